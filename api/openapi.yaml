@@ -353,7 +353,9 @@ paths:
               properties:
                 node: {type: string, description: Only this node and its ancestors. Others may be broken}
                 only_ancestors: {type: boolean}
-                force: {type: boolean}
+                force: {type: boolean, description: For an extract it loads every table in full}
+                full_tables: {type: array, items: {type: string}, description: For an extract. Only these are loaded in full}
+                accept_drift: {type: boolean, description: For an extract. `force` implies it}
       responses: {"200": *state, default: *error}
     delete:
       operationId: cancelRun
@@ -1939,7 +1941,7 @@ components:
             language: {$ref: "#/components/schemas/Language"}
             position: *point
             params: {type: object, additionalProperties: *value}
-        - description: With the wires from it. A file that only it ran goes to .weir/trash/
+        - description: With the wires from it. A file that only it ran goes to weir-data/trash/
           type: object
           required: [op, node]
           properties: {op: {const: remove_node}, node: {type: string}}
@@ -2372,11 +2374,12 @@ components:
         grants: {type: array, items: {type: object, required: [subject, level, connect], properties: {subject: {$ref: "#/components/schemas/Subject"}, level: {$ref: "#/components/schemas/Level"}, connect: {type: boolean}, inherited_from: {type: string, description: 'The name of a folder above'}}}}
     SharedConnection:
       type: object
-      required: [item, type, is_database, settings]
+      required: [item, type, is_database, is_unverified, settings]
       properties:
         item: {$ref: "#/components/schemas/Item"}
         type: {type: string}
         is_database: {type: boolean}
+        is_unverified: {type: boolean, description: 'Its tls setting sends the login without checking who the server is'}
         settings: {type: object, additionalProperties: *value, description: 'With •••• for each secret. Empty without Connect'}
     SqlName:
       type: object

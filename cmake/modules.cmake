@@ -21,7 +21,7 @@ endfunction()
 function(weir_embed target function folder)
   cmake_parse_arguments(arg "" "EXCEPT" "GENERATED" ${ARGN})
   file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
-  list(FILTER paths EXCLUDE REGEX "^(\\.weir|outputs|exports)/")
+  list(FILTER paths EXCLUDE REGEX "^(\\.weir|weir-data|outputs|exports)/")
   if(arg_EXCEPT)
     list(FILTER paths EXCLUDE REGEX ${arg_EXCEPT})
   endif()
@@ -69,4 +69,16 @@ function(weir_fingerprint variable)
   string(SHA1 digest ${digests})
   string(SUBSTRING ${digest} 0 16 digest)
   set(${variable} ${digest} PARENT_SCOPE)
+endfunction()
+
+# weir_engine_name(TARGET MODULE...) builds EngineName() into TARGET; see run/engine_name.h.
+function(weir_engine_name target)
+  list(TRANSFORM ARGN REPLACE "^(.+)$" "${PROJECT_SOURCE_DIR}/src/\\1/*" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/engine_name.cmake)
+  add_custom_command(OUTPUT engine_name.cc DEPENDS ${sources} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${sources}" -DDUCKDB=${WEIR_DUCKDB_FINGERPRINT}
+            -DOUTPUT=engine_name.cc -P ${script}
+    COMMENT "Naming the engine after its sources")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/engine_name.cc)
 endfunction()

@@ -27,6 +27,11 @@ weir_module(lsp USES app LIBRARIES ${json} utf8cpp)
 weir_module(cli USES lsp LIBRARIES CLI11::CLI11 ${json})
 weir_module(server USES cli LIBRARIES PkgConfig::httplib OpenSSL::SSL ${json} Threads::Threads)
 
+# These files have like parts under like names, so they cannot share a batch.
+set_target_properties(weir_lang weir_analysis PROPERTIES UNITY_BUILD OFF)
+file(GLOB drivers CONFIGURE_DEPENDS worker/drivers/*.cc)
+set_source_files_properties(${drivers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 weir_embed(weir_server ApiFiles ${PROJECT_SOURCE_DIR}/api)
 weir_embed(weir_project BuiltInTemplates ${PROJECT_SOURCE_DIR}/templates)
 weir_bundle_runner(${CMAKE_CURRENT_BINARY_DIR}/runner.mjs)
@@ -34,13 +39,11 @@ weir_embed(weir_project Runners ${PROJECT_SOURCE_DIR}/runners
   EXCEPT ^javascript/ GENERATED ${CMAKE_CURRENT_BINARY_DIR}/runner.mjs)
 weir_embed(weir_project ExampleProject ${PROJECT_SOURCE_DIR}/examples/shop)
 
-weir_fingerprint(layout ${CMAKE_CURRENT_SOURCE_DIR}/protocol/jobs.h
-  ${CMAKE_CURRENT_SOURCE_DIR}/dialect/endpoint.h)
+file(GLOB messages CONFIGURE_DEPENDS protocol/*.h dialect/endpoint.h)
+weir_fingerprint(layout ${messages})
 target_compile_definitions(weir_protocol PRIVATE WEIR_PROTOCOL_LAYOUT=0x${layout}U)
-file(GLOB facts_sources ${CMAKE_CURRENT_SOURCE_DIR}/sql/*)
-weir_fingerprint(facts ${facts_sources})
-set_property(SOURCE run/parsing.cc PROPERTY COMPILE_DEFINITIONS
-  WEIR_ENGINE="${PROJECT_VERSION}+${WEIR_DUCKDB_FINGERPRINT}" WEIR_FACTS_FINGERPRINT="${facts}")
+# Results are keyed by all the code that has a hand in computing them.
+weir_engine_name(weir_run base dialect lang sql project plan protocol run worker)
 target_compile_definitions(weir_app PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(weir cli/main.cc)

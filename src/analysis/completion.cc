@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Completion::Kind;
 
-Completions CompleteReference(const Outline& outline, const Cursor& cursor,
+Completions CompleteReference(const Outline& outline, const TextCursor& cursor,
                               const NodeContext& context) {
   if (outline.definition().plain) return {};
   // Whatever the braces still lack comes with the name.
@@ -42,7 +42,7 @@ Completions CompleteReference(const Outline& outline, const Cursor& cursor,
   return std::move(list).Finish();
 }
 
-Completions CompletePlaceholder(const Outline& outline, const Cursor& cursor,
+Completions CompletePlaceholder(const Outline& outline, const TextCursor& cursor,
                                 const NodeContext& context) {
   if (!outline.definition().plain) return {};
   Shortlist list(outline.text(), cursor.name, cursor.offset);
@@ -56,17 +56,17 @@ Completions CompletePlaceholder(const Outline& outline, const Cursor& cursor,
 
 Completions Complete(std::string_view text, size_t offset, const NodeContext& context,
                      const Vocabulary& vocabulary) {
-  const Cursor cursor = FindCursor(text, offset);
+  const TextCursor cursor = FindCursor(text, offset);
   switch (cursor.kind) {
-    case Cursor::Kind::kDirective:
+    case TextCursor::Kind::kDirective:
       return CompleteDirective(Outline(std::string(text)), cursor, context);
-    case Cursor::Kind::kReference:
+    case TextCursor::Kind::kReference:
       return CompleteReference(Outline(std::string(text)), cursor, context);
-    case Cursor::Kind::kPlaceholder:
+    case TextCursor::Kind::kPlaceholder:
       return CompletePlaceholder(Outline(std::string(text)), cursor, context);
-    case Cursor::Kind::kName:
+    case TextCursor::Kind::kName:
       return CompleteSql(text, cursor, context, vocabulary);
-    case Cursor::Kind::kInert:
+    case TextCursor::Kind::kInert:
       break;
   }
   return {};

@@ -13,8 +13,8 @@ size_t QuotedNameEnd(std::string_view text, size_t offset) {
   return std::ranges::count(rest, '"') % 2 == 1 ? offset + rest.find('"') + 1 : offset;
 }
 
-Call ReadCall(Tokens statement, size_t open, const Token& inner) {
-  Call call{.function = &statement[open - 1]};
+FunctionCall ReadCall(Tokens statement, size_t open, const Token& inner) {
+  FunctionCall call{.function = &statement[open - 1]};
   call.arguments =
       SplitAtCommas(statement.subspan(open + 1, FindClose(statement, open) - open - 1));
   for (const Tokens argument : call.arguments) {
@@ -25,8 +25,8 @@ Call ReadCall(Tokens statement, size_t open, const Token& inner) {
 
 }  // namespace
 
-Cursor FindCursor(std::string_view text, size_t offset) {
-  using Kind = Cursor::Kind;
+TextCursor FindCursor(std::string_view text, size_t offset) {
+  using Kind = TextCursor::Kind;
   // The token that one more letter would join tells what is being typed.
   const std::string typed = std::string(text.substr(0, offset)) + "x";
   const std::vector<Token> tokens = Lex(typed);
@@ -56,10 +56,10 @@ size_t WordEnd(std::string_view text, size_t offset) {
   return offset;
 }
 
-std::vector<Call> CallsAround(const Outline& outline, const Token& token) {
+std::vector<FunctionCall> CallsAround(const Outline& outline, const Token& token) {
   constexpr size_t kMostCalls = 20;
   const Tokens statement = outline.StatementOf(token);
-  std::vector<Call> calls;
+  std::vector<FunctionCall> calls;
   int depth = 0;
   for (auto i = static_cast<size_t>(&token - statement.data()); i-- > 0;) {
     if (statement[i].Closes()) ++depth;

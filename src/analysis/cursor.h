@@ -11,7 +11,7 @@
 namespace weir {
 
 // What is being typed at an offset, judged by the text before it.
-struct Cursor {
+struct TextCursor {
   enum class Kind {
     kInert,  // In a string, a number or a comment.
     kDirective,
@@ -27,20 +27,20 @@ struct Cursor {
   TextRange name;
 };
 
-Cursor FindCursor(std::string_view text, size_t offset);
+TextCursor FindCursor(std::string_view text, size_t offset);
 
 // Where the letters, digits and underscores at `offset` end.
 size_t WordEnd(std::string_view text, size_t offset);
 
 // A round bracket that is open at a token, with the word before it.
-struct Call {
+struct FunctionCall {
   const Token* function = nullptr;
   std::vector<Tokens> arguments;
   size_t active = 0;  // The argument that holds the token.
 };
 
 // Innermost first, as far as the query that holds the token.
-std::vector<Call> CallsAround(const Outline& outline, const Token& token);
+std::vector<FunctionCall> CallsAround(const Outline& outline, const Token& token);
 
 // The name in `name = value`, `name := value` or `name => value`; empty for other arguments.
 std::string OptionOf(Tokens argument);

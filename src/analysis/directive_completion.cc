@@ -17,7 +17,7 @@ std::string QuoteYaml(std::string_view text) {
 
 class DirectiveCompleter {
  public:
-  DirectiveCompleter(const Outline& outline, const Cursor& cursor, const NodeContext& context)
+  DirectiveCompleter(const Outline& outline, const TextCursor& cursor, const NodeContext& context)
       : definition_(outline.definition()),
         context_(context),
         text_(outline.text().substr(0, cursor.name.end)),
@@ -147,7 +147,7 @@ class DirectiveCompleter {
 
 }  // namespace
 
-Completions CompleteDirective(const Outline& outline, const Cursor& cursor,
+Completions CompleteDirective(const Outline& outline, const TextCursor& cursor,
                               const NodeContext& context) {
   return DirectiveCompleter(outline, cursor, context).Complete();
 }

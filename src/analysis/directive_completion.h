@@ -6,7 +6,7 @@
 namespace weir {
 
 // A directive's name, a parameter's type or default, or a test's severity.
-Completions CompleteDirective(const Outline& outline, const Cursor& cursor,
+Completions CompleteDirective(const Outline& outline, const TextCursor& cursor,
                               const NodeContext& context);
 
 }  // namespace weir

@@ -5,7 +5,7 @@
 namespace weir {
 namespace {
 
-SignatureHelp HelpWith(const Call& call, const std::vector<FunctionForm>& forms) {
+SignatureHelp HelpWith(const FunctionCall& call, const std::vector<FunctionForm>& forms) {
   const std::string option =
       call.active < call.arguments.size() ? OptionOf(call.arguments[call.active]) : "";
   SignatureHelp help;
@@ -33,7 +33,7 @@ std::optional<SignatureHelp> FindSignature(std::string_view text, size_t offset,
   const Outline outline(std::string(text.substr(0, offset)) + "x");
   const Token* token = outline.TokenAt(offset);
   if (token == nullptr || token->kind == Token::Kind::kDirective) return std::nullopt;
-  for (const Call& call : CallsAround(outline, *token)) {
+  for (const FunctionCall& call : CallsAround(outline, *token)) {
     const std::vector<FunctionForm> forms =
         FormsOf(call.function->text, outline.IsTablePosition(*call.function), vocabulary);
     if (!forms.empty()) return HelpWith(call, forms);

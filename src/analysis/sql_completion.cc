@@ -40,7 +40,7 @@ std::string WithPlainName(std::string_view text, TextRange name) {
 
 class SqlCompleter {
  public:
-  SqlCompleter(std::string_view text, const Cursor& cursor, const NodeContext& context,
+  SqlCompleter(std::string_view text, const TextCursor& cursor, const NodeContext& context,
                const Vocabulary& vocabulary)
       : context_(context),
         vocabulary_(vocabulary),
@@ -72,7 +72,7 @@ class SqlCompleter {
   }
 
   void AddWhatFits() {
-    const std::vector<Call> calls = CallsAround(outline_, token_);
+    const std::vector<FunctionCall> calls = CallsAround(outline_, token_);
     const bool in_cast = !calls.empty() && calls[0].function->Is("cast try_cast");
     if (Before(1).Is('.')) {
       if (const NamedTable* table = tables_.Find(Before(2).Name())) AddColumns(*table);
@@ -163,7 +163,7 @@ class SqlCompleter {
   }
 
   // False unless the cursor starts an argument that can only be an option.
-  bool AddOptions(const Call& call) {
+  bool AddOptions(const FunctionCall& call) {
     if (call.active == 0 || call.arguments[call.active].data() != &token_) return false;
     const std::vector<FunctionForm> forms = FormsOf(call.function->text, true, vocabulary_);
     if (forms.empty() || forms[0].options.empty()) return false;
@@ -231,7 +231,7 @@ class SqlCompleter {
 
 }  // namespace
 
-Completions CompleteSql(std::string_view text, const Cursor& cursor, const NodeContext& context,
+Completions CompleteSql(std::string_view text, const TextCursor& cursor, const NodeContext& context,
                         const Vocabulary& vocabulary) {
   return SqlCompleter(text, cursor, context, vocabulary).Complete();
 }

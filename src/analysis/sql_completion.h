@@ -6,7 +6,7 @@
 namespace weir {
 
 // The columns, tables, functions, options, types or keywords that fit a name in a statement.
-Completions CompleteSql(std::string_view text, const Cursor& cursor, const NodeContext& context,
+Completions CompleteSql(std::string_view text, const TextCursor& cursor, const NodeContext& context,
                         const Vocabulary& vocabulary);
 
 }  // namespace weir

@@ -14,8 +14,6 @@
 namespace weir {
 namespace {
 
-using Origin = KnownTable::Origin;
-
 // Finds the columns of outputs, from their last results or else from their code.
 class Describer {
  public:
@@ -31,7 +29,8 @@ class Describer {
       for (Column& column : Columns(from, outputs[from.output].version)) {
         table.columns.push_back({std::move(column.name), std::move(column.type)});
       }
-      if (!table.columns.empty()) table.origin = has_result ? Origin::kResult : Origin::kDescribed;
+      if (!table.columns.empty())
+        table.origin = has_result ? KnownTable::Origin::kResult : KnownTable::Origin::kDescribed;
     } catch (const Error&) {
       // A file is missing, or a variable is not computed yet.
     }

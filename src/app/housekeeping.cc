@@ -9,6 +9,7 @@
 #include "base/json_text.h"
 #include "project/embedded.h"
 #include "run/open_flow.h"
+#include "store/data_folder.h"
 
 namespace weir {
 
@@ -36,7 +37,7 @@ std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit) {
   return ListRuns(store, file.name, limit);
 }
 
-RunRecord RunDetails(const FlowOptions& options, const std::string& run) {
+RunRecord ReadRun(const FlowOptions& options, const std::string& run) {
   const FlowFile file = FindFlowFile(options.path);
   Store store(file.folder, Store::Access::kRead);
   int64_t id = 0;
@@ -66,6 +67,7 @@ std::string ToJson(const RunRecord& run, bool with_nodes) {
                {"milliseconds", run.milliseconds},
                {"status", run.status},
                {"summary", run.summary}};
+  if (!run.undelivered.empty()) json["undelivered"] = run.undelivered;
   if (with_nodes) json["nodes"] = Json::array();
   for (const RunNodeRecord& node : run.nodes) {
     json["nodes"].emplace_back(Json::parse(node.report))["sql"] = node.sql;
@@ -75,6 +77,7 @@ std::string ToJson(const RunRecord& run, bool with_nodes) {
 
 Freed FreeUnusedResults(const FlowOptions& options, const Store::WaitNotice& on_wait) {
   const std::string folder = FindFlowFile(options.path).folder;
+  MigrateDataFolder(folder);
   if (!HasUsedCluster(folder)) {
     Store store(folder, Store::Access::kWrite, on_wait);
     return CollectGarbage(store, on_wait);

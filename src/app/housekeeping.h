@@ -16,7 +16,7 @@ std::vector<std::string> InitProject(const std::string& folder);
 
 std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit);
 // `run` is a number or "last".
-RunRecord RunDetails(const FlowOptions& options, const std::string& run);
+RunRecord ReadRun(const FlowOptions& options, const std::string& run);
 
 std::optional<RunRecord> LastAttempt(const FlowOptions& options, const std::string& node);
 std::string ToJson(const RunRecord& run, bool with_nodes);

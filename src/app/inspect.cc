@@ -7,6 +7,7 @@
 #include "plan/recipe.h"
 #include "project/graph.h"
 #include "run/dry_run.h"
+#include "store/outbox.h"
 
 namespace weir {
 namespace {
@@ -30,6 +31,12 @@ std::string WhyStale(OpenFlow& open, size_t index, const std::vector<Freshness>&
     return error.what();
   }
   return open.store().IsIntact(last) ? "" : "its stored result is missing or was altered";
+}
+
+std::vector<Shipment> Undelivered(OpenFlow& open) {
+  std::vector<Shipment> shipments = ListShipments(open.store(), open.track());
+  std::erase_if(shipments, [&](const Shipment& it) { return !IsUndelivered(open.store(), it); });
+  return shipments;
 }
 
 std::string Comment(std::string_view text) {
@@ -87,11 +94,17 @@ FlowCheck CheckFlow(const FlowOptions& options) {
 std::vector<Freshness> Assess(OpenFlow& open, std::vector<bool> wanted, Volatile volatile_is) {
   MarkAncestors(open.flow(), wanted);
   std::vector<Freshness> known(wanted.size());
+  std::map<std::string, std::string> undelivered;
+  for (const Shipment& shipment : Undelivered(open)) {
+    undelivered[shipment.node] =
+        fmt::format("run {} has not delivered {} yet", shipment.run, shipment.destination);
+  }
   for (const size_t node : open.flow().order) {
     if (!wanted[node]) continue;
     known[node] = {open.flow().nodes[node].id, State::kNew, "it has no result yet"};
     if (!open.last()[node]) continue;
-    const std::string change = WhyStale(open, node, known);
+    const auto due = undelivered.find(known[node].id);
+    const std::string change = due != undelivered.end() ? due->second : WhyStale(open, node, known);
     const std::string& reason = known[node].reason =
         change.empty() ? open.traits()[node].volatility : change;
     const bool is_valid = volatile_is == Volatile::kValid ? change.empty() : reason.empty();
@@ -100,14 +113,16 @@ std::vector<Freshness> Assess(OpenFlow& open, std::vector<bool> wanted, Volatile
   return known;
 }
 
-std::vector<Freshness> FlowStatus(const FlowOptions& options) {
+FlowFreshness FlowStatus(const FlowOptions& options) {
   OpenFlow open({.flow = options});
   RequireFlow(open.flow());
   open.RequireValid();
   std::vector<Freshness> known = Assess(open, std::vector<bool>(open.flow().nodes.size(), true));
-  std::vector<Freshness> ordered;
-  for (const size_t node : open.flow().order) ordered.push_back(std::move(known[node]));
-  return ordered;
+  FlowFreshness status;
+  for (const size_t node : open.flow().order) status.nodes.push_back(std::move(known[node]));
+  for (const Shipment& shipment : Undelivered(open))
+    status.undelivered.push_back(shipment.destination);
+  return status;
 }
 
 std::string CompileNode(const FlowOptions& options, const std::string& id) {
@@ -130,7 +145,7 @@ RunRecord RecordOf(const RunReport& report, const Track& track, int64_t started,
 }
 
 RunNodeRecord RecordOf(const NodeReport& report, const Node& node) {
-  if (report.status == NodeStatus::kBlocked) return {ToJson(report)};
+  if (report.status == NodeStatus::kBlocked && report.messages.empty()) return {ToJson(report)};
   return {ToJson(report), CompiledSql(node), node.id};
 }
 

@@ -32,8 +32,12 @@ struct Freshness {
   std::string reason;
 };
 
-// Parents first.
-std::vector<Freshness> FlowStatus(const FlowOptions& options);
+struct FlowFreshness {
+  std::vector<Freshness> nodes;          // Parents first.
+  std::vector<std::string> undelivered;  // Destinations that a run has not reached yet.
+};
+
+FlowFreshness FlowStatus(const FlowOptions& options);
 // What a node that runs every time counts as, when nothing has changed. It keeps its reason.
 enum class Volatile { kStale, kValid };
 // By node index, for the `wanted` nodes and their ancestors.

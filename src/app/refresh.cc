@@ -1,11 +1,17 @@
 #include "app/refresh.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <filesystem>
 
 #include "app/inspect.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "run/loads.h"
 #include "run/publisher.h"
+#include "run/sender.h"
+#include "store/data_folder.h"
 #include "store/generations.h"
 
 namespace weir {
@@ -25,32 +31,47 @@ OpenOptions ForExtract(FlowOptions options, Store::Access access,
   return {.flow = std::move(options), .access = access, .on_wait = on_wait};
 }
 
+// Whether a program has the file open to write, as DuckDB's lock shows.
+bool IsOpenToWrite(const std::string& path) {
+  struct flock lock {
+    .l_type = F_RDLCK, .l_whence = SEEK_SET
+  };
+  return fcntl(File::Open(path, O_RDONLY).descriptor(), F_OFD_GETLK, &lock) != 0 ||
+         lock.l_type != F_UNLCK;
+}
+
 // The published file, on its way to being replaced. It is only ever read through a copy, since
-// DuckDB's lock on the file itself would keep some readers out. The copy is what is then kept.
+// DuckDB's lock on the file itself would keep some readers out. A second name of it is then kept.
 class Succession {
  public:
   explicit Succession(OpenFlow& open)
       : open_(open),
         kept_(open.store(), open.flow().publication.value().path),
-        next_(PublishedPath(open.flow())) {
-    RemoveTree(next_.staged() + ".wal");
+        next_(open.store().Stage(PublishedPath(open.flow()))),
+        next_path_(next_.staged()) {
+    RemoveTree(next_path_ + ".wal");
     CheckNotWrittenTo(open.flow());
     if (!StatFile(next_.destination())) return;
+    old_ = open.store().objects().NewStagingPath();
     copy_ = open.store().objects().NewStagingPath();
-    CopyFile(next_.destination(), copy_);
+    LinkOrCopy(std::filesystem::canonical(next_.destination()), old_);
+    open.worker().Start();  // It gets ready while the file is copied.
+    CopyFile(old_, copy_);
     before_ = ReadOwnManifest(open, copy_);
   }
   Succession(const Succession&) = delete;
   Succession& operator=(const Succession&) = delete;
   ~Succession() {
     open_.worker().Stop();  // Before its files are removed.
-    std::remove((next_.staged() + ".wal").c_str());
+    std::remove((next_path_ + ".wal").c_str());
   }
 
   const KeptGenerations& kept() const { return kept_; }
   const std::optional<Manifest>& before() const { return before_; }
-  const std::string& copy() const { return copy_; }
-  const std::string& next_path() const { return next_.staged(); }
+  const std::string& next_path() const { return next_path_; }
+  Generation Next(std::vector<std::string> full, bool accepts_drift) const {
+    return {next_path_, old_, copy_, before_.value_or(Manifest()), std::move(full), accepts_drift};
+  }
 
   int64_t NextNumber() const {
     int64_t highest = before_ ? before_->generation : 0;
@@ -61,12 +82,15 @@ class Succession {
   // The old file is kept before the new one takes its place.
   void Deliver(Changes& changes, bool may_discard) {
     CheckNotWrittenTo(open_.flow());
+    Store& store = open_.store();
     if (before_ && (KeptCount() > 0 || !may_discard)) {
-      const Delivery& keep = changes.deliveries.emplace_back(kept_.PathOf(before_->generation));
+      MakeDataFolder(store.project_folder());
+      Delivery keep(kept_.PathOf(before_->generation));
       MakeFolders(FolderOf(keep.staged()));
-      Replace(copy_, keep.staged());
+      IsOpenToWrite(old_) ? CopyFile(old_, keep.staged()) : LinkOrCopy(old_, keep.staged());
+      changes.outgoing.push_back(OutgoingFile(store, std::move(keep)));
     }
-    changes.deliveries.push_back(std::move(next_));
+    changes.outgoing.push_back(OutgoingFile(store, std::move(next_)));
   }
 
   void Prune() const { kept_.Prune(KeptCount()); }
@@ -77,19 +101,35 @@ class Succession {
   OpenFlow& open_;
   KeptGenerations kept_;
   Delivery next_;
+  std::string next_path_;
+  std::string old_;
   std::string copy_;
   std::optional<Manifest> before_;
 };
 
+std::optional<size_t> FindTable(const Flow& flow, const std::string& name) {
+  const auto node = std::ranges::find_if(
+      flow.nodes, [&](const Node& n) { return n.extracted && SameWord(n.id, name); });
+  if (node == flow.nodes.end()) return std::nullopt;
+  return node - flow.nodes.begin();
+}
+
+void RefuseToDropKeptRows(OpenFlow& open, RunReport& report) {
+  for (const LoadedTable& before : open.generation().before.tables) {
+    if (!before.keeps_deleted || FindTable(open.flow(), before.name)) continue;
+    report.problems.push_back(
+        Diagnose("schema-drift", open.flow().publication.value().location,
+                 fmt::format("the extract no longer has the table '{}', which keeps purged rows",
+                             before.name),
+                 "put the table back under that name, or give up its rows with --accept-drift"));
+  }
+}
+
 std::vector<Drift> DriftOf(OpenFlow& open, const Execution& execution) {
-  const std::vector<Node>& nodes = open.flow().nodes;
   std::vector<Drift> all;
   for (const LoadedTable& before : open.generation().before.tables) {
-    const auto node = std::ranges::find_if(
-        nodes, [&](const Node& n) { return n.extracted && SameWord(n.id, before.name); });
-    const std::optional<LoadedTable> now =
-        node == nodes.end() ? LoadedTable()
-                            : execution.tables[static_cast<size_t>(node - nodes.begin())];
+    const std::optional<size_t> node = FindTable(open.flow(), before.name);
+    const std::optional<LoadedTable> now = node ? execution.tables[*node] : LoadedTable();
     if (!now) continue;
     for (Drift& drift : FindDrift(before, now->columns)) all.push_back(std::move(drift));
   }
@@ -100,12 +140,26 @@ void Publish(OpenFlow& open, const Execution& execution, Succession& succession,
   SealJob job{succession.next_path(),
               {.environment = open.flow().environment,
                .generation = succession.NextNumber(),
-               .parent = open.generation().before.generation}};
+               .parent = open.generation().before.generation,
+               .flow = PublisherName(open.flow())}};
   for (const std::optional<LoadedTable>& table : execution.tables) {
     if (table) job.manifest.tables.push_back(*table);
   }
   CallToPublish(open, std::move(job));
   succession.Deliver(changes, true);
+}
+
+std::vector<std::string> TablesInFull(const Flow& flow, const RefreshOptions& options) {
+  std::vector<std::string> tables;
+  for (const Node& node : flow.nodes) {
+    if (node.extracted) tables.push_back(node.id);
+  }
+  for (const std::string& name : options.full_tables) {
+    if (!Contains(tables, name))
+      throw Error::Refused(fmt::format("the extract has no table '{}'", name),
+                           Suggest(name, tables));
+  }
+  return options.full ? tables : options.full_tables;
 }
 
 // Only [output] has to be right: going back must not need a source's secret.
@@ -146,18 +200,20 @@ RunReport Refresh(const RefreshOptions& options, Progress& progress) {
   OpenFlow open(ForExtract(options.flow, Store::Access::kWrite, options.on_wait));
   open.RequireValid();
   const Flow& flow = open.flow();
+  const std::vector<std::string> full = TablesInFull(flow, options);
+  RunReport report{.problems = open.problems().Sorted()};
+  Sender(open).FinishEarlier(false, report);
   Succession succession(open);
-  open.generation() = {succession.next_path(), succession.copy(),
-                       succession.before().value_or(Manifest()), options.full};
+  open.generation() = succession.Next(full, options.accept_drift);
 
+  CarryOverTables(open);
   const size_t size = flow.nodes.size();
   Execution execution = Execute(
       open, {std::vector(size, true), std::vector<std::string_view>(size, "it is a table"), true},
       progress);
-  RunReport report{.interrupted = execution.interrupted,
-                   .nodes = execution.reports,
-                   .problems = open.problems().Sorted(),
-                   .drift = DriftOf(open, execution)};
+  report.interrupted = execution.interrupted;
+  report.nodes = execution.reports;
+  report.drift = DriftOf(open, execution);
   if (flow.extract.value().fail_on_drift && !options.accept_drift &&
       !report.drift.value().empty()) {
     report.problems.push_back(
@@ -165,6 +221,7 @@ RunReport Refresh(const RefreshOptions& options, Progress& progress) {
                  "the columns differ from the published ones, and on_drift is fail",
                  "if that is intended, refresh once with --accept-drift"));
   }
+  if (!options.accept_drift) RefuseToDropKeptRows(open, report);
   Changes changes;
   try {
     if (report.Succeeded()) Publish(open, execution, succession, changes);
@@ -176,7 +233,8 @@ RunReport Refresh(const RefreshOptions& options, Progress& progress) {
   changes.run = RecordOf(report, open.track(), started, stopwatch.Milliseconds());
   for (size_t i = 0; i < size; ++i)
     changes.run.nodes.push_back(RecordOf(report.nodes[i], flow.nodes[i]));
-  report.id = Commit(open.store(), changes);
+  Commit(open.store(), changes);
+  report.id = changes.run.id;
   if (report.Succeeded()) succession.Prune();
   report.milliseconds = stopwatch.Milliseconds();
   return report;
@@ -196,6 +254,10 @@ Generations RollBack(const FlowOptions& options, std::optional<int64_t> to,
   opening.despite_errors = true;
   OpenFlow open(opening);
   RequireOutput(open);
+  // Whoever goes back does not want what a killed refresh was about to publish.
+  open.store().EndSnapshot();
+  for (const Shipment& file : ListShipments(open.store(), open.track()))
+    AbandonFile(open.store(), file);
   Succession succession(open);
   const int64_t generation = ChooseGeneration(succession, to);
   const std::string kept = succession.kept().PathOf(generation);

@@ -13,6 +13,7 @@ namespace weir {
 struct RefreshOptions {
   FlowOptions flow;
   bool full = false;
+  std::vector<std::string> full_tables;  // `full` for these alone.
   bool accept_drift = false;
   Store::WaitNotice on_wait;
 };

@@ -36,10 +36,6 @@ bool HasLooseEquality(const ComparedTable& table, size_t column) {
          read.find(" COLLATE ") != std::string::npos;
 }
 
-uint64_t CountIn(const std::optional<std::string>& value) {
-  return std::stoull(value.value_or("0"));
-}
-
 std::vector<uint64_t> PositionsIn(const std::optional<std::string>& list) {
   return nlohmann::json::parse(list.value_or("[]")).get<std::vector<uint64_t>>();
 }

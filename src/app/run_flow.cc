@@ -1,87 +1,88 @@
 #include "app/run_flow.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "app/inspect.h"
 #include "base/clock.h"
 #include "plan/fusion.h"
+#include "plan/gate.h"
 #include "plan/selection.h"
 #include "run/cluster_nodes.h"
 #include "run/publisher.h"
+#include "run/sender.h"
+#include "store/collect.h"
 
 namespace weir {
 namespace {
 
-// Whether `holds` is true of every node that the publication waits for.
-template <class Predicate>
-bool AllGates(const Flow& flow, const Predicate& holds) {
-  const std::vector<bool> gates = PublicationGates(flow);
-  for (size_t node = 0; node < gates.size(); ++node) {
-    if (gates[node] && !holds(node)) return false;
-  }
-  return true;
-}
-
-void Publish(OpenFlow& open, const Execution& execution, Changes& changes, RunReport& report) {
+void Publish(OpenFlow& open, const Execution& execution, const Sender& sender, Changes& changes,
+             RunReport& report) {
   const Flow& flow = open.flow();
-  if (!AllGates(flow, [&](size_t node) { return execution.results[node].has_value(); })) return;
+  if (!MayPublish(flow, [&](size_t node) { return execution.results[node].has_value(); })) {
+    return report.problems.push_back(
+        {.code = "held-back",
+         .severity = Severity::kWarning,
+         .message = flow.publication.value().path +
+                    " was not published, since a node or check that it needs has not passed"});
+  }
+  if (!flow.publication.value().connection.empty())
+    return changes.outgoing.push_back(sender.PrepareViews());
   try {
-    if (flow.publication.value().connection.empty()
-            ? StagePublication(open, execution.results, changes)
-            : PublishViews(open, execution.results)) {
+    if (StagePublication(open, execution.results, changes))
       report.published = flow.publication.value().path;
-    }
   } catch (const Error& error) {
     report.Add(error);
   }
 }
 
-// An object or a transaction appears whole or not at all, so sending it is its delivery.
-void SendExports(OpenFlow& open, Execution& execution, Progress& progress) {
-  for (const size_t i : open.flow().order) {
-    const std::optional<Export>& exported = open.flow().nodes[i].code.exported;
-    if (!execution.exports[i] || !exported || !exported->IsRemote()) continue;
-    const StagedExport staged = std::exchange(execution.exports[i], std::nullopt).value();
-    NodeReport& report = execution.reports[i];
-    try {
-      if (execution.interrupted) throw Error::Interrupted();
-      Export blamed = *exported;
-      blamed.location = open.flow().nodes[i].Blame(exported->location);
-      const Stopwatch stopwatch;
-      for (Message& message :
-           open.remote().Send(blamed, {staged.delivery.staged(), staged.schema})) {
-        report.messages.push_back(std::move(message));
-      }
-      report.milliseconds += stopwatch.Milliseconds();
-    } catch (const Error& error) {
-      execution.interrupted |= error.kind() == Error::Kind::kInterrupted;
-      if (execution.interrupted) open.worker().Stop();
-      execution.results[i].reset();
-      report.status = execution.interrupted ? NodeStatus::kBlocked : NodeStatus::kFailed;
-      report.errors = error.diagnostics();
-      report.exported.clear();
-    }
-    progress.NodeEnded(report);
-  }
-}
-
-void GatherChanges(const OpenFlow& open, const Plan& plan, Execution& execution, Changes& changes,
-                   RunReport& report) {
+void GatherChanges(const OpenFlow& open, const Plan& plan, Execution& execution,
+                   const Sender& sender, Changes& changes, RunReport& report) {
   for (const size_t i : open.flow().order) {
     if (!plan.included[i]) continue;
-    const Node& node = open.flow().nodes[i];
-    const NodeReport& outcome = report.nodes.emplace_back(std::move(execution.reports[i]));
-    if (outcome.status != NodeStatus::kCached) changes.run.nodes.push_back(RecordOf(outcome, node));
+    report.nodes.push_back(std::move(execution.reports[i]));
     if (const std::optional<Result>& result = execution.results[i]) {
       const std::optional<Result>& last = open.last()[i];
-      changes.nodes.push_back({node.id, last ? &*last : nullptr, &*result});
+      changes.nodes.push_back({open.flow().nodes[i].id, last ? &*last : nullptr, &*result});
     }
-    if (std::optional<StagedExport>& staged = execution.exports[i]) {
-      changes.deliveries.push_back(std::move(staged->delivery));
-    }
+    if (std::optional<StagedExport>& staged = execution.exports[i])
+      changes.outgoing.push_back(sender.Prepare(i, std::move(*staged)));
   }
   if (open.problems().HasErrors()) return;  // A node that seems gone may only be unreadable.
   for (const auto& [id, result] : open.departed()) changes.nodes.push_back({id, &result, nullptr});
+}
+
+RunRecord RecordWithNodes(const OpenFlow& open, const Plan& plan, const RunReport& report,
+                          int64_t started, int64_t milliseconds) {
+  RunRecord record = RecordOf(report, open.track(), started, milliseconds);
+  record.id = report.id;
+  auto outcome = report.nodes.begin();
+  for (const size_t i : open.flow().order) {
+    if (!plan.included[i]) continue;
+    if (outcome->status != NodeStatus::kCached)
+      record.nodes.push_back(RecordOf(*outcome, open.flow().nodes[i]));
+    ++outcome;
+  }
+  return record;
+}
+
+// It only saves room, so the run does not fail for it.
+void FreeRoom(Store& store, RunReport& report) try {
+  if (FreeOldResults(store)) AskForSweep(store.project_folder());
+} catch (const Error& error) {
+  report.problems.push_back(
+      {.code = "cannot-free",
+       .severity = Severity::kWarning,
+       .message = std::string("old results were not freed: ") + error.what()});
+}
+
+void RecordSending(Store& store, const RunRecord& run, const std::vector<Shipment>& spent) {
+  Transaction transaction(store.database(), Transaction::Kind::kWrite);
+  UpdateRun(store, run);
+  for (const Shipment& shipment : spent) ForgetShipment(store, shipment);
+  store.SaveRemembered();
+  transaction.Commit();
+  TidyOutbox(store);
 }
 
 }  // namespace
@@ -90,7 +91,9 @@ Plan PlanRun(const OpenFlow& open, const RunOptions& options) {
   const Flow& flow = open.flow();
   RequireFlow(flow);
   options.despite_other_errors ? open.RequireUsable({}) : open.RequireValid();
-  const Selection selection = Select(flow, options.select);
+  Selection selection = Select(flow, options.select);
+  selection.included = WithGuards(flow, std::move(selection.included),
+                                  [&](size_t node) { return open.faults().IsUsable(node); });
   open.RequireUsable(selection.included);
   const bool keeps_all =
       options.keep.value_or(flow.keep) == Keep::kAll || open.problems().HasErrors();
@@ -112,24 +115,31 @@ RunReport RunFlow(const RunOptions& options, Progress& progress) {
   const Plan plan = PlanRun(open, options);
   const Flow& flow = open.flow();
   const bool is_whole = !open.problems().HasErrors();
-  const bool publishes = is_whole && flow.publication &&
-                         AllGates(flow, [&](size_t node) { return plan.included[node]; });
+  const bool publishes =
+      is_whole && MayPublish(flow, [&](size_t node) { return plan.included[node]; });
+  RunReport report;
+  if (is_whole) report.problems = open.problems().Sorted();
+  Sender sender(open);
+  sender.FinishEarlier(options.force, report);
   if (publishes)
     flow.publication->connection.empty() ? CheckPublishedFile(open) : CheckPublishedViews(open);
-
   open.clusters().SweepIfAsked(open.last());
-  Execution execution = Execute(open, plan, progress);
-  SendExports(open, execution, progress);
-  RunReport report{.interrupted = execution.interrupted};
-  if (is_whole) report.problems = open.problems().Sorted();
-  Changes changes;
-  if (publishes && !report.interrupted) Publish(open, execution, changes, report);
-  GatherChanges(open, plan, execution, changes, report);
 
-  RunRecord record = RecordOf(report, open.track(), started, stopwatch.Milliseconds());
-  record.nodes = std::move(changes.run.nodes);
-  changes.run = std::move(record);
-  report.id = Commit(open.store(), changes);
+  Execution execution = Execute(open, plan, progress);
+  report.interrupted = execution.interrupted;
+  Changes changes;
+  GatherChanges(open, plan, execution, sender, changes, report);
+  if (publishes && !report.interrupted) Publish(open, execution, sender, changes, report);
+  changes.run = RecordWithNodes(open, plan, report, started, stopwatch.Milliseconds());
+  Commit(open.store(), changes);
+  report.id = changes.run.id;
+  if (MovesAnyPointer(changes)) FreeRoom(open.store(), report);
+  const auto is_file = [](const Outgoing& it) { return it.shipment.kind == Shipment::Kind::kFile; };
+  if (!std::ranges::all_of(changes.outgoing, is_file)) {
+    const std::vector<Shipment> spent = sender.Send(changes, execution.results, report, progress);
+    RecordSending(open.store(),
+                  RecordWithNodes(open, plan, report, started, stopwatch.Milliseconds()), spent);
+  }
   report.milliseconds = stopwatch.Milliseconds();
   return report;
 }

@@ -111,6 +111,7 @@ std::optional<FileStatus> StatFile(const std::string& path) {
       .identity =
           fmt::format("{} {} {}.{} {}.{}", status.st_size, status.st_ino, status.st_mtim.tv_sec,
                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+      .modified = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000,
   };
 }
 
@@ -248,6 +249,10 @@ bool LeavesFolder(std::string_view path) {
   return normal.starts_with('/') || normal.starts_with("../") || normal == "..";
 }
 
+std::string RelativePath(std::string_view folder, std::string_view path) {
+  return fs::path(path).lexically_relative(folder);
+}
+
 bool IsWithin(std::string_view folder, std::string_view path) {
   return folder == "/" || (NormalPath(path) + "/").starts_with(NormalPath(folder) + "/");
 }
@@ -256,7 +261,7 @@ bool IsPlainPath(std::string_view path) {
   return !path.starts_with('/') && !path.starts_with('~') &&
          path.find('\0') == std::string_view::npos &&
          std::ranges::none_of(Split(path, '/'), [](const std::string& part) {
-           return part.starts_with('.') && part != ".";
+           return (part.starts_with('.') && part != ".") || part == kDataFolder;
          });
 }
 
@@ -287,7 +292,7 @@ bool IsUrl(std::string_view path) {
 }
 
 std::string PublicUrl(std::string_view url) {
-  if (!url.starts_with("http") || !IsUrl(url)) return std::string(url);
+  if (!SameWord(url.substr(0, 4), "http") || !IsUrl(url)) return std::string(url);
   std::string shown(url.substr(0, url.find_first_of("?#")));
   const size_t host = shown.find("://") + 3;
   const size_t at = shown.rfind('@', shown.find('/', host));

@@ -42,6 +42,7 @@ struct FileStatus {
   uint64_t inode = 0;
   // Differs whenever the content may: size, inode, and both modification and change times.
   std::string identity;
+  int64_t modified = 0;  // Milliseconds since 1970.
 };
 
 // Nothing when there is no such file.
@@ -81,9 +82,14 @@ std::string NameOf(std::string_view path);
 std::string ExtensionOf(std::string_view path);
 // Whether a relative path names something outside the folder that it starts in.
 bool LeavesFolder(std::string_view path);
+// An absolute path as seen from a folder, by their names alone.
+std::string RelativePath(std::string_view folder, std::string_view path);
 // Whether an absolute path is the folder, or in it.
 bool IsWithin(std::string_view folder, std::string_view path);
-// Whether a relative path, or a glob, stays in its folder and names nothing hidden.
+// The folder of a project that holds what cannot be computed again.
+constexpr const char* kDataFolder = "weir-data";
+// Whether a relative path, or a glob, stays in its folder and names nothing hidden, nor
+// kDataFolder.
 bool IsPlainPath(std::string_view path);
 
 // The files that a DuckDB glob (`*`, `?`, `[…]`, `**`) names from `folder`, sorted and spelt as the

@@ -253,9 +253,13 @@ class CommandLine {
   void AddDatabaseCommands() {
     CLI::App* refresh = AddExtract(
         Add("refresh", RefreshCommand, "Load an extract's tables, check them and publish"));
-    refresh->add_flag("--full", invocation_.full, "Load incremental tables whole");
+    refresh->add_flag("--full", invocation_.full,
+                      "Load incremental tables whole, and drop the rows that they kept");
+    refresh->add_option("--full-table", invocation_.full_tables, "The same for these tables alone")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     refresh->add_flag("--accept-drift", invocation_.accept_drift,
-                      "Publish changed columns though on_drift is fail");
+                      "Publish changed columns though on_drift is fail, or kept rows lose one");
 
     CLI::App* rollback =
         AddExtract(Add("rollback", RollbackCommand, "Publish an extract's earlier file again"));

@@ -117,7 +117,8 @@ int StatusCommand(const Invocation& invocation) {
   constexpr std::array kNames = {"valid", "stale", "new"};
   constexpr std::array kStyles = {Style::kGreen, Style::kYellow, Style::kCyan};
   std::vector<std::string> objects;
-  for (const Freshness& node : FlowStatus(invocation.flow)) {
+  const FlowFreshness status = FlowStatus(invocation.flow);
+  for (const Freshness& node : status.nodes) {
     const auto state = static_cast<size_t>(node.state);
     if (invocation.json) {
       objects.push_back(fmt::format(R"({{"id":{},"status":"{}","reason":{}}})", JsonString(node.id),
@@ -128,7 +129,16 @@ int StatusCommand(const Invocation& invocation) {
                 (stale ? PadRight(node.id, 16) + " " + Printable(node.reason) : node.id));
     }
   }
-  if (invocation.json) PrintLine(R"({"nodes":[)" + Join(objects, ",") + "]}");
+  std::vector<std::string> undelivered;
+  for (const std::string& destination : status.undelivered)
+    undelivered.push_back(invocation.json ? JsonString(destination) : Printable(destination));
+  if (invocation.json) {
+    PrintLine(fmt::format(
+        R"({{"nodes":[{}]{}}})", Join(objects, ","),
+        undelivered.empty() ? "" : R"(,"undelivered":[)" + Join(undelivered, ",") + "]"));
+  } else if (!undelivered.empty()) {
+    PrintLine("still to deliver, by the next run: " + Join(undelivered, ", "));
+  }
   return 0;
 }
 
@@ -157,7 +167,7 @@ int CompileCommand(const Invocation& invocation) {
 
 int LogCommand(const Invocation& invocation) {
   if (!invocation.subject.empty()) {
-    const RunRecord run = RunDetails(invocation.flow, invocation.subject);
+    const RunRecord run = ReadRun(invocation.flow, invocation.subject);
     invocation.json ? PrintLine(ToJson(run, true)) : PrintRun(run);
     return 0;
   }

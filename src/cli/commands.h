@@ -49,6 +49,7 @@ struct Invocation {
   bool watch = false;
   bool explain = false;
   bool full = false;
+  std::vector<std::string> full_tables;
   bool accept_drift = false;
   bool list = false;
   bool test = true;

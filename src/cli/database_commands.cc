@@ -58,9 +58,9 @@ void PrintCatalog(const Invocation& invocation) {
 
 int RefreshCommand(const Invocation& invocation) {
   return ReportRun(invocation.json, true, [&](Progress& progress) {
-    return Refresh(
-        {invocation.flow, invocation.full, invocation.accept_drift, WaitNoticeFor(invocation)},
-        progress);
+    return Refresh({invocation.flow, invocation.full, invocation.full_tables,
+                    invocation.accept_drift, WaitNoticeFor(invocation)},
+                   progress);
   });
 }
 

@@ -28,7 +28,7 @@ std::string CsvLine(const Row& row) {
   return line;
 }
 
-std::string Cell(const std::optional<std::string>& value) {
+std::string CellText(const std::optional<std::string>& value) {
   std::string text = Printable(value.value_or("NULL"));
   return CountCharacters(text) > kWidestCell ? std::string(Head(text, kWidestCell - 1)) + "…"
                                              : text;
@@ -45,15 +45,15 @@ std::string FormatTable(const Rows& table, const Terminal& terminal, std::string
   Row names;
   Row rules;
   for (size_t i = 0; i < table.columns.size(); ++i) {
-    size_t width = CountCharacters(Cell(names.emplace_back(table.columns[i].name)));
-    for (const Row& row : table.rows) width = std::max(width, CountCharacters(Cell(row[i])));
+    size_t width = CountCharacters(CellText(names.emplace_back(table.columns[i].name)));
+    for (const Row& row : table.rows) width = std::max(width, CountCharacters(CellText(row[i])));
     widths.push_back(width);
     rules.emplace_back(std::string(width, '-'));
   }
   const auto line = [&](const Row& row, Style style) {
     std::string text(indent);
     for (size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = Cell(row[i]);
+      const std::string cell = CellText(row[i]);
       const std::string gap(widths[i] - CountCharacters(cell), ' ');
       const std::string painted = terminal.Paint(row[i] ? style : Style::kDim, cell);
       text += (i > 0 ? "  " : "") + (IsNumeric(table.columns[i]) ? gap + painted : painted + gap);

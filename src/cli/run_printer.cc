@@ -13,8 +13,6 @@
 namespace weir {
 namespace {
 
-constexpr std::string_view kIndent = "         ";
-
 Style StyleOf(NodeStatus status) {
   constexpr std::array kStyles = {Style::kGreen, Style::kCyan, Style::kDim, Style::kRed,
                                   Style::kYellow};
@@ -25,7 +23,7 @@ bool HasFailingRows(const TestReport& test) {
   return test.failing_rows.value_or(0) > 0;
 }
 
-std::string Details(const NodeReport& node) {
+std::string DetailsOfNode(const NodeReport& node) {
   std::vector<std::string> parts;
   for (const OutputReport& output : node.outputs) {
     if (!output.rows) continue;
@@ -43,9 +41,9 @@ std::string Details(const NodeReport& node) {
 }  // namespace
 
 std::string FormatNode(const NodeReport& node, const Terminal& terminal) {
-  const std::string details = Details(node);
+  const std::string details = DetailsOfNode(node);
   std::string text =
-      terminal.Paint(StyleOf(node.status), PadRight(NameOf(node.status), kIndent.size())) +
+      terminal.Paint(StyleOf(node.status), PadRight(NameOf(node.status), kStatusIndent.size())) +
       (details.empty()
            ? Printable(node.id)
            : PadRight(Printable(node.id), 16) + " " + terminal.Paint(Style::kDim, details)) +
@@ -54,8 +52,8 @@ std::string FormatNode(const NodeReport& node, const Terminal& terminal) {
     const Style style = IsOneOf(level, "info output figure") ? Style::kDim
                         : level == "error"                   ? Style::kRed
                                                              : Style::kYellow;
-    text += fmt::format("{}{} {}\n", kIndent, terminal.Paint(style, std::string(level) + ":"),
-                        Indented(message, kIndent));
+    text += fmt::format("{}{} {}\n", kStatusIndent, terminal.Paint(style, std::string(level) + ":"),
+                        Indented(message, kStatusIndent));
   };
   for (const Message& message : node.messages)
     note(message.level, message.level == "figure" ? "it shows in the editor's log" : message.text);
@@ -67,7 +65,7 @@ std::string FormatNode(const NodeReport& node, const Terminal& terminal) {
                      rows > test.sample.rows.size()
                          ? fmt::format("; the first {}", test.sample.rows.size())
                          : ""));
-    text += FormatTable(test.sample, terminal, std::string(kIndent) + "  ");
+    text += FormatTable(test.sample, terminal, std::string(kStatusIndent) + "  ");
   }
   for (const Diagnostic& error : node.errors) text += FormatDiagnostic(error, terminal);
   return text;
@@ -109,7 +107,7 @@ void RunPrinter::Finish(const RunReport& run) {
   }
   for (const Drift& drift : run.drift.value_or(std::vector<Drift>())) {
     const Terminal& terminal = Terminal::Err();
-    terminal.Write(terminal.Paint(Style::kYellow, PadRight("drift", kIndent.size())) +
+    terminal.Write(terminal.Paint(Style::kYellow, PadRight("drift", kStatusIndent.size())) +
                    Printable(drift.Describe()) + "\n");
   }
   PrintDiagnostics(run.problems);
@@ -133,12 +131,15 @@ int ReportRun(bool as_json, bool is_refresh, const std::function<RunReport(Progr
   if (as_json) {
     out.Write(ToJson(run) + "\n");
   } else {
-    if (!run.published.empty()) out.Write("published " + Printable(run.published) + "\n");
-    if (run.published.empty() && is_refresh) out.Write("nothing was published\n");
+    const Terminal& err = Terminal::Err();
+    for (const std::string& destination : run.finished)
+      err.Write("finished an earlier run's delivery to " + Printable(destination) + "\n");
+    if (!run.published.empty()) err.Write("published " + Printable(run.published) + "\n");
+    if (run.published.empty() && is_refresh) err.Write("nothing was published\n");
     const std::string verdict =
-        run.Succeeded() ? out.Paint(Style::kGreen, "ok")
-                        : out.Paint(Style::kRed, run.interrupted ? "interrupted" : "failed");
-    out.Write(fmt::format("{}: {} in {}\n", verdict, run.Summary(), Duration(run.milliseconds)));
+        run.Succeeded() ? err.Paint(Style::kGreen, "ok")
+                        : err.Paint(Style::kRed, run.interrupted ? "interrupted" : "failed");
+    err.Write(fmt::format("{}: {} in {}\n", verdict, run.Summary(), Duration(run.milliseconds)));
   }
   if (run.Succeeded()) return 0;
   return static_cast<int>(run.interrupted ? Error::Kind::kInterrupted : Error::Kind::kFailed);

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "base/clock.h"
 #include "cli/terminal.h"
 #include "run/executor.h"
 
 namespace weir {
+
+// As wide as the status that starts a line, so that what follows lines up below the name.
+constexpr std::string_view kStatusIndent = "         ";
 
 // Reports a run on standard error, with a line that is redrawn while it works on a terminal.
 class RunPrinter : public Progress {

@@ -13,7 +13,7 @@
 namespace weir {
 namespace {
 
-std::string_view Setting(const char* name) {
+std::string_view EnvironmentValue(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
@@ -41,8 +41,8 @@ std::string Excerpt(const Diagnostic& problem, const Terminal& terminal, Style s
 
 Terminal::Terminal(std::FILE* stream)
     : stream_(stream),
-      live_(isatty(fileno(stream)) != 0 && Setting("TERM") != "dumb"),
-      coloured_(live_ && Setting("NO_COLOR").empty()) {}
+      live_(isatty(fileno(stream)) != 0 && EnvironmentValue("TERM") != "dumb"),
+      coloured_(live_ && EnvironmentValue("NO_COLOR").empty()) {}
 
 const Terminal& Terminal::Out() {
   static const Terminal out(stdout);

@@ -5,12 +5,11 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/run_printer.h"
 #include "cli/terminal.h"
 
 namespace weir {
 namespace {
-
-constexpr std::string_view kIndent = "         ";
 
 void PrintResult(const UnitTestResult& result) {
   const Terminal& out = Terminal::Out();
@@ -18,7 +17,7 @@ void PrintResult(const UnitTestResult& result) {
   const std::string where = fmt::format(" ({}:{})", Printable(result.file), result.line);
   out.Write(fmt::format("{}{} {}{}\n",
                         out.Paint(passed ? Style::kGreen : Style::kRed,
-                                  PadRight(passed ? "passed" : "failed", kIndent.size())),
+                                  PadRight(passed ? "passed" : "failed", kStatusIndent.size())),
                         PadRight(Printable(result.node), 16), Printable(result.name),
                         passed ? "" : out.Paint(Style::kDim, where)));
   for (const Mismatch& mismatch : result.mismatches) {
@@ -26,7 +25,7 @@ void PrintResult(const UnitTestResult& result) {
       const Style style = line[0] == '-'   ? Style::kRed
                           : line[0] == '+' ? Style::kGreen
                                            : Style::kPlain;
-      out.Write(fmt::format("{}{}\n", kIndent, out.Paint(style, Printable(line))));
+      out.Write(fmt::format("{}{}\n", kStatusIndent, out.Paint(style, Printable(line))));
     }
   }
   for (const Diagnostic& error : result.errors) out.Write(FormatDiagnostic(error, out));

@@ -32,6 +32,12 @@ inline bool IsFile(Dialect dialect) {
   return dialect == Dialect::kSqlite || dialect == Dialect::kDuckDb;
 }
 
+// Whether several queries can see one moment of such a database.
+inline bool HasSnapshots(Dialect dialect) {
+  return IsFile(dialect) || dialect == Dialect::kPostgres || dialect == Dialect::kMySql ||
+         dialect == Dialect::kMariaDb;
+}
+
 std::string QuoteName(Dialect dialect, std::string_view name);
 // Without a schema, the table is in the connection's default one.
 std::string QuoteTable(Dialect dialect, std::string_view schema, std::string_view table);

@@ -10,10 +10,12 @@ namespace weir {
 
 enum class Tls : uint8_t {
   kDisable,
-  kPrefer,   // Where the server offers it. Over HTTP, which cannot ask, this is kDisable.
+  kPrefer,   // Where the server offers it.
   kRequire,  // Encrypted, with any certificate.
   kVerify,   // The certificate is signed by a trusted authority, and names the host.
 };
+
+constexpr const char* kSystemAuthorities = "/etc/ssl/certs/ca-certificates.crt";
 
 struct EndpointOption {
   std::string name;
@@ -34,7 +36,14 @@ struct Endpoint {
   Tls tls = Tls::kPrefer;
   std::string tls_ca;                   // A PEM file; empty for the system's authorities.
   std::vector<EndpointOption> options;  // The rest of the URL's query.
-  WEIR_FIELDS(dialect, host, port, user, password, database, tls, tls_ca, options)
+  bool tls_is_default = false;          // Nobody chose `tls`.
+  bool tls_checks_host = true;          // False for PostgreSQL's verify-ca.
+  WEIR_FIELDS(dialect, host, port, user, password, database, tls, tls_ca, options, tls_is_default,
+              tls_checks_host)
 };
+
+// Whether a host is a loopback address or the folder of a socket, so that nobody else is on the
+// way.
+bool IsOnThisMachine(std::string_view host);
 
 }  // namespace weir

@@ -8,7 +8,8 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
-#include "store/commit.h"
+#include "store/data_folder.h"
+#include "store/staged_file.h"
 
 namespace weir {
 namespace {
@@ -29,7 +30,7 @@ std::string PathInside(const std::string& folder, const std::string& path) {
   std::string real = std::filesystem::weakly_canonical(JoinPath(folder, path), broken);
   const std::string root = JoinPath(folder, "x").substr(0, JoinPath(folder, "x").size() - 1);
   if (broken || path.find('\0') != std::string::npos || !real.starts_with(root) ||
-      real.find("/.", root.size() - 1) != std::string::npos) {
+      real.find("/.", root.size() - 1) != std::string::npos || IsWithin(root + kDataFolder, real)) {
     throw Error::Refused(fmt::format("'{}' is hidden, or outside the project", path));
   }
   return real;
@@ -96,8 +97,8 @@ std::vector<FileText> Draft::Save() {
   }
   for (const FileText& file : undo) {
     if (!file.version.empty()) continue;
-    WriteFile(folder_ + "/.weir/.gitignore", "*\n");
-    WriteFile(fmt::format("{}/.weir/trash/{}/{}", folder_, UnixMilliseconds(), file.path),
+    MakeDataFolder(folder_);
+    WriteFile(DataPath(folder_, fmt::format("trash/{}/{}", UnixMilliseconds(), file.path)),
               file.text.value_or(""));
     RemoveTree(JoinPath(folder_, file.path));
   }

@@ -33,7 +33,8 @@ class Draft {
   Unsaved Changed() const;
 
   // Throws a conflict, and changes nothing, if a file is no longer as it was read. Each file is
-  // replaced in one step, and a removed one goes to .weir/trash. Returns the files that undo it.
+  // replaced in one step, and a removed one goes to weir-data/trash. Returns the files that undo
+  // it.
   std::vector<FileText> Save();
 
   const std::string& folder() const { return folder_; }

@@ -86,7 +86,10 @@ void FlowEditor::SetNode(const Value& edit) {
   Sheet sheet = Open(ParentOf(edit["node"].text));
   Value value;  // The key goes when it has its default.
   if (name == "keep" || name == "cache") {
-    if (text == (name == "keep" ? "true" : "false"))
+    const bool is_sql =
+        FindLanguage(sheet.yaml.At(sheet.Entry(LocalId(edit["node"].text)))["kind"].text) ==
+        nullptr;
+    if (text == (name == "cache" && is_sql ? "false" : "true"))
       value = AsWritten(edit["value"], Kind::kBoolean, false);
   } else if (name == "timeout") {
     value = AsWritten(edit["value"], Kind::kNumber, false);

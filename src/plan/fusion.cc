@@ -42,7 +42,7 @@ std::vector<std::string_view> StoredForOthers(const Flow& flow, const std::vecto
   std::vector<std::string_view> stored(flow.nodes.size());
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     if (wanted[i]) stored[i] = "it is selected";
-    if (flow.nodes[i].IsOneQuery()) continue;
+    if (flow.nodes[i].IsOneQuery() && flow.nodes[i].code.reads.empty()) continue;
     // A failure is then its own, and so is not tried again unfused.
     for (const size_t parent : flow.nodes[i].parents)
       stored[parent] = "a reader is not one DuckDB query";

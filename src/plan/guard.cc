@@ -213,12 +213,13 @@ Traits StartTraits(const Flow& flow, const Node& node, Problems& problems) {
   }
   traits.input_reads.resize(node.arguments.inputs.size());
   traits.output_reads.resize(node.outputs().size());
-  if (!node.is_cached) traits.volatility = "it has cache: false";
+  if (node.cache == false) traits.volatility = "it has cache: false";
   if (node.definition->language != nullptr) {
     std::ranges::fill(traits.input_reads, 1);
     traits.dynamic_pivots.resize(node.code.queries.size());
     traits.shape = Shape::kArbitrary;
-    if (node.inputs.empty()) traits.volatility = "it has no input, and so may read anything";
+    if (!node.cache.has_value())
+      traits.volatility = "its code may read a file or the clock, and it lacks cache: true";
   }
   if (node.partitioned && !node.code.reads.empty())
     problems.AddError("invalid-node", node.arguments.location,

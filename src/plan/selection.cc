@@ -37,21 +37,4 @@ Selection Select(const Flow& flow, const std::vector<std::string>& selectors) {
   return selection;
 }
 
-std::vector<bool> PublicationGates(const Flow& flow) {
-  std::vector<bool> published(flow.nodes.size());
-  if (!flow.publication) return published;
-  for (const PublishedTable& table : flow.publication->tables) published[table.from.node] = true;
-  return GatesOf(flow, std::move(published));
-}
-
-std::vector<bool> GatesOf(const Flow& flow, std::vector<bool> gates) {
-  MarkAncestors(flow, gates);
-  for (size_t i = 0; i < flow.nodes.size(); ++i) {
-    const Node& node = flow.nodes[i];
-    if (!node.outputs().empty() || node.code.exported) continue;
-    gates[i] = std::ranges::any_of(node.parents, [&](size_t parent) { return gates[parent]; });
-  }
-  return gates;
-}
-
 }  // namespace weir

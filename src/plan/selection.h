@@ -17,10 +17,4 @@ struct Selection {
 // theirs. No selector means the whole flow. Throws on an unknown name.
 Selection Select(const Flow& flow, const std::vector<std::string>& selectors);
 
-// The nodes that must pass before the flow publishes: those behind its tables, and every node that
-// only checks one of them.
-std::vector<bool> PublicationGates(const Flow& flow);
-// The same for any nodes.
-std::vector<bool> GatesOf(const Flow& flow, std::vector<bool> gates);
-
 }  // namespace weir

@@ -51,6 +51,8 @@ std::string SetTls(std::string_view mode, Endpoint& endpoint) {
       std::ranges::find_if(kModes, [&](auto names) { return IsOneOf(mode, names); });
   if (found == kModes.end()) return "tls is disable, prefer, require or verify";
   endpoint.tls = static_cast<Tls>(found - kModes.begin());
+  endpoint.tls_is_default = false;
+  endpoint.tls_checks_host = endpoint.dialect != Dialect::kPostgres || !SameWord(mode, "verify-ca");
   return {};
 }
 
@@ -76,7 +78,7 @@ std::string ParseUrl(std::string_view url, Endpoint& endpoint) {
                                  schemes.substr(0, schemes.find(' ')));
   const size_t start = url.find("://");
   if (start == std::string_view::npos || !IsOneOf(url.substr(0, start), schemes)) return form;
-  if (url.starts_with("https")) endpoint.tls = Tls::kVerify;
+  if (SameWord(url.substr(0, start), "https")) SetTls("verify", endpoint);
   url.remove_prefix(start + 3);
   if (const size_t at = url.rfind('@'); at != std::string_view::npos) {
     std::string_view login = url.substr(0, at);
@@ -146,6 +148,17 @@ Endpoint ReadBigQuery(const Fields& fields, const std::string& folder, Problems&
   return endpoint;
 }
 
+// A password goes to another machine only once that has proved who it is.
+Tls DefaultTls(const Endpoint& endpoint, std::string_view url) {
+  const bool is_plain_by_choice =
+      SameWord(url.substr(0, 7), "http://") && endpoint.password.empty();
+  if (!IsOnThisMachine(endpoint.host) && !is_plain_by_choice) return Tls::kVerify;
+  // Over HTTP, TLS has a port of its own.
+  const bool is_http =
+      endpoint.dialect == Dialect::kClickHouse || endpoint.dialect == Dialect::kTrino;
+  return is_http ? Tls::kDisable : Tls::kPrefer;
+}
+
 }  // namespace
 
 std::string_view EndpointKeys(Dialect dialect) {
@@ -157,7 +170,7 @@ std::string_view EndpointKeys(Dialect dialect) {
 Endpoint ReadEndpoint(Dialect dialect, const Fields& fields, const std::string& folder,
                       Problems& problems) {
   if (dialect == Dialect::kBigQuery) return ReadBigQuery(fields, folder, problems);
-  Endpoint endpoint{.dialect = dialect};
+  Endpoint endpoint{.dialect = dialect, .tls_is_default = IsOneOf("tls", EndpointKeys(dialect))};
   const size_t errors_before = problems.error_count();
   const Value* address = fields.RequiredScalar(IsFile(dialect) ? "path" : "url");
   const std::string text(Trim(ExpandSecrets(address, problems)));
@@ -176,9 +189,12 @@ Endpoint ReadEndpoint(Dialect dialect, const Fields& fields, const std::string& 
     }
   }
   if (!endpoint.tls_ca.empty()) {
-    endpoint.tls_ca = JoinPath(folder, endpoint.tls_ca);
+    endpoint.tls_ca =
+        endpoint.tls_ca == "system" ? kSystemAuthorities : JoinPath(folder, endpoint.tls_ca);
+    endpoint.tls_is_default = false;
     if (endpoint.tls != Tls::kDisable) endpoint.tls = Tls::kVerify;
   }
+  if (endpoint.tls_is_default) endpoint.tls = DefaultTls(endpoint, text);
   return endpoint;
 }
 

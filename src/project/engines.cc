@@ -7,8 +7,6 @@
 namespace weir {
 namespace {
 
-using Type = ParameterType;
-
 // Empty when the node can run on `engine`.
 std::string WhyLocal(const Node& node, const std::string& engine, VariableResolver& variables) {
   const Definition& definition = *node.definition;
@@ -18,14 +16,16 @@ std::string WhyLocal(const Node& node, const std::string& engine, VariableResolv
   if (std::ranges::count(definition.blocks, Block::Kind::kWrite, &Block::kind) > 0)
     return "it exports";
   for (const Parameter& parameter : definition.parameters) {
-    if (parameter.type == Type::kFile) return "it reads a file";
-    if (parameter.type == Type::kDatasource) return "it reads a datasource";
-    if (parameter.type != Type::kConnection && parameter.type != Type::kSecret) continue;
+    if (parameter.type == ParameterType::kFile) return "it reads a file";
+    if (parameter.type == ParameterType::kDatasource) return "it reads a datasource";
+    if (parameter.type != ParameterType::kConnection && parameter.type != ParameterType::kSecret)
+      continue;
     const Value* given = node.arguments.values.Find(parameter.name);
     const Value written = given != nullptr ? *given : parameter.default_value.value_or(Value());
     const std::string connection = variables.Resolve(written).value_or(Value()).text;
-    if (parameter.type == Type::kConnection && connection.empty()) return "it reads a file";
-    if (parameter.type == Type::kSecret || connection != engine)
+    if (parameter.type == ParameterType::kConnection && connection.empty())
+      return "it reads a file";
+    if (parameter.type == ParameterType::kSecret || connection != engine)
       return "it reads another connection";
   }
   return {};

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -46,6 +47,11 @@ class ExtractReader {
     tables_ = flow_.nodes.size();
     for (const Value& check : fields.List("checks").items) ReadCheck(check);
     for (size_t i = 0; i < flow_.nodes.size(); ++i) flow_.order.push_back(i);
+    // One source's tables follow each other, so that its snapshot is held no longer than they take.
+    std::ranges::stable_sort(std::span(flow_.order).first(tables_), {}, [&](size_t table) {
+      const std::vector<DatabaseRead>& reads = flow_.nodes[table].code.reads;
+      return reads.empty() ? "" : reads[0].connection;
+    });
   }
 
  private:
@@ -154,9 +160,20 @@ class ExtractReader {
   }
 
   void ReadIncremental(const Value& incremental, ExtractTable& table) {
-    const Fields fields(incremental, "'incremental'", "cursor key overlap", problems_);
+    const Fields fields(incremental, "'incremental'", "cursor key overlap deletes reconcile",
+                        problems_);
     if (const Value* cursor = fields.RequiredScalar("cursor")) table.cursor = cursor->text;
     if (const Value* overlap = fields.Scalar("overlap")) ReadOverlap(*overlap, table);
+    table.reconciles = fields.Boolean("reconcile").value_or(true);
+    if (const Value* deletes = fields.Scalar("deletes")) {
+      table.keeps_deleted = deletes->text == "keep";
+      if (!table.keeps_deleted && deletes->text != "apply") {
+        problems_.AddError("invalid-value", deletes->location, "'deletes' takes apply or keep");
+      } else if (!table.keeps_deleted && !table.reconciles) {
+        problems_.AddError("invalid-value", deletes->location,
+                           "deletes cannot be applied with reconcile = false, which finds none");
+      }
+    }
     const Value* key = fields.Any("key");
     if (key != nullptr && key->IsScalar()) return table.key.push_back(key->text);
     for (const Value& column : fields.List("key").items) table.key.push_back(column.text);

@@ -48,6 +48,8 @@ struct ExtractTable {
   std::vector<std::string> key;
   int64_t overlap = 0;
   bool overlap_is_time = false;  // It is in seconds.
+  bool keeps_deleted = false;
+  bool reconciles = true;
 };
 
 // The input, and its column, for each of whose values a node runs.
@@ -71,8 +73,8 @@ struct Node {
   std::vector<std::pair<std::string, StoredTable>> datasources;  // By parameter.
   std::optional<ExtractTable> extracted;
   std::optional<PartitionKey> partitioned;
-  bool is_cached = true;
-  int64_t timeout_secs = 0;  // Of one in another language; 0 for none.
+  std::optional<bool> cache;  // As written.
+  int64_t timeout_secs = 0;   // Of one in another language; 0 for none.
   Value written_engine;
   std::string engine;  // The connection that runs it; empty for this machine.
 

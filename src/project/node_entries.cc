@@ -84,7 +84,7 @@ class NodeReader {
 
   void ReadRunning(const Fields& fields, Node& node) {
     if (const Value* engine = fields.Scalar("engine")) node.written_engine = *engine;
-    node.is_cached = fields.Boolean("cache").value_or(true);
+    node.cache = fields.Boolean("cache");
     node.timeout_secs = std::min<int64_t>(fields.Integer("timeout", 1).value_or(0), INT32_MAX);
     if (node.definition == nullptr) return;
     for (const char* key : {"out", "timeout"}) {

@@ -8,6 +8,8 @@
 
 #include "base/fields.h"
 #include "dialect/endpoint.h"
+#include "protocol/relation.h"
+#include "protocol/table_jobs.h"
 
 // What `weir` asks of `weir-worker`, and what it hears back. Tables travel in files.
 
@@ -46,36 +48,6 @@ struct Settings {
   std::optional<Confinement> confinement;
   WEIR_FIELDS(resources, scratch, timezone, memory_limit, parallel_jobs, extensions, temporary,
               confinement)
-};
-
-// A name in a query, and the relation of the same job that it stands for.
-struct TableBinding {
-  std::string name;
-  uint32_t relation = 0;
-  WEIR_FIELDS(name, relation)
-};
-
-// A file or glob that a query names, and where to read it: elsewhere, if it is remote.
-struct NamedFile {
-  std::string name;
-  std::string local;
-  WEIR_FIELDS(name, local)
-};
-
-// A stored result (`path` and `schema`), a table of a DuckDB file (`path` and `table`), or a query
-// over earlier relations.
-struct Relation {
-  std::string path;
-  std::string schema;
-  std::string table;
-  std::string sql;
-  std::vector<TableBinding> tables;
-  bool dynamic_pivot = false;
-  std::vector<NamedFile> files;
-  std::optional<uint64_t> limit;
-  bool numbered = false;      // A stored result also has each row's position, as kRowNumber.
-  bool is_read_only = false;  // Of a DuckDB file.
-  WEIR_FIELDS(path, schema, table, sql, tables, dynamic_pivot, files, limit, numbered, is_read_only)
 };
 
 constexpr const char* kRowNumber = "file_row_number";
@@ -177,7 +149,8 @@ struct PublishJob {
   std::string path;
   std::string environment;
   std::string storage_version;
-  WEIR_FIELDS(relations, tables, path, environment, storage_version)
+  std::string flow;  // As in a Manifest.
+  WEIR_FIELDS(relations, tables, path, environment, storage_version, flow)
 };
 
 // An S3 service and the keys to it. Empty for a web server.
@@ -221,98 +194,6 @@ struct UploadJob {
   std::string url;
   std::string path;
   WEIR_FIELDS(bucket, url, path)
-};
-
-struct LoadedColumn {
-  std::string name;
-  std::string type;
-  std::string source_type;
-  WEIR_FIELDS(name, type, source_type)
-};
-
-struct LoadedTable {
-  std::string name;
-  uint64_t rows = 0;
-  std::vector<LoadedColumn> columns;
-  std::string recipe;                    // What must stay the same for a load to add to it.
-  std::optional<std::string> watermark;  // Its highest cursor.
-  WEIR_FIELDS(name, rows, columns, recipe, watermark)
-};
-
-// What a published file says of itself. Only an extract's has a generation and tables.
-struct Manifest {
-  std::string environment;
-  std::string published_at;
-  int64_t generation = 0;
-  int64_t parent = 0;  // The generation that it replaced.
-  std::vector<LoadedTable> tables;
-  WEIR_FIELDS(environment, published_at, generation, parent, tables)
-};
-
-struct Increment {
-  std::string cursor;  // Empty when the table is always loaded whole.
-  std::vector<std::string> key;
-  int64_t overlap = 0;
-  bool overlap_is_time = false;  // It is in seconds.
-  WEIR_FIELDS(cursor, key, overlap, overlap_is_time)
-};
-
-// A table of a database. An empty schema is the default one.
-struct TableAddress {
-  std::string schema;
-  std::string table;
-  WEIR_FIELDS(schema, table)
-};
-
-// Copies a query's rows, or some columns of a table, from a database into a DuckDB file.
-struct LoadJob {
-  Endpoint endpoint;
-  std::string query;
-  TableAddress from;
-  // The table's columns among `columns` are taken, or with `all_but` the others.
-  std::vector<std::string> columns;
-  bool all_but = true;
-  int64_t max_rows = -1;
-  int64_t timeout_secs = 0;
-  std::optional<uint64_t> enough_rows;  // The database is asked for no more.
-
-  std::string path;
-  std::string storage_version;
-  std::string table;
-
-  Increment increment;
-  std::optional<LoadedTable> before;  // With a watermark, the load adds to it.
-  std::string before_path;
-  WEIR_FIELDS(endpoint, query, from, columns, all_but, max_rows, timeout_secs, enough_rows, path,
-              storage_version, table, increment, before, before_path)
-};
-
-struct ReadManifestJob {
-  std::string path;
-  WEIR_FIELDS(path)
-};
-
-// Completes and closes a file that loads have filled.
-struct SealJob {
-  std::string path;
-  Manifest manifest;
-  WEIR_FIELDS(path, manifest)
-};
-
-// Writes a stored relation to a database.
-struct WriteTableJob {
-  Endpoint endpoint;
-  TableAddress to;
-  bool replace = false;
-  Relation rows;
-  WEIR_FIELDS(endpoint, to, replace, rows)
-};
-
-// Lists the schemas, one's tables, or one table's columns with their types.
-struct CatalogJob {
-  Endpoint endpoint;
-  std::vector<std::string> path;
-  WEIR_FIELDS(endpoint, path)
 };
 
 // A Trino or ClickHouse, and the schema in which Weir keeps results there.
@@ -368,7 +249,7 @@ struct BindJob {
 
 using Job = std::variant<Settings, ParseJob, NodeJob, QueryJob, PublishJob, ListJob, FetchJob,
                          UploadJob, LoadJob, ReadManifestJob, SealJob, WriteTableJob, CatalogJob,
-                         ClusterNodeJob, ClusterTablesJob, BindJob>;
+                         ClusterNodeJob, ClusterTablesJob, BindJob, EndSnapshotJob, CarryOverJob>;
 
 struct Request {
   uint64_t id = 0;
@@ -381,7 +262,8 @@ struct Failure {
   std::string hint;
   std::optional<uint64_t> offset;  // In the SQL of the relation that was asked for.
   bool out_of_memory = false;
-  WEIR_FIELDS(message, hint, offset, out_of_memory)
+  bool is_undecided = false;  // The database cannot say whether an earlier write happened.
+  WEIR_FIELDS(message, hint, offset, out_of_memory, is_undecided)
 };
 
 struct Column {
@@ -391,6 +273,10 @@ struct Column {
 };
 
 using Row = std::vector<std::optional<std::string>>;
+
+inline uint64_t CountIn(const std::optional<std::string>& cell) {
+  return std::stoull(cell.value_or("0"));
+}
 
 struct Rows {
   std::vector<Column> columns;
@@ -408,7 +294,7 @@ struct Message {
 struct TaskResult {
   std::optional<Failure> failure;
   uint64_t rows = 0;
-  std::string digest;  // Of a stored file.
+  std::string digest;  // Of a stored file; of a staged table, of its rows in any order.
   std::string schema;
   Rows sample;  // A test's first failing rows.
   std::vector<Message> messages;
@@ -428,7 +314,8 @@ struct Transferred {
   LoadedTable table;
   std::vector<Message> messages;
   int64_t milliseconds = 0;
-  WEIR_FIELDS(table, messages, milliseconds)
+  std::string moment;  // The same for all loads that saw one snapshot.
+  WEIR_FIELDS(table, messages, milliseconds, moment)
 };
 
 struct Catalog {

@@ -9,6 +9,7 @@
 #include "run/job_builder.h"
 #include "run/loads.h"
 #include "sql/functions.h"
+#include "store/ownership.h"
 
 namespace weir {
 namespace {
@@ -38,7 +39,7 @@ Task MakeTask(OpenFlow& open, const Node& node, const Block& block, Attempt& att
       IsUrl(exported.destination)
           ? open.store().objects().NewStagingPath() + "/" + NameOf(exported.destination)
           : JoinPath(open.flow().file.folder, ExportPath(open.flow(), exported));
-  const Delivery& delivery = attempt.delivery.emplace(path);
+  const Delivery& delivery = attempt.delivery.emplace(open.store().Stage(path));
   return {
       .kind = Task::Kind::kExport, .path = delivery.staged(), .options = exported.options.text()};
 }
@@ -114,6 +115,16 @@ void CheckFilesUnchanged(OpenFlow& open, const Attempt& attempt, NodeReport& rep
                                      fmt::format("'{}' changed during the run", file.pattern),
                                      "run again once it is complete"));
   }
+}
+
+void CheckDestination(OpenFlow& open, const Attempt& attempt, NodeReport& report) try {
+  const Delivery& file = attempt.delivery.value();
+  CheckReplaceable(open.store(), open.track().flow, file.staged(), file.destination());
+} catch (const Error& error) {
+  const Node& node = open.flow().nodes[attempt.node];
+  report.errors.push_back(Diagnose("export-refused",
+                                   node.Blame(node.code.exported.value().location),
+                                   error.diagnostics().at(0).message, error.diagnostics()[0].hint));
 }
 
 }  // namespace
@@ -198,6 +209,7 @@ NodeReport ReadReply(OpenFlow& open, const Attempt& attempt, const Reply& reply)
   for (Diagnostic& error : report.errors)
     error.message = open.remote().WithRemoteNames(error.message);
   CheckFilesUnchanged(open, attempt, report);
+  if (report.errors.empty() && attempt.delivery) CheckDestination(open, attempt, report);
   report.status = report.errors.empty() ? NodeStatus::kRan : NodeStatus::kFailed;
   if (report.errors.empty() && node.code.exported) {
     report.exported = ExportPath(open.flow(), *node.code.exported);

@@ -8,8 +8,6 @@
 namespace weir {
 namespace {
 
-using Kind = ClusterTablesJob::Kind;
-
 // Writes a node's queries with a common table expression for each table that they read.
 class Composer {
  public:
@@ -76,7 +74,7 @@ const Output* FindBefore(OpenFlow& open, size_t node, size_t position) {
   return is_there ? &*output : nullptr;
 }
 
-ClusterTablesJob ViewsJob(Kind kind, const Flow& flow) {
+ClusterTablesJob ViewsJob(ClusterTablesJob::Kind kind, const Flow& flow) {
   const Publication& publication = flow.publication.value();
   ClusterTablesJob job{.kind = kind, .schema = publication.schema, .environment = flow.environment};
   for (const PublishedTable& table : publication.tables) job.views.push_back(table.name);
@@ -132,7 +130,7 @@ std::string PreviewSql(OpenFlow& open, const Results& results, const OutputRef& 
 }
 
 void CheckPublishedViews(OpenFlow& open) try {
-  open.clusters().Call(ViewsJob(Kind::kCheck, open.flow()),
+  open.clusters().Call(ViewsJob(ClusterTablesJob::Kind::kCheck, open.flow()),
                        open.flow().publication.value().connection);
 } catch (const Error& error) {
   BlamePublication(open.flow(), error, Error::Kind::kRefused, "publish-refused");
@@ -140,7 +138,7 @@ void CheckPublishedViews(OpenFlow& open) try {
 
 bool PublishViews(OpenFlow& open, const Results& results) try {
   const Publication& publication = open.flow().publication.value();
-  ClusterTablesJob job = ViewsJob(Kind::kPublish, open.flow());
+  ClusterTablesJob job = ViewsJob(ClusterTablesJob::Kind::kPublish, open.flow());
   for (const PublishedTable& table : publication.tables) {
     const Output& output = results[table.from.node].value().outputs.at(table.from.output);
     job.tables.push_back(

@@ -6,6 +6,7 @@
 #include "base/hex.h"
 #include "base/text.h"
 #include "protocol/schema.h"
+#include "store/data_folder.h"
 
 namespace weir {
 namespace {
@@ -14,11 +15,16 @@ constexpr int64_t kMostInteractiveRows = 100'000;
 
 // It tells the tables of projects apart that share a working schema.
 std::string PrefixFile(const std::string& project_folder) {
-  return project_folder + "/.weir/table-prefix";
+  return DataPath(project_folder, "table-prefix");
 }
 
 std::string SweepFile(const std::string& project_folder) {
   return project_folder + "/.weir/sweep";
+}
+
+// What the store remembers the name of an output's copy in a cluster by.
+std::string CopyKey(const Output& output, const std::string& cluster) {
+  return Digest("copy\n" + output.version + cluster);
 }
 
 std::vector<std::string> ColumnsThatBecomeText(const std::string& schema) {
@@ -70,8 +76,10 @@ const std::string& Clusters::Prefix() {
   const std::string path = PrefixFile(store_.project_folder());
   if (StatFile(path)) prefix_ = Trim(ReadFile(path));
   // A damaged one could start the names of other tables.
-  if (prefix_.size() != 14 || !prefix_.starts_with("weir_") || !IsIdentifier(prefix_))
+  if (prefix_.size() != 14 || !prefix_.starts_with("weir_") || !IsIdentifier(prefix_)) {
+    MakeDataFolder(store_.project_folder());
     WriteFile(path, (prefix_ = "weir_" + RandomHex(8) + "_") + "\n");
+  }
   return prefix_;
 }
 
@@ -114,7 +122,7 @@ ClusterTable Clusters::Place(const Output& output, const std::string& connection
   if (output.IsInCluster() && ClusterTable::Of(output).connection == connection)
     return ClusterTable::Of(output);
   const Cluster cluster = Get(connection);
-  const std::string key = Digest("copy\n" + output.version + IdentityOf(connection));
+  const std::string key = CopyKey(output, IdentityOf(connection));
   ClusterTable table{connection, cluster.schema, store_.Recall(key).value_or("")};
   if (is_interactive_ && !table.name.empty()) return table;
   if (is_interactive_) {
@@ -203,9 +211,11 @@ std::set<std::string> Clusters::Used(const std::vector<std::optional<Result>>& r
 
 size_t Clusters::Sweep(const std::string& connection) {
   ClusterTablesJob job{.kind = ClusterTablesJob::Kind::kSweep, .prefix = Prefix()};
-  for (Cursor row = store_.database().Query("SELECT object FROM outputs"); row.Next();) {
-    const Output output{.object = row.Text(0)};
+  const std::string identity = IdentityOf(connection);
+  for (Cursor row = store_.database().Query("SELECT version, object FROM outputs"); row.Next();) {
+    const Output output{.version = row.Text(0), .object = row.Text(1)};
     if (output.IsInCluster()) job.tables.push_back(ClusterTable::Of(output).name);
+    if (const auto copy = store_.Recall(CopyKey(output, identity))) job.tables.push_back(*copy);
   }
   return Call(std::move(job), connection).size();
 }

@@ -1,14 +1,18 @@
 #include "run/executor.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
 #include <utility>
 
 #include "base/hash.h"
+#include "plan/gate.h"
 #include "run/attempt.h"
 #include "run/cluster_nodes.h"
 #include "run/loads.h"
+#include "run/snapshots.h"
 
 namespace weir {
 namespace {
@@ -19,13 +23,18 @@ namespace {
 class Executor {
  public:
   Executor(OpenFlow& open, const Plan& plan, Progress& progress)
-      : open_(open), nodes_(open.flow().nodes), plan_(plan), progress_(progress) {
+      : open_(open),
+        nodes_(open.flow().nodes),
+        plan_(plan),
+        progress_(progress),
+        snapshots_(open, plan.included) {
     run_.reports.resize(nodes_.size());
     run_.results.resize(nodes_.size());
     run_.exports.resize(nodes_.size());
     run_.tables.resize(nodes_.size());
     for (size_t i = 0; i < nodes_.size(); ++i) {
       run_.reports[i].id = nodes_[i].id;
+      unfinished_guards_ += plan.included[i] && IsGuard(nodes_[i]) ? 1 : 0;
       slots_.push_back({.state = plan.included[i] ? State::kWaiting : State::kOutside,
                         .fused = plan.why_stored[i].empty()});
     }
@@ -44,6 +53,7 @@ class Executor {
       run_.interrupted = true;
     }
     DropUnfounded();
+    CloseGate();
     return std::move(run_);
   }
 
@@ -88,7 +98,41 @@ class Executor {
       return;
     }
     slots_[node].state = State::kBusy;
-    ready_.push_back(node);
+    (nodes_[node].code.exported && unfinished_guards_ > 0 ? held_exports_ : ready_).push_back(node);
+  }
+
+  // Exports wait until every guard has had its say.
+  void FinishGuard() {
+    if (--unfinished_guards_ > 0) return;
+    ready_.insert(ready_.end(), held_exports_.begin(), held_exports_.end());
+    held_exports_.clear();
+  }
+
+  // The report of an export whose rows a guard holds back.
+  std::optional<NodeReport> HoldBack(size_t node) {
+    if (!nodes_[node].code.exported) return std::nullopt;
+    if (failed_guards_.empty()) {
+      failed_guards_ = FindObstacles(open_.flow(),
+                                     [&](size_t n) { return !IsGuard(nodes_[n]) || Succeeded(n); });
+    }
+    const std::optional<size_t> guard = failed_guards_[node];
+    if (!guard) return std::nullopt;
+    return NodeReport{
+        .id = nodes_[node].id,
+        .messages = {{"info", fmt::format("held back, since the check '{}' has not passed",
+                                          nodes_[*guard].id)}}};
+  }
+
+  // A guard can still lose its footing after that, when a fused node above it fails.
+  void CloseGate() {
+    failed_guards_.clear();
+    for (size_t node = 0; node < nodes_.size(); ++node) {
+      std::optional<NodeReport> held = run_.exports[node] ? HoldBack(node) : std::nullopt;
+      if (!held) continue;
+      run_.reports[node] = std::move(*held);
+      run_.results[node].reset();
+      run_.exports[node].reset();
+    }
   }
 
   void Finish(size_t node, NodeReport report) {
@@ -107,8 +151,10 @@ class Executor {
       progress_.NodeEnded(report);
     }
     run_.reports[node] = std::move(report);
+    snapshots_.Release(node);
     slots_[node].state = State::kDone;
     ++done_;
+    if (IsGuard(nodes_[node])) FinishGuard();
     for (const size_t child : nodes_[node].children) Wake(child);
   }
 
@@ -116,6 +162,7 @@ class Executor {
     if (!std::ranges::all_of(nodes_[node].parents, [&](size_t p) { return Succeeded(p); })) {
       return Finish(node, {.status = NodeStatus::kBlocked});
     }
+    if (std::optional<NodeReport> held = HoldBack(node)) return Finish(node, std::move(*held));
     try {
       std::string recipe = open_.RecipeOf(node, run_.results);
       if (Reuse(node, Digest(recipe))) return;
@@ -125,6 +172,7 @@ class Executor {
       }
       queued_.push_back(
           PrepareAttempt(open_, run_.results, node, fused, std::move(recipe), plan_.force));
+      snapshots_.Assign(queued_.back());
       if (MayReuse(node)) ReuseParts(open_, queued_.back());
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kFailed) throw;
@@ -189,9 +237,7 @@ class Executor {
       if (has_fused_sql && !attempt.IsLoading()) return RetryUnfused(attempt);
       if (attempt.IsLoading()) return Finish(node, ReadReply(open_, attempt, reply));
     } else if (attempt.IsLoading()) {
-      attempt.loaded.push_back(std::get<Transferred>(reply.body));
-      if (nodes_[node].extracted) return FinishTable(attempt, reply);
-      return queued_.push_front(std::move(attempt));
+      return ReceiveLoad(std::move(attempt), reply);
     }
     NodeReport report = ReadReply(open_, attempt, reply);
     if (!slots_[node].fused) MarkComputed(attempt.inlined);
@@ -215,10 +261,20 @@ class Executor {
     }
     run_.results[node] = std::move(result);
     if (attempt.delivery) {
-      run_.exports[node] = {std::move(*attempt.delivery),
-                            std::get<NodeResult>(reply.body).tasks.back().schema};
+      const TaskResult& staged = std::get<NodeResult>(reply.body).tasks.back();
+      run_.exports[node] = {std::move(*attempt.delivery), staged.schema, staged.digest};
     }
     Finish(node, std::move(report));
+  }
+
+  void ReceiveLoad(Attempt attempt, const Reply& reply) {
+    const auto& loaded = std::get<Transferred>(reply.body);
+    if (const auto failure = snapshots_.Check(attempt.loads[attempt.loaded.size()], loaded))
+      return Finish(attempt.node, ReadReply(open_, attempt, {.body = *failure}));
+    attempt.loaded.push_back(loaded);
+    if (!attempt.IsLoading()) snapshots_.Release(attempt.node);
+    if (nodes_[attempt.node].extracted) return FinishTable(attempt, reply);
+    queued_.push_front(std::move(attempt));
   }
 
   // Its rows are in the generation, so its result is for this run's checks alone.
@@ -318,9 +374,13 @@ class Executor {
   const std::vector<Node>& nodes_;
   const Plan& plan_;
   Progress& progress_;
+  Snapshots snapshots_;
   Execution run_;
   std::vector<Slot> slots_;
   std::deque<size_t> ready_;
+  std::deque<size_t> held_exports_;
+  size_t unfinished_guards_ = 0;
+  std::vector<std::optional<size_t>> failed_guards_;  // By node, once an export has asked.
   std::deque<Attempt> queued_;
   std::map<uint64_t, Attempt> running_;
   size_t done_ = 0;

@@ -35,15 +35,16 @@ std::optional<Result> FindReusable(OpenFlow& open, size_t node, const std::strin
 
 struct StagedExport {
   Delivery delivery;
-  std::string schema;  // Of the rows for a table.
+  std::string schema;  // These two are of the rows for a table.
+  std::string digest;
 };
 
 // By node index. Nothing in it is committed yet.
 struct Execution {
   std::vector<NodeReport> reports;
-  Results results;  // Of the nodes that succeeded.
-  std::vector<std::optional<StagedExport>> exports;
-  std::vector<std::optional<LoadedTable>> tables;  // Of an extract.
+  Results results;                                   // Of the nodes that succeeded.
+  std::vector<std::optional<StagedExport>> exports;  // Those that the gate lets through.
+  std::vector<std::optional<LoadedTable>> tables;    // Of an extract.
   bool interrupted = false;
 };
 

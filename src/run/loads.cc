@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "plan/recipe.h"
+#include "run/publisher.h"
 
 namespace weir {
 namespace {
@@ -16,18 +17,29 @@ const LoadedTable* FindBefore(const Generation& generation, const std::string& n
   return nullptr;
 }
 
+bool IsCarriedOver(const LoadJob& load) {
+  return load.continues && load.before.value().watermark;
+}
+
+std::string IdentityDigest(const Increment& increment) {
+  return Digest(Lower(increment.cursor + "\n" + Join(increment.key, "\n")));
+}
+
 void AimAtGeneration(const Generation& generation, const Node& node, LoadJob& load) {
   const ExtractTable& table = node.extracted.value();
   load.path = generation.path;
   load.table = node.id;
   load.max_rows = table.max_rows;
   load.timeout_secs = table.timeout_secs;
-  load.increment = {table.cursor, table.key, table.overlap, table.overlap_is_time};
+  load.increment = {
+      table.cursor,        table.key,        table.overlap,           table.overlap_is_time,
+      table.keeps_deleted, table.reconciles, generation.accepts_drift};
   const LoadedTable* before = FindBefore(generation, node.id);
-  if (before == nullptr || generation.full) return;
+  if (before == nullptr || Contains(generation.full, node.id)) return;
   load.before = *before;
   load.before_path = generation.before_path;
-  if (before->recipe != TableRecipe(load)) load.before->watermark.reset();
+  load.continues = before->recipe == TableRecipe(load);
+  load.has_other_key = !before->recipe.ends_with(IdentityDigest(load.increment));
 }
 
 }  // namespace
@@ -57,8 +69,7 @@ std::vector<LoadJob> PrepareLoads(OpenFlow& open, size_t node) {
   return loads;
 }
 
-std::string TableRecipe(const LoadJob& load) {
-  const Endpoint& from = load.endpoint;
+std::string AddressDigest(const Endpoint& from) {
   std::string database = from.database;
   if (from.dialect == Dialect::kOdbc) {
     // Readers of the file see this digest, and could try passwords against it.
@@ -69,20 +80,40 @@ std::string TableRecipe(const LoadJob& load) {
     });
     database = Join(parts, ";");
   }
-  return fmt::format(
-      "its query\t{}\nits source\t{}\nits cursor or key\t{}",
-      Digest(ReplaceAll(load.query, "\r\n", "\n")),
-      Digest(fmt::format("{}\n{}\n{}\n{}", from.host, from.port, from.user, database)),
-      Digest(Lower(load.increment.cursor + "\n" + Join(load.increment.key, "\n"))));
+  return Digest(fmt::format("{}\n{}\n{}\n{}", from.host, from.port, from.user, database));
+}
+
+std::string TableRecipe(const LoadJob& load) {
+  return fmt::format("its query\t{}\nits source\t{}\nits cursor or key\t{}",
+                     Digest(ReplaceAll(load.query, "\r\n", "\n")), AddressDigest(load.endpoint),
+                     IdentityDigest(load.increment));
 }
 
 std::string FullLoadReason(const Generation& generation, const LoadJob& load) {
-  if (load.increment.cursor.empty() || (load.before && load.before->watermark)) return {};
-  if (generation.full) return "--full was given";
+  if (load.increment.cursor.empty() || IsCarriedOver(load)) return {};
+  if (Contains(generation.full, load.table)) {
+    return load.increment.keeps_deleted ? "--full was given, which drops the rows that were kept"
+                                        : "--full was given";
+  }
   if (!load.before) return "it has not been published yet";
-  const std::string recipe = TableRecipe(load);
-  return load.before->recipe == recipe ? "the last load left no watermark"
-                                       : ExplainChange(load.before->recipe, recipe);
+  return load.continues ? "the last load left no watermark"
+                        : ExplainChange(load.before->recipe, TableRecipe(load));
+}
+
+void CarryOverTables(OpenFlow& open) {
+  const Generation& generation = open.generation();
+  CarryOverJob job{generation.before_copy, generation.path,
+                   open.flow().publication.value().storage_version};
+  size_t unchanged = 0;
+  for (size_t node = 0; node < open.flow().nodes.size(); ++node) {
+    for (const LoadJob& load : PrepareLoads(open, node)) {
+      unchanged += load.continues ? 1 : 0;
+      if (IsCarriedOver(load)) job.tables.push_back(load.table);
+    }
+  }
+  // What was taken out of the extract must leave no trace in the file.
+  job.may_copy_file = unchanged == generation.before.tables.size();
+  if (!job.tables.empty()) CallToPublish(open, std::move(job));
 }
 
 std::vector<NamedSecret> SecretsOf(const Flow& flow, const Node& node) {

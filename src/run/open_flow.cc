@@ -10,6 +10,7 @@
 #include "lang/literal.h"
 #include "plan/recipe.h"
 #include "project/variable_declarations.h"
+#include "run/engine_name.h"
 #include "run/parsing.h"
 #include "sql/functions.h"
 
@@ -139,6 +140,14 @@ void OpenFlow::RequireUsable(const std::vector<bool>& nodes) const {
   if (!is_usable) RequireValid();  // The cause was reported for another node.
 }
 
+const ConnectionEntry& OpenFlow::UseConnectionToWrite(const std::string& name) {
+  Problems problems;
+  const ConnectionEntry* connection = flow_.connections.Use(Value::Text(name), true, problems);
+  if (connection != nullptr) return *connection;
+  if (problems.HasErrors()) throw Error(Error::Kind::kFailed, problems.Sorted());
+  throw Error::Failed(fmt::format("the connection '{}' cannot be used", name));
+}
+
 Worker& OpenFlow::worker() {
   if (!worker_)
     worker_ = warm_ != nullptr ? warm_->Lease(settings_) : std::make_shared<Worker>(settings_);
@@ -148,7 +157,7 @@ Worker& OpenFlow::worker() {
 std::string OpenFlow::RecipeOf(size_t node, const Results& results) {
   if (!flow_.nodes[node].computed_variables.empty()) ApplyComputedVariables(node, results);
   const std::string& cluster = flow_.nodes[node].engine;
-  const std::string engine = cluster.empty() ? engine_ : clusters_.IdentityOf(cluster);
+  const std::string engine = cluster.empty() ? engine_ : engine_ + clusters_.IdentityOf(cluster);
   Ingredients ingredients{.engine = engine, .timezone = timezone_};
   if (flow_.nodes[node].definition->language != nullptr)
     ingredients.interpreter = interpreters_.Of(flow_.nodes[node]).fingerprint;

@@ -28,12 +28,14 @@ struct OpenOptions {
   Warm* warm = nullptr;         // Where a reader gets its worker.
 };
 
-// The file that a refresh fills, and a copy of the one that it is to replace.
+// The file that a refresh fills, and the one that it is to replace.
 struct Generation {
   std::string path;
-  std::string before_path;
+  std::string before_path;  // Another name of it, which DuckDB must not open and so lock.
+  std::string before_copy;
   Manifest before;
-  bool full = false;  // Nothing of the earlier one is used.
+  std::vector<std::string> full;  // The tables of which nothing earlier is used.
+  bool accepts_drift = false;
 };
 
 // A loaded and guarded flow, with its project's store and a worker for it.
@@ -54,6 +56,9 @@ class OpenFlow {
   Relation RowsOf(const Output& output);
   // Throws when a file is missing.
   std::string IdentityOf(const FileRead& file);
+
+  // By name, whether or not the flow still uses it. Throws when it may not be written to.
+  const ConnectionEntry& UseConnectionToWrite(const std::string& name);
 
   const Flow& flow() const { return flow_; }
   const Problems& problems() const { return problems_; }

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/diagnostic.h"
 #include "base/hash.h"
+#include "run/engine_name.h"
 
 namespace weir {
 
@@ -12,7 +13,7 @@ std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store
                                const WorkerSource& worker) {
   // Remembered facts hold only for the engine that parsed them and the code that drew them.
   const auto key_of = [](const std::string& text) {
-    return Digest(WEIR_ENGINE WEIR_FACTS_FINGERPRINT "\n" + text);
+    return Digest(std::string(EngineName()) + "\n" + text);
   };
 
   std::unordered_map<std::string_view, Facts> known;
@@ -46,10 +47,6 @@ std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store
   facts.reserve(sql.size());
   for (const std::string& text : sql) facts.push_back(known.at(text));
   return facts;
-}
-
-std::string_view EngineName() {
-  return WEIR_ENGINE;
 }
 
 }  // namespace weir

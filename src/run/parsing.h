@@ -14,7 +14,4 @@ namespace weir {
 std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store, Warm* warm,
                                const WorkerSource& worker);
 
-// Changes with Weir's version and with DuckDB's library.
-std::string_view EngineName();
-
 }  // namespace weir

@@ -25,10 +25,26 @@ void CheckEnvironment(const Flow& flow, const std::string& environment) {
                      flow.extract ? "output" : "publish"));
 }
 
+// A flow that was renamed or moved, or is on another machine, cannot be told from this one.
+void CheckOwner(const Flow& flow, const std::string& owner) {
+  if (owner.empty() || owner == PublisherName(flow)) return;
+  const std::string path = NormalPath(JoinPath(FolderOf(PublishedPath(flow)), owner));
+  const std::optional<FileStatus> other = StatFile(path);
+  const FileStatus own =
+      StatFile(JoinPath(flow.file.folder, flow.file.name)).value_or(FileStatus());
+  if (!other || other->identity == own.identity) return;
+  Refuse(flow, RelativePath(flow.file.folder, path) + " published it",
+         "publish to another path, or move that file away");
+}
+
 }  // namespace
 
 std::string PublishedPath(const Flow& flow) {
   return NormalPath(JoinPath(flow.file.folder, flow.publication.value().path));
+}
+
+std::string PublisherName(const Flow& flow) {
+  return RelativePath(FolderOf(PublishedPath(flow)), JoinPath(flow.file.folder, flow.file.name));
 }
 
 void CheckNotWrittenTo(const Flow& flow) {
@@ -48,6 +64,7 @@ Manifest ReadOwnManifest(OpenFlow& open, const std::string& file) {
            is_clear ? failure->hint : "move it away, or publish to another path");
   }
   const auto& manifest = std::get<Manifest>(reply.body);
+  CheckOwner(open.flow(), manifest.flow);
   CheckEnvironment(open.flow(), manifest.environment);
   return manifest;
 }
@@ -65,6 +82,7 @@ void CheckPublishedFile(OpenFlow& open) {
   const std::string path = PublishedPath(open.flow());
   CheckNotWrittenTo(open.flow());
   if (const std::optional<PublishedFile> known = open.store().FindPublished(path)) {
+    CheckOwner(open.flow(), known->flow);
     CheckEnvironment(open.flow(), known->environment);
   } else if (StatFile(path)) {
     ReadOwnManifest(open, path);
@@ -74,20 +92,21 @@ void CheckPublishedFile(OpenFlow& open) {
 bool StagePublication(OpenFlow& open, const Results& results, Changes& changes) {
   const Publication& publication = open.flow().publication.value();
   PublishJob job{.environment = open.flow().environment,
-                 .storage_version = publication.storage_version};
+                 .storage_version = publication.storage_version,
+                 .flow = PublisherName(open.flow())};
   JobBuilder builder(open, results);
-  std::string contents = publication.storage_version;
+  std::string contents = publication.storage_version + '\0' + job.flow;
   for (const PublishedTable& table : publication.tables) {
     job.tables.push_back({table.name, builder.AddOutput(table.from)});
     contents += '\0' + table.name + '\0' +
                 results[table.from.node].value().outputs[table.from.output].version;
   }
-  PublishedFile file{PublishedPath(open.flow()), job.environment, Digest(contents)};
+  PublishedFile file{PublishedPath(open.flow()), job.environment, Digest(contents), job.flow};
   const std::optional<PublishedFile> present = open.store().FindPublished(file.path);
   if (present && present->key == file.key) return false;
 
   CheckPublishedFile(open);  // The run may have been long.
-  Delivery delivery(file.path);
+  Delivery delivery = open.store().Stage(file.path);
   job.relations = builder.TakeRelations();
   job.path = delivery.staged();
   try {
@@ -97,7 +116,7 @@ bool StagePublication(OpenFlow& open, const Results& results, Changes& changes) 
     RemoveTree(job.path + ".wal");
     throw;
   }
-  changes.deliveries.push_back(std::move(delivery));
+  changes.outgoing.push_back(OutgoingFile(open.store(), std::move(delivery)));
   changes.published = std::move(file);
   return true;
 }

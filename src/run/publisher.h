@@ -6,8 +6,10 @@
 namespace weir {
 
 std::string PublishedPath(const Flow& flow);
+// How the published file names the flow: by its file, from the published file's folder.
+std::string PublisherName(const Flow& flow);
 // These throw a refusal: when a program has the published file open and has written to it; and when
-// `file`, which is or was that file, is not this environment's.
+// `file`, which is or was that file, is another environment's or another flow's.
 void CheckNotWrittenTo(const Flow& flow);
 Manifest ReadOwnManifest(OpenFlow& open, const std::string& file);
 // Runs a job that writes the new file, and throws its failure.

@@ -56,7 +56,9 @@ std::string RemoteAccess::Fetch(const FileRead& file, const std::string& folder)
   const size_t wildcard =
       file.connection.empty() ? std::string::npos : pattern.find_first_of("*?[");
   const std::string remote_prefix = pattern.substr(0, pattern.rfind('/', wildcard) + 1);
-  const std::string local_prefix = fmt::format("{}/{}/", folder, listing.identity);
+  // Another pattern may match the same objects, and keep them under other names.
+  const std::string local_prefix =
+      fmt::format("{}/{}/", folder, Digest(listing.identity + file.connection + '\0' + pattern));
   const auto local_name = [&](const std::string& url) {
     const std::string name = PublicUrl(url).substr(remote_prefix.size());
     if (!LeavesFolder(name) && NormalPath(name) == name) return name.empty() ? "download" : name;
@@ -74,19 +76,6 @@ std::string RemoteAccess::Fetch(const FileRead& file, const std::string& folder)
   }
   return wildcard == std::string::npos ? EscapeGlob(local_prefix + local_name(file.pattern))
                                        : EscapeGlob(local_prefix) + "**";
-}
-
-std::vector<Message> RemoteAccess::Send(const Export& exported, const Relation& staged) {
-  if (const std::optional<TableExport>& to = exported.table) {
-    const WriteTableJob job{flow_.connections.Get(exported.connection).endpoint.value(),
-                            {to->schema, to->table},
-                            to->replace,
-                            staged};
-    return std::get<Transferred>(Call(job, exported.location).body).messages;
-  }
-  Call(UploadJob{BucketOf(exported.connection), exported.destination, staged.path},
-       exported.location);
-  return {};
 }
 
 std::string RemoteAccess::WithRemoteNames(std::string text) const {

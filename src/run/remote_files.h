@@ -10,7 +10,7 @@ namespace weir {
 
 Bucket BucketOf(const ConnectionEntry& s3);
 
-// The files of a flow that are behind a URL or in S3, and the tables that it writes. Each method
+// The files of a flow that are behind a URL or in S3. Each method
 // throws a failure at the place where the file is named.
 class RemoteAccess {
  public:
@@ -20,9 +20,6 @@ class RemoteAccess {
   std::string IdentityOf(const FileRead& file);
   // Downloads the files that IdentityOf saw, once, and returns a path or glob for the copies.
   std::string Fetch(const FileRead& file, const std::string& folder);
-  // Sends a staged export to its bucket or table. Returns what there is to say of it.
-  std::vector<Message> Send(const Export& exported, const Relation& staged);
-
   // `text` with the names of local copies changed back.
   std::string WithRemoteNames(std::string text) const;
 

@@ -44,7 +44,8 @@ struct RunReport {
   std::vector<NodeReport> nodes;
   // Warnings about the project, and failures that are no node's.
   std::vector<Diagnostic> problems;
-  std::string published;  // The file that was replaced, if one was.
+  std::string published;              // The file that was replaced, if one was.
+  std::vector<std::string> finished;  // Deliveries that an earlier run had left.
   int64_t milliseconds = 0;
   std::optional<std::vector<Drift>> drift;  // Only from a refresh.
 

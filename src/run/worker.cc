@@ -31,6 +31,8 @@ Settings ForFetcher(Settings settings, const Job& job, uint64_t number) {
   Confinement& confinement = settings.confinement.value();
   confinement.is_fetcher = true;
   confinement.programs.clear();
+  if (const auto* write = std::get_if<WriteTableJob>(&job); write && !write->witness.empty())
+    confinement.writable.push_back(FolderOf(write->witness));
   const Endpoint* endpoint = EndpointOf(job);
   confinement.network = endpoint == nullptr || !IsFile(endpoint->dialect);
   if (!confinement.network) {
@@ -73,6 +75,7 @@ Worker::Process* Worker::ProcessFor(const Job& job) {
   for (Process& process : processes_) {
     if (load != nullptr && process.file == load->path)
       return process.login == login ? &process : nullptr;
+    if (load != nullptr && process.snapshots.contains(load->snapshot.name)) return &process;
   }
   Process& fetcher = processes_.emplace_back(ForFetcher(settings_, job, ++last_id_));
   fetcher.is_fetcher = true;
@@ -91,6 +94,8 @@ void Worker::Dispatch() {
     process->used_database |= std::holds_alternative<LoadJob>(request.job) ||
                               std::holds_alternative<WriteTableJob>(request.job) ||
                               std::holds_alternative<ClusterNodeJob>(request.job);
+    if (auto* load = std::get_if<LoadJob>(&request.job); load && !load->snapshot.name.empty())
+      process->snapshots.insert(load->snapshot.name);
     process->unfinished.insert(request.id);
     // A process that cannot be sent to is found dead at the next read.
     Send(process->child.socket(), request);
@@ -129,7 +134,7 @@ void Worker::ReadReply(std::chrono::milliseconds timeout) {
       failure->hint = "an administrator can raise the server's --worker-memory";
     }
     replies_.push_back(std::move(*reply));
-    if (!process->is_fetcher || !process->unfinished.empty()) return;
+    if (!process->IsDone()) return;
   }
   processes_.erase(process);
   Dispatch();
@@ -157,6 +162,15 @@ Reply Worker::Call(Job job, const std::function<void(Rows)>& on_rows) {
     if (rows == nullptr) return reply;
     on_rows(std::move(*rows));
   }
+}
+
+void Worker::EndSnapshot(const std::string& name) {
+  for (Process& process : processes_) {
+    if (process.snapshots.erase(name) > 0)
+      Send(process.child.socket(), Request{++last_id_, EndSnapshotJob{name}});
+  }
+  processes_.remove_if([](const Process& process) { return process.IsDone(); });
+  Dispatch();
 }
 
 bool Worker::HasEnded() const {

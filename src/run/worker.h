@@ -15,7 +15,8 @@ namespace weir {
 // A weir-worker that starts with the first job, and again after a crash.
 //
 // A confined one has neither the network nor any login. Each job that needs them gets a process of
-// its own, a fetcher, which has ended when the job's reply is given.
+// its own, a fetcher, which has ended when the job's reply is given. Loads of one snapshot
+// share a fetcher, which ends with the snapshot.
 class Worker {
  public:
   explicit Worker(Settings settings) : settings_(std::move(settings)) {}
@@ -32,6 +33,9 @@ class Worker {
   std::optional<Reply> Receive(std::chrono::milliseconds timeout);
   // Runs one job to its final reply. Other jobs' replies wait for Receive.
   Reply Call(Job job, const std::function<void(Rows)>& on_rows = {});
+
+  // Once no load that names it is left to come or to end.
+  void EndSnapshot(const std::string& name);
 
   // Kills the process, once it has cancelled what databases do for it, and forgets its jobs.
   void Stop();
@@ -53,6 +57,9 @@ class Worker {
     // Of a fetcher that loads: the file that it holds open, and its one login.
     std::string file;
     std::string login;
+    std::set<std::string> snapshots;  // Those that it holds.
+
+    bool IsDone() const { return is_fetcher && unfinished.empty() && snapshots.empty(); }
   };
 
   Process& Main();

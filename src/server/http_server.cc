@@ -15,7 +15,6 @@ namespace weir {
 namespace {
 
 using httplib::ContentReader;
-using httplib::Request;
 using httplib::Response;
 
 constexpr int kUsualPort = 7447;
@@ -46,7 +45,7 @@ int StatusOf(const Error& error) {
   return error.kind() == Error::Kind::kRefused ? 400 : 422;
 }
 
-void ReadBody(const Request& request, const ContentReader* reader, uint64_t limit,
+void ReadBody(const httplib::Request& request, const ContentReader* reader, uint64_t limit,
               const std::function<void(std::string_view)>& take) {
   const auto refuse = [&] {
     throw Error(
@@ -119,17 +118,17 @@ class HttpServer::Implementation {
     server_.set_default_headers({{"Content-Security-Policy", kPolicy},
                                  {"X-Content-Type-Options", "nosniff"},
                                  {"Referrer-Policy", "same-origin"}});
-    server_.set_pre_routing_handler([](const Request& request, Response& /*response*/) {
+    server_.set_pre_routing_handler([](const httplib::Request& request, Response& /*response*/) {
       // The library would compress at its slowest setting, and cut any answer to a range.
-      const_cast<Request&>(request).headers.erase("Accept-Encoding");
-      const_cast<Request&>(request).ranges.clear();
+      const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
+      const_cast<httplib::Request&>(request).ranges.clear();
       return httplib::Server::HandlerResponse::Unhandled;
     });
-    const auto with_body = [this](const Request& request, Response& response,
+    const auto with_body = [this](const httplib::Request& request, Response& response,
                                   const ContentReader& reader) {
       Handle(request, response, &reader);
     };
-    server_.Get(".*", [this](const Request& request, Response& response) {
+    server_.Get(".*", [this](const httplib::Request& request, Response& response) {
       Handle(request, response, nullptr);
     });
     server_.Post(".*", with_body)
@@ -175,7 +174,7 @@ class HttpServer::Implementation {
     return port;
   }
 
-  void Handle(const Request& request, Response& response, const ContentReader* reader) {
+  void Handle(const httplib::Request& request, Response& response, const ContentReader* reader) {
     const Stopwatch stopwatch;
     const std::string method = request.method == "HEAD" ? "get" : Lower(request.method);
     const auto route = std::ranges::find_if(
@@ -196,7 +195,7 @@ class HttpServer::Implementation {
       options_.on_answer(call, request.method, response.status, stopwatch.Milliseconds());
   }
 
-  void Respond(Call& call, const Request& request, Response& response) {
+  void Respond(Call& call, const httplib::Request& request, Response& response) {
     const bool is_api = request.path.starts_with("/api/");
     try {
       if (std::optional<Answer> greeting = admission_->Admit(call, is_api))
@@ -235,7 +234,7 @@ class HttpServer::Implementation {
     }
   }
 
-  void SendPage(const Request& request, Response& response) const {
+  void SendPage(const httplib::Request& request, Response& response) const {
     const bool is_asset = request.path.starts_with("/assets/");
     std::string path = web_folder_ + request.path;
     const bool is_file = !LeavesFolder("." + request.path) &&

@@ -96,7 +96,7 @@ Answer AnswerPage(Browser& browser, const Json& body) {
 }
 
 Answer AnswerProfile(Browser& browser, const Json& body) {
-  const ColumnProfile profile = ProfileColumn(browser, body.at("column"));
+  const ColumnSummary profile = ProfileColumn(browser, body.at("column"));
   return Json{{"rows", profile.rows},
               {"nulls", profile.nulls},
               {"distinct", profile.distinct},

@@ -23,7 +23,9 @@ Answer GetRunState(Editor& editor, const Call& call) {
 
 Answer StartRun(Editor& editor, const Call& call) {
   editor.StartRun(call, {call.body.value("node", ""), call.body.value("only_ancestors", false),
-                         call.body.value("force", false)});
+                         call.body.value("force", false),
+                         call.body.value("full_tables", std::vector<std::string>()),
+                         call.body.value("accept_drift", false)});
   return GetRunState(editor, call);
 }
 
@@ -74,7 +76,7 @@ Answer ListTheRuns(Editor& editor, const Call& call) {
 }
 
 Answer GetRun(Editor& editor, const Call& call) {
-  return Json::parse(ToJson(RunDetails(editor.FlowOf(call), call["run"]), true));
+  return Json::parse(ToJson(ReadRun(editor.FlowOf(call), call["run"]), true));
 }
 
 Answer GetLog(Editor& editor, const Call& call) {

@@ -16,23 +16,27 @@ void ForgetDeletedFlows(Store& store) {
   }
 }
 
-}  // namespace
+// Part of the caller's transaction. A result that was replaced after `run` stays.
+void ForgetResults(StateDatabase& database, int64_t run) {
+  database.Run(
+      "DELETE FROM results WHERE replaced_in <= ? AND id NOT IN "
+      "(SELECT result FROM pointers UNION SELECT previous FROM pointers)",
+      run);
+  database.RunScript(
+      "DELETE FROM outputs WHERE result NOT IN (SELECT id FROM results);"
+      "DELETE FROM verified WHERE object NOT IN (SELECT object FROM outputs)");
+}
+
+int64_t CountClusterOutputs(StateDatabase& database) {
+  Cursor row =
+      database.Query("SELECT count(*) FROM outputs WHERE instr(object, ?) = 1", kInCluster);
+  row.Next();
+  return row.Integer(0);
+}
 
 // The rows go before the files, so a crash leaves only garbage for the next collection.
-Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
-  store.ExcludeReaders(on_wait);
-  store.EndSnapshot();
+Freed RemoveUnnamedObjects(Store& store) {
   StateDatabase& database = store.database();
-  Transaction transaction(database, Transaction::Kind::kWrite);
-  ForgetDeletedFlows(store);
-  database.RunScript(
-      "DELETE FROM results WHERE id NOT IN "
-      "(SELECT result FROM pointers UNION SELECT previous FROM pointers);"
-      "DELETE FROM outputs WHERE result NOT IN (SELECT id FROM results);"
-      "DELETE FROM verified WHERE object NOT IN (SELECT object FROM outputs);"
-      "DELETE FROM cache");
-  transaction.Commit();
-
   std::unordered_set<std::string> needed;
   for (Cursor row = database.Query("SELECT object FROM outputs"); row.Next();) {
     needed.insert(store.objects().PathOf(row.Text(0)));
@@ -46,6 +50,37 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
     RemoveTree(path);
   }
   return freed;
+}
+
+}  // namespace
+
+Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
+  store.ExcludeReaders(on_wait);
+  store.EndSnapshot();
+  Transaction transaction(store.database(), Transaction::Kind::kWrite);
+  ForgetDeletedFlows(store);
+  ForgetResults(store.database(), INT64_MAX);
+  store.database().Run("DELETE FROM cache");
+  transaction.Commit();
+  return RemoveUnnamedObjects(store);
+}
+
+bool FreeOldResults(Store& store) {
+  StateDatabase& database = store.database();
+  // What this run replaced was in use before the last 10.
+  const std::optional<int64_t> tenth_last =
+      database.Query("SELECT id FROM runs ORDER BY id DESC LIMIT 1 OFFSET 9")
+          .First([](const Cursor& row) { return row.Integer(0); });
+  if (!tenth_last || !store.TryToExcludeReaders()) return false;
+  Transaction transaction(database, Transaction::Kind::kWrite);
+  const int64_t in_clusters = CountClusterOutputs(database);
+  ForgetResults(database, *tenth_last);
+  const bool forgot_tables = CountClusterOutputs(database) < in_clusters;
+  transaction.Commit();
+  // A reader who comes now cannot find what was forgotten.
+  store.AdmitReaders();
+  RemoveUnnamedObjects(store);
+  return forgot_tables;
 }
 
 }  // namespace weir

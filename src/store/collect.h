@@ -15,5 +15,8 @@ struct Freed {
 // Frees every result but the last two of each node, in each flow and environment. History stays.
 // The store must be open for writing.
 Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait);
+// The same after a run, but the results of the last 10 runs stay too. It does nothing while a
+// reader has a lease. Returns whether any of those that it forgot were in a cluster.
+bool FreeOldResults(Store& store);
 
 }  // namespace weir

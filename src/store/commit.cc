@@ -5,19 +5,19 @@
 //    results, after it the new ones.
 // 3. The objects that the transaction names are durable before it starts. One that no result names
 //    is garbage, never an error.
-// 4. A file outside the store changes after the transaction, by one rename. A crash in between
-//    leaves the old file whole, and the next run delivers again: exports always run, and a
-//    published file is known by its identity on disk.
+// 4. Nothing leaves before the transaction, which also records all that is to leave. A file then
+//    changes by one rename. After a crash history shows what is left, and the next run delivers it.
 // 5. What is written last only saves work later, so losing it loses nothing.
 
 #include "store/commit.h"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/diagnostic.h"
+#include "base/hex.h"
+#include "store/output_links.h"
+#include "store/ownership.h"
 
 namespace weir {
 namespace {
@@ -31,19 +31,29 @@ void InstallObjects(Store& store, const Changes& changes) {
   store.objects().Install(names);
 }
 
-void SyncDeliveries(const Changes& changes) {
-  for (const Delivery& delivery : changes.deliveries) {
-    CopyPermissions(delivery.destination(), delivery.staged());
-    std::vector<std::string> paths = {delivery.staged()};
-    for (const std::string& file : Glob(delivery.staged(), "**")) {
-      if (!file.empty()) paths.push_back(JoinPath(delivery.staged(), file));
+void SyncOutgoing(Store& store, Changes& changes) {
+  for (Outgoing& outgoing : changes.outgoing) {
+    if (!outgoing.file) continue;
+    std::string path = outgoing.file->staged();
+    if (outgoing.shipment.kind == Shipment::Kind::kFile) {
+      CopyPermissions(outgoing.file->destination(), path);
+    } else {
+      // The staging folder does not outlast the run.
+      outgoing.shipment.staged = JoinPath(kOutboxFolder, RandomHex(16));
+      path = JoinPath(store.project_folder(), outgoing.shipment.staged);
+      MakeFolders(FolderOf(path));
+      Replace(outgoing.file->staged(), path);
+    }
+    std::vector<std::string> paths = {path, FolderOf(path)};
+    for (const std::string& file : Glob(path, "**")) {
+      if (!file.empty()) paths.push_back(JoinPath(path, file));
     }
     Sync(paths);
   }
 }
 
 int64_t AddResult(StateDatabase& database, const Result& result) {
-  database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?)", result.key, result.recipe,
+  database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, 0)", result.key, result.recipe,
                result.checks);
   const int64_t id = database.LastId();
   int64_t position = 0;
@@ -65,60 +75,41 @@ bool OnlyChangesForm(const NodeChange& change) {
          (change.before->IsFused() || change.after->IsFused());
 }
 
-int64_t MovePointers(Store& store, const Changes& changes) {
+void MovePointer(StateDatabase& database, const RunRecord& run, const NodeChange& change) {
+  const Track& track = run.track;
+  if (change.before != nullptr)
+    database.Run("UPDATE results SET replaced_in = ? WHERE id = ?", run.id, change.before->id);
+  if (change.after == nullptr) {
+    return database.Run("DELETE FROM pointers WHERE flow = ? AND environment = ? AND node = ?",
+                        track.flow, track.environment, change.node);
+  }
+  const int64_t id = change.after->id != 0 ? change.after->id : AddResult(database, *change.after);
+  database.Run(
+      "INSERT INTO pointers VALUES (?, ?, ?, ?, 0) ON CONFLICT DO UPDATE "
+      "SET previous = iif(?, previous, result), result = excluded.result",
+      track.flow, track.environment, change.node, id, int64_t{OnlyChangesForm(change)});
+}
+
+void Record(Store& store, Changes& changes, OutputLinks& links) {
   StateDatabase& database = store.database();
-  const Track& track = changes.run.track;
   // A run that changed nothing is only a line of history, which need not wait for the disk.
-  const bool durable = std::ranges::any_of(changes.nodes, Moves);
+  const bool durable = MovesAnyPointer(changes) || !changes.outgoing.empty();
   if (durable) database.RunScript("PRAGMA synchronous = FULL");
   Transaction transaction(database, Transaction::Kind::kWrite);
+  changes.run.id = AddRun(store, changes.run);
   for (const NodeChange& change : changes.nodes) {
-    if (change.after == nullptr) {
-      database.Run("DELETE FROM pointers WHERE flow = ? AND environment = ? AND node = ?",
-                   track.flow, track.environment, change.node);
-    } else if (Moves(change)) {
-      const int64_t id =
-          change.after->id != 0 ? change.after->id : AddResult(database, *change.after);
-      database.Run(
-          "INSERT INTO pointers VALUES (?, ?, ?, ?, 0) ON CONFLICT DO UPDATE "
-          "SET previous = iif(?, previous, result), result = excluded.result",
-          track.flow, track.environment, change.node, id, int64_t{OnlyChangesForm(change)});
-    }
+    if (Moves(change)) MovePointer(database, changes.run, change);
+    links.Claim(change);
   }
-  const int64_t run = AddRun(store, changes.run);
+  for (Outgoing& outgoing : changes.outgoing) {
+    outgoing.shipment.run = changes.run.id;
+    AddShipment(store, changes.run.track, outgoing.shipment);
+  }
   transaction.Commit();
+  for (Outgoing& outgoing : changes.outgoing) {
+    if (outgoing.file) outgoing.file->Release();
+  }
   if (durable) database.RunScript("PRAGMA synchronous = NORMAL");
-  return run;
-}
-
-// Keeps outputs/<node>/<output>.parquet in step, and touches no other file there.
-void LinkOutputs(Store& store, const NodeChange& change) {
-  const std::string folder = store.project_folder() + "/outputs/" + change.node;
-  const auto path_of = [&](const Output& output) {
-    return folder + "/" + output.name + ".parquet";
-  };
-  const bool stored =
-      change.after != nullptr && !change.after->IsFused() && !change.after->IsInCluster();
-  for (const Result* result : {change.before, change.after}) {
-    if (result == nullptr) continue;
-    for (const Output& output : result->outputs) {
-      const bool kept =
-          stored && std::ranges::count(change.after->outputs, output.name, &Output::name) > 0;
-      if (!kept && unlink(path_of(output).c_str()) == 0) rmdir(folder.c_str());
-    }
-  }
-  if (!stored) return;
-  for (const Output& output : change.after->outputs) {
-    store.objects().Link(output.object, path_of(output));
-  }
-}
-
-void Deliver(Store& store, const Changes& changes) {
-  for (const Delivery& delivery : changes.deliveries) {
-    Replace(delivery.staged(), delivery.destination());
-    Sync({FolderOf(delivery.destination())});
-  }
-  for (const NodeChange& change : changes.nodes) LinkOutputs(store, change);
 }
 
 void RecordShortcuts(Store& store, const Changes& changes) {
@@ -126,51 +117,44 @@ void RecordShortcuts(Store& store, const Changes& changes) {
   store.objects().RecordVerified();
   store.SaveRemembered();
   if (const std::optional<PublishedFile>& file = changes.published) {
-    store.database().Run("REPLACE INTO publications VALUES (?, ?, ?, ?)", file->path,
+    store.database().Run("REPLACE INTO publications VALUES (?, ?, ?, ?, ?)", file->path,
                          file->environment, file->key,
-                         StatFile(file->path).value_or(FileStatus()).identity);
+                         StatFile(file->path).value_or(FileStatus()).identity, file->flow);
   }
   transaction.Commit();
 }
 
 }  // namespace
 
-Delivery::Delivery(std::string destination)
-    : destination_(std::move(destination)),
-      staged_(FolderOf(destination_) + "/.weir-staged-" + NameOf(destination_)) {
-  RemoveTree(staged_);  // What a killed run left.
+Outgoing OutgoingFile(const Store& store, Delivery file, std::string node) {
+  Shipment shipment{.node = std::move(node),
+                    .destination = PlaceOf(store, file.destination()),
+                    .staged = PlaceOf(store, file.staged())};
+  return {std::move(shipment), std::move(file)};
 }
 
-Delivery::Delivery(Delivery&& other) noexcept
-    : destination_(std::move(other.destination_)), staged_(std::exchange(other.staged_, {})) {}
-
-Delivery& Delivery::operator=(Delivery&& other) noexcept {
-  std::swap(destination_, other.destination_);
-  std::swap(staged_, other.staged_);
-  return *this;
-}
-
-Delivery::~Delivery() {
-  try {
-    if (!staged_.empty()) RemoveTree(staged_);
-  } catch (const Error&) {
-    // The next delivery to this destination tries again.
-  }
-}
-
-int64_t Commit(Store& store, const Changes& changes) {
+void Commit(Store& store, Changes& changes) {
   store.EndSnapshot();
   InstallObjects(store, changes);
-  SyncDeliveries(changes);
-  const int64_t run = MovePointers(store, changes);
+  SyncOutgoing(store, changes);
+  if (!changes.outgoing.empty()) store.BeginDelivering();
+  OutputLinks links(store, changes.run.track.flow);
+  Record(store, changes, links);
   try {
-    Deliver(store, changes);
+    for (const Outgoing& outgoing : changes.outgoing) {
+      if (outgoing.shipment.kind == Shipment::Kind::kFile)
+        DeliverFile(store, changes.run.track, outgoing.shipment);
+    }
+    for (const NodeChange& change : changes.nodes) links.Update(change);
   } catch (const Error& error) {
-    MarkRunFailed(store, run, error.what());
+    MarkRunFailed(store, changes.run.id, error.what());
     throw;
   }
   RecordShortcuts(store, changes);
-  return run;
+}
+
+bool MovesAnyPointer(const Changes& changes) {
+  return std::ranges::any_of(changes.nodes, Moves);
 }
 
 }  // namespace weir

@@ -5,26 +5,10 @@
 #include <vector>
 
 #include "store/history.h"
+#include "store/outbox.h"
 #include "store/store.h"
 
 namespace weir {
-
-// A file or folder outside the store, staged beside its destination and removed unless delivered.
-class Delivery {
- public:
-  explicit Delivery(std::string destination);
-  Delivery(Delivery&& other) noexcept;
-  Delivery& operator=(Delivery&& other) noexcept;
-  ~Delivery();
-
-  const std::string& destination() const { return destination_; }
-  // It ends as the destination does, since writers tell formats by extension.
-  const std::string& staged() const { return staged_; }
-
- private:
-  std::string destination_;
-  std::string staged_;
-};
 
 struct NodeChange {
   std::string node;
@@ -32,15 +16,25 @@ struct NodeChange {
   const Result* after = nullptr;  // Null when the node has left the flow.
 };
 
+// Something that is to leave Weir, and its staged file if it has one.
+struct Outgoing {
+  Shipment shipment;
+  std::optional<Delivery> file;
+};
+
+// A file that is to be renamed into place. `node` is empty for what is published.
+Outgoing OutgoingFile(const Store& store, Delivery file, std::string node = {});
+
 // Everything that one run changes.
 struct Changes {
   std::vector<NodeChange> nodes;
-  std::vector<Delivery> deliveries;
-  std::optional<PublishedFile> published;  // Describes one of the deliveries.
+  std::vector<Outgoing> outgoing;          // In the order of delivery.
+  std::optional<PublishedFile> published;  // Describes one of those.
   RunRecord run;
 };
 
-// Returns the id of the run.
-int64_t Commit(Store& store, const Changes& changes);
+// Gives the run its id, and delivers the files. The other shipments are left due.
+void Commit(Store& store, Changes& changes);
+bool MovesAnyPointer(const Changes& changes);
 
 }  // namespace weir

@@ -7,12 +7,14 @@
 #include <filesystem>
 
 #include "base/hash.h"
+#include "store/data_folder.h"
 
 namespace weir {
 
 KeptGenerations::KeptGenerations(const Store& store, const std::string& published)
-    : folder_(fmt::format("{}/.weir/generations/{}-{}", store.project_folder(), NameOf(published),
-                          Digest(NormalPath(published)).substr(0, 8))) {}
+    : folder_(DataPath(store.project_folder(),
+                       fmt::format("generations/{}-{}", NameOf(published),
+                                   Digest(NormalPath(published)).substr(0, 8)))) {}
 
 std::string KeptGenerations::PathOf(int64_t generation) const {
   return fmt::format("{}/{}.duckdb", folder_, generation);

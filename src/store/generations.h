@@ -7,7 +7,7 @@
 
 namespace weir {
 
-// The earlier files of one published path, each a whole copy named by its number.
+// The earlier files of one published path, each whole and named by its number.
 class KeptGenerations {
  public:
   // `published` is the path as the extract writes it, so that a project can be moved.

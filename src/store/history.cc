@@ -1,5 +1,8 @@
 #include "store/history.h"
 
+#include "base/text.h"
+#include "store/outbox.h"
+
 namespace weir {
 namespace {
 
@@ -13,6 +16,24 @@ RunRecord ReadRun(const Cursor& row) {
           {}};
 }
 
+void AddNodes(StateDatabase& database, int64_t id, const RunRecord& run) {
+  int64_t position = 0;
+  for (const RunNodeRecord& node : run.nodes) {
+    database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?)", id, position++, node.report,
+                 node.sql, node.node);
+  }
+}
+
+void NoteUndelivered(Store& store, RunRecord& run) {
+  for (const Shipment& shipment : ListShipments(store, run.track)) {
+    if (shipment.run == run.id && IsUndelivered(store, shipment))
+      run.undelivered.push_back(shipment.destination);
+  }
+  if (run.undelivered.empty()) return;
+  if (run.status == "ok") run.status = "interrupted";
+  run.summary += "; still to deliver: " + Join(run.undelivered, ", ");
+}
+
 }  // namespace
 
 int64_t AddRun(Store& store, const RunRecord& run) {
@@ -20,12 +41,16 @@ int64_t AddRun(Store& store, const RunRecord& run) {
   database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)", run.track.flow,
                run.track.environment, run.started, run.milliseconds, run.status, run.summary);
   const int64_t id = database.LastId();
-  int64_t position = 0;
-  for (const RunNodeRecord& node : run.nodes) {
-    database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?)", id, position++, node.report,
-                 node.sql, node.node);
-  }
+  AddNodes(database, id, run);
   return id;
+}
+
+void UpdateRun(Store& store, const RunRecord& run) {
+  StateDatabase& database = store.database();
+  database.Run("UPDATE runs SET milliseconds = ?, status = ?, summary = ? WHERE id = ?",
+               run.milliseconds, run.status, run.summary, run.id);
+  database.Run("DELETE FROM run_nodes WHERE run = ?", run.id);
+  AddNodes(database, run.id, run);
 }
 
 void MarkRunFailed(Store& store, int64_t id, const std::string& cause) {
@@ -37,7 +62,11 @@ std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t l
   std::vector<RunRecord> runs;
   Cursor row = store.database().Query("SELECT * FROM runs WHERE flow = ? ORDER BY id DESC LIMIT ?",
                                       flow, limit);
-  while (row.Next()) runs.push_back(ReadRun(row));
+  while (row.Next()) NoteUndelivered(store, runs.emplace_back(ReadRun(row)));
+  if (!runs.empty() && !runs[0].undelivered.empty() && store.IsDelivering() &&
+      !store.database().Query("SELECT 1 FROM runs WHERE id > ?", runs[0].id).Next()) {
+    runs.erase(runs.begin());
+  }
   return runs;
 }
 
@@ -45,6 +74,7 @@ std::optional<RunRecord> FindRun(Store& store, int64_t id) {
   Cursor row = store.database().Query("SELECT * FROM runs WHERE id = ?", id);
   if (!row.Next()) return std::nullopt;
   RunRecord run = ReadRun(row);
+  NoteUndelivered(store, run);
   Cursor node = store.database().Query(
       "SELECT report, sql FROM run_nodes WHERE run = ? ORDER BY position", id);
   while (node.Next()) run.nodes.push_back({node.Text(0), node.Text(1)});

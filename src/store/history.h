@@ -11,7 +11,7 @@ namespace weir {
 struct RunNodeRecord {
   std::string report;  // JSON, as `weir run --json` prints a node.
   std::string sql;
-  std::string node;  // Empty when it was blocked.
+  std::string node;  // Empty when it was blocked with nothing to say.
 };
 
 struct RunRecord {
@@ -21,14 +21,17 @@ struct RunRecord {
   int64_t milliseconds = 0;
   std::string status;  // ok, failed or interrupted
   std::string summary;
-  std::vector<RunNodeRecord> nodes;  // Those that were not simply reused.
+  std::vector<RunNodeRecord> nodes;      // Those that were not simply reused.
+  std::vector<std::string> undelivered;  // With any, it is not ok.
 };
 
 // Part of the caller's transaction. Returns the run's id.
 int64_t AddRun(Store& store, const RunRecord& run);
+// Part of the caller's transaction. Replaces all but its start.
+void UpdateRun(Store& store, const RunRecord& run);
 void MarkRunFailed(Store& store, int64_t id, const std::string& cause);
 
-// Newest first, in every environment, without their nodes.
+// Newest first, in every environment, without their nodes, and without one that is still at work.
 std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t limit);
 std::optional<RunRecord> FindRun(Store& store, int64_t id);
 // The last run that computed the node or failed at it, with only that node.

@@ -70,9 +70,36 @@ CREATE INDEX run_nodes_by_node ON run_nodes (node, run);
     R"sql(
 ALTER TABLE pointers ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
 )sql",
+    R"sql(
+ALTER TABLE results ADD COLUMN replaced_in INTEGER NOT NULL DEFAULT 0;
+UPDATE results SET replaced_in = (SELECT coalesce(max(id), 0) FROM runs);
+DELETE FROM publications;
+ALTER TABLE publications ADD COLUMN flow TEXT NOT NULL DEFAULT '';
+CREATE TABLE owners (place TEXT PRIMARY KEY, flow TEXT NOT NULL) WITHOUT ROWID;
+INSERT OR IGNORE INTO owners SELECT 'outputs/' || node, flow FROM pointers
+  JOIN (SELECT flow, max(id) AS last FROM runs GROUP BY flow) USING (flow) ORDER BY last DESC;
+CREATE TABLE deliveries (
+  id INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL,
+  flow TEXT NOT NULL,
+  environment TEXT NOT NULL,
+  node TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  state TEXT NOT NULL,
+  destination TEXT NOT NULL,
+  staged TEXT NOT NULL,
+  target TEXT NOT NULL,
+  details TEXT NOT NULL
+);
+)sql",
 };
 
 }  // namespace
+
+bool IsOutOfDate(StateDatabase& database) {
+  Cursor cursor = database.Query("PRAGMA user_version");
+  return cursor.Next() && static_cast<size_t>(cursor.Integer(0)) < kMigrations.size();
+}
 
 void Migrate(StateDatabase& database) {
   Migrate(database, kMigrations, "the .weir folder");

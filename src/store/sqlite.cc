@@ -68,6 +68,16 @@ void StateDatabase::RunScript(const std::string& sql) {
   if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) Fail();
 }
 
+void StateDatabase::MoveIntoMemory() {
+  StateDatabase copy(":memory:");
+  sqlite3_backup* backup =
+      sqlite3_backup_init(copy.connection_.get(), "main", connection_.get(), "main");
+  if (backup != nullptr) sqlite3_backup_step(backup, -1);
+  if (backup == nullptr || sqlite3_backup_finish(backup) != SQLITE_OK) copy.Fail();
+  statements_.clear();
+  connection_.swap(copy.connection_);
+}
+
 int64_t StateDatabase::LastId() const {
   return sqlite3_last_insert_rowid(connection_.get());
 }

@@ -65,6 +65,8 @@ class StateDatabase {
   }
 
   void RunScript(const std::string& sql);
+  // From here on, works on a copy in memory.
+  void MoveIntoMemory();
   int64_t LastId() const;
   [[noreturn]] void Fail() const;
 

@@ -4,10 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/diagnostic.h"
+#include "base/hash.h"
 #include "base/process.h"
+#include "base/text.h"
+#include "store/data_folder.h"
 #include "store/migrations.h"
 
 namespace weir {
@@ -51,6 +55,11 @@ Store::Store(const std::string& project_folder, Access access, const WaitNotice&
                database_) {
   // Only the commit itself has to reach the disk at once.
   database_.RunScript("PRAGMA synchronous = NORMAL");
+  // A reader who may not write, or is to leave no trace, migrates a copy.
+  const bool may_write =
+      access == Access::kWrite || (access == Access::kRead && ::access(folder_.c_str(), W_OK) == 0);
+  if (may_write) MigrateDataFolder(project_folder_);
+  if (!may_write && IsOutOfDate(database_)) database_.MoveIntoMemory();
   Migrate(database_);
   snapshot_.emplace(database_, Transaction::Kind::kRead);
   if (access != Access::kWrite) return;
@@ -94,6 +103,30 @@ std::string Store::Open(const WaitNotice& on_wait) {
 void Store::WaitForWriter(const std::string& project_folder) {
   const std::string path = project_folder + "/.weir/writer.lock";
   if (StatFile(path)) Lock(File::Open(path, O_RDONLY), false, [] {});
+}
+
+Delivery Store::Stage(std::string destination) const {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  const FileStatus lock = StatFile(folder_ + "/readers.lock").value_or(FileStatus());
+  const std::string owner = Digest(Join(
+      {host.data(), folder_, std::to_string(lock.inode), std::to_string(lock.modified)}, "\n"));
+  return Delivery(std::move(destination), owner.substr(0, 12));
+}
+
+void Store::BeginDelivering() {
+  delivering_ = File::Open(folder_ + "/delivering.lock", O_RDONLY | O_CREAT);
+  while (!delivering_.TryLock(true)) usleep(1000);  // Readers hold it for an instant.
+}
+
+bool Store::IsDelivering() const {
+  const std::string path = folder_ + "/delivering.lock";
+  return StatFile(path) && !File::Open(path, O_RDONLY).TryLock(false);
+}
+
+bool Store::TryToExcludeReaders() {
+  lease_ = File::Open(folder_ + "/readers.lock", O_RDONLY | O_CREAT);
+  return lease_.TryLock(true);
 }
 
 void Store::ExcludeReaders(const WaitNotice& on_wait) {
@@ -141,11 +174,11 @@ bool Store::IsIntact(const Result& result) {
 std::optional<PublishedFile> Store::FindPublished(const std::string& path) {
   const std::optional<FileStatus> status = StatFile(path);
   if (!status) return std::nullopt;
-  Cursor row =
-      database_.Query("SELECT environment, key FROM publications WHERE path = ? AND identity = ?",
-                      path, status->identity);
+  Cursor row = database_.Query(
+      "SELECT environment, key, flow FROM publications WHERE path = ? AND identity = ?", path,
+      status->identity);
   if (!row.Next()) return std::nullopt;
-  return PublishedFile{path, row.Text(0), row.Text(1)};
+  return PublishedFile{path, row.Text(0), row.Text(1), row.Text(2)};
 }
 
 std::optional<std::string> Store::Recall(const std::string& key) {

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "store/objects.h"
 #include "store/sqlite.h"
+#include "store/staged_file.h"
 
 namespace weir {
 
@@ -48,7 +49,8 @@ struct Track {
 struct PublishedFile {
   std::string path;
   std::string environment;
-  std::string key;  // Covers its tables.
+  std::string key;   // Covers its tables.
+  std::string flow;  // As the file names it.
 };
 
 // The `.weir` folder of a project.
@@ -93,6 +95,16 @@ class Store {
   void EndSnapshot() { snapshot_.reset(); }
   // Waits until no reader holds a lease, and keeps new ones out.
   void ExcludeReaders(const WaitNotice& on_wait);
+  // The same, if it needs no wait.
+  bool TryToExcludeReaders();
+  void AdmitReaders() { lease_ = {}; }
+
+  // For a file outside the store. No other project, here or on another machine, has its staged
+  // name.
+  Delivery Stage(std::string destination) const;
+  // From here until it is closed, others can tell this store's run from one that was killed.
+  void BeginDelivering();
+  bool IsDelivering() const;
 
   const std::string& project_folder() const { return project_folder_; }
   StateDatabase& database() { return database_; }
@@ -106,6 +118,7 @@ class Store {
   Access access_;
   File writer_lock_;
   File lease_;
+  File delivering_;
   StateDatabase database_;
   std::optional<Transaction> snapshot_;
   Objects objects_;

@@ -18,6 +18,7 @@ NodeResult RunPartitioned(Connection& connection, const NodeJob& job);
 void RunQueryJob(Connection& connection, const QueryJob& job,
                  const std::function<void(Rows)>& on_rows);
 void RunPublishJob(Connection& connection, const PublishJob& job);
+void RunCarryOverJob(Connection& connection, const CarryOverJob& job);
 Transferred RunLoadJob(Connection& connection, const LoadJob& job);
 Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job);
 NodeResult RunClusterNodeJob(Connection& connection, const ClusterNodeJob& job);

@@ -37,6 +37,16 @@ TaskResult Store(Connection& connection, Relations& relations, const Task& task)
   return {.rows = written.rows, .digest = DigestFile(task.path), .schema = written.schema};
 }
 
+TaskResult StageTable(Connection& connection, Relations& relations, const Task& task) {
+  TaskResult result = Store(connection, relations, task);
+  result.digest =
+      Digest(result.schema +
+             connection.FetchValue(
+                 relations.Query(task.relation)
+                     .Within("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM ")));
+  return result;
+}
+
 TaskResult Test(Connection& connection, const Statement& query) {
   TaskResult result;
   result.rows = std::stoull(connection.FetchValue(query.Within("SELECT count(*)::VARCHAR FROM ")));
@@ -58,16 +68,27 @@ TaskResult CollectMessages(Connection& connection, const Statement& query) {
   return std::move(log).Finish();
 }
 
+// An extension that does not know these refuses the secret, rather than log in with less.
+std::string TlsOptions(const Endpoint& login) {
+  if (login.tls < Tls::kRequire) return {};
+  const bool is_postgres = login.dialect == Dialect::kPostgres;
+  if (login.tls == Tls::kRequire)
+    return is_postgres ? ", SSLMODE 'require'" : ", SSL_MODE 'required'";
+  return (is_postgres ? ", SSLMODE 'verify-full', SSLROOTCERT "
+                      : ", SSL_MODE 'verify_identity', SSL_CA ") +
+         QuoteText(login.tls_ca.empty() ? kSystemAuthorities : login.tls_ca);
+}
+
 void CreateSecret(Connection& connection, const NamedSecret& secret) {
   const Endpoint& login = secret.endpoint;
   const bool is_postgres = login.dialect == Dialect::kPostgres;
   try {
     connection.Execute(fmt::format(
         "CREATE TEMPORARY SECRET IF NOT EXISTS {} (TYPE {}, HOST {}, {}DATABASE {}, USER {}, "
-        "PASSWORD {})",
+        "PASSWORD {}{})",
         QuoteName(secret.name), is_postgres ? "postgres" : "mysql", QuoteText(login.host),
         login.port == 0 ? "" : fmt::format("PORT {}, ", login.port), QuoteText(login.database),
-        QuoteText(login.user), QuoteText(login.password)));
+        QuoteText(login.user), QuoteText(login.password), TlsOptions(login)));
   } catch (const JobError&) {
     // DuckDB's message may quote the statement.
     throw JobError(fmt::format("the extension did not accept the secret {}", secret.name));
@@ -78,8 +99,9 @@ TaskResult RunTask(Connection& connection, Relations& relations, const Task& tas
   try {
     switch (task.kind) {
       case Task::Kind::kStore:
-      case Task::Kind::kStageTable:
         return Store(connection, relations, task);
+      case Task::Kind::kStageTable:
+        return StageTable(connection, relations, task);
       case Task::Kind::kTest:
         return Test(connection, relations.Query(task.relation));
       case Task::Kind::kMessage:

@@ -7,8 +7,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "lang/types.h"
+#include "worker/formats/collations.h"
 #include "worker/formats/exact_parquet.h"
 #include "worker/jobs.h"
 #include "worker/relations.h"
@@ -18,13 +21,19 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr size_t kMostKeys = 10'000;
-constexpr size_t kMostMessages = 100;
+constexpr size_t kMostPartitions = 10'000;
+constexpr size_t kMostMergedMessages = 100;
 
 std::string Listed(const std::vector<Column>& columns) {
   std::vector<std::string> described;
   for (const Column& column : columns) described.push_back(column.name + " " + column.type);
   return Join(described, ", ");
+}
+
+// Two such values can differ in their tag or type, and have the same text.
+bool HasAmbiguousText(const Column& column) {
+  const auto is_tagged = [](const Type& type) { return IsOneOf(type.name, "union variant"); };
+  return FindType(ParseType(column.type), is_tagged) != nullptr;
 }
 
 class Partitioner {
@@ -59,7 +68,7 @@ class Partitioner {
       computed += known != before_.end() || keys.empty() ? 0 : 1;
     }
     for (size_t i = 0; i < collected_.size(); ++i)
-      whole.relations[job_.tasks[i].relation] = {.sql = collected_[i].rows};
+      whole.relations[job_.tasks[i].relation] = {.sql = collected_[i].rows, .may_collate = true};
     messages_.push_back(
         {"info", fmt::format("computed {} of {}", computed, Counted(keys.size(), "partition"))});
     result.parts = parts_.dump();
@@ -81,14 +90,14 @@ class Partitioner {
   // Each key as text, with a digest of its rows in their order.
   std::vector<Row> Split() {
     Relations relations(connection_, job_.relations);
-    const std::string input =
-        connection_.Materialize(relations.Query(partitioning_.relation).text());
+    input_may_collate_ = relations.MayCollate(partitioning_.relation);
+    const Statement source = relations.Query(partitioning_.relation).text();
+    const std::vector<Column> columns = connection_.Describe(source);
+    const std::string input = connection_.Materialize(source);
     std::vector<std::string> names;
-    std::string types;
-    for (const Column& column : connection_.Describe(input)) {
-      names.push_back(column.name);
-      types += column.name + " " + column.type + "\n";
-    }
+    std::string types =
+        Listed(columns) + Join(CollatedConstants(connection_, source, columns), "\n");
+    for (const Column& column : columns) names.push_back(column.name);
     if (std::ranges::none_of(
             names, [&](const std::string& name) { return SameWord(name, partitioning_.column); })) {
       throw JobError(fmt::format("its input '{}' has no column '{}' to partition by",
@@ -107,10 +116,29 @@ class Partitioner {
     std::vector<Row> keys = connection_.Fetch(fmt::format(
         R"(SELECT any_value(k)::VARCHAR, md5({} || sum(h >> 64) || ' ' || sum(h % (1::UHUGEINT << 64))) )"
         R"(FROM (SELECT {} AS k, "weir part" AS p, md5_number(json_array({}::VARCHAR)) AS h {}) GROUP BY p ORDER BY p LIMIT {})",
-        QuoteText(types), key, Join(values, "::VARCHAR, "), split_, kMostKeys + 1));
-    if (keys.size() > kMostKeys)
+        QuoteText(types), key, Join(values, "::VARCHAR, "), split_, kMostPartitions + 1));
+    if (keys.size() > kMostPartitions)
       throw JobError("a node has at most 10,000 partitions", "partition it by a coarser column");
+    if (std::ranges::any_of(columns, HasAmbiguousText)) {
+      for (size_t part = 0; part < keys.size(); ++part)
+        keys[part][1] = Digest(keys[part][1].value() + DigestStored(part + 1));
+    }
     return keys;
+  }
+
+  std::string RowsOf(size_t part) const {
+    return fmt::format(
+        R"(SELECT * EXCLUDE ("weir row", "weir part", "weir place") {} WHERE "weir part" = {})",
+        split_, part);
+  }
+
+  // A stored file holds every value with its type.
+  std::string DigestStored(size_t part) {
+    const std::string path = connection_.engine().NewScratchPath();
+    WriteParquet(connection_, RowsOf(part), false, path);
+    std::string digest = DigestFile(path);
+    RemoveTree(path);
+    return digest;
   }
 
   // Another language knows a type only by its values: NULLs fit any, and whole numbers a DOUBLE.
@@ -167,10 +195,7 @@ class Partitioner {
 
   void Compute(size_t part) {
     NodeJob one{.relations = job_.relations, .program = job_.program};
-    one.relations.push_back(
-        {.sql = fmt::format(
-             R"(SELECT * EXCLUDE ("weir row", "weir part", "weir place") {} WHERE "weir part" = {})",
-             split_, part)});
+    one.relations.push_back({.sql = RowsOf(part), .may_collate = input_may_collate_});
     for (size_t i = 0; i < collected_.size(); ++i) {
       one.tasks.push_back(
           {.relation = job_.tasks[i].relation, .path = connection_.engine().NewScratchPath()});
@@ -196,7 +221,7 @@ class Partitioner {
   void Note(Message message) {
     if (message.level == "output") message.text.insert(0, "for " + key_ + ": ");
     const auto is_same = [&](const Message& other) { return other.text == message.text; };
-    if (messages_.size() < kMostMessages && std::ranges::none_of(messages_, is_same))
+    if (messages_.size() < kMostMergedMessages && std::ranges::none_of(messages_, is_same))
       messages_.push_back(std::move(message));
   }
 
@@ -206,6 +231,7 @@ class Partitioner {
   // By digest, where its rows are in each earlier output.
   std::map<std::string, std::vector<std::pair<uint64_t, uint64_t>>> before_;
   std::string split_;
+  bool input_may_collate_ = false;
   std::string key_;
   std::vector<Collected> collected_;
   Json parts_ = Json::array();

@@ -21,7 +21,7 @@ void RunPublishJob(Connection& connection, const PublishJob& job) {
         relations.Query(table.relation)
             .Within(fmt::format("CREATE TABLE {}.main.{} AS FROM ", file, QuoteName(table.name))));
   }
-  Seal(connection, job.path, {.environment = job.environment});
+  Seal(connection, job.path, {.environment = job.environment, .flow = job.flow});
 }
 
 }  // namespace weir

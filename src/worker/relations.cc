@@ -62,7 +62,7 @@ void Relations::CreateViews(const std::vector<View>& views) {
 
 bool Relations::MayCollate(uint32_t index) const {
   const Relation& relation = relations_.at(index);
-  return has_collating_view_ ||
+  return has_collating_view_ || relation.may_collate ||
          Lower(relation.sql + relation.schema).find("collate") != std::string::npos ||
          std::ranges::any_of(relation.tables,
                              [&](const TableBinding& table) { return MayCollate(table.relation); });

@@ -32,7 +32,7 @@ class Relations {
 
   Connection& connection_;
   std::vector<Relation> relations_;
-  Reading reading_;
+  FileReading reading_;
   std::map<const Relation*, Statement> prepared_;
   bool has_collating_view_ = false;
 };

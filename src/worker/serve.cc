@@ -15,6 +15,7 @@
 #include "worker/remote/transfers.h"
 #include "worker/sandbox/sandbox.h"
 #include "worker/tables/link.h"
+#include "worker/tables/snapshots.h"
 
 namespace weir {
 namespace {
@@ -32,6 +33,10 @@ class Server {
 
   [[noreturn]] void ReadRequests() {
     while (std::optional<Request> request = ReceiveRequest(socket_)) {
+      if (const auto* end = std::get_if<EndSnapshotJob>(&request->job)) {
+        EndSnapshot(end->name);
+        continue;
+      }
       const std::lock_guard lock(queue_mutex_);
       queue_.push_back(std::move(*request));
       queued_.notify_one();
@@ -78,6 +83,7 @@ class Server {
     if (const auto* fetch = std::get_if<FetchJob>(&job)) RunFetchJob(*fetch);
     if (const auto* upload = std::get_if<UploadJob>(&job)) RunUploadJob(*upload);
     if (const auto* publish = std::get_if<PublishJob>(&job)) RunPublishJob(connection, *publish);
+    if (const auto* carry = std::get_if<CarryOverJob>(&job)) RunCarryOverJob(connection, *carry);
     if (const auto* seal = std::get_if<SealJob>(&job)) Seal(connection, seal->path, seal->manifest);
     return Finished();
   }

@@ -18,7 +18,8 @@
 #include "base/diagnostic.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "store/commit.h"
+#include "store/staged_file.h"
+#include "store/store.h"
 #include "workspace/schema.h"
 #include "workspace/workspace.h"
 
@@ -43,8 +44,8 @@ void Check(const Archive& zip, int64_t status, const std::string& path) {
 std::map<std::string, std::string> ListReplaceable(const std::string& flow) {
   std::map<std::string, std::string> files;
   for (const std::string& name : Glob(flow, "**")) {
-    const bool is_generation = name.starts_with(".weir/generations/") && NameOf(name)[0] != '.';
-    if ((!IsPlainPath(name) || name.starts_with("outputs/")) && !is_generation) continue;
+    const bool is_data = IsWithin(kDataFolder, name) && !NameOf(name).starts_with(".weir-staged");
+    if ((!IsPlainPath(name) || name.starts_with("outputs/")) && !is_data) continue;
     files[name] = StatFile(JoinPath(flow, name)).value_or(FileStatus()).identity;
   }
   return files;

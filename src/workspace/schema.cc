@@ -156,6 +156,11 @@ CREATE TRIGGER audit_keeps_its_rows BEFORE DELETE ON audit
 CREATE TRIGGER audit_keeps_its_values BEFORE UPDATE ON audit
   BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
 )sql",
+    // Their settings are sealed, so a server that has the key finishes this step as it starts.
+    R"sql(
+CREATE TABLE connections_of_format_1 (item TEXT PRIMARY KEY REFERENCES items ON DELETE CASCADE);
+INSERT INTO connections_of_format_1 SELECT id FROM items WHERE kind = 'connection';
+)sql",
 };
 
 }  // namespace

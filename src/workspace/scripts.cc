@@ -7,13 +7,11 @@
 namespace weir {
 namespace {
 
-using Json = nlohmann::json;
-
 ScriptVersion ReadVersion(const Cursor& row) {
   ScriptVersion version{
       row.Integer(1), row.Integer(2), row.Text(3),
       ScriptContent{{row.Text(4), row.Text(5), row.Text(6)}, row.Text(7), row.Text(8)}};
-  for (const Json& table : Json::parse(row.Text(9))) {
+  for (const nlohmann::json& table : nlohmann::json::parse(row.Text(9))) {
     version.tables.push_back({.name = table.at("name"), .is_quoted = table.at("is_quoted")});
     if (table.contains("folder")) version.tables.back().folder = table["folder"];
   }
@@ -21,7 +19,7 @@ ScriptVersion ReadVersion(const Cursor& row) {
 }
 
 std::string TablesText(const std::vector<DatasourceName>& tables) {
-  Json list = Json::array();
+  nlohmann::json list = nlohmann::json::array();
   for (const DatasourceName& table : tables) {
     list.push_back({{"name", table.name}, {"is_quoted", table.is_quoted}});
     if (table.folder) list.back()["folder"] = *table.folder;

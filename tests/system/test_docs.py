@@ -17,7 +17,7 @@ from project import ROOT, Project, ProjectTest, environment
 PAGES = {
     path.relative_to(ROOT / "docs").as_posix()[:-3]: path for path in ROOT.glob("docs/**/*.md")
 }
-PAGES["README"] = ROOT / "README.md"
+PAGES |= {name: ROOT / f"{name}.md" for name in ["README", "CHANGELOG"]}
 SECRETS = ["LAKE_KEY", "LAKE_SECRET", "LAKE_PASSWORD", "SHOP_PASSWORD", "DB_PASSWORD"]
 VARIABLES = dict.fromkeys(SECRETS, "secret") | {
     "SHOP_URL": "postgres://db.example.com/shop",

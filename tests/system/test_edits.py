@@ -189,7 +189,9 @@ class Edits(ServerTest):
         self.assertEqual(self.text("nodes/start.sql"), FILES["nodes/a.sql"])
         removal = server.edit({"op": "remove_node", "node": "start"})
         self.assertEqual([path.name for path in self.project.folder.glob("nodes/*")], ["c.sql"])
-        self.assertEqual(len(list(self.project.folder.glob(".weir/trash/*/nodes/start.sql"))), 1)
+        self.assertEqual(
+            len(list(self.project.folder.glob("weir-data/trash/*/nodes/start.sql"))), 1
+        )
         self.assertEqual(server.states(), {"b": "invalid", "c": "new"})
         self.undo(removal)
         self.assertEqual(self.project.run()["c"], "ran")

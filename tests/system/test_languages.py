@@ -117,7 +117,7 @@ def run(t):
         self.project.write("nodes/rates.py", "RATE = 2")
         self.flow(
             {
-                "a": ("python", "import rates\ndef run(t): return t * rates.RATE"),
+                "a": ("python", "import rates\ndef run(t): return t * rates.RATE", {"cache": True}),
                 "b": ("python", REVERSE["python"], {"cache": False}),
                 "c": (
                     "python",
@@ -141,6 +141,26 @@ def run(t):
             self.project.write(name, text)
             self.assertEqual(status()[0], "ran" if stale else "cached", name)
         self.assertEqual(self.project.rows("FROM a"), ["3", "6"])
+
+    def test_code_that_opens_a_file_is_not_stale_and_the_same_rows_spare_its_readers(self):
+        code = {
+            "python": "def run(t): return t * int(open('rate').read())",
+            "r": "run <- function(t) t * scan('rate', quiet = TRUE)",
+            "javascript": "import fs from 'node:fs';\nexport default ({ t }) => "
+            "t.map(({ n }) => ({ n: n * Number(fs.readFileSync('rate', 'utf8')) }));",
+        }
+        nodes = {kind: (kind, text) for kind, text in code.items()}
+        totals = {
+            f"{kind}_sum": ("sql", "SELECT sum(n)::INT FROM t", {"in": {"t": kind}})
+            for kind in code
+        }
+        self.flow(nodes | totals)
+        for rate, status in [(2, "ran"), (2, "cached"), (5, "ran")]:
+            self.project.write("rate", f"{rate}\n")
+            report = self.succeed()
+            for total in totals:
+                self.assertEqual(report[total]["status"], status, total)
+                self.assertEqual(self.project.rows(f"FROM {total}"), [str(3 * rate)])
 
     def test_what_is_missing_is_named(self):
         bare = self.project.folder / "bare-python"
@@ -200,7 +220,9 @@ def run(t):
             (4, ["for k = a: 2", "for k = b: 1", "for k = NULL: 1"]),
             (5, ["for k = NULL: 1"]),
         ]:
-            self.flow({"p": ("python", code, {"partition_by": "k"})}, rows.format(last))
+            self.flow(
+                {"p": ("python", code, {"partition_by": "k", "cache": True})}, rows.format(last)
+            )
             self.assertEqual(self.log(self.succeed()["p"], "output"), printed)
             self.assertEqual(
                 self.project.rows("FROM p"), ["a,1,0.25", "a,3,0.75", "b,2,1.0", f",{last},1.0"]

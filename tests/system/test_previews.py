@@ -125,6 +125,20 @@ class Badges(ServerTest):
         reasons = [node["reason"] for node in server.get("flow")["nodes"]]
         self.assertEqual(reasons[1], "'a' upstream is stale")
 
+    def test_an_export_that_a_check_holds_back_is_not_valid(self):
+        flow = FILES["flow.yaml"] + "- {id: audit, in: {source: a}}\n"
+        audit = "-- @input source\n-- @test none\nFROM {{ source }} WHERE n < "
+        server = self.serve(FILES | {"flow.yaml": flow, "nodes/audit.sql": audit + "0"})
+        server.run()
+        self.assertEqual(server.states()["out"], "valid")
+        self.project.write("nodes/audit.sql", audit + "1")
+        server.run()
+        out = server.get("flow")["nodes"][2]
+        self.assertEqual(
+            (server.states()["out"], out["reason"]),
+            ("stale", "held back, since 'audit' has failed"),
+        )
+
     def test_a_broken_node_holds_up_only_its_descendants_and_publishing(self):
         broken = (
             "- {id: x, template: join}\n- {id: y, template: sample, in: {source: x}}\n- {id: z}\n"

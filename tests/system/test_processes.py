@@ -101,7 +101,7 @@ class Processes(ProjectTest):
         self.assertIn("waiting for another run", second.stderr.readline())
         first.send_signal(signal.SIGINT)
         self.assertEqual(second.wait(timeout=30), 0)
-        self.assertIn("1 cached", second.stdout.read())
+        self.assertIn("1 cached", second.stderr.read())
 
     def test_gc_waits_for_a_reader_and_a_run_does_not(self):
         self.project.write("nodes/a.sql", "FROM range(500000)")

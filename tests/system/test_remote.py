@@ -176,6 +176,18 @@ class S3(ProjectTest):
         self.assertEqual(self.project.run()["parts"], "ran")
         self.assertEqual(self.curl(self.url("out/é 1+1.csv")), "files,n\n1205,725411\n")
 
+    def test_two_patterns_that_match_the_same_objects_each_get_them_once(self):
+        self.put({"2024/x.csv": "n\n1\n"})
+        patterns = {"a": "2024/x.csv", "b": "*/x.csv", "c": "2024/*.csv"}
+        self.project.write_flow(
+            [
+                {"id": name, "template": "load_csv", "params": {"connection": "lake", "path": path}}
+                for name, path in patterns.items()
+            ]
+        )
+        self.project.run()
+        self.assertEqual(self.project.rows("FROM a UNION ALL FROM b UNION ALL FROM c"), [*"111"])
+
     def test_keys_come_only_from_the_connection_and_reach_no_log(self):
         self.put({"a.csv": "n\n1\n"})
         self.write_flow("a.csv")

@@ -91,6 +91,12 @@ class TeamAccounts(TeamTest):
         for line in lines:
             self.assertRegex(line, r'^(# (HELP|TYPE) \w+ .+|\w+(\{(\w+="[^"]*",?)+\})? [\d.e+-]+)$')
 
+    def test_passwords_cross_no_network_in_the_clear_unasked(self):
+        server = TeamServer(self.folder / "open", "--host", "127.1")  # Not known to be loopback.
+        self.assertFalse(server.start())
+        self.assertEqual(server.process.wait(), 2)
+        self.assertIn("unencrypted", server.log())
+
     def test_tls_and_a_proxy(self):
         certificate, key = make_certificate(self.folder)
         trust = ssl.create_default_context(cafile=certificate)

@@ -31,7 +31,7 @@ std::string Accept(const std::string& marked) {
                                      found.items[0].text);
 }
 
-std::string Query(const std::string& sql) {
+std::string InNode(const std::string& sql) {
   return ShopNode("-- @output result\n" + sql);
 }
 
@@ -92,47 +92,48 @@ TEST(Completion, ACheckReadsEveryOutput) {
 
 TEST(Completion, AReferenceIsClosedOnce) {
   for (const char* typed : {"{{‸", "{{‸}}", "{{ or‸", "{{ or‸}", "{{ or‸der }}", "{{ ‸ }}"}) {
-    EXPECT_EQ(Accept(Query(std::string("FROM ") + typed + " o")), Query("FROM {{ orders }} o"));
+    EXPECT_EQ(Accept(InNode(std::string("FROM ") + typed + " o")), InNode("FROM {{ orders }} o"));
   }
-  EXPECT_THAT(Accept(Query("SELECT {{‸")), EndsWith("{{ status }}"));
+  EXPECT_THAT(Accept(InNode("SELECT {{‸")), EndsWith("{{ status }}"));
 }
 
 TEST(Completion, ColumnsComeFirstWithTheirTypes) {
-  const Completions found = At(Query("SELECT ‸ FROM {{ customers }} c;"));
+  const Completions found = At(InNode("SELECT ‸ FROM {{ customers }} c;"));
   EXPECT_EQ(found.items.at(0).label, "id");
   EXPECT_EQ(found.items.at(0).detail, "INTEGER · c");
-  EXPECT_THAT(Labels(Query("SELECT ‸")), IsSupersetOf({"amount", "name", "sum", "CASE", "status"}));
+  EXPECT_THAT(Labels(InNode("SELECT ‸")),
+              IsSupersetOf({"amount", "name", "sum", "CASE", "status"}));
 }
 
 TEST(Completion, AQualifierLimitsTheColumns) {
   const std::string join = " FROM {{ orders }} o JOIN {{ customers }} AS \"C\" ON ";
-  EXPECT_THAT(Labels(Query("SELECT o.‸" + join)), kOrderColumns);
-  EXPECT_THAT(Labels(Query("SELECT 1" + join + "o.id = c.‸")), kCustomerColumns);
-  EXPECT_THAT(Labels(Query("SELECT {{ orders }}.‸")), kOrderColumns);
-  EXPECT_THAT(Labels(Query("SELECT orders.‸ FROM {{ orders }}")), kOrderColumns);
-  EXPECT_THAT(Labels(Query("SELECT unknown.‸ FROM {{ orders }}")), IsEmpty());
+  EXPECT_THAT(Labels(InNode("SELECT o.‸" + join)), kOrderColumns);
+  EXPECT_THAT(Labels(InNode("SELECT 1" + join + "o.id = c.‸")), kCustomerColumns);
+  EXPECT_THAT(Labels(InNode("SELECT {{ orders }}.‸")), kOrderColumns);
+  EXPECT_THAT(Labels(InNode("SELECT orders.‸ FROM {{ orders }}")), kOrderColumns);
+  EXPECT_THAT(Labels(InNode("SELECT unknown.‸ FROM {{ orders }}")), IsEmpty());
 }
 
 TEST(Completion, AnAliasBelongsToItsOwnQuery) {
-  EXPECT_THAT(Labels(Query("FROM {{ orders }} t WHERE id IN (SELECT t.‸ FROM {{ customers }} t)")),
+  EXPECT_THAT(Labels(InNode("FROM {{ orders }} t WHERE id IN (SELECT t.‸ FROM {{ customers }} t)")),
               kCustomerColumns);
-  EXPECT_THAT(Labels(Query("FROM {{ orders }} o WHERE EXISTS (FROM {{ customers }} WHERE o.‸")),
+  EXPECT_THAT(Labels(InNode("FROM {{ orders }} o WHERE EXISTS (FROM {{ customers }} WHERE o.‸")),
               kOrderColumns);
-  EXPECT_THAT(Labels(Query("FROM {{ orders }} t UNION SELECT t.‸ FROM {{ customers }} t")),
+  EXPECT_THAT(Labels(InNode("FROM {{ orders }} t UNION SELECT t.‸ FROM {{ customers }} t")),
               kCustomerColumns);
-  EXPECT_THAT(Labels(Query("SELECT t.‸\n-- @test t\nFROM {{ orders }} t")), IsEmpty());
+  EXPECT_THAT(Labels(InNode("SELECT t.‸\n-- @test t\nFROM {{ orders }} t")), IsEmpty());
 }
 
 TEST(Completion, ColumnsOfEarlierOutputsAndSubqueries) {
   EXPECT_THAT(
       Labels(ShopNode("-- @output paid\nSELECT 1;\n-- @test t\nSELECT p.‸ FROM {{paid}} p")),
       ElementsAre("total"));
-  EXPECT_THAT(Labels(Query("WITH big AS (SELECT * EXCLUDE (id), amount * 2 AS twice "
-                           "FROM {{ orders }}) SELECT b.‸ FROM big b")),
+  EXPECT_THAT(Labels(InNode("WITH big AS (SELECT * EXCLUDE (id), amount * 2 AS twice "
+                            "FROM {{ orders }}) SELECT b.‸ FROM big b")),
               ElementsAre("amount", "Order Date", "twice"));
-  EXPECT_THAT(Labels(Query("SELECT s.‸ FROM (SELECT o.id, sum(amount) n FROM {{ orders }} o) s")),
+  EXPECT_THAT(Labels(InNode("SELECT s.‸ FROM (SELECT o.id, sum(amount) n FROM {{ orders }} o) s")),
               ElementsAre("id", "n"));
-  EXPECT_THAT(Labels(Query("SELECT r.‸ FROM range(1, 3) r(step)")), ElementsAre("step"));
+  EXPECT_THAT(Labels(InNode("SELECT r.‸ FROM range(1, 3) r(step)")), ElementsAre("step"));
 }
 
 TEST(Completion, SlotsOfPlainSql) {
@@ -160,10 +161,10 @@ TEST(Completion, FunctionsAndKeywords) {
 }
 
 TEST(Completion, TablesAndTheTableFunctionsThatANodeMayCall) {
-  EXPECT_THAT(Labels(Query("FROM ‸")),
+  EXPECT_THAT(Labels(InNode("FROM ‸")),
               ElementsAre("orders", "customers", "load_csv", "load_json", "range", "read_csv",
                           "read_database", "read_xlsx"));
-  EXPECT_THAT(Accept(Query("FROM or‸")), EndsWith("FROM {{ orders }}"));
+  EXPECT_THAT(Accept(InNode("FROM or‸")), EndsWith("FROM {{ orders }}"));
 }
 
 TEST(Completion, Types) {
@@ -174,7 +175,7 @@ TEST(Completion, Types) {
 }
 
 TEST(Completion, OptionsOfTableFunctions) {
-  EXPECT_THAT(Labels(Query("FROM read_csv({{ path }}, ‸)")), ElementsAre("header", "delim"));
+  EXPECT_THAT(Labels(InNode("FROM read_csv({{ path }}, ‸)")), ElementsAre("header", "delim"));
   EXPECT_THAT(Labels("FROM read_csv(['a', 'b'], ‸, header = true)"), ElementsAre("delim"));
   EXPECT_EQ(Accept("FROM read_xlsx('a', sh‸"), "FROM read_xlsx('a', sheet = ");
   EXPECT_EQ(Accept("FROM read_csv('a', he‸ = true)"), "FROM read_csv('a', header = true)");
@@ -185,7 +186,7 @@ TEST(Completion, OptionsOfTableFunctions) {
 TEST(Completion, NothingInStringsCommentsAndNumbers) {
   for (const char* text : {"SELECT 'a‸'", "SELECT '{{ ‸", "SELECT $$ o.‸ $$", "-- a‸", "-- {{ ‸",
                            "/* ‸ */", "/*\n-- @‸", "SELECT 1‸", "SELECT 1.‸"}) {
-    EXPECT_THAT(Labels(Query(text)), IsEmpty()) << text;
+    EXPECT_THAT(Labels(InNode(text)), IsEmpty()) << text;
   }
 }
 

@@ -32,19 +32,19 @@ Refusal Judge(Dialect dialect, std::string_view sql) {
   return JudgeQuery(dialect, sql, database).refusal.value_or(Refusal{"accepted"});
 }
 
-std::string Trace(Dialect dialect, std::string_view sql) {
+std::string Traced(Dialect dialect, std::string_view sql) {
   return DialectNames()[static_cast<size_t>(dialect)] + ": " + std::string(sql);
 }
 
 void ExpectAccepted(Dialect dialect, Queries queries) {
   for (const std::string_view sql : queries) {
-    EXPECT_EQ(Judge(dialect, sql).message, "accepted") << Trace(dialect, sql);
+    EXPECT_EQ(Judge(dialect, sql).message, "accepted") << Traced(dialect, sql);
   }
 }
 
 void ExpectRefused(Dialect dialect, const std::string& cause, Queries queries) {
   for (const std::string_view sql : queries) {
-    EXPECT_THAT(Judge(dialect, sql).message, HasSubstr(cause)) << Trace(dialect, sql);
+    EXPECT_THAT(Judge(dialect, sql).message, HasSubstr(cause)) << Traced(dialect, sql);
   }
 }
 
@@ -402,8 +402,8 @@ TEST(Boundary, AnyTextGetsAVerdictThatPointsIntoIt) {
       const Verdict verdict = JudgeQuery(dialect, sql, "shop");
       const size_t end =
           verdict.refusal ? verdict.refusal->offset + verdict.refusal->length : verdict.end;
-      ASSERT_LE(end, sql.size()) << Trace(dialect, sql);
-      ASSERT_GT(end, 0) << Trace(dialect, sql);
+      ASSERT_LE(end, sql.size()) << Traced(dialect, sql);
+      ASSERT_GT(end, 0) << Traced(dialect, sql);
     }
   }
 }

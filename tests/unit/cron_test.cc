@@ -12,7 +12,8 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 // The next ones after a time in UTC, as the zone's clocks show them.
-std::vector<std::string> Firings(const char* text, const char* zone, const char* after, int count) {
+std::vector<std::string> FiringTimes(const char* text, const char* zone, const char* after,
+                                     int count) {
   cctz::time_zone local;
   cctz::time_point<std::chrono::milliseconds> at;
   EXPECT_TRUE(cctz::load_time_zone(zone, &local));
@@ -27,34 +28,34 @@ std::vector<std::string> Firings(const char* text, const char* zone, const char*
 }
 
 TEST(Cron, ATimeThatDoesNotExistFiresWhenTheGapEnds) {
-  EXPECT_THAT(Firings("30 2 * * *", "Europe/Rome", "2026-03-28 00:00", 3),
+  EXPECT_THAT(FiringTimes("30 2 * * *", "Europe/Rome", "2026-03-28 00:00", 3),
               ElementsAre("Sat 2026-03-28 02:30+01:00", "Sun 2026-03-29 03:00+02:00",
                           "Mon 2026-03-30 02:30+02:00"));
-  EXPECT_THAT(Firings("0,30 2,3 * * *", "Europe/Rome", "2026-03-29 00:00", 2),
+  EXPECT_THAT(FiringTimes("0,30 2,3 * * *", "Europe/Rome", "2026-03-29 00:00", 2),
               ElementsAre("Sun 2026-03-29 03:00+02:00", "Sun 2026-03-29 03:30+02:00"));
 }
 
 TEST(Cron, ATimeThatComesTwiceFiresOnce) {
-  EXPECT_THAT(Firings("30 2 * * *", "Europe/Rome", "2026-10-24 12:00", 2),
+  EXPECT_THAT(FiringTimes("30 2 * * *", "Europe/Rome", "2026-10-24 12:00", 2),
               ElementsAre("Sun 2026-10-25 02:30+02:00", "Mon 2026-10-26 02:30+01:00"));
-  EXPECT_THAT(Firings("30 2 * * *", "Europe/Rome", "2026-10-25 01:10", 1),
+  EXPECT_THAT(FiringTimes("30 2 * * *", "Europe/Rome", "2026-10-25 01:10", 1),
               ElementsAre("Mon 2026-10-26 02:30+01:00"));
 }
 
 TEST(Cron, EveryHourFollowsTheClock) {
-  EXPECT_THAT(Firings("30 * * * *", "Europe/Rome", "2026-10-25 00:00", 2),
+  EXPECT_THAT(FiringTimes("30 * * * *", "Europe/Rome", "2026-10-25 00:00", 2),
               ElementsAre("Sun 2026-10-25 02:30+02:00", "Sun 2026-10-25 02:30+01:00"));
-  EXPECT_THAT(Firings("30 * * * *", "Europe/Rome", "2026-03-29 00:00", 2),
+  EXPECT_THAT(FiringTimes("30 * * * *", "Europe/Rome", "2026-03-29 00:00", 2),
               ElementsAre("Sun 2026-03-29 01:30+01:00", "Sun 2026-03-29 03:30+02:00"));
 }
 
 TEST(Cron, EitherDayMatchesWhenBothAreSet) {
-  EXPECT_THAT(Firings("0 0 13 * fri", "UTC", "2026-01-08 00:00", 3),
+  EXPECT_THAT(FiringTimes("0 0 13 * fri", "UTC", "2026-01-08 00:00", 3),
               ElementsAre("Fri 2026-01-09 00:00+00:00", "Tue 2026-01-13 00:00+00:00",
                           "Fri 2026-01-16 00:00+00:00"));
-  EXPECT_THAT(Firings("0 0 */2 * 5", "UTC", "2026-01-08 00:00", 2),
+  EXPECT_THAT(FiringTimes("0 0 */2 * 5", "UTC", "2026-01-08 00:00", 2),
               ElementsAre("Fri 2026-01-09 00:00+00:00", "Fri 2026-01-23 00:00+00:00"));
-  EXPECT_THAT(Firings("0 0 29 feb *", "UTC", "2096-03-01 00:00", 1),
+  EXPECT_THAT(FiringTimes("0 0 29 feb *", "UTC", "2096-03-01 00:00", 1),
               ElementsAre("Fri 2104-02-29 00:00+00:00"));
 }
 

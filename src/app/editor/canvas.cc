@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "editing/sheet.h"
+#include "plan/gate.h"
 #include "project/variable_declarations.h"
 #include "run/dry_run.h"
 
@@ -125,9 +126,26 @@ class Painter {
     return {name, result.IsFused() ? std::nullopt : std::optional(output->rows), output->version};
   }
 
+  // Another node, whose failure keeps this one from exporting.
+  std::optional<size_t> ObstacleTo(size_t node) {
+    if (!flow_.nodes[node].code.exported) return std::nullopt;
+    if (obstacles_.empty()) {
+      obstacles_ = FindObstacles(flow_, [&](size_t i) {
+        const Freshness& known = freshness_[i];
+        return (known.state == Freshness::State::kValid && known.reason.empty()) ||
+               StandingErrors(open_, i).empty();
+      });
+    }
+    return obstacles_[node] != node ? obstacles_[node] : std::nullopt;
+  }
+
   std::pair<Badge, std::string> Judge(size_t node) {
     const Freshness& known = freshness_[node];
     const bool is_valid = known.state == Freshness::State::kValid;
+    if (const std::optional<size_t> obstacle = ObstacleTo(node)) {
+      return {known.state == Freshness::State::kNew ? Badge::kNew : Badge::kStale,
+              "held back, since '" + flow_.nodes[*obstacle].id + "' has failed"};
+    }
     if (is_valid && known.reason.empty()) return {Badge::kValid, ""};
     if (const std::vector<Diagnostic> errors = StandingErrors(open_, node); !errors.empty()) {
       return {Badge::kFailed, errors[0].message};
@@ -157,6 +175,7 @@ class Painter {
   NodeIndex index_{flow_};
   std::vector<Freshness> freshness_;
   std::vector<BoundNode> bound_;
+  std::vector<std::optional<size_t>> obstacles_;
   std::map<std::string, size_t> by_id_;
 };
 

@@ -116,7 +116,8 @@ NodeDetails InspectNode(Warm& warm, const FlowOptions& options, const std::strin
              !path.empty() && !StatFile(JoinPath(draft.folder(), path))) {
     details.code = {.owner = "node", .path = path, .users = 1};  // It is yet to be written.
   }
-  details.cache = entry["cache"].text != "false";
+  details.cache = entry["cache"].IsScalar() ? entry["cache"].text != "false"
+                                            : FindLanguage(entry["kind"].text) == nullptr;
   details.partition_by = entry["partition_by"].text;
   details.timeout = entry["timeout"].text;
   for (const Value& name : entry["out"].items) details.out.push_back(name.text);

@@ -29,6 +29,9 @@ struct RunRequest {
   std::string node;  // Empty for the whole flow.
   bool only_ancestors = false;
   bool force = false;
+  // For an extract.
+  std::vector<std::string> full_tables;
+  bool accept_drift = false;
 };
 
 RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request);

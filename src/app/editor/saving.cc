@@ -8,11 +8,12 @@
 #include <mutex>
 
 #include "app/housekeeping.h"
+#include "base/hex.h"
 #include "base/text.h"
 #include "editing/flow_editor.h"
 #include "run/publisher.h"
 #include "run/report.h"
-#include "store/commit.h"
+#include "store/staged_file.h"
 
 namespace weir {
 namespace {
@@ -42,7 +43,8 @@ void FindData(const std::string& root, const std::string& folder, size_t& budget
     if (found.size() == kMostFiles || budget == 0) return;
     --budget;
     const std::string path = JoinPath(folder, name);
-    if (name[0] == '.' || IsOneOf(path, "outputs exports layout.json") || name == "node_modules")
+    if (name[0] == '.' || IsOneOf(path, "outputs exports layout.json") || name == "node_modules" ||
+        name == kDataFolder)
       continue;
     std::error_code unreadable;
     if (std::filesystem::is_directory(
@@ -139,7 +141,7 @@ std::string SaveUpload(const FlowOptions& options, const std::string& name, bool
   };
   check();
   // Its own staged name, since two uploads of one file may overlap.
-  const Delivery staging(JoinPath(FolderOf(destination), NameOf(NewTemporaryPath())));
+  const Delivery staging(destination, RandomHex(16));
   MakeFolders(FolderOf(destination));
   write(File::Open(staging.staged(), O_WRONLY | O_CREAT | O_EXCL));
   Sync({staging.staged()});

@@ -5,11 +5,12 @@
 #include "app/inspect.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "store/data_folder.h"
 
 namespace weir {
 namespace {
 
-std::vector<std::string> Lines(const std::string& text, char end = '\n') {
+std::vector<std::string> Entries(const std::string& text, char end = '\n') {
   std::vector<std::string> lines = Split(text, end);
   std::erase(lines, "");
   return lines;
@@ -25,6 +26,7 @@ ServedProject::ServedProject(FlowOptions options)
     : options_(std::move(options)), file_(FindFlowFile(options_.path)) {
   Problems unused;
   RequireFlow(LoadFlow(options_, unused));
+  MigrateDataFolder(file_.folder);
 }
 
 std::string ServedProject::Git(std::vector<std::string> arguments) const {
@@ -40,7 +42,7 @@ Branches ServedProject::ListBranches() const {
   Branches branches;
   try {
     const std::string current = Git({"branch", "--show-current"});
-    branches.names = Lines(Git({"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}));
+    branches.names = Entries(Git({"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}));
     branches.current = current.empty() ? "HEAD" : current;
     // It is detached, or has no commit yet.
     if (!Contains(branches.names, *branches.current)) branches.names.push_back(*branches.current);
@@ -71,16 +73,16 @@ std::string ServedProject::CheckOut(const std::string& branch) const {
   }
   const std::string inside = Git({"rev-parse", "--show-prefix"});
   std::string root;
-  for (const std::string& line : Lines(Git({"worktree", "list", "--porcelain", "-z"}), '\0')) {
+  for (const std::string& line : Entries(Git({"worktree", "list", "--porcelain", "-z"}), '\0')) {
     if (line.starts_with("worktree ")) root = line.substr(line.find(' ') + 1);
     if (line != "branch refs/heads/" + branch) continue;
     if (StatFile(root)) return NormalPath(JoinPath(root, inside));
     Git({"worktree", "remove", "--",
          root});  // Its folder was deleted; only Git's note of it is left.
   }
-  root = fmt::format("{}/.weir/worktrees/{}-{}", file_.folder, ReplaceAll(branch, "/", "-"),
-                     Digest(branch).substr(0, 6));
-  WriteFile(file_.folder + "/.weir/.gitignore", "*\n");
+  root = DataPath(file_.folder, fmt::format("worktrees/{}-{}", ReplaceAll(branch, "/", "-"),
+                                            Digest(branch).substr(0, 6)));
+  MakeDataFolder(file_.folder);
   Git({"worktree", "add", "--", root, branch});
   return NormalPath(JoinPath(root, inside));
 }

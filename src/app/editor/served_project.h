@@ -22,7 +22,7 @@ struct Branches {
 };
 
 // A project that is open in the editor. Each Git branch other than the folder's own is edited in a
-// worktree: the one that it has already, or else a new one under .weir/worktrees.
+// worktree: the one that it has already, or else a new one under weir-data/worktrees.
 class ServedProject {
  public:
   explicit ServedProject(FlowOptions options);

@@ -11,10 +11,6 @@ namespace {
 constexpr size_t kBins = 20;
 constexpr size_t kMostCommon = 10;
 
-uint64_t CountIn(const std::optional<std::string>& cell) {
-  return std::stoull(cell.value_or("0"));
-}
-
 std::string Short(const std::string& text) {
   constexpr size_t kLongest = 200;
   return CountCharacters(text) > kLongest ? std::string(Head(text, kLongest)) + "…" : text;
@@ -46,11 +42,11 @@ std::vector<Bin> Histogram(Browser& browser, const Column& column) {
 
 }  // namespace
 
-ColumnProfile ProfileColumn(Browser& browser, const std::string& name) {
+ColumnSummary ProfileColumn(Browser& browser, const std::string& name) {
   constexpr uint64_t kMostCountedExactly = 1'000'000;
   const Column& column = browser.Find(name);
   const std::string value = "t." + QuoteName(name);
-  ColumnProfile profile{.distinct_is_exact = browser.unfiltered_rows() <= kMostCountedExactly};
+  ColumnSummary profile{.distinct_is_exact = browser.unfiltered_rows() <= kMostCountedExactly};
   const Row row =
       browser
           .Ask(fmt::format(

@@ -9,7 +9,7 @@ struct Bin {
   uint64_t count = 0;
 };
 
-struct ColumnProfile {
+struct ColumnSummary {
   uint64_t rows = 0;
   uint64_t nulls = 0;
   uint64_t distinct = 0;
@@ -21,7 +21,7 @@ struct ColumnProfile {
   std::vector<Bin> bins;
 };
 
-ColumnProfile ProfileColumn(Browser& browser, const std::string& name);
+ColumnSummary ProfileColumn(Browser& browser, const std::string& name);
 
 // The columns x and y: an aggregate of `y`, which to count may be empty, for each value of `x`.
 Page Chart(Browser& browser, const std::string& x, const std::string& y,

@@ -37,8 +37,8 @@ std::vector<Vertex> PlaceInColumns(const std::vector<std::vector<size_t>>& paren
 }
 
 // Moves each vertex of a column level with its neighbours on one side, as far as there is room.
-void Level(std::vector<size_t>& column, std::vector<size_t> Vertex::*side,
-           std::vector<Vertex>& vertices) {
+void Straighten(std::vector<size_t>& column, std::vector<size_t> Vertex::*side,
+                std::vector<Vertex>& vertices) {
   for (const size_t index : column) {
     const std::vector<size_t>& neighbours = vertices[index].*side;
     double sum = 0;
@@ -85,8 +85,8 @@ GraphLayout LayOutGraph(const std::vector<std::vector<size_t>>& parents) {
   }
   for (int sweep = 0; sweep <= kSweeps; ++sweep) {
     for (size_t c = columns.size(); sweep > 0 && c-- > 0;)
-      Level(columns[c], &Vertex::right, vertices);
-    for (std::vector<size_t>& column : columns) Level(column, &Vertex::left, vertices);
+      Straighten(columns[c], &Vertex::right, vertices);
+    for (std::vector<size_t>& column : columns) Straighten(column, &Vertex::left, vertices);
   }
 
   double top = std::numeric_limits<double>::max();

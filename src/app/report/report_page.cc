@@ -40,7 +40,7 @@ std::string Utc(int64_t unix_milliseconds) {
   return fmt::format("{:%F %R} UTC", fmt::gmtime(unix_milliseconds / 1000));
 }
 
-std::string Badge(std::string_view kind, std::string_view text) {
+std::string BadgeHtml(std::string_view kind, std::string_view text) {
   return fmt::format(R"(<span class="badge {}">{}</span>)", EscapeMarkup(kind), EscapeMarkup(text));
 }
 
@@ -94,7 +94,7 @@ std::string ErrorItems(const std::vector<Diagnostic>& errors) {
     const std::string where =
         error.line == 0 ? ""
                         : fmt::format("<code>{}:{}</code> ", EscapeMarkup(error.file), error.line);
-    html += fmt::format("<li>{}<div><p>{}{}</p>{}</div></li>\n", Badge("error", "error"), where,
+    html += fmt::format("<li>{}<div><p>{}{}</p>{}</div></li>\n", BadgeHtml("error", "error"), where,
                         EscapeMarkup(error.message), Paragraph("muted", error.hint));
   }
   return html;
@@ -108,7 +108,7 @@ std::string TestItems(const std::vector<TestReport>& tests) {
     std::string detail = test.failing_rows ? "" : "could not run";
     if (test.failing_rows > 0U) detail = "found " + Counted(*test.failing_rows, "row");
     html += fmt::format("<li>{}<p>{} <span class=\"muted\">{}</span></p>{}</li>\n",
-                        Badge(verdict, verdict), EscapeMarkup(test.name), detail,
+                        BadgeHtml(verdict, verdict), EscapeMarkup(test.name), detail,
                         test.sample.rows.empty() ? "" : Table(test.sample));
   }
   return html;
@@ -119,7 +119,7 @@ std::string MessagesPart(const ReportedNode& node) {
   std::string figures;
   for (const Message& message : node.outcome.messages) {
     if (message.level != "figure") {
-      items += fmt::format("<li>{0}<{1}>{2}</{1}></li>\n", Badge(message.level, message.level),
+      items += fmt::format("<li>{0}<{1}>{2}</{1}></li>\n", BadgeHtml(message.level, message.level),
                            message.level == "output" ? "pre" : "p", EscapeMarkup(message.text));
     } else if (message.text.starts_with("data:image/png;base64,")) {
       figures += fmt::format("<img src=\"{}\" alt=\"A figure that {} drew\">\n",
@@ -156,7 +156,7 @@ std::string NodeSection(const ReportedNode& node, const std::vector<ReportedNode
   std::string html = fmt::format(
       "<section id=\"node-{0}\" aria-label=\"{0}\">\n"
       "<div class=\"title\"><h2>{0} <span>{1}</span></h2>{2}</div>\n",
-      EscapeMarkup(node.id), EscapeMarkup(node.label), Badge(node.status, node.status));
+      EscapeMarkup(node.id), EscapeMarkup(node.label), BadgeHtml(node.status, node.status));
   html += Paragraph("prose", node.description) + FactsLine(node, nodes);
   if (node.status != "new" && !node.reason.empty()) {
     html += Paragraph(
@@ -183,7 +183,7 @@ std::string Header(const FlowReport& report) {
   std::vector<std::string> badges;
   for (const char* status : {"failed", "stale", "new", "valid"}) {
     if (const auto count = std::ranges::count(report.nodes, status, &ReportedNode::status))
-      badges.push_back(Badge(status, fmt::format("{} {}", count, status)));
+      badges.push_back(BadgeHtml(status, fmt::format("{} {}", count, status)));
   }
   return Paragraph("prose", report.description) + Paragraph("muted", about) + "<p>" +
          Join(badges, " ") + "</p>\n";

@@ -14,8 +14,6 @@
 namespace weir {
 namespace {
 
-using Kind = Lexeme::Kind;
-
 // The prefixes of BigQuery's own functions that use nothing but their arguments.
 constexpr std::string_view kBuiltIn = "net hll_count kll_quantiles";
 
@@ -52,7 +50,7 @@ Endpoint ReadBigQueryEngine(const std::string& path) {
 void JudgeBigQueryCalls(const SourceFile& source) {
   const LexedStatement statement(Lex(Dialect::kBigQuery, source.text));
   const auto is_name = [&](size_t i) {
-    return statement.Is(i, Kind::kWord) || statement.Is(i, Kind::kQuotedName);
+    return statement.Is(i, Lexeme::Kind::kWord) || statement.Is(i, Lexeme::Kind::kQuotedName);
   };
   for (size_t last = 0; last < statement.size(); ++last) {
     if (!is_name(last) || !statement.Is(last + 1, "(")) continue;

@@ -13,12 +13,12 @@
 namespace weir {
 namespace {
 
-constexpr size_t kPage = 200;
+constexpr size_t kPageSize = 200;
 constexpr size_t kDeepest = 32;
 
 Listing PageOf(const Desk& desk, std::vector<Item> items, size_t offset) {
   Listing listing{.total = items.size()};
-  for (size_t i = offset; i < items.size() && i - offset < kPage; ++i)
+  for (size_t i = offset; i < items.size() && i - offset < kPageSize; ++i)
     listing.items.push_back(desk.Show(std::move(items[i])));
   return listing;
 }

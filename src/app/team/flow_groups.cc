@@ -13,7 +13,7 @@
 namespace weir {
 namespace {
 
-FlowGroup Describe(const Desk& desk, const Item& group) {
+FlowGroup DescribeGroup(const Desk& desk, const Item& group) {
   FlowGroup described{desk.Show(group), PlanOf(desk.records(), group.id)};
   for (Item& item : UsedBy(desk.records(), group.id)) {
     if (desk.access().CanSee(item)) described.items.push_back(desk.Show(std::move(item)));
@@ -82,12 +82,12 @@ FlowGroup CreateFlowGroup(const Caller& caller, const Item& wanted, const GroupP
   Item group = desk.Create("flow_group", wanted.folder, wanted.name, wanted.description);
   Save(desk, group, plan);
   desk.Commit();
-  return Describe(desk, group);
+  return DescribeGroup(desk, group);
 }
 
 FlowGroup GetFlowGroup(const Caller& caller, const std::string& id) {
   const Desk desk(caller);
-  return Describe(desk, desk.Require(id, "flow_group", Level::kView));
+  return DescribeGroup(desk, desk.Require(id, "flow_group", Level::kView));
 }
 
 FlowGroup SaveFlowGroup(const Caller& caller, const std::string& id, const GroupPlan& plan) {
@@ -99,7 +99,7 @@ FlowGroup SaveFlowGroup(const Caller& caller, const std::string& id, const Group
     throw Error::Conflict(group.updated_by + " has saved it meanwhile, so yours was not saved");
   Save(desk, group, plan);
   desk.Commit();
-  return Describe(desk, group);
+  return DescribeGroup(desk, group);
 }
 
 bool CanBeCell(const Desk& desk, const Item& item) {

@@ -11,6 +11,7 @@
 #include "app/team/shared_connections.h"
 #include "base/text.h"
 #include "editing/layout.h"
+#include "plan/gate.h"
 #include "plan/selection.h"
 #include "run/publisher.h"
 
@@ -53,7 +54,7 @@ void AddDatabases(const Flow& flow, const Node& node, FlowReach& reach) {
 void RequireChecked(LastResults& last, const std::string& output) {
   OpenFlow& open = last.open();
   const std::vector<bool> gates =
-      GatesOf(open.flow(), Select(open.flow(), {output.substr(0, output.find('.'))}).named);
+      WithGuards(open.flow(), Select(open.flow(), {output.substr(0, output.find('.'))}).named);
   open.RequireUsable(gates);
   const std::vector<Freshness> known = Assess(open, gates, Volatile::kValid);
   for (const size_t node : open.flow().order) {

@@ -90,14 +90,17 @@ void WriteOutputs(const Caller& caller, ActiveRun& run) {
 
 RunReport Compute(const HostedFlow& flow, const RunRequest& request, Progress& progress,
                   const Store::WaitNotice& on_wait) {
-  if (flow.item.kind == "extract")
-    return Refresh({flow.options, request.force, request.force, on_wait}, progress);
+  if (flow.item.kind == "extract") {
+    return Refresh({flow.options, request.force, request.full_tables,
+                    request.force || request.accept_drift, on_wait},
+                   progress);
+  }
   RunOptions options = EditorRun(flow.options, request);
   options.on_wait = on_wait;
   return RunFlow(options, progress);
 }
 
-RunReport Attempt(const Caller& caller, const RunRequest& request, ActiveRun& run,
+RunReport TryOnce(const Caller& caller, const RunRequest& request, ActiveRun& run,
                   Progress& progress, const Store::WaitNotice& on_wait) {
   RunReport report;
   try {
@@ -136,7 +139,7 @@ void StartHostedRun(const Caller& caller, const std::string& id, const std::stri
         const Stoppers::Watch watch(caller.team.stoppers, run.id);
         RunReport report;
         Conclude(caller.team, run, [&] {
-          report = Attempt(caller, request, run, progress, on_wait);
+          report = TryOnce(caller, request, run, progress, on_wait);
           ThrowUnlessSucceeded(report);
         });
         return report;
@@ -146,7 +149,7 @@ void StartHostedRun(const Caller& caller, const std::string& id, const std::stri
 void PerformHostedRun(const Caller& caller, ActiveRun& run) {
   ThrowUnlessSucceeded(caller.team.WorktreeOf(run.item).run.Perform(
       run.environment, [&](Progress& progress, const Store::WaitNotice& on_wait) {
-        return Attempt(caller, {}, run, progress, on_wait);
+        return TryOnce(caller, {}, run, progress, on_wait);
       }));
 }
 

@@ -12,7 +12,7 @@
 namespace weir {
 namespace {
 
-Script Describe(const Desk& desk, const Item& item) {
+Script DescribeScript(const Desk& desk, const Item& item) {
   Script script{desk.Show(item), CurrentVersion(desk.records(), item.id),
                 ListVersions(desk.records(), item.id)};
   const ScriptContent& content = script.current.content;
@@ -97,12 +97,12 @@ Script CreateScript(const Caller& caller, const Item& wanted, const ScriptConten
                           {{"sql", content.sql.text}});
   Save(desk, item, first, nullptr);
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeScript(desk, item);
 }
 
 Script GetScript(const Caller& caller, const std::string& id) {
   const Desk desk(caller);
-  return Describe(desk, desk.Require(id, "script", Level::kView));
+  return DescribeScript(desk, desk.Require(id, "script", Level::kView));
 }
 
 Script SaveScript(const Caller& caller, const std::string& id, int64_t version,
@@ -116,7 +116,7 @@ Script SaveScript(const Caller& caller, const std::string& id, int64_t version,
   }
   Save(desk, item, next, "script.update");
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeScript(desk, item);
 }
 
 ScriptContent GetScriptVersion(const Caller& caller, const std::string& id, int64_t version) {
@@ -129,7 +129,7 @@ Script RestoreScript(const Caller& caller, const std::string& id, int64_t versio
   Item item = desk.Require(id, "script", Level::kEdit);
   Save(desk, item, RequireVersion(desk, item, version), "script.restore");
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeScript(desk, item);
 }
 
 }  // namespace weir

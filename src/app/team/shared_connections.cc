@@ -50,7 +50,7 @@ void CheckPlace(const Desk& desk, const Value& settings, const ConnectionEntry& 
   const bool has_file = entry.endpoint && IsFile(endpoint.dialect);
   if (settings.Find("path") != nullptr && !settings["path"].text.starts_with('/'))
     throw Error::Refused("'path' is an absolute path on the server");
-  if (!endpoint.tls_ca.empty() && !desk.user().is_admin)
+  if (!endpoint.tls_ca.empty() && endpoint.tls_ca != kSystemAuthorities && !desk.user().is_admin)
     throw Error::Coded(kForbidden, "only an administrator can name a file for tls_ca");
   for (const std::string& path : {entry.type == "folder" ? entry.root : "",
                                   has_file ? FolderOf(endpoint.database) : "", endpoint.tls_ca}) {
@@ -64,7 +64,7 @@ void CheckPlace(const Desk& desk, const Value& settings, const ConnectionEntry& 
   }
 }
 
-void Store(Desk& desk, const Item& item, const Json& stored) {
+void StoreSettings(Desk& desk, const Item& item, const Json& stored) {
   desk.Require(item, Level::kManage);
   desk.RequireConnect(item);
   const Value settings = Loaded(stored);
@@ -99,10 +99,19 @@ Json WithKeptSecrets(Json given, const Value& before) {
       "the address or the login changes, so each hidden value must be typed again");
 }
 
-SharedConnection Describe(const Desk& desk, const Item& item) {
+// Nothing for a kind of connection that has no such key.
+std::optional<Endpoint> EndpointWithTls(const Value& settings) {
+  if (!IsOneOf("tls", ConnectionKeys(settings["type"].text))) return std::nullopt;
+  return ReadConnection(settings, "/").endpoint;
+}
+
+SharedConnection DescribeShared(const Desk& desk, const Item& item) {
   const Value settings = OpenSettings(desk, item);
   SharedConnection connection{desk.Show(item), settings["type"].text};
   if (connection.shown.rights.connect) connection.settings = Masked(settings);
+  const std::optional<Endpoint> endpoint = EndpointWithTls(settings);
+  connection.is_unverified = endpoint && endpoint->tls != Tls::kVerify &&
+                             !(endpoint->tls_is_default && IsOnThisMachine(endpoint->host));
   return connection;
 }
 
@@ -155,6 +164,26 @@ std::pair<Item, ConnectionEntry> RequireDatabase(const Desk& desk, const std::st
   return {item, std::move(entry)};
 }
 
+void MigrateConnections(Workspace& workspace) {
+  const std::shared_ptr<StateDatabase> records = workspace.Connect();
+  const std::vector<std::string> ids =
+      records->Query("SELECT item FROM connections_of_format_1").All([](const Cursor& row) {
+        return row.Text(0);
+      });
+  if (ids.empty()) return;
+  Transaction transaction(*records, Transaction::Kind::kWrite);
+  for (const std::string& id : ids) {
+    const std::optional<std::string> text = workspace.vault().Open(id, DefinitionOf(*records, id));
+    if (!text) continue;
+    Json stored = Json::parse(*text);
+    if (!EndpointWithTls(Loaded(stored)).value_or(Endpoint()).tls_is_default) continue;
+    stored["tls"] = "prefer";
+    SetDefinition(*records, id, workspace.vault().Seal(id, stored.dump()));
+  }
+  records->Run("DELETE FROM connections_of_format_1");
+  transaction.Commit();
+}
+
 void CheckConnectionNames(const Desk& desk, const std::string& flow) {
   const std::vector<Item> used = UsedBy(desk.records(), flow);
   const auto twin = std::ranges::adjacent_find(used, [](const Item& a, const Item& b) {
@@ -167,14 +196,14 @@ std::vector<SharedConnection> ListSharedConnections(const Caller& caller) {
   const Desk desk(caller);
   std::vector<SharedConnection> connections;
   SearchItems(desk.records(), "connection", "", [&](const Item& item, bool) {
-    if (desk.access().In(item.folder).connect) connections.push_back(Describe(desk, item));
+    if (desk.access().In(item.folder).connect) connections.push_back(DescribeShared(desk, item));
   });
   return connections;
 }
 
 SharedConnection GetSharedConnection(const Caller& caller, const std::string& id) {
   const Desk desk(caller);
-  return Describe(desk, desk.Require(id, "connection", Level::kNone));
+  return DescribeShared(desk, desk.Require(id, "connection", Level::kNone));
 }
 
 SharedConnection CreateSharedConnection(const Caller& caller, const Item& wanted,
@@ -183,9 +212,9 @@ SharedConnection CreateSharedConnection(const Caller& caller, const Item& wanted
   desk.RequireConnect(desk.Require(wanted.folder, "folder", Level::kManage));
   const Item item = desk.Create("connection", wanted.folder, wanted.name, wanted.description,
                                 {{"type", settings["type"].text}});
-  Store(desk, item, WithKeptSecrets(Stored(settings), Value::Map()));
+  StoreSettings(desk, item, WithKeptSecrets(Stored(settings), Value::Map()));
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeShared(desk, item);
 }
 
 SharedConnection UpdateSharedConnection(const Caller& caller, const std::string& id,
@@ -193,11 +222,11 @@ SharedConnection UpdateSharedConnection(const Caller& caller, const std::string&
   Desk desk(caller, kToChange);
   Item item = desk.Require(id, "connection", Level::kManage);
   desk.RequireConnect(item);
-  Store(desk, item, WithKeptSecrets(Stored(settings), OpenSettings(desk, item)));
+  StoreSettings(desk, item, WithKeptSecrets(Stored(settings), OpenSettings(desk, item)));
   desk.Touch(item);
   desk.Audit("connection.update", &item, {{"type", settings["type"].text}});
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeShared(desk, item);
 }
 
 void TestSharedConnection(const Caller& caller, const std::string& id) {

@@ -12,6 +12,7 @@ struct SharedConnection {
   Shown shown;
   std::string type;
   Value settings = Value::Map();  // Masked, and only for who has Connect.
+  bool is_unverified = false;     // Its `tls` lets the login go to a server of unproven identity.
 };
 
 // A schema, table, column or datasource, and how a query writes it.
@@ -42,6 +43,9 @@ std::vector<SqlName> BrowseSharedConnection(const Caller& caller, const std::str
 Value OpenSettings(const Desk& desk, const Item& connection);
 // One that the user has Connect on, and that may be read.
 std::pair<Item, ConnectionEntry> RequireDatabase(const Desk& desk, const std::string& id);
+// Format 1 took a connection without `tls` to prefer it. This writes that down, so that the
+// stricter default stops no schedule.
+void MigrateConnections(Workspace& workspace);
 // A flow names its connections, so no two may have one name.
 void CheckConnectionNames(const Desk& desk, const std::string& flow);
 

@@ -6,6 +6,7 @@
 #include "app/editor/served_project.h"
 #include "app/team/bigquery_engine.h"
 #include "app/team/exports.h"
+#include "app/team/shared_connections.h"
 #include "base/text.h"
 #include "run/interpreters.h"
 #include "workspace/runs.h"
@@ -63,6 +64,7 @@ Team::Team(TeamSettings chosen, const std::string& key, Clock clock)
       warm(std::make_unique<Warm>(2 * settings.workers)),
       views(std::make_unique<ViewFiles>(24)),
       exports(std::make_unique<Exports>()) {
+  MigrateConnections(workspace);
   std::vector<std::string> readable = settings.also_reads;
   readable.insert(readable.end(), {"/usr/lib", "/lib"});
   std::map<std::string, std::string> programs = interpreters;

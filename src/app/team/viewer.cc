@@ -25,7 +25,7 @@ Browser Open(const Caller& caller, const std::string& id, const std::vector<RowF
           filters};
 }
 
-SavedView Describe(const Desk& desk, const Item& item) {
+SavedView DescribeView(const Desk& desk, const Item& item) {
   return {desk.Show(item), UsedBy(desk.records(), item.id).at(0).id,
           DefinitionOf(desk.records(), item.id)};
 }
@@ -71,12 +71,12 @@ SavedView CreateView(const Caller& caller, const Item& wanted, const std::string
   SetUses(desk.records(), item.id, {datasource});
   Define(desk, item, definition);
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeView(desk, item);
 }
 
 SavedView GetView(const Caller& caller, const std::string& id) {
   const Desk desk(caller);
-  return Describe(desk, desk.Require(id, "view", Level::kView));
+  return DescribeView(desk, desk.Require(id, "view", Level::kView));
 }
 
 SavedView UpdateView(const Caller& caller, const std::string& id, const std::string& definition) {
@@ -86,7 +86,7 @@ SavedView UpdateView(const Caller& caller, const std::string& id, const std::str
   desk.Touch(item);
   desk.Audit("view.update", &item);
   desk.Commit();
-  return Describe(desk, item);
+  return DescribeView(desk, item);
 }
 
 }  // namespace weir

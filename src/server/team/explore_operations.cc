@@ -21,6 +21,7 @@ Json EncodeConnection(const SharedConnection& connection) {
   return {{"item", Encode(connection.shown)},
           {"type", connection.type},
           {"is_database", FindDialect(connection.type).has_value()},
+          {"is_unverified", connection.is_unverified},
           {"settings", Encode(connection.settings)}};
 }
 

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "dialect/endpoint.h"
 #include "editing/layout.h"
 #include "server/editor.h"
 #include "server/http_server.h"
@@ -135,11 +136,13 @@ Hosting Checked(Hosting hosting) {
   if (!hosting.url.empty() &&
       (!is_web || hosting.url.find_first_of("/?#@ ", host) != std::string::npos))
     throw Error::Refused("--url is an address without a path, as in https://weir.example.com");
-  if (!IsOneOf(hosting.host, "127.0.0.1 localhost ::1") && hosting.tls_certificate.empty() &&
-      !hosting.url.starts_with("https"))
-    Log("warning", "no_tls",
-        {{"message",
-          "passwords and data cross the network unencrypted; see --tls-cert and --url"}});
+  if ((hosting.host.empty() || !IsOnThisMachine(hosting.host)) && hosting.tls_certificate.empty() &&
+      hosting.url.empty()) {
+    throw Error::Refused(
+        "on this host, passwords and data would cross the network unencrypted",
+        "give --tls-cert; or --url with the address that browsers use, which is https:// behind a "
+        "proxy, and http:// only on a network that you trust");
+  }
   return hosting;
 }
 

@@ -102,6 +102,11 @@ class BigQuery : public Driver {
     DropInputs();
   }
 
+  NestedQuery Nest(const std::string& query,
+                   const std::vector<SourceColumn>& columns) const override {
+    return NestByName(query, columns);
+  }
+
   void Cancel() override { api_.Cancel(); }
 
   void Execute(const std::string& statement) override {
@@ -142,12 +147,19 @@ class BigQuery : public Driver {
     const std::string path = TablesPath(write.schema) + "/" + stage;
     try {
       Parsing([&] { Stage(write, stage); });
+      write.before_commit(stage);
       Execute(statement);
     } catch (const JobError&) {
       api_.TryToDelete(path);
       throw;
     }
     api_.TryToDelete(path);
+  }
+
+  // The statement that reads the stage fails without it, unless it has started.
+  std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark) override {
+    api_.TryToDelete(TablesPath(schema) + "/" + PercentEncode(mark));
+    return std::nullopt;
   }
 
  private:

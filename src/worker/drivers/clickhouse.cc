@@ -30,12 +30,13 @@ constexpr std::string_view kEngineSettings = " prefer_global_in_and_join=1";
 constexpr std::string_view kWriteSettings =
     " async_insert=0 insert_deduplicate=0 deduplicate_insert=disable "
     "deduplicate_insert_select=disable distributed_foreground_insert=1 max_insert_threads=1 "
-    "min_insert_block_size_rows=0 min_insert_block_size_bytes=1073741824 precise_float_parsing=1";
+    "min_insert_block_size_rows=0 min_insert_block_size_bytes=1073741824 precise_float_parsing=1 "
+    "select_sequential_consistency=1";
 
 Endpoint WithDefaults(Endpoint endpoint) {
   RefuseOptions(endpoint);
   if (endpoint.user.empty()) endpoint.user = "default";
-  return endpoint;
+  return WithPreferenceSettled(endpoint, kClickHouseSecurePort);
 }
 
 // Reads the names and types that start a result, and returns the types.
@@ -90,6 +91,11 @@ class ClickHouse : public Driver {
     }
   }
 
+  NestedQuery Nest(const std::string& query,
+                   const std::vector<SourceColumn>& columns) const override {
+    return NestByName(query, columns);
+  }
+
   void Cancel() override {
     cancelled_ = true;
     try {
@@ -132,14 +138,22 @@ class ClickHouse : public Driver {
       CheckReplaceable(write);
       Execute(fmt::format("CREATE TABLE {} AS {}", stage, table));
     } else {
-      Execute(fmt::format("CREATE TABLE {} ENGINE = Log AS SELECT {} FROM {} LIMIT 0", stage,
-                          NamesOf(write.columns), table));
+      Execute(fmt::format(
+          "CREATE TABLE {} ENGINE = MergeTree ORDER BY tuple() AS SELECT {} FROM {} LIMIT 0", stage,
+          NamesOf(write.columns), table));
     }
     try {
-      Fill(stage, write);
-      Execute(write.replace ? fmt::format("EXCHANGE TABLES {} AND {}", stage, table)
-                            : fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}", table,
-                                          NamesOf(write.columns), stage));
+      // A table of the target's own engine may merge rows as they come.
+      const uint64_t written = Fill(stage, write);
+      RequireAll(write.replace ? written : CountRows(write.schema, name_), write, "was sent");
+      write.before_commit(name_);
+      if (write.replace) {
+        Execute(fmt::format("EXCHANGE TABLES {} AND {}", stage, table));
+      } else {
+        RequireAll(Insert(fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}", table,
+                                      NamesOf(write.columns), stage)),
+                   write, "was to append");
+      }
     } catch (const JobError&) {
       TryToDrop(stage);
       throw;
@@ -147,7 +161,29 @@ class ClickHouse : public Driver {
     TryToDrop(stage);
   }
 
+  std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark) override {
+    Execute(
+        fmt::format("KILL QUERY WHERE startsWith(query_id, {}) SYNC", QuoteText(dialect(), mark)));
+    TryToDrop(QuoteTable(dialect(), schema, mark));
+    return std::nullopt;
+  }
+
  private:
+  // Returns how many rows the server says that it wrote, those of materialized views included.
+  uint64_t Insert(const std::string& statement) {
+    ClickHouseReply reply = Send(statement);
+    reply.AtEnd();
+    return reply.WrittenRows();
+  }
+
+  static void RequireAll(uint64_t rows, const TableWrite& write, const char* step) {
+    if (rows >= write.rows) return;
+    throw JobError(
+        fmt::format("the server has only {} of the {} that it {}", Counted(rows, "row"),
+                    Counted(write.rows, "row"), step),
+        "all requests of a write must reach one server, or servers that share its tables");
+  }
+
   ClickHouseReply Send(std::string statement, long seconds = 0) {
     const std::string path = fmt::format("{}&query_id={}_{}", path_, name_, ++requests_);
     return {
@@ -244,7 +280,7 @@ class ClickHouse : public Driver {
                    "append to it, or replace another table");
   }
 
-  void Fill(const std::string& stage, const TableWrite& write) {
+  uint64_t Fill(const std::string& stage, const TableWrite& write) {
     constexpr size_t kMostBytes = 32U << 20U;
     std::vector<ClickHouseType> types;
     std::vector<std::string> inputs;
@@ -260,15 +296,16 @@ class ClickHouse : public Driver {
         fmt::format("INSERT INTO {} ({}) SELECT {} FROM input('{}') FORMAT RowBinary\n", stage,
                     NamesOf(write.columns), Join(values, ", "), Join(inputs, ", "));
     std::string bytes;
+    uint64_t written = 0;
     write.stream([&](const std::vector<Row>& batch) {
       for (const Row& row : batch) {
         for (size_t i = 0; i < row.size(); ++i) {
           AppendClickHouseValue(types[i], row[i], write.types[i] == "BLOB", bytes);
         }
-        if (bytes.size() > kMostBytes) Execute(insert + std::exchange(bytes, {}));
+        if (bytes.size() > kMostBytes) written += Insert(insert + std::exchange(bytes, {}));
       }
     });
-    if (!bytes.empty()) Execute(insert + bytes);
+    return bytes.empty() ? written : written + Insert(insert + bytes);
   }
 
   void TryToDrop(const std::string& stage) {

@@ -1,6 +1,7 @@
 #include "worker/drivers/clickhouse_reply.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <utility>
 
@@ -11,7 +12,6 @@ namespace weir {
 namespace {
 
 constexpr uint16_t kPort = 8123;
-constexpr uint16_t kSecurePort = 8443;
 
 // An error in mid-stream is text after the last row. So that it is never decoded as rows, this much
 // is held back until the reply has ended well.
@@ -35,7 +35,7 @@ std::string_view ErrorIn(std::string_view tail, const std::string& tag) {
 
 ClickHouseReply::ClickHouseReply(const Endpoint& endpoint, DatabaseHttp::Request request,
                                  const std::atomic<bool>* stop)
-    : http_(endpoint, kPort, kSecurePort, stop) {
+    : http_(endpoint, kPort, kClickHouseSecurePort, stop) {
   http_.Start(std::move(request));
 }
 
@@ -54,9 +54,24 @@ void ClickHouseReply::CheckEnd() const {
   if (error.empty() && !http_.Header("X-ClickHouse-Exception-Code").empty()) error = bytes_;
   if (!error.empty()) throw JobError(std::string(Head(Trim(error), kLongestMessage)));
   if (!http_.failure().empty()) throw JobError(http_.failure());
+  // The format has no end mark of its own.
+  if (http_.status() == 200 && http_.Header("Transfer-Encoding").empty() &&
+      http_.Header("Content-Length").empty()) {
+    throw JobError("the server's reply does not show whether it is whole",
+                   "have any proxy speak HTTP/1.1 with both sides");
+  }
   if (http_.status() == 200) return;
   throw JobError(fmt::format("the server answered with HTTP status {}", http_.status()),
                  "the URL needs ClickHouse's HTTP port, usually 8123, or 8443 with TLS");
+}
+
+uint64_t ClickHouseReply::WrittenRows() const {
+  const auto summary = nlohmann::json::parse(http_.Header("X-ClickHouse-Summary"), nullptr, false);
+  if (!summary.contains("written_rows"))
+    throw JobError(
+        "the server's reply lacks the header X-ClickHouse-Summary, which counts the rows",
+        "have any proxy pass it on");
+  return std::stoull(summary["written_rows"].get<std::string>());
 }
 
 std::string_view ClickHouseReply::Bytes(size_t count) {

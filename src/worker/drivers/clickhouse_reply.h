@@ -8,6 +8,8 @@
 
 namespace weir {
 
+constexpr uint16_t kClickHouseSecurePort = 8443;
+
 // The bytes of ClickHouse's reply to one request. Every method throws JobError where the server
 // reports an error, or the reply breaks off.
 class ClickHouseReply {
@@ -17,6 +19,8 @@ class ClickHouseReply {
                   const std::atomic<bool>* stop);
 
   bool AtEnd() { return !Has(1); }
+  // Of an INSERT, at its end.
+  uint64_t WrittenRows() const;
   // These last until the next call.
   std::string_view Bytes(size_t count);
   std::string_view String() { return Bytes(Count()); }

@@ -1,7 +1,10 @@
 #include "worker/drivers/driver.h"
 
+#include <thread>
+
 #include <fmt/core.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "worker/drivers/bigquery.h"
 #include "worker/duck/strings.h"
@@ -9,17 +12,40 @@
 namespace weir {
 
 std::string Since::Condition(Dialect dialect, const std::string& column) const {
-  return fmt::format("({0} >= {1} OR {0} IS NULL)", column, Constant(dialect, kind, bound));
+  return fmt::format("({0} >= {1} OR {0} IS NULL){2}", column, Constant(dialect, kind, bound),
+                     also.empty() ? "" : " AND " + also);
 }
 
 std::string Since::Aliases() const {
   return weir::Aliases(columns.size());
 }
 
-std::string Aliases(size_t columns) {
+std::vector<std::string> AliasList(size_t columns) {
   std::vector<std::string> names;
   for (size_t i = 1; i <= columns; ++i) names.push_back(fmt::format("c{}", i));
-  return Join(names, ", ");
+  return names;
+}
+
+std::string Aliases(size_t columns) {
+  return Join(AliasList(columns), ", ");
+}
+
+std::string NestedQuery::Select(const std::string& list, const std::string& condition) const {
+  return fmt::format("{}SELECT {} FROM {}{}{}", before, list, table,
+                     condition.empty() ? "" : " WHERE " + condition, after);
+}
+
+NestedQuery Driver::Nest(const std::string& query, const std::vector<SourceColumn>& columns) const {
+  return {fmt::format("WITH weir_source ({}) AS ({}\n) ", Aliases(columns.size()), query),
+          "weir_source", AliasList(columns.size())};
+}
+
+NestedQuery Driver::NestByName(const std::string& query,
+                               const std::vector<SourceColumn>& columns) const {
+  NestedQuery nested{.table = "(" + query + "\n) weir_source"};
+  for (const SourceColumn& column : columns)
+    nested.columns.push_back(QuoteName(dialect_, column.name));
+  return nested;
 }
 
 std::vector<SourceColumn> Driver::ListColumns(const std::string& schema, const std::string& table) {
@@ -32,6 +58,35 @@ void Driver::Ask(const std::string& /*query*/, const std::function<void(Row)>& /
 
 void Driver::CreateTable(const std::string& table, const std::string& columns) {
   Execute(fmt::format("CREATE TABLE {} ({})", table, columns));
+}
+
+std::optional<bool> Driver::SettleWrite(const std::string& /*schema*/,
+                                        const std::string& /*mark*/) {
+  return std::nullopt;
+}
+
+uint64_t Driver::CountRows(const std::string& schema, const std::string& table) {
+  const bool is_mysql = dialect_ == Dialect::kMySql || dialect_ == Dialect::kMariaDb;
+  const char* text = is_mysql ? "CHAR" : dialect_ == Dialect::kBigQuery ? "STRING" : "VARCHAR(20)";
+  const std::vector<std::string> counts = FetchNames(fmt::format(
+      "SELECT CAST(COUNT(*) AS {}) AS n FROM {}", text, QuoteTable(dialect_, schema, table)));
+  // ClickHouse can be set to give no row for an aggregate of none.
+  return counts.empty() ? 0 : std::stoull(counts[0]);
+}
+
+void Driver::RefuseCascades(const TableWrite& write, const std::vector<std::string>& children) {
+  if (children.empty()) return;
+  throw JobError(fmt::format("replacing the rows of '{}' would also delete or change rows of {}, "
+                             "through a foreign key's ON DELETE",
+                             write.table, Join(children, ", ")),
+                 "export to a table that no such key refers to");
+}
+
+void Driver::WaitWhile(const std::function<bool()>& is_writing) {
+  for (const Stopwatch waited; is_writing();) {
+    if (waited.Milliseconds() > 60'000) throw JobError("an earlier write is still going on");
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
 }
 
 std::vector<std::string> Driver::FetchNames(const std::string& query) {

@@ -24,11 +24,25 @@ struct Since {
   std::string bound;      // A time is in whole seconds.
   std::string watermark;  // The bound is this, less the overlap.
   int64_t overlap = 0;
+  std::string also;  // A further condition, on the columns as Driver::Nest names them.
 
   // The condition, with `column` as the cursor's SQL.
   std::string Condition(Dialect dialect, const std::string& column) const;
   std::string Aliases() const;
 };
+
+// A query as a table of another.
+struct NestedQuery {
+  std::string before;  // What precedes the outer SELECT.
+  std::string table;
+  std::vector<std::string> columns;  // How the outer query names each.
+  std::string after;
+
+  std::string Select(const std::string& list, const std::string& condition = {}) const;
+};
+
+// "c1", "c2" and so on.
+std::vector<std::string> AliasList(size_t columns);
 
 // Rows for a table that exists.
 struct TableWrite {
@@ -42,6 +56,9 @@ struct TableWrite {
   // with a `fit` has the text of the value's own type.
   std::function<void(const std::function<void(std::vector<Row>)>&)> stream;
   std::string query;  // The same rows with their own types, for another DuckDB.
+  uint64_t rows = 0;
+  // To be called just before the step that makes the rows visible, with what SettleWrite needs.
+  std::function<void(const std::string& mark)> before_commit = [](const std::string&) {};
 };
 
 // One session with a database: a dialect plus a transport. It is used by one thread, apart from
@@ -65,6 +82,18 @@ class Driver {
   // Streams the rows, in memory that does not grow with them. A result that breaks off throws. The
   // columns are those that Describe gives, with repeated names as they are.
   virtual void Read(const std::string& query, const std::optional<Since>& since, RowSink& sink) = 0;
+  // `columns` are those that Describe gave.
+  virtual NestedQuery Nest(const std::string& query,
+                           const std::vector<SourceColumn>& columns) const;
+
+  // Where HasSnapshots: makes this moment last for as long as the session. Returns a name by which
+  // other sessions see it too; without one, only this session's reads do.
+  virtual std::string HoldSnapshot() { return {}; }
+  // False once an error or a cancel has ended it.
+  virtual bool HoldsSnapshot() { return false; }
+  // Whether it has the hash functions that worker/duck/postgres_hash.h mirrors.
+  virtual bool HasPostgresHashes() const { return false; }
+
   // From another thread, at any time: asks the server to stop what runs. It does not throw.
   virtual void Cancel() = 0;
 
@@ -78,12 +107,24 @@ class Driver {
   virtual void Ask(const std::string& query, const std::function<void(Row)>& on_row);
   // All of it or none, as far as the database allows.
   virtual void Write(const TableWrite& write) = 0;
+  // Waits until another session's write has ended, and clears away what it left in `schema`.
+  // Returns whether it committed, if the database remembers that.
+  virtual std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark);
+  // Whether it always does, so that no count of rows is needed to tell.
+  virtual bool RemembersCommits() const { return false; }
+  uint64_t CountRows(const std::string& schema, const std::string& table);
 
   Dialect dialect() const { return dialect_; }
 
  protected:
   // The first column of a query, which must come as text.
   std::vector<std::string> FetchNames(const std::string& query);
+  // For a database whose names are told apart, or mean the same where they repeat.
+  NestedQuery NestByName(const std::string& query, const std::vector<SourceColumn>& columns) const;
+  // Throws if there are any: tables whose foreign keys would have a DELETE change them too.
+  static void RefuseCascades(const TableWrite& write, const std::vector<std::string>& children);
+  // For SettleWrite. Throws after a minute.
+  static void WaitWhile(const std::function<bool()>& is_writing);
   // "a, b", quoted.
   std::string NamesOf(const std::vector<SourceColumn>& columns) const;
   // Executes INSERT … VALUES statements of up to 1,000 rows or 512 KB. `constant` spells a value
@@ -111,12 +152,12 @@ struct Session {
   std::string scratch;     // A path that the driver may make a file or folder of, and then removes.
   std::string timezone;    // The flow's.
   bool is_engine = false;  // It runs a flow's nodes.
+  std::string snapshot;    // From another session's HoldSnapshot.
 };
 
 // Logs in. A server that does not answer fails within kConnectSeconds.
 std::unique_ptr<Driver> Connect(const Session& session);
 constexpr int kConnectSeconds = 15;
-constexpr const char* kSystemAuthorities = "/etc/ssl/certs/ca-certificates.crt";
 
 std::unique_ptr<Driver> ConnectPostgres(const Session& session);
 std::unique_ptr<Driver> ConnectMySql(const Session& session);  // And MariaDB.

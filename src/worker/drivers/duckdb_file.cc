@@ -50,6 +50,9 @@ class DuckDbFile : public Driver {
                              [&](Chunk chunk) { sink.AddChunk(std::move(chunk)); });
   }
 
+  // Nobody can write to the file while it is open here.
+  bool HoldsSnapshot() override { return true; }
+
   void Cancel() override { connection_.Interrupt(); }
 
   void Execute(const std::string& statement) override { connection_.Execute(statement); }
@@ -62,6 +65,7 @@ class DuckDbFile : public Driver {
     try {
       if (write.replace) Execute("DELETE FROM " + table);
       Execute(fmt::format("INSERT INTO {} ({}) {}", table, NamesOf(write.columns), write.query));
+      write.before_commit("");
     } catch (const JobError&) {
       Execute("ROLLBACK");
       throw;

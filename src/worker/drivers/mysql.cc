@@ -3,16 +3,18 @@
 #include <sys/socket.h>
 
 #include <cstring>
+#include <span>
 
 #include "base/text.h"
+#include "dialect/lexer.h"
 #include "worker/drivers/driver.h"
 #include "worker/drivers/mapping.h"
+#include "worker/drivers/mysql_login.h"
 #include "worker/drivers/mysql_types.h"
 
 namespace weir {
 namespace {
 
-using Handle = std::unique_ptr<MYSQL, void (*)(MYSQL*)>;
 using Prepared = std::unique_ptr<MYSQL_STMT, my_bool (*)(MYSQL_STMT*)>;
 
 constexpr std::string_view kTypes =
@@ -21,40 +23,6 @@ constexpr std::string_view kTypes =
     "double=double;decimal=decimal{};varchar enum=longtext CHARACTER SET utf8mb4;blob=longblob;"
     "date=date;time=time(6);timestamp timestamp_s timestamp_ms timestamp_ns=datetime(6);"
     "timestamp_with_time_zone=timestamp(6) NULL;uuid=char(36);json list array struct map=json";
-
-Handle Open(const Endpoint& endpoint) {
-  static const int started = mysql_library_init(0, nullptr, nullptr);
-  Handle handle(started == 0 ? mysql_init(nullptr) : nullptr, mysql_close);
-  if (!handle) throw JobError("cannot start the MariaDB client library");
-  RefuseOptions(endpoint);
-  const auto set = [&](mysql_option option, const void* value) {
-    mysql_options(handle.get(), option, value);
-  };
-  const unsigned seconds = kConnectSeconds;
-  const unsigned no = 0;
-  const unsigned tcp = MYSQL_PROTOCOL_TCP;
-  const my_bool yes = 1;
-  set(MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
-  set(MYSQL_OPT_LOCAL_INFILE, &no);
-  set(MYSQL_OPT_PROTOCOL, &tcp);
-  set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  if (endpoint.tls != Tls::kDisable) set(MYSQL_OPT_SSL_ENFORCE, &yes);
-  if (endpoint.tls == Tls::kVerify) {
-    set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &yes);
-    set(MYSQL_OPT_SSL_CA, endpoint.tls_ca.empty() ? kSystemAuthorities : endpoint.tls_ca.c_str());
-  }
-  const char* database = endpoint.database.empty() ? nullptr : endpoint.database.c_str();
-  if (mysql_real_connect(handle.get(), endpoint.host.c_str(), endpoint.user.c_str(),
-                         endpoint.password.c_str(), database, endpoint.port, nullptr,
-                         0) == nullptr) {
-    throw JobError(mysql_error(handle.get()));
-  }
-  // Without verification, the library goes on in the clear where the server has no TLS.
-  if (endpoint.tls >= Tls::kRequire && mysql_get_ssl_cipher(handle.get()) == nullptr) {
-    throw JobError("the server does not offer TLS");
-  }
-  return handle;
-}
 
 // The rows of an executed statement. They come in the binary protocol, since the text one rounds a
 // FLOAT to 6 digits.
@@ -84,7 +52,7 @@ class Fetcher {
   }
 
  private:
-  struct Cell {
+  struct FileCell {
     std::string bytes = std::string(1024, '\0');
     unsigned long length = 0;
     my_bool is_null = 0;
@@ -98,7 +66,7 @@ class Fetcher {
   }
 
   void Take(size_t i, RowSink& sink) {
-    const Cell& cell = cells_[i];
+    const FileCell& cell = cells_[i];
     const auto bits = [&](auto value) {
       std::memcpy(&value, cell.bytes.data(), sizeof value);
       sink.Fixed(value);
@@ -106,6 +74,13 @@ class Fetcher {
     if (cell.is_null != 0) return sink.Null();
     if (binds_[i].buffer_type == MYSQL_TYPE_FLOAT) return bits(float{});
     if (binds_[i].buffer_type == MYSQL_TYPE_DOUBLE) return bits(double{});
+    if (statement_->fields[i].type == MYSQL_TYPE_BIT) {
+      uint64_t number = 0;
+      for (const char byte : std::string_view(cell.bytes.data(), cell.length))
+        number = number << 8U | static_cast<unsigned char>(byte);
+      // The byte 1 and the digit 1 end in the same bit.
+      return sink.Text(std::to_string(columns_[i].type == "BOOLEAN" ? number & 1U : number));
+    }
     if (cell.length <= cell.bytes.size()) {
       return TakeMySqlValue(columns_[i], {cell.bytes.data(), cell.length}, sink);
     }
@@ -120,21 +95,37 @@ class Fetcher {
   MYSQL_STMT* statement_;
   const std::vector<SourceColumn>& columns_;
   std::vector<MYSQL_BIND> binds_;
-  std::vector<Cell> cells_;
+  std::vector<FileCell> cells_;
 };
+
+// A server sends a computed BIT as its bytes or as its digits, and does not say which. A cast
+// settles that, but needs an outer query, in which the order of the rows may be lost.
+bool NeedsBitsCast(const Prepared& statement, const std::string& query, bool is_nested) {
+  const auto is_order = [](const Lexeme& word) { return SameWord(word.text, "order"); };
+  for (const MYSQL_FIELD& field : std::span(statement->fields, statement->field_count)) {
+    if (field.type != MYSQL_TYPE_BIT || field.length == 1) continue;
+    if (is_nested || std::ranges::none_of(Lex(Dialect::kMySql, query), is_order)) return true;
+    if (field.org_table_length > 0) continue;
+    throw JobError(fmt::format("column '{}' is a computed BIT, which the server sends in either of "
+                               "two forms",
+                               field.name),
+                   "write it as CAST(… AS UNSIGNED)");
+  }
+  return false;
+}
 
 class MySql : public Driver {
  public:
   explicit MySql(const Session& session)
       : Driver(session.endpoint.dialect),
         endpoint_(session.endpoint),
-        handle_(Open(endpoint_)),
+        handle_(LogInToMySql(endpoint_)),
         thread_id_(mysql_thread_id(handle_.get())) {
     // By default the server cuts a long GROUP_CONCAT, and may cut a result or a written value.
     Run(fmt::format(
         "SET time_zone = '+00:00', net_write_timeout = 3600, group_concat_max_len = 1073741824, "
         "sql_select_limit = 18446744073709551615, sql_mode = {}",
-        session.to_write ? "'STRICT_ALL_TABLES'"
+        session.to_write ? "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'"
                          : "REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '')"));
     if (!session.to_write) Run("SET SESSION TRANSACTION READ ONLY");
     if (session.timeout_secs == 0) return;
@@ -154,8 +145,7 @@ class MySql : public Driver {
 
   std::vector<std::string> ListTables(const std::string& schema) override {
     return FetchNames("SELECT table_name FROM information_schema.tables WHERE table_schema = " +
-                      (schema.empty() ? "DATABASE()" : QuoteText(dialect(), schema)) +
-                      " ORDER BY 1");
+                      SchemaOrDefault(schema) + " ORDER BY 1");
   }
 
   std::vector<SourceColumn> Describe(const std::string& query) override {
@@ -164,32 +154,49 @@ class MySql : public Driver {
 
   void Read(const std::string& query, const std::optional<Since>& since, RowSink& sink) override {
     Prepared statement = Prepare(query);
-    const std::string wrapped = fmt::format("WITH weir_rows ({}) AS ({}\n) SELECT * FROM weir_rows",
-                                            Aliases(ColumnsOf(statement).size()), query);
-    if (since) {
-      statement = Prepare(wrapped + " WHERE " +
-                          since->Condition(dialect(), fmt::format("c{}", since->cursor + 1)));
-    } else {
-      Prepare(wrapped);  // Only a query fits there. It runs bare, which keeps its order.
+    const std::vector<SourceColumn> columns = ColumnsOf(statement);
+    const NestedQuery nested = Nest(query, columns);
+    const bool casts = NeedsBitsCast(statement, query, since.has_value());
+    std::vector<std::string> values = nested.columns;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (casts && columns[i].source_type == "bit")
+        values[i] = "CAST(" + values[i] + " AS UNSIGNED)";
     }
+    // Only a query fits in there. Where it can, it still runs bare, which keeps its order.
+    Prepared wrapped = Prepare(
+        nested.Select(Join(values, ", "),
+                      since ? since->Condition(dialect(), nested.columns[since->cursor]) : ""));
+    if (since || casts) statement = std::move(wrapped);
     if (const std::optional<uint64_t> wanted = sink.wanted())
       Run(fmt::format("SET SESSION sql_select_limit = {}", *wanted));
-    Run("START TRANSACTION READ ONLY");
+    if (!holds_snapshot_) Run("START TRANSACTION READ ONLY");
     if (mysql_stmt_execute(statement.get()) != 0) throw JobError(mysql_stmt_error(statement.get()));
     try {
-      sink.Begin(since ? since->columns : ColumnsOf(statement));
+      sink.Begin(since ? since->columns : casts ? columns : ColumnsOf(statement));
       Fetcher(statement.get(), sink.columns()).ReadAll(sink);
     } catch (const JobError&) {
       // Closing the statement would first read all of its rows.
       shutdown(mysql_get_socket(handle_.get()), SHUT_RDWR);
       throw;
     }
-    Run("ROLLBACK");
+    if (!holds_snapshot_) Run("ROLLBACK");
+  }
+
+  std::string HoldSnapshot() override {
+    Run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    Run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+    holds_snapshot_ = true;
+    return {};
+  }
+
+  bool HoldsSnapshot() override {
+    return holds_snapshot_ && mysql_query(handle_.get(), "DO 0") == 0 &&
+           (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0;
   }
 
   void Cancel() override {
     try {
-      mysql_query(Open(endpoint_).get(), fmt::format("KILL {}", thread_id_).c_str());
+      mysql_query(LogInToMySql(endpoint_).get(), fmt::format("KILL {}", thread_id_).c_str());
     } catch (const JobError&) {
       // The server's own time limit is left.
     }
@@ -201,9 +208,12 @@ class MySql : public Driver {
 
   void Write(const TableWrite& write) override {
     const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    RequireTransactions(write);
+    if (write.replace) RefuseCascades(write, CascadingFrom(write));
+    const bool may_be_referenced = write.replace && HasIndex(write);
     Run("START TRANSACTION");
     try {
-      if (write.replace) Run("DELETE FROM " + table);  // TRUNCATE would commit.
+      if (write.replace) Empty(table, may_be_referenced);
       InsertValues(table, write, [&](const SourceColumn& column, const std::string& value) {
         const ConstantKind kind = KindOf(column.type);
         // In a string, a number that is no number is an error rather than a column's name.
@@ -211,6 +221,7 @@ class MySql : public Driver {
                              column.source_type == "bit";
         return Constant(dialect(), is_bare ? kind : ConstantKind::kText, value);
       });
+      write.before_commit(std::to_string(thread_id_));
     } catch (const JobError&) {
       mysql_rollback(handle_.get());
       throw;
@@ -218,7 +229,66 @@ class MySql : public Driver {
     Run("COMMIT");
   }
 
+  std::optional<bool> SettleWrite(const std::string& /*schema*/, const std::string& mark) override {
+    const std::string query =
+        "SELECT info FROM information_schema.processlist WHERE info = 'COMMIT' AND id = " +
+        QuoteText(dialect(), mark);
+    WaitWhile([&] { return !FetchNames(query).empty(); });
+    return std::nullopt;
+  }
+
  private:
+  std::string SchemaOrDefault(const std::string& schema) const {
+    return schema.empty() ? "DATABASE()" : QuoteText(dialect(), schema);
+  }
+
+  // For a view of information_schema that names tables in these two columns.
+  std::string IsTarget(const TableWrite& write, const char* schema = "table_schema",
+                       const char* table = "table_name") const {
+    return fmt::format("{} = {} AND {} = {}", schema, SchemaOrDefault(write.schema), table,
+                       QuoteText(dialect(), write.table));
+  }
+
+  void RequireTransactions(const TableWrite& write) {
+    const std::vector<std::string> engines = FetchNames(
+        "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING "
+        "(engine) "
+        "WHERE transactions = 'NO' AND " +
+        IsTarget(write));
+    if (engines.empty()) return;
+    throw JobError(fmt::format("'{}' is a {} table, in which a write that fails cannot be undone",
+                               write.table, engines[0]),
+                   "give it transactions with ALTER TABLE … ENGINE = InnoDB");
+  }
+
+  std::vector<std::string> CascadingFrom(const TableWrite& write) {
+    return FetchNames(
+        fmt::format("SELECT DISTINCT table_name FROM information_schema.referential_constraints "
+                    "WHERE delete_rule "
+                    "NOT IN ('RESTRICT', 'NO ACTION') AND {} AND NOT ({})",
+                    IsTarget(write, "unique_constraint_schema", "referenced_table_name"),
+                    IsTarget(write, "constraint_schema")));
+  }
+
+  bool HasIndex(const TableWrite& write) {
+    return !FetchNames("SELECT index_name FROM information_schema.statistics WHERE " +
+                       IsTarget(write))
+                .empty();
+  }
+
+  // Not TRUNCATE, which would commit. The catalog hides the foreign keys of tables on which the
+  // login has no right. So a first DELETE, which is undone, lets those object that forbid it, and
+  // the one that counts is kept from cascading.
+  void Empty(const std::string& table, bool may_be_referenced) {
+    const std::string remove = "DELETE FROM " + table;
+    if (!may_be_referenced) return Run(remove);
+    for (const std::string& statement : std::vector<std::string>{
+             "SAVEPOINT weir", remove, "ROLLBACK TO SAVEPOINT weir", "SET foreign_key_checks = 0",
+             remove, "SET foreign_key_checks = 1"}) {
+      Run(statement);
+    }
+  }
+
   void Run(const std::string& sql) {
     if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) {
       throw JobError(mysql_error(handle_.get()));
@@ -246,8 +316,9 @@ class MySql : public Driver {
   }
 
   Endpoint endpoint_;
-  Handle handle_;
+  MySqlHandle handle_;
   unsigned long thread_id_;
+  bool holds_snapshot_ = false;
 };
 
 }  // namespace

@@ -75,16 +75,14 @@ SourceColumn MapMySqlType(const MYSQL_FIELD& field) {
       return as("json", "JSON");
     default:
       const bool is_bytes = field.charsetnr == kBinaryCharset && field.type != MYSQL_TYPE_NULL;
+      // The server counts the bytes that it could take in utf8mb4.
+      if (field.type == MYSQL_TYPE_VAR_STRING || field.type == MYSQL_TYPE_STRING)
+        column.length = static_cast<int64_t>(field.length / 4);
       return is_bytes ? as("binary", "BLOB", DUCKDB_TYPE_BLOB) : as("text", "VARCHAR");
   }
 }
 
 void TakeMySqlValue(const SourceColumn& column, std::string_view value, RowSink& sink) {
-  if (column.source_type.starts_with("bit")) {
-    uint64_t bits = 0;
-    for (const char byte : value) bits = bits << 8U | static_cast<unsigned char>(byte);
-    return sink.Text(std::to_string(bits));
-  }
   if ((column.type == "DATE" || column.type.starts_with("TIMESTAMP")) && !IsRealDay(value)) {
     return sink.Unheld("a date that does not exist, such as 0000-00-00");
   }

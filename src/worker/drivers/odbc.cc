@@ -1,6 +1,7 @@
 // Any database that has an ODBC driver, with nothing assumed beyond the standard.
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include <set>
 
@@ -89,14 +90,24 @@ class GenericOdbc : public OdbcDriver {
 
   void Read(const std::string& query, const std::optional<Since>& since, RowSink& sink) override {
     std::string sql = fmt::format("SELECT * FROM ({}\n) weir_rows", query);
-    // Not every database takes a list of aliases, so there is one only where it is needed.
-    if (since && AreNamedApart(since->columns)) {
-      sql += " WHERE " + since->Condition(dialect(), Quoted(since->columns[since->cursor].name));
-    } else if (since) {
-      sql += fmt::format("({}) WHERE {}", since->Aliases(),
-                         since->Condition(dialect(), fmt::format("c{}", since->cursor + 1)));
+    if (since) {
+      const NestedQuery nested = Nest(query, since->columns);
+      sql = nested.Select("*", since->Condition(dialect(), nested.columns[since->cursor]));
     }
     Stream(sql, since, sink, FieldsOf(sql));
+  }
+
+  // Not every database takes a list of aliases, so there is one only where it is needed.
+  NestedQuery Nest(const std::string& query,
+                   const std::vector<SourceColumn>& columns) const override {
+    NestedQuery nested{.table = "(" + query + "\n) weir_source"};
+    if (AreNamedApart(columns)) {
+      for (const SourceColumn& column : columns) nested.columns.push_back(Quoted(column.name));
+    } else {
+      nested.table += "(" + Aliases(columns.size()) + ")";
+      nested.columns = AliasList(columns.size());
+    }
+    return nested;
   }
 
   std::string TypeFor(const Type& type) const override {
@@ -110,6 +121,29 @@ class GenericOdbc : public OdbcDriver {
 
  private:
   OdbcColumn Map(const OdbcField& field) const override { return MapOdbcType(field, to_write()); }
+
+  std::vector<std::string> CascadingFrom(const TableWrite& write) override {
+    std::u16string schema = utf8::utf8to16(write.schema.empty() ? CurrentSchema() : write.schema);
+    std::u16string table = utf8::utf8to16(write.table);
+    const auto name = [](std::u16string& text) {
+      return text.empty() ? nullptr : reinterpret_cast<SQLWCHAR*>(text.data());
+    };
+    OdbcStatement statement(connection());
+    statement.Await([&] {
+      return SQLForeignKeysW(statement.get(), nullptr, 0, name(schema), SQL_NTS, name(table),
+                             SQL_NTS, nullptr, 0, nullptr, 0, nullptr, 0);
+    });
+    std::set<std::string> children;
+    while (statement.NextRow()) {
+      std::string child;
+      std::string rule;
+      statement.GetText(6, child);
+      if (!statement.GetText(10, rule) || child == write.table) continue;
+      if (const int action = std::stoi(rule); action != SQL_RESTRICT && action != SQL_NO_ACTION)
+        children.insert(child);
+    }
+    return {children.begin(), children.end()};
+  }
 
   void Insert(const std::string& table, const TableWrite& write) override {
     const std::string names = NamesOf(write.columns);

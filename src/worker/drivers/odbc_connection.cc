@@ -158,7 +158,9 @@ void OdbcConnection::SetAutocommit(bool on) {
 void OdbcConnection::InTransaction(const std::function<void()>& work) {
   SQLUSMALLINT support = SQL_TC_NONE;
   Check(SQLGetInfoW(handle_.get(), SQL_TXN_CAPABLE, &support, sizeof support, nullptr));
-  if (support == SQL_TC_NONE) return work();
+  if (support == SQL_TC_NONE)
+    throw JobError(
+        "the ODBC driver has no transactions, so a write that fails could not be undone");
   SetAutocommit(false);
   try {
     work();

@@ -64,7 +64,7 @@ class OdbcConnection {
   bool is_wide() const { return is_wide_; }
 
   std::string TextInfo(SQLUSMALLINT which) const;
-  // Commits if `work` returns, and otherwise rolls back. Without transactions it only runs it.
+  // Commits if `work` returns, and otherwise rolls back. Throws if the driver cannot.
   void InTransaction(const std::function<void()>& work);
   // From another thread. The call that waits for the server throws, or else the next one does.
   void Cancel();

@@ -19,10 +19,12 @@ void OdbcDriver::Execute(const std::string& statement) {
 
 void OdbcDriver::Write(const TableWrite& write) {
   const std::string table = QuoteTable(dialect(), write.schema, write.table);
+  if (write.replace) RefuseCascades(write, CascadingFrom(write));
   connection_->InTransaction([&] {
     // Not TRUNCATE, which commits in some databases.
     if (write.replace) Execute("DELETE FROM " + table);
     Insert(table, write);
+    write.before_commit("");
   });
 }
 
@@ -62,7 +64,12 @@ void OdbcDriver::Stream(const std::string& query, const std::optional<Since>& si
 std::vector<OdbcColumn> OdbcDriver::MapAll(const std::vector<OdbcField>& fields) const {
   if (fields.empty()) throw JobError("the query returns no columns");
   std::vector<OdbcColumn> mapped;
-  for (const OdbcField& field : fields) mapped.push_back(Map(field));
+  for (const OdbcField& field : fields) {
+    SourceColumn& column = mapped.emplace_back(Map(field)).column;
+    const bool is_bounded = field.code == SQL_CHAR || field.code == SQL_VARCHAR ||
+                            field.code == SQL_WCHAR || field.code == SQL_WVARCHAR;
+    if (is_bounded && field.size > 0) column.length = field.size;
+  }
   return mapped;
 }
 

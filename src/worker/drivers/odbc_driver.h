@@ -24,6 +24,8 @@ class OdbcDriver : public Driver {
 
  protected:
   virtual OdbcColumn Map(const OdbcField& field) const = 0;
+  // The other tables whose foreign keys act on a DELETE from the written one.
+  virtual std::vector<std::string> CascadingFrom(const TableWrite& write) = 0;
   // Inside the write's transaction. `table` is quoted.
   virtual void Insert(const std::string& table, const TableWrite& write) = 0;
 

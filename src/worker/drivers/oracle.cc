@@ -49,8 +49,7 @@ class Oracle : public OdbcDriver {
     return FetchNames(
         fmt::format("SELECT table_name FROM all_tables WHERE owner = {0} "
                     "UNION SELECT view_name FROM all_views WHERE owner = {0} ORDER BY 1",
-                    schema.empty() ? "SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')"
-                                   : QuoteText(dialect(), schema)));
+                    SchemaOrDefault(schema)));
   }
 
   void Read(const std::string& query, const std::optional<Since>& since, RowSink& sink) override {
@@ -69,11 +68,30 @@ class Oracle : public OdbcDriver {
     });
   }
 
+  NestedQuery Nest(const std::string& query,
+                   const std::vector<SourceColumn>& columns) const override {
+    return AreNamedApart(columns) ? NestByName(query, columns) : Driver::Nest(query, columns);
+  }
+
   std::string TypeFor(const Type& type) const override { return OracleTypeFor(type); }
 
  private:
   OdbcColumn Map(const OdbcField& field) const override {
     return MapOracleType(field, to_write()).mapped;
+  }
+
+  std::vector<std::string> CascadingFrom(const TableWrite& write) override {
+    return FetchNames(fmt::format(
+        "SELECT DISTINCT c.table_name FROM all_constraints c JOIN all_constraints p ON p.owner = "
+        "c.r_owner AND p.constraint_name = c.r_constraint_name WHERE c.delete_rule <> 'NO ACTION' "
+        "AND c.status = 'ENABLED' AND p.owner = {} AND p.table_name = {} "
+        "AND (c.owner <> p.owner OR c.table_name <> p.table_name)",
+        SchemaOrDefault(write.schema), QuoteText(dialect(), write.table)));
+  }
+
+  std::string SchemaOrDefault(const std::string& schema) const {
+    return schema.empty() ? "SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')"
+                          : QuoteText(dialect(), schema);
   }
 
   void Insert(const std::string& table, const TableWrite& write) override {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "worker/drivers/driver.h"
 #include "worker/drivers/mapping.h"
+#include "worker/drivers/postgres_login.h"
 #include "worker/drivers/postgres_types.h"
 
 namespace weir {
@@ -20,32 +21,7 @@ constexpr std::string_view kTypes =
     "time_with_time_zone=timetz;timestamp timestamp_s timestamp_ms timestamp_ns=timestamp;"
     "timestamp_with_time_zone=timestamptz;interval=interval;uuid=uuid;json struct map=json";
 
-PGconn* Open(const Session& session) {
-  constexpr std::array kModes = {"disable", "prefer", "require", "verify-full"};
-  const Endpoint& endpoint = session.endpoint;
-  std::vector<EndpointOption> options = {
-      {"host", endpoint.host},
-      {"port", endpoint.port == 0 ? "" : std::to_string(endpoint.port)},
-      {"user", endpoint.user},
-      {"password", endpoint.password},
-      {"dbname", endpoint.database},
-      {"sslmode", kModes.at(static_cast<size_t>(endpoint.tls))},
-      {"application_name", "weir"},
-      {"connect_timeout", std::to_string(kConnectSeconds)}};
-  if (endpoint.tls == Tls::kVerify) {
-    options.push_back(
-        {"sslrootcert", endpoint.tls_ca.empty() ? kSystemAuthorities : endpoint.tls_ca});
-  }
-  options.insert(options.end(), endpoint.options.begin(), endpoint.options.end());
-  options.push_back({"client_encoding", "UTF8"});
-  std::vector<const char*> names(options.size() + 1);
-  std::vector<const char*> values(options.size() + 1);
-  for (size_t i = 0; i < options.size(); ++i) {
-    names[i] = options[i].name.c_str();
-    values[i] = options[i].value.c_str();
-  }
-  return PQconnectdbParams(names.data(), values.data(), 0);
-}
+constexpr const char* kBeginSnapshot = "ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 // A value in COPY's text format.
 void AppendField(const SourceColumn& column, std::string value, std::string& line) {
@@ -63,16 +39,22 @@ void AppendField(const SourceColumn& column, std::string value, std::string& lin
 class Postgres : public Driver {
  public:
   explicit Postgres(const Session& session)
-      : Driver(Dialect::kPostgres), connection_(Open(session), PQfinish) {
-    if (PQstatus(connection_.get()) != CONNECTION_OK) Fail(nullptr);
+      : Driver(Dialect::kPostgres),
+        connection_(LogInToPostgres(session.endpoint)),
+        is_in_snapshot_(!session.snapshot.empty()) {
     PQsetNoticeProcessor(
         connection_.get(), [](void*, const char*) {}, nullptr);
     cancel_.reset(PQgetCancel(connection_.get()));
     // Local to each transaction, so that a pooler passes them on to nobody else.
     begin_ = fmt::format(
-        "BEGIN{}; SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO; "
+        "BEGIN {}; SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO; "
         "SET LOCAL extra_float_digits = 3; SET LOCAL standard_conforming_strings = on",
-        session.to_write ? "" : " READ ONLY");
+        session.to_write  ? ""
+        : is_in_snapshot_ ? kBeginSnapshot + ("; SET TRANSACTION SNAPSHOT " +
+                                              QuoteText(dialect(), session.snapshot))
+                          : "READ ONLY");
+    // Compiling a condition of many ranges takes longer than the query.
+    if (is_in_snapshot_ && HasPostgresHashes()) begin_ += "; SET LOCAL jit = off";
     if (session.timeout_secs > 0) {
       // The login's own limit stays, if it is the shorter.
       begin_ += fmt::format(
@@ -119,8 +101,27 @@ class Postgres : public Driver {
         "COPY (SELECT {} FROM ({}\n) weir_rows({}) WHERE {}{}) TO STDOUT (FORMAT binary)",
         Join(selected, ", "), query, Aliases(mapped.size()), condition, sink.Limit()));
     ReadCopy(mapped, sink);
+    if (is_in_snapshot_) CheckNotRewritten();
     Run("ROLLBACK");
   }
+
+  NestedQuery Nest(const std::string& query,
+                   const std::vector<SourceColumn>& columns) const override {
+    return {"", fmt::format("({}\n) weir_source({})", query, Aliases(columns.size())),
+            AliasList(columns.size())};
+  }
+
+  std::string HoldSnapshot() override {
+    Run(fmt::format("BEGIN {}; SET LOCAL idle_in_transaction_session_timeout = 0", kBeginSnapshot));
+    return FetchValue("SELECT pg_export_snapshot()");
+  }
+
+  bool HoldsSnapshot() override {
+    return PQstatus(connection_.get()) == CONNECTION_OK &&
+           PQtransactionStatus(connection_.get()) == PQTRANS_INTRANS;
+  }
+
+  bool HasPostgresHashes() const final { return PQserverVersion(connection_.get()) >= 110000; }
 
   void Cancel() override {
     std::array<char, 256> unused{};
@@ -144,7 +145,10 @@ class Postgres : public Driver {
     const std::string table = QuoteTable(dialect(), write.schema, write.table);
     Begin();
     // Not TRUNCATE, after which a reader's open snapshot would see no rows.
-    if (write.replace) Run("DELETE FROM " + table);
+    if (write.replace) {
+      RefuseCascades(write, CascadingFrom(table));
+      Run("DELETE FROM " + table);
+    }
     Run(fmt::format("COPY {} ({}) FROM STDIN", table, NamesOf(write.columns)));
     write.stream([&](std::vector<Row> rows) {
       std::string lines;
@@ -161,8 +165,20 @@ class Postgres : public Driver {
     });
     if (PQputCopyEnd(connection_.get(), nullptr) != 1) Fail(nullptr);
     Check(PQgetResult(connection_.get()));
+    write.before_commit(FetchValue("SELECT txid_current()"));
     Run("COMMIT");
   }
+
+  std::optional<bool> SettleWrite(const std::string& /*schema*/, const std::string& mark) override {
+    std::string status;
+    WaitWhile([&] {
+      status = FetchValue(fmt::format("SELECT txid_status({})", QuoteText(dialect(), mark)));
+      return status == "in progress";
+    });
+    return status.empty() ? std::nullopt : std::optional(status == "committed");
+  }
+
+  bool RemembersCommits() const override { return true; }
 
  private:
   [[noreturn]] void Fail(const PGresult* result) const {
@@ -185,6 +201,39 @@ class Postgres : public Driver {
   }
 
   Result Run(const std::string& sql) { return Check(PQexec(connection_.get(), sql.c_str())); }
+
+  // The first value of the first row; empty without one.
+  std::string FetchValue(const std::string& sql) {
+    const Result result = Run(sql);
+    return PQntuples(result.get()) > 0 ? PQgetvalue(result.get(), 0, 0) : "";
+  }
+
+  // Planning the DELETE locks all that it deletes from: partitions, heirs, and a view's table.
+  std::vector<std::string> CascadingFrom(const std::string& table) {
+    Run("EXPLAIN DELETE FROM " + table);
+    const Result found = Run(
+        "WITH emptied AS (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = "
+        "'RowExclusiveLock' AND locktype = 'relation') SELECT DISTINCT conrelid::regclass::text "
+        "FROM pg_constraint WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') "
+        "AND confrelid IN (TABLE emptied) AND conrelid NOT IN (TABLE emptied) ORDER BY 1");
+    std::vector<std::string> children;
+    for (int row = 0; row < PQntuples(found.get()); ++row)
+      children.emplace_back(PQgetvalue(found.get(), row, 0));
+    return children;
+  }
+
+  // A table that was truncated, rewritten or swapped in after the snapshot looks empty in it.
+  // pg_class is read as of the snapshot, and pg_relation_filenode as of now.
+  void CheckNotRewritten() {
+    const std::string table = FetchValue(
+        "SELECT relation::regclass FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation "
+        "WHERE pid = pg_backend_pid() AND locktype = 'relation' AND (c.oid IS NULL OR relkind IN "
+        "('r', 'm') AND relfilenode NOT IN (0, pg_relation_filenode(relation))) "
+        "AND pg_get_indexdef(relation) IS NULL");
+    if (table.empty()) return;
+    throw JobError(fmt::format("{} was truncated or rebuilt after the first table was read", table),
+                   "try again");
+  }
 
   void Begin() {
     if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) Run("ROLLBACK");
@@ -241,8 +290,9 @@ class Postgres : public Driver {
     Check(PQgetResult(connection_.get()));
   }
 
-  std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
+  PostgresConnection connection_;
   std::unique_ptr<PGcancel, void (*)(PGcancel*)> cancel_{nullptr, PQfreeCancel};
+  bool is_in_snapshot_;
   std::string begin_;
 };
 

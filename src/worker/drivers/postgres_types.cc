@@ -161,6 +161,7 @@ PostgresColumn MapPostgresType(Oid type, int modifier, const std::string& name) 
       column.type = mapping.type;
       column.wire = mapping.wire;
       if (column.type.starts_with("TIME")) column.scale = modifier;
+      if (column.type == "VARCHAR" && modifier >= 4) column.length = modifier - 4;
       return {column, "{}", mapping.decode};
     }
     if (mapping.array != type) continue;

@@ -42,6 +42,7 @@ struct SourceColumn {
   std::string convert;
   std::shared_ptr<TypeFit> fit;  // It has the last word on `type` and `convert`.
   int scale = -1;                // The digits that a decimal or a time keeps after its point.
+  int64_t length = -1;  // The characters of a text, past which a server drops spaces in silence.
 };
 
 // These set `type`, and what else it takes, for values that are handed over as text.

@@ -136,6 +136,16 @@ class Sqlite : public Driver {
     }
   }
 
+  std::string HoldSnapshot() override {
+    Execute("BEGIN");
+    Execute("SELECT count(*) FROM sqlite_master");  // The first read is what fixes the moment.
+    return {};
+  }
+
+  bool HoldsSnapshot() override {
+    return !cancelled_ && sqlite3_get_autocommit(database_.get()) == 0;
+  }
+
   void Cancel() override { cancelled_ = true; }
 
   void Execute(const std::string& statement) override { Step(Prepare(statement)); }
@@ -153,10 +163,17 @@ class Sqlite : public Driver {
                     Join(std::vector<std::string>(write.columns.size(), "?"), ", ")));
     Execute("BEGIN IMMEDIATE");
     try {
+      const std::map<std::string, int64_t> orphans_before = CountOrphans(write);
       if (write.replace) Execute("DELETE FROM " + table);
       write.stream([&](const std::vector<Row>& rows) {
         for (const Row& row : rows) Insert(insert, write, row);
       });
+      for (const auto& [child, orphans] : CountOrphans(write)) {
+        if (orphans <= orphans_before.at(child)) continue;
+        throw JobError(fmt::format("rows of '{}' refer to rows of '{}' that the new ones lack",
+                                   child, write.table));
+      }
+      write.before_commit("");
       Execute("COMMIT");
     } catch (const JobError&) {
       sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
@@ -178,6 +195,24 @@ class Sqlite : public Driver {
     const int status = sqlite3_step(statement.get());
     if (status != SQLITE_ROW && status != SQLITE_DONE) Fail();
     return status == SQLITE_ROW;
+  }
+
+  // By table, the rows whose parent a replaced table lacks. Foreign keys are off in this session,
+  // so nothing cascades, and nothing else would object.
+  std::map<std::string, int64_t> CountOrphans(const TableWrite& write) {
+    std::map<std::string, int64_t> orphans;
+    if (!write.replace) return orphans;
+    const Prepared counts = Prepare(
+        fmt::format("SELECT name, (SELECT count(*) FROM pragma_foreign_key_check(name) WHERE "
+                    "parent = {0} COLLATE "
+                    "nocase) FROM sqlite_master WHERE type = 'table' AND EXISTS (SELECT 1 FROM "
+                    "pragma_foreign_key_list(name) WHERE \"table\" = {0} COLLATE nocase)",
+                    QuoteText(dialect(), write.table)));
+    while (Step(counts)) {
+      orphans[reinterpret_cast<const char*>(sqlite3_column_text(counts.get(), 0))] =
+          sqlite3_column_int64(counts.get(), 1);
+    }
+    return orphans;
   }
 
   void Insert(const Prepared& insert, const TableWrite& write, const Row& row) {

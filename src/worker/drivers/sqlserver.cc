@@ -31,14 +31,6 @@ std::string CursorOf(const Since& since) {
                                                 : name;
 }
 
-// A derived table cannot hold WITH or OPTION, so the query becomes one more table of its own WITH.
-std::string RowsSince(const std::string& query, const Since& since) {
-  const TsqlParts parts = SplitTsql(query);
-  return fmt::format("WITH {}{}weir_rows({}) AS ({}\n) SELECT * FROM weir_rows WHERE {} {}",
-                     parts.with, parts.with.empty() ? "" : "\n, ", since.Aliases(), parts.body,
-                     since.Condition(Dialect::kSqlServer, CursorOf(since)), parts.option);
-}
-
 std::string SchemaOrDefault(const std::string& schema) {
   return schema.empty() ? "SCHEMA_NAME()" : QuoteText(Dialect::kSqlServer, schema);
 }
@@ -69,7 +61,21 @@ class SqlServer : public OdbcDriver {
   }
 
   void Read(const std::string& query, const std::optional<Since>& since, RowSink& sink) override {
-    Stream(SafeFromEscapes(since ? RowsSince(query, *since) : query), since, sink);
+    const std::string sql =
+        since
+            ? Nest(query, since->columns).Select("*", since->Condition(dialect(), CursorOf(*since)))
+            : query;
+    Stream(SafeFromEscapes(sql), since, sink);
+  }
+
+  // A derived table cannot hold WITH or OPTION, so the query becomes one more table of its own
+  // WITH.
+  NestedQuery Nest(const std::string& query,
+                   const std::vector<SourceColumn>& columns) const override {
+    const TsqlParts parts = SplitTsql(query);
+    return {fmt::format("WITH {}{}weir_rows({}) AS ({}\n) ", parts.with,
+                        parts.with.empty() ? "" : "\n, ", Aliases(columns.size()), parts.body),
+            "weir_rows", AliasList(columns.size()), " " + std::string(parts.option)};
   }
 
   std::string TypeFor(const Type& type) const override { return SqlServerTypeFor(type); }
@@ -77,6 +83,14 @@ class SqlServer : public OdbcDriver {
  private:
   OdbcColumn Map(const OdbcField& field) const override {
     return MapSqlServerType(field, to_write());
+  }
+
+  std::vector<std::string> CascadingFrom(const TableWrite& write) override {
+    return FetchNames(
+        fmt::format("SELECT name FROM sys.tables WHERE object_id IN (SELECT parent_object_id FROM "
+                    "sys.foreign_keys WHERE delete_referential_action <> 0 AND is_disabled = 0 AND "
+                    "referenced_object_id = OBJECT_ID({}))",
+                    QuoteText(dialect(), QuoteTable(dialect(), write.schema, write.table))));
   }
 
   void Insert(const std::string& table, const TableWrite& write) override {

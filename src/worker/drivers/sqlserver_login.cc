@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -62,22 +62,22 @@ std::string PathOf(const File& file) {
 }
 
 // FreeTDS 1.3 takes a certificate authority only from a section of its configuration, which one
-// variable names for the whole process. So the process has one such file, in memory, that starts as
-// the user's own and gains a section for each login. Returns the section's name.
-std::string AddFreeTdsSection(const std::string& settings) {
-  static const File configuration = [] {
-    File file(memfd_create("freetds.conf", MFD_CLOEXEC), "FreeTDS's configuration");
-    const char* own = std::getenv("FREETDSCONF");
-    file.Write(own != nullptr && StatFile(own) ? ReadFile(own) : "\n");
-    SetVariable("FREETDSCONF", PathOf(file));
-    return file;
-  }();
+// variable names for the whole process. It also tells the server the section's name, which must
+// therefore be the host's. So such logins take turns at one file: the user's own, and that section.
+std::unique_lock<std::mutex> ConfigureFreeTds(const std::string& folder,
+                                              const std::string& section) {
   static std::mutex mutex;
-  static int sections = 0;
-  const std::scoped_lock lock(mutex);
-  std::string name = fmt::format("weir-login-{}", ++sections);
-  configuration.Write(fmt::format("\n[{}]\n{}", name, settings));
-  return name;
+  std::unique_lock turn(mutex);
+  static const std::string users_own = [] {
+    const char* path = std::getenv("FREETDSCONF");
+    return path != nullptr && StatFile(path) ? ReadFile(path) : "";
+  }();
+  const std::string path = fmt::format("{}/freetds-{}.conf", folder, getpid());
+  WriteFile(path + ".new", users_own + "\n" + section);
+  Replace(path + ".new", path);
+  const char* in_use = std::getenv("FREETDSCONF");
+  if (in_use == nullptr || path != in_use) SetVariable("FREETDSCONF", path);
+  return turn;
 }
 
 class Login {
@@ -85,6 +85,7 @@ class Login {
   explicit Login(const Session& session)
       : endpoint_(session.endpoint),
         timeout_secs_(session.timeout_secs),
+        scratch_folder_(FolderOf(session.scratch)),
         driver_(OptionOf(endpoint_, "driver")),
         instance_(OptionOf(endpoint_, "instance")),
         port_(endpoint_.port == 0 ? 1433 : endpoint_.port) {
@@ -128,8 +129,11 @@ class Login {
         throw JobError(fmt::format("cannot read {}: {}", endpoint_.tls_ca, std::strerror(errno)));
       }
     }
+    std::unique_lock<std::mutex> turn;
+    if (is_freetds_ && tls == Tls::kVerify)
+      turn = ConfigureFreeTds(scratch_folder_, FreeTdsSection(authority));
     std::string text = Attribute("Driver", driver_) +
-                       (is_freetds_ ? ForFreeTds(tls, authority) : ForMicrosoft(tls, authority));
+                       (is_freetds_ ? ForFreeTds(tls) : ForMicrosoft(tls, authority));
     if (OptionOf(endpoint_, "app").empty()) text += "APP=weir;";
     text += OtherAttributes(endpoint_, "driver instance", kReservedOptions);
     try {
@@ -150,22 +154,23 @@ class Login {
     return text + attribute("UID", endpoint_.user) + attribute("PWD", endpoint_.password);
   }
 
-  std::string ForFreeTds(Tls tls, const File& authority) const {
+  std::string ForFreeTds(Tls tls) const {
     // "request" encrypts only the login, unless the server insists. A shorter text size from the
     // user's own configuration would cut long values without a word.
     const std::string settings =
         fmt::format("TDS_Version=7.4;ClientCharset=UTF-8;TextSize=2147483647;Encryption={};",
                     tls == Tls::kDisable ? "request" : "require");
-    if (tls != Tls::kVerify) {
-      if (!instance_.empty()) return settings + Attribute("Server", InstanceAddress());
-      return settings + fmt::format("Server={};Port={};", endpoint_.host, port_);
-    }
-    // By its descriptor, since the configuration cannot spell every path.
-    const std::string section = AddFreeTdsSection(fmt::format(
-        "host = {}\n{}\nca file = {}\ncheck certificate hostname = yes\n", endpoint_.host,
+    if (tls == Tls::kVerify) return Attribute("Servername", endpoint_.host) + settings;
+    if (!instance_.empty()) return settings + Attribute("Server", InstanceAddress());
+    return settings + fmt::format("Server={};Port={};", endpoint_.host, port_);
+  }
+
+  // The authority goes by its descriptor, since the configuration cannot spell every path.
+  std::string FreeTdsSection(const File& authority) const {
+    return fmt::format(
+        "[{0}]\nhost = {0}\n{1}\nca file = {2}\ncheck certificate hostname = yes\n", endpoint_.host,
         instance_.empty() ? fmt::format("port = {}", port_) : "instance = " + instance_,
-        authority.descriptor() < 0 ? "system" : PathOf(authority)));
-    return Attribute("Servername", section) + settings;
+        authority.descriptor() < 0 ? "system" : PathOf(authority));
   }
 
   std::string ForMicrosoft(Tls tls, const File& authority) const {
@@ -183,6 +188,7 @@ class Login {
 
   const Endpoint& endpoint_;
   int64_t timeout_secs_;
+  std::string scratch_folder_;
   std::string driver_;
   std::string instance_;
   int port_;

@@ -3,7 +3,9 @@
 #include <mutex>
 #include <thread>
 
+#include "base/clock.h"
 #include "base/hex.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "worker/drivers/driver.h"
 #include "worker/drivers/mapping.h"
@@ -34,6 +36,7 @@ class NotSupported : public JobError {
 
 Endpoint Checked(Endpoint endpoint) {
   RefuseOptions(endpoint);
+  endpoint = WithPreferenceSettled(endpoint, kSecurePort);
   if (!endpoint.password.empty() && endpoint.tls < Tls::kRequire) {
     throw JobError("Trino takes a password only over TLS", "set tls to verify or require");
   }
@@ -132,31 +135,98 @@ class Trino : public Driver {
     for (size_t i = 0; i < write.columns.size(); ++i) {
       CheckTrinoWritable(write.columns[i], write.types[i]);
     }
-    const std::string stage = QuoteTable(dialect(), write.schema, "weir_" + RandomHex(16));
+    const std::string name = "weir_" + RandomHex(16);
+    const std::string stage = QuoteTable(dialect(), write.schema, name);
     const std::string table = QuoteTable(dialect(), write.schema, write.table);
     const std::string names = NamesOf(write.columns);
     const std::string insert = fmt::format("INSERT INTO {} ({}) TABLE {}", table, names, stage);
     Execute(fmt::format("CREATE TABLE {} AS SELECT {} FROM {} WITH NO DATA", stage, names, table));
-    bool is_emptied = false;
     try {
       InsertValues(stage, write, TrinoConstant);
+      write.before_commit(name);
       if (!write.replace) {
-        Execute(insert);
-      } else if (!ReplaceByMerge(table, stage, write)) {
-        Execute("DELETE FROM " + table);
-        is_emptied = true;
-        Execute(insert);
+        Change(name, insert);
+      } else if (!ReplaceByMerge(name, table, stage, write)) {
+        ReplaceInTwoSteps(name, table, insert, write);
       }
-    } catch (const JobError& error) {
-      if (is_emptied)
-        throw JobError(error.what(), "the table is emptied; its new rows are in " + stage);
+    } catch (const JobError&) {
       TryToDrop(stage);
       throw;
     }
     TryToDrop(stage);
   }
 
+  std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark) override {
+    const std::optional<bool> has_finished = Settle(mark);
+    TryToDrop(QuoteTable(dialect(), schema, mark));
+    return has_finished;
+  }
+
  private:
+  // Ends the statements with this tag, and says whether one succeeded, if the server still knows.
+  std::optional<bool> Settle(const std::string& tag) {
+    std::optional<bool> has_finished;
+    WaitWhile([&] {
+      std::vector<std::string> running;
+      Ask("SELECT query_id, state FROM system.runtime.queries WHERE starts_with(query, " +
+              QuoteText(dialect(), "/* " + tag + " */") + ")",
+          [&](const Row& row) {
+            has_finished = has_finished.value_or(false) || row[1] == "FINISHED";
+            if (row[1] != "FINISHED" && row[1] != "FAILED") running.push_back(row[0].value());
+          });
+      for (const std::string& id : running) Delete("/v1/query/" + PercentEncode(id));
+      return !running.empty();
+    });
+    return has_finished;
+  }
+
+  // A statement whose reply is lost may still commit, so the server is asked what became of it.
+  void Change(const std::string& tag, const std::string& statement) {
+    try {
+      Execute("/* " + tag + " */ " + statement);
+    } catch (const NotSupported&) {
+      throw;
+    } catch (const JobError&) {
+      bool has_finished = false;
+      try {
+        has_finished = Settle(tag).value_or(false);
+      } catch (const JobError&) {
+        // The first error says more.
+      }
+      if (!has_finished) throw;
+    }
+  }
+
+  // The old rows are set aside first, and put back if the new ones do not get in.
+  void ReplaceInTwoSteps(const std::string& name, const std::string& table,
+                         const std::string& insert, const TableWrite& write) {
+    const std::string old_rows = QuoteTable(dialect(), write.schema, name + "_old");
+    Execute(fmt::format("CREATE TABLE {} AS TABLE {}", old_rows, table));
+    try {
+      Change(name + " empties", "DELETE FROM " + table);
+      Change(name, insert);
+    } catch (const JobError& error) {
+      try {
+        if (CountRows(write.schema, write.table) == 0)
+          Change(name + " restores", fmt::format("INSERT INTO {} TABLE {}", table, old_rows));
+      } catch (const JobError&) {
+        throw JobError(error.what(), "the table may be empty; its old rows are in " + old_rows);
+      }
+      TryToDrop(old_rows);
+      throw;
+    }
+    TryToDrop(old_rows);
+  }
+
+  // As long as the server asks for, within reason, and no longer than until a cancel.
+  void WaitToRetry(int tries) {
+    using std::chrono::milliseconds;
+    const milliseconds wait = std::clamp<milliseconds>(
+        http_.RetryAfter(), milliseconds(50 << tries), std::chrono::seconds(kPageSeconds));
+    for (const Stopwatch waited; !cancelled_ && waited.Milliseconds() < wait.count();)
+      std::this_thread::sleep_for(milliseconds(20));
+  }
+
   // Any request may be repeated: a statement only starts when its first link is followed, and a
   // link gives the same page until the next one is followed.
   Json FetchPage(const DatabaseHttp::Request& request) {
@@ -169,7 +239,7 @@ class Trino : public Driver {
       const bool may_pass =
           is_broken ? request.body.empty() : status == 429 || (status >= 502 && status <= 504);
       if (may_pass && tries < kTries && !cancelled_) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(50 << tries));
+        WaitToRetry(tries);
         continue;
       }
       if (is_broken) throw JobError(http_.failure());
@@ -182,10 +252,7 @@ class Trino : public Driver {
   void Run(const std::string& statement, const std::function<void(const Json&)>& take) try {
     DatabaseHttp::Request request{"POST", "/v1/statement", statement, headers_, kConnectSeconds};
     while (!request.path.empty()) {
-      if (cancelled_) {
-        Stop();
-        throw JobError("the query was cancelled");
-      }
+      if (cancelled_) throw JobError("the query was cancelled");
       const Json page = FetchPage(request);
       request = {"GET", NextPath(page), "", headers_, kPageSeconds};
       {
@@ -203,15 +270,24 @@ class Trino : public Driver {
       take(page);
     }
   } catch (const Json::exception&) {
+    Stop();
     throw JobError("the server's reply is cut short, or is not Trino's");
+  } catch (const JobError&) {
+    Stop();  // What is reported as failed must not go on.
+    throw;
   }
 
   void Stop() {
     std::unique_lock lock(mutex_);
-    const DatabaseHttp::Request request{"DELETE", next_path_, "", headers_, kConnectSeconds};
+    const std::string path = next_path_;
     lock.unlock();
+    if (!path.empty()) Delete(path);
+  }
+
+  void Delete(const std::string& path) const {
     try {
-      if (!request.path.empty()) DatabaseHttp(endpoint_, kPort, kSecurePort).Fetch(request);
+      DatabaseHttp(endpoint_, kPort, kSecurePort)
+          .Fetch({"DELETE", path, "", headers_, kConnectSeconds});
     } catch (const JobError&) {
       // The server also ends a query whose pages nobody asks for.
     }
@@ -242,15 +318,18 @@ class Trino : public Driver {
   }
 
   // One extra row matches every old row, and the new rows match none. False without MERGE.
-  bool ReplaceByMerge(const std::string& table, const std::string& stage, const TableWrite& write) {
+  bool ReplaceByMerge(const std::string& tag, const std::string& table, const std::string& stage,
+                      const TableWrite& write) {
     const std::string values = Aliases(write.columns.size());
     try {
-      Execute(fmt::format(
-          "MERGE INTO {0} USING (SELECT false, * FROM {1} UNION ALL SELECT true{2}) "
-          "weir_rows (clears, {3}) ON weir_rows.clears WHEN MATCHED THEN DELETE "
-          "WHEN NOT MATCHED AND NOT weir_rows.clears THEN INSERT ({4}) VALUES (weir_rows.{5})",
-          table, stage, ReplaceAll(std::string(write.columns.size(), ','), ",", ", NULL"), values,
-          NamesOf(write.columns), ReplaceAll(values, ", ", ", weir_rows.")));
+      Change(
+          tag,
+          fmt::format(
+              "MERGE INTO {0} USING (SELECT false, * FROM {1} UNION ALL SELECT true{2}) "
+              "weir_rows (clears, {3}) ON weir_rows.clears WHEN MATCHED THEN DELETE "
+              "WHEN NOT MATCHED AND NOT weir_rows.clears THEN INSERT ({4}) VALUES (weir_rows.{5})",
+              table, stage, ReplaceAll(std::string(write.columns.size(), ','), ",", ", NULL"),
+              values, NamesOf(write.columns), ReplaceAll(values, ", ", ", weir_rows.")));
     } catch (const NotSupported&) {
       return false;
     }

@@ -12,6 +12,7 @@
 #include "lang/literal.h"
 #include "worker/duck/owned.h"
 #include "worker/duck/parallel_scan.h"
+#include "worker/duck/postgres_hash.h"
 
 namespace weir {
 namespace {
@@ -121,6 +122,7 @@ Engine::Engine(const Settings& settings) : scratch_(settings.scratch) {
 
   Connection connection(*this);
   RegisterParallelScan(connection.connection_);
+  RegisterPostgresHashes(connection.connection_);
   // The calendar would otherwise follow the locale.
   connection.Execute(
       "SET GLOBAL errors_as_json = true; SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW'; "

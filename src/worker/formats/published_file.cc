@@ -28,9 +28,9 @@ void WriteTables(Connection& connection, const std::string& schema,
   std::vector<std::string> table_rows;
   std::vector<std::string> column_rows;
   for (const LoadedTable& table : tables) {
-    table_rows.push_back(fmt::format("({}, {}, {}, {})", QuoteText(table.name), table.rows,
-                                     QuoteText(table.recipe),
-                                     table.watermark ? QuoteText(*table.watermark) : "NULL"));
+    table_rows.push_back(fmt::format(
+        "({}, {}, {}, {}, {})", QuoteText(table.name), table.rows, QuoteText(table.recipe),
+        table.watermark ? QuoteText(*table.watermark) : "NULL", table.keeps_deleted));
     size_t position = 0;
     for (const LoadedColumn& column : table.columns) {
       column_rows.push_back(fmt::format("({}, {}, {}, {}, {})", QuoteText(table.name), ++position,
@@ -39,7 +39,8 @@ void WriteTables(Connection& connection, const std::string& schema,
     }
   }
   connection.Execute(fmt::format(
-      "CREATE TABLE {0}.loaded_tables (name TEXT, row_count BIGINT, recipe TEXT, watermark TEXT);"
+      "CREATE TABLE {0}.loaded_tables "
+      "(name TEXT, row_count BIGINT, recipe TEXT, watermark TEXT, keeps_deleted BOOLEAN);"
       "CREATE TABLE {0}.loaded_columns "
       "(table_name TEXT, position INTEGER, name TEXT, type TEXT, source_type TEXT);"
       "INSERT INTO {0}.loaded_tables VALUES {1}; INSERT INTO {0}.loaded_columns VALUES {2}",
@@ -49,13 +50,14 @@ void WriteTables(Connection& connection, const std::string& schema,
 std::vector<LoadedTable> ReadTables(Connection& connection, const std::string& schema) {
   std::vector<LoadedTable> tables;
   for (const Row& row : connection.Fetch(fmt::format(
-           "SELECT t.name, row_count::TEXT, recipe, watermark, c.name, type, source_type "
-           "FROM {0}.loaded_tables t JOIN {0}.loaded_columns c ON table_name = t.name "
-           "ORDER BY t.rowid, position",
+           "SELECT t.name, row_count::TEXT, recipe, watermark, c.name, type, source_type, "
+           "keeps_deleted::TEXT FROM (SELECT rowid AS place, * FROM {0}.loaded_tables "
+           "UNION ALL BY NAME SELECT false AS keeps_deleted WHERE false) t "
+           "JOIN {0}.loaded_columns c ON table_name = t.name ORDER BY place, position",
            schema))) {
     const auto text = [&](size_t i) { return row[i].value_or(""); };
     if (tables.empty() || tables.back().name != text(0)) {
-      tables.push_back({text(0), std::stoull(text(1)), {}, text(2), row[3]});
+      tables.push_back({text(0), std::stoull(text(1)), {}, text(2), row[3], text(7) == "true"});
     }
     tables.back().columns.push_back({text(4), text(5), text(6)});
   }
@@ -90,8 +92,9 @@ void Seal(Connection& connection, const std::string& path, const Manifest& manif
   connection.Execute(fmt::format(
       "CREATE SCHEMA {0}; CREATE TABLE {0}.publication AS SELECT {1} AS format, {2} AS "
       "environment, "
-      "now() AS published_at, {3}::BIGINT AS generation, {4}::BIGINT AS parent",
-      schema, kFormat, QuoteText(manifest.environment), manifest.generation, manifest.parent));
+      "now() AS published_at, {3}::BIGINT AS generation, {4}::BIGINT AS parent, {5} AS flow",
+      schema, kFormat, QuoteText(manifest.environment), manifest.generation, manifest.parent,
+      QuoteText(manifest.flow)));
   if (!manifest.tables.empty()) WriteTables(connection, schema, manifest.tables);
   connection.CloseSharedFile(path);
 }
@@ -104,13 +107,15 @@ Manifest ReadManifest(Connection& connection, const std::string& path) {
     throw JobError("a later Weir published it", "upgrade Weir");
   }
   const Row row = connection
-                      .Fetch(
+                      .Fetch(fmt::format(
                           "SELECT environment, strftime(timezone('UTC', published_at), "
-                          "'%Y-%m-%dT%H:%M:%SZ'), generation::TEXT, parent::TEXT FROM " +
-                          schema + ".publication")
+                          "'%Y-%m-%dT%H:%M:%SZ'), generation::TEXT, parent::TEXT, flow FROM (FROM "
+                          "{}.publication UNION ALL BY NAME SELECT '' AS flow WHERE false)",
+                          schema))
                       .at(0);
   Manifest manifest{row[0].value_or(""), row[1].value_or(""), std::stoll(row[2].value_or("0")),
                     std::stoll(row[3].value_or("0"))};
+  manifest.flow = row[4].value_or("");
   if (manifest.generation > 0) manifest.tables = ReadTables(connection, schema);
   return manifest;
 }

@@ -19,7 +19,7 @@ namespace {
 
 enum class CellKind { kText, kExactNumber, kFloat, kBoolean, kDate, kTimestamp, kTime };
 
-CellKind KindOf(const std::string& type) {
+CellKind CellKindOf(const std::string& type) {
   const std::string name = ParseType(type).name;
   if (name.ends_with("int") || name.ends_with("integer") || name == "decimal")
     return CellKind::kExactNumber;
@@ -73,7 +73,7 @@ class SheetWriter {
     format_set_bold(bold);
     for (const Column& column : columns) {
       const auto index = static_cast<lxw_col_t>(columns_.size());
-      SheetColumn& added = columns_.emplace_back(SheetColumn{column, KindOf(column.type)});
+      SheetColumn& added = columns_.emplace_back(SheetColumn{column, CellKindOf(column.type)});
       const char* code = added.kind == CellKind::kDate        ? "yyyy-mm-dd"
                          : added.kind == CellKind::kTimestamp ? "yyyy-mm-dd hh:mm:ss"
                                                               : "hh:mm:ss";

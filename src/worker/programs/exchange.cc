@@ -47,15 +47,15 @@ std::string Convert(const std::string& value, const std::string& from, const std
   return cast(value, to);
 }
 
-struct Candidate {
+struct CandidateType {
   std::string type;
   std::string condition = "true";  // Of each value, which it calls {0}.
 };
 
-const Candidate kSafeInteger{"DOUBLE", "{0} BETWEEN -9007199254740991 AND 9007199254740991"};
+const CandidateType kSafeInteger{"DOUBLE", "{0} BETWEEN -9007199254740991 AND 9007199254740991"};
 
 // R keeps an integer type's least value for NA, and a time as a DOUBLE of seconds.
-std::vector<Candidate> CandidatesOfR(const Type& type) {
+std::vector<CandidateType> CandidatesOfR(const Type& type) {
   const auto is_foreign = [](const Type& part) {
     return !IsOneOf(part.name, "list struct varchar boolean double");
   };
@@ -70,7 +70,7 @@ std::vector<Candidate> CandidatesOfR(const Type& type) {
   return {};
 }
 
-std::vector<Candidate> CandidatesOfJavaScript(const Type& type) {
+std::vector<CandidateType> CandidatesOfJavaScript(const Type& type) {
   if (IsOneOf(type.name, kLargeIntegers)) return {kSafeInteger, {"HUGEINT"}};
   if (IsOneOf(type.name, kSmallIntegers) || IsOneOf(type.name, "decimal float double"))
     return {{"DOUBLE"}};
@@ -107,9 +107,9 @@ bool Exchange::Holds(const std::string& rows, const Column& column, const std::s
 
 std::string Exchange::Choose(const std::string& rows, const Column& column) {
   const Type type = ParseType(column.type);
-  const std::vector<Candidate> candidates =
+  const std::vector<CandidateType> candidates =
       language_ == "r" ? CandidatesOfR(type) : CandidatesOfJavaScript(type);
-  const auto chosen = std::ranges::find_if(candidates, [&](const Candidate& candidate) {
+  const auto chosen = std::ranges::find_if(candidates, [&](const CandidateType& candidate) {
     return Holds(rows, column, candidate.type, candidate.condition);
   });
   const std::string as = chosen != candidates.end() ? chosen->type : "VARCHAR";

@@ -14,11 +14,11 @@
 namespace weir {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 struct OwnReader {
   std::string_view name;
-  std::string (*read)(const ReadOptions&, Reading&);
+  std::string (*read)(const ReadOptions&, FileReading&);
   std::string_view options;
 };
 
@@ -38,7 +38,7 @@ size_t ValueStart(Tokens argument) {
   return At(argument, 1).Is(':') && At(argument, 2).Is('=') ? 3 : 0;
 }
 
-void SetOption(ReadOptions& options, const std::string& name, const Json& value) {
+void SetOption(ReadOptions& options, const std::string& name, const OrderedJson& value) {
   if (name == "header") options.header = value.get<bool>();
   if (name == "trim") options.trim = value;
   if (name == "null_padding") options.null_padding = value;
@@ -70,7 +70,7 @@ void SetOption(ReadOptions& options, const std::string& name, const Json& value)
 
 class ReadPreparer {
  public:
-  ReadPreparer(const Relation& relation, Reading& reading)
+  ReadPreparer(const Relation& relation, FileReading& reading)
       : relation_(relation), reading_(reading), tokens_(Lex(relation.sql)) {}
 
   Statement Prepare() && {
@@ -119,7 +119,8 @@ class ReadPreparer {
       table = "read_csv(" + table + WholeFileOptions(true, table, {}) + ")";
     if (IsOneOf(extension, "json jsonl ndjson"))
       table = "read_json(" + table + WholeFileOptions(false, table, {}) + ")";
-    if (extension == "xlsx") table = "(" + ReadXlsx({.files = Expand(Json(file))}, reading_) + ")";
+    if (extension == "xlsx")
+      table = "(" + ReadXlsx({.files = Expand(OrderedJson(file))}, reading_) + ")";
     // DuckDB names such a table after its file, and a query may rely on that.
     const std::string name = NameOf(file);
     const Token& next = At(tokens_, last + 1);
@@ -203,19 +204,20 @@ class ReadPreparer {
                        Suggest(name, Split(reader.options, ' ')));
       }
       try {
-        const Json value = Json::parse(row[i].value_or("null"));
+        const OrderedJson value = OrderedJson::parse(row[i].value_or("null"));
         if (i == 0) options.files = Expand(value);
         if (!value.is_null()) SetOption(options, name, value);
-      } catch (const Json::exception&) {
+      } catch (const OrderedJson::exception&) {
         throw JobError(fmt::format("{} cannot be {}", name, row[i].value_or("NULL")));
       }
     }
     return options;
   }
 
-  std::vector<std::string> Expand(const Json& patterns) const {
+  std::vector<std::string> Expand(const OrderedJson& patterns) const {
     std::vector<std::string> files;
-    for (const std::string pattern : patterns.is_array() ? patterns : Json::array({patterns})) {
+    for (const std::string pattern :
+         patterns.is_array() ? patterns : OrderedJson::array({patterns})) {
       const std::vector<std::string> matched = FindFiles(".", Local(pattern));
       if (matched.empty()) throw JobError(fmt::format("no file matches '{}'", pattern));
       files.insert(files.end(), matched.begin(), matched.end());
@@ -225,14 +227,14 @@ class ReadPreparer {
   }
 
   const Relation& relation_;
-  Reading& reading_;
+  FileReading& reading_;
   std::vector<Token> tokens_;
   std::vector<Statement::Edit> edits_;
 };
 
 }  // namespace
 
-Statement PrepareReads(const Relation& relation, Reading& reading) {
+Statement PrepareReads(const Relation& relation, FileReading& reading) {
   return ReadPreparer(relation, reading).Prepare();
 }
 

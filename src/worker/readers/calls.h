@@ -9,6 +9,6 @@ namespace weir {
 // - load_csv, load_json and read_xlsx, which are Weir's, become queries;
 // - DuckDB's CSV and JSON readers decide their types on all rows, unless the call says otherwise;
 // - the name of a remote file becomes that of its local copy.
-Statement PrepareReads(const Relation& relation, Reading& reading);
+Statement PrepareReads(const Relation& relation, FileReading& reading);
 
 }  // namespace weir

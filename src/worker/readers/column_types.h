@@ -29,7 +29,7 @@ struct TypedColumn {
 // without spaces around it and NULL when blank.
 class ColumnTyper {
  public:
-  ColumnTyper(const ReadOptions& options, NumberCustom custom, Locator locate, Reading& reading)
+  ColumnTyper(const ReadOptions& options, NumberCustom custom, Locator locate, FileReading& reading)
       : options_(options), custom_(custom), locate_(std::move(locate)), reading_(reading) {}
 
   TypedColumn Infer(const std::string& name, const ColumnProfile& profile,
@@ -50,7 +50,7 @@ class ColumnTyper {
   const ReadOptions& options_;
   NumberCustom custom_;
   Locator locate_;
-  Reading& reading_;
+  FileReading& reading_;
 };
 
 }  // namespace weir

@@ -95,7 +95,7 @@ Candidate Choose(const CsvLayout& layout, const ReadOptions& options) {
   return best;
 }
 
-void WarnOfUnusedDelimiter(const CsvLayout& layout, const Candidate& chosen, Reading& reading) {
+void WarnOfUnusedDelimiter(const CsvLayout& layout, const Candidate& chosen, FileReading& reading) {
   for (const char delimiter : {',', ';', '\t', '|'}) {
     size_t holding = 0;
     for (size_t i = chosen.start + 1; i < chosen.rows.size(); ++i) {
@@ -126,7 +126,7 @@ void WarnOfUnusedDelimiter(const CsvLayout& layout, const Candidate& chosen, Rea
 
 }  // namespace
 
-CsvLayout FindCsvLayout(const std::string& name, const ReadOptions& options, Reading& reading) {
+CsvLayout FindCsvLayout(const std::string& name, const ReadOptions& options, FileReading& reading) {
   CsvLayout layout{
       .name = name,
       .path = options.encoding.empty() ? name : CopyAsUtf8(name, options.encoding, reading)};
@@ -157,7 +157,7 @@ CsvLayout FindCsvLayout(const std::string& name, const ReadOptions& options, Rea
   return layout;
 }
 
-TidyCsv Tidy(const CsvLayout& layout, const ReadOptions& options, Reading& reading) {
+TidyCsv Tidy(const CsvLayout& layout, const ReadOptions& options, FileReading& reading) {
   constexpr size_t kBlock = 1U << 20U;
   TidyCsv tidy{reading.NewTemporaryFile()};
   const File output = File::Open(tidy.path, O_WRONLY | O_CREAT);

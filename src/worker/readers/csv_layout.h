@@ -25,7 +25,7 @@ struct CsvLayout {
 };
 
 // Decides from the first rows what the options leave open, and tells the log of skipped lines.
-CsvLayout FindCsvLayout(const std::string& name, const ReadOptions& options, Reading& reading);
+CsvLayout FindCsvLayout(const std::string& name, const ReadOptions& options, FileReading& reading);
 
 struct TidyCsv {
   std::string path;
@@ -34,6 +34,6 @@ struct TidyCsv {
 
 // Copies the data rows into a file that DuckDB's strict reader takes: one kind of line end, and
 // every row at the header's width. Throws, with the line, on a row that cannot be made so.
-TidyCsv Tidy(const CsvLayout& layout, const ReadOptions& options, Reading& reading);
+TidyCsv Tidy(const CsvLayout& layout, const ReadOptions& options, FileReading& reading);
 
 }  // namespace weir

@@ -20,7 +20,8 @@ std::string DelimiterName(const std::string& delimiter) {
 
 class CsvReader {
  public:
-  CsvReader(const ReadOptions& options, Reading& reading) : options_(options), reading_(reading) {}
+  CsvReader(const ReadOptions& options, FileReading& reading)
+      : options_(options), reading_(reading) {}
 
   std::string Read() {
     for (const std::string& name : options_.files) {
@@ -115,14 +116,14 @@ class CsvReader {
   }
 
   const ReadOptions& options_;
-  Reading& reading_;
+  FileReading& reading_;
   std::vector<CsvFile> files_;
   std::vector<TextSource> sources_;
 };
 
 }  // namespace
 
-std::string ReadCsv(const ReadOptions& options, Reading& reading) {
+std::string ReadCsv(const ReadOptions& options, FileReading& reading) {
   return CsvReader(options, reading).Read();
 }
 

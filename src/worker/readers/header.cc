@@ -13,7 +13,7 @@ using Cells = std::vector<std::string>;
 
 constexpr size_t kMostRowsAboveTable = 50;
 
-bool IsFilled(const std::string& cell) {
+bool HasText(const std::string& cell) {
   return !Trim(cell).empty();
 }
 
@@ -48,7 +48,7 @@ bool IsPreamble(const Grid& rows, size_t first, size_t header, bool is_sheet) {
     const size_t filled = CountFilled(row);
     if (filled == 0) continue;
     const bool comment = row[0].starts_with('#') && filled != names;
-    const auto column = static_cast<size_t>(std::ranges::find_if(row, IsFilled) - row.begin());
+    const auto column = static_cast<size_t>(std::ranges::find_if(row, HasText) - row.begin());
     const bool title =
         filled == 1 && column < rows[header].size() && (column == 0 || names > 2 || set_apart);
     const bool detail = set_apart && filled < names && filled <= 2;  // Exported by: someone
@@ -62,7 +62,7 @@ bool IsPreamble(const Grid& rows, size_t first, size_t header, bool is_sheet) {
 }  // namespace
 
 size_t CountFilled(const Cells& row) {
-  return static_cast<size_t>(std::ranges::count_if(row, IsFilled));
+  return static_cast<size_t>(std::ranges::count_if(row, HasText));
 }
 
 size_t FindTableStart(const Grid& rows, bool is_sheet) {
@@ -84,13 +84,13 @@ size_t FindTableStart(const Grid& rows, bool is_sheet) {
 }
 
 void ReportHeader(const std::string& file, const Grid& rows, size_t start,
-                  const ReadOptions& options, Reading& reading) {
+                  const ReadOptions& options, FileReading& reading) {
   constexpr size_t kLongestQuote = 60;
   if (start > 0 && !options.skip) {
     std::vector<std::string> quoted;
     for (size_t i = 0; i < start; ++i) {
       Cells filled;
-      std::ranges::copy_if(rows[i], std::back_inserter(filled), IsFilled);
+      std::ranges::copy_if(rows[i], std::back_inserter(filled), HasText);
       if (!filled.empty())
         quoted.push_back("'" + std::string(Head(Join(filled, " "), kLongestQuote)) + "'");
     }

@@ -22,6 +22,6 @@ size_t FindTableStart(const Grid& rows, bool is_sheet);
 
 // Tells the log which rows were passed over, and warns of a header that looks like data.
 void ReportHeader(const std::string& file, const Grid& rows, size_t start,
-                  const ReadOptions& options, Reading& reading);
+                  const ReadOptions& options, FileReading& reading);
 
 }  // namespace weir

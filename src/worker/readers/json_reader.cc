@@ -17,7 +17,7 @@ constexpr const char* kSharedOptions = "hive_partitioning = false, maximum_objec
 
 class JsonReader {
  public:
-  JsonReader(const ReadOptions& options, Reading& reading)
+  JsonReader(const ReadOptions& options, FileReading& reading)
       : options_(options),
         reading_(reading),
         table_(
@@ -87,7 +87,8 @@ class JsonReader {
       AddColumns();
       // A string may be a date. It is never a number or a boolean, unless the schema says so.
       const bool stays_text = is_string && !IsPinned(key) && !ReadDate(text);
-      table_.AddCell({text, stays_text ? Cell::Mark::kJsonString : Cell::Mark::kNone}, key, place);
+      table_.AddCell({text, stays_text ? FileCell::Mark::kJsonString : FileCell::Mark::kNone}, key,
+                     place);
     };
     try {
       ForEachRecord(path, [&](std::string_view record) {
@@ -153,7 +154,7 @@ class JsonReader {
   }
 
   const ReadOptions& options_;
-  Reading& reading_;
+  FileReading& reading_;
   TableProfile table_;
   JsonShape records_;
   std::vector<std::string> paths_;
@@ -162,7 +163,7 @@ class JsonReader {
 
 }  // namespace
 
-std::string ReadJson(const ReadOptions& options, Reading& reading) {
+std::string ReadJson(const ReadOptions& options, FileReading& reading) {
   return JsonReader(options, reading).Read();
 }
 

@@ -8,16 +8,16 @@
 
 namespace weir {
 
-Reading::~Reading() {
+FileReading::~FileReading() {
   for (const std::string& path : temporary_files_) std::remove(path.c_str());
 }
 
-std::string Reading::NewTemporaryFile() {
+std::string FileReading::NewTemporaryFile() {
   return temporary_files_.emplace_back(connection_.engine().NewScratchPath());
 }
 
 // A glob of many files must not bury its warnings under the notes of each.
-void Reading::Note(Message message) {
+void FileReading::Note(Message message) {
   constexpr ptrdiff_t kMostOfALevel = 30;
   if (std::ranges::count(notes_, message.level, &Message::level) < kMostOfALevel) {
     notes_.push_back(std::move(message));
@@ -26,7 +26,7 @@ void Reading::Note(Message message) {
   }
 }
 
-std::vector<Message> Reading::TakeNotes() {
+std::vector<Message> FileReading::TakeNotes() {
   if (const size_t unshown = std::exchange(unshown_notes_, 0)) {
     notes_.push_back({"info", Counted(unshown, "more note") + " not shown"});
   }

@@ -28,12 +28,12 @@ struct ReadOptions {
 };
 
 // What the readers of one job share: its connection, its log, and files that last as long as it.
-class Reading {
+class FileReading {
  public:
-  explicit Reading(Connection& connection) : connection_(connection) {}
-  Reading(const Reading&) = delete;
-  Reading& operator=(const Reading&) = delete;
-  ~Reading();
+  explicit FileReading(Connection& connection) : connection_(connection) {}
+  FileReading(const FileReading&) = delete;
+  FileReading& operator=(const FileReading&) = delete;
+  ~FileReading();
 
   Connection& connection() { return connection_; }
   std::string NewTemporaryFile();
@@ -53,8 +53,8 @@ class Reading {
 
 // Each reads all of its files once, to decide their layout and types, and returns a query for the
 // rows. They throw JobError rather than guess.
-std::string ReadCsv(const ReadOptions& options, Reading& reading);
-std::string ReadJson(const ReadOptions& options, Reading& reading);
-std::string ReadXlsx(const ReadOptions& options, Reading& reading);
+std::string ReadCsv(const ReadOptions& options, FileReading& reading);
+std::string ReadJson(const ReadOptions& options, FileReading& reading);
+std::string ReadXlsx(const ReadOptions& options, FileReading& reading);
 
 }  // namespace weir

@@ -74,7 +74,7 @@ std::vector<size_t> TableProfile::AddHeader(const std::vector<std::string>& name
   return columns;
 }
 
-void TableProfile::AddCell(const Cell& cell, size_t column, const Place& place) {
+void TableProfile::AddCell(const FileCell& cell, size_t column, const Place& place) {
   Entry& entry = columns_[column];
   const bool is_tight = !cell.text.empty() && static_cast<unsigned char>(cell.text.front()) > ' ' &&
                         static_cast<unsigned char>(cell.text.back()) > ' ';
@@ -84,9 +84,9 @@ void TableProfile::AddCell(const Cell& cell, size_t column, const Place& place) 
     entry.has_blanks = true;
   } else if (!options_.null_values.empty() && Contains(options_.null_values, text)) {
     return;
-  } else if (cell.mark == Cell::Mark::kJsonString || options_.all_varchar) {
+  } else if (cell.mark == FileCell::Mark::kJsonString || options_.all_varchar) {
     entry.profile.AddText(text, place);
-  } else if (cell.mark == Cell::Mark::kTextCell) {
+  } else if (cell.mark == FileCell::Mark::kTextCell) {
     entry.profile.AddTextCell(text, place);
   } else {
     entry.profile.Add(text, place);
@@ -99,9 +99,9 @@ void TableProfile::NoteRow(std::string_view first, const Place& place) {
   (first.empty() ? empty_rows_ : total_rows_).Add(first, place);
 }
 
-void TableProfile::AddRow(std::span<const Cell> cells, std::span<const size_t> columns,
+void TableProfile::AddRow(std::span<const FileCell> cells, std::span<const size_t> columns,
                           const Place& place) {
-  const auto first = std::ranges::find_if(cells, IsFilled, &Cell::text);
+  const auto first = std::ranges::find_if(cells, IsFilled, &FileCell::text);
   NoteRow(first == cells.end() ? "" : first->text, place);
   for (size_t i = 0; i < cells.size(); ++i) AddCell(cells[i], columns[i], place);
 }

@@ -12,7 +12,7 @@
 
 namespace weir {
 
-struct Cell {
+struct FileCell {
   // What the file says that the cell is, whatever it looks like.
   enum class Mark : uint8_t { kNone, kJsonString, kTextCell };
 
@@ -24,16 +24,16 @@ struct Cell {
 // are united by name. In the source that the query reads, column N is named cN.
 class TableProfile {
  public:
-  TableProfile(const ReadOptions& options, Locator locate, Reading& reading)
+  TableProfile(const ReadOptions& options, Locator locate, FileReading& reading)
       : options_(options), locate_(std::move(locate)), reading_(reading) {}
 
   // The columns that a header names. Blank and repeated names get names of their own.
   std::vector<size_t> AddHeader(const std::vector<std::string>& names);
   // `columns` says where each cell belongs.
-  void AddRow(std::span<const Cell> cells, std::span<const size_t> columns, const Place& place);
+  void AddRow(std::span<const FileCell> cells, std::span<const size_t> columns, const Place& place);
   // Many rows at once. Several threads may call this together.
   void AddChunk(std::span<const StringColumn> fields, std::span<const size_t> columns, size_t file);
-  void AddCell(const Cell& cell, size_t column, const Place& place);
+  void AddCell(const FileCell& cell, size_t column, const Place& place);
   // The source has this column in a type of its own already.
   void SetType(size_t column, std::string type) { columns_[column].own_type = std::move(type); }
 
@@ -64,7 +64,7 @@ class TableProfile {
 
   const ReadOptions& options_;
   Locator locate_;
-  Reading& reading_;
+  FileReading& reading_;
   std::vector<Entry> columns_;
   std::unordered_map<std::string, size_t> by_name_;
   std::mutex rows_mutex_;

@@ -26,7 +26,7 @@ size_t ByteStream::Read(std::span<char> buffer) {
   return static_cast<size_t>(size);
 }
 
-std::string CopyAsUtf8(const std::string& path, const std::string& encoding, Reading& reading) {
+std::string CopyAsUtf8(const std::string& path, const std::string& encoding, FileReading& reading) {
   iconv_t opened = iconv_open("UTF-8", encoding.c_str());
   if (opened == reinterpret_cast<iconv_t>(-1) || encoding.find('/') != std::string::npos) {
     throw JobError(

@@ -23,7 +23,7 @@ class ByteStream {
 };
 
 // A temporary copy of the file in UTF-8, without a byte-order mark.
-std::string CopyAsUtf8(const std::string& path, const std::string& encoding, Reading& reading);
+std::string CopyAsUtf8(const std::string& path, const std::string& encoding, FileReading& reading);
 
 // For bytes that are not UTF-8. `where` is the file and line.
 JobError NotUtf8(const std::string& where);

@@ -13,13 +13,13 @@
 namespace weir {
 namespace {
 
-struct Range {
+struct CellRange {
   CellPosition first{1, 1};
   CellPosition last{kSheetColumns, kSheetRows};
 };
 
-Range ReadRange(const std::string& text) {
-  Range range;
+CellRange ReadRange(const std::string& text) {
+  CellRange range;
   if (text.empty()) return range;
   const std::vector<std::string> ends = Split(text, ':');
   const std::optional<CellPosition> first = ReadCellPosition(Trim(ends.front()));
@@ -34,7 +34,7 @@ Range ReadRange(const std::string& text) {
 }
 
 const Workbook::Sheet& ChooseSheet(const Workbook& workbook, const std::string& file,
-                                   const std::string& wanted, Reading& reading) {
+                                   const std::string& wanted, FileReading& reading) {
   const std::vector<Workbook::Sheet>& sheets = workbook.sheets();
   auto chosen = std::ranges::find_if(sheets, [&](const Workbook::Sheet& sheet) {
     return wanted.empty() ? !sheet.hidden : SameWord(sheet.name, wanted);
@@ -57,7 +57,7 @@ const Workbook::Sheet& ChooseSheet(const Workbook& workbook, const std::string& 
 // Takes the rows of one sheet into the profile, and into a CSV file for DuckDB to read.
 class SheetCopier {
  public:
-  SheetCopier(const ReadOptions& options, size_t file, TableProfile& table, Reading& reading)
+  SheetCopier(const ReadOptions& options, size_t file, TableProfile& table, FileReading& reading)
       : options_(options),
         range_(ReadRange(options.range)),
         file_(file),
@@ -124,8 +124,8 @@ class SheetCopier {
     const size_t start = text_.size();
     views_.assign(names_.size(), {});
     for (size_t i = 0; i < cells.size(); ++i) {
-      views_[i] = {cells[i].text,
-                   cells[i].is_text && !IsPinned(i) ? Cell::Mark::kTextCell : Cell::Mark::kNone};
+      views_[i] = {cells[i].text, cells[i].is_text && !IsPinned(i) ? FileCell::Mark::kTextCell
+                                                                   : FileCell::Mark::kNone};
       if (i > 0) text_ += ',';
       if (!cells[i].text.empty()) text_ += '"' + ReplaceAll(cells[i].text, "\"", "\"\"") + '"';
     }
@@ -145,16 +145,16 @@ class SheetCopier {
   }
 
   const ReadOptions& options_;
-  Range range_;
+  CellRange range_;
   size_t file_;
   TableProfile& table_;
-  Reading& reading_;
+  FileReading& reading_;
   TextSource source_;
   File output_;
   std::vector<std::pair<uint32_t, std::vector<SheetCell>>> head_;
   bool started_ = false;
   std::vector<std::string> names_;
-  std::vector<Cell> views_;
+  std::vector<FileCell> views_;
   std::string text_;
   size_t longest_line_ = 0;
   uint64_t written_ = 0;
@@ -162,7 +162,7 @@ class SheetCopier {
 
 }  // namespace
 
-std::string ReadXlsx(const ReadOptions& options, Reading& reading) {
+std::string ReadXlsx(const ReadOptions& options, FileReading& reading) {
   const auto locate = [&](const Tally& tally) {
     return fmt::format("{}, row {}", options.files[tally.place.file], tally.place.row);
   };

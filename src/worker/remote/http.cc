@@ -37,6 +37,13 @@ bool IsTransient(CURLcode code, long status) {
          code == CURLE_RECV_ERROR || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
 }
 
+std::string OriginOf(const Endpoint& endpoint, bool is_secure, uint16_t usual_port) {
+  const std::string host = ReplaceAll(PercentEncode(endpoint.host), "%3A", ":");
+  return fmt::format("{}://{}:{}", is_secure ? "https" : "http",
+                     Contains(host, ':') ? "[" + host + "]" : host,
+                     endpoint.port != 0 ? endpoint.port : usual_port);
+}
+
 }  // namespace
 
 CurlHandle NewCurlHandle() {
@@ -122,6 +129,21 @@ HttpResponse HttpClient::Send(const HttpRequest& request) {
   }
 }
 
+Endpoint WithPreferenceSettled(Endpoint endpoint, uint16_t secure_port) {
+  constexpr long kHandshakeSeconds = 5;
+  if (endpoint.tls != Tls::kPrefer) return endpoint;
+  const CurlHandle curl = NewCurlHandle();
+  const auto set = [&](CURLoption name, auto value) { curl_easy_setopt(curl.get(), name, value); };
+  set(CURLOPT_URL, OriginOf(endpoint, true, secure_port).c_str());
+  set(CURLOPT_CONNECT_ONLY, 1L);
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_CONNECTTIMEOUT, kHandshakeSeconds);
+  set(CURLOPT_SSL_VERIFYPEER, 0L);
+  set(CURLOPT_SSL_VERIFYHOST, 0L);
+  endpoint.tls = curl_easy_perform(curl.get()) == CURLE_OK ? Tls::kRequire : Tls::kDisable;
+  return endpoint;
+}
+
 DatabaseHttp::DatabaseHttp(const Endpoint& endpoint, uint16_t plain_port, uint16_t secure_port,
                            const std::atomic<bool>* stop)
     : stop_(stop),
@@ -130,11 +152,7 @@ DatabaseHttp::DatabaseHttp(const Endpoint& endpoint, uint16_t plain_port, uint16
       multi_(curl_multi_init(), [](void* multi) { curl_multi_cleanup(multi); }) {
   if (!multi_) throw JobError("cannot start libcurl");
   const bool is_secure = endpoint.tls >= Tls::kRequire;
-  const std::string host = ReplaceAll(PercentEncode(endpoint.host), "%3A", ":");
-  const uint16_t usual_port = is_secure ? secure_port : plain_port;
-  origin_ = fmt::format("{}://{}:{}", is_secure ? "https" : "http",
-                        Contains(host, ':') ? "[" + host + "]" : host,
-                        endpoint.port != 0 ? endpoint.port : usual_port);
+  origin_ = OriginOf(endpoint, is_secure, is_secure ? secure_port : plain_port);
   const auto set = [&](CURLoption name, auto value) { curl_easy_setopt(curl_.get(), name, value); };
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_USERAGENT, "weir");
@@ -221,6 +239,12 @@ long DatabaseHttp::status() const {
   long status = 0;
   curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
   return status;
+}
+
+std::chrono::seconds DatabaseHttp::RetryAfter() const {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);
+  return std::chrono::seconds(seconds);
 }
 
 std::string DatabaseHttp::Header(const char* name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -45,6 +46,10 @@ class HttpClient {
   CurlHandle curl_;
 };
 
+// Turns `tls: prefer` into require if the server has TLS, on the endpoint's port or else on
+// `secure_port`, and into disable if not. It sends no login.
+Endpoint WithPreferenceSettled(Endpoint endpoint, uint16_t secure_port);
+
 // A database's HTTP interface, with its login and TLS. A reply is read in pieces, as the reader is
 // ready for them. Redirects are not followed, so the login reaches no other server.
 class DatabaseHttp {
@@ -75,6 +80,8 @@ class DatabaseHttp {
   const std::string& failure() const { return failure_; }
   long status() const;
   std::string Header(const char* name) const;
+  // What Retry-After asks for, as a number or a date; 0 without it.
+  std::chrono::seconds RetryAfter() const;
 
  private:
   std::string origin_;

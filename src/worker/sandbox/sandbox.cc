@@ -137,6 +137,8 @@ void RestrictSystemCalls(const Confinement& confinement) {
   }
   if (confinement.network) {
     for (const std::string& name : Split(kNetworkCalls, ' ')) rule(SCMP_ACT_ALLOW, name.c_str());
+    // FreeTDS lists the interfaces for its login, and aborts on the garbage that a refusal leaves.
+    allow_if("ioctl", 1, UINT32_MAX, SIOCGIFCONF);
     // No Unix socket that can connect: a local database would take it for the server's account.
     for (const uint64_t family : {AF_INET, AF_INET6}) allow_if("socket", 0, UINT32_MAX, family);
   }

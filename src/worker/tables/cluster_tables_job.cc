@@ -10,7 +10,6 @@
 namespace weir {
 namespace {
 
-using Kind = ClusterTablesJob::Kind;
 using Names = std::vector<std::string>;
 
 // A published view's comment is this, its environment, " from " and its table. Clusters keep it
@@ -23,10 +22,10 @@ class ClusterTables {
       : driver_(driver), job_(job), sql_(driver.dialect()) {}
 
   Names Run() {
-    if (job_.kind == Kind::kList) return List();
-    if (job_.kind == Kind::kSweep) return Sweep();
+    if (job_.kind == ClusterTablesJob::Kind::kList) return List();
+    if (job_.kind == ClusterTablesJob::Kind::kSweep) return Sweep();
     const Names comments = CheckViews();
-    return job_.kind == Kind::kPublish ? Publish(comments) : Names();
+    return job_.kind == ClusterTablesJob::Kind::kPublish ? Publish(comments) : Names();
   }
 
  private:

@@ -8,10 +8,21 @@
 namespace weir {
 namespace {
 
-std::string KeyList(const Increment& increment) {
-  std::vector<std::string> names;
-  for (const std::string& name : increment.key) names.push_back(QuoteName(name));
-  return Join(names, ", ");
+// `pick` is SQL over the cursor, which it calls {0}, and gives one of its finite values.
+std::optional<std::string> PickCursor(Connection& connection, const std::string& rows,
+                                      const LoadedColumn& cursor, const std::string& pick) {
+  const ConstantKind kind = KindOf(cursor.type);
+  if (kind == ConstantKind::kBoolean || (kind == ConstantKind::kText && cursor.type != "VARCHAR")) {
+    throw JobError(fmt::format("the cursor '{}' is a {}", cursor.name, cursor.type),
+                   "a cursor is a number, a date, a timestamp, text or bytes");
+  }
+  const std::string name = QuoteName(cursor.name);
+  std::string value = fmt::format(fmt::runtime(pick), name);
+  if (kind == ConstantKind::kInstant) value = "timezone('UTC', " + value + ")";
+  if (kind == ConstantKind::kBytes) value = "hex(" + value + ")";
+  const bool is_finite = kind == ConstantKind::kText || kind == ConstantKind::kBytes;
+  return connection.Fetch(fmt::format("SELECT CAST({} AS VARCHAR) FROM {} WHERE {}", value, rows,
+                                      is_finite ? "true" : "isfinite(" + name + ")"))[0][0];
 }
 
 // SQL for the time that `text` starts with, less some seconds, in the shape of `text`.
@@ -36,21 +47,37 @@ size_t FindColumn(const std::vector<LoadedColumn>& columns, const std::string& n
                  Suggest(name, names));
 }
 
-std::optional<std::string> Watermark(Connection& connection, const std::string& table,
+std::vector<size_t> IdentifyingColumns(const std::vector<LoadedColumn>& columns,
+                                       const Increment& increment) {
+  std::vector<size_t> positions;
+  const auto add = [&](size_t position) {
+    if (!Contains(positions, position)) positions.push_back(position);
+  };
+  for (const std::string& key : increment.key) add(FindColumn(columns, key, "key"));
+  if (!increment.cursor.empty()) add(FindColumn(columns, increment.cursor, "cursor"));
+  return positions;
+}
+
+bool IsInteger(const std::string& type) {
+  return IsOneOf(type, "TINYINT SMALLINT INTEGER BIGINT UTINYINT USMALLINT UINTEGER");
+}
+
+std::optional<std::string> Watermark(Connection& connection, const std::string& rows,
                                      const LoadedColumn& cursor) {
   const ConstantKind kind = KindOf(cursor.type);
-  if (kind == ConstantKind::kBoolean || (kind == ConstantKind::kText && cursor.type != "VARCHAR")) {
-    throw JobError(fmt::format("the cursor '{}' is a {}", cursor.name, cursor.type),
-                   "a cursor is a number, a date, a timestamp, text or bytes");
+  if (kind != ConstantKind::kDate && kind != ConstantKind::kTimestamp &&
+      kind != ConstantKind::kInstant) {
+    return PickCursor(connection, rows, cursor, "max({0})");
   }
-  const std::string name = QuoteName(cursor.name);
-  std::string highest = "max(" + name + ")";
-  if (kind != ConstantKind::kText && kind != ConstantKind::kBytes) {
-    highest += " FILTER (isfinite(" + name + "))";
-  }
-  if (kind == ConstantKind::kInstant) highest = "timezone('UTC', " + highest + ")";
-  if (kind == ConstantKind::kBytes) highest = "hex(" + highest + ")";
-  return connection.Fetch(fmt::format("SELECT CAST({} AS VARCHAR) FROM {}", highest, table))[0][0];
+  const std::string now = kind == ConstantKind::kInstant ? "now()" : "timezone('UTC', now())";
+  return PickCursor(
+      connection, rows, cursor,
+      "coalesce(max({0}) FILTER ({0} <= CAST(" + now + " AS " + cursor.type + ")), min({0}))");
+}
+
+std::optional<std::string> LowestCursor(Connection& connection, const std::string& rows,
+                                        const LoadedColumn& cursor) {
+  return PickCursor(connection, rows, cursor, "min({0})");
 }
 
 Since LowerBound(Connection& connection, const LoadedTable& table, const Increment& increment) {
@@ -85,43 +112,48 @@ Since LowerBound(Connection& connection, const LoadedTable& table, const Increme
   return since;
 }
 
-std::string RowsKept(const std::string& earlier, const std::string& fetched,
-                     const Increment& increment) {
+std::vector<std::string> IdentityOf(const Increment& increment) {
+  std::vector<std::string> names;
+  for (const std::string& name : increment.key) names.push_back(QuoteName(name));
+  return names.empty() ? std::vector{QuoteName(increment.cursor)} : names;
+}
+
+std::string Agree(const std::vector<std::string>& names) {
   std::vector<std::string> same;
-  for (const std::string& name :
-       increment.key.empty() ? std::vector{increment.cursor} : increment.key) {
-    same.push_back(fmt::format("e.{0} IS NOT DISTINCT FROM f.{0}", QuoteName(name)));
+  for (const std::string& name : names)
+    same.push_back(fmt::format("a.{0} IS NOT DISTINCT FROM b.{0}", name));
+  return Join(same, " AND ");
+}
+
+std::string WithCopyNumbers(const std::string& rows, const std::vector<std::string>& names) {
+  return fmt::format("(SELECT *, row_number() OVER (PARTITION BY {}) AS {} FROM {})",
+                     Join(names, ", "), kCopy, rows);
+}
+
+uint64_t KeepOnePerKey(Connection& connection, const std::string& table,
+                       const Increment& increment) {
+  if (increment.key.empty()) return 0;
+  const std::vector<std::string> key = IdentityOf(increment);
+  const std::string keys = Join(key, ", ");
+  const std::string repeated = connection.Materialize(
+      fmt::format("SELECT {0} FROM {1} GROUP BY {0} HAVING count(*) > 1", keys, table));
+  if (connection.Fetch("SELECT '' " + repeated + " LIMIT 1").empty()) return 0;
+  const std::string rows =
+      fmt::format("FROM {} a SEMI JOIN ({}) b ON {}", table, repeated, Agree(key));
+  const std::string order = fmt::format("OVER (PARTITION BY {} ORDER BY {} DESC NULLS LAST)", keys,
+                                        QuoteName(increment.cursor));
+  const std::vector<Row> tied = connection.Fetch(fmt::format(
+      "SELECT CAST(row({0}) AS VARCHAR) FROM (SELECT DISTINCT * FROM (SELECT * {1} QUALIFY rank() "
+      "{2} = 1)) GROUP BY {0} HAVING count(*) > 1 LIMIT 1",
+      keys, rows, order));
+  if (!tied.empty()) {
+    throw JobError(fmt::format("different rows have the key {} and the same cursor",
+                               ReplaceAll(Head(tied[0][0].value_or(""), 200), ",)", ")")),
+                   "add the columns that tell them apart to the key");
   }
-  // Rows without a cursor are fetched each time.
-  return fmt::format(
-      "SELECT e.* FROM {} e ANTI JOIN ({}) f ON {}{}", earlier, fetched, Join(same, " AND "),
-      increment.key.empty() ? " WHERE e." + QuoteName(increment.cursor) + " IS NOT NULL" : "");
-}
-
-bool CannotTellNewer(Connection& connection, const std::string& earlier, const std::string& fetched,
-                     const Increment& increment) {
-  if (increment.key.empty()) return false;
-  const std::string cursor = QuoteName(increment.cursor);
-  const std::string keys = KeyList(increment);
-  return !connection
-              .Fetch(fmt::format(
-                  "(SELECT {0} FROM ({1}) GROUP BY {0} HAVING count({3}) = 0) INTERSECT "
-                  "SELECT {0} FROM {2} WHERE {3} IS NOT NULL LIMIT 1",
-                  keys, fetched, earlier, cursor))
-              .empty();
-}
-
-std::string OnePerKey(const std::string& rows, const Increment& increment) {
-  return fmt::format(
-      "FROM ({}) QUALIFY row_number() OVER (PARTITION BY {} ORDER BY {} DESC NULLS LAST) = 1", rows,
-      KeyList(increment), QuoteName(increment.cursor));
-}
-
-uint64_t CountRepeatedKeys(Connection& connection, const std::string& rows,
-                           const Increment& increment) {
-  return std::stoull(connection.FetchValue(fmt::format(
-      "SELECT coalesce(sum(n - 1), 0)::VARCHAR FROM (SELECT count(*) FROM ({}) GROUP BY {}) t(n)",
-      rows, KeyList(increment))));
+  return connection.Execute(
+      fmt::format("DELETE FROM {} WHERE rowid IN (SELECT a.rowid {} QUALIFY row_number() {} > 1)",
+                  table, rows, order));
 }
 
 }  // namespace weir

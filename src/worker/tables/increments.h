@@ -5,7 +5,7 @@
 
 #include "worker/drivers/driver.h"
 
-// What an incremental load asks for, and how its rows join the earlier ones.
+// An incremental load's cursor and key.
 
 namespace weir {
 
@@ -13,28 +13,38 @@ namespace weir {
 size_t FindColumn(const std::vector<LoadedColumn>& columns, const std::string& name,
                   std::string_view role);
 
-// The highest cursor in `table`, as exact text; nothing when it has none.
-std::optional<std::string> Watermark(Connection& connection, const std::string& table,
+// The positions of the key's columns and then of the cursor, once each. Throws as FindColumn.
+std::vector<size_t> IdentifyingColumns(const std::vector<LoadedColumn>& columns,
+                                       const Increment& increment);
+// Whether a BIGINT holds every value of the type.
+bool IsInteger(const std::string& type);
+
+// These two give a cursor of `rows` as exact text, or nothing when it has none. The watermark is
+// the highest that is not in the future, so that one wrong date does not hide all later rows.
+std::optional<std::string> Watermark(Connection& connection, const std::string& rows,
                                      const LoadedColumn& cursor);
+std::optional<std::string> LowestCursor(Connection& connection, const std::string& rows,
+                                        const LoadedColumn& cursor);
 
 // The watermark less the overlap, rounded down to what every database compares exactly: a whole
 // number or a whole second. Its columns are left to the caller. Throws when the overlap does not
 // suit the cursor.
 Since LowerBound(Connection& connection, const LoadedTable& table, const Increment& increment);
 
-// The rows of the table `earlier` that the rows of `fetched` do not stand for. Without a key, all
-// rows of one cursor value are fetched together, so that value serves as the key.
-std::string RowsKept(const std::string& earlier, const std::string& fetched,
-                     const Increment& increment);
+// What tells rows apart, as quoted names: the key. Without one, all rows of one cursor value are
+// fetched together, so that value serves.
+std::vector<std::string> IdentityOf(const Increment& increment);
+// The condition that the tables `a` and `b` agree in these columns. NULL equals NULL.
+std::string Agree(const std::vector<std::string>& names);
 
-// Of each key's rows, the one with the highest cursor.
-std::string OnePerKey(const std::string& rows, const Increment& increment);
-uint64_t CountRepeatedKeys(Connection& connection, const std::string& rows,
-                           const Increment& increment);
+// A subquery of `rows` that numbers those that agree in these columns, as kCopy. Joined on that
+// too, each row is matched at most once.
+constexpr const char* kCopy = R"("weir copy")";
+std::string WithCopyNumbers(const std::string& rows, const std::vector<std::string>& names);
 
-// Whether a key came only without a cursor, and had one before. That may be a change to the row, or
-// an older row beside it.
-bool CannotTellNewer(Connection& connection, const std::string& earlier, const std::string& fetched,
-                     const Increment& increment);
+// Leaves of each key's rows the one with the highest cursor, and returns how many it removed.
+// Throws when that does not decide between rows that differ.
+uint64_t KeepOnePerKey(Connection& connection, const std::string& table,
+                       const Increment& increment);
 
 }  // namespace weir

@@ -28,7 +28,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using State = Link::State;
 
-std::mutex all_mutex;
+std::mutex links_mutex;
 std::vector<std::weak_ptr<State>> all_states;
 
 // Enough to keep the server sending while DuckDB compresses a group of rows.
@@ -89,24 +89,46 @@ JobError WithoutPassword(Failure failure, const std::string& password) {
   return JobError(std::move(failure));
 }
 
+// Where the default asked for more than the server gives, says what allows less.
+Failure WithTlsAdvice(Failure failure, const State& state) {
+  const std::string said = Lower(failure.message);
+  const auto mentions = [&](const char* text) { return said.find(text) != std::string::npos; };
+  const bool is_about_tls =
+      mentions("no reply from https") ||
+      (!state.driver && (mentions("ssl") || mentions("tls") || mentions("certificate") ||
+                         failure.hint.find("TLS") != std::string::npos));
+  if (!state.session.endpoint.tls_is_default || !is_about_tls || failure.hint.starts_with("PG"))
+    return failure;
+  failure.hint = mentions("certificate")
+                     ? "name the server's authority with tls_ca; or, to encrypt without checking "
+                       "who the server is, add the line `tls: require` "
+                       "(in TOML, tls = \"require\")"
+                     : "a server on another machine must prove who it is, by a system authority or "
+                       "tls_ca; to log in without that, in the clear if need be, add the line "
+                       "`tls: prefer` (in TOML, tls = \"prefer\")";
+  return failure;
+}
+
 }  // namespace
 
-Link::Link(Connection& connection, const Endpoint& endpoint, Use use, int64_t timeout_secs)
-    : state_(std::make_shared<State>()) {
+Link::Link(Connection& connection, const Endpoint& endpoint, Use use, int64_t timeout_secs,
+           std::string snapshot)
+    : state_(std::make_shared<State>()), timeout_secs_(timeout_secs) {
   state_->session = {endpoint,
                      use != Use::kRead,
                      timeout_secs,
                      connection.engine().NewScratchPath(),
                      connection.FetchValue("SELECT current_setting('TimeZone')"),
-                     use == Use::kEngine};
-  const std::lock_guard lock(all_mutex);
+                     use == Use::kEngine,
+                     std::move(snapshot)};
+  const std::lock_guard lock(links_mutex);
   std::erase_if(all_states, [](const auto& state) { return state.expired(); });
   all_states.push_back(state_);
 }
 
 void Link::Run(std::function<void(Driver&)> work, const RowSink::ChunkTaker& take) {
   State& state = *state_;
-  const int64_t seconds = state.session.timeout_secs;
+  const int64_t seconds = timeout_secs_;
   const auto deadline =
       seconds > 0 ? Clock::now() + std::chrono::seconds(seconds) : Clock::time_point::max();
   std::unique_lock lock(state.mutex);
@@ -137,7 +159,8 @@ void Link::Run(std::function<void(Driver&)> work, const RowSink::ChunkTaker& tak
     Abandon(state_);
     throw;
   }
-  if (state.failure) throw WithoutPassword(*state.failure, state.session.endpoint.password);
+  if (state.failure)
+    throw WithoutPassword(WithTlsAdvice(*state.failure, state), state.session.endpoint.password);
 }
 
 std::shared_ptr<const RowSink> Link::Read(const std::string& query,
@@ -158,7 +181,9 @@ std::shared_ptr<const RowSink> Link::Read(const std::string& query,
     try {
       driver.Read(query, since, *sink);
     } catch (const JobError&) {
-      driver.Cancel();  // The failure may be the sink's, of which the server knows nothing.
+      // The failure may be the sink's, of which the server knows nothing. A query that was refused
+      // outright must not cost other loads their snapshot.
+      if (!sink->columns().empty() || !driver.HoldsSnapshot()) driver.Cancel();
       throw;
     }
     sink->Flush();
@@ -177,7 +202,7 @@ std::shared_ptr<const RowSink> Link::Read(const std::string& query,
 
 void CancelAllQueries() {
   const auto deadline = Clock::now() + std::chrono::milliseconds(700);
-  const std::lock_guard lock(all_mutex);
+  const std::lock_guard lock(links_mutex);
   std::vector<std::future<void>> requests;
   for (const std::weak_ptr<State>& known : all_states) {
     if (const std::shared_ptr<State> state = known.lock()) requests.push_back(Cancel(state));

@@ -15,7 +15,11 @@ class Link {
   enum class Use : uint8_t { kRead, kWrite, kEngine };
 
   // A `timeout_secs` of 0 is no limit. It applies to each call.
-  Link(Connection& connection, const Endpoint& endpoint, Use use, int64_t timeout_secs);
+  Link(Connection& connection, const Endpoint& endpoint, Use use, int64_t timeout_secs,
+       std::string snapshot = {});
+
+  // For the calls that follow. The server's own limit stays the first.
+  void SetTimeout(int64_t seconds) { timeout_secs_ = seconds; }
 
   // `work` may outlive a call that times out, so it must own what it uses.
   template <class Work>
@@ -38,6 +42,7 @@ class Link {
   void Run(std::function<void(Driver&)> work, const RowSink::ChunkTaker& take = {});
 
   std::shared_ptr<State> state_;
+  int64_t timeout_secs_;
 };
 
 // Asks every server to stop what it does for this process, and waits briefly for that to be sent.

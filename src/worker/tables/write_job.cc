@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "lang/literal.h"
 #include "worker/formats/exact_parquet.h"
 #include "worker/jobs.h"
 #include "worker/tables/catalog.h"
+#include "worker/tables/increments.h"
 #include "worker/tables/link.h"
+#include "worker/tables/witness.h"
 
 namespace weir {
 namespace {
@@ -47,6 +50,10 @@ class Outgoing {
     if (target_.scale >= 0) {
       changes += fmt::format(R"( OR regexp_matches({}::VARCHAR, '\.\d{{{}}}0*[1-9]'))", cast,
                              target_.scale);
+    }
+    if (target_.length >= 0 && type_ == "VARCHAR") {
+      changes += fmt::format(" OR length({0}) > {1} AND length(rtrim({0}, ' ')) <= {1}", cast,
+                             target_.length);
     }
     const std::vector<Row> changed = connection.Fetch(fmt::format(
         "SELECT CAST({0} AS VARCHAR) FROM ({1}) WHERE {0} IS NOT NULL AND ({2}) LIMIT 1", Name(),
@@ -106,9 +113,13 @@ std::string ColumnsFor(const Driver& driver, const std::vector<Column>& columns)
   return Join(definitions, ", ");
 }
 
+uint64_t CountOf(Connection& connection, const std::string& rows) {
+  return std::stoull(connection.FetchValue("SELECT count(*)::VARCHAR FROM (" + rows + ")"));
+}
+
 // Returns the number of rows.
 uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address, bool replace,
-                   const std::string& rows) {
+                   const std::string& rows, const std::string& witness_path) {
   const std::vector<SourceColumn> targets = DescribeTable(driver, address);
   std::vector<std::string> names;
   for (const SourceColumn& target : targets) names.push_back(target.name);
@@ -132,25 +143,110 @@ uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address,
   write.stream = [&](const auto& on_rows) {
     connection.Stream(fmt::format("SELECT {} FROM ({})", Join(texts, ", "), rows), on_rows);
   };
-  const uint64_t count =
-      std::stoull(connection.FetchValue("SELECT count(*)::VARCHAR FROM (" + rows + ")"));
+  write.rows = CountOf(connection, rows);
+  Witness witness{write.rows};
+  if (!witness_path.empty()) {
+    if (!replace && !driver.RemembersCommits())
+      witness.rows_before = driver.CountRows(address.schema, address.table);
+    write.before_commit = [&](const std::string& mark) {
+      witness.mark = mark;
+      WriteWitness(witness_path, witness);
+    };
+  }
   driver.Write(write);
-  return count;
+  return write.rows;
+}
+
+// Corrects the spelling of its names. False if there is no such table.
+bool FindTable(Driver& driver, TableAddress& to) {
+  if (!to.schema.empty()) to.schema = FindName(driver.ListSchemas(), to.schema).value_or(to.schema);
+  const std::optional<std::string> table = FindName(driver.ListTables(to.schema), to.table);
+  to.table = table.value_or(to.table);
+  return table.has_value();
+}
+
+// Whether an earlier try at this write got through. If not, its witness goes.
+bool WasWritten(Driver& driver, const WriteTableJob& job) {
+  const std::optional<Witness> witness = ReadWitness(job.witness);
+  TableAddress to = job.to;
+  if (witness && FindTable(driver, to) && HasArrived(driver, job, to, *witness)) return true;
+  if (!job.witness.empty()) RemoveTree(job.witness);
+  return false;
+}
+
+// A query for each of the earlier appends whose rows the table still has.
+std::vector<std::string> AppendedBefore(Driver& driver, const WriteTableJob& job) {
+  std::vector<std::string> appends;
+  bool were_removed = false;
+  for (const EarlierAppend& earlier : job.earlier) {
+    if (!StatFile(earlier.witness)) continue;
+    // Each left out the rows of those before it, so it does not count without them.
+    were_removed =
+        were_removed ||
+        !WasWritten(driver, {.to = job.to, .witness = earlier.witness, .was_confirmed = true});
+    if (were_removed) {
+      RemoveTree(earlier.witness);
+      continue;
+    }
+    appends.push_back(ReadParquet(earlier.rows.path, earlier.rows.schema));
+  }
+  return appends;
+}
+
+// A query for the rows that none of the appends had. The flow may have been edited since, so they
+// are compared in the columns that all have, as the types that those have now.
+std::string Without(Connection& connection, const std::string& rows,
+                    const std::vector<std::string>& appends) {
+  std::vector<Column> shared = connection.Describe(rows);
+  for (const std::string& append : appends) {
+    const std::vector<Column> then = connection.Describe(append);
+    std::erase_if(shared, [&](const Column& column) {
+      return std::ranges::none_of(
+          then, [&](const Column& other) { return SameWord(other.name, column.name); });
+    });
+  }
+  if (shared.empty()) return rows;
+  std::vector<std::string> names;
+  std::vector<std::string> casts;
+  for (const Column& column : shared) {
+    names.push_back(QuoteName(column.name));
+    casts.push_back(fmt::format("TRY_CAST({0} AS {1}) AS {0}", names.back(), column.type));
+  }
+  std::vector<std::string> had;
+  for (const std::string& append : appends) {
+    had.push_back(
+        "FROM " +
+        WithCopyNumbers(fmt::format("(SELECT {} FROM ({}))", Join(casts, ", "), append), names));
+  }
+  return connection.Materialize(fmt::format(
+      "SELECT * EXCLUDE ({3}) FROM {0} a ANTI JOIN ({1}) b ON {2} AND a.{3} = b.{3}",
+      WithCopyNumbers("(" + rows + ")", names), Join(had, " UNION ALL "), Agree(names), kCopy));
 }
 
 Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& job) {
-  const std::string rows = ReadParquet(job.rows.path, job.rows.schema);
-  TableAddress to = job.to;
-  if (!to.schema.empty()) to.schema = FindName(driver.ListSchemas(), to.schema).value_or(to.schema);
-  const std::string table = QuoteTable(driver.dialect(), to.schema, to.table);
-  const bool is_new = !FindName(driver.ListTables(to.schema), to.table);
   Transferred result;
+  std::string rows = ReadParquet(job.rows.path, job.rows.schema);
+  if (const std::vector<std::string> before = AppendedBefore(driver, job); !before.empty()) {
+    const uint64_t all = CountOf(connection, rows);
+    rows = Without(connection, rows, before);
+    const uint64_t left = CountOf(connection, rows);
+    if (left < all) {
+      result.messages.push_back(
+          {"info", fmt::format("left out {} that an unfinished run has written",
+                               Counted(all - left, "row"))});
+    }
+    if (left == 0) return result;
+  }
+  TableAddress to = job.to;
+  const bool is_new = !FindTable(driver, to);
+  const std::string table = QuoteTable(driver.dialect(), to.schema, to.table);
   if (is_new) {
     driver.CreateTable(table, ColumnsFor(driver, connection.Describe(rows)));
     result.messages.push_back({"info", "created the table " + to.table});
   }
   try {
-    result.table.rows = WriteRows(connection, driver, to, job.replace && !is_new, rows);
+    result.table.rows =
+        WriteRows(connection, driver, to, job.replace && !is_new, rows, job.witness);
   } catch (const JobError& error) {
     try {
       if (is_new) driver.Execute("DROP TABLE " + table);
@@ -168,11 +264,32 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
 
 Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
   const Stopwatch stopwatch;
-  // Without a time limit the call ends only with its work, which may therefore borrow.
-  Transferred result =
-      Link(connection, job.endpoint, Link::Use::kWrite, 0).Ask([&](Driver& driver) {
-        return Write(connection, driver, job);
-      });
+  // Without a time limit a call ends only with its work, which may therefore borrow.
+  const auto in_new_session = [&](const auto& work) {
+    return Link(connection, job.endpoint, Link::Use::kWrite, 0).Ask(work);
+  };
+  const auto was_written = [&](const WriteTableJob& asked) {
+    return StatFile(job.witness) &&
+           in_new_session([&](Driver& driver) { return WasWritten(driver, asked); });
+  };
+  if (was_written(job) && !job.replace)
+    return {.messages = {{"info", "an unfinished run has written these rows already"}}};
+  if (job.only_finds_out) return {};
+  RemoveTree(job.witness);  // A replace goes again, since the table may have been changed.
+  Transferred result;
+  try {
+    result = in_new_session([&](Driver& driver) { return Write(connection, driver, job); });
+  } catch (const JobError& error) {
+    WriteTableJob failed = job;
+    failed.was_confirmed = false;
+    try {
+      if (was_written(failed))
+        return {.messages = {{"info", std::string("the rows arrived, though ") + error.what()}}};
+    } catch (const JobError&) {
+      throw JobError(error.what(), "the rows may have arrived; the next run finds out");
+    }
+    throw;
+  }
   result.milliseconds = stopwatch.Milliseconds();
   return result;
 }

@@ -1,0 +1,52 @@
+#include "plan/gate.h"
+
+#include <algorithm>
+
+#include "project/graph.h"
+
+namespace weir {
+
+bool IsGuard(const Node& node) {
+  return node.definition == nullptr ||
+         (node.outputs().empty() &&
+          std::ranges::count(node.definition->blocks, Block::Kind::kWrite, &Block::kind) == 0);
+}
+
+std::vector<bool> WithGuards(const Flow& flow, std::vector<bool> nodes, const NodeTest& can_run) {
+  MarkAncestors(flow, nodes);
+  std::vector<bool> is_stuck(nodes.size());
+  for (size_t i = 0; can_run && i < nodes.size(); ++i) is_stuck[i] = !can_run(i);
+  MarkDescendants(flow, is_stuck);
+  for (const size_t i : flow.order) {
+    const Node& node = flow.nodes[i];
+    if (nodes[i] || is_stuck[i] || !IsGuard(node)) continue;
+    nodes[i] = std::ranges::any_of(node.parents, [&](size_t parent) { return nodes[parent]; });
+  }
+  MarkAncestors(flow, nodes);
+  return nodes;
+}
+
+std::vector<std::optional<size_t>> FindObstacles(const Flow& flow, const NodeTest& has_passed) {
+  std::vector<std::optional<size_t>> obstacles(flow.nodes.size());
+  for (const size_t i : flow.order) {
+    std::optional<size_t>& obstacle = obstacles[i];
+    for (const size_t parent : flow.nodes[i].parents) {
+      if (!obstacle) obstacle = obstacles[parent];
+    }
+    if (!obstacle && !has_passed(i)) obstacle = i;
+    for (const size_t child : flow.nodes[i].children) {
+      if (!obstacle && IsGuard(flow.nodes[child]) && !has_passed(child)) obstacle = child;
+    }
+  }
+  return obstacles;
+}
+
+bool MayPublish(const Flow& flow, const NodeTest& has_passed) {
+  if (!flow.publication) return false;
+  const std::vector<std::optional<size_t>> obstacles = FindObstacles(flow, has_passed);
+  return std::ranges::none_of(flow.publication->tables, [&](const PublishedTable& table) {
+    return obstacles[table.from.node].has_value();
+  });
+}
+
+}  // namespace weir

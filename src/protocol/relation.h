@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/fields.h"
+
+namespace weir {
+
+// A name in a query, and the relation of the same job that it stands for.
+struct TableBinding {
+  std::string name;
+  uint32_t relation = 0;
+  WEIR_FIELDS(name, relation)
+};
+
+// A file or glob that a query names, and where to read it: elsewhere, if it is remote.
+struct NamedFile {
+  std::string name;
+  std::string local;
+  WEIR_FIELDS(name, local)
+};
+
+// A stored result (`path` and `schema`), a table of a DuckDB file (`path` and `table`), or a query
+// over earlier relations.
+struct Relation {
+  std::string path;
+  std::string schema;
+  std::string table;
+  std::string sql;
+  std::vector<TableBinding> tables;
+  bool dynamic_pivot = false;
+  std::vector<NamedFile> files;
+  std::optional<uint64_t> limit;
+  bool numbered = false;      // A stored result also has each row's position, as kRowNumber.
+  bool is_read_only = false;  // Of a DuckDB file.
+  bool may_collate = false;   // Its `sql` reads a temporary table, and so does not show that.
+  WEIR_FIELDS(path, schema, table, sql, tables, dynamic_pivot, files, limit, numbered, is_read_only,
+              may_collate)
+};
+
+}  // namespace weir

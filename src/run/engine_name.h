@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace weir {
+
+// Changes with the sources that compute results, and with DuckDB's library. The build derives it.
+std::string_view EngineName();
+
+}  // namespace weir

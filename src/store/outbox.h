@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/store.h"
+
+// What committed runs have still to deliver. A record is added in its run's transaction, so a kill
+// cannot lose it.
+
+namespace weir {
+
+struct Shipment {
+  enum class Kind { kFile, kObject, kTable, kViews };
+  // Only a write to a table has the later ones.
+  enum class State {
+    kDue,
+    kInDoubt,    // It was reported as failed, and may have committed.
+    kUndecided,  // The database cannot say, and the user has been told.
+    kSent,       // It is remembered so that the same rows are not sent again.
+  };
+
+  int64_t id = 0;
+  int64_t run = 0;
+  std::string node;  // Empty for what is published.
+  Kind kind = Kind::kFile;
+  State state = State::kDue;
+  std::string destination;  // A file, from the project's folder if it is in there; or a name.
+  std::string staged;       // Likewise.
+  // For a file, the identity of the one that it is to replace. For a table, the name of the witness
+  // that writes of the same rows share.
+  std::string target;
+  std::string details;  // The sender's own.
+};
+
+// Where rows wait that are to go to a bucket or a table, from the project's folder.
+constexpr const char* kOutboxFolder = ".weir/outbox";
+
+// Part of the caller's transaction. Gives it its id.
+void AddShipment(Store& store, const Track& track, Shipment& shipment);
+// Oldest first.
+std::vector<Shipment> ListShipments(Store& store, const Track& track);
+// Whether it is due and has not been delivered yet.
+bool IsUndelivered(const Store& store, const Shipment& shipment);
+void SetState(Store& store, Shipment& shipment, Shipment::State state);
+void ForgetShipment(Store& store, const Shipment& shipment);
+// Removes the files of kOutboxFolder that no record names.
+void TidyOutbox(Store& store);
+
+// Renames a staged file into place, and forgets it.
+void DeliverFile(Store& store, const Track& track, const Shipment& file);
+// Whether the file that it was to replace has changed since its run.
+bool IsSuperseded(const Store& store, const Shipment& file);
+// Says so in its run's history, and forgets it.
+void AbandonFile(Store& store, const Shipment& file);
+
+}  // namespace weir

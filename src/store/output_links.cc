@@ -1,0 +1,59 @@
+#include "store/output_links.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "store/ownership.h"
+
+namespace weir {
+namespace {
+
+void Unlink(const std::string& folder, const Output& output) {
+  if (unlink((folder + "/" + output.name + ".parquet").c_str()) == 0) rmdir(folder.c_str());
+}
+
+}  // namespace
+
+OutputLinks::OutputLinks(Store& store, std::string flow)
+    : store_(store),
+      flow_(std::move(flow)),
+      owners_(ListOwners(store)),
+      has_aside_(StatFile(AsideFolder("")).has_value()) {}
+
+// No node is named as the file is, since an id has no dot.
+std::string OutputLinks::AsideFolder(const std::string& node) const {
+  return store_.project_folder() + "/outputs/" + flow_ + "/" + node;
+}
+
+void OutputLinks::Claim(const NodeChange& change) {
+  const std::string place = "outputs/" + change.node;
+  if (change.after == nullptr) {
+    store_.database().Run("DELETE FROM owners WHERE place = ? AND flow = ?", place, flow_);
+  } else if (!change.after->outputs.empty() && owners_.try_emplace(place, flow_).second) {
+    SetOwner(store_, place, flow_);
+  }
+}
+
+void OutputLinks::Update(const NodeChange& change) {
+  const std::string place = "outputs/" + change.node;
+  const auto owner = owners_.find(place);
+  const bool is_aside = owner == owners_.end() || owner->second != flow_;
+  const std::string folder =
+      is_aside ? AsideFolder(change.node) : JoinPath(store_.project_folder(), place);
+  const bool stored =
+      change.after != nullptr && !change.after->IsFused() && !change.after->IsInCluster();
+  for (const Result* result : {change.before, change.after}) {
+    if (result == nullptr) continue;
+    for (const Output& output : result->outputs) {
+      if (!stored || std::ranges::count(change.after->outputs, output.name, &Output::name) == 0)
+        Unlink(folder, output);
+      if (has_aside_ && !is_aside) Unlink(AsideFolder(change.node), output);
+    }
+  }
+  if (!stored) return;
+  for (const Output& output : change.after->outputs)
+    store_.objects().Link(output.object, folder + "/" + output.name + ".parquet");
+}
+
+}  // namespace weir

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <mysql.h>
+
+#include <memory>
+
+#include "dialect/endpoint.h"
+
+namespace weir {
+
+using MySqlHandle = std::unique_ptr<MYSQL, void (*)(MYSQL*)>;
+
+// Throws JobError.
+MySqlHandle LogInToMySql(const Endpoint& endpoint);
+
+}  // namespace weir

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <memory>
+
+#include "dialect/endpoint.h"
+
+namespace weir {
+
+using PostgresConnection = std::unique_ptr<PGconn, void (*)(PGconn*)>;
+
+// With the stricter of the endpoint's TLS and what libpq's environment or service file asks for.
+// Throws JobError.
+PostgresConnection LogInToPostgres(const Endpoint& endpoint);
+
+}  // namespace weir

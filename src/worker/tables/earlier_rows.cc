@@ -1,0 +1,169 @@
+#include "worker/tables/earlier_rows.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "lang/literal.h"
+#include "worker/tables/increments.h"
+
+namespace weir {
+namespace {
+
+const LoadedColumn* Find(const std::vector<LoadedColumn>& columns, const std::string& name) {
+  const auto found = std::ranges::find_if(
+      columns, [&](const LoadedColumn& column) { return SameWord(column.name, name); });
+  return found != columns.end() ? &*found : nullptr;
+}
+
+// The condition that the earlier table `a` and the new one `b` agree in it.
+std::string Same(const LoadedColumn& column) {
+  return fmt::format("TRY_CAST(a.{0} AS {1}) IS NOT DISTINCT FROM b.{0}", QuoteName(column.name),
+                     column.type);
+}
+
+}  // namespace
+
+EarlierRows::EarlierRows(SourceReader& reader, const std::vector<LoadedColumn>& columns)
+    : reader_(reader),
+      job_(reader.job()),
+      earlier_(job_.before.value().columns),
+      columns_(columns) {}
+
+uint64_t EarlierRows::Count(const std::string& rows) {
+  return std::stoull(reader_.connection().FetchValue("SELECT count(*)::VARCHAR FROM " + rows));
+}
+
+std::string EarlierRows::Match(bool by_whole_row) const {
+  const std::vector<std::string> identity = IdentityOf(job_.increment);
+  std::vector<std::string> same;
+  for (const LoadedColumn& column : columns_) {
+    const bool identifies = std::ranges::any_of(identity, [&](const std::string& other) {
+      return SameWord(other, QuoteName(column.name));
+    });
+    const bool is_new = Find(earlier_, column.name) == nullptr;
+    if (identifies && is_new) {
+      throw JobError(
+          fmt::format("the published rows have no column '{}' to be kept by", column.name),
+          "refresh once with --full, which drops those that the source no longer has");
+    }
+    if (identifies || (by_whole_row && !is_new)) same.push_back(Same(column));
+  }
+  return Join(same, " AND ");
+}
+
+std::string EarlierRows::Gone() {
+  return fmt::format("(SELECT a.* FROM {} a ANTI JOIN {} b ON {})", reader_.Earlier(),
+                     reader_.target(), Match(false));
+}
+
+std::string EarlierRows::Unmatched(Side side) {
+  std::vector<std::string> shared;
+  for (const LoadedColumn& column : columns_) {
+    if (Find(earlier_, column.name) != nullptr) shared.push_back(QuoteName(column.name));
+  }
+  std::string first = WithCopyNumbers(reader_.Earlier(), shared) + " a";
+  std::string second = WithCopyNumbers(reader_.target(), shared) + " b";
+  if (side == Side::kNew) std::swap(first, second);
+  return fmt::format(
+      "({})", reader_.connection().Materialize(fmt::format(
+                  "SELECT * EXCLUDE ({3}) FROM {0} ANTI JOIN {1} ON {2} AND a.{3} = b.{3}", first,
+                  second, Match(true), kCopy)));
+}
+
+// Without a key, only whole rows tell which went. But a changed query may give old rows in a new
+// form, and any row that is neither known nor at the end may be one.
+std::string EarlierRows::Purged() {
+  if (!job_.increment.key.empty()) return "(" + reader_.connection().Materialize(Gone()) + ")";
+  std::string lacking = Unmatched(Side::kEarlier);
+  if (job_.continues || Count(lacking) == 0) return lacking;
+  const std::string added = Unmatched(Side::kNew);
+  if (job_.increment.accepts_drift)
+    return fmt::format("(SELECT a.* FROM {} a ANTI JOIN {} b ON {})", lacking, added, Match(false));
+  const LoadedColumn& cursor = columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
+  const uint64_t doubtful =
+      Count(fmt::format("{0} WHERE {1} < (SELECT max(TRY_CAST({1} AS {2})) FROM {3})", added,
+                        QuoteName(cursor.name), cursor.type, reader_.Earlier())) +
+      Count(fmt::format("{} b SEMI JOIN {} a ON {}", added, lacking, Match(false)));
+  if (doubtful == 0) return lacking;
+  throw JobError(
+      "without a key, rows that the query now gives in another form cannot be told from kept ones",
+      "name a key before you change the query; or refresh once with --accept-drift, which replaces "
+      "the kept rows that share a cursor with such a row");
+}
+
+// Under another key, a kept row that is replaced may have nothing to do with the one that does it.
+void EarlierRows::RefuseReplacedRows() {
+  const uint64_t lost = Count(fmt::format("{} a SEMI JOIN {} b ON {}", Unmatched(Side::kEarlier),
+                                          reader_.target(), Match(false)));
+  if (lost == 0) return;
+  throw JobError(
+      fmt::format("under the new key or cursor, other rows would replace {} that may be kept",
+                  Counted(lost, "row")),
+      "refresh under the old ones first, and name a key that tells all rows apart; or give up "
+      "those "
+      "rows with --accept-drift");
+}
+
+bool EarlierRows::AreMostlyOthers() {
+  const auto matching = [&](bool by_whole_row) {
+    return Count(fmt::format("{} b SEMI JOIN {} a ON {}", reader_.target(), reader_.Earlier(),
+                             Match(by_whole_row)));
+  };
+  const uint64_t known = matching(false);
+  const uint64_t others = known - matching(true);
+  return others > 1 && 2 * others > known;
+}
+
+uint64_t EarlierRows::CountGone() {
+  return Count(Gone());
+}
+
+void EarlierRows::RefuseReusedKeys() {
+  if (!AreMostlyOthers()) return;
+  throw JobError(
+      "the source's keys seem to have started again, so new rows would overwrite kept ones",
+      "give the new rows keys of their own in the query, as with id + 1000000; or drop the kept "
+      "rows with --full");
+}
+
+void EarlierRows::RefuseLostColumns(const std::string& kept) {
+  for (const LoadedColumn& column : earlier_) {
+    if (Find(columns_, column.name) != nullptr) continue;
+    const uint64_t rows =
+        Count(fmt::format("{} WHERE {} IS NOT NULL", kept, QuoteName(column.name)));
+    if (rows == 0) continue;
+    throw JobError(fmt::format("column '{}' is gone, and its values in {} would be lost",
+                               column.name, Counted(rows, "kept row")),
+                   "select a column under that name, or refresh once with --accept-drift");
+  }
+}
+
+uint64_t EarlierRows::Keep() {
+  const bool has_key = !job_.increment.key.empty();
+  if (has_key && job_.has_other_key && !job_.increment.accepts_drift) RefuseReplacedRows();
+  if (!has_key && job_.continues && AreMostlyOthers()) {
+    throw JobError("most rows have changed without their cursor, and would be kept twice",
+                   "name a key, or take columns such as now() out of the query");
+  }
+  const std::string kept = Purged();
+  if (!job_.increment.accepts_drift) RefuseLostColumns(kept);
+  std::vector<std::string> names;
+  for (const LoadedColumn& column : columns_) {
+    const LoadedColumn* earlier = Find(earlier_, column.name);
+    if (earlier == nullptr) continue;
+    const std::string& name = names.emplace_back(QuoteName(column.name));
+    if (earlier->type == column.type ||
+        Count(fmt::format("{0} WHERE TRY_CAST(TRY_CAST({1} AS {2}) AS {3}) IS DISTINCT FROM {1}",
+                          kept, name, column.type, earlier->type)) == 0) {
+      continue;
+    }
+    throw JobError(
+        fmt::format("column '{}' is now a {}, which cannot hold the values of the kept rows",
+                    column.name, column.type),
+        fmt::format("cast it to a {} in the query, or drop those rows with --full", earlier->type));
+  }
+  return reader_.connection().Execute(fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}",
+                                                  reader_.target(), Join(names, ", "), kept));
+}
+
+}  // namespace weir

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worker/tables/source_reader.h"
+
+namespace weir {
+
+// The published rows of a table that has just been loaded in full, with these columns.
+class EarlierRows {
+ public:
+  EarlierRows(SourceReader& reader, const std::vector<LoadedColumn>& columns);
+
+  // How many of them the source no longer has.
+  uint64_t CountGone();
+  // Adds those to the table, and returns how many. The source cannot give them again, so this
+  // throws rather than change one.
+  uint64_t Keep();
+  // Throws if most of the source's rows that have an earlier row's key are other rows.
+  void RefuseReusedKeys();
+
+ private:
+  enum class Side { kEarlier, kNew };
+
+  // The condition that the earlier row `a` is the new row `b`: by its key, or else its cursor.
+  std::string Match(bool by_whole_row) const;
+  // A subquery of the earlier rows whose key or cursor the new table lacks.
+  std::string Gone();
+  // A table of the rows of one side that the other lacks, in the columns that both have.
+  std::string Unmatched(Side side);
+  // A subquery of the earlier rows to keep.
+  std::string Purged();
+  void RefuseReplacedRows();
+  // Whether most of the new rows that have an earlier row's key or cursor differ from that row.
+  bool AreMostlyOthers();
+  void RefuseLostColumns(const std::string& kept);
+  uint64_t Count(const std::string& rows);
+
+  SourceReader& reader_;
+  const LoadJob& job_;
+  const std::vector<LoadedColumn>& earlier_;
+  const std::vector<LoadedColumn>& columns_;
+};
+
+}  // namespace weir

@@ -1,0 +1,188 @@
+#include "worker/tables/ranges.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "lang/literal.h"
+#include "worker/tables/increments.h"
+
+namespace weir {
+namespace {
+
+constexpr size_t kMostRanges = 200;
+constexpr size_t kMostListed = 1000;  // Oracle takes no longer list.
+constexpr int kRowsPerChecksum = 512;
+// Times outside these years, and NULL, count as the nearer end.
+constexpr int64_t kEarliest = -30'610'224'000;  // 1000-01-01
+constexpr int64_t kLatest = 253'402'214'400;    // 9999-12-31
+
+bool IsTime(ConstantKind kind) {
+  return kind == ConstantKind::kDate || kind == ConstantKind::kTimestamp ||
+         kind == ConstantKind::kInstant;
+}
+
+std::string TimeConstant(ConstantKind kind, int64_t seconds, const char* fraction = "") {
+  const std::string text = UtcText(std::clamp(seconds, kEarliest, kLatest) * 1000);
+  return Constant(Dialect::kPostgres,
+                  kind == ConstantKind::kInstant ? kind : ConstantKind::kTimestamp,
+                  text.substr(0, 10) + " " + text.substr(11, 8) + fraction);
+}
+
+// Both ends are in it. A time counts in seconds since 1970.
+struct Range {
+  int64_t first = 0;
+  int64_t last = 0;
+};
+
+// It also keeps the values that have no place of their own among the ranges.
+std::string Within(const std::vector<Range>& ranges, ConstantKind kind, const std::string& value) {
+  const auto spell = [&](int64_t end, const char* fraction = "") {
+    return IsTime(kind) ? TimeConstant(kind, end, fraction) : std::to_string(end);
+  };
+  std::string condition = value + " IS NULL";
+  if (IsTime(kind))
+    condition += fmt::format(" OR {0} < {1} OR {0} > {2}", value, spell(kEarliest), spell(kLatest));
+  for (const Range& range : ranges) {
+    condition += fmt::format(" OR {} BETWEEN {} AND {}", value, spell(range.first),
+                             spell(range.last, ".999999"));
+  }
+  return "(" + condition + ")";
+}
+
+// `blocks` is a query for the numbers of blocks of 2 ^ `bits` values. The widest gaps stay.
+std::vector<Range> RangesOfBlocks(Connection& connection, const std::string& blocks, int bits) {
+  std::vector<Range> ranges;
+  for (const Row& row : connection.Fetch(fmt::format(
+           "SELECT n::VARCHAR, coalesce(lead(before) OVER (ORDER BY n), highest)::VARCHAR FROM ("
+           "SELECT n, lag(n) OVER (ORDER BY n) AS before, max(n) OVER () AS highest "
+           "FROM (SELECT DISTINCT n FROM ({}) t(n) WHERE n IS NOT NULL) "
+           "QUALIFY before IS NULL OR n - 1 > before "
+           "ORDER BY n::HUGEINT - before DESC NULLS FIRST LIMIT {}) t ORDER BY t.n",
+           blocks, kMostRanges))) {
+    const int64_t width = int64_t{1} << bits;
+    ranges.push_back(
+        {std::stoll(row[0].value()) * width, std::stoll(row[1].value()) * width + (width - 1)});
+  }
+  return ranges;
+}
+
+Mirrored ClampedTime(const Mirrored& value, ConstantKind kind) {
+  return {fmt::format("least(greatest({}, {}), {})", value.there, TimeConstant(kind, kEarliest),
+                      TimeConstant(kind, kLatest)),
+          fmt::format("least(greatest(epoch_us({}), {}000000), {}000000)", value.here, kEarliest,
+                      kLatest)};
+}
+
+// Nothing for a type that the two do not hash alike.
+std::optional<Mirrored> Hash(const Mirrored& value, const std::string& type, const Mirrored& seed) {
+  constexpr int64_t kForNull = -7'046'029'254'386'353'131;
+  if (IsInteger(type)) {
+    return Mirrored{fmt::format("hashint8extended(coalesce({}::int8, {}), {})", value.there,
+                                kForNull, seed.there),
+                    fmt::format("weir_hash_integer(coalesce({}::BIGINT, {}), {})", value.here,
+                                kForNull, seed.here)};
+  }
+  if (const ConstantKind kind = KindOf(type); IsTime(kind)) {
+    const Mirrored time = ClampedTime(value, kind);
+    if (kind != ConstantKind::kInstant) {  // It hashes as its microseconds since 2000.
+      return Mirrored{
+          fmt::format("timestamp_hash_extended({}, {})", time.there, seed.there),
+          fmt::format("weir_hash_integer({} - 946684800000000, {})", time.here, seed.here)};
+    }
+    // An instant has no such function. An interval, which is slower, hashes as its microseconds.
+    return Mirrored{fmt::format("interval_hash_extended({} - {}, {})", time.there,
+                                TimeConstant(kind, 0), seed.there),
+                    fmt::format("weir_hash_integer({}, {})", time.here, seed.here)};
+  }
+  if (!IsOneOf(type, "VARCHAR UUID")) return std::nullopt;
+  return Mirrored{fmt::format(R"(hashtextextended(coalesce({}::text, '{}') COLLATE "C", {}))",
+                              value.there, kForNull, seed.there),
+                  fmt::format("weir_hash_text(coalesce({}::VARCHAR, '{}'), {})", value.here,
+                              kForNull, seed.here)};
+}
+
+Mirrored Position(const Mirrored& value, ConstantKind kind) {
+  if (!IsTime(kind))
+    return {"coalesce(" + value.there + "::int8, 0)", "coalesce(" + value.here + "::BIGINT, 0)"};
+  const Mirrored time = ClampedTime(value, kind);
+  return {"floor(date_part('epoch', " + time.there + "))::int8",
+          "floor(" + time.here + " / 1e6)::BIGINT"};
+}
+
+// The median gap in a sample is not led astray by a few far values.
+int BitsPerBlock(Connection& connection, const std::string& table, const std::string& position) {
+  return std::stoi(connection.FetchValue(fmt::format(
+      "SELECT least(coalesce(round(log2(median(gap) FILTER (gap > 0))), 8), 60)::INTEGER::VARCHAR "
+      "FROM (SELECT p - lag(p) OVER (ORDER BY p) AS gap FROM "
+      "(SELECT ({})::DOUBLE AS p FROM {} WHERE rowid % {} = 0))",
+      position, table, kRowsPerChecksum)));
+}
+
+}  // namespace
+
+std::string ConditionAround(SourceReader& reader, const NestedQuery& source,
+                            const std::vector<LoadedColumn>& columns, const std::string& rows) {
+  for (const size_t column : IdentifyingColumns(columns, reader.job().increment)) {
+    if (!IsInteger(columns[column].type)) continue;
+    const std::string test = reader.connection().FetchValue(fmt::format(
+        "SELECT CASE WHEN count(v) <= {} THEN 'IN (' || coalesce(string_agg(v, ', '), '0') || ')' "
+        "ELSE 'BETWEEN ' || min(v) || ' AND ' || max(v) END FROM (SELECT DISTINCT {} AS v FROM {})",
+        kMostListed, QuoteName(columns[column].name), rows));
+    return fmt::format("({0} IS NULL OR {0} {1})", source.columns[column], test);
+  }
+  return {};
+}
+
+std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQuery& source,
+                                            const std::vector<LoadedColumn>& columns,
+                                            const std::vector<size_t>& compared) {
+  const auto value_of = [&](size_t column) {
+    return Mirrored{source.columns[column], QuoteName(columns[column].name)};
+  };
+  std::optional<Mirrored> hash = Mirrored{"0", "0"};
+  std::optional<size_t> ranged;
+  for (const size_t column : compared) {
+    const std::string& type = columns[column].type;
+    if (hash) hash = Hash(value_of(column), type, *hash);
+    if (!ranged && (IsInteger(type) || IsTime(KindOf(type)))) ranged = column;
+  }
+  if (!hash || !ranged ||
+      !reader.link().Ask([](Driver& driver) { return driver.HasPostgresHashes(); })) {
+    return Mirrored();
+  }
+
+  Connection& connection = reader.connection();
+  const ConstantKind kind = KindOf(columns[*ranged].type);
+  const Mirrored value = value_of(*ranged);
+  const Mirrored position = Position(value, kind);
+  const int bits = BitsPerBlock(connection, reader.target(), position.here);
+  const Mirrored block = {fmt::format("({} >> {})", position.there, bits),
+                          fmt::format("({} >> {})", position.here, bits)};
+  // The planner expects a group for each row, and so would not share the work among its workers.
+  // Behind a UNION, here with nothing, it expects few.
+  const Fetched sums = reader.ReadColumns(
+      fmt::format("SELECT b, count(*), sum(h) FROM ({} UNION ALL SELECT 0::int8, 0 FROM "
+                  "pg_catalog.pg_am WHERE oid = 0) weir_hashes(b, h) GROUP BY b",
+                  source.Select(fmt::format("{}, ({} >> 32)::int4", block.there, hash->there))),
+      {{"block"}, {"n"}, {"total"}});
+  const std::string differing = connection.Materialize(
+      fmt::format("SELECT block FROM (SELECT {}, count(*), sum({} >> 32) FROM {} GROUP BY 1) "
+                  "a(block, n, total) FULL JOIN {} b USING (block) "
+                  "WHERE a.n IS DISTINCT FROM b.n OR a.total IS DISTINCT FROM b.total",
+                  block.here, hash->here, reader.target(), sums.table));
+  const uint64_t count =
+      std::stoull(connection.FetchValue("SELECT count(*)::VARCHAR " + differing));
+  if (count == 0) return std::nullopt;
+  if (count > kMostListed && 2 * count > sums.rows) return Mirrored();
+  // The blocks decide. The ranges around them let the source use an index.
+  return Mirrored{
+      fmt::format("{} = ANY ('{{{}}}'::int8[]) AND {}", block.there,
+                  connection.FetchValue("SELECT string_agg(block, ',') " + differing),
+                  Within(RangesOfBlocks(connection, differing, bits), kind, value.there)),
+      fmt::format("{} IN ({})", block.here, differing)};
+}
+
+}  // namespace weir

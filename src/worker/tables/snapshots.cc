@@ -1,0 +1,71 @@
+#include "worker/tables/snapshots.h"
+
+#include <map>
+
+#include "base/hex.h"
+
+namespace weir {
+
+struct SnapshotSession::Shared {
+  std::mutex mutex;
+  std::shared_ptr<Link> holder;
+  std::string joined_by;  // Empty where other sessions cannot join.
+  std::string moment;
+};
+
+namespace {
+
+std::mutex all_mutex;
+std::map<std::string, std::shared_ptr<SnapshotSession::Shared>> all_snapshots;
+
+std::shared_ptr<SnapshotSession::Shared> Find(const std::string& name) {
+  const std::lock_guard lock(all_mutex);
+  std::shared_ptr<SnapshotSession::Shared>& shared = all_snapshots[name];
+  if (!shared) shared = std::make_shared<SnapshotSession::Shared>();
+  return shared;
+}
+
+bool StillHolds(Link& link) try {
+  return link.Ask([](Driver& driver) { return driver.HoldsSnapshot(); });
+} catch (const JobError&) {
+  return false;  // It was abandoned after a timeout.
+}
+
+}  // namespace
+
+SnapshotSession::SnapshotSession(Connection& connection, const LoadJob& job) {
+  const auto new_link = [&](int64_t timeout_secs, const std::string& snapshot) {
+    return std::make_shared<Link>(connection, job.endpoint, Link::Use::kRead, timeout_secs,
+                                  snapshot);
+  };
+  if (job.snapshot.name.empty()) {
+    link_ = new_link(job.timeout_secs, "");
+    return;
+  }
+  shared_ = Find(job.snapshot.name);
+  // One that only waits must not lift the limit on the memory of those that stream.
+  connection.engine().footprint().Leaves(&connection);
+  turn_ = std::unique_lock(shared_->mutex);
+  connection.engine().footprint().Works(&connection);
+  if (!shared_->holder || !StillHolds(*shared_->holder)) {
+    std::shared_ptr<Link> holder = new_link(job.snapshot.timeout_secs, "");
+    shared_->joined_by = holder->Ask([](Driver& driver) { return driver.HoldSnapshot(); });
+    shared_->holder = std::move(holder);
+    shared_->moment = RandomHex(16);
+  }
+  moment_ = shared_->moment;
+  if (shared_->joined_by.empty()) {
+    link_ = shared_->holder;
+    link_->SetTimeout(job.timeout_secs);
+  } else {
+    link_ = new_link(job.timeout_secs, shared_->joined_by);
+    turn_.unlock();
+  }
+}
+
+void EndSnapshot(const std::string& name) {
+  const std::lock_guard lock(all_mutex);
+  all_snapshots.erase(name);
+}
+
+}  // namespace weir

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "protocol/jobs.h"
+#include "worker/tables/link.h"
+
+namespace weir {
+
+// A load's way to its database, at the moment of its snapshot if it names one. Where only one
+// session can see that moment, loads take turns in it, and the constructor waits.
+class SnapshotSession {
+ public:
+  SnapshotSession(Connection& connection, const LoadJob& job);
+
+  Link& link() { return *link_; }
+  // A snapshot that was lost is taken anew, and then has another moment.
+  const std::string& moment() const { return moment_; }
+
+  struct Shared;
+
+ private:
+  std::shared_ptr<Shared> shared_;
+  std::unique_lock<std::mutex> turn_;
+  std::shared_ptr<Link> link_;
+  std::string moment_;
+};
+
+void EndSnapshot(const std::string& name);
+
+}  // namespace weir

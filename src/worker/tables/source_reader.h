@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "protocol/jobs.h"
+#include "worker/duck/attachment.h"
+#include "worker/tables/link.h"
+
+namespace weir {
+
+// An unnamed column is called after its position. A repeated name gets the first free suffix.
+std::vector<LoadedColumn> NameColumns(const std::vector<SourceColumn>& columns);
+
+// The rows of one query of a database, in a table of DuckDB's.
+struct Fetched {
+  std::string table;
+  uint64_t rows = 0;
+  std::vector<LoadedColumn> columns;
+  std::vector<Message> notes;  // On what the columns' types do not hold.
+  std::set<size_t> unordered;  // Columns whose values no longer compare as the source's do.
+};
+
+// Reads a load's database into DuckDB. Every method throws JobError.
+class SourceReader {
+ public:
+  SourceReader(Connection& connection, Link& link, const LoadJob& job);
+
+  // Replaces the job's table.
+  Fetched ReadAll(const std::string& query);
+  // Into a scratch table.
+  Fetched ReadSince(const std::string& query, const Since& since);
+  // The same for a query of some columns of the job's earlier table, without a limit on its rows.
+  Fetched ReadColumns(const std::string& query, const std::vector<LoadedColumn>& columns);
+  // A name for a table that is dropped with DropScratchTables.
+  std::string NewScratchTable();
+  void DropScratchTables();
+
+  // In SQL: the job's table, and the one that the last refresh published.
+  const std::string& target() const { return target_; }
+  std::string Earlier();
+
+  Connection& connection() const { return connection_; }
+  Link& link() const { return link_; }
+  const LoadJob& job() const { return job_; }
+
+ private:
+  struct Request {
+    std::string query;
+    std::optional<Since> since;
+    std::string table;
+    int64_t max_rows = -1;
+    std::vector<LoadedColumn> names;  // In place of the query's own.
+  };
+
+  Fetched Read(const Request& request);
+  std::string Create(const Request& request, const std::vector<SourceColumn>& columns,
+                     Fetched& fetched);
+  void SettleTypes(const RowSink& sink, const std::string& table, Fetched& fetched);
+  std::string TypeBefore(const LoadedColumn& column, bool is_whole);
+
+  Connection& connection_;
+  Link& link_;
+  const LoadJob& job_;
+  std::string target_;
+  std::optional<Attachment> earlier_;
+  std::vector<std::string> scratch_tables_;
+};
+
+}  // namespace weir

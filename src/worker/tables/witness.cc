@@ -1,0 +1,57 @@
+#include "worker/tables/witness.h"
+
+#include <fmt/core.h>
+
+#include "base/diagnostic.h"
+#include "base/files.h"
+#include "base/text.h"
+
+namespace weir {
+namespace {
+
+// The last line, so that it also shows that the file is whole.
+constexpr std::string_view kLastLine = "format 1";
+
+}  // namespace
+
+void WriteWitness(const std::string& path, const Witness& witness) try {
+  WriteFile(path, fmt::format("{}\n{}\n{}\n{}", witness.rows,
+                              witness.rows_before ? std::to_string(*witness.rows_before) : "",
+                              witness.mark, kLastLine));
+  Sync({path, FolderOf(path)});
+} catch (const Error& error) {
+  throw JobError(error.what());  // On which a driver undoes its write.
+}
+
+std::optional<Witness> ReadWitness(const std::string& path) {
+  if (path.empty() || !StatFile(path)) return std::nullopt;
+  const std::vector<std::string> lines = Split(ReadFile(path), '\n');
+  if (lines.size() != 4 || lines[3] != kLastLine) return std::nullopt;
+  Witness witness{.rows = std::stoull(lines[0]), .mark = lines[2]};
+  if (!lines[1].empty()) witness.rows_before = std::stoull(lines[1]);
+  return witness;
+}
+
+bool HasArrived(Driver& driver, const WriteTableJob& job, const TableAddress& table,
+                const Witness& witness) {
+  const std::optional<bool> has_committed =
+      job.was_confirmed ? true : driver.SettleWrite(table.schema, witness.mark);
+  if (has_committed == false) return false;
+  // Someone may also have taken the rows out again, to start afresh.
+  const uint64_t rows = driver.CountRows(table.schema, table.table);
+  if (job.replace) return has_committed && rows == witness.rows;  // Doing it again does no harm.
+  if (witness.rows_before && rows == *witness.rows_before + witness.rows) return true;
+  if (rows == witness.rows_before || rows < witness.rows) return false;
+  if (has_committed) return true;
+  throw JobError(Failure{
+      .message = fmt::format(
+          "a write of {} broke off as it committed, and the database cannot say whether they "
+          "arrived: '{}' has {} now{}",
+          Counted(witness.rows, "row"), table.table, Counted(rows, "row"),
+          witness.rows_before ? ", and had " + Counted(*witness.rows_before, "row") : ""),
+      .hint = "look at the table. The next run takes the rows to be there; if they are not, run "
+              "with --force, which sends them",
+      .is_undecided = true});
+}
+
+}  // namespace weir
