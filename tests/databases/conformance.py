@@ -1,11 +1,15 @@
 """The one suite that every driver passes. A driver's test class gives its server and its quirks."""
 
 import json
+import shutil
 import signal
 import time
+from pathlib import Path
 from urllib.parse import quote
 
+from databases import realistic
 from databases.relay import relay
+from hosting import TeamServer
 from servers import PASSWORD, make_certificate, wait_until
 
 from project import ProjectTest
@@ -34,14 +38,17 @@ class DatabaseTest(ProjectTest):
 
     def write_extract(self, tables, source=None, **settings):
         """`tables` maps names to queries. `settings` are added to each."""
-        queries = [{"source": "db", "file": f"{n}.sql", "table": n} | settings for n in tables]
+        self.write_queries([{"table": name} | settings for name in tables], source)
+        for name, query in tables.items():
+            self.project.write(f"{name}.sql", query)
+
+    def write_queries(self, queries, source=None):
+        queries = [{"source": "db", "file": f"{query['table']}.sql"} | query for query in queries]
         sources = [{"name": "db", "type": self.type} | (source or self.connection())]
         self.project.write(
             "extract.toml",
             f'output.path = "out.duckdb"\nsources = {toml(sources)}\nqueries = {toml(queries)}\n',
         )
-        for name, query in tables.items():
-            self.project.write(f"{name}.sql", query)
 
     def extract(self, query, source=None, **settings):
         """Publishes the query as the table t, and returns its messages."""
@@ -63,13 +70,14 @@ class DatabaseTest(ProjectTest):
         rows = json.loads(self.project.weir("query", "--db", "out.duckdb", sql, "--format", "json"))
         return [tuple(row.values()) for row in rows]
 
-    def write_connections(self):
-        entry = {"type": self.type, "capabilities": ["read", "write"]} | self.connection()
+    def write_connections(self, source=None):
+        entry = {"type": self.type, "capabilities": ["read", "write"]}
+        entry |= source or self.connection()
         self.project.write("connections.yaml", json.dumps({"db": entry}))
 
-    def export(self, query, table, mode="append"):
+    def export(self, query, table, mode="append", source=None):
         """Runs a flow that writes a DuckDB query to the table."""
-        self.write_connections()
+        self.write_connections(source)
         self.project.write("nodes/rows.sql", query)
         params = {"connection": "db", "table": table, "mode": mode}
         export = {"id": "out", "template": "export_table", "in": {"source": "rows"}}
@@ -79,6 +87,17 @@ class DatabaseTest(ProjectTest):
     def exported(self, *arguments):
         done = self.export(*arguments)
         self.assertEqual(done.returncode, 0, done.stderr)
+
+    def team_connection(self, source=None):
+        """The administrator of a new team server, and the id of its connection db."""
+        server = TeamServer(self.new_project().folder / "data")
+        self.assertTrue(server.start(), server.log())
+        self.addCleanup(server.end)
+        settings = source or self.connection()
+        if "path" in settings:
+            settings = {"path": str(Path(self.project.folder, settings["path"]))}
+        admin = server.sign_in("admin")
+        return admin, admin.connection("root", "db", type=self.type, **settings)
 
 
 class Conformance:
@@ -107,6 +126,7 @@ class Conformance:
         "'" + UNICODE.replace("'", "''") + "'",
     )
     schema = None  # The default one.
+    realistic_rows = 300_000
 
     def test_every_type_is_exact(self):
         columns = ", ".join(f"{value[0]} AS c{i}" for i, value in enumerate(self.values))
@@ -124,6 +144,31 @@ class Conformance:
         self.extract(self.series.format(count=300_000))
         totals = self.published("SELECT count(*), count(DISTINCT n), sum(n)::BIGINT FROM t")
         self.assertEqual(totals, [(300_000, 300_000, 45_000_150_000)])
+
+    def test_a_realistic_table_goes_each_way_in_and_out(self):
+        def comparison(table):
+            return realistic.comparison(table, self.realistic_rows, self.writable)
+
+        equal = (self.realistic_rows, "")
+        everything = "SELECT * FROM people"
+        self.exported(realistic.query(self.realistic_rows, self.writable), "people")
+        self.extract(everything)
+        self.assertEqual(self.published(comparison("t")), [equal])
+
+        loads = {"load_table": {"table": "people"}, "load_query": {"query": everything}}
+        self.project.write_flow(
+            [{"id": t, "template": t, "params": {"connection": "db"} | p} for t, p in loads.items()]
+        )
+        self.project.run()
+        for node in loads:
+            self.assertEqual(self.project.rows(comparison(node)), [f'{equal[0]},""'], node)
+
+        admin, db = self.team_connection()
+        admin.datasource("root", "kept", kind="table", item=db, schema="", table="people")
+        written = admin.write(admin.script("root", "s", everything, "scripted", connection=db))
+        self.assertEqual(written["status"], "ok", written)
+        for datasource in ["kept", "scripted"]:
+            self.assertEqual(admin.rows(comparison(datasource)), [[str(equal[0]), ""]], datasource)
 
     def test_max_rows_is_a_ceiling(self):
         self.extract(self.series.format(count=10), max_rows=10)
@@ -200,10 +245,26 @@ class Conformance:
         add((1, "'2024-03-01 09:00:00'"), (2, latest), (3, "NULL"))
         self.assertEqual(load("UTC")[1], [1, 2, 3])
         add((4, latest), (5, "'2024-03-01 11:51:00'"), (6, "NULL"), (7, "'2024-03-01 11:49:00'"))
-        for zone in ["Asia/Tokyo", "America/Denver"]:
+        for zone, is_late in [("Asia/Tokyo", True), ("America/Denver", False)]:
             said, ids = load(zone)
-            self.assertEqual(ids, [1, 2, 3, 4, 5, 6], said)
+            self.assertEqual(ids, [1, 2, 3, 4, 5, 6, 7], said)
             self.assertIn("fetched 5 rows", said)
+            self.assertEqual("fetched 1 row that changed below the watermark" in said, is_late)
+
+    def test_an_incremental_load_sees_deletes_and_changes_below_its_watermark(self):
+        def holds(rows):
+            values = ", ".join(f"({n}, DATE '2024-01-01' + {day})" for n, day in rows.items())
+            self.exported(f"FROM (VALUES {values}) v(id, changed)", "items", "replace")
+            settings = {"cursor": "changed", "key": ["id"]}
+            said = self.extract("SELECT id, changed FROM items", incremental=settings)
+            days = self.published("SELECT id, changed::DATE - DATE '2024-01-01' FROM t")
+            self.assertEqual(sorted(days), sorted(rows.items()))
+            return said
+
+        holds({1: 10, 2: 20, 3: 30, 4: 40, 5: 50})
+        said = holds({1: 10, 3: 5, 4: 60, 5: 50, -6: 1})
+        self.assertNotIn("in full", said)
+        self.assertIn("removed 1 row", said)
 
 
 class ServerConformance(Conformance):
@@ -248,6 +309,10 @@ class ServerConformance(Conformance):
         state = [p.read_bytes() for p in (self.project.folder / ".weir").rglob("*") if p.is_file()]
         self.assertNotIn(b"hunter2", said.encode() + b"".join(state))
 
+
+class TlsConformance(ServerConformance):
+    """For one whose connections have the key `tls`."""
+
     def test_tls_verifies_the_server(self):
         query, source = self.series.format(count=1), self.secure_connection()
         self.extract(query, source | {"tls": "require"})
@@ -255,3 +320,21 @@ class ServerConformance(Conformance):
         stranger, _ = make_certificate(self.project.folder, "stranger")
         self.fails(query, source | {"tls": "verify", "tls_ca": str(stranger)})
         self.fails(query, source | {"tls": "verify"})
+
+    def test_a_server_on_another_machine_is_verified_by_default(self):
+        # This spelling of 127.0.0.1 is not one that Weir knows to be this machine.
+        source = {"url": self.secure_connection()["url"].replace("127.0.0.1", "127.1")}
+        query = self.series.format(count=1)
+        self.assertRegex(self.fails(query, source), "add the line `tls: (require|prefer)`")
+        for less in ["require", "prefer"]:
+            self.extract(query, source | {"tls": less})
+
+    def test_a_team_server_verifies_too(self):
+        source = self.secure_connection()
+        stranger, _ = make_certificate(self.project.folder, "stranger")
+        own = shutil.copy(self.server.certificate, self.project.folder)
+        for authority, status in [(own, "ok"), (stranger, "failed")]:
+            admin, db = self.team_connection(source | {"tls": "verify", "tls_ca": str(authority)})
+            script = admin.script("root", "s", self.series.format(count=1), "t", connection=db)
+            run = admin.write(script)
+            self.assertEqual(run["status"], status, run)

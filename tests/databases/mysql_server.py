@@ -40,9 +40,15 @@ class MariaDbServer(Server):
         )
         return self
 
-    def client(self, database):
+    def client(self, database="shop"):
         options = "--no-defaults --user=root --default-character-set=utf8mb4 --skip-column-names"
-        return ["mariadb", *options.split(), f"--socket={self.folder / 'socket'}", database]
+        return [
+            "mariadb",
+            *options.split(),
+            "--unbuffered",
+            f"--socket={self.folder / 'socket'}",
+            database,
+        ]
 
     def sql(self, text, database="shop"):
         return output(self.client(database), input=text).strip()

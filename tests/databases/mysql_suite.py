@@ -1,6 +1,10 @@
 """What MariaDB and MySQL have in common."""
 
-from databases.conformance import UNICODE, Conformance, ServerConformance
+import socket
+import threading
+
+from databases.conformance import UNICODE, Conformance, TlsConformance
+from databases.transactional_suite import TransactionalSuite
 
 # (a column's type, a value for it, its DuckDB type, DuckDB's text for it)
 COLUMNS = (
@@ -47,7 +51,9 @@ COLUMNS = (
 DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)) + ")"
 
 
-class MySqlSuite(ServerConformance):
+class MySqlSuite(TlsConformance, TransactionalSuite):
+    timestamp_type = "datetime(6)"
+    pause = "SELECT sleep(0.05) AS n"
     database = schema = "shop"
     values = tuple((f"v{i}", *column[2:]) for i, column in enumerate(COLUMNS))
     from_nothing = " FROM typed"
@@ -107,3 +113,74 @@ class MySqlSuite(ServerConformance):
         done = self.export("SELECT range::TEXT AS v FROM range(2500)", "checked", "replace")
         self.assertIn("too long", done.stderr)
         self.assertEqual(self.server.sql("SELECT v FROM checked"), "7")
+
+    def test_a_zero_is_not_taken_for_the_next_id(self):
+        self.server.sql("CREATE TABLE counted (id int AUTO_INCREMENT PRIMARY KEY)")
+        self.exported("SELECT unnest([5, 0]) AS id", "counted")
+        self.assertEqual(self.server.sql("SELECT id FROM counted ORDER BY id"), "0\n5")
+
+    def test_a_computed_bit_is_its_number(self):
+        self.server.sql(
+            "CREATE TABLE flags (one bit(1), byte bit(8), wide bit(16));"
+            "INSERT INTO flags VALUES (0, 1, 49)"
+        )
+        for form in ["{}", "max({})", "coalesce({0}, {0})", "if(true, {0}, {0})"]:
+            columns = ", ".join(f"{form.format(n)} AS {n}" for n in ["one", "byte", "wide"])
+            self.extract(f"SELECT {columns} FROM flags")
+            self.assertEqual(self.published("SELECT COLUMNS(*)::INT FROM t"), [(0, 1, 49)], form)
+        self.extract("SELECT byte FROM flags ORDER BY wide")
+        self.assertEqual(self.published("FROM t"), [(1,)])
+        said = self.fails("SELECT ifnull(byte, byte) AS b FROM flags ORDER BY wide")
+        self.assertIn("AS UNSIGNED", said)
+
+    def test_a_table_without_transactions_is_not_written(self):
+        self.server.sql("CREATE TABLE plain (n int) ENGINE = MyISAM; INSERT INTO plain VALUES (7)")
+        self.assertIn("InnoDB", self.export("SELECT 1 AS n", "plain", "replace").stderr)
+        self.assertEqual(self.server.sql("SELECT n FROM plain"), "7")
+
+    def test_a_replace_spares_a_table_that_the_login_cannot_see(self):
+        self.server.sql(
+            "CREATE TABLE seen (id int PRIMARY KEY); INSERT INTO seen VALUES (1);"
+            "CREATE TABLE unseen (id int, FOREIGN KEY (id) REFERENCES seen (id) ON DELETE CASCADE);"
+            "INSERT INTO unseen VALUES (1); CREATE USER narrow IDENTIFIED BY 'narrow';"
+            "GRANT SELECT, INSERT, DELETE ON seen TO narrow"
+        )
+        source = self.connection(password="narrow") | {"user": "narrow"}
+        self.exported("SELECT unnest([1, 2]) AS id", "seen", "replace", source)
+        self.assertEqual(self.server.sql("SELECT id FROM unseen"), "1")
+
+    def test_require_sends_no_login_to_a_server_without_tls(self):
+        with socket.create_connection(("127.0.0.1", self.server.port)) as real:
+            greeting = bytearray(real.recv(1024))
+        greeting[greeting.index(0, 5) + 15] &= ~0x08  # The offer of TLS.
+        answers = []
+
+        def greet():
+            with listener.accept()[0] as client:
+                client.sendall(greeting)
+                answers.append(client.recv(1024))
+
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            thread = threading.Thread(target=greet)
+            thread.start()
+            source = self.connection(port=listener.getsockname()[1]) | {"tls": "require"}
+            said = self.fails("SELECT 1", source)
+            thread.join()
+        self.assertEqual(answers, [b""])
+        self.assertIn("does not offer TLS", said)
+
+    def test_a_write_that_cannot_be_told_from_anothers_is_left_to_the_user(self):
+        state = {"breaks": True}
+
+        def on_request(data):
+            if not (state["breaks"] and b"COMMIT" in data[:12]):
+                return None
+            state["breaks"] = False
+            self.server.sql("INSERT INTO busy VALUES (9)")
+            return "drop"
+
+        export = self.export_through(on_request, "busy")
+        self.assertIn("the rows may have arrived", export().stderr)
+        self.assertRegex(export().stderr, "(?s)cannot say whether they arrived.*--force")
+        self.project.weir("run", "--force")
+        self.assertEqual(self.server.sql("SELECT n FROM busy ORDER BY n").split(), [*"0129"])

@@ -82,6 +82,7 @@ VALUES = (
 class BigQueryTest(ServerConformance, DatabaseTest):
     type = "bigquery"
     schema = "shop"
+    realistic_rows = 5_000
     series = "SELECT n FROM UNNEST(GENERATE_ARRAY(1, {count})) AS n"
     failing = f"SELECT IF(n < 9000, n, ERROR('too late')) AS v FROM ({series.format(count=10_000)})"
     failure = "too late"

@@ -7,8 +7,22 @@ from pathlib import Path
 from databases.conformance import DatabaseTest
 from databases.mysql_server import MariaDbServer
 from databases.postgres_server import PostgresServer
+from databases.round_trip import round_trip
 
 FOLDER = os.environ.get("WEIR_CHINOOK")
+ROWS = {
+    "album": 347,
+    "artist": 275,
+    "customer": 59,
+    "employee": 8,
+    "genre": 25,
+    "invoice": 412,
+    "invoice_line": 2240,
+    "media_type": 5,
+    "playlist": 18,
+    "playlist_track": 8715,
+    "track": 3503,
+}
 
 
 def script(name):
@@ -28,6 +42,11 @@ class ChinookTest(DatabaseTest):
         self.server = self.enterContext(PostgresServer())
         self.server.sql(script("PostgreSql") + "; GRANT pg_read_all_data TO weir", "postgres")
         self.check_totals()
+
+        self.server.sql("GRANT CREATE ON SCHEMA public TO weir", "postgres", "chinook")
+        keys = {table: f"{table}_id" for table in ROWS}
+        keys["playlist_track"] = "(playlist_id, track_id)"
+        self.assertEqual(round_trip(self, keys), ROWS)
 
     def test_mariadb(self):
         self.type, self.scheme, self.database = "mariadb", "mariadb", "Chinook"

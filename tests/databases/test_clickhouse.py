@@ -1,10 +1,12 @@
 """ClickHouse, on a real server, and on a stand-in for replies that this one never sends."""
 
 import http.server
+import re
 import threading
 
 from databases.clickhouse_server import ClickHouseServer
-from databases.conformance import UNICODE, DatabaseTest, ServerConformance
+from databases.conformance import UNICODE, DatabaseTest, TlsConformance
+from databases.http_proxy import Reply, http_proxy
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
 QUOTED = "'" + UNICODE.replace("\\", "\\\\").replace("'", "''") + "'"
@@ -15,7 +17,7 @@ def extremes(name, duckdb_type, *texts):
     return [(f"CAST('{text}' AS {name})", duckdb_type, str(text)) for text in texts]
 
 
-class ClickHouseTest(ServerConformance, DatabaseTest):
+class ClickHouseTest(TlsConformance, DatabaseTest):
     type = scheme = "clickhouse"
     database = schema = "shop"
     values = (
@@ -188,17 +190,51 @@ class ClickHouseTest(ServerConformance, DatabaseTest):
             self.assertEqual(self.server.sql("SELECT count() FROM checked"), "2")
         self.assert_no_stage_is_left()
 
+    def test_a_scheme_in_capitals_means_the_same(self):
+        url = self.secure_connection()["url"].replace("clickhouse://", "HTTPS://")
+        self.assertIn("certificate", self.fails("SELECT 1", {"url": url}))
+        plain = self.connection()["url"].replace("clickhouse://", "HTTPS://")
+        self.assertIn("no reply from https", self.fails("SELECT 1", {"url": plain}))
+
+    def test_prefer_goes_without_tls_where_there_is_none(self):
+        self.extract("SELECT 1 AS n", self.connection() | {"tls": "prefer"})
+
+    def through(self, handle):
+        return self.connection(port=self.enterContext(http_proxy(self.server.port, handle)))
+
+    def test_an_append_needs_no_engine_that_the_cloud_lacks(self):
+        def cloud(_method, _path, body, forward):
+            return Reply(500) if re.search(rb"ENGINE = \w*Log", body) else forward()
+
+        self.exported("SELECT 1 AS n", "clouded", "append", self.through(cloud))
+        self.assertEqual(self.server.sql("SELECT n FROM clouded"), "1")
+
+    def test_rows_that_go_missing_on_the_way_fail_the_write(self):
+        self.exported("SELECT 7 AS n", "leaky")
+        for mode, statement, ending in [
+            ("append", b"FORMAT RowBinary", b"WHERE c1 <> '1' FORMAT RowBinary"),
+            ("replace", b"FORMAT RowBinary", b"WHERE c1 <> '1' FORMAT RowBinary"),
+            ("append", b"SELECT `n` FROM `weir_", b"SELECT 1 FROM numbers(0) -- "),
+        ]:
+            source = self.through(
+                lambda _m, _p, body, forward, a=statement, b=ending: forward(body.replace(a, b))
+            )
+            done = self.export("SELECT range::INTEGER AS n FROM range(3)", "leaky", mode, source)
+            self.assertRegex(done.stderr, "only [02] rows of the 3")
+            self.assertEqual(self.server.sql("SELECT n FROM leaky"), "7")
+        self.assert_no_stage_is_left()
+
     def test_a_table_whose_rows_are_elsewhere_is_not_replaced(self):
         self.server.sql("CREATE TABLE nowhere (n Int32) ENGINE = Null")
         self.assertIn("in one step", self.export("SELECT 1 AS n", "nowhere", "replace").stderr)
 
 
 class BadEndingTest(DatabaseTest):
-    """Replies that are whole as far as HTTP can tell."""
+    """Replies in which HTTP sees nothing wrong."""
 
     type = "clickhouse"
 
-    def fails_with_rows(self, rows):
+    def fails_with_rows(self, rows, has_length=True):
         replies = {
             b"SELECT arrayStringConcat": b"\1\1s\6String\12readonly=1",
             b"DESCRIBE": b"\2\1a\1b\6String\6String\1n\6UInt16",
@@ -210,7 +246,8 @@ class BadEndingTest(DatabaseTest):
             def do_POST(self):
                 query = self.rfile.read(int(self.headers["Content-Length"]))
                 [reply] = [reply for start, reply in replies.items() if query.startswith(start)]
-                self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + reply)
+                length = b"Content-Length: %d\r\n" % len(reply) if has_length else b""
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n" + length + b"\r\n" + reply)
 
         with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -222,6 +259,9 @@ class BadEndingTest(DatabaseTest):
     def test_an_older_servers_error_is_not_taken_for_rows(self):
         error = b"Code: 241. DB::Exception: Memory limit exceeded. (version 23.8.1.1 (official))\n"
         self.assertIn("Memory limit exceeded", self.fails_with_rows(bytes(200_000) + error))
+
+    def test_a_reply_that_may_be_cut_short_is_an_error(self):
+        self.assertIn("whether it is whole", self.fails_with_rows(b"", has_length=False))
 
     def test_half_of_a_row_is_an_error(self):
         self.assertIn("middle of a row", self.fails_with_rows(bytes(200_001)))

@@ -98,6 +98,29 @@ class SqliteTest(Conformance, DatabaseTest):
             self.assertEqual(results[0], results[1], first)
             self.assertEqual(len(results[0]), 2)
 
+    def test_a_replace_leaves_no_row_of_another_table_without_its_parent(self):
+        self.sql(
+            "CREATE TABLE parents (id INTEGER PRIMARY KEY); INSERT INTO parents VALUES (1);"
+            "CREATE TABLE children (id REFERENCES Parents ON DELETE CASCADE);"
+            "INSERT INTO children VALUES (1)"
+        )
+        self.assertIn("'children'", self.export("SELECT 2 AS id", "parents", "replace").stderr)
+        self.exported("SELECT unnest([1, 2]) AS id", "parents", "replace")
+        self.extract("SELECT id FROM children")
+        self.assertEqual(self.published("FROM t"), [(1,)])
+
+    def test_the_tables_of_one_source_show_one_moment(self):
+        self.sql("PRAGMA journal_mode = WAL; CREATE TABLE debits (n); CREATE TABLE credits (n)")
+        slow = f"SELECT count(*) AS n FROM ({self.series.format(count=300_000)})"
+        tables = {"debits": "SELECT n FROM debits"} | {f"p{n}": slow for n in range(6)}
+        self.write_extract(tables | {"credits": "SELECT n FROM credits"})
+        process = self.project.start("refresh")
+        while process.poll() is None:
+            self.sql("BEGIN; INSERT INTO debits VALUES (1); INSERT INTO credits VALUES (1); COMMIT")
+        self.assertIn("published", process.communicate()[1])
+        balance = "SELECT (SELECT count(*) FROM debits) - (SELECT count(*) FROM credits)"
+        self.assertEqual(self.published(balance), [(0,)])
+
     def test_a_missing_file_is_not_created(self):
         self.assertIn("nowhere.db", self.fails("SELECT 1 AS n", {"path": "nowhere.db"}))
         self.assertFalse((self.project.folder / "nowhere.db").exists())

@@ -12,6 +12,7 @@ class OdbcTest(PostgresSuite, DatabaseTest):
     type = "odbc"
     driver = "PostgreSQL Unicode"
     schema = "public"
+    realistic_rows = 20_000
     values = (
         ("true", "BOOLEAN", "true"),
         ("(-32768)::smallint", "SMALLINT", "-32768"),
@@ -99,6 +100,16 @@ class OdbcTest(PostgresSuite, DatabaseTest):
         self.exported("SELECT TIMESTAMPTZ '2024-02-29 19:00:00.5-04' AS at", "instants")
         stored = self.server.sql("SELECT at AT TIME ZONE 'UTC' FROM instants")
         self.assertEqual(stored, "2024-02-29 23:00:00.5")
+
+    def test_a_replace_changes_no_other_table(self):
+        self.server.sql(
+            "CREATE TABLE parents (id int PRIMARY KEY);"
+            "CREATE TABLE calm (id int REFERENCES parents);"
+            "CREATE TABLE children (id int REFERENCES parents ON DELETE CASCADE)"
+        )
+        self.assertIn(
+            "rows of children,", self.export("SELECT 1 AS id", "parents", "replace").stderr
+        )
 
     def test_a_refused_row_undoes_the_whole_write(self):
         self.server.sql(

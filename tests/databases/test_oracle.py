@@ -58,6 +58,6 @@ class OracleTest(Conformance, DatabaseTest):
 
     def write_extract(self, tables, source=None, **settings):
         """Oracle reads a name without quotes in upper case, and the suite's are in lower case."""
-        names = re.compile(r"\b(n|words?|id|changed|events)\b")
+        names = re.compile(r"\b(n|words?|id|changed|events|items|people)\b")
         quoted = {table: names.sub(r'"\1"', query) for table, query in tables.items()}
         super().write_extract(quoted, source, **settings)

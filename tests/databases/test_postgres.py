@@ -2,15 +2,21 @@
 
 import json
 
-from databases.conformance import UNICODE, Conformance, DatabaseTest
+from databases import realistic
+from databases.conformance import UNICODE, Conformance, DatabaseTest, TlsConformance
 from databases.postgres_suite import PostgresSuite
-from servers import PASSWORD
+from databases.relay import relay
+from databases.round_trip import round_trip
+from databases.transactional_suite import TransactionalSuite
+from servers import PASSWORD, wait_until
 
 UUID = "ff9619ff-8b86-d011-b42d-00c04fc964ff"
 INSTANT = "TIMESTAMP WITH TIME ZONE"
 
 
-class PostgresTest(PostgresSuite, DatabaseTest):
+class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTest):
+    timestamp_type = "timestamptz"
+    pause = "SELECT pg_sleep(0.1)::text AS n"
     type = scheme = "postgres"
     database = "shop"
     schema = "public"
@@ -159,3 +165,77 @@ class PostgresTest(PostgresSuite, DatabaseTest):
         self.assertEqual(done.returncode, 1)
         self.assertIn("password authentication failed", done.stderr)
         self.assertNotIn("hunter2", done.stdout + done.stderr)
+
+    def test_the_realistic_table_comes_back_equal_through_a_published_file(self):
+        self.exported(realistic.query(self.realistic_rows, self.writable), "customers")
+        self.assertEqual(round_trip(self, {"customers": "id"}), {"customers": self.realistic_rows})
+
+    def test_checksums_spare_the_source_a_list_of_its_keys(self):
+        keys = {
+            "n::int2": None,
+            "-n * 5000000000": None,
+            "repeat('é', n % 15) || n": "CAST(stamp AS date)",
+            "md5(n::text)::uuid": "CAST(stamp AS timestamp)",
+            "nullif(n, 1)": "CASE n WHEN 2 THEN NULL WHEN 3 THEN '-infinity' ELSE stamp END",
+        }
+        self.server.sql(
+            "CREATE TABLE many AS SELECT n, timestamptz '1969-01-01' + n * interval '1 h 1 us' "
+            "AS stamp FROM generate_series(1, 30000) n"
+        )
+        sent = []
+        port = self.enterContext(relay(self.server.port, on_request=sent.append))
+        source = self.connection(port=port) | {"tls": "disable"}
+        for number, (key, cursor) in enumerate(keys.items()):
+            query = f"SELECT {key} AS k, {cursor or 'stamp'} AS c FROM many"
+            for _ in range(2):
+                sent.clear()
+                self.extract(query, source, incremental={"cursor": "c", "key": ["k"]})
+            self.assertEqual(sum(b"COPY" in data for data in sent), 2, key)
+            self.server.sql(f"DELETE FROM many WHERE n = {5000 * (number + 1)}")
+            said = self.extract(query, source, incremental={"cursor": "c", "key": ["k"]})
+            self.assertIn("removed 1 row", said)
+            self.assertRegex(b"".join(sent), rb"= ANY \('\{-?\d+\}'", key)
+
+    def test_a_table_that_is_truncated_after_the_snapshot_is_not_taken_for_empty(self):
+        self.server.sql("CREATE TABLE reloaded AS SELECT 1 AS n")
+        waits = "SELECT pg_advisory_xact_lock_shared(1)::text AS n"
+        self.write_extract({f"w{n}": waits for n in range(4)} | {"t": "SELECT n FROM reloaded"})
+        with self.session() as run:
+            run("DO 'BEGIN PERFORM pg_advisory_lock(1); END'")
+            process = self.project.start("refresh")
+            waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+            wait_until(lambda: self.server.sql(waiting) == "4", "the first tables")
+            run("TRUNCATE reloaded; INSERT INTO reloaded VALUES (2)")
+        self.assertIn("reloaded was truncated", process.communicate(timeout=60)[1])
+
+    def test_a_replace_through_a_view_or_of_partitions_changes_no_other_table(self):
+        self.server.sql(
+            "CREATE TABLE whole (id int PRIMARY KEY) PARTITION BY RANGE (id);"
+            "CREATE TABLE piece PARTITION OF whole DEFAULT; CREATE VIEW shown AS TABLE whole;"
+            "CREATE TABLE detail (id int REFERENCES piece ON DELETE CASCADE);"
+            "CREATE TABLE tree (id int PRIMARY KEY, up int REFERENCES tree ON DELETE CASCADE)"
+        )
+        for table in ["whole", "shown"]:
+            self.assertIn("rows of detail", self.export("SELECT 1 AS id", table, "replace").stderr)
+        self.exported("SELECT 1 AS id", "tree", "replace")
+
+    def test_libpqs_own_stricter_settings_hold(self):
+        def logs_in(options="", host="127.0.0.1", **variables):
+            url = self.connection()["url"].replace("127.0.0.1", host) + options
+            self.write_extract({"t": "SELECT 1 AS n"}, {"url": url})
+            return self.project.attempt("refresh", **variables).returncode == 0
+
+        authority = str(self.server.certificate)
+        self.project.write("services", "[strict]\nsslmode=verify-full\n")
+        services = str(self.project.folder / "services")
+        self.assertFalse(logs_in(PGSSLMODE="verify-full"))
+        self.assertFalse(logs_in("?sslmode=require", PGSSLMODE="verify-full"))
+        self.assertFalse(logs_in("?service=strict", PGSERVICEFILE=services))
+        self.assertTrue(logs_in("?service=strict", PGSERVICEFILE=services, PGSSLROOTCERT=authority))
+        # Weir takes 127.1 for another machine.
+        self.assertFalse(logs_in("?host=127.1", PGSSLMODE="disable"))
+        renamed = f"?hostaddr=127.0.0.1&sslrootcert={authority}"
+        self.assertFalse(logs_in(f"{renamed}&sslmode=verify-full", "unnamed.invalid"))
+        self.assertTrue(logs_in(f"{renamed}&sslmode=verify-ca", "unnamed.invalid"))
+        source = {"url": self.connection()["url"] + "?sslrootcert=system"}
+        self.assertIn("certificate verify failed", self.fails("SELECT 1", source))

@@ -10,7 +10,7 @@ from databases.conformance import DatabaseTest
 from databases.postgres_server import PostgresServer
 from servers import CACHE, PASSWORD, require, wait_until
 
-# Enough rows for some to be on disk, and then a wait for as long as the table gate is empty.
+# Enough rows for some to be on disk, and then a wait for as long as the gate is shut.
 HALTING = "SELECT n, md5(n::text), n = 400000 AND held() FROM generate_series(1, 400000) n"
 
 
@@ -50,23 +50,27 @@ class ReadersTest(DatabaseTest):
     @classmethod
     def setUpClass(cls):
         cls.server = cls.enterClassContext(PostgresServer())
+        # A sequence, since no snapshot hides its changes.
         cls.server.sql(
-            "CREATE TABLE gate (); CREATE FUNCTION held() RETURNS bool LANGUAGE plpgsql AS $$ BEGIN"
-            " WHILE NOT EXISTS (TABLE gate) LOOP PERFORM pg_sleep(0.05); END LOOP; RETURN true;"
-            " END $$"
+            "CREATE SEQUENCE gate; CREATE FUNCTION held() RETURNS bool LANGUAGE plpgsql AS $$ BEGIN"
+            " WHILE (SELECT last_value = 1 FROM gate) LOOP PERFORM pg_sleep(0.05); END LOOP;"
+            " RETURN true; END $$"
         )
 
     def is_waiting(self):
         return self.server.sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
 
-    def start_halting_refresh(self):
-        """Publishes 3 rows, and returns a refresh that is in the middle of its second table."""
+    def start_halting_refresh(self, first="u"):
+        """Publishes 3 rows, and returns a refresh that is in the middle of the table t."""
         wait_until(lambda: not self.is_waiting(), "the server to drop an earlier test's query")
-        self.server.sql("DELETE FROM gate")
+        self.server.sql("SELECT setval('gate', 1)")
         self.extract("SELECT generate_series(1, 3) AS n", incremental={"cursor": "n"})
         self.path = self.project.folder / "out.duckdb"
         self.before = self.path.read_bytes()
-        self.write_extract({"u": "SELECT 1 AS n", "t": HALTING}, incremental={"cursor": "n"})
+        tables = {first: ""} | {"u": "SELECT 1 AS n", "t": HALTING}
+        self.write_extract(tables, incremental={"cursor": "n"})
+        with (self.project.folder / "extract.toml").open("a") as file:
+            file.write("limits.parallel = 1\n")
         process = self.project.start("refresh")
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
@@ -75,11 +79,13 @@ class ReadersTest(DatabaseTest):
 
     def check_untouched_and_then_refreshed(self):
         self.assertTrue(self.path.read_bytes() == self.before)
-        self.server.sql("INSERT INTO gate DEFAULT VALUES")
+        self.server.sql("SELECT setval('gate', 2)")
         self.project.weir("refresh")
         self.assertEqual(self.published("SELECT count(*) FROM t"), [(400_000,)])
         names = {path.name for path in self.project.folder.iterdir()}
-        self.assertEqual(names, {".weir", "extract.toml", "out.duckdb", "t.sql", "u.sql"})
+        self.assertEqual(
+            names, {".weir", "weir-data", "extract.toml", "out.duckdb", "t.sql", "u.sql"}
+        )
 
     @staticmethod
     def family(process):
@@ -90,7 +96,7 @@ class ReadersTest(DatabaseTest):
         process = self.start_halting_refresh()
         with OldClient(self.path, "READ_ONLY") as client:
             self.assertRegex(client.ask("SELECT version()"), r"^v1\.")
-            self.server.sql("INSERT INTO gate DEFAULT VALUES")
+            self.server.sql("SELECT setval('gate', 2)")
             self.assertEqual(process.wait(60), 0)
             self.assertEqual(client.ask("SELECT sum(n) FROM t"), "6")
             self.project.weir("rollback")
@@ -114,12 +120,20 @@ class ReadersTest(DatabaseTest):
         self.check_untouched_and_then_refreshed()
 
     def test_a_killed_worker_is_replaced_and_no_row_comes_twice(self):
-        process = self.start_halting_refresh()
+        process = self.start_halting_refresh(first="t")
         os.kill(self.family(process)[1], signal.SIGKILL)
         self.assertTrue(self.path.read_bytes() == self.before)
-        self.server.sql("INSERT INTO gate DEFAULT VALUES")
+        self.server.sql("SELECT setval('gate', 2)")
         self.assertEqual(process.wait(60), 0)
         self.assertEqual(self.published("SELECT count(*) FROM t, u"), [(400_000,)])
+
+    def test_tables_from_before_and_after_a_killed_worker_are_not_published_together(self):
+        process = self.start_halting_refresh()
+        os.kill(self.family(process)[1], signal.SIGKILL)
+        self.server.sql("SELECT setval('gate', 2)")
+        self.assertEqual(process.wait(60), 1)
+        self.assertIn("not of the same moment", process.stderr.read())
+        self.check_untouched_and_then_refreshed()
 
     def test_killing_the_database_changes_nothing(self):
         process = self.start_halting_refresh()

@@ -2,10 +2,12 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
-from databases.conformance import Conformance, DatabaseTest, ServerConformance
+from databases.conformance import Conformance, DatabaseTest, TlsConformance
 from databases.sqlserver_values import AS_DOUBLE, LONG_TEXT, NOT_FOR_TEDIOUS, TYPED, cast, text
 from databases.tds.server import TdsServer
 from databases.tds.session import LOGINS
@@ -21,6 +23,7 @@ class SqlServerSuite(Conformance):
     type = scheme = "sqlserver"
     database = "shop"
     schema = "dbo"
+    realistic_rows = 5_000
     values = (*(row[:3] for row in TYPED), *NOT_FOR_TEDIOUS)
     series = f"SELECT TOP ({{count}}) {NUMBERS} FROM {MANY_ROWS}"
     failing = f"SELECT CAST(SQRT(6000 - n) AS int) AS n FROM ({series.format(count=7000)}) s"
@@ -213,7 +216,7 @@ class PlainServer(TdsServer):
         return []
 
 
-class StandInTest(SqlServerSuite, ServerConformance, DatabaseTest):
+class StandInTest(SqlServerSuite, TlsConformance, DatabaseTest):
     @classmethod
     def setUpClass(cls):
         cls.server = cls.enterClassContext(TdsServer())
@@ -280,6 +283,21 @@ class StandInTest(SqlServerSuite, ServerConformance, DatabaseTest):
             source = self.connection(port=server.port) | {"tls_ca": str(server.certificate)}
             self.assertIn("certificate", self.fails("SELECT 1 AS n", source | {"tls": "verify"}))
             self.assertEqual(server.take_requests(), [])
+
+    def test_a_verified_login_names_the_host(self):
+        url = self.connection()["url"].replace("127.0.0.1", "localhost")
+        self.extract("SELECT 1 AS n", {"url": url, "tls_ca": str(self.server.certificate)})
+        self.assertEqual(self.server.take_requests()[0]["server_name"], "localhost")
+
+    def test_a_replace_changes_no_other_table(self):
+        self.create("parents", "id int", "VALUES (7)")
+        self.create("children", "id int")
+        with closing(sqlite3.connect(self.server.folder / "data.sqlite")) as catalog, catalog:
+            catalog.execute("INSERT INTO sys_foreign_keys VALUES ('children', 'parents', 1, 0)")
+        self.assertIn(
+            "rows of children", self.export("SELECT 1 AS id", "parents", "replace").stderr
+        )
+        self.assertEqual(self.tedious("SELECT id FROM parents"), [[7]])
 
     def test_parallel_logins_each_verify(self):
         self.project.write("odd; #name.crt", self.server.certificate.read_bytes())

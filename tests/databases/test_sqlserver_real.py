@@ -16,4 +16,4 @@ class RealServerTest(SqlServerSuite, DatabaseTest):
 
     def setUp(self):
         super().setUp()
-        self.tedious("DROP TABLE IF EXISTS written, words, listed, events")
+        self.tedious("DROP TABLE IF EXISTS written, words, listed, events, items, people")

@@ -1,7 +1,12 @@
 """Trino, on a real server."""
 
-from databases.conformance import UNICODE, DatabaseTest, ServerConformance
+import json
+import time
+
+from databases.conformance import UNICODE, DatabaseTest, TlsConformance
+from databases.http_proxy import Reply, http_proxy
 from databases.trino_server import TrinoServer
+from servers import wait_until
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
 ID = "61f0c404-5cb3-11e7-907b-a6006ad3dba0"
@@ -13,10 +18,11 @@ def extremes(name, duckdb_type, *texts):
     return [(f"CAST('{text}' AS {name})", duckdb_type, str(text)) for text in texts]
 
 
-class TrinoTest(ServerConformance, DatabaseTest):
+class TrinoTest(TlsConformance, DatabaseTest):
     type = scheme = "trino"
     database = "lake/shop"
     schema = "shop"
+    realistic_rows = 3_000  # Each 1,000 are a statement, of a second or more.
     values = (
         ("true", "BOOLEAN", "true"),
         *extremes("tinyint", "TINYINT", -128),
@@ -140,3 +146,59 @@ class TrinoTest(ServerConformance, DatabaseTest):
         self.exported("SELECT 1 AS n", "plain")
         self.exported("SELECT 2 AS n", "plain", "replace")
         self.assertEqual(self.server.sql("TABLE hive.shop.plain"), [[2]])
+
+    def through(self, handle):
+        port = self.enterContext(http_proxy(self.server.plain_port, handle))
+        return {"url": f"trino://weir@127.0.0.1:{port}/{self.database}"}
+
+    def losing_replies_to(self, statement, after_its_end):
+        """A connection on which the first statement with this text runs, but seems to fail."""
+        ids = []
+
+        def handle(method, path, body, forward):
+            reply = forward()
+            if statement in body and not ids:
+                ids.append(json.loads(reply.body)["id"])
+            elif method == "GET" and ids and ids[0] in path and reply.status == 200:
+                has_ended = "nextUri" not in json.loads(reply.body)
+                if has_ended if after_its_end else "executing" in path:
+                    return Reply(500)
+            return reply
+
+        return self.through(handle)
+
+    def test_retry_after_is_waited_for(self):
+        ready = time.monotonic() + 3
+
+        def handle(_method, _path, _body, forward):
+            return forward() if time.monotonic() > ready else Reply(503, b"", {"Retry-After": "3"})
+
+        self.extract("SELECT 1 AS n", self.through(handle))
+
+    def test_a_write_is_reported_as_it_ended_when_its_replies_are_lost(self):
+        self.server.sql("CREATE TABLE lost (n integer)")
+        running = (
+            "SELECT 1 FROM system.runtime.queries WHERE user = 'weir' AND query LIKE '%\"lost\"%' "
+            "AND state NOT IN ('FINISHED', 'FAILED')"
+        )
+        for n, after_its_end in enumerate([True, False]):
+            source = self.losing_replies_to(b'INSERT INTO "lost"', after_its_end)
+            done = self.export(f"SELECT {n} AS n", "lost", "append", source)
+            wait_until(lambda: not self.server.sql(running), "the write to end", 10)
+            arrived = self.server.sql(f"SELECT n FROM lost WHERE n = {n}")
+            self.assertEqual(arrived, [[n]] if done.returncode == 0 else [], done.stderr)
+        self.assertIn([0], self.server.sql("TABLE lost"))
+
+    def test_a_replace_in_two_steps_that_fails_leaves_the_old_rows(self):
+        self.database = "hive/steps"
+        self.server.sql("CREATE SCHEMA hive.steps")
+        self.exported("SELECT 1 AS n", "t")
+
+        def refuse_the_new_rows(_method, _path, body, forward):
+            return Reply(500) if b'INSERT INTO "t" (' in body else forward()
+
+        done = self.export("SELECT 2 AS n", "t", "replace", self.through(refuse_the_new_rows))
+        self.assertEqual((done.returncode, self.server.sql("TABLE hive.steps.t")), (1, [[1]]))
+        self.exported("SELECT 3 AS n", "t", "replace", self.losing_replies_to(b"DELETE FROM", True))
+        self.assertEqual(self.server.sql("TABLE hive.steps.t"), [[3]])
+        self.assertEqual(self.server.sql("SHOW TABLES FROM hive.steps"), [["t"]])

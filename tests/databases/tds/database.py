@@ -19,6 +19,10 @@ CREATE TABLE sys_schemas (name 'TEXT nvarchar(128)', schema_id 'TEXT int');
 INSERT INTO sys_schemas VALUES ('dbo', 1), ('guest', 2), ('sys', 4), ('db_owner', 16384);
 CREATE TABLE information_schema_tables (table_schema, table_name 'TEXT nvarchar(128)');
 CREATE TABLE information_schema_columns (table_schema, table_name, column_name, collation_name);
+CREATE VIEW sys_tables AS SELECT table_name AS name, table_name AS object_id
+  FROM information_schema_tables;
+CREATE TABLE sys_foreign_keys
+  (parent_object_id, referenced_object_id, delete_referential_action, is_disabled);
 """
 row_versions = itertools.count(250)
 
@@ -35,6 +39,7 @@ class Database:
         self.sqlite.create_function("SQRT", 1, math.sqrt)
         self.sqlite.create_function("SCHEMA_NAME", 0, lambda: "dbo")
         self.sqlite.create_function("COLLATIONPROPERTY", 2, lambda name, _: COLLATIONS[name][1])
+        self.sqlite.create_function("OBJECT_ID", 1, lambda name: tsql.unquote(name.split(".")[-1]))
         self.sqlite.create_function("rescale", 2, rescale)
         self.sqlite.create_function("next_version", 0, lambda: next(row_versions).to_bytes(8))
         self.numbers = itertools.count()

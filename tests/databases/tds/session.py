@@ -107,7 +107,7 @@ class Session:
             self.channel.tls = None
         user, database = (login_field(login, at).decode("utf-16-le") for at in (40, 68))
         password = unscramble(login_field(login, 44)).decode("utf-16-le")
-        self.log("login", user)
+        self.log("login", user, server_name=login_field(login, 52).decode("utf-16-le"))
         if (user, password) not in LOGINS or database != "shop":
             refusal = tokens.error(SqlError(18456, f"Login failed for user '{user}'."))
             self.channel.finish(refusal + tokens.done(tokens.FAILED))
@@ -119,8 +119,8 @@ class Session:
         self.channel.finish(tokens.done())
         return True
 
-    def log(self, kind, text):
-        entry = {"kind": kind, "text": text, "encrypted": self.channel.tls is not None}
+    def log(self, kind, text, **more):
+        entry = {"kind": kind, "text": text, "encrypted": self.channel.tls is not None} | more
         with (self.folder / "requests.jsonl").open("a") as file:
             file.write(json.dumps(entry) + "\n")
 
