@@ -27,8 +27,10 @@ test("a JavaScript node is added, connected, edited, previewed and run", async (
   await app.set("Timeout", "60");
   await app.set("Outputs", "doubled");
   await expect(app.node(id)).toContainText("doubled");
-  await app.field("Run every time").click();
   await expect(app.field("Run every time")).toBeChecked();
+  await app.field("Run every time").click();
+  await expect(app.field("Run every time")).not.toBeChecked();
+  await expect.poll(() => project.read("flow.yaml")).toContain("cache: true");
   expect(project.read("flow.yaml")).toContain("timeout: 60");
 
   await app.editCode();

@@ -17,7 +17,7 @@ export function exampleOf(key: string, type: string) {
   if (key === "location") return "Optional, such as EU";
   if (key === "endpoint" && type === "bigquery") return "Optional, in place of Google's";
   if (key === "working_schema") return "weir_work, for nodes that run on it";
-  if (key === "tls") return "disable, prefer, require or verify";
+  if (key === "tls") return "verify (the default), require, prefer or disable";
   if (key === "tls_ca") return "A PEM file";
   return undefined;
 }

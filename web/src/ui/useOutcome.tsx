@@ -1,11 +1,11 @@
 import { useState } from "react";
 
-import type { Tone } from "./Badge";
+import { ErrorNotice } from "./ErrorNotice";
 import { Notice } from "./Notice";
 
 /** Runs what a form's buttons do, one at a time, and keeps what came of the last. */
 export function useOutcome({ banner = true } = {}) {
-  const [outcome, setOutcome] = useState<{ tone: Tone; message: string }>();
+  const [outcome, setOutcome] = useState<string | Error>();
   const [busy, setBusy] = useState(false);
 
   async function attempt(action: () => Promise<unknown>, success?: string) {
@@ -14,19 +14,23 @@ export function useOutcome({ banner = true } = {}) {
     setOutcome(undefined);
     try {
       await action();
-      if (success) setOutcome({ tone: "good", message: success });
+      setOutcome(success);
     } catch (error) {
-      setOutcome({ tone: "error", message: (error as Error).message });
+      setOutcome(error as Error);
     }
     setBusy(false);
   }
 
   const notice = (
     <div role="status">
-      {outcome && (
-        <Notice tone={outcome.tone} banner={banner}>
-          {outcome.message}
-        </Notice>
+      {outcome instanceof Error ? (
+        <ErrorNotice error={outcome} banner={banner} />
+      ) : (
+        outcome && (
+          <Notice tone="good" banner={banner}>
+            {outcome}
+          </Notice>
+        )
       )}
     </div>
   );

@@ -116,13 +116,17 @@ test("a connection serves datasources and scripts, only to those with Connect", 
   await expect(vic.page.getByText("You cannot use this connection")).toBeVisible();
 });
 
-test("a connection's password never comes back", async ({ team }) => {
-  // A database that hangs up on everyone.
+/** A database that hangs up on everyone. */
+async function startRudeDatabase() {
   const database = createServer((socket) => socket.destroy())
     .listen(0, "127.0.0.1")
     .unref();
   await once(database, "listening");
-  const { port } = database.address() as AddressInfo;
+  return { database, port: (database.address() as AddressInfo).port };
+}
+
+test("a connection's password never comes back", async ({ team }) => {
+  const { database, port } = await startRudeDatabase();
   const app = await team.open("admin");
   app.refusals.add(400).add(422);
   await app.create("Connection");
@@ -140,6 +144,24 @@ test("a connection's password never comes back", async ({ team }) => {
   await expect(app.input("Connection").locator("[data-tone=error]")).toBeVisible();
   await expect(app.page.locator("body")).not.toContainText("hunter2");
   await inspect(app.page, "connection-secret");
+  database.close();
+});
+
+test("a connection that does not verify its server is marked", async ({ team }) => {
+  const { database, port } = await startRudeDatabase();
+  // Weir takes this spelling of the loopback address for another machine.
+  const url = `postgres://reader@127.1:${port}/shop`;
+  const app = await team.open("admin");
+  app.refusals.add(422);
+  await app.create("Connection");
+  await app.input("Name").fill("warehouse");
+  await app.input("URL").fill(`${url}?tls=prefer`);
+  await app.button("Create").click();
+  await expect(app.page.getByText("Unverified")).toBeVisible();
+  await app.input("URL").fill(url);
+  await app.button("Save").click();
+  await expect(app.page.getByText("Saved.")).toBeVisible();
+  await expect(app.page.getByText("Unverified")).toBeHidden();
   database.close();
 });
 
@@ -227,6 +249,15 @@ file = "positive.sql"`);
   await expect(reports).toContainText("3 rows");
   await expect(reports).toContainText("ids are positive");
   await inspect(app.page, "extract");
+
+  await app.button("Other ways to refresh").click();
+  await app.page.getByRole("menuitem", { name: "Refresh in full…" }).click();
+  await app.input("Table").selectOption("items");
+  await inspect(app.page, "extract-in-full", ".dialog");
+  const request = app.page.waitForRequest((it) => it.method() === "POST");
+  await app.submit("Refresh in full");
+  expect((await request).postDataJSON()).toEqual({ full_tables: ["items"] });
+  await expect(reports.getByRole("button", { name: "Run 2" })).toContainText("Succeeded");
   expect((await app.download("Download DuckDB file")).text).toContain("DUCK");
 
   await app.explore("Sample", "Shared tables");

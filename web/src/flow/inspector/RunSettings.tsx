@@ -61,7 +61,7 @@ export function RunSettings({ node, details }: { node: FlowNode; details: NodeDe
       <Checkbox
         label="Run every time"
         checked={details.cache === false}
-        onChange={(always) => set("cache", always ? false : null)}
+        onChange={(always) => set("cache", !always)}
       />
     </Section>
   );

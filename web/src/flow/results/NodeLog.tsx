@@ -34,7 +34,7 @@ export function NodeLog({ report, showSql, onGoTo }: NodeLogProps) {
       {stored.length > 0 && <p className="muted small">{stored.join(" · ")}</p>}
       {report.sql && (
         <details open={showSql}>
-          <summary>Executed SQL</summary>
+          <summary>{report.status === "blocked" ? "SQL that did not run" : "Executed SQL"}</summary>
           <SqlText sql={report.sql} />
         </details>
       )}

@@ -11,6 +11,8 @@ interface RunRequest {
   node?: string;
   only_ancestors?: boolean;
   force?: boolean;
+  full_tables?: string[];
+  accept_drift?: boolean;
 }
 
 /** Saves what was typed, then starts a run. Returns its number, unless it was refused. */

@@ -42,7 +42,7 @@ export default function ConnectionPage() {
 }
 
 function OpenConnection(props: { connection: SharedConnection; types: Record<string, string[]> }) {
-  const { item, type, is_database } = props.connection;
+  const { item, type, is_database, is_unverified } = props.connection;
   const canAdd = useCanAddSomewhere();
   const [keeping, setKeeping] = useState<Origin>();
   const keep = (schema: string, table: string) =>
@@ -51,6 +51,7 @@ function OpenConnection(props: { connection: SharedConnection; types: Record<str
     <>
       <ItemBar item={item}>
         <Badge tone="neutral">{type}</Badge>
+        {is_unverified && <Badge tone="warning">Unverified</Badge>}
         <span className="grow" />
       </ItemBar>
       <div className="columns">

@@ -1,12 +1,37 @@
-import { RefreshCw, Square } from "lucide-react";
+import { ChevronDown, Columns3, DatabaseZap, RefreshCw, Square } from "lucide-react";
+import { useState } from "react";
 
 import { StatusBadge } from "../../flow/labels";
 import { isActive, useRunState } from "../../flow/state/queries";
 import { cancelRun, startRun } from "../../flow/state/runs";
 import { useWorkspace } from "../../flow/state/workspace";
-import { Button } from "../../ui/Button";
+import { Button, IconButton } from "../../ui/Button";
+import { Options, SelectField } from "../../ui/Field";
+import { FormDialog } from "../../ui/FormDialog";
+import { Menu, MenuItem } from "../../ui/Menu";
 
-export function RefreshControls() {
+function FullRefreshDialog({ tables, onClose }: { tables: string[]; onClose: () => void }) {
+  const workspace = useWorkspace();
+  const [table, setTable] = useState("");
+  return (
+    <FormDialog
+      title="Refresh in full"
+      action="Refresh in full"
+      danger
+      onSubmit={() => startRun(workspace, table ? { full_tables: [table] } : { force: true })}
+      onClose={onClose}
+    >
+      <SelectField label="Table" value={table} onChange={setTable}>
+        <option value="">All tables</option>
+        <Options values={tables} />
+      </SelectField>
+      <p>Rows that the source no longer has are dropped, even those that were being kept.</p>
+    </FormDialog>
+  );
+}
+
+export function RefreshControls({ tables }: { tables: string[] }) {
+  const [isAsking, setIsAsking] = useState(false);
   const workspace = useWorkspace();
   const run = useRunState();
   const active = isActive(run);
@@ -31,6 +56,23 @@ export function RefreshControls() {
       >
         {active ? "Cancel refresh" : "Refresh"}
       </Button>
+      <Menu align="end" trigger={<IconButton icon={ChevronDown} label="Other ways to refresh" />}>
+        <MenuItem
+          icon={DatabaseZap}
+          disabled={active || !workspace.canRun}
+          onSelect={() => setIsAsking(true)}
+        >
+          Refresh in full…
+        </MenuItem>
+        <MenuItem
+          icon={Columns3}
+          disabled={active || !workspace.canRun}
+          onSelect={() => startRun(workspace, { accept_drift: true })}
+        >
+          Refresh and accept drift
+        </MenuItem>
+      </Menu>
+      {isAsking && <FullRefreshDialog tables={tables} onClose={() => setIsAsking(false)} />}
     </>
   );
 }
