@@ -3,13 +3,14 @@
 import os
 import shutil
 import socket
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from measure import BARE, WEIR, Ratio, Work, compare, peak_megabytes, write
+from measure import BARE, WEIR, Ratio, Work, clean, compare, peak_megabytes, run_once, write
 
 ROWS = 5_000_000
 TABLE = f"""
@@ -22,6 +23,20 @@ CREATE TABLE orders AS SELECT i::bigint AS id, abs(hashint4(i)) % 100000 AS cust
 FROM generate_series(1, {ROWS}) i;
 VACUUM FREEZE ANALYZE orders;
 """
+INDEXES = "ALTER TABLE orders ADD PRIMARY KEY (id); CREATE INDEX ON orders (placed_at)"
+
+# Half a percent of the rows change, as many are added, and 100 are deleted, all over the table.
+CHANGES = f"""
+SELECT max(id) AS last, max(placed_at) AS latest FROM orders \\gset
+UPDATE orders SET placed_at = timestamp :'latest' + interval '1 h' * random(), status = 'refunded'
+  WHERE id IN (SELECT (random() * :last)::bigint FROM generate_series(1, {ROWS // 200}));
+INSERT INTO orders SELECT :last + i, i, timestamp :'latest' + interval '1 h' * random(),
+  date '2024-01-01', 10, 1, 'open', md5(i::text) FROM generate_series(1, {ROWS // 200}) i;
+DELETE FROM orders
+  WHERE id IN (SELECT (random() * :last)::bigint FROM generate_series(1, 100));
+VACUUM ANALYZE orders; CHECKPOINT;
+"""
+
 EXTRACT = """
 output.path = "out.duckdb"
 limits.max_rows = -1
@@ -54,6 +69,24 @@ def server() -> Iterator[str]:
             call("pg_ctl", "-m", "immediate", "stop")
 
 
+def incremental(folder: Path, url: str) -> Ratio:
+    def sql(text: str) -> None:
+        subprocess.run(["psql", "-Xq", url], input=text, text=True, check=True)
+
+    settings = 'table = "orders", incremental = {cursor = "placed_at", key = ["id"]}'
+    extract = EXTRACT.format(url=url).replace('table = "orders"', settings)
+    write(folder, {"extract.toml": extract, "orders.sql": "SELECT * FROM orders"})
+    sql(INDEXES)
+    full, refresh = Work([WEIR, "refresh", "--full"], folder), Work([WEIR, "refresh"], folder)
+    fulls, refreshes = [], []
+    for _ in range(8):  # The first three only fill the kept generations.
+        fulls.append(run_once(full))
+        sql(CHANGES)
+        refreshes.append(run_once(refresh))
+    ours, baseline = statistics.median(refreshes[3:]), statistics.median(fulls[3:])
+    return Ratio("PostgreSQL, 1% of 5M rows changed / refresh --full", ours, baseline, "s", 0.333)
+
+
 def benchmark(folder: Path) -> list[Ratio]:
     with server() as url:
         subprocess.run(["psql", "-Xq", url], input=TABLE + "CHECKPOINT", text=True, check=True)
@@ -66,14 +99,17 @@ def benchmark(folder: Path) -> list[Ratio]:
                 "load.sql": "ATTACH 'bare.duckdb'; CREATE TABLE bare.orders AS FROM 'bare.csv'",
             },
         )
-        fresh = [".weir", "out.duckdb", "bare.*"]
+        fresh = [".weir", "weir-data", "out.duckdb", "bare.*"]
         refresh = Work([WEIR, "refresh"], folder, fresh)
         ours, bare = compare([refresh, Work(["sh", "-c", copy], folder, fresh)], 5)
         peak = peak_megabytes(refresh)
         write(folder, {"orders.sql": " UNION ALL ".join(["SELECT * FROM orders"] * 10)})
         peak_of_ten = peak_megabytes(refresh)
+        clean(refresh)
+        increment = incremental(folder, url)
     return [
         Ratio(r"PostgreSQL, 5M rows / psql \copy and a DuckDB load", ours, bare, "s", 0.65),
         Ratio("PostgreSQL, 5M rows, peak memory / 500 MB", peak, 500, "MB", 1),
         Ratio("PostgreSQL, 50M rows, peak memory / 500 MB", peak_of_ten, 500, "MB", 1),
+        increment,
     ]
