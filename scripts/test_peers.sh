@@ -3,6 +3,9 @@
 
 source scripts/cluster_servers.sh
 
+PEER_PACKAGES=(
+  libreoffice-calc-nogui curl openssl postgresql mariadb-server odbc-postgresql chromium git
+)
 TEDIOUS_VERSION=18.6.1
 
 need_tedious() {
@@ -17,8 +20,8 @@ need_tedious() {
 
 # Without micromamba, the tests of what comes from conda-forge report a skip.
 need_test_peers() {
-  need_packages libreoffice-calc-nogui curl openssl postgresql mariadb-server odbc-postgresql \
-    chromium git
+  need_packages "${PEER_PACKAGES[@]}"
+  need_flights
   need_npm_packages tests/lsp
   need_tedious
   need_clickhouse

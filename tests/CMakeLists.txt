@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(Python3 3.11 REQUIRED)
 include(GoogleTest)
+# Optimising the tests' own code takes far longer than running it.
+add_compile_options(-O0)
 
 add_library(fuzz_targets STATIC fuzz/targets.cc)
 target_link_libraries(fuzz_targets PRIVATE weir_analysis weir_worker weir_workspace duckdb
@@ -62,6 +64,8 @@ foreach(path IN LISTS database_files)
   cmake_path(GET path STEM module)
   string(REPLACE "test_" "databases/" name ${module})
   python_test(${name} -m unittest databases.${module})
+  # The longest start first, so that no core is left waiting for them at the end.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 COST 100)
 endforeach()
 
 # The web app in Chromium, and `weir lsp` with a real client.
