@@ -3,7 +3,7 @@ set_target_properties(weir-worker PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/weir"
 install(TARGETS weir weir-worker weir-server RUNTIME DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/build/share/weir/web DESTINATION share/weir)
 install(FILES ${WEIR_DUCKDB_DIR}/libduckdb.so DESTINATION lib/weir)
-install(FILES README.md LICENSE DESTINATION share/doc/weir)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/weir)
 install(FILES ${WEIR_DUCKDB_DIR}/LICENSE DESTINATION share/doc/weir/licences RENAME duckdb OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/weir)
 install(FILES packaging/completions/weir.bash DESTINATION share/bash-completion/completions RENAME weir)
