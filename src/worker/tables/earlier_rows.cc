@@ -64,10 +64,7 @@ std::string EarlierRows::Unmatched(Side side) {
   std::string first = WithCopyNumbers(reader_.Earlier(), shared) + " a";
   std::string second = WithCopyNumbers(reader_.target(), shared) + " b";
   if (side == Side::kNew) std::swap(first, second);
-  return fmt::format(
-      "({})", reader_.connection().Materialize(fmt::format(
-                  "SELECT * EXCLUDE ({3}) FROM {0} ANTI JOIN {1} ON {2} AND a.{3} = b.{3}", first,
-                  second, Match(true), kCopy)));
+  return "(" + reader_.connection().Materialize(WithoutPartners(first, second, Match(true))) + ")";
 }
 
 // Without a key, only whole rows tell which went. But a changed query may give old rows in a new
@@ -100,8 +97,28 @@ void EarlierRows::RefuseReplacedRows() {
       fmt::format("under the new key or cursor, other rows would replace {} that may be kept",
                   Counted(lost, "row")),
       "refresh under the old ones first, and name a key that tells all rows apart; or give up "
-      "those "
-      "rows with --accept-drift");
+      "those rows with --accept-drift");
+}
+
+// A changed query may give its rows other keys. They then meet earlier rows with other cursors.
+// Updates do so too, but they move the cursor forward, and seldom that of most rows.
+void EarlierRows::RefuseRemappedKeys() {
+  const LoadedColumn& cursor = columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
+  const auto meeting = [&](const std::string& also) {
+    return Count(fmt::format("{} b SEMI JOIN {} a ON {} AND {}", reader_.target(),
+                             reader_.Earlier(), Match(false), also));
+  };
+  const std::string moved = fmt::format("NOT ({})", Same(cursor));
+  const uint64_t others = meeting(moved);
+  if (others == 0) return;
+  const std::string went_back =
+      fmt::format("TRY_CAST(a.{0} AS {1}) > b.{0}", QuoteName(cursor.name), cursor.type);
+  if (meeting(went_back) == 0 && (others == 1 || 2 * others <= meeting("true"))) return;
+  throw JobError(fmt::format("the changed query gives the keys of {} to rows with other cursors, "
+                             "which may be other rows",
+                             Counted(others, "published row")),
+                 "refresh under the old query first, and give no row the key of another; or give "
+                 "up those rows with --accept-drift");
 }
 
 bool EarlierRows::AreMostlyOthers() {
@@ -140,7 +157,8 @@ void EarlierRows::RefuseLostColumns(const std::string& kept) {
 
 uint64_t EarlierRows::Keep() {
   const bool has_key = !job_.increment.key.empty();
-  if (has_key && job_.has_other_key && !job_.increment.accepts_drift) RefuseReplacedRows();
+  if (has_key && !job_.continues && !job_.increment.accepts_drift)
+    job_.has_other_key ? RefuseReplacedRows() : RefuseRemappedKeys();
   if (!has_key && job_.continues && AreMostlyOthers()) {
     throw JobError("most rows have changed without their cursor, and would be kept twice",
                    "name a key, or take columns such as now() out of the query");

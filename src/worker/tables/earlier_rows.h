@@ -32,6 +32,7 @@ class EarlierRows {
   // A subquery of the earlier rows to keep.
   std::string Purged();
   void RefuseReplacedRows();
+  void RefuseRemappedKeys();
   // Whether most of the new rows that have an earlier row's key or cursor differ from that row.
   bool AreMostlyOthers();
   void RefuseLostColumns(const std::string& kept);

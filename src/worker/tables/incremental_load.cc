@@ -168,6 +168,9 @@ class IncrementalLoad {
 
   // Fills in the columns, anew for each read, since they note the values that they see.
   Fetched FetchSince(Since& since) {
+    if (IsTime(since.kind) &&
+        (since.bound.starts_with("0000") || since.watermark.find("(BC)") != std::string::npos))
+      throw NeedsFullLoad("it would have to fetch from before the year 1");
     since.columns =
         reader_.link().Ask([query = query_](Driver& driver) { return driver.Describe(query); });
     const std::vector<LoadedColumn>& columns = result_.table.columns;

@@ -8,6 +8,8 @@
 namespace weir {
 namespace {
 
+constexpr const char* kCopy = R"("weir copy")";
+
 // `pick` is SQL over the cursor, which it calls {0}, and gives one of its finite values.
 std::optional<std::string> PickCursor(Connection& connection, const std::string& rows,
                                       const LoadedColumn& cursor, const std::string& pick) {
@@ -62,13 +64,15 @@ bool IsInteger(const std::string& type) {
   return IsOneOf(type, "TINYINT SMALLINT INTEGER BIGINT UTINYINT USMALLINT UINTEGER");
 }
 
+bool IsTime(ConstantKind kind) {
+  return kind == ConstantKind::kDate || kind == ConstantKind::kTimestamp ||
+         kind == ConstantKind::kInstant;
+}
+
 std::optional<std::string> Watermark(Connection& connection, const std::string& rows,
                                      const LoadedColumn& cursor) {
   const ConstantKind kind = KindOf(cursor.type);
-  if (kind != ConstantKind::kDate && kind != ConstantKind::kTimestamp &&
-      kind != ConstantKind::kInstant) {
-    return PickCursor(connection, rows, cursor, "max({0})");
-  }
+  if (!IsTime(kind)) return PickCursor(connection, rows, cursor, "max({0})");
   const std::string now = kind == ConstantKind::kInstant ? "now()" : "timezone('UTC', now())";
   return PickCursor(
       connection, rows, cursor,
@@ -128,6 +132,12 @@ std::string Agree(const std::vector<std::string>& names) {
 std::string WithCopyNumbers(const std::string& rows, const std::vector<std::string>& names) {
   return fmt::format("(SELECT *, row_number() OVER (PARTITION BY {}) AS {} FROM {})",
                      Join(names, ", "), kCopy, rows);
+}
+
+std::string WithoutPartners(const std::string& first, const std::string& second,
+                            const std::string& match) {
+  return fmt::format("SELECT * EXCLUDE ({3}) FROM {0} ANTI JOIN {1} ON {2} AND a.{3} = b.{3}",
+                     first, second, match, kCopy);
 }
 
 uint64_t KeepOnePerKey(Connection& connection, const std::string& table,

@@ -18,6 +18,7 @@ std::vector<size_t> IdentifyingColumns(const std::vector<LoadedColumn>& columns,
                                        const Increment& increment);
 // Whether a BIGINT holds every value of the type.
 bool IsInteger(const std::string& type);
+bool IsTime(ConstantKind kind);
 
 // These two give a cursor of `rows` as exact text, or nothing when it has none. The watermark is
 // the highest that is not in the future, so that one wrong date does not hide all later rows.
@@ -37,10 +38,12 @@ std::vector<std::string> IdentityOf(const Increment& increment);
 // The condition that the tables `a` and `b` agree in these columns. NULL equals NULL.
 std::string Agree(const std::vector<std::string>& names);
 
-// A subquery of `rows` that numbers those that agree in these columns, as kCopy. Joined on that
-// too, each row is matched at most once.
-constexpr const char* kCopy = R"("weir copy")";
+// A subquery of `rows` that numbers those that agree in these columns.
 std::string WithCopyNumbers(const std::string& rows, const std::vector<std::string>& names);
+// A query for the rows of `first` that have no partner in `second`. Both are subqueries with copy
+// numbers and their aliases, `a` and `b`, so each row is the partner of at most one.
+std::string WithoutPartners(const std::string& first, const std::string& second,
+                            const std::string& match);
 
 // Leaves of each key's rows the one with the highest cursor, and returns how many it removed.
 // Throws when that does not decide between rows that differ.

@@ -15,16 +15,11 @@ namespace {
 constexpr size_t kMostRanges = 200;
 constexpr size_t kMostListed = 1000;  // Oracle takes no longer list.
 constexpr int kRowsPerChecksum = 512;
-// Times outside these years, and NULL, count as the nearer end.
+// Among the ranges, times outside these years, and NULL, count as the nearer end.
 constexpr int64_t kEarliest = -30'610'224'000;  // 1000-01-01
 constexpr int64_t kLatest = 253'402'214'400;    // 9999-12-31
 
-bool IsTime(ConstantKind kind) {
-  return kind == ConstantKind::kDate || kind == ConstantKind::kTimestamp ||
-         kind == ConstantKind::kInstant;
-}
-
-std::string TimeConstant(ConstantKind kind, int64_t seconds, const char* fraction = "") {
+std::string TimeConstant(ConstantKind kind, int64_t seconds, const std::string& fraction = "") {
   const std::string text = UtcText(std::clamp(seconds, kEarliest, kLatest) * 1000);
   return Constant(Dialect::kPostgres,
                   kind == ConstantKind::kInstant ? kind : ConstantKind::kTimestamp,
@@ -69,11 +64,20 @@ std::vector<Range> RangesOfBlocks(Connection& connection, const std::string& blo
   return ranges;
 }
 
-Mirrored ClampedTime(const Mirrored& value, ConstantKind kind) {
-  return {fmt::format("least(greatest({}, {}), {})", value.there, TimeConstant(kind, kEarliest),
-                      TimeConstant(kind, kLatest)),
-          fmt::format("least(greatest(epoch_us({}), {}000000), {}000000)", value.here, kEarliest,
-                      kLatest)};
+// A timestamp hashes as its microseconds since 2000, and an infinite one as an end of their range.
+Mirrored HashOfTime(const Mirrored& value, ConstantKind kind, const Mirrored& seed) {
+  constexpr int64_t kYear2000 = 946'684'800;
+  constexpr int64_t kOddMicros = 135'797;  // NULL hashes as a time this long after the earliest.
+  const std::string timestamp =
+      kind == ConstantKind::kInstant ? "timezone(interval '0', " + value.there + ")" : value.there;
+  const std::string for_null =
+      TimeConstant(ConstantKind::kTimestamp, kEarliest, fmt::format(".{}", kOddMicros));
+  return {
+      fmt::format("timestamp_hash_extended(coalesce({}, {}), {})", timestamp, for_null, seed.there),
+      fmt::format("weir_hash_integer(CASE WHEN isfinite({0}) THEN epoch_us({0}) - {1}000000 "
+                  "WHEN {0} IS NULL THEN {2} WHEN {0} = 'infinity' THEN {3} ELSE ~{3} END, {4})",
+                  value.here, kYear2000, (kEarliest - kYear2000) * 1'000'000 + kOddMicros,
+                  INT64_MAX, seed.here)};
 }
 
 // Nothing for a type that the two do not hash alike.
@@ -85,18 +89,7 @@ std::optional<Mirrored> Hash(const Mirrored& value, const std::string& type, con
                     fmt::format("weir_hash_integer(coalesce({}::BIGINT, {}), {})", value.here,
                                 kForNull, seed.here)};
   }
-  if (const ConstantKind kind = KindOf(type); IsTime(kind)) {
-    const Mirrored time = ClampedTime(value, kind);
-    if (kind != ConstantKind::kInstant) {  // It hashes as its microseconds since 2000.
-      return Mirrored{
-          fmt::format("timestamp_hash_extended({}, {})", time.there, seed.there),
-          fmt::format("weir_hash_integer({} - 946684800000000, {})", time.here, seed.here)};
-    }
-    // An instant has no such function. An interval, which is slower, hashes as its microseconds.
-    return Mirrored{fmt::format("interval_hash_extended({} - {}, {})", time.there,
-                                TimeConstant(kind, 0), seed.there),
-                    fmt::format("weir_hash_integer({}, {})", time.here, seed.here)};
-  }
+  if (IsTime(KindOf(type))) return HashOfTime(value, KindOf(type), seed);
   if (!IsOneOf(type, "VARCHAR UUID")) return std::nullopt;
   return Mirrored{fmt::format(R"(hashtextextended(coalesce({}::text, '{}') COLLATE "C", {}))",
                               value.there, kForNull, seed.there),
@@ -107,9 +100,10 @@ std::optional<Mirrored> Hash(const Mirrored& value, const std::string& type, con
 Mirrored Position(const Mirrored& value, ConstantKind kind) {
   if (!IsTime(kind))
     return {"coalesce(" + value.there + "::int8, 0)", "coalesce(" + value.here + "::BIGINT, 0)"};
-  const Mirrored time = ClampedTime(value, kind);
-  return {"floor(date_part('epoch', " + time.there + "))::int8",
-          "floor(" + time.here + " / 1e6)::BIGINT"};
+  return {fmt::format("floor(date_part('epoch', least(greatest({}, {}), {})))::int8", value.there,
+                      TimeConstant(kind, kEarliest), TimeConstant(kind, kLatest)),
+          fmt::format("floor(least(greatest(epoch_us({}), {}000000), {}000000) / 1e6)::BIGINT",
+                      value.here, kEarliest, kLatest)};
 }
 
 // The median gap in a sample is not led astray by a few far values.
