@@ -126,16 +126,18 @@ class Painter {
     return {name, result.IsFused() ? std::nullopt : std::optional(output->rows), output->version};
   }
 
+  // Those of its last attempt, unless a result that needs no run has made them void.
+  std::vector<Diagnostic> FailuresOf(size_t node) {
+    const Freshness& known = freshness_[node];
+    if (known.state == Freshness::State::kValid && known.reason.empty()) return {};
+    return StandingErrors(open_, node);
+  }
+
   // Another node, whose failure keeps this one from exporting.
   std::optional<size_t> ObstacleTo(size_t node) {
     if (!flow_.nodes[node].code.exported) return std::nullopt;
-    if (obstacles_.empty()) {
-      obstacles_ = FindObstacles(flow_, [&](size_t i) {
-        const Freshness& known = freshness_[i];
-        return (known.state == Freshness::State::kValid && known.reason.empty()) ||
-               StandingErrors(open_, i).empty();
-      });
-    }
+    if (obstacles_.empty())
+      obstacles_ = FindObstacles(flow_, [&](size_t i) { return FailuresOf(i).empty(); });
     return obstacles_[node] != node ? obstacles_[node] : std::nullopt;
   }
 
@@ -147,7 +149,7 @@ class Painter {
               "held back, since '" + flow_.nodes[*obstacle].id + "' has failed"};
     }
     if (is_valid && known.reason.empty()) return {Badge::kValid, ""};
-    if (const std::vector<Diagnostic> errors = StandingErrors(open_, node); !errors.empty()) {
+    if (const std::vector<Diagnostic> errors = FailuresOf(node); !errors.empty()) {
       return {Badge::kFailed, errors[0].message};
     }
     if (HasError(bound_[node].errors)) return {Badge::kBroken, bound_[node].errors[0].message};
