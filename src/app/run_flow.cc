@@ -10,6 +10,7 @@
 #include "plan/selection.h"
 #include "run/cluster_nodes.h"
 #include "run/publisher.h"
+#include "run/retries.h"
 #include "run/sender.h"
 #include "store/collect.h"
 
@@ -76,10 +77,10 @@ void FreeRoom(Store& store, RunReport& report) try {
        .message = std::string("old results were not freed: ") + error.what()});
 }
 
-void RecordSending(Store& store, const RunRecord& run, const std::vector<Shipment>& spent) {
+void RecordSending(Store& store, const RunRecord& run, Sender& sender, const RunReport& report) {
   Transaction transaction(store.database(), Transaction::Kind::kWrite);
   UpdateRun(store, run);
-  for (const Shipment& shipment : spent) ForgetShipment(store, shipment);
+  sender.Conclude(report);
   store.SaveRemembered();
   transaction.Commit();
   TidyOutbox(store);
@@ -135,10 +136,11 @@ RunReport RunFlow(const RunOptions& options, Progress& progress) {
   report.id = changes.run.id;
   if (MovesAnyPointer(changes)) FreeRoom(open.store(), report);
   const auto is_file = [](const Outgoing& it) { return it.shipment.kind == Shipment::Kind::kFile; };
-  if (!std::ranges::all_of(changes.outgoing, is_file)) {
-    const std::vector<Shipment> spent = sender.Send(changes, execution.results, report, progress);
+  if (!std::ranges::all_of(changes.outgoing, is_file) || HasAppends(flow)) {
+    sender.Send(changes, execution.results, report, progress);
     RecordSending(open.store(),
-                  RecordWithNodes(open, plan, report, started, stopwatch.Milliseconds()), spent);
+                  RecordWithNodes(open, plan, report, started, stopwatch.Milliseconds()), sender,
+                  report);
   }
   report.milliseconds = stopwatch.Milliseconds();
   return report;

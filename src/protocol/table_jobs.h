@@ -63,6 +63,7 @@ struct Snapshot {
 struct TableAddress {
   std::string schema;
   std::string table;
+  bool operator==(const TableAddress&) const = default;
   WEIR_FIELDS(schema, table)
 };
 
@@ -125,9 +126,10 @@ struct SealJob {
 
 // An append that got through, in a run that did not make all of its deliveries.
 struct EarlierAppend {
+  TableAddress to;  // It counts only if this is the same table, perhaps under another spelling.
   Relation rows;
   std::string witness;
-  WEIR_FIELDS(rows, witness)
+  WEIR_FIELDS(to, rows, witness)
 };
 
 // Writes a stored relation to a database.

@@ -1,5 +1,5 @@
 // Writes of the same rows by the same node to the same table share a witness, from which the worker
-// can tell whether they have arrived. It is kept until a run has succeeded, and no export is owed.
+// can tell whether they have arrived. It is kept until its run is finished (see retries.h).
 // So a run that follows a kill or a failure does not repeat the appends that got through. If its
 // source has changed meanwhile, it appends only the rows that those did not have.
 
@@ -11,9 +11,11 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "plan/gate.h"
 #include "run/cluster_nodes.h"
 #include "run/loads.h"
+#include "run/retries.h"
 #include "store/history.h"
 
 namespace weir {
@@ -31,9 +33,20 @@ bool IsAppend(const Shipment& shipment) {
          nlohmann::json::parse(shipment.details).at("replace") == false;
 }
 
-nlohmann::json TableOf(const Shipment& shipment) {
+TableAddress TableOf(const Shipment& shipment) {
   const nlohmann::json details = nlohmann::json::parse(shipment.details);
-  return {details.at("address"), details.at("schema"), details.at("table"), details.at("replace")};
+  return {details.at("schema"), details.at("table")};
+}
+
+// Only the database can tell for certain, since it has a default schema and may ignore case.
+bool MayWriteAlike(const Shipment& a, const Shipment& b) {
+  if (a.kind != Kind::kTable || b.kind != Kind::kTable || IsAppend(a) != IsAppend(b)) return false;
+  const TableAddress one = TableOf(a);
+  const TableAddress other = TableOf(b);
+  return nlohmann::json::parse(a.details).at("address") ==
+             nlohmann::json::parse(b.details).at("address") &&
+         SameWord(one.table, other.table) &&
+         (one.schema.empty() || other.schema.empty() || SameWord(one.schema, other.schema));
 }
 
 }  // namespace
@@ -95,24 +108,15 @@ bool Sender::Follows(const Shipment& shipment, const Shipment& other) const {
   if (other.node == shipment.node) return true;
   const std::vector<Node>& nodes = open_.flow().nodes;
   const bool has_left = std::ranges::find(nodes, other.node, &Node::id) == nodes.end();
-  return has_left && shipment.kind == Kind::kTable && TableOf(other) == TableOf(shipment);
-}
-
-bool Sender::IsAnyExportOwed(const RunReport& report, int64_t since) const {
-  return std::ranges::any_of(open_.flow().nodes, [&](const Node& node) {
-    if (!node.code.exported || std::ranges::count(report.nodes, node.id, &NodeReport::id) > 0)
-      return false;
-    const std::optional<RunRecord> run = FindLastAttempt(open_.store(), open_.track(), node.id);
-    return run && run->id >= since &&
-           NodeReportFromJson(run->nodes[0].report).status != NodeStatus::kRan;
-  });
+  return has_left && MayWriteAlike(shipment, other);
 }
 
 std::vector<EarlierAppend> Sender::AppendsBefore(const Shipment& shipment) const {
   std::vector<EarlierAppend> appends;
   for (const Shipment& other : earlier_) {
-    if (Follows(shipment, other) && IsAppend(other) && TableOf(other) == TableOf(shipment)) {
-      appends.push_back({{PathOf(other.staged), nlohmann::json::parse(other.details).at("columns")},
+    if (Follows(shipment, other) && IsAppend(other) && MayWriteAlike(shipment, other)) {
+      appends.push_back({TableOf(other),
+                         {PathOf(other.staged), nlohmann::json::parse(other.details).at("columns")},
                          WitnessOf(other)});
     }
   }
@@ -126,7 +130,7 @@ std::vector<Message> Sender::WriteTable(Shipment& shipment, Aim aim) {
   });
   const Reply reply =
       open_.worker().Call(WriteTableJob{ConnectionOf(shipment).endpoint.value(),
-                                        {details.at("schema"), details.at("table")},
+                                        TableOf(shipment),
                                         details.at("replace"),
                                         {PathOf(shipment.staged), details.at("columns")},
                                         WitnessOf(shipment),
@@ -221,10 +225,7 @@ std::vector<Message> Sender::SendOne(Shipment& shipment, const Results& results,
   return {};
 }
 
-std::vector<Shipment> Sender::Send(Changes& changes, const Results& results, RunReport& report,
-                                   Progress& progress) {
-  std::vector<Shipment> spent;
-  std::vector<Shipment> sent;
+void Sender::Send(Changes& changes, const Results& results, RunReport& report, Progress& progress) {
   for (Outgoing& outgoing : changes.outgoing) {
     Shipment& shipment = outgoing.shipment;
     if (shipment.kind == Kind::kFile) continue;
@@ -235,8 +236,8 @@ std::vector<Shipment> Sender::Send(Changes& changes, const Results& results, Run
     try {
       if (report.interrupted) throw Error::Interrupted();
       std::ranges::move(SendOne(shipment, results, report), std::back_inserter(outcome.messages));
-      sent.push_back(shipment);
-      std::ranges::copy_if(earlier_, std::back_inserter(spent),
+      spent_.push_back(shipment);
+      std::ranges::copy_if(earlier_, std::back_inserter(spent_),
                            [&](const Shipment& other) { return Follows(shipment, other); });
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) open_.worker().Stop();
@@ -247,12 +248,11 @@ std::vector<Shipment> Sender::Send(Changes& changes, const Results& results, Run
     outcome.milliseconds += stopwatch.Milliseconds();
     if (!outcome.id.empty()) progress.NodeEnded(outcome);
   }
-  const bool is_unfinished =
-      !report.Succeeded() ||
-      (!spent.empty() && IsAnyExportOwed(report, std::ranges::min(spent, {}, &Shipment::run).run));
-  spent.insert(spent.end(), sent.begin(), sent.end());
-  if (is_unfinished) std::erase_if(spent, IsAppend);
-  return spent;
+}
+
+void Sender::Conclude(const RunReport& report) {
+  if (RecordRetries(open_, report)) std::erase_if(spent_, IsAppend);
+  for (const Shipment& shipment : spent_) ForgetShipment(open_.store(), shipment);
 }
 
 void Sender::NoteFailure(const Error& error, const Shipment& shipment, NodeReport& outcome,

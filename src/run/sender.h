@@ -21,10 +21,10 @@ class Sender {
 
   Outgoing Prepare(size_t node, StagedExport staged) const;
   Outgoing PrepareViews() const;
-  // After the commit. What fails is noted in the report. Returns the shipments that can be
-  // forgotten along with the run's last word.
-  std::vector<Shipment> Send(Changes& changes, const Results& results, RunReport& report,
-                             Progress& progress);
+  // After the commit. What fails is noted in the report.
+  void Send(Changes& changes, const Results& results, RunReport& report, Progress& progress);
+  // Part of the transaction that has the run's last word. Forgets what no retry will need.
+  void Conclude(const RunReport& report);
 
  private:
   enum class Aim { kDeliver, kFindOut };
@@ -34,8 +34,6 @@ class Sender {
   std::vector<Message> Upload(const Shipment& shipment);
   // Whether `other` is an earlier write by its node, which may have had another name then.
   bool Follows(const Shipment& shipment, const Shipment& other) const;
-  // Whether one that this run leaves out has failed or been held back, in run `since` or later.
-  bool IsAnyExportOwed(const RunReport& report, int64_t since) const;
   std::vector<EarlierAppend> AppendsBefore(const Shipment& shipment) const;
   std::vector<Message> WriteTable(Shipment& shipment, Aim aim);
   const ConnectionEntry& ConnectionOf(const Shipment& shipment);
@@ -48,6 +46,7 @@ class Sender {
 
   OpenFlow& open_;
   std::vector<Shipment> earlier_;
+  std::vector<Shipment> spent_;  // Those that this run has sent, and those that they follow.
 };
 
 }  // namespace weir

@@ -91,6 +91,14 @@ CREATE TABLE deliveries (
   target TEXT NOT NULL,
   details TEXT NOT NULL
 );
+CREATE TABLE retries (
+  flow TEXT NOT NULL,
+  environment TEXT NOT NULL,
+  run INTEGER NOT NULL,
+  node TEXT NOT NULL,
+  destination TEXT NOT NULL,
+  is_owed INTEGER NOT NULL
+);
 )sql",
 };
 

@@ -97,6 +97,26 @@ void TidyOutbox(Store& store) {
   }
 }
 
+std::vector<Retry> ListRetries(Store& store, const Track& track) {
+  return store.database()
+      .Query(
+          "SELECT run, node, destination, is_owed FROM retries WHERE flow = ? AND environment = ?",
+          track.flow, track.environment)
+      .All([](const Cursor& row) {
+        return Retry{row.Integer(0), row.Text(1), row.Text(2), row.Integer(3) != 0};
+      });
+}
+
+void SetRetries(Store& store, const Track& track, const std::vector<Retry>& retries) {
+  store.database().Run("DELETE FROM retries WHERE flow = ? AND environment = ?", track.flow,
+                       track.environment);
+  for (const Retry& retry : retries) {
+    store.database().Run("INSERT INTO retries VALUES (?, ?, ?, ?, ?, ?)", track.flow,
+                         track.environment, retry.run, retry.node, retry.destination,
+                         int64_t{retry.is_owed});
+  }
+}
+
 void DeliverFile(Store& store, const Track& track, const Shipment& file) {
   const std::string staged = PathOf(store, file.staged);
   const std::string destination = PathOf(store, file.destination);

@@ -33,6 +33,14 @@ struct Shipment {
   std::string details;  // The sender's own.
 };
 
+// An export of a run that has failed, which no later run has finished yet.
+struct Retry {
+  int64_t run = 0;  // The last one that worked on it, or on another export of the same run.
+  std::string node;
+  std::string destination;
+  bool is_owed = false;  // Otherwise it is an append that got through.
+};
+
 // Where rows wait that are to go to a bucket or a table, from the project's folder.
 constexpr const char* kOutboxFolder = ".weir/outbox";
 
@@ -46,6 +54,10 @@ void SetState(Store& store, Shipment& shipment, Shipment::State state);
 void ForgetShipment(Store& store, const Shipment& shipment);
 // Removes the files of kOutboxFolder that no record names.
 void TidyOutbox(Store& store);
+
+std::vector<Retry> ListRetries(Store& store, const Track& track);
+// Part of the caller's transaction. They replace the track's.
+void SetRetries(Store& store, const Track& track, const std::vector<Retry>& retries);
 
 // Renames a staged file into place, and forgets it.
 void DeliverFile(Store& store, const Track& track, const Shipment& file);

@@ -88,6 +88,18 @@ class DatabaseTest(ProjectTest):
         done = self.export(*arguments)
         self.assertEqual(done.returncode, 0, done.stderr)
 
+    def retry(self, table, schema):
+        """Appends a row in a run that fails, and then in one that names a schema."""
+        self.write_connections()
+        self.project.write("nodes/rows.sql", "SELECT 1 AS n")
+        self.project.write("nodes/broken.sql", "SELECT error('no') AS n")
+        export = {"id": "out", "template": "export_table", "in": {"source": "rows"}}
+        params = {"connection": "db", "table": table}
+        self.project.write_flow([{"id": "rows"}, {"id": "broken"}, export | {"params": params}])
+        self.assertIn("added 1 row", self.project.attempt("run").stderr)
+        self.project.write_flow([{"id": "rows"}, export | {"params": params | {"schema": schema}}])
+        self.project.run()
+
     def team_connection(self, source=None):
         """The administrator of a new team server, and the id of its connection db."""
         server = TeamServer(self.new_project().folder / "data")
@@ -218,6 +230,11 @@ class Conformance:
         self.assertEqual(contents(), (2501, 3123751, "b"))
         self.exported("SELECT 7 AS n", "words", "replace")
         self.assertEqual(contents(), (1, 7, None))
+
+    def test_a_retry_knows_its_table_with_the_default_schema_spelled_out(self):
+        self.retry("retried", self.schema)
+        self.extract("SELECT n FROM retried")
+        self.assertEqual(self.published("SELECT n::INTEGER FROM t"), [(1,)])
 
     def test_the_catalog_is_listed(self):
         self.exported("SELECT 1 AS id, 'a' AS label", "listed")

@@ -176,7 +176,8 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
             "-n * 5000000000": None,
             "repeat('é', n % 15) || n": "CAST(stamp AS date)",
             "md5(n::text)::uuid": "CAST(stamp AS timestamp)",
-            "nullif(n, 1)": "CASE n WHEN 2 THEN NULL WHEN 3 THEN '-infinity' ELSE stamp END",
+            "nullif(n, 1)": "CASE n WHEN 2 THEN NULL WHEN 3 THEN '-infinity' WHEN 4 THEN 'infinity' "
+            "WHEN 5 THEN '0044-03-15 BC' ELSE stamp END",
         }
         self.server.sql(
             "CREATE TABLE many AS SELECT n, timestamptz '1969-01-01' + n * interval '1 h 1 us' "
@@ -195,6 +196,19 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
             said = self.extract(query, source, incremental={"cursor": "c", "key": ["k"]})
             self.assertIn("removed 1 row", said)
             self.assertRegex(b"".join(sent), rb"= ANY \('\{-?\d+\}'", key)
+
+    def test_checksums_tell_the_farthest_times_and_null_apart(self):
+        for kind in ["date", "timestamp", "timestamptz"]:
+            self.server.sql(f"CREATE TABLE far_{kind}(k int, c {kind})")
+            self.server.sql(f"INSERT INTO far_{kind} VALUES (1, '2020-01-01'), (2, NULL)")
+            for time in ["infinity", "", "-infinity", "0044-03-15 BC", "0001-01-01", "0002-01-01"]:
+                value = f"nullif('{time}', '')::{kind}"
+                self.server.sql(
+                    f"SET TimeZone = UTC; UPDATE far_{kind} SET c = {value} WHERE k = 2"
+                )
+                self.extract(f"SELECT * FROM far_{kind}", incremental={"cursor": "c", "key": ["k"]})
+                found = self.published("SELECT c::DATE::TEXT FROM t WHERE k = 2")
+                self.assertEqual(found, [(time.replace("BC", "(BC)") or None,)], kind)
 
     def test_a_table_that_is_truncated_after_the_snapshot_is_not_taken_for_empty(self):
         self.server.sql("CREATE TABLE reloaded AS SELECT 1 AS n")
@@ -218,6 +232,11 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
         for table in ["whole", "shown"]:
             self.assertIn("rows of detail", self.export("SELECT 1 AS id", table, "replace").stderr)
         self.exported("SELECT 1 AS id", "tree", "replace")
+
+    def test_a_retry_into_a_namesake_in_another_schema_leaves_nothing_out(self):
+        self.server.sql("CREATE SCHEMA later; CREATE TABLE later.moved AS SELECT 2 AS n")
+        self.retry("moved", "later")
+        self.assertEqual(self.server.sql("SELECT sum(n) FROM later.moved"), "3")
 
     def test_libpqs_own_stricter_settings_hold(self):
         def logs_in(options="", host="127.0.0.1", **variables):

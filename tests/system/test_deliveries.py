@@ -160,6 +160,48 @@ class Deliveries(ProjectTest):
         self.project.run("--param=n=1", "--select", "first")
         self.assertEqual(self.copies(1), [2, 1])
 
+    def test_a_whole_run_after_a_retry_of_the_failed_export_repeats_no_write(self):
+        self.write_project()
+        self.fail_second()
+        for selection, copies in [(["--select", "second"], 1), ([], 1), ([], 2)]:
+            self.project.run("--param=n=1", *selection)
+            self.assertEqual(self.copies(1), [copies, copies])
+
+    def test_a_failed_export_is_still_owed_under_another_name(self):
+        self.write_project()
+        self.fail_second()
+        nodes = [
+            export("first", "export_table", connection="app", table="first"),
+            export("renamed", "export_table", connection="app", table="second"),
+        ]
+        self.project.write_flow([{"id": "a", "in": {"n": "params.n"}}, *nodes], variables={"n": 1})
+        self.project.run("--select", "first")
+        self.project.run()
+        self.assertEqual(self.copies(1), [1, 1])
+
+    def test_an_export_that_fails_in_runs_of_its_own_keeps_no_other_from_appending(self):
+        self.write_project()
+        database = self.project.folder / "app.db"
+        run_sqlite(database, "ALTER TABLE first RENAME n TO x; ALTER TABLE second RENAME n TO x")
+        for selected in ["first", "second"]:
+            run = self.project.attempt("run", "--param=n=1", "--select", selected)
+            self.assertEqual(run.returncode, 1)
+        run_sqlite(database, "ALTER TABLE first RENAME x TO n; ALTER TABLE second RENAME x TO n")
+        for copies in [1, 2]:
+            self.project.run("--param=n=1", "--select", "first")
+            self.assertEqual(self.copies(1), [copies, 0])
+
+    def test_a_value_of_an_earlier_type_does_not_pass_for_a_new_null(self):
+        self.write_project()
+        self.project.write("nodes/a.sql", "SELECT 1000 + $n AS n")
+        self.fail_second()
+        self.project.write("nodes/a.sql", "SELECT nullif($n, 0)::TINYINT AS n")
+        self.project.run()
+        with closing(sqlite3.connect(self.project.folder / "app.db")) as database:
+            self.assertEqual(
+                database.execute("SELECT n FROM first").fetchall(), [(0,), (1001,), (None,)]
+            )
+
     def test_a_write_is_not_repeated_after_its_node_and_columns_were_edited(self):
         self.write_project()
         self.fail_second()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "lang/literal.h"
 #include "worker/jobs.h"
 #include "worker/tables/link.h"
 
@@ -14,6 +15,32 @@ std::optional<std::string> FindName(const std::vector<std::string>& names,
   const auto is_alike = [&](const std::string& other) { return SameWord(other, name); };
   if (std::ranges::count_if(names, is_alike) != 1) return std::nullopt;
   return *std::ranges::find_if(names, is_alike);
+}
+
+bool FindTable(Driver& driver, TableAddress& address) {
+  if (!address.schema.empty())
+    address.schema = FindName(driver.ListSchemas(), address.schema).value_or(address.schema);
+  const std::optional<std::string> table =
+      FindName(driver.ListTables(address.schema), address.table);
+  address.table = table.value_or(address.table);
+  return table.has_value();
+}
+
+bool IsSameTable(Driver& driver, TableAddress a, TableAddress b) {
+  if (!FindTable(driver, a) || !FindTable(driver, b) || a.table != b.table) return false;
+  if (a.schema.empty() == b.schema.empty()) return a.schema == b.schema;
+  // A column's full name binds only if the short name of its table means that schema's table.
+  const Dialect dialect = driver.dialect();
+  const std::string query =
+      fmt::format("SELECT {}.{} FROM {}", QuoteTable(dialect, a.schema + b.schema, a.table),
+                  QuoteName(dialect, driver.ListColumns("", a.table).at(0).name),
+                  QuoteTable(dialect, "", a.table));
+  try {
+    driver.Describe(query);
+  } catch (const JobError&) {
+    return false;
+  }
+  return true;
 }
 
 std::vector<SourceColumn> DescribeTable(Driver& driver, TableAddress& address) {

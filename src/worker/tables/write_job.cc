@@ -7,7 +7,7 @@
 #include "worker/formats/exact_parquet.h"
 #include "worker/jobs.h"
 #include "worker/tables/catalog.h"
-#include "worker/tables/increments.h"
+#include "worker/tables/earlier_writes.h"
 #include "worker/tables/link.h"
 #include "worker/tables/witness.h"
 
@@ -157,78 +157,12 @@ uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address,
   return write.rows;
 }
 
-// Corrects the spelling of its names. False if there is no such table.
-bool FindTable(Driver& driver, TableAddress& to) {
-  if (!to.schema.empty()) to.schema = FindName(driver.ListSchemas(), to.schema).value_or(to.schema);
-  const std::optional<std::string> table = FindName(driver.ListTables(to.schema), to.table);
-  to.table = table.value_or(to.table);
-  return table.has_value();
-}
-
-// Whether an earlier try at this write got through. If not, its witness goes.
-bool WasWritten(Driver& driver, const WriteTableJob& job) {
-  const std::optional<Witness> witness = ReadWitness(job.witness);
-  TableAddress to = job.to;
-  if (witness && FindTable(driver, to) && HasArrived(driver, job, to, *witness)) return true;
-  if (!job.witness.empty()) RemoveTree(job.witness);
-  return false;
-}
-
-// A query for each of the earlier appends whose rows the table still has.
-std::vector<std::string> AppendedBefore(Driver& driver, const WriteTableJob& job) {
-  std::vector<std::string> appends;
-  bool were_removed = false;
-  for (const EarlierAppend& earlier : job.earlier) {
-    if (!StatFile(earlier.witness)) continue;
-    // Each left out the rows of those before it, so it does not count without them.
-    were_removed =
-        were_removed ||
-        !WasWritten(driver, {.to = job.to, .witness = earlier.witness, .was_confirmed = true});
-    if (were_removed) {
-      RemoveTree(earlier.witness);
-      continue;
-    }
-    appends.push_back(ReadParquet(earlier.rows.path, earlier.rows.schema));
-  }
-  return appends;
-}
-
-// A query for the rows that none of the appends had. The flow may have been edited since, so they
-// are compared in the columns that all have, as the types that those have now.
-std::string Without(Connection& connection, const std::string& rows,
-                    const std::vector<std::string>& appends) {
-  std::vector<Column> shared = connection.Describe(rows);
-  for (const std::string& append : appends) {
-    const std::vector<Column> then = connection.Describe(append);
-    std::erase_if(shared, [&](const Column& column) {
-      return std::ranges::none_of(
-          then, [&](const Column& other) { return SameWord(other.name, column.name); });
-    });
-  }
-  if (shared.empty()) return rows;
-  std::vector<std::string> names;
-  std::vector<std::string> casts;
-  for (const Column& column : shared) {
-    names.push_back(QuoteName(column.name));
-    casts.push_back(fmt::format("TRY_CAST({0} AS {1}) AS {0}", names.back(), column.type));
-  }
-  std::vector<std::string> had;
-  for (const std::string& append : appends) {
-    had.push_back(
-        "FROM " +
-        WithCopyNumbers(fmt::format("(SELECT {} FROM ({}))", Join(casts, ", "), append), names));
-  }
-  return connection.Materialize(fmt::format(
-      "SELECT * EXCLUDE ({3}) FROM {0} a ANTI JOIN ({1}) b ON {2} AND a.{3} = b.{3}",
-      WithCopyNumbers("(" + rows + ")", names), Join(had, " UNION ALL "), Agree(names), kCopy));
-}
-
 Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& job) {
   Transferred result;
   std::string rows = ReadParquet(job.rows.path, job.rows.schema);
   if (const std::vector<std::string> before = AppendedBefore(driver, job); !before.empty()) {
     const uint64_t all = CountOf(connection, rows);
-    rows = Without(connection, rows, before);
+    rows = WithoutAppended(connection, rows, before);
     const uint64_t left = CountOf(connection, rows);
     if (left < all) {
       result.messages.push_back(
@@ -276,9 +210,14 @@ Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
     return {.messages = {{"info", "an unfinished run has written these rows already"}}};
   if (job.only_finds_out) return {};
   RemoveTree(job.witness);  // A replace goes again, since the table may have been changed.
+  WriteTableJob write = job;
+  std::erase_if(write.earlier, [&](const EarlierAppend& earlier) {
+    return earlier.to != job.to &&
+           !in_new_session([&](Driver& driver) { return IsSameTable(driver, earlier.to, job.to); });
+  });
   Transferred result;
   try {
-    result = in_new_session([&](Driver& driver) { return Write(connection, driver, job); });
+    result = in_new_session([&](Driver& driver) { return Write(connection, driver, write); });
   } catch (const JobError& error) {
     WriteTableJob failed = job;
     failed.was_confirmed = false;

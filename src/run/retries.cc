@@ -1,0 +1,76 @@
+#include "run/retries.h"
+
+#include <algorithm>
+#include <set>
+
+#include "store/outbox.h"
+
+namespace weir {
+namespace {
+
+bool AppendsToTable(const Node& node) {
+  return node.code.exported && node.code.exported->table && !node.code.exported->table->replace;
+}
+
+// It may have been renamed since, or given another destination. Null if it has left the flow.
+const Node* NodeOf(const Flow& flow, const Retry& retry) {
+  auto node = std::ranges::find(flow.nodes, retry.node, &Node::id);
+  if (node == flow.nodes.end()) {
+    node = std::ranges::find_if(flow.nodes, [&](const Node& other) {
+      return other.code.exported && other.code.exported->destination == retry.destination;
+    });
+  }
+  return node != flow.nodes.end() ? &*node : nullptr;
+}
+
+const NodeReport* OutcomeOf(const RunReport& report, const Node& node) {
+  const auto outcome = std::ranges::find(report.nodes, node.id, &NodeReport::id);
+  return outcome != report.nodes.end() ? &*outcome : nullptr;
+}
+
+// The exports that failed or were held back, and the appends that got through.
+std::vector<Retry> RetriesOf(const Flow& flow, const RunReport& report) {
+  std::vector<Retry> retries;
+  for (const Node& node : flow.nodes) {
+    const NodeReport* outcome = node.code.exported ? OutcomeOf(report, node) : nullptr;
+    if (outcome == nullptr) continue;
+    const bool is_owed = outcome->status != NodeStatus::kRan;
+    if (is_owed || AppendsToTable(node))
+      retries.push_back({report.id, node.id, node.code.exported->destination, is_owed});
+  }
+  return retries;
+}
+
+}  // namespace
+
+bool HasAppends(const Flow& flow) {
+  return std::ranges::any_of(flow.nodes, AppendsToTable);
+}
+
+bool RecordRetries(OpenFlow& open, const RunReport& report) {
+  std::vector<Retry> left_out;
+  std::set<int64_t> retried_runs;
+  std::set<int64_t> owing_runs;
+  for (Retry& retry : ListRetries(open.store(), open.track())) {
+    const Node* node = NodeOf(open.flow(), retry);
+    if (node == nullptr) continue;
+    if (retry.is_owed) owing_runs.insert(retry.run);
+    if (OutcomeOf(report, *node) != nullptr) {
+      retried_runs.insert(retry.run);
+    } else {
+      left_out.push_back(std::move(retry));
+    }
+  }
+  bool is_unfinished = !report.Succeeded();
+  for (Retry& retry : left_out) {
+    if (!retried_runs.contains(retry.run)) continue;
+    is_unfinished |= owing_runs.contains(retry.run);
+    retry.run = report.id;
+  }
+  if (is_unfinished)
+    std::ranges::move(RetriesOf(open.flow(), report), std::back_inserter(left_out));
+  SetRetries(open.store(), open.track(), left_out);
+  return is_unfinished;
+}
+
+}  // namespace weir
