@@ -56,6 +56,8 @@ class Succession {
     copy_ = open.store().objects().NewStagingPath();
     LinkOrCopy(std::filesystem::canonical(next_.destination()), old_);
     open.worker().Start();  // It gets ready while the file is copied.
+    // Nobody reads these, and memory that was just freed is the quickest for the copy to fill.
+    for (const int64_t generation : kept_.List()) Uncache(kept_.PathOf(generation));
     CopyFile(old_, copy_);
     before_ = ReadOwnManifest(open, copy_);
   }

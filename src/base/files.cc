@@ -215,6 +215,11 @@ void StartSync(const std::string& path) {
   sync_file_range(File::Open(path, O_RDONLY).descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+void Uncache(const std::string& path) {
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
 std::string JoinPath(std::string_view folder, std::string_view path) {
   if (folder.empty() || path.starts_with('/')) return std::string(path);
   std::string joined(folder);

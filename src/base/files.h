@@ -72,6 +72,8 @@ void CopyPermissions(const std::string& from, const std::string& to);
 void Sync(const std::vector<std::string>& paths);
 // Has the disk take a file in the background, so that a later sync finds little to do.
 void StartSync(const std::string& path);
+// Frees the memory in which the system caches a file, if it can.
+void Uncache(const std::string& path);
 
 // `path` itself when it is absolute.
 std::string JoinPath(std::string_view folder, std::string_view path);

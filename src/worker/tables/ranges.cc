@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kMostRanges = 200;
 constexpr size_t kMostListed = 1000;  // Oracle takes no longer list.
 constexpr int kRowsPerChecksum = 512;
+constexpr int64_t kForNull = -7'046'029'254'386'353'131;
 // Among the ranges, times outside these years, and NULL, count as the nearer end.
 constexpr int64_t kEarliest = -30'610'224'000;  // 1000-01-01
 constexpr int64_t kLatest = 253'402'214'400;    // 9999-12-31
@@ -80,14 +81,17 @@ Mirrored HashOfTime(const Mirrored& value, ConstantKind kind, const Mirrored& se
                   INT64_MAX, seed.here)};
 }
 
+Mirrored AsInteger(const Mirrored& value) {
+  return {fmt::format("coalesce({}::int8, {})", value.there, kForNull),
+          fmt::format("coalesce({}::BIGINT, {})", value.here, kForNull)};
+}
+
 // Nothing for a type that the two do not hash alike.
 std::optional<Mirrored> Hash(const Mirrored& value, const std::string& type, const Mirrored& seed) {
-  constexpr int64_t kForNull = -7'046'029'254'386'353'131;
   if (IsInteger(type)) {
-    return Mirrored{fmt::format("hashint8extended(coalesce({}::int8, {}), {})", value.there,
-                                kForNull, seed.there),
-                    fmt::format("weir_hash_integer(coalesce({}::BIGINT, {}), {})", value.here,
-                                kForNull, seed.here)};
+    const Mirrored integer = AsInteger(value);
+    return Mirrored{fmt::format("hashint8extended({}, {})", integer.there, seed.there),
+                    fmt::format("weir_hash_integer({}, {})", integer.here, seed.here)};
   }
   if (IsTime(KindOf(type))) return HashOfTime(value, KindOf(type), seed);
   if (!IsOneOf(type, "VARCHAR UUID")) return std::nullopt;
@@ -140,7 +144,9 @@ std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQu
   std::optional<size_t> ranged;
   for (const size_t column : compared) {
     const std::string& type = columns[column].type;
-    if (hash) hash = Hash(value_of(column), type, *hash);
+    // Each hash seeds the next. A first integer is a seed as it is, which spares the source a call.
+    const bool is_seed = IsInteger(type) && column == compared.front() && column != compared.back();
+    if (hash) hash = is_seed ? AsInteger(value_of(column)) : Hash(value_of(column), type, *hash);
     if (!ranged && (IsInteger(type) || IsTime(KindOf(type)))) ranged = column;
   }
   if (!hash || !ranged ||
