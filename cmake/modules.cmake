@@ -7,6 +7,16 @@ function(weir_module name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(weir_${name} STATIC ${sources})
 
+  # A batch is linked whole. So that `weir` gets none of the team server, none spans two folders.
+  set_target_properties(weir_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
+    list(LENGTH in_${folder} place)
+    list(APPEND in_${folder} ${source})
+    math(EXPR batch "${place} / ${CMAKE_UNITY_BUILD_BATCH_SIZE}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+  endforeach()
+
   set(headers ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${headers})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${headers}/${name} SYMBOLIC)
