@@ -121,26 +121,30 @@ void EarlierRows::RefuseRemappedKeys() {
                  "up those rows with --accept-drift");
 }
 
-bool EarlierRows::AreMostlyOthers() {
+bool EarlierRows::AreMostlyOthers(uint64_t least) {
   const auto matching = [&](bool by_whole_row) {
     return Count(fmt::format("{} b SEMI JOIN {} a ON {}", reader_.target(), reader_.Earlier(),
                              Match(by_whole_row)));
   };
   const uint64_t known = matching(false);
   const uint64_t others = known - matching(true);
-  return others > 1 && 2 * others > known;
+  return others >= least && 2 * others > known;
 }
 
 uint64_t EarlierRows::CountGone() {
   return Count(Gone());
 }
 
-void EarlierRows::RefuseReusedKeys() {
-  if (!AreMostlyOthers()) return;
+void EarlierRows::RefuseReusedKeys(Restart restart) {
+  const std::optional<std::string> key = NumberKeyOf(columns_, job_.increment);
+  const bool have_fallen =
+      key && IsHighestBelow(reader_.connection(), *key, reader_.target(), reader_.Earlier());
+  if (restart == Restart::kOfKeys && !have_fallen) return;
+  if (!AreMostlyOthers(have_fallen ? 1 : 2)) return;
   throw JobError(
       "the source's keys seem to have started again, so new rows would overwrite kept ones",
-      "give the new rows keys of their own in the query, as with id + 1000000; or drop the kept "
-      "rows with --full");
+      "give the new rows keys of their own in the query, as with id + 1000000; or, if they are the "
+      "same rows, refresh once with --accept-drift");
 }
 
 void EarlierRows::RefuseLostColumns(const std::string& kept) {

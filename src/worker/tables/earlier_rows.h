@@ -7,6 +7,9 @@
 
 namespace weir {
 
+// What the newest rows suggest has started again.
+enum class Restart { kOfCursor, kOfKeys };
+
 // The published rows of a table that has just been loaded in full, with these columns.
 class EarlierRows {
  public:
@@ -18,7 +21,7 @@ class EarlierRows {
   // throws rather than change one.
   uint64_t Keep();
   // Throws if most of the source's rows that have an earlier row's key are other rows.
-  void RefuseReusedKeys();
+  void RefuseReusedKeys(Restart restart);
 
  private:
   enum class Side { kEarlier, kNew };
@@ -33,8 +36,9 @@ class EarlierRows {
   std::string Purged();
   void RefuseReplacedRows();
   void RefuseRemappedKeys();
-  // Whether most of the new rows that have an earlier row's key or cursor differ from that row.
-  bool AreMostlyOthers();
+  // Whether most of the new rows that have an earlier row's key or cursor differ from that row,
+  // and at least so many.
+  bool AreMostlyOthers(uint64_t least = 2);
   void RefuseLostColumns(const std::string& kept);
   uint64_t Count(const std::string& rows);
 

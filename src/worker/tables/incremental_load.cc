@@ -134,7 +134,7 @@ class IncrementalLoad {
     if (!job_.before) return;
     EarlierRows earlier(reader_, result_.table.columns);
     if (increment_.keeps_deleted) {
-      if (may_have_restarted_ && HasKey()) earlier.RefuseReusedKeys();
+      if (restart_ && HasKey() && !increment_.accepts_drift) earlier.RefuseReusedKeys(*restart_);
       if (const uint64_t kept = earlier.Keep())
         Note("info", fmt::format("kept {} that the source no longer has", Counted(kept, "row")));
     } else if (job_.continues) {
@@ -150,6 +150,7 @@ class IncrementalLoad {
     Since since = LowerBound(connection_, before, increment_);
     const Fetched newer = FetchSince(since);
     CheckCursorWentOn(newer);
+    if (increment_.keeps_deleted) CheckKeysWentOn(newer);
     Note("info", fmt::format("fetched {} with {} from {} on", Counted(newer.rows, "row"),
                              increment_.cursor, since.bound));
     Admit(newer);
@@ -160,7 +161,7 @@ class IncrementalLoad {
       throw NeedsFullLoad("a row without a cursor has the key of one that had a cursor");
     }
     // Rows without a cursor come each time, and without a key nothing else says that one got one.
-    if (!HasKey())
+    if (!HasKey() && !increment_.keeps_deleted)
       connection_.Execute(fmt::format("DELETE FROM {} WHERE {} IS NULL", target_, cursor_));
     Merge(newer.table);
     if (increment_.reconciles) Reconcile(since.columns);
@@ -199,8 +200,23 @@ class IncrementalLoad {
                             Count(fmt::format("{0} a SEMI JOIN {1} b ON {2} AND a.{3} = b.{3}",
                                               last, newer.table, Agree(identity_), cursor_)) == 1 &&
                             Count(fmt::format("(FROM {} EXCEPT FROM {})", last, newer.table)) == 1;
-    may_have_restarted_ = went_back || is_another;
-    if (may_have_restarted_) throw NeedsFullLoad("its cursor may have started again");
+    if (!went_back && !is_another) return;
+    restart_ = Restart::kOfCursor;
+    throw NeedsFullLoad("its cursor may have started again");
+  }
+
+  // Ids that start again under a cursor that goes on look like an update of all the lowest ids.
+  void CheckKeysWentOn(const Fetched& newer) {
+    const std::optional<std::string> key = NumberKeyOf(result_.table.columns, increment_);
+    if (!key || !IsHighestBelow(connection_, *key, newer.table, target_)) return;
+    const std::string lowest = fmt::format("(FROM {0} WHERE {1} <= (SELECT max({1}) FROM {2}))",
+                                           target_, *key, newer.table);
+    const uint64_t updated =
+        Count(fmt::format("{0} a SEMI JOIN {1} b ON {2} AND a.{3} IS DISTINCT FROM b.{3}", lowest,
+                          newer.table, Agree(identity_), cursor_));
+    if (updated < 2 || updated < Count(lowest)) return;
+    restart_ = Restart::kOfKeys;
+    throw NeedsFullLoad("its keys may have started again");
   }
 
   void Merge(const std::string& rows) {
@@ -352,7 +368,7 @@ class IncrementalLoad {
   const std::string cursor_;
   const std::vector<std::string> identity_;
   bool is_ordered_ = true;  // The cursor compares here as it does in the source.
-  bool may_have_restarted_ = false;
+  std::optional<Restart> restart_;
   std::vector<Message> listed_notes_;  // Of the values that were read to be compared.
   Transferred result_;
 };

@@ -69,6 +69,21 @@ bool IsTime(ConstantKind kind) {
          kind == ConstantKind::kInstant;
 }
 
+std::optional<std::string> NumberKeyOf(const std::vector<LoadedColumn>& columns,
+                                       const Increment& increment) {
+  if (increment.key.size() != 1) return std::nullopt;
+  const LoadedColumn& key = columns[FindColumn(columns, increment.key[0], "key")];
+  if (KindOf(key.type) != ConstantKind::kNumber) return std::nullopt;
+  return QuoteName(key.name);
+}
+
+bool IsHighestBelow(Connection& connection, const std::string& column, const std::string& rows,
+                    const std::string& others) {
+  return connection.FetchValue(fmt::format(
+             "SELECT ((SELECT max({0}) FROM {1}) < (SELECT max({0}) FROM {2}))::VARCHAR", column,
+             rows, others)) == "true";
+}
+
 std::optional<std::string> Watermark(Connection& connection, const std::string& rows,
                                      const LoadedColumn& cursor) {
   const ConstantKind kind = KindOf(cursor.type);

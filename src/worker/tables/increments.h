@@ -20,6 +20,13 @@ std::vector<size_t> IdentifyingColumns(const std::vector<LoadedColumn>& columns,
 bool IsInteger(const std::string& type);
 bool IsTime(ConstantKind kind);
 
+// The key's name in SQL, if it is one column of numbers.
+std::optional<std::string> NumberKeyOf(const std::vector<LoadedColumn>& columns,
+                                       const Increment& increment);
+// Whether the column's highest value in `rows` is below its highest in `others`.
+bool IsHighestBelow(Connection& connection, const std::string& column, const std::string& rows,
+                    const std::string& others);
+
 // These two give a cursor of `rows` as exact text, or nothing when it has none. The watermark is
 // the highest that is not in the future, so that one wrong date does not hide all later rows.
 std::optional<std::string> Watermark(Connection& connection, const std::string& rows,
