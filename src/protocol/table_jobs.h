@@ -143,8 +143,10 @@ struct WriteTableJob {
   std::string witness;
   bool was_confirmed = false;  // The witnessed write is known to have succeeded.
   bool only_finds_out = false;
+  bool is_forced = false;  // Rows go again that were written and have been found missing.
   std::vector<EarlierAppend> earlier;  // Oldest first. Their rows are left out.
-  WEIR_FIELDS(endpoint, to, replace, rows, witness, was_confirmed, only_finds_out, earlier)
+  WEIR_FIELDS(endpoint, to, replace, rows, witness, was_confirmed, only_finds_out, is_forced,
+              earlier)
 };
 
 // Lists the schemas, one's tables, or one table's columns with their types.

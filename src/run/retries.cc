@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "store/outbox.h"
 
 namespace weir {
@@ -12,15 +13,20 @@ bool AppendsToTable(const Node& node) {
   return node.code.exported && node.code.exported->table && !node.code.exported->table->replace;
 }
 
+// A table goes by its name alone, since its schema and connection can be spelled in several ways.
+std::string DestinationOf(const Export& exported) {
+  return exported.table ? Lower(exported.table->table) : exported.destination;
+}
+
 // It may have been renamed since, or given another destination. Null if it has left the flow.
 const Node* NodeOf(const Flow& flow, const Retry& retry) {
-  auto node = std::ranges::find(flow.nodes, retry.node, &Node::id);
-  if (node == flow.nodes.end()) {
-    node = std::ranges::find_if(flow.nodes, [&](const Node& other) {
-      return other.code.exported && other.code.exported->destination == retry.destination;
-    });
-  }
-  return node != flow.nodes.end() ? &*node : nullptr;
+  const auto likeness = [&](const Node& node) {
+    if (!node.code.exported) return 0;
+    return (DestinationOf(*node.code.exported) == retry.destination ? 2 : 0) +
+           (node.id == retry.node ? 1 : 0);
+  };
+  const auto node = std::ranges::max_element(flow.nodes, {}, likeness);
+  return node != flow.nodes.end() && likeness(*node) > 0 ? &*node : nullptr;
 }
 
 const NodeReport* OutcomeOf(const RunReport& report, const Node& node) {
@@ -36,7 +42,7 @@ std::vector<Retry> RetriesOf(const Flow& flow, const RunReport& report) {
     if (outcome == nullptr) continue;
     const bool is_owed = outcome->status != NodeStatus::kRan;
     if (is_owed || AppendsToTable(node))
-      retries.push_back({report.id, node.id, node.code.exported->destination, is_owed});
+      retries.push_back({report.id, node.id, DestinationOf(*node.code.exported), is_owed});
   }
   return retries;
 }

@@ -24,8 +24,13 @@ namespace {
 using Kind = Shipment::Kind;
 using State = Shipment::State;
 
+// Without the login, since a failed write is often mended with another. In Oracle it is the schema.
 std::string AddressOf(const ConnectionEntry& connection) {
-  return connection.endpoint ? AddressDigest(*connection.endpoint) : Digest(connection.service);
+  if (!connection.endpoint) return Digest(connection.service);
+  Endpoint database = *connection.endpoint;
+  if (database.dialect != Dialect::kOracle) database.user.clear();
+  if (IsOnThisMachine(database.host)) database.host.clear();
+  return AddressDigest(database);
 }
 
 bool IsAppend(const Shipment& shipment) {
@@ -107,8 +112,10 @@ bool Sender::Follows(const Shipment& shipment, const Shipment& other) const {
   if (other.state != State::kSent || other.run >= shipment.run) return false;
   if (other.node == shipment.node) return true;
   const std::vector<Node>& nodes = open_.flow().nodes;
-  const bool has_left = std::ranges::find(nodes, other.node, &Node::id) == nodes.end();
-  return has_left && MayWriteAlike(shipment, other);
+  return MayWriteAlike(shipment, other) && std::ranges::none_of(nodes, [&](const Node& node) {
+           return node.id == other.node && node.code.exported && node.code.exported->table &&
+                  SameWord(node.code.exported->table->table, TableOf(other).table);
+         });
 }
 
 std::vector<EarlierAppend> Sender::AppendsBefore(const Shipment& shipment) const {
@@ -136,6 +143,7 @@ std::vector<Message> Sender::WriteTable(Shipment& shipment, Aim aim) {
                                         WitnessOf(shipment),
                                         was_confirmed,
                                         aim == Aim::kFindOut,
+                                        is_forced_,
                                         AppendsBefore(shipment)});
   if (const auto* failure = std::get_if<Failure>(&reply.body)) {
     if (failure->is_undecided) SetState(open_.store(), shipment, State::kUndecided);
@@ -155,7 +163,7 @@ void Sender::GiveUp(Shipment& shipment) {
   if (shipment.state == State::kDue) SetState(open_.store(), shipment, State::kInDoubt);
 }
 
-void Sender::Finish(Shipment& shipment, bool force) {
+void Sender::Finish(Shipment& shipment) {
   const Flow& flow = open_.flow();
   switch (shipment.kind) {
     case Kind::kFile:
@@ -176,7 +184,7 @@ void Sender::Finish(Shipment& shipment, bool force) {
   }
   if (shipment.state == State::kSent) return;
   if (shipment.state == State::kUndecided) {
-    if (!force) return SetState(open_.store(), shipment, State::kSent);
+    if (!is_forced_) return SetState(open_.store(), shipment, State::kSent);
     const auto is_resent = [&](const Shipment& other) {
       return other.target == shipment.target && other.state == State::kSent;
     };
@@ -187,6 +195,7 @@ void Sender::Finish(Shipment& shipment, bool force) {
 }
 
 void Sender::FinishEarlier(bool force, RunReport& report) {
+  is_forced_ = force;
   earlier_ = ListShipments(open_.store(), open_.track());
   if (!earlier_.empty()) open_.store().EndSnapshot();
   TidyOutbox(open_.store());
@@ -199,7 +208,7 @@ void Sender::FinishEarlier(bool force, RunReport& report) {
     }
     const bool was_in_doubt = shipment.state == State::kInDoubt;
     try {
-      Finish(shipment, force);
+      Finish(shipment);
       if (was_undelivered) report.finished.push_back(shipment.destination);
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) throw;

@@ -29,7 +29,7 @@ class Sender {
  private:
   enum class Aim { kDeliver, kFindOut };
 
-  void Finish(Shipment& shipment, bool force);
+  void Finish(Shipment& shipment);
   std::vector<Message> SendOne(Shipment& shipment, const Results& results, RunReport& report);
   std::vector<Message> Upload(const Shipment& shipment);
   // Whether `other` is an earlier write by its node, which may have had another name then.
@@ -45,6 +45,7 @@ class Sender {
                    RunReport& report) const;
 
   OpenFlow& open_;
+  bool is_forced_ = false;
   std::vector<Shipment> earlier_;
   std::vector<Shipment> spent_;  // Those that this run has sent, and those that they follow.
 };

@@ -88,8 +88,8 @@ class DatabaseTest(ProjectTest):
         done = self.export(*arguments)
         self.assertEqual(done.returncode, 0, done.stderr)
 
-    def retry(self, table, schema):
-        """Appends a row in a run that fails, and then in one that names a schema."""
+    def append_and_fail(self, table, **mended):
+        """Appends a row in a run that fails. Then mends the flow, and changes those parameters."""
         self.write_connections()
         self.project.write("nodes/rows.sql", "SELECT 1 AS n")
         self.project.write("nodes/broken.sql", "SELECT error('no') AS n")
@@ -97,8 +97,7 @@ class DatabaseTest(ProjectTest):
         params = {"connection": "db", "table": table}
         self.project.write_flow([{"id": "rows"}, {"id": "broken"}, export | {"params": params}])
         self.assertIn("added 1 row", self.project.attempt("run").stderr)
-        self.project.write_flow([{"id": "rows"}, export | {"params": params | {"schema": schema}}])
-        self.project.run()
+        self.project.write_flow([{"id": "rows"}, export | {"params": params | mended}])
 
     def team_connection(self, source=None):
         """The administrator of a new team server, and the id of its connection db."""
@@ -232,7 +231,8 @@ class Conformance:
         self.assertEqual(contents(), (1, 7, None))
 
     def test_a_retry_knows_its_table_with_the_default_schema_spelled_out(self):
-        self.retry("retried", self.schema)
+        self.append_and_fail("retried", schema=self.schema)
+        self.project.run()
         self.extract("SELECT n FROM retried")
         self.assertEqual(self.published("SELECT n::INTEGER FROM t"), [(1,)])
 

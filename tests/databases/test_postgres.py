@@ -235,8 +235,26 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
 
     def test_a_retry_into_a_namesake_in_another_schema_leaves_nothing_out(self):
         self.server.sql("CREATE SCHEMA later; CREATE TABLE later.moved AS SELECT 2 AS n")
-        self.retry("moved", "later")
+        self.append_and_fail("moved", schema="later")
+        self.project.run()
         self.assertEqual(self.server.sql("SELECT sum(n) FROM later.moved"), "3")
+
+    def test_a_retry_with_another_login_and_name_of_the_host_repeats_no_write(self):
+        self.append_and_fail("shared")
+        self.server.sql("CREATE ROLE mender LOGIN PASSWORD 'mended' IN ROLE weir", "postgres")
+        database = self.connection()["url"].rpartition("/")[2]
+        url = f"postgres://mender:mended@localhost:{self.server.port}/{database}"
+        self.write_connections({"url": url})
+        self.project.run()
+        self.assertEqual(self.server.sql("SELECT count(*) FROM shared"), "1")
+
+    def test_a_retry_does_not_take_older_rows_for_those_that_were_taken_out(self):
+        self.server.sql("CREATE TABLE undone AS SELECT generate_series(10, 20) AS n")
+        self.append_and_fail("undone")
+        self.server.sql("DELETE FROM undone WHERE n = 1")
+        self.assertIn("changed or removed", self.project.attempt("run").stderr)
+        self.project.run("--force")
+        self.assertEqual(self.server.sql("SELECT count(*) FROM undone WHERE n = 1"), "1")
 
     def test_libpqs_own_stricter_settings_hold(self):
         def logs_in(options="", host="127.0.0.1", **variables):

@@ -170,12 +170,31 @@ class Deliveries(ProjectTest):
     def test_a_failed_export_is_still_owed_under_another_name(self):
         self.write_project()
         self.fail_second()
+        self.write_appends({"first": "first", "renamed": "second"})
+        self.project.run("--select", "first")
+        self.project.run()
+        self.assertEqual(self.copies(1), [1, 1])
+
+    def write_appends(self, tables, **params):
+        """`tables` has the table of each node."""
         nodes = [
-            export("first", "export_table", connection="app", table="first"),
-            export("renamed", "export_table", connection="app", table="second"),
+            export(name, "export_table", connection="app", table=table, **params)
+            for name, table in tables.items()
         ]
         self.project.write_flow([{"id": "a", "in": {"n": "params.n"}}, *nodes], variables={"n": 1})
-        self.project.run("--select", "first")
+
+    def test_a_failed_export_is_still_owed_under_another_name_and_spelling(self):
+        self.write_project()
+        self.fail_second()
+        self.write_appends({"first": "first", "renamed": "SECOND"}, schema="main")
+        self.project.run("--select", "renamed")
+        self.project.run()
+        self.assertEqual(self.copies(1), [1, 1])
+
+    def test_exports_that_swap_their_names_repeat_no_write(self):
+        self.write_project()
+        self.fail_second()
+        self.write_appends({"second": "first", "first": "second"})
         self.project.run()
         self.assertEqual(self.copies(1), [1, 1])
 
@@ -190,6 +209,18 @@ class Deliveries(ProjectTest):
         for copies in [1, 2]:
             self.project.run("--param=n=1", "--select", "first")
             self.assertEqual(self.copies(1), [copies, 0])
+
+    def test_a_retry_asks_once_about_rows_that_were_taken_out_again(self):
+        self.write_project()
+        database = self.project.folder / "app.db"
+        self.project.write("nodes/a.sql", "SELECT unnest([1, 2, 3]) * $n AS n")
+        self.fail_second()
+        run_sqlite(database, "DELETE FROM first WHERE n > 1")
+        asked = self.project.attempt("run", "--param=n=1")
+        self.assertEqual(asked.returncode, 1)
+        self.assertIn("appended 3 rows to 'first', and rows have been changed", asked.stderr)
+        self.project.run("--param=n=1")
+        self.assertEqual([self.copies(n) for n in [1, 2]], [[1, 1], [0, 1]])
 
     def test_a_value_of_an_earlier_type_does_not_pass_for_a_new_null(self):
         self.write_project()

@@ -112,6 +112,12 @@ class Driver {
   virtual std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark);
   // Whether it always does, so that no count of rows is needed to tell.
   virtual bool RemembersCommits() const { return false; }
+  // How many rows the table still has as that write left them, if the database can tell.
+  virtual std::optional<uint64_t> CountUntouched(const std::string& /*schema*/,
+                                                 const std::string& /*table*/,
+                                                 const std::string& /*mark*/) {
+    return std::nullopt;
+  }
   uint64_t CountRows(const std::string& schema, const std::string& table);
 
   Dialect dialect() const { return dialect_; }

@@ -180,6 +180,18 @@ class Postgres : public Driver {
 
   bool RemembersCommits() const override { return true; }
 
+  // A row bears the low 32 bits of the transaction that wrote it. Those of views have none.
+  std::optional<uint64_t> CountUntouched(const std::string& schema, const std::string& table,
+                                         const std::string& mark) override {
+    const std::string name = QuoteTable(dialect(), schema, table);
+    if (!IsOneOf(FetchValue(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass",
+                                        QuoteText(dialect(), name))),
+                 "r p"))
+      return std::nullopt;
+    return std::stoull(FetchValue(fmt::format("SELECT count(*) FROM {} WHERE xmin = '{}'", name,
+                                              static_cast<uint32_t>(std::stoull(mark)))));
+  }
+
  private:
   [[noreturn]] void Fail(const PGresult* result) const {
     const auto field = [&](int code) {

@@ -26,9 +26,10 @@ std::vector<std::string> AppendedBefore(Driver& driver, const WriteTableJob& job
   for (const EarlierAppend& earlier : job.earlier) {
     if (!StatFile(earlier.witness)) continue;
     // Each left out the rows of those before it, so it does not count without them.
-    were_removed =
-        were_removed ||
-        !WasWritten(driver, {.to = job.to, .witness = earlier.witness, .was_confirmed = true});
+    were_removed = were_removed || !WasWritten(driver, {.to = job.to,
+                                                        .witness = earlier.witness,
+                                                        .was_confirmed = true,
+                                                        .is_forced = job.is_forced});
     if (were_removed) {
       RemoveTree(earlier.witness);
       continue;

@@ -15,6 +15,7 @@ struct Witness {
   uint64_t rows = 0;
   std::optional<uint64_t> rows_before;  // Of the table that is appended to.
   std::string mark;                     // For Driver::SettleWrite.
+  bool was_questioned = false;  // A run has failed to say that some of its rows are missing.
 };
 
 // It is on the disk when this returns.
@@ -23,7 +24,7 @@ void WriteWitness(const std::string& path, const Witness& witness);
 std::optional<Witness> ReadWitness(const std::string& path);
 
 // Whether the rows of the witnessed write are in the table, which exists. Throws a failure that
-// `is_undecided` when the database cannot say.
+// `is_undecided` when the database cannot say, and once when some have been taken out again.
 bool HasArrived(Driver& driver, const WriteTableJob& job, const TableAddress& table,
                 const Witness& witness);
 
