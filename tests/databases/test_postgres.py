@@ -176,8 +176,8 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
             "-n * 5000000000": None,
             "repeat('é', n % 15) || n": "CAST(stamp AS date)",
             "md5(n::text)::uuid": "CAST(stamp AS timestamp)",
-            "nullif(n, 1)": "CASE n WHEN 2 THEN NULL WHEN 3 THEN '-infinity' WHEN 4 THEN 'infinity' "
-            "WHEN 5 THEN '0044-03-15 BC' ELSE stamp END",
+            "nullif(n, 1)": "CASE n WHEN 2 THEN NULL WHEN 3 THEN '-infinity' "
+            "WHEN 4 THEN 'infinity' WHEN 5 THEN '0044-03-15 BC' ELSE stamp END",
         }
         self.server.sql(
             "CREATE TABLE many AS SELECT n, timestamptz '1969-01-01' + n * interval '1 h 1 us' "

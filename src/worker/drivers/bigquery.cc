@@ -71,6 +71,10 @@ class BigQuery : public Driver {
     return List(TablesPath(schema), "tables", "/tableReference/tableId");
   }
 
+  bool IsDefaultSchema(const std::string& schema, const std::string& /*table*/) override {
+    return schema == dataset_;
+  }
+
   // A query's columns would lack their precision and scale.
   std::vector<SourceColumn> ListColumns(const std::string& schema,
                                         const std::string& table) override {

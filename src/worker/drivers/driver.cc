@@ -65,6 +65,19 @@ std::optional<bool> Driver::SettleWrite(const std::string& /*schema*/,
   return std::nullopt;
 }
 
+// A column's full name binds only if the short name of its table means that schema's table.
+bool Driver::IsDefaultSchema(const std::string& schema, const std::string& table) {
+  const std::string query = fmt::format("SELECT {}.{} FROM {}", QuoteTable(dialect_, schema, table),
+                                        QuoteName(dialect_, ListColumns("", table).at(0).name),
+                                        QuoteTable(dialect_, "", table));
+  try {
+    Describe(query);
+  } catch (const JobError&) {
+    return false;
+  }
+  return true;
+}
+
 uint64_t Driver::CountRows(const std::string& schema, const std::string& table) {
   const bool is_mysql = dialect_ == Dialect::kMySql || dialect_ == Dialect::kMariaDb;
   const char* text = is_mysql ? "CHAR" : dialect_ == Dialect::kBigQuery ? "STRING" : "VARCHAR(20)";

@@ -76,6 +76,9 @@ class Driver {
   virtual std::vector<std::string> ListTables(const std::string& schema) = 0;
   virtual std::vector<SourceColumn> ListColumns(const std::string& schema,
                                                 const std::string& table);
+  // Whether the table's name alone means the one in this schema. Both exist. It may end the
+  // driver's use, as an error does.
+  virtual bool IsDefaultSchema(const std::string& schema, const std::string& table);
 
   // These take a query that has passed the boundary. Describe computes no row.
   virtual std::vector<SourceColumn> Describe(const std::string& query) = 0;

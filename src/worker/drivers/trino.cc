@@ -87,6 +87,10 @@ class Trino : public Driver {
                       " ORDER BY 1");
   }
 
+  bool IsDefaultSchema(const std::string& schema, const std::string& /*table*/) override {
+    return SameWord(FetchNames("SELECT current_schema").at(0), schema);
+  }
+
   std::vector<SourceColumn> Describe(const std::string& query) override {
     return ColumnsOf(TypesOf(query));
   }

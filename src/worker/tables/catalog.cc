@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "lang/literal.h"
 #include "worker/jobs.h"
 #include "worker/tables/link.h"
 
@@ -29,18 +28,7 @@ bool FindTable(Driver& driver, TableAddress& address) {
 bool IsSameTable(Driver& driver, TableAddress a, TableAddress b) {
   if (!FindTable(driver, a) || !FindTable(driver, b) || a.table != b.table) return false;
   if (a.schema.empty() == b.schema.empty()) return a.schema == b.schema;
-  // A column's full name binds only if the short name of its table means that schema's table.
-  const Dialect dialect = driver.dialect();
-  const std::string query =
-      fmt::format("SELECT {}.{} FROM {}", QuoteTable(dialect, a.schema + b.schema, a.table),
-                  QuoteName(dialect, driver.ListColumns("", a.table).at(0).name),
-                  QuoteTable(dialect, "", a.table));
-  try {
-    driver.Describe(query);
-  } catch (const JobError&) {
-    return false;
-  }
-  return true;
+  return driver.IsDefaultSchema(a.schema + b.schema, a.table);
 }
 
 std::vector<SourceColumn> DescribeTable(Driver& driver, TableAddress& address) {
