@@ -10,8 +10,8 @@ namespace weir {
 
 Bucket BucketOf(const ConnectionEntry& s3);
 
-// The files of a flow that are behind a URL or in S3. Each method
-// throws a failure at the place where the file is named.
+// The files of a flow that are behind a URL or in S3. Each method throws a failure at the place
+// where the file is named.
 class RemoteAccess {
  public:
   RemoteAccess(const Flow& flow, WorkerSource worker) : flow_(flow), worker_(std::move(worker)) {}

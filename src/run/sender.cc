@@ -17,6 +17,7 @@
 #include "run/loads.h"
 #include "run/retries.h"
 #include "store/history.h"
+#include "store/ownership.h"
 
 namespace weir {
 namespace {
@@ -83,12 +84,8 @@ Outgoing Sender::PrepareViews() const {
   return {{.kind = Kind::kViews, .destination = open_.flow().publication.value().path}};
 }
 
-std::string Sender::PathOf(const std::string& place) const {
-  return JoinPath(open_.store().project_folder(), place);
-}
-
 std::string Sender::WitnessOf(const Shipment& shipment) const {
-  return PathOf(JoinPath(kOutboxFolder, shipment.target));
+  return PathOf(open_.store(), JoinPath(kOutboxFolder, shipment.target));
 }
 
 const ConnectionEntry& Sender::ConnectionOf(const Shipment& shipment) {
@@ -100,8 +97,9 @@ const ConnectionEntry& Sender::ConnectionOf(const Shipment& shipment) {
 }
 
 std::vector<Message> Sender::Upload(const Shipment& shipment) {
-  const Reply reply = open_.worker().Call(
-      UploadJob{BucketOf(ConnectionOf(shipment)), shipment.destination, PathOf(shipment.staged)});
+  const Reply reply =
+      open_.worker().Call(UploadJob{BucketOf(ConnectionOf(shipment)), shipment.destination,
+                                    PathOf(open_.store(), shipment.staged)});
   if (const auto* failure = std::get_if<Failure>(&reply.body))
     throw Error::Failed(failure->message, failure->hint);
   ForgetShipment(open_.store(), shipment);
@@ -123,7 +121,8 @@ std::vector<EarlierAppend> Sender::AppendsBefore(const Shipment& shipment) const
   for (const Shipment& other : earlier_) {
     if (Follows(shipment, other) && IsAppend(other) && MayWriteAlike(shipment, other)) {
       appends.push_back({TableOf(other),
-                         {PathOf(other.staged), nlohmann::json::parse(other.details).at("columns")},
+                         {PathOf(open_.store(), other.staged),
+                          nlohmann::json::parse(other.details).at("columns")},
                          WitnessOf(other)});
     }
   }
@@ -135,16 +134,16 @@ std::vector<Message> Sender::WriteTable(Shipment& shipment, Aim aim) {
   const bool was_confirmed = std::ranges::any_of(earlier_, [&](const Shipment& other) {
     return other.target == shipment.target && other.state == State::kSent;
   });
-  const Reply reply =
-      open_.worker().Call(WriteTableJob{ConnectionOf(shipment).endpoint.value(),
-                                        TableOf(shipment),
-                                        details.at("replace"),
-                                        {PathOf(shipment.staged), details.at("columns")},
-                                        WitnessOf(shipment),
-                                        was_confirmed,
-                                        aim == Aim::kFindOut,
-                                        is_forced_,
-                                        AppendsBefore(shipment)});
+  const Reply reply = open_.worker().Call(
+      WriteTableJob{ConnectionOf(shipment).endpoint.value(),
+                    TableOf(shipment),
+                    details.at("replace"),
+                    {PathOf(open_.store(), shipment.staged), details.at("columns")},
+                    WitnessOf(shipment),
+                    was_confirmed,
+                    aim == Aim::kFindOut,
+                    is_forced_,
+                    AppendsBefore(shipment)});
   if (const auto* failure = std::get_if<Failure>(&reply.body)) {
     if (failure->is_undecided) SetState(open_.store(), shipment, State::kUndecided);
     throw Error::Failed(failure->message, failure->hint);

@@ -37,7 +37,6 @@ class Sender {
   std::vector<EarlierAppend> AppendsBefore(const Shipment& shipment) const;
   std::vector<Message> WriteTable(Shipment& shipment, Aim aim);
   const ConnectionEntry& ConnectionOf(const Shipment& shipment);
-  std::string PathOf(const std::string& place) const;
   std::string WitnessOf(const Shipment& shipment) const;
   // After a failure, or instead of a try.
   void GiveUp(Shipment& shipment);

@@ -40,7 +40,7 @@ void SyncOutgoing(Store& store, Changes& changes) {
     } else {
       // The staging folder does not outlast the run.
       outgoing.shipment.staged = JoinPath(kOutboxFolder, RandomHex(16));
-      path = JoinPath(store.project_folder(), outgoing.shipment.staged);
+      path = PathOf(store, outgoing.shipment.staged);
       MakeFolders(FolderOf(path));
       Replace(outgoing.file->staged(), path);
     }

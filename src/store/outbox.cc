@@ -21,10 +21,6 @@ Enum Named(const std::array<std::string_view, 4>& names, const std::string& name
   return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
 }
 
-std::string PathOf(const Store& store, const std::string& place) {
-  return JoinPath(store.project_folder(), place);
-}
-
 // Empty without a file. Unlike FileStatus::identity, it stays when the file gets another name.
 std::string IdentityOf(const Store& store, const std::string& place) {
   const std::optional<FileStatus> file = StatFile(PathOf(store, place));

@@ -84,6 +84,10 @@ std::string PlaceOf(const Store& store, const std::string& path) {
   return IsWithin(project, path) ? RelativePath(project, NormalPath(path)) : path;
 }
 
+std::string PathOf(const Store& store, const std::string& place) {
+  return JoinPath(store.project_folder(), place);
+}
+
 std::map<std::string, std::string> ListOwners(Store& store) {
   std::map<std::string, std::string> owners;
   std::map<std::string, bool> exists;

@@ -23,5 +23,7 @@ void TakeOver(Store& store, const std::string& flow, const std::string& staged,
 
 // How the store names a file: from the project's folder if it is in there, since that may move.
 std::string PlaceOf(const Store& store, const std::string& path);
+// The reverse.
+std::string PathOf(const Store& store, const std::string& place);
 
 }  // namespace weir

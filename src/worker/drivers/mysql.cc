@@ -52,7 +52,7 @@ class Fetcher {
   }
 
  private:
-  struct FileCell {
+  struct Cell {
     std::string bytes = std::string(1024, '\0');
     unsigned long length = 0;
     my_bool is_null = 0;
@@ -66,7 +66,7 @@ class Fetcher {
   }
 
   void Take(size_t i, RowSink& sink) {
-    const FileCell& cell = cells_[i];
+    const Cell& cell = cells_[i];
     const auto bits = [&](auto value) {
       std::memcpy(&value, cell.bytes.data(), sizeof value);
       sink.Fixed(value);
@@ -95,7 +95,7 @@ class Fetcher {
   MYSQL_STMT* statement_;
   const std::vector<SourceColumn>& columns_;
   std::vector<MYSQL_BIND> binds_;
-  std::vector<FileCell> cells_;
+  std::vector<Cell> cells_;
 };
 
 // A server sends a computed BIT as its bytes or as its digits, and does not say which. A cast

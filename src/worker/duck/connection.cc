@@ -200,6 +200,10 @@ std::string Connection::FetchValue(const Statement& query) {
   return Fetch(query).at(0).at(0).value_or("");
 }
 
+uint64_t Connection::Count(const std::string& rows) {
+  return std::stoull(FetchValue("SELECT count(*)::VARCHAR FROM " + rows));
+}
+
 std::vector<Column> Connection::Describe(const Statement& query) {
   std::vector<Column> columns;
   for (const Row& row : Fetch(query.Within("DESCRIBE SELECT * FROM "))) {

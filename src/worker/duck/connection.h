@@ -102,6 +102,8 @@ class Connection {
   void StreamChunks(const Statement& query, const std::function<void(Chunk)>& on_chunk);
   // The first value of the first row.
   std::string FetchValue(const Statement& query);
+  // `rows` is what may follow FROM.
+  uint64_t Count(const std::string& rows);
 
   std::vector<Column> Describe(const Statement& query);
   // Computes the query into a temporary table, and returns a query that reads it.

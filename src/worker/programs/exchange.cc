@@ -244,7 +244,7 @@ TaskResult Exchange::Receive(const std::string& written, const std::string& path
   }
   WrittenParquet stored{.schema = schema.dump()};
   if (replaced.empty() && !is_javascript) {
-    stored.rows = std::stoull(connection_.FetchValue("SELECT count(*)::VARCHAR " + rows));
+    stored.rows = connection_.Count("(" + rows + ")");
     Replace(written, path);
   } else {
     stored = WriteParquet(

@@ -30,7 +30,7 @@ EarlierRows::EarlierRows(SourceReader& reader, const std::vector<LoadedColumn>& 
       columns_(columns) {}
 
 uint64_t EarlierRows::Count(const std::string& rows) {
-  return std::stoull(reader_.connection().FetchValue("SELECT count(*)::VARCHAR FROM " + rows));
+  return reader_.connection().Count(rows);
 }
 
 std::string EarlierRows::Match(bool by_whole_row) const {

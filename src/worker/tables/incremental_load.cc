@@ -75,9 +75,7 @@ class IncrementalLoad {
     return result_.table.columns[FindColumn(result_.table.columns, increment_.cursor, "cursor")];
   }
 
-  uint64_t Count(const std::string& rows) {
-    return std::stoull(connection_.FetchValue("SELECT count(*)::VARCHAR FROM " + rows));
-  }
+  uint64_t Count(const std::string& rows) { return connection_.Count(rows); }
   // Returns a table of the query's rows.
   std::string Store(const std::string& query) { return "(" + connection_.Materialize(query) + ")"; }
   void Note(const char* level, std::string text) {

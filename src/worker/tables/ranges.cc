@@ -173,8 +173,7 @@ std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQu
                   "a(block, n, total) FULL JOIN {} b USING (block) "
                   "WHERE a.n IS DISTINCT FROM b.n OR a.total IS DISTINCT FROM b.total",
                   block.here, hash->here, reader.target(), sums.table));
-  const uint64_t count =
-      std::stoull(connection.FetchValue("SELECT count(*)::VARCHAR " + differing));
+  const uint64_t count = connection.Count("(" + differing + ")");
   if (count == 0) return std::nullopt;
   if (count > kMostListed && 2 * count > sums.rows) return Mirrored();
   // The blocks decide. The ranges around them let the source use an index.

@@ -113,10 +113,6 @@ std::string ColumnsFor(const Driver& driver, const std::vector<Column>& columns)
   return Join(definitions, ", ");
 }
 
-uint64_t CountOf(Connection& connection, const std::string& rows) {
-  return std::stoull(connection.FetchValue("SELECT count(*)::VARCHAR FROM (" + rows + ")"));
-}
-
 // Returns the number of rows.
 uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address, bool replace,
                    const std::string& rows, const std::string& witness_path) {
@@ -143,7 +139,7 @@ uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address,
   write.stream = [&](const auto& on_rows) {
     connection.Stream(fmt::format("SELECT {} FROM ({})", Join(texts, ", "), rows), on_rows);
   };
-  write.rows = CountOf(connection, rows);
+  write.rows = connection.Count("(" + rows + ")");
   Witness witness{write.rows};
   if (!witness_path.empty()) {
     if (!replace && !driver.RemembersCommits())
@@ -161,9 +157,9 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
   Transferred result;
   std::string rows = ReadParquet(job.rows.path, job.rows.schema);
   if (const std::vector<std::string> before = AppendedBefore(driver, job); !before.empty()) {
-    const uint64_t all = CountOf(connection, rows);
+    const uint64_t all = connection.Count("(" + rows + ")");
     rows = WithoutAppended(connection, rows, before);
-    const uint64_t left = CountOf(connection, rows);
+    const uint64_t left = connection.Count("(" + rows + ")");
     if (left < all) {
       result.messages.push_back(
           {"info", fmt::format("left out {} that an unfinished run has written",
