@@ -195,7 +195,9 @@ void Sender::Finish(Shipment& shipment) {
 
 void Sender::FinishEarlier(bool force, RunReport& report) {
   is_forced_ = force;
-  earlier_ = ListShipments(open_.store(), open_.track());
+  // This flow may be one of theirs under a new name.
+  earlier_ = ListOrphanedWrites(open_.store(), open_.track().environment);
+  std::ranges::move(ListShipments(open_.store(), open_.track()), std::back_inserter(earlier_));
   if (!earlier_.empty()) open_.store().EndSnapshot();
   TidyOutbox(open_.store());
   for (Shipment& shipment : earlier_) {

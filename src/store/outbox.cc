@@ -63,6 +63,19 @@ std::vector<Shipment> ListShipments(Store& store, const Track& track) {
       });
 }
 
+std::vector<Shipment> ListOrphanedWrites(Store& store, const std::string& environment) {
+  std::vector<Shipment> writes;
+  for (const std::string& flow :
+       store.database()
+           .Query("SELECT DISTINCT flow FROM deliveries WHERE environment = ?", environment)
+           .All([](const Cursor& row) { return row.Text(0); })) {
+    if (StatFile(PathOf(store, flow))) continue;
+    std::ranges::copy_if(ListShipments(store, {flow, environment}), std::back_inserter(writes),
+                         [](const Shipment& it) { return it.state == Shipment::State::kSent; });
+  }
+  return writes;
+}
+
 bool IsUndelivered(const Store& store, const Shipment& shipment) {
   if (shipment.kind != Shipment::Kind::kFile) return shipment.state == Shipment::State::kDue;
   // A folder changes places with the old one, which is then removed.

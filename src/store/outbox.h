@@ -48,6 +48,8 @@ constexpr const char* kOutboxFolder = ".weir/outbox";
 void AddShipment(Store& store, const Track& track, Shipment& shipment);
 // Oldest first.
 std::vector<Shipment> ListShipments(Store& store, const Track& track);
+// The writes that flows of this environment had sent when their files were renamed or removed.
+std::vector<Shipment> ListOrphanedWrites(Store& store, const std::string& environment);
 // Whether it is due and has not been delivered yet.
 bool IsUndelivered(const Store& store, const Shipment& shipment);
 void SetState(Store& store, Shipment& shipment, Shipment::State state);

@@ -191,6 +191,14 @@ class Deliveries(ProjectTest):
         self.project.run()
         self.assertEqual(self.copies(1), [1, 1])
 
+    def test_a_flow_that_is_renamed_before_its_retry_repeats_no_write(self):
+        self.write_project()
+        self.fail_second()
+        (self.project.folder / "flow.yaml").rename(self.project.folder / "daily.yaml")
+        for copies in [1, 2]:
+            self.project.run("daily.yaml", "--param=n=1")
+            self.assertEqual(self.copies(1), [copies, copies])
+
     def test_exports_that_swap_their_names_repeat_no_write(self):
         self.write_project()
         self.fail_second()
