@@ -24,7 +24,7 @@ def csv_benchmark(folder: Path) -> list[Ratio]:
     )
     works = [Work([WEIR, "run"], folder, FRESH), Work([BARE, "bare.sql"], folder, FRESH)]
     ours, bare = compare(works, 3)
-    return [Ratio(f"CSV, {size:.2f} GB to Parquet / default read_csv", ours, bare, "s", 2)]
+    return [Ratio(f"CSV, {size:.2f} GB to Parquet / default read_csv", ours, bare, "s", 1.15)]
 
 
 def xlsx_benchmark(folder: Path) -> list[Ratio]:

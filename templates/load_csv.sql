@@ -4,7 +4,12 @@
 -- @param path: file(connection)
 -- @param delimiter: text = null
 -- @param header: boolean = null
+-- @param header_rows: number = null
 -- @param skip: number = null
+-- @param skip_footer: number = null
+-- @param totals: choice(keep|drop) = null
+-- @param comment: text = null
+-- @param all_rows: boolean = false
 -- @param encoding: text = null
 -- @param decimal_separator: choice(.|,) = null
 -- @param date_format: text = null
@@ -16,7 +21,9 @@
 -- @param all_varchar: boolean = false
 -- @output result
 SELECT * FROM load_csv({{ path }},
-  delimiter = {{ delimiter }}, header = {{ header }}, skip = {{ skip }}, encoding = {{ encoding }},
+  header = {{ header }}, header_rows = {{ header_rows }}, skip = {{ skip }},
+  skip_footer = {{ skip_footer }}, totals = {{ totals }}, comment = {{ comment }},
+  all_rows = {{ all_rows }}, delimiter = {{ delimiter }}, encoding = {{ encoding }},
   decimal_separator = {{ decimal_separator }}, date_format = {{ date_format }},
   schema = {{ schema }}, null_values = [{{ null_values }}], quote = {{ quote }}, trim = {{ trim }},
   null_padding = {{ null_padding }}, all_varchar = {{ all_varchar }});

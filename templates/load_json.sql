@@ -3,6 +3,7 @@
 -- @param connection: connection = ""
 -- @param path: file(connection)
 -- @param encoding: text = null
+-- @param decimal_separator: choice(.|,) = null
 -- @param date_format: text = null
 -- @param schema: schema = null
 -- @param null_values: list<text> = []
@@ -10,5 +11,6 @@
 -- @param all_varchar: boolean = false
 -- @output result
 SELECT * FROM load_json({{ path }},
-  encoding = {{ encoding }}, date_format = {{ date_format }}, schema = {{ schema }},
+  encoding = {{ encoding }}, decimal_separator = {{ decimal_separator }},
+  date_format = {{ date_format }}, schema = {{ schema }},
   null_values = [{{ null_values }}], trim = {{ trim }}, all_varchar = {{ all_varchar }});

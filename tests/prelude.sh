@@ -122,3 +122,17 @@ traced() {
   shift
   origins "${@/#/q.}"
 }
+
+# exactly SQL makes that the node t, and prints its rows on one line, or its error and hint.
+exactly() {
+  mkdir -p nodes && echo "$1" >nodes/t.sql
+  weir run --json 2>/dev/null | jq -r '.nodes[].error // empty | "\(.message); \(.hint)"' &&
+    csv t | tail -n +2 | xargs
+  return 0
+}
+
+# Runs, and prints the errors of its nodes.
+errors() {
+  weir run --json "$@" 2>/dev/null | jq -r '.nodes[] | select(.error) | "\(.id): \(.error.message)"'
+  return 0
+}

@@ -90,30 +90,35 @@ void Merge(const SqlFunction& function, FunctionForm& form) {
 }  // namespace
 
 std::span<const SqlFunction> UnlistedFunctions() {
-  const auto reader = [](const char* options) {
-    return std::string("path,") + options +
-           ",date_format VARCHAR,schema STRUCT,null_values VARCHAR[],trim BOOLEAN,"
+  const auto reader = [](const std::string& options) {
+    return "path," + options +
+           ",decimal_separator VARCHAR,date_format VARCHAR,schema STRUCT,null_values "
+           "VARCHAR[],trim BOOLEAN,"
            "all_varchar BOOLEAN";
   };
+  static const std::string layout =
+      ",header BOOLEAN,header_rows BIGINT,skip BIGINT,skip_footer BIGINT,totals VARCHAR,"
+      "comment VARCHAR,all_rows BOOLEAN";
   static const std::vector<SqlFunction> functions = {
       Unlisted("coalesce", "scalar", "value", "The first argument that is not NULL.",
                "coalesce(discount, 0)", "ANY"),
       Unlisted("ifnull", "scalar", "value,otherwise", "The value, or `otherwise` if it is NULL.",
                "ifnull(discount, 0)"),
-      Unlisted("load_csv", "table",
-               reader("delimiter VARCHAR,header BOOLEAN,skip BIGINT,encoding VARCHAR,"
-                      "decimal_separator VARCHAR,quote VARCHAR,null_padding BOOLEAN"),
-               "Reads CSV files, deciding the layout and the types from every row.",
-               "FROM load_csv({{ path }}, delimiter = ';')"),
+      Unlisted(
+          "load_csv", "table",
+          reader("delimiter VARCHAR,encoding VARCHAR,quote VARCHAR,null_padding BOOLEAN" + layout),
+          "Reads CSV files, deciding the layout and the types from every row.",
+          "FROM load_csv({{ path }}, delimiter = ';')"),
       Unlisted("load_json", "table", reader("encoding VARCHAR"),
                "Reads JSON Lines or an array of objects, deciding the types from every record.",
                "FROM load_json({{ path }})"),
       Unlisted("read_database", "table", "connection,query VARCHAR",
                "The result of one query, in the dialect of a connection's database.",
                "FROM read_database({{ connection }}, 'SELECT id FROM orders')"),
-      Unlisted(
-          "read_xlsx", "table", reader("sheet VARCHAR,range VARCHAR,header BOOLEAN,skip BIGINT"),
-          "Reads a sheet of an Excel workbook.", "FROM read_xlsx({{ path }}, sheet = 'Orders')"),
+      Unlisted("read_xlsx", "table",
+               reader("sheet VARCHAR,range VARCHAR,trust_formulas BOOLEAN" + layout),
+               "Reads a sheet of an Excel workbook.",
+               "FROM read_xlsx({{ path }}, sheet = 'Orders')"),
       Unlisted("unnest", "scalar", "list",
                "A row for each item of a list, or a column for each field of a struct.",
                "unnest([1, 2, 3])"),

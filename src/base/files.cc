@@ -31,6 +31,11 @@ bool HasWildcard(std::string_view text) {
   return text.find_first_of("*?[") != std::string_view::npos;
 }
 
+// What Excel, LibreOffice and macOS leave beside a file, under a name like its own.
+bool IsCompanionFile(std::string_view name) {
+  return name.starts_with("~$") || name.starts_with("._") || name.starts_with(".~lock.");
+}
+
 void GlobFrom(const std::string& root, const std::string& path, std::span<const std::string> parts,
               std::vector<std::string>& found) {
   const std::string full = JoinPath(root, path);
@@ -41,13 +46,17 @@ void GlobFrom(const std::string& root, const std::string& path, std::span<const 
     return;
   }
   if (!status->is_folder) return;
-  if (!HasWildcard(parts[0])) {
+  // A name with brackets that is there, such as report[1].csv, means itself.
+  const bool is_name = parts[0].find_first_of("*?") == std::string::npos && HasWildcard(parts[0]) &&
+                       StatFile(JoinPath(full, parts[0]));
+  if (is_name || !HasWildcard(parts[0])) {
     GlobFrom(root, JoinPath(path, parts[0]), parts.subspan(1), found);
     return;
   }
   const bool recursive = parts[0] == "**";
   if (recursive) GlobFrom(root, path, parts.subspan(1), found);
   for (const std::string& name : ListFolder(full)) {
+    if (IsCompanionFile(name) && !IsCompanionFile(parts[0])) continue;
     if (recursive && !fs::is_symlink(JoinPath(full, name))) {
       GlobFrom(root, JoinPath(path, name), parts, found);
       if (parts.size() == 1) GlobFrom(root, JoinPath(path, name), {}, found);
@@ -272,10 +281,9 @@ bool IsPlainPath(std::string_view path) {
 
 std::vector<std::string> Glob(const std::string& folder, const std::string& pattern) {
   std::vector<std::string> found;
-  if (HasWildcard(pattern)) {
+  GlobFrom(folder, pattern, {}, found);
+  if (found.empty() && HasWildcard(pattern))
     GlobFrom(folder, pattern.starts_with('/') ? "/" : "", Split(pattern, '/'), found);
-  }
-  if (found.empty()) GlobFrom(folder, pattern, {}, found);  // A name may hold brackets.
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;

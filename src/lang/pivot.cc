@@ -83,7 +83,7 @@ std::optional<MappedSql> WithoutDynamicPivots(const MappedSql& sql) {
   return rewritten;
 }
 
-std::string WithOpenPivots(const std::string& sql) {
+std::string WithOpenPivots(const std::string& sql, const std::string& values) {
   const std::vector<Token> tokens = Lex(sql);
   std::map<size_t, std::pair<size_t, std::string>> edits;  // By offset: the end, and the new text.
   for (size_t i = 0; i < tokens.size(); ++i) {
@@ -93,10 +93,10 @@ std::string WithOpenPivots(const std::string& sql) {
       const size_t in = Find(column, 0, "in");
       const size_t end = column.back().end();
       if (in < column.size()) {
-        edits[column[in].offset] = {end, std::string("IN ") + kQueriedValues};
+        edits[column[in].offset] = {end, "IN " + (values.empty() ? kQueriedValues : values)};
       } else {
         edits[column[0].offset] = {column[0].offset, " ("};
-        edits[end] = {end, ") IN found_values "};
+        edits[end] = {end, ") IN " + (values.empty() ? "found_values" : values) + " "};
       }
     }
   }

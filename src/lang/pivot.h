@@ -14,7 +14,8 @@ std::optional<MappedSql> WithoutDynamicPivots(const MappedSql& sql);
 
 // The same query with a tree that keeps the shape of each such PIVOT. An ENUM's name stands for
 // the values: this one, where a subquery gave them.
-std::string WithOpenPivots(const std::string& sql);
+// Given a list of `values` in brackets, that stands for them instead, and the query can be bound.
+std::string WithOpenPivots(const std::string& sql, const std::string& values = {});
 constexpr const char* kQueriedValues = "queried_values";
 
 }  // namespace weir

@@ -59,6 +59,12 @@ struct View {
   WEIR_FIELDS(schema, name, relation)
 };
 
+struct Column {
+  std::string name;
+  std::string type;
+  WEIR_FIELDS(name, type)
+};
+
 struct Task {
   enum class Kind : uint8_t { kStore, kTest, kMessage, kExport, kStageTable };
 
@@ -66,9 +72,10 @@ struct Task {
   uint32_t relation = 0;
   bool blocking = true;  // A test whose failing rows stop the export.
   std::string path;
-  std::string options;           // Of COPY.
-  bool for_spreadsheet = false;  // A CSV file's text is kept from being taken for a formula.
-  WEIR_FIELDS(kind, relation, blocking, path, options, for_spreadsheet)
+  std::string options;             // Of COPY.
+  bool for_spreadsheet = false;    // A CSV file's text is kept from being taken for a formula.
+  std::vector<Column> kept_types;  // Columns of numbers and dates that must not have become text.
+  WEIR_FIELDS(kind, relation, blocking, path, options, for_spreadsheet, kept_types)
 };
 
 // A login that an extension finds by name.
@@ -264,12 +271,6 @@ struct Failure {
   bool out_of_memory = false;
   bool is_undecided = false;  // The database cannot say whether an earlier write happened.
   WEIR_FIELDS(message, hint, offset, out_of_memory, is_undecided)
-};
-
-struct Column {
-  std::string name;
-  std::string type;
-  WEIR_FIELDS(name, type)
 };
 
 using Row = std::vector<std::optional<std::string>>;

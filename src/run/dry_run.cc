@@ -17,13 +17,6 @@
 namespace weir {
 namespace {
 
-std::string SchemaOf(const std::vector<Column>& columns) {
-  auto schema = nlohmann::json::array();
-  for (const Column& column : columns)
-    schema.push_back({{"name", column.name}, {"type", column.type}});
-  return columns.empty() ? "" : schema.dump();
-}
-
 bool ReadsUrl(const Traits& traits) {
   return std::ranges::any_of(traits.files, [](const FileRead& it) { return IsUrl(it.pattern); });
 }

@@ -9,8 +9,10 @@
 
 #include "base/hash.h"
 #include "plan/gate.h"
+#include "protocol/schema.h"
 #include "run/attempt.h"
 #include "run/cluster_nodes.h"
+#include "run/leaving_types.h"
 #include "run/loads.h"
 #include "run/snapshots.h"
 
@@ -27,7 +29,8 @@ class Executor {
         nodes_(open.flow().nodes),
         plan_(plan),
         progress_(progress),
-        snapshots_(open, plan.included) {
+        snapshots_(open, plan.included),
+        leaving_(open) {
     run_.reports.resize(nodes_.size());
     run_.results.resize(nodes_.size());
     run_.exports.resize(nodes_.size());
@@ -140,6 +143,7 @@ class Executor {
     if (const std::optional<Result>& result = run_.results[node];
         result && report.status != NodeStatus::kFailed && report.status != NodeStatus::kBlocked) {
       for (const Output& output : result->outputs) {
+        leaving_.Note(node, report.outputs.size(), output.schema);
         report.outputs.push_back(
             {output.name, result->IsFused() ? std::nullopt : std::optional(output.rows)});
       }
@@ -173,11 +177,32 @@ class Executor {
       queued_.push_back(
           PrepareAttempt(open_, run_.results, node, fused, std::move(recipe), plan_.force));
       snapshots_.Assign(queued_.back());
+      RequireKeptTypes(queued_.back());
       if (MayReuse(node)) ReuseParts(open_, queued_.back());
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kFailed) throw;
       Finish(node, {.status = NodeStatus::kFailed, .errors = error.diagnostics()});
     }
+  }
+
+  void RequireKeptTypes(Attempt& attempt) {
+    size_t output = attempt.first_query;
+    for (Task& task : attempt.job.tasks) {
+      if (task.kind != Task::Kind::kTest && task.kind != Task::Kind::kMessage)
+        task.kept_types = leaving_.Before(attempt.node, output++);
+    }
+  }
+
+  // A result of another environment or an earlier run has not been checked against these types.
+  bool KeepsTypes(size_t node, const Result& result) {
+    if (result.IsFused() || (open_.last()[node] && open_.last()[node]->key == result.key))
+      return true;
+    for (size_t i = 0; i < result.outputs.size(); ++i) {
+      const std::vector<Column> before = leaving_.Before(node, i);
+      if (!before.empty() && !TurnedToText(before, StoredColumns(result.outputs[i].schema)).empty())
+        return false;
+    }
+    return true;
   }
 
   bool MayReuse(size_t node) const {
@@ -188,7 +213,7 @@ class Executor {
   bool Reuse(size_t node, const std::string& key) {
     if (!MayReuse(node)) return false;
     std::optional<Result> found = FindReusable(open_, node, key, slots_[node].fused);
-    if (!found) return false;
+    if (!found || !KeepsTypes(node, *found)) return false;
     const Result& result = run_.results[node].emplace(std::move(*found));
     if (result.IsFused() && !slots_[node].fused) return false;
     NodeReport report{.status = NodeStatus::kCached};
@@ -262,6 +287,7 @@ class Executor {
     run_.results[node] = std::move(result);
     if (attempt.delivery) {
       const TaskResult& staged = std::get<NodeResult>(reply.body).tasks.back();
+      leaving_.Note(node, nodes_[node].outputs().size(), staged.schema);
       run_.exports[node] = {std::move(*attempt.delivery), staged.schema, staged.digest};
     }
     Finish(node, std::move(report));
@@ -375,6 +401,7 @@ class Executor {
   const Plan& plan_;
   Progress& progress_;
   Snapshots snapshots_;
+  LeavingTypes leaving_;
   Execution run_;
   std::vector<Slot> slots_;
   std::deque<size_t> ready_;

@@ -60,7 +60,7 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
   Transaction transaction(store.database(), Transaction::Kind::kWrite);
   ForgetDeletedFlows(store);
   ForgetResults(store.database(), INT64_MAX);
-  store.database().Run("DELETE FROM cache");
+  store.database().Run("DELETE FROM cache WHERE key NOT LIKE ? || '%'", std::string(kLastingKey));
   transaction.Commit();
   return RemoveUnnamedObjects(store);
 }

@@ -53,6 +53,9 @@ struct PublishedFile {
   std::string flow;  // As the file names it.
 };
 
+// Starts a key of Store::Remember whose entry `weir gc` keeps, since no worker can give it again.
+constexpr std::string_view kLastingKey = "lasting ";
+
 // The `.weir` folder of a project.
 class Store {
  public:

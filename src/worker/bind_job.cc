@@ -1,22 +1,12 @@
 #include <algorithm>
 
 #include "base/diagnostic.h"
-#include "base/text.h"
-#include "lang/literal.h"
 #include "protocol/schema.h"
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
 namespace weir {
 namespace {
-
-Relation WithoutRows(const std::vector<Column>& columns) {
-  std::vector<std::string> nulls;
-  nulls.reserve(columns.size());
-  for (const Column& column : columns)
-    nulls.push_back("NULL::" + column.type + " AS " + QuoteName(column.name));
-  return {.sql = "SELECT " + Join(nulls, ", ")};
-}
 
 BoundRelation Bind(Connection& connection, Relation relation,
                    const std::vector<BoundRelation>& earlier) {
@@ -28,7 +18,7 @@ BoundRelation Bind(Connection& connection, Relation relation,
     const std::vector<Column>& columns = earlier.at(table.relation).columns;
     if (columns.empty()) return bound;
     table.relation = static_cast<uint32_t>(all.size());
-    all.push_back(WithoutRows(columns));
+    all.push_back({.sql = RowOfNulls(columns)});
   }
   const auto last = static_cast<uint32_t>(all.size());
   all.push_back(std::move(relation));

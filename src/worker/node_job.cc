@@ -8,7 +8,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "protocol/schema.h"
 #include "worker/checks.h"
+#include "worker/exact/kept_types.h"
 #include "worker/formats/exact_parquet.h"
 #include "worker/formats/export.h"
 #include "worker/jobs.h"
@@ -18,23 +20,33 @@ namespace weir {
 namespace {
 
 // DuckDB cannot spill the group of rows that each thread is writing, and wide rows make it large.
-WrittenParquet WriteWithinMemory(Connection& connection, Relations& relations, const Task& task) {
-  const Statement query = relations.Query(task.relation);
-  const bool may_collate = relations.MayCollate(task.relation);
+WrittenParquet WriteWithinMemory(Connection& connection, const Statement& query, bool may_collate,
+                                 const std::string& path) {
   try {
-    return WriteParquet(connection, query, may_collate, task.path);
+    return WriteParquet(connection, query, may_collate, path);
   } catch (const JobError& error) {
     if (!error.failure().out_of_memory || !connection.engine().footprint().Economizes()) throw;
   }
-  return WriteParquet(connection, query, may_collate, task.path,
-                      "FORMAT PARQUET, ROW_GROUP_SIZE 8192");
+  return WriteParquet(connection, query, may_collate, path, "FORMAT PARQUET, ROW_GROUP_SIZE 8192");
 }
 
 TaskResult Store(Connection& connection, Relations& relations, const Task& task) {
-  const WrittenParquet written = WriteWithinMemory(connection, relations, task);
+  WrittenParquet written;
+  relations.Consume(task.relation, [&](const Statement& query) {
+    written = WriteWithinMemory(connection, query, relations.MayCollate(task.relation), task.path);
+  });
   relations.Store(task.relation, task.path, written.schema);
+  CheckStoredTypesKept(connection, task, written.schema);
   if (StatFile(task.path).value_or(FileStatus()).size > 1U << 20U) StartSync(task.path);
   return {.rows = written.rows, .digest = DigestFile(task.path), .schema = written.schema};
+}
+
+TaskResult Export(Connection& connection, const Statement& query, const Task& task) {
+  const std::vector<Column> columns = connection.Describe(query);
+  CheckTypesKept(connection, query, columns, task.kept_types);
+  TaskResult result = WriteExport(connection, query, task);
+  result.schema = SchemaOf(columns);
+  return result;
 }
 
 TaskResult StageTable(Connection& connection, Relations& relations, const Task& task) {
@@ -107,7 +119,7 @@ TaskResult RunTask(Connection& connection, Relations& relations, const Task& tas
       case Task::Kind::kMessage:
         return CollectMessages(connection, relations.Query(task.relation));
       case Task::Kind::kExport:
-        return WriteExport(connection, relations.Query(task.relation), task);
+        return Export(connection, relations.Query(task.relation), task);
     }
   } catch (const JobError& error) {
     return {.failure = error.failure()};

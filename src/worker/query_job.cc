@@ -5,28 +5,12 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "worker/duck/attachment.h"
+#include "worker/formats/strict_json.h"
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
 namespace weir {
 namespace {
-
-// DuckDB writes NaN and Infinity bare, which is not JSON.
-std::string QuoteNonNumbers(std::string json) {
-  for (size_t i = 0; i < json.size(); ++i) {
-    if (json[i] == '"') {
-      for (++i; i < json.size() && json[i] != '"'; ++i) i += json[i] == '\\' ? 1 : 0;
-      continue;
-    }
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (json.compare(i, word.size(), word) != 0) continue;
-      json.replace(i, word.size(), fmt::format("\"{}\"", word));
-      i += word.size() + 1;
-      break;
-    }
-  }
-  return json;
-}
 
 void Cut(std::string& value, size_t longest) {
   if (value.size() > longest && Head(value, longest).size() < value.size())
@@ -47,13 +31,12 @@ void RunQueryJob(Connection& connection, const QueryJob& job,
   const Statement query = relations.Query(static_cast<uint32_t>(job.relations.size() - 1));
 
   Rows batch{.columns = connection.Describe(query)};
-  const std::string values = job.as_json ? "to_json(COLUMNS(*))" : "COLUMNS(*)";
+  const std::string values = job.as_json ? StrictJsonSql("COLUMNS(*)") : "COLUMNS(*)";
   connection.Stream(query.Within("SELECT CAST(" + values + " AS VARCHAR) FROM ",
                                  job.limit ? fmt::format(" LIMIT {}", *job.limit) : ""),
                     [&](std::vector<Row> rows) {
                       for (Row& row : rows) {
                         for (std::optional<std::string>& value : row) {
-                          if (value && job.as_json) value = QuoteNonNumbers(std::move(*value));
                           if (value && job.longest > 0) Cut(*value, job.longest);
                         }
                       }

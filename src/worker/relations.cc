@@ -7,6 +7,14 @@
 
 namespace weir {
 
+Relations::Relations(Connection& connection, std::vector<Relation> relations)
+    : connection_(connection),
+      relations_(std::move(relations)),
+      reading_(connection),
+      exact_(connection, relations_,
+             {[this](uint32_t index) { return Rows(index); },
+              [this](const Relation& relation) { return UserQuery(relation); }}) {}
+
 Statement Relations::UserQuery(const Relation& relation) {
   const auto known = prepared_.find(&relation);
   if (known != prepared_.end()) return known->second;
@@ -14,6 +22,17 @@ Statement Relations::UserQuery(const Relation& relation) {
 }
 
 Statement Relations::Query(uint32_t index) {
+  exact_.Settle(index);
+  return Rows(index);
+}
+
+void Relations::Consume(uint32_t index, const std::function<void(const Statement&)>& consume) {
+  const Relation& relation = relations_.at(index);
+  const bool is_first_use = !prepared_.contains(&relation) && !relation.limit;
+  if (!is_first_use || !ConsumeBareLoad(relation, reading_, consume)) consume(Query(index));
+}
+
+Statement Relations::Rows(uint32_t index) {
   const Relation& relation = relations_.at(index);
   Statement all = AllRows(relation);
   return relation.limit ? all.Within("FROM ", " LIMIT " + std::to_string(*relation.limit)) : all;
@@ -34,7 +53,7 @@ Statement Relations::AllRows(const Relation& relation) {
   std::vector<std::string> tables;
   for (const TableBinding& table : relation.tables) {
     tables.push_back(
-        Query(table.relation).Within(QuoteName(table.name) + " AS NOT MATERIALIZED ").text());
+        exact_.RowsOf(table).Within(QuoteName(table.name) + " AS NOT MATERIALIZED ").text());
   }
   return query.Within("WITH " + Join(tables, ", ") + " SELECT * FROM ");
 }
@@ -42,7 +61,7 @@ Statement Relations::AllRows(const Relation& relation) {
 // The statements that find a PIVOT's columns do not see the common tables around it.
 Statement Relations::MaterializePivot(const Relation& relation) {
   for (const TableBinding& table : relation.tables) {
-    const Statement input = Query(table.relation).text();
+    const Statement input = exact_.RowsOf(table).text();
     connection_.Execute(
         input.Within("CREATE OR REPLACE TEMP VIEW " + QuoteName(table.name) + " AS FROM "));
   }
@@ -56,6 +75,7 @@ void Relations::CreateViews(const std::vector<View>& views) {
     const Statement rows = Query(view.relation).text();
     connection_.Execute(
         rows.Within("CREATE OR REPLACE VIEW " + schema + "." + QuoteName(view.name) + " AS FROM "));
+    exact_.AddView(view);
     has_collating_view_ |= MayCollate(view.relation);
   }
 }

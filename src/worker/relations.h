@@ -5,6 +5,7 @@
 
 #include "protocol/jobs.h"
 #include "worker/duck/connection.h"
+#include "worker/exact/exact_inputs.h"
 #include "worker/readers/reading.h"
 
 namespace weir {
@@ -13,10 +14,13 @@ namespace weir {
 // table expressions around it, so the user's text is never changed and DuckDB plans the whole.
 class Relations {
  public:
-  Relations(Connection& connection, std::vector<Relation> relations)
-      : connection_(connection), relations_(std::move(relations)), reading_(connection) {}
+  Relations(Connection& connection, std::vector<Relation> relations);
 
+  // Throws if DuckDB would round a number in it to bring two types together.
   Statement Query(uint32_t index);
+  // Hands that query to `consume`, which must run it to its end. It may be called a second time, to
+  // replace what it made.
+  void Consume(uint32_t index, const std::function<void(const Statement&)>& consume);
   void CreateViews(const std::vector<View>& views);
   bool MayCollate(uint32_t index) const;
   // From now on the relation is read from a file.
@@ -26,6 +30,7 @@ class Relations {
   std::vector<Message> TakeNotes() { return reading_.TakeNotes(); }
 
  private:
+  Statement Rows(uint32_t index);
   Statement AllRows(const Relation& relation);
   Statement UserQuery(const Relation& relation);
   Statement MaterializePivot(const Relation& relation);
@@ -33,6 +38,7 @@ class Relations {
   Connection& connection_;
   std::vector<Relation> relations_;
   FileReading reading_;
+  ExactInputs exact_;
   std::map<const Relation*, Statement> prepared_;
   bool has_collating_view_ = false;
 };

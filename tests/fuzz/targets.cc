@@ -83,7 +83,8 @@ void FeedWorkbook(const std::string& bytes) {
   try {
     Workbook workbook(path);
     for (const Workbook::Sheet& sheet : workbook.sheets())
-      workbook.ReadSheet(sheet, [](uint32_t /*row*/, std::vector<SheetCell>& /*cells*/) {});
+      workbook.ReadSheet(sheet,
+                         [](uint32_t /*row*/, std::vector<FileCell>& /*cells*/) { return true; });
   } catch (const JobError&) {
     // Refused.
   }

@@ -3,19 +3,24 @@
 import json
 import struct
 import subprocess
-import zipfile
 
 from project import ProjectTest
+from tables import pack_workbook, rows_of, sheet_of
 
-SCHEMAS = "http://schemas.openxmlformats.org"
-RELATIONS = f"{SCHEMAS}/officeDocument/2006/relationships"
 STYLES = """<styleSheet><numFmts>
 <numFmt numFmtId="164" formatCode="dd/mm/yyyy\\ hh:mm"/><numFmt numFmtId="165" formatCode="00000"/>
-<numFmt numFmtId="166" formatCode="[Red]0.00&quot; days&quot;"/></numFmts>
+<numFmt numFmtId="166" formatCode="[Red]0.00&quot; days&quot;"/>
+<numFmt numFmtId="167" formatCode="00000\\-0000"/>
+<numFmt numFmtId="168" formatCode="[&lt;=9999999]###\\-####;\\(###\\)\\ ###\\-####"/>
+<numFmt numFmtId="169" formatCode="&quot;INV-&quot;0000"/>
+<numFmt numFmtId="170" formatCode="#\\ ##0\\ &quot;kr&quot;"/></numFmts>
 <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/>
-<xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/><xf numFmtId="21"/></cellXfs>
+<xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/><xf numFmtId="21"/>
+<xf numFmtId="167"/><xf numFmtId="168"/><xf numFmtId="169"/><xf numFmtId="170"/></cellXfs>
 </styleSheet>"""
-DATE, TIMESTAMP, ZIP_CODE, DAYS, TIME = range(1, 6)
+DATE, TIMESTAMP, ZIP_CODE, DAYS, TIME, LONG_ZIP_CODE, PHONE, INVOICE, CROWNS = range(1, 10)
+EPOCH_1904 = '<workbookPr date1904="1"/>'
+UNCALCULATED = '<calcPr fullCalcOnLoad="1"/>'
 
 VALUES = """SELECT '=1+1' AS formula, '00501' AS zip, 'é <r> _x0041_' AS "a ""name", -12 AS whole,
   1.25::DECIMAL(9, 2) AS price, 0.1::DOUBLE AS ratio, true AS flag, DATE '2024-02-29' AS day,
@@ -33,41 +38,26 @@ def number(value, style=0, at=""):
     return f'<c{position} s="{style}"><v>{value}</v></c>'
 
 
+def formula(result=None):
+    return f"<c><f>A1</f>{'' if result is None else f'<v>{result}</v>'}</c>"
+
+
 def row(*cells, at=None):
     return f"""<row{f' r="{at}"' if at else ""}>{"".join(cells)}</row>"""
 
 
-def links(targets):
-    items = [
-        f'<Relationship Id="r{i}" Type="{RELATIONS}/{kind}" Target="{target}"/>'
-        for i, (kind, target) in enumerate(targets)
-    ]
-    return f"<Relationships>{''.join(items)}</Relationships>"
-
-
 class Xlsx(ProjectTest):
     def write_workbook(self, sheets, strings="", settings=""):
-        """A sheet whose name starts with _ is hidden."""
-        entries = [
-            f'<sheet name="{name}" r:id="r{i}" '
-            f'state="{"hidden" if name[0] == "_" else "visible"}"/>'
-            for i, name in enumerate(sheets)
-        ]
-        parts = [("worksheet", f"sheets/{i}.xml") for i in range(len(sheets))]
-        parts += [("sharedStrings", "/xl/strings.xml"), ("styles", "styles.xml")]
-        with zipfile.ZipFile(self.project.folder / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as file:
-            file.writestr("_rels/.rels", links([("officeDocument", "xl/workbook.xml")]))
-            file.writestr("xl/_rels/workbook.xml.rels", links(parts))
-            file.writestr(
-                "xl/workbook.xml",
-                f'<workbook xmlns:r="{RELATIONS}"><workbookPr {settings}/>'
-                f"<sheets>{''.join(entries)}</sheets></workbook>",
-            )
-            file.writestr("xl/strings.xml", f"<sst>{strings}</sst>")
-            file.writestr("xl/styles.xml", STYLES)
-            for i, rows in enumerate(sheets.values()):
-                sheet = f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>"
-                file.writestr(f"xl/sheets/{i}.xml", sheet)
+        data = {name: f"<sheetData>{''.join(rows)}</sheetData>" for name, rows in sheets.items()}
+        self.project.write("t.xlsx", pack_workbook(data, strings, STYLES, settings))
+
+    def write_tables(self, merges=(), **texts):
+        sheets = {name: sheet_of(rows_of(lines), merges) for name, lines in texts.items()}
+        self.project.write("t.xlsx", pack_workbook(sheets))
+
+    def refusal(self, **params):
+        error = self.attempt_load(**params)["error"]
+        return f"{error['message']} {error['hint']}"
 
     def attempt_load(self, **params):
         node = {"id": "t", "template": "load_xlsx", "params": {"path": "t.xlsx"} | params}
@@ -122,21 +112,94 @@ class Xlsx(ProjectTest):
         self.assertEqual(self.load()[1], expected)
 
     def test_1904_dates(self):
-        self.write_workbook({"S": [row(text("d")), row(number(43889, DATE))]}, "", 'date1904="1"')
+        self.write_workbook({"S": [row(text("d")), row(number(43889, DATE))]}, "", EPOCH_1904)
         self.assertEqual(self.load(), ["d", "2024-02-29"])
 
-    def test_errors_and_unsaved_formulas_are_reported(self):
-        cells = [number(1), '<c t="e"><v>#DIV/0!</v></c>', number(3), "<c><f>1+1</f></c>"]
-        self.write_workbook({"S": [row(text("n")), *map(row, cells)]})
-        self.assertEqual(self.load(), ["n", "1", "#DIV/0!", "3"])
-        self.assertIn("row 3: '#DIV/0!' in column 'n' is not a number", self.notes)
-        self.assertIn("1 formula without a saved result", self.notes)
+    def test_a_format_that_lays_out_digits_makes_a_code(self):
+        styled = [(5011234, LONG_ZIP_CODE), (2125550100, PHONE), (5550100, PHONE), (7, INVOICE)]
+        styled += [(12345, ZIP_CODE), (1234, CROWNS)]
+        self.write_workbook({"S": [row(*map(text, "abcdef")), row(*(number(*s) for s in styled))]})
+        self.assertEqual(self.load()[1], "00501-1234,(212) 555-0100,555-0100,INV-0007,12345,1234")
+        self.assertIn("e VARCHAR, f BIGINT", self.notes)
 
-    def test_numbers_stored_as_text_stay_text_until_a_schema_says_otherwise(self):
-        self.write_workbook({"S": [row(text("n")), row(text("1.50"))]})
-        self.assertEqual(self.load(), ["n", "1.50"])
-        self.assertIn("'1.50' in column 'n' has a unit or is stored as text", self.notes)
-        self.assertEqual(self.load(schema={"n": "DOUBLE"}), ["n", "1.5"])
+    def test_the_times_of_a_strict_workbook(self):
+        written = ["10:59:59.9999999999984025", "PT24H0M0S", "1899-12-30T08:30:00", "PT1H30M"]
+        days = ["2024-02-28T23:59:59.99999999999", "2024-03-01", "2024-03-02T10:00:00Z", ""]
+        rows = [
+            row(f'<c t="d" s="{TIME}"><v>{time}</v></c>', f'<c t="d" s="{DATE}"><v>{day}</v></c>')
+            for time, day in zip(written, days, strict=True)
+        ]
+        self.write_workbook({"S": [row(text("t"), text("d")), *rows]})
+        expected = ["11:00:00,2024-02-29 00:00:00", "24:00:00,2024-03-01 00:00:00"]
+        self.assertEqual(self.load()[1:], [*expected, "08:30:00,2024-03-02 10:00:00", "01:30:00,"])
+        self.assertIn("t TIME, d TIMESTAMP", self.notes)
+
+    def test_the_error_of_a_formula_is_no_value(self):
+        cells = [number(1), '<c t="e"><v>#DIV/0!</v></c>', number(3)]
+        self.write_workbook({"S": [row(text("n")), *map(row, cells)]})
+        self.assertEqual(self.load(), ["n", "1", "", "3"])
+        self.assertIn("row 3: '#DIV/0!' in column 'n' is the error of a formula", self.notes)
+
+    def test_formulas_that_were_never_calculated_are_refused(self):
+        def write(settings, *results):
+            rows = [row(text("x"), formula(result)) for result in results]
+            self.write_workbook({"S": [row(text("k"), text("n")), *rows]}, "", settings)
+
+        write(UNCALCULATED, 0, 0)
+        self.assertRegex(self.refusal(), "row 2: the formula .* never calculated.*trust_formulas")
+        self.assertEqual(self.load(trust_formulas=True), ["k,n", "x,0", "x,0"])
+        write("", 5, None)
+        self.assertRegex(self.refusal(), "row 3: .* has no result")
+        self.assertEqual(self.load(trust_formulas=True), ["k,n", "x,5", "x,"])
+        write("", 0, 0)
+        self.assertEqual(self.load(), ["k,n", "x,0", "x,0"])
+        write(UNCALCULATED, 5, 0)
+        self.assertEqual(self.load(), ["k,n", "x,5", "x,0"])
+
+    def test_a_total_that_was_never_calculated_is_still_a_total(self):
+        rows = [row(text("k"), text("n")), row(text("a"), number(1)), row(text("b"), number(2))]
+        self.write_workbook({"S": [*rows, row(text("Total"), formula(0))]}, "", UNCALCULATED)
+        self.assertEqual(self.load(), ["k,n", "a,1", "b,2"])
+
+    def test_binary_noise_fits_a_decimal_and_real_digits_do_not(self):
+        noisy = ["3.3000000000000003", "5.9999999999945430E-2", "5.5511151231257827E-17"]
+        schema = {"n": "DECIMAL(18,2)"}
+        self.write_workbook({"S": [row(text("n")), *(row(formula(n)) for n in noisy)]})
+        self.assertEqual(self.load(schema=schema), ["n", "3.30", "0.06", "0.00"])
+        self.write_workbook({"S": [row(text("n")), row(formula("3.3333333333333335"))]})
+        self.assertIn("does not fit the type DECIMAL(18,2)", self.refusal(schema=schema))
+
+    def test_numbers_stored_as_text_are_numbers_unless_they_are_codes(self):
+        for written in "1.50", "1,50":
+            rows = [row(text(written), text("007")), row(number(2), number(8))]
+            self.write_workbook({"S": [row(*map(text, "ab")), *rows]})
+            self.assertEqual(self.load(), ["a,b", "1.50,007", "2.00,8"])
+
+    def test_text_with_a_comma_among_numbers_needs_its_separator_named(self):
+        for written, with_comma in ("2,5", "2.5"), ("1,234", "1.234"):
+            self.write_workbook({"S": [row(text("n")), row(number(0.5)), row(text(written))]})
+            self.assertRegex(self.refusal(), f"row 3: '{written}'.*decimal_separator")
+            self.assertEqual(
+                list(map(float, self.load(decimal_separator=",")[1:])), [0.5, float(with_comma)]
+            )
+        self.assertEqual(self.load(decimal_separator=".")[1:], ["0.5", "1234.0"])
+
+    def test_a_merged_cell_has_its_value_in_each_of_its_rows(self):
+        lines = "Sales,,\nregion,Q1,\n,net,tax\nEast,1,2\n,3,4\n,4,6\nWest,5,6"
+        self.write_tables(["A1:C1", "A2:A3", "B2:C2", "A4:A6"], S=lines)
+        self.assertEqual(
+            self.load(), ["region,net,tax", "East,1,2", "East,3,4", "East,4,6", "West,5,6"]
+        )
+        self.assertEqual(self.load(range="A5:B5", header=False)[1:], ["East,3"])
+
+    def test_a_cover_note_is_not_loaded_in_place_of_the_table(self):
+        table = "region,amount\nEast,10"
+        for cover in "", "Exported from the ledger\nAsk Finance", "Report:,Sales\nYear:,2024":
+            self.write_tables(First=cover, Data=table)
+            self.assertRegex(self.refusal(), "'First', holds no table.*set sheet to 'Data'")
+            self.assertEqual(self.load(sheet="Data"), table.split())
+        self.write_tables(First="city\nOslo\nRome", Data=table)
+        self.assertEqual(self.load(), ["city", "Oslo", "Rome"])
 
     def test_sheets_titles_and_ranges(self):
         table = [row(text("a"), text("b"), at=3), *(row(number(n), number(-n)) for n in (1, 2))]
@@ -187,6 +250,10 @@ class Xlsx(ProjectTest):
         original = self.project.weir("show", "s", "--format", "csv").splitlines()
         self.libreoffice("exports/dev/t.xlsx", "xlsx")
         self.assertEqual(self.load(sheet="Q1 & Q2"), original)
+
+    def test_characters_that_xml_lacks_come_back(self):
+        self.export("SELECT 'a' || chr(65535) || chr(65534) || chr(1) AS s")
+        self.assertEqual(self.load(path="exports/dev/t.xlsx"), ["s", "a\uffff\ufffe\x01"])
 
     def test_export_stops_at_the_limits_of_the_format(self):
         self.assertEqual(self.export("SELECT NULL AS n FROM range(1048575)")["status"], "ran")

@@ -13,6 +13,8 @@
 #include "worker/duck/owned.h"
 #include "worker/duck/parallel_scan.h"
 #include "worker/duck/postgres_hash.h"
+#include "worker/formats/strict_json.h"
+#include "worker/readers/values/sql_functions.h"
 
 namespace weir {
 namespace {
@@ -123,6 +125,8 @@ Engine::Engine(const Settings& settings) : scratch_(settings.scratch) {
   Connection connection(*this);
   RegisterParallelScan(connection.connection_);
   RegisterPostgresHashes(connection.connection_);
+  RegisterValueFunctions(connection.connection_);
+  RegisterStrictJson(connection.connection_);
   // The calendar would otherwise follow the locale.
   connection.Execute(
       "SET GLOBAL errors_as_json = true; SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW'; "

@@ -12,32 +12,15 @@ namespace weir {
 namespace {
 
 // SQL names a visitor by a number, so that no query can pass an address.
-class Registration {
- public:
-  explicit Registration(const ChunkVisitor& visit) {
-    const std::lock_guard lock(mutex);
-    id_ = ++last_id;
-    visitors[id_] = &visit;
-  }
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-  ~Registration() {
-    const std::lock_guard lock(mutex);
-    visitors.erase(id_);
-  }
-
-  int64_t id() const { return id_; }
+struct Visitors {
+  static inline std::mutex mutex;
+  static inline std::map<int64_t, const ChunkVisitor*> by_id;
+  static inline int64_t last_id = 0;
 
   static const ChunkVisitor& Find(int64_t id) {
     const std::lock_guard lock(mutex);
-    return *visitors.at(id);
+    return *by_id.at(id);
   }
-
- private:
-  static inline std::mutex mutex;
-  static inline std::map<int64_t, const ChunkVisitor*> visitors;
-  static inline int64_t last_id = 0;
-  int64_t id_;
 };
 
 void VisitChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output) {
@@ -47,7 +30,7 @@ void VisitChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vecto
       columns.emplace_back(chunk, i);
     std::fill_n(static_cast<bool*>(duckdb_vector_get_data(output)),
                 duckdb_data_chunk_get_size(chunk), true);
-    Registration::Find (*static_cast<int64_t*>(
+    Visitors::Find (*static_cast<int64_t*>(
         duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, 0))))(columns);
   } catch (const std::exception& error) {
     duckdb_scalar_function_set_error(info, error.what());
@@ -56,10 +39,23 @@ void VisitChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vecto
 
 }  // namespace
 
-void ScanInParallel(Connection& connection, const std::string& source, const ChunkVisitor& visit) {
-  const Registration registration(visit);
-  connection.Execute(fmt::format("SELECT bool_and(weir_scan({}, *COLUMNS(*))) FROM {}",
-                                 registration.id(), source));
+ParallelScan::ParallelScan(ChunkVisitor visit) : visit_(std::move(visit)) {
+  const std::lock_guard lock(Visitors::mutex);
+  id_ = ++Visitors::last_id;
+  Visitors::by_id[id_] = &visit_;
+}
+
+ParallelScan::~ParallelScan() {
+  const std::lock_guard lock(Visitors::mutex);
+  Visitors::by_id.erase(id_);
+}
+
+std::string ParallelScan::Condition() const {
+  return fmt::format("weir_scan({}, *COLUMNS(*))", id_);
+}
+
+void ParallelScan::Run(Connection& connection, const std::string& source) const {
+  connection.Execute(fmt::format("SELECT bool_and({}) FROM {}", Condition(), source));
 }
 
 void RegisterParallelScan(duckdb_connection connection) {

@@ -8,6 +8,7 @@
 #include "lang/literal.h"
 #include "lang/types.h"
 #include "worker/formats/exact_parquet.h"
+#include "worker/formats/strict_json.h"
 #include "worker/formats/xlsx_writer.h"
 
 namespace weir {
@@ -58,12 +59,27 @@ Statement WithoutFormulas(Connection& connection, const Statement& query) {
   return query.Within("SELECT " + Join(values, ", ") + " FROM ", " t");
 }
 
+Statement WithoutBareNaN(Connection& connection, const Statement& query) {
+  const auto may_be_nan = [](const Type& type) {
+    return IsOneOf(type.name, "float double json variant");
+  };
+  std::vector<std::string> replaced;
+  for (const Column& column : connection.Describe(query)) {
+    const std::string name = QuoteName(column.name);
+    if (FindType(ParseType(column.type), may_be_nan) != nullptr)
+      replaced.push_back(fmt::format("CAST({} AS JSON) AS {}", StrictJsonSql(name), name));
+  }
+  return replaced.empty() ? query
+                          : query.Within("SELECT * REPLACE (" + Join(replaced, ", ") + ") FROM ");
+}
+
 }  // namespace
 
 TaskResult WriteExport(Connection& connection, const Statement& query, const Task& task) {
   MakeFolders(FolderOf(task.path));
   std::string format = FormatOption(task.options);
   if (format.empty()) format = ExtensionOf(task.path);
+  if (IsOneOf(format, "gz zst")) format = ExtensionOf(task.path.substr(0, task.path.rfind('.')));
   if (format == "xlsx")
     return WriteXlsx(connection, query, task.path, ReadSheetOptions(task.options));
   TaskResult result;
@@ -80,7 +96,9 @@ TaskResult WriteExport(Connection& connection, const Statement& query, const Tas
     return result;
   }
   const std::string options = task.options.empty() ? "" : " (" + task.options + "\n)";
-  const Statement rows = task.for_spreadsheet ? WithoutFormulas(connection, query) : query;
+  const Statement rows = IsOneOf(format, "json jsonl ndjson") ? WithoutBareNaN(connection, query)
+                         : task.for_spreadsheet               ? WithoutFormulas(connection, query)
+                                                              : query;
   result.rows = connection.Execute(rows.Within("COPY ", " TO " + QuoteText(task.path) + options));
   return result;
 }

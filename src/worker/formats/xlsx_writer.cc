@@ -10,8 +10,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "lang/types.h"
-#include "worker/readers/dates.h"
-#include "worker/readers/numbers.h"
+#include "worker/readers/values/dates.h"
+#include "worker/readers/values/numbers.h"
 #include "worker/readers/xlsx_cells.h"
 
 namespace weir {
@@ -35,7 +35,7 @@ CellKind CellKindOf(const std::string& type) {
 // before its calendar comes right in March 1900, or less than a millisecond.
 std::optional<double> SerialOf(const std::string& text) {
   const std::optional<DateShape> shape = ReadDate(text);
-  if (!shape || !shape->format.empty() || shape->fraction_digits > 3) return std::nullopt;
+  if (!shape || !shape->is_iso || shape->fraction.size() > 3) return std::nullopt;
   if (shape->has_date && text < "1900-03-01") return std::nullopt;
   const auto at = [&](size_t offset) {
     return std::stoi(text.substr(offset, offset == 0 && shape->has_date ? 4 : 2));
@@ -166,6 +166,8 @@ class SheetWriter {
         UnescapeCellText(text) == text ? text : ReplaceAll(text, "_x", "_x005F_x");
     escaped =
         ReplaceAll(ReplaceAll(escaped, std::string_view("\0", 1), "_x0000_"), "\r", "_x000D_");
+    // XML has no place for these two.
+    escaped = ReplaceAll(ReplaceAll(escaped, "\uFFFE", "_xFFFE_"), "\uFFFF", "_xFFFF_");
     // In this mode it takes text between <r> and </r> for markup of its own.
     if (escaped.starts_with("<r>")) escaped.replace(0, 1, "_x003C_");
     const lxw_error error = worksheet_write_string(sheet_, row_, index, escaped.c_str(), format);

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "worker/exact/kept_types.h"
 #include "worker/jobs.h"
 #include "worker/programs/exchange.h"
 #include "worker/programs/session.h"
@@ -104,9 +105,12 @@ std::vector<TaskResult> RunInterpreted(Connection& connection, const NodeJob& jo
     AddLog(connection, folder, outcome.printed, log);
     if (outcome.failure) throw JobError(*outcome.failure);
     if (StatFile(folder + "/error")) throw JobError(ReadError(TextOf(folder + "/error"), own.sql));
-    for (const Task& task : job.tasks)
-      results.push_back(
-          exchange.Receive(fmt::format("{}/output-{}", folder, results.size()), task.path));
+    for (const Task& task : job.tasks) {
+      TaskResult received =
+          exchange.Receive(fmt::format("{}/output-{}", folder, results.size()), task.path);
+      CheckStoredTypesKept(connection, task, received.schema);
+      results.push_back(std::move(received));
+    }
   } catch (const JobError& error) {
     results.push_back({.failure = error.failure()});
   }

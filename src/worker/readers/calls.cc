@@ -2,34 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/diagnostic.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "lang/lexer.h"
 #include "lang/literal.h"
+#include "worker/readers/file_table.h"
+#include "worker/readers/parquet_files.h"
+#include "worker/readers/reader_options.h"
 #include "worker/readers/sampled_types.h"
 
 namespace weir {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-
-struct OwnReader {
-  std::string_view name;
-  std::string (*read)(const ReadOptions&, FileReading&);
-  std::string_view options;
-};
-
-constexpr auto kOwnReaders = std::to_array<OwnReader>({
-    {"load_csv", ReadCsv,
-     "delimiter header skip encoding decimal_separator date_format schema null_values trim quote "
-     "null_padding all_varchar"},
-    {"load_json", ReadJson, "encoding date_format schema null_values trim all_varchar"},
-    {"read_xlsx", ReadXlsx,
-     "sheet range header skip date_format schema null_values trim all_varchar"},
-});
 
 // Where the value of `name = …`, `name := …` or `name => …` starts; 0 for a positional argument.
 size_t ValueStart(Tokens argument) {
@@ -38,34 +28,12 @@ size_t ValueStart(Tokens argument) {
   return At(argument, 1).Is(':') && At(argument, 2).Is('=') ? 3 : 0;
 }
 
-void SetOption(ReadOptions& options, const std::string& name, const OrderedJson& value) {
-  if (name == "header") options.header = value.get<bool>();
-  if (name == "trim") options.trim = value;
-  if (name == "null_padding") options.null_padding = value;
-  if (name == "all_varchar") options.all_varchar = value;
-  if (name == "quote") options.quote = value;
-  if (name == "encoding") options.encoding = Lower(value.get<std::string>());
-  if (name == "decimal_separator") options.decimal_separator = value;
-  if (name == "date_format") options.date_format = value;
-  if (name == "sheet") options.sheet = value;
-  if (name == "range") options.range = value;
-  if (name == "null_values") options.null_values = value;
-  if (name == "delimiter")
-    options.delimiter =
-        IsOneOf(value.get<std::string>(), "\\t tab") ? "\t" : value.get<std::string>();
-  if (name == "skip") {
-    if (!value.is_number_unsigned() || value > 1'000'000)
-      throw JobError("skip takes a whole number, up to 1,000,000");
-    options.skip = value.get<size_t>();
-  }
-  if (name == "schema") {
-    for (const auto& [column, type] : value.items()) options.schema.push_back({column, type});
-  }
-  if (options.quote.size() > 1) throw JobError("quote takes one character, or none");
-  if (options.delimiter.size() > 4) throw JobError("delimiter takes at most 4 bytes");
-  if (!options.decimal_separator.empty() && !IsOneOf(options.decimal_separator, ". ,")) {
-    throw JobError("decimal_separator takes '.' or ','");
-  }
+// Whether the call has `name = true`.
+bool IsSetTrue(const std::vector<Tokens>& arguments, std::string_view name) {
+  return std::ranges::any_of(arguments, [&](Tokens argument) {
+    return ValueStart(argument) > 0 && argument[0].Is(name) &&
+           IsOneOf(TextOf(argument.subspan(ValueStart(argument))), "true 1 'true'");
+  });
 }
 
 class ReadPreparer {
@@ -77,25 +45,47 @@ class ReadPreparer {
     const std::vector<bool> is_table = TablePositions(tokens_);
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (!is_table[i]) continue;
-      try {
-        if (tokens_[i].kind == Token::Kind::kWord && At(tokens_, i + 1).Is('(')) {
-          PrepareCall(i);
-        } else {
-          PrepareFileAsTable(i);
-        }
-      } catch (const JobError& error) {
-        Fail(error.failure(), i);
-      } catch (const Error& error) {
-        Fail({.message = error.what()}, i);
-      }
+      const bool is_call = tokens_[i].kind == Token::Kind::kWord && At(tokens_, i + 1).Is('(');
+      Blaming(i, [&] { is_call ? PrepareCall(i) : PrepareFileAsTable(i); });
     }
     return Statement::OfUser(relation_.sql, std::move(edits_));
   }
 
+  bool ConsumeBareLoad(const std::function<void(const Statement&)>& consume) {
+    const size_t from = At(tokens_, 0).Is("select") && At(tokens_, 1).Is('*') ? 2 : 0;
+    const size_t at = from + 1;
+    if (!At(tokens_, from).Is("from") || !At(tokens_, at).Is("load_csv") ||
+        !At(tokens_, at + 1).Is('(') || FindClose(tokens_, at + 1) + 1 != tokens_.size() ||
+        ArgumentsOf(at).empty()) {
+      return false;
+    }
+    Blaming(at, [&] {
+      ConsumeCsv(Evaluate(*FindOwnReader("load_csv"), ArgumentsOf(at)), reading_,
+                 [&](const std::string& query) { consume(query); });
+    });
+    return true;
+  }
+
  private:
-  [[noreturn]] void Fail(Failure failure, size_t token) const {
+  // Gives an error of `step` the place of a token.
+  void Blaming(size_t token, const std::function<void()>& step) const {
+    Failure failure;
+    try {
+      return step();
+    } catch (const JobError& error) {
+      failure = error.failure();
+    } catch (const Error& error) {
+      failure.message = error.what();
+    }
     failure.offset = tokens_[token].offset;
     throw JobError(std::move(failure));
+  }
+
+  // Of the call whose name is at `at`; none if its bracket is not closed.
+  std::vector<Tokens> ArgumentsOf(size_t at) const {
+    const size_t close = FindClose(tokens_, at + 1);
+    if (close == tokens_.size()) return {};
+    return SplitAtCommas(Tokens(tokens_).subspan(at + 2, close - at - 2));
   }
 
   std::string Local(const std::string& path) const {
@@ -114,13 +104,18 @@ class ReadPreparer {
     const std::string path = Local(file);
     const std::string extension =
         ExtensionOf(path.ends_with(".gz") ? path.substr(0, path.size() - 3) : path);
-    std::string table = QuoteText(path);
+    const std::vector<std::string> files = MatchedFiles({file});
+    const bool has_reader = IsOneOf(extension, "csv tsv json jsonl ndjson parquet");
+    std::string table = has_reader && !files.empty() ? FileListSql(files) : QuoteText(path);
+    if (extension == "parquet") {
+      const std::optional<std::string> united = UniteParquetFiles(files, "", false, reading_);
+      table = united ? "(" + *united + ")" : "read_parquet(" + table + ")";
+    }
     if (IsOneOf(extension, "csv tsv"))
       table = "read_csv(" + table + WholeFileOptions(true, table, {}) + ")";
     if (IsOneOf(extension, "json jsonl ndjson"))
       table = "read_json(" + table + WholeFileOptions(false, table, {}) + ")";
-    if (extension == "xlsx")
-      table = "(" + ReadXlsx({.files = Expand(OrderedJson(file))}, reading_) + ")";
+    if (extension == "xlsx") table = "(" + ReadXlsx({.files = Expand({file})}, reading_) + ")";
     // DuckDB names such a table after its file, and a query may rely on that.
     const std::string name = NameOf(file);
     const Token& next = At(tokens_, last + 1);
@@ -161,32 +156,62 @@ class ReadPreparer {
   }
 
   void PrepareCall(size_t at) {
-    const size_t close = FindClose(tokens_, at + 1);
-    if (close == tokens_.size() || close == at + 2) return;
-    const std::vector<Tokens> arguments =
-        SplitAtCommas(Tokens(tokens_).subspan(at + 2, close - at - 2));
+    const std::vector<Tokens> arguments = ArgumentsOf(at);
+    if (arguments.empty() || arguments[0].empty()) return;
+    const size_t call_end = tokens_[FindClose(tokens_, at + 1)].end();
     const std::string name = Lower(tokens_[at].text);
-    if (const auto* reader = std::ranges::find(kOwnReaders, name, &OwnReader::name);
-        reader != kOwnReaders.end()) {
+    if (const OwnReader* reader = FindOwnReader(name)) {
       const std::string query = reader->read(Evaluate(*reader, arguments), reading_);
-      return edits_.push_back({tokens_[at].offset, tokens_[close].end(), "(" + query + ")"});
-    }
-    for (const Token& token : arguments[0]) {
-      if (token.kind != Token::Kind::kString || Local(token.Name()) == token.Name()) continue;
-      edits_.push_back({token.offset, token.end(), QuoteText(Local(token.Name()))});
+      return edits_.push_back({tokens_[at].offset, call_end, "(" + query + ")"});
     }
     const bool is_csv = IsOneOf(name, "read_csv read_csv_auto");
-    if (!is_csv && !IsOneOf(name, "read_json read_json_auto read_ndjson read_ndjson_auto")) return;
+    const bool is_json = IsOneOf(name, "read_json read_json_auto read_ndjson read_ndjson_auto");
+    const bool is_parquet = IsOneOf(name, "read_parquet parquet_scan");
+    const std::vector<std::string> files = is_csv || is_json || is_parquet
+                                               ? MatchedFiles(WrittenPaths(arguments[0]))
+                                               : std::vector<std::string>();
+    const std::string paths = files.empty() ? WithLocalPaths(arguments[0]) : FileListSql(files);
+    std::string others;
     std::vector<std::string> given;
-    for (const Tokens argument : arguments) {
+    for (const Tokens argument : std::span(arguments).subspan(1)) {
+      others.append(", ").append(TextOf(argument));
       if (ValueStart(argument) > 0) given.push_back(Lower(argument[0].Name()));
     }
+    if (is_parquet && !Contains(given, "schema")) {
+      const bool by_name = IsSetTrue(arguments, "union_by_name");
+      if (const std::optional<std::string> united =
+              UniteParquetFiles(files, others, by_name, reading_))
+        return edits_.push_back({tokens_[at].offset, call_end, "(" + *united + ")"});
+    }
+    if (paths != TextOf(arguments[0]))
+      edits_.push_back({arguments[0][0].offset, arguments[0].back().end(), paths});
+    if (!is_csv && !is_json) return;
     const size_t end = arguments.back().back().end();
-    const size_t begin = arguments[0][0].offset;
-    std::string local = relation_.sql.substr(begin, end - begin);
-    for (const NamedFile& file : relation_.files)
-      local = ReplaceAll(local, QuoteText(file.name), QuoteText(file.local));
-    edits_.push_back({end, end, WholeFileOptions(is_csv, local, given)});
+    edits_.push_back({end, end, WholeFileOptions(is_csv, paths + others, given)});
+  }
+
+  // None unless the argument is a string or a list of strings.
+  static std::vector<std::string> WrittenPaths(Tokens argument) {
+    std::vector<std::string> paths;
+    for (const Token& token : argument) {
+      if (token.kind == Token::Kind::kString) {
+        paths.push_back(token.Name());
+      } else if (!token.Is('[') && !token.Is(']') && !token.Is(',')) {
+        return {};
+      }
+    }
+    return paths;
+  }
+
+  std::string WithLocalPaths(Tokens argument) const {
+    std::vector<Statement::Edit> edits;
+    const size_t start = argument[0].offset;
+    for (const Token& token : argument) {
+      if (token.kind == Token::Kind::kString && Local(token.Name()) != token.Name())
+        edits.push_back(
+            {token.offset - start, token.end() - start, QuoteText(Local(token.Name()))});
+    }
+    return Statement::OfUser(std::string(TextOf(argument)), std::move(edits)).text();
   }
 
   ReadOptions Evaluate(const OwnReader& reader, const std::vector<Tokens>& arguments) {
@@ -205,7 +230,7 @@ class ReadPreparer {
       }
       try {
         const OrderedJson value = OrderedJson::parse(row[i].value_or("null"));
-        if (i == 0) options.files = Expand(value);
+        if (i == 0) options.files = Expand(value.is_array() ? value : OrderedJson::array({value}));
         if (!value.is_null()) SetOption(options, name, value);
       } catch (const OrderedJson::exception&) {
         throw JobError(fmt::format("{} cannot be {}", name, row[i].value_or("NULL")));
@@ -214,16 +239,36 @@ class ReadPreparer {
     return options;
   }
 
-  std::vector<std::string> Expand(const OrderedJson& patterns) const {
+  // Each file once, however many patterns match it.
+  std::vector<std::string> Expand(const std::vector<std::string>& patterns) const {
     std::vector<std::string> files;
-    for (const std::string pattern :
-         patterns.is_array() ? patterns : OrderedJson::array({patterns})) {
+    std::set<std::string> seen;
+    for (const std::string& pattern : patterns) {
       const std::vector<std::string> matched = FindFiles(".", Local(pattern));
       if (matched.empty()) throw JobError(fmt::format("no file matches '{}'", pattern));
-      files.insert(files.end(), matched.begin(), matched.end());
+      for (const std::string& file : matched) {
+        if (seen.insert(IdentityOf(file, pattern)).second) files.push_back(file);
+      }
     }
     if (files.empty()) throw JobError("the list of files is empty");
     return files;
+  }
+
+  // Each remote pattern has copies of its own, with the names below its last plain folder.
+  std::string IdentityOf(const std::string& file, const std::string& pattern) const {
+    const std::string local = Local(pattern);
+    if (local == pattern) return NormalPath(std::filesystem::absolute(file).string());
+    if (!local.ends_with("**")) return pattern;
+    const size_t folder = pattern.rfind('/', pattern.find_first_of("*?[")) + 1;
+    return pattern.substr(0, folder) + EscapeGlob(file).substr(local.size() - 2);
+  }
+
+  // For one of DuckDB's readers. None where it should look for itself: in a folder, which it
+  // searches by extension, or for what it will report as missing.
+  std::vector<std::string> MatchedFiles(const std::vector<std::string>& patterns) const {
+    const bool are_files = std::ranges::all_of(
+        patterns, [&](const std::string& pattern) { return !Glob(".", Local(pattern)).empty(); });
+    return patterns.empty() || !are_files ? std::vector<std::string>() : Expand(patterns);
   }
 
   const Relation& relation_;
@@ -236,6 +281,11 @@ class ReadPreparer {
 
 Statement PrepareReads(const Relation& relation, FileReading& reading) {
   return ReadPreparer(relation, reading).Prepare();
+}
+
+bool ConsumeBareLoad(const Relation& relation, FileReading& reading,
+                     const std::function<void(const Statement&)>& consume) {
+  return !relation.files.empty() && ReadPreparer(relation, reading).ConsumeBareLoad(consume);
 }
 
 }  // namespace weir

@@ -1,14 +1,15 @@
+// A short file, and one with rows to leave out, is read in order by Weir's own splitter and copied.
+// Any other is read where it is by DuckDB's threads, and surveyed in order only if it shows a need.
+
 #include <fmt/core.h>
 
 #include <set>
 
 #include "base/text.h"
-#include "lang/literal.h"
 #include "worker/duck/parallel_scan.h"
-#include "worker/readers/csv_layout.h"
-#include "worker/readers/header.h"
-#include "worker/readers/table_profile.h"
-#include "worker/readers/text_source.h"
+#include "worker/readers/csv_scan.h"
+#include "worker/readers/table_copy.h"
+#include "worker/readers/typed_query.h"
 
 namespace weir {
 namespace {
@@ -18,113 +19,118 @@ std::string DelimiterName(const std::string& delimiter) {
   return delimiter == "\t" ? "delimiter tab" : "delimiter '" + delimiter + "'";
 }
 
-class CsvReader {
+// One file with a table in it.
+class CsvFileReader {
  public:
-  CsvReader(const ReadOptions& options, FileReading& reading)
-      : options_(options), reading_(reading) {}
+  CsvFileReader(CsvDialect dialect, TableHead head, const ReadOptions& options,
+                FileReading& reading)
+      : dialect_(std::move(dialect)),
+        head_(std::move(head)),
+        options_(options),
+        reading_(reading) {}
 
-  std::string Read() {
-    for (const std::string& name : options_.files) {
-      CsvLayout layout = FindCsvLayout(name, options_, reading_);
-      if (layout.header.empty()) {
-        reading_.Warn(name + " is empty");
-      } else {
-        files_.push_back({std::move(layout)});
-      }
+  // With `consume`, it may guess the query and have that run while it profiles.
+  FileTable Read(const QueryConsumer& consume) {
+    std::optional<FileTable> table = ReadInPlace(consume);
+    if (!table) {
+      guess_.clear();
+      table = CopyTable(dialect_.Rows(), head_, Survey(), options_, reading_);
     }
-    if (files_.empty()) throw JobError(options_.files[0] + " is empty: it has not even a header");
-    std::optional<TableProfile> table;
-    while (!Profile(table.emplace(
-        options_, [this](const Tally& tally) { return Locate(tally); }, reading_))) {
-    }
-    std::set<std::string> delimiters;
-    for (const CsvFile& file : files_) delimiters.insert(DelimiterName(file.layout.delimiter));
-    reading_.Inform(fmt::format(
-        "{}: {}, {}", files_.size() == 1 ? files_[0].layout.name : Counted(files_.size(), "file"),
-        Join({delimiters.begin(), delimiters.end()}, " or "),
-        options_.header == false ? "no header" : "with a header"));
-    return table->Query(UniteSources(sources_),
-                        {.has_semicolons = delimiters.contains(DelimiterName(";"))});
+    table->has_semicolons = dialect_.delimiter == ";";
+    return std::move(*table);
   }
+
+  // The query that has been consumed, if any.
+  const std::string& guess() const { return guess_; }
 
  private:
-  struct CsvFile {
-    CsvLayout layout;
-    std::optional<TidyCsv> tidy;
-  };
-
-  TextSource SourceOf(const CsvFile& file, std::vector<size_t> columns) const {
-    constexpr size_t kUsualLineLimit = 2'000'000;
-    const CsvLayout& layout = file.layout;
-    const std::string nulls = fmt::format(", allow_quoted_nulls = {}", layout.quotes_everything);
-    if (file.tidy) {
-      return {file.tidy->path,
-              fmt::format(
-                  R"(delim = ',', quote = '"', escape = '"', new_line = '\n', max_line_size = {})",
-                  std::max(kUsualLineLimit, 2 * file.tidy->longest_line)) +
-                  nulls,
-              std::move(columns)};
-    }
-    return {layout.path,
-            fmt::format("delim = {0}, quote = {1}, escape = {1}, skip = {2}",
-                        QuoteText(layout.delimiter), QuoteText(options_.quote),
-                        layout.records_before_data) +
-                nulls,
-            std::move(columns)};
+  const LeftOut& Survey() {
+    if (!left_out_) left_out_ = SurveyBody(dialect_.Rows(), head_, options_, reading_);
+    return *left_out_;
   }
 
-  // A file that DuckDB refuses is tidied, which either mends it or names the line. False when that
-  // happened midway, and the profile has to start again.
-  bool Profile(TableProfile& table) {
-    sources_.clear();
-    bool complete = true;
-    for (size_t index = 0; index < files_.size(); ++index) {
-      CsvFile& file = files_[index];
-      if (!file.layout.is_plain && !file.tidy) file.tidy = Tidy(file.layout, options_, reading_);
-      const TextSource& source =
-          sources_.emplace_back(SourceOf(file, table.AddHeader(file.layout.header)));
+  std::optional<FileTable> ReadInPlace(const QueryConsumer& consume) {
+    if (head_.is_whole || !dialect_.IsPlainFrom(head_.first_data_row)) return std::nullopt;
+    std::optional<CsvScan> scan(std::in_place, dialect_, head_, options_);
+    const bool needs_order = options_.skip_footer > 0 || !options_.comment.value_or("").empty();
+    if ((needs_order || scan->HasOddEnd()) && !Survey().empty()) return std::nullopt;
+    if (!consume || !TryGuess(*scan, consume)) {
+      scan.emplace(dialect_, head_, options_);
       try {
-        ScanInParallel(reading_.connection(), UniteSources({source}),
-                       [&](std::span<const StringColumn> fields) {
-                         table.AddChunk(fields, source.columns, index);
-                       });
+        const ParallelScan parallel([&](auto fields) { scan->AddChunk(fields); });
+        parallel.Run(reading_.connection(), scan->scan().Sql());
       } catch (const JobError& error) {
-        if (file.tidy || error.failure().out_of_memory) throw;
-        file.tidy = Tidy(file.layout, options_, reading_);
-        complete = false;
+        if (error.failure().out_of_memory) throw;
+        return std::nullopt;  // A copy either mends the file or names the line.
       }
     }
-    return complete;
+    if (scan->HasOddRows() && !Survey().empty()) return std::nullopt;
+    return scan->TakeTable();
   }
 
-  // The first line that has the example in its field.
-  std::string Locate(const Tally& tally) const {
-    const CsvLayout& layout = files_[tally.place.file].layout;
-    const size_t field = tally.place.field;
-    CsvRecords records(layout.path, layout.delimiter, options_.quote);
-    CsvRecord record;
-    for (size_t i = 0; i < layout.records_before_data; ++i) records.Next(record);
-    while (records.Next(record)) {
-      const bool found = field == Place::kWholeRow
-                             ? CountFilled(record.fields) == 0
-                             : field < record.fields.size() &&
-                                   record.fields[field].find(tally.example) != std::string::npos &&
-                                   Trim(record.fields[field]) == Trim(tally.example);
-      if (found) return fmt::format("{}:{}", layout.name, record.line);
-    }
-    return layout.name;
+  // False when the first and last rows do not decide the types, or a value does not fit them.
+  bool TryGuess(CsvScan& scan, const QueryConsumer& consume) try {
+    FileTable sample = scan.Sample();
+    sample.has_semicolons = dialect_.delimiter == ";";
+    const ParallelScan parallel([&](auto fields) { scan.AddChunk(fields); });
+    Connection& connection = reading_.connection();
+    consume(WriteTypedQuery({&sample, 1}, options_, connection, parallel.Condition()).sql);
+    guess_ = WriteTypedQuery({&sample, 1}, options_, connection).sql;
+    return true;
+  } catch (const JobError&) {
+    return false;
   }
 
+  CsvDialect dialect_;
+  TableHead head_;
   const ReadOptions& options_;
   FileReading& reading_;
-  std::vector<CsvFile> files_;
-  std::vector<TextSource> sources_;
+  std::optional<LeftOut> left_out_;
+  std::string guess_;
 };
+
+struct CsvQuery {
+  std::string sql;
+  bool is_consumed = false;
+};
+
+CsvQuery ReadCsvFiles(const ReadOptions& options, FileReading& reading,
+                      const QueryConsumer& consume) {
+  std::vector<FileTable> tables;
+  std::set<std::string> delimiters;
+  std::string guess;
+  for (const std::string& name : options.files) {
+    CsvDialect dialect = FindCsvDialect(name, options, reading);
+    std::optional<TableHead> head = FindHead(dialect.Rows(), options, reading);
+    if (!head) {
+      reading.Warn(name + " is empty");
+      continue;
+    }
+    delimiters.insert(DelimiterName(dialect.delimiter));
+    CsvFileReader file(std::move(dialect), std::move(*head), options, reading);
+    tables.push_back(file.Read(consume));
+    guess = file.guess();
+  }
+  if (tables.empty()) throw JobError(options.files[0] + " is empty: it has not even a header");
+  reading.Inform(fmt::format("{}: {}, {}",
+                             tables.size() == 1 ? tables[0].name : Counted(tables.size(), "file"),
+                             Join({delimiters.begin(), delimiters.end()}, " or "),
+                             tables[0].has_header ? "with a header" : "no header"));
+  const std::string sql = WriteTypedQuery(tables, options, reading.connection()).Report(reading);
+  return {sql, sql == guess};
+}
 
 }  // namespace
 
 std::string ReadCsv(const ReadOptions& options, FileReading& reading) {
-  return CsvReader(options, reading).Read();
+  return ReadCsvFiles(options, reading, {}).sql;
+}
+
+void ConsumeCsv(const ReadOptions& options, FileReading& reading, const QueryConsumer& consume) {
+  // A date format takes a pass of its own to match.
+  const bool may_guess = options.files.size() == 1 && options.date_format.empty();
+  const CsvQuery query = ReadCsvFiles(options, reading, may_guess ? consume : QueryConsumer());
+  if (!query.is_consumed) consume(query.sql);
 }
 
 }  // namespace weir

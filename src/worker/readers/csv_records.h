@@ -8,17 +8,13 @@
 
 namespace weir {
 
-struct CsvRecord {
-  uint64_t line = 0;  // Where it starts, from 1.
-  std::vector<std::string> fields;
-  std::vector<bool> quoted;
+struct CsvRecord : FileRow {
   size_t spaced = 0;  // Fields after the first that start with a space.
   bool spans_lines = false;
-  bool has_broken_quote = false;
 };
 
 // Splits a file into records, with any mix of line ends. DuckDB reads the data; this is for what it
-// does not tell: how wide each of the first rows is, and on which line a row is.
+// does not tell: how wide a row is, on which line it is, and which rows come before it.
 class CsvRecords {
  public:
   // `quote` is one character or none.
@@ -26,12 +22,16 @@ class CsvRecords {
 
   // False at the end. Stops with a broken quote when a record passes the limit on its size.
   bool Next(CsvRecord& record);
+  // Goes on from the start of a line near the end of the file. Lines are no longer counted rightly.
+  void SkipToTail();
 
  private:
   // The next `count` bytes, or what is left.
   std::string_view Peek(size_t count);
   bool Take(std::string_view text);
   bool TakeLineEnd();
+  // Appends what comes before the next line end or `stop`, as far as the buffer goes.
+  void TakeRun(std::string& field, char stop);
   void ReadQuoted(std::string& field, CsvRecord& record);
 
   ByteStream stream_;
@@ -40,8 +40,7 @@ class CsvRecords {
   std::string buffer_;
   size_t at_ = 0;
   uint64_t line_ = 1;
+  uint64_t number_ = 0;
 };
-
-constexpr size_t kLongestCsvField = 64U << 20U;
 
 }  // namespace weir

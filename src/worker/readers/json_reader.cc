@@ -6,65 +6,53 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "lang/literal.h"
-#include "worker/readers/json_shape.h"
-#include "worker/readers/table_profile.h"
+#include "worker/readers/json_rewrite.h"
 #include "worker/readers/text_file.h"
+#include "worker/readers/typed_query.h"
 
 namespace weir {
 namespace {
 
-constexpr const char* kSharedOptions = "hive_partitioning = false, maximum_object_size = ";
+// One record may be the whole file, and DuckDB sets memory aside for the largest that it allows.
+std::string ObjectLimit(const std::string& path) {
+  constexpr uint64_t kUsual = 16U << 20U;
+  constexpr uint64_t kLargest = 256U << 20U;
+  const uint64_t size = StatFile(path).value_or(FileStatus()).size;
+  return fmt::format("maximum_object_size = {}", std::clamp(size + 1, kUsual, kLargest));
+}
 
 class JsonReader {
  public:
   JsonReader(const ReadOptions& options, FileReading& reading)
-      : options_(options),
-        reading_(reading),
-        table_(
-            options, [this](const Tally& tally) { return Locate(tally.place); }, reading) {}
+      : options_(options), reading_(reading) {}
 
   std::string Read() {
-    for (size_t file = 0; file < options_.files.size(); ++file) Profile(file);
-    if (records_.has_array || records_.has_string || records_.has_number || records_.has_boolean) {
+    for (const std::string& name : options_.files) Profile(name);
+    if (records_.has_array || records_.HasScalar()) {
       throw JobError(options_.files[0] + ": each record must be an object",
                      "use read_json in a SQL node for other shapes");
     }
     if (records_.keys.empty())
       throw JobError(options_.files[0] + " is empty: it has no record with a key");
-    if (records_.NeedsQuotedNumbers()) QuoteNumbers();
-    AddColumns();
-
-    std::vector<std::string> types;
-    std::vector<std::string> aliases;
-    for (size_t i = 0; i < records_.keys.size(); ++i) {
-      types.push_back(QuoteText(records_.keys[i]) + ": " + QuoteText(ReadType(i)));
-      aliases.push_back(fmt::format("c{}", i));
+    std::vector<std::string> own_types;
+    for (size_t key = 0; key < records_.keys.size(); ++key) own_types.push_back(OwnType(key));
+    const bool quotes_fractions = NeedsQuotedFractions();
+    for (size_t file = 0; file < tables_.size(); ++file) {
+      FileScan& scan = tables_[file].scan;
+      if (quotes_fractions || records_.NeedsRewriting())
+        scan.path = Rewrite(scan.path, quotes_fractions);
+      Describe(tables_[file], keys_[file], own_types);
     }
-    std::vector<std::string> paths;
-    for (const std::string& path : paths_) paths.push_back(QuoteText(EscapeGlob(path)));
-    return table_.Query(
-        fmt::format("read_json([{}], columns = {{{}}}, records = true, format = 'auto', {}) t({})",
-                    Join(paths, ", "), Join(types, ", "), Limits(), Join(aliases, ", ")),
-        {.mark = '.'});
+    return WriteTypedQuery(tables_, options_, reading_.connection()).Report(reading_);
   }
 
  private:
-  std::string Locate(const Place& place) const {
-    return fmt::format("{}, record {}", options_.files[place.file], place.row + 1);
-  }
-
-  // One record may be the whole file, and DuckDB sets memory aside for the largest that it allows.
-  std::string Limits() const {
-    constexpr uint64_t kUsual = 16U << 20U;
-    constexpr uint64_t kLargest = 256U << 20U;
-    return kSharedOptions + std::to_string(std::clamp(largest_file_ + 1, kUsual, kLargest));
-  }
-
   void ForEachRecord(const std::string& path,
                      const std::function<void(std::string_view)>& on_record) {
     reading_.connection().Stream(
-        fmt::format("SELECT json::VARCHAR FROM read_json_objects({}, format = 'auto', {})",
-                    QuoteText(EscapeGlob(path)), Limits()),
+        fmt::format("SELECT json::VARCHAR FROM read_json_objects({}, format = 'auto', "
+                    "hive_partitioning = false, {})",
+                    QuoteText(EscapeGlob(path)), ObjectLimit(path)),
         [&](const std::vector<Row>& rows) {
           for (const Row& row : rows) on_record(row[0].value_or("null"));
         });
@@ -78,87 +66,135 @@ class JsonReader {
     return CopyAsUtf8(name, options_.encoding.empty() ? "utf-8" : options_.encoding, reading_);
   }
 
-  void Profile(size_t file) {
-    const std::string& name = options_.files[file];
-    const std::string& path = paths_.emplace_back(Utf8Path(name));
-    largest_file_ = std::max(largest_file_, StatFile(path).value_or(FileStatus()).size);
-    Place place{file, 0};
+  void Profile(const std::string& name) {
+    FileTable table(name, {}, options_);
+    table.scan = {"read_json", Utf8Path(name)};
+    std::vector<size_t> keys;
+    std::vector<size_t> fields;  // For each key.
+    std::vector<bool> is_pinned;
     const FieldVisitor visit = [&](size_t key, std::string_view text, bool is_string) {
-      AddColumns();
+      fields.resize(std::max(fields.size(), key + 1), SIZE_MAX);
+      if (fields[key] == SIZE_MAX) {
+        fields[key] = keys.size();
+        keys.push_back(key);
+        table.AddField(records_.keys[key], options_);
+        is_pinned.push_back(IsPinned(key));
+      }
       // A string may be a date. It is never a number or a boolean, unless the schema says so.
-      const bool stays_text = is_string && !IsPinned(key) && !ReadDate(text);
-      table_.AddCell({text, stays_text ? FileCell::Mark::kJsonString : FileCell::Mark::kNone}, key,
-                     place);
+      using Mark = FileCell::Mark;
+      const Mark mark = !is_string               ? Mark::kNumber
+                        : is_pinned[fields[key]] ? Mark::kNone
+                                                 : Mark::kText;
+      if (is_string || (!text.empty() && is_pinned[fields[key]]))
+        table.fields[fields[key]].Add(text, mark, options_);
     };
     try {
-      ForEachRecord(path, [&](std::string_view record) {
-        const std::string problem = AddJson(record, records_, visit);
-        if (!problem.empty()) throw JobError(Locate(place) + ": " + problem);
-        ++place.row;
+      ForEachRecord(table.scan.path, [&](std::string_view record) {
+        ++table.rows;
+        const std::string problem = AddJson(record, records_, options_, visit);
+        if (!problem.empty())
+          throw JobError(fmt::format("{}, record {}: {}", name, table.rows, problem));
       });
     } catch (const JobError& error) {
-      if (path == name) CopyAsUtf8(name, "utf-8", reading_);  // Throws if the bytes are the cause.
-      const std::string message = ReplaceAll(error.what(), path, name);
+      // Throws if the bytes are the cause.
+      if (table.scan.path == name) CopyAsUtf8(name, "utf-8", reading_);
+      const std::string message = ReplaceAll(error.what(), table.scan.path, name);
       throw JobError(message.substr(0, message.find("\nTry")), error.failure().hint);
     }
+    if (table.rows == 0) return reading_.Warn(name + " is empty");
+    table.locate = [this, name, keys, path = table.scan.path](size_t field,
+                                                              std::string_view value) {
+      return Locate(name, path, keys[field], value);
+    };
+    tables_.push_back(std::move(table));
+    keys_.push_back(std::move(keys));
   }
 
-  void AddColumns() {
-    while (table_.size() < records_.keys.size()) {
-      const size_t next = table_.size();
-      if (table_.AddHeader({records_.keys[next]})[0] == next && !records_.keys[next].empty())
-        continue;
-      throw JobError(
-          fmt::format("{}: the key '{}' is empty, or differs from another only in letter case or "
-                      "spaces, so it cannot name a column",
-                      options_.files[paths_.size() - 1], records_.keys[next]),
-          "use read_json in a SQL node");
-    }
-  }
-
-  bool IsPinned(size_t key) const {
-    return std::ranges::any_of(options_.schema, [&](const Column& column) {
-      return SameWord(column.name, records_.keys[key]);
+  std::string Locate(const std::string& name, const std::string& path, size_t wanted,
+                     std::string_view value) {
+    JsonShape shape = records_;
+    uint64_t record = 0;
+    bool is_found = false;
+    ForEachRecord(path, [&](std::string_view json) {
+      if (is_found) return;
+      ++record;
+      AddJson(json, shape, options_, [&](size_t key, std::string_view text, bool /*is_string*/) {
+        is_found |= key == wanted && Trim(text) == value;
+      });
     });
+    return is_found ? fmt::format("{}, record {}", name, record) : name;
   }
 
-  // Strings and pinned columns are read as text, and typed like the columns of a CSV file.
-  std::string ReadType(size_t key) {
-    const JsonShape& shape = records_.members[key];
+  bool IsPinned(size_t key) const { return !options_.PinnedType(Trim(records_.keys[key])).empty(); }
+
+  // Empty for strings and pinned columns, which are read as text and typed like those of a CSV
+  // file.
+  std::string OwnType(size_t key) {
+    JsonShape& shape = records_.members[key];
+    shape.has_string |= IsPinned(key) || options_.all_varchar;
     std::string type = shape.Type();
-    if (IsPinned(key) || options_.all_varchar) return "VARCHAR";
-    if (type == "VARCHAR" && !shape.has_number && !shape.has_boolean) return type;
+    if (IsPinned(key) || options_.all_varchar) return {};
+    if (type == "VARCHAR" && !shape.has_number && !shape.has_boolean) return {};
     if (type == "VARCHAR" && (shape.has_string || shape.has_boolean)) {
       reading_.Warn(fmt::format("column '{}' is text, since it mixes strings, numbers or booleans",
                                 records_.keys[key]));
     }
-    table_.SetType(key, type);
+    if (shape.DropsNoValues()) {
+      reading_.Inform(
+          fmt::format("column '{}': strings such as '{}' are read as NULL; to keep them, "
+                      "set its type in schema to VARCHAR",
+                      records_.keys[key], shape.no_value));
+    }
     return type;
   }
 
   // DuckDB parses every fraction to a DOUBLE first, but casts a string exactly.
-  void QuoteNumbers() {
-    if (records_.HasFractionInJson()) {
-      throw JobError(options_.files[0] +
-                         ": a number has more digits than a DOUBLE holds, and values of "
-                         "mixed kinds keep it from being read exactly",
-                     "write such numbers as strings");
-    }
-    const std::string copy = reading_.NewTemporaryFile();
+  bool NeedsQuotedFractions() const {
+    if (!records_.NeedsQuotedNumbers()) return false;
+    if (!records_.HasFractionInJson()) return true;
+    throw JobError(options_.files[0] +
+                       ": a number has more digits than a DOUBLE holds, and values of "
+                       "mixed kinds keep it from being read exactly",
+                   "write such numbers as strings");
+  }
+
+  std::string Rewrite(const std::string& path, bool quotes_fractions) {
+    constexpr size_t kBlock = 1U << 20U;
+    std::string copy = reading_.NewTemporaryFile();
     const File output = File::Open(copy, O_WRONLY | O_CREAT);
-    for (const std::string& path : paths_) {
-      ForEachRecord(path,
-                    [&](std::string_view record) { output.Write(QuoteFractions(record) + "\n"); });
+    std::string lines;
+    ForEachRecord(path, [&](std::string_view record) {
+      lines += RewriteJson(record, records_, options_, quotes_fractions) + "\n";
+      if (lines.size() > kBlock) output.Write(std::exchange(lines, {}));
+    });
+    output.Write(lines);
+    return copy;
+  }
+
+  void Describe(FileTable& table, std::vector<size_t> keys,
+                const std::vector<std::string>& own_types) const {
+    if (keys.empty()) {  // Its records are empty, and still rows.
+      keys.push_back(0);
+      table.AddField(records_.keys[0], options_);
     }
-    paths_ = {copy};
+    std::vector<std::string> types;
+    std::vector<std::string> aliases;
+    for (size_t field = 0; field < keys.size(); ++field) {
+      const std::string& type = table.fields[field].own_type = own_types[keys[field]];
+      types.push_back(QuoteText(records_.keys[keys[field]]) + ": " +
+                      QuoteText(type.empty() ? "VARCHAR" : type));
+      aliases.push_back(fmt::format("c{}", field));
+    }
+    table.scan.arguments = fmt::format("columns = {{{}}}, records = true, format = 'auto', {}",
+                                       Join(types, ", "), ObjectLimit(table.scan.path));
+    table.scan.alias = " t(" + Join(aliases, ", ") + ")";
   }
 
   const ReadOptions& options_;
   FileReading& reading_;
-  TableProfile table_;
   JsonShape records_;
-  std::vector<std::string> paths_;
-  uint64_t largest_file_ = 0;
+  std::vector<FileTable> tables_;
+  std::vector<std::vector<size_t>> keys_;  // For each table, the key of each field.
 };
 
 }  // namespace

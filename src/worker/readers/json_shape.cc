@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/text.h"
 #include "lang/literal.h"
+#include "worker/readers/values/amounts.h"
 
 namespace weir {
 namespace {
@@ -21,7 +21,8 @@ constexpr size_t kMostStructFields = 200;
 // Gets each number as it was written, which a parsed tree would not keep.
 class ShapeBuilder : public nlohmann::json_sax<Json> {
  public:
-  ShapeBuilder(JsonShape& root, const FieldVisitor& visit) : next_(&root), visit_(visit) {}
+  ShapeBuilder(JsonShape& root, const ReadOptions& options, const FieldVisitor& visit)
+      : next_(&root), options_(options), visit_(visit) {}
 
   bool null() override { return true; }
   bool boolean(bool value) override {
@@ -34,7 +35,13 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
     return Number(text);
   }
   bool string(string_t& value) override {
-    Next().has_string = true;
+    const std::string_view text = Trim(value);
+    if (options_.IsNullValue(text)) return Next().has_null_value = true;
+    if (text.empty() || !IsNoValue(text)) {
+      Next().has_string = true;
+    } else if (Next().no_value.empty()) {
+      Next().no_value = text;
+    }
     return Visit(value, true);
   }
   bool binary(binary_t& /*value*/) override { return true; }
@@ -46,24 +53,38 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
   bool key(string_t& name) override {
     Level& level = open_.back();
     JsonShape& object = *level.shape;
+    const bool is_record = open_.size() == 1;
+    const std::string key = KeyOf(name);
+    if (is_record && key.empty()) return Stop("a key is empty, so it cannot name a column");
     // Past the limit, the values of all further keys share one shape.
-    if (object.keys.size() > (open_.size() == 1 ? kMostKeys : kMostStructFields) &&
-        !object.positions.contains(name)) {
-      if (open_.size() == 1) return Stop("the records have more than 10,000 different keys");
+    if (object.keys.size() > (is_record ? kMostKeys : kMostStructFields) &&
+        !object.positions.contains(key)) {
+      if (is_record) return Stop("the records have more than 10,000 different keys");
       next_ = &object.members.back();
       return true;
     }
-    const auto [entry, is_new] = object.positions.try_emplace(name, object.keys.size());
+    const auto [entry, is_new] = object.positions.try_emplace(key, object.keys.size());
     if (is_new) {
       object.keys.push_back(name);
       object.members.emplace_back();
     }
     key_ = entry->second;
+    const bool is_respelled = name != object.keys[key_];
+    object.has_respelled_key |= is_respelled;
     level.seen.resize(object.keys.size());
-    if (level.seen[key_]) return Stop(fmt::format("an object has the key '{}' twice", name));
-    level.seen[key_] = true;
+    // Inside a record, "a" beside "A" are two keys, and keep their object from being a struct.
+    if (is_respelled ? Contains(level.respelled, name) : level.seen[key_])
+      return Stop(fmt::format("an object has the key '{}' twice", name));
+    const bool is_twin = level.seen[key_] || std::ranges::any_of(level.respelled, [&](auto& other) {
+                           return KeyOf(other) == key;
+                         });
+    if (is_twin && is_record)
+      return Stop(fmt::format("an object has the key '{}' twice, in different spellings", name));
+    object.has_twin_keys |= is_twin;
+    if (is_respelled) level.respelled.push_back(name);
+    if (!is_respelled) level.seen[key_] = true;
     next_ = &object.members[key_];
-    return true;
+    return Visit({}, false);
   }
 
   bool parse_error(size_t /*at*/, const std::string& /*token*/,
@@ -78,7 +99,8 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
   struct Level {
     JsonShape* shape;
     bool is_array;
-    std::vector<bool> seen;
+    std::vector<bool> seen;  // For each key, in its first spelling.
+    std::vector<std::string> respelled;
   };
 
   JsonShape& Next() {
@@ -88,6 +110,7 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
   }
 
   bool Number(const std::string& text) {
+    if (IsNullNumber(text, options_)) return Next().has_null_value = true;
     const std::optional<NumberShape> number = ReadNumber(text, '.');
     if (!number) return Stop(fmt::format("the number {} is out of range", text));
     Next().has_number = true;
@@ -118,6 +141,7 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
   }
 
   JsonShape* next_;
+  const ReadOptions& options_;
   const FieldVisitor& visit_;
   std::vector<Level> open_;
   size_t key_ = 0;
@@ -126,16 +150,6 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
 
 bool HasFraction(const JsonShape& shape) {
   return shape.numbers.has_mark || shape.numbers.has_exponent;
-}
-
-bool StaysJson(const JsonShape& shape) {
-  const bool has_scalar = shape.has_boolean || shape.has_number || shape.has_string;
-  if (shape.has_array) return has_scalar || shape.has_object;
-  if (!shape.has_object) return false;
-  std::set<std::string> names = {""};  // A struct's fields need names that differ in any case.
-  return has_scalar || shape.keys.empty() || shape.keys.size() > kMostStructFields ||
-         !std::ranges::all_of(shape.keys,
-                              [&](auto& key) { return names.insert(Lower(key)).second; });
 }
 
 template <class Predicate>
@@ -147,8 +161,40 @@ bool Anywhere(const JsonShape& shape, const Predicate& holds) {
 
 }  // namespace
 
+std::string KeyOf(std::string_view name) {
+  return Lower(Trim(name));
+}
+
+bool IsNullNumber(std::string_view text, const ReadOptions& options) {
+  const auto shortest = [](std::string_view number) {
+    if (number.find('.') == std::string_view::npos || !ReadNumber(number, '.') ||
+        number.find_first_of("eE") != std::string_view::npos)
+      return number;
+    number = number.substr(0, number.find_last_not_of('0') + 1);
+    return number.ends_with('.') ? number.substr(0, number.size() - 1) : number;
+  };
+  return std::ranges::any_of(options.null_values,
+                             [&](auto& null) { return shortest(null) == shortest(text); });
+}
+
+bool JsonShape::StaysJson() const {
+  if (has_array) return HasScalar() || has_object;
+  return has_object && (HasScalar() || keys.empty() || keys.size() > kMostStructFields ||
+                        has_twin_keys || positions.contains(""));
+}
+
+bool JsonShape::DropsNoValues() const {
+  return !no_value.empty() && !has_string && has_number != has_boolean && !StaysJson();
+}
+
+bool JsonShape::NeedsRewriting() const {
+  return Anywhere(*this, [](const JsonShape& s) {
+    return s.has_null_value || s.has_respelled_key || s.DropsNoValues();
+  });
+}
+
 std::string JsonShape::Type() const {
-  if (StaysJson(*this)) return "JSON";
+  if (StaysJson()) return "JSON";
   if (has_array) return (element.empty() ? "VARCHAR" : element[0].Type()) + "[]";
   if (has_object) {
     std::vector<std::string> fields;
@@ -171,33 +217,14 @@ bool JsonShape::NeedsQuotedNumbers() const {
 
 bool JsonShape::HasFractionInJson() const {
   return Anywhere(*this,
-                  [](const JsonShape& s) { return StaysJson(s) && Anywhere(s, HasFraction); });
+                  [](const JsonShape& s) { return s.StaysJson() && Anywhere(s, HasFraction); });
 }
 
-std::string AddJson(std::string_view record, JsonShape& shape, const FieldVisitor& visit) {
-  ShapeBuilder builder(shape, visit);
+std::string AddJson(std::string_view record, JsonShape& shape, const ReadOptions& options,
+                    const FieldVisitor& visit) {
+  ShapeBuilder builder(shape, options, visit);
   Json::sax_parse(record, &builder);
   return std::move(builder).problem();
-}
-
-std::string QuoteFractions(std::string_view record) {
-  std::string quoted;
-  for (size_t at = 0, end = 0; at < record.size(); at = end) {
-    const char first = record[at];
-    end = at + 1;
-    if (first == '"') {
-      while (record[end] != '"') end += record[end] == '\\' ? 2 : 1;
-      quoted += record.substr(at, ++end - at);
-    } else if (first == '-' || (first >= '0' && first <= '9')) {
-      end = std::min(record.find_first_not_of("0123456789+-.eE", at), record.size());
-      const std::string_view number = record.substr(at, end - at);
-      const char* quote = number.find_first_of(".eE") == std::string_view::npos ? "" : "\"";
-      quoted.append(quote).append(number).append(quote);
-    } else if (first != '\n' && first != '\r') {
-      quoted += first;
-    }
-  }
-  return quoted;
 }
 
 }  // namespace weir

@@ -8,6 +8,26 @@
 
 namespace weir {
 
+bool ReadOptions::IsComment(const FileRow& row) const {
+  return comment && !comment->empty() && row.At(0).starts_with(*comment) &&
+         row.cells[0].mark != FileCell::Mark::kQuoted;
+}
+
+bool ReadOptions::IsNullValue(std::string_view text) const {
+  return !null_values.empty() && Contains(null_values, text);
+}
+
+std::string ReadOptions::PinnedType(std::string_view column) const {
+  const auto pinned =
+      std::ranges::find_if(schema, [&](const Column& it) { return SameWord(it.name, column); });
+  return pinned == schema.end() ? "" : pinned->type;
+}
+
+JobError BrokenQuote(const RowSource& source, const FileRow& row) {
+  return JobError(source.Where(row.line) + ": a quoted field is not closed where it ends",
+                  "double a quote inside a field; if quotes are plain text here, set quote to ''");
+}
+
 FileReading::~FileReading() {
   for (const std::string& path : temporary_files_) std::remove(path.c_str());
 }

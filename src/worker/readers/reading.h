@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "worker/duck/connection.h"
+#include "worker/readers/layout/file_row.h"
 
 namespace weir {
 
@@ -12,7 +14,11 @@ namespace weir {
 struct ReadOptions {
   std::vector<std::string> files;
   std::optional<bool> header;
+  std::optional<size_t> header_rows;
   std::optional<size_t> skip;
+  std::optional<size_t> skip_footer;
+  std::optional<std::string> comment;
+  std::string totals;
   std::string delimiter;
   std::string quote = "\"";
   std::string encoding;
@@ -25,6 +31,14 @@ struct ReadOptions {
   bool all_varchar = false;
   bool trim = false;
   bool null_padding = false;
+  bool all_rows = false;
+  bool trust_formulas = false;
+
+  // By the option `comment`.
+  bool IsComment(const FileRow& row) const;
+  bool IsNullValue(std::string_view text) const;
+  // As `schema` spells it; empty when it does not name the column.
+  std::string PinnedType(std::string_view column) const;
 };
 
 // What the readers of one job share: its connection, its log, and files that last as long as it.
@@ -40,21 +54,28 @@ class FileReading {
 
   void Inform(std::string text) { Note({"info", std::move(text)}); }
   void Warn(std::string text) { Note({"warning", std::move(text)}); }
+  void Note(Message message);
   std::vector<Message> TakeNotes();
 
  private:
-  void Note(Message message);
-
   Connection& connection_;
   std::vector<std::string> temporary_files_;
   std::vector<Message> notes_;
   size_t unshown_notes_ = 0;
 };
 
+JobError BrokenQuote(const RowSource& source, const FileRow& row);
+
 // Each reads all of its files once, to decide their layout and types, and returns a query for the
 // rows. They throw JobError rather than guess.
 std::string ReadCsv(const ReadOptions& options, FileReading& reading);
 std::string ReadJson(const ReadOptions& options, FileReading& reading);
 std::string ReadXlsx(const ReadOptions& options, FileReading& reading);
+
+// Hands `consume` the query that ReadCsv would return, which it must run to its end. A large file
+// is first read with the types of its first and last rows, while all of its values are checked.
+// Only if those types do not hold, `consume` is called again, and must replace what it made.
+using QueryConsumer = std::function<void(const std::string& query)>;
+void ConsumeCsv(const ReadOptions& options, FileReading& reading, const QueryConsumer& consume);
 
 }  // namespace weir

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "worker/duck/parallel_scan.h"
-#include "worker/readers/column_profile.h"
+#include "worker/readers/values/column_profile.h"
 
 namespace weir {
 namespace {
@@ -18,16 +18,18 @@ struct SampledColumn {
 bool Holds(const std::string& type, const ColumnProfile& profile) {
   const NumberShape& shape = profile.with_point.shape;
   const DateProfile& dates = profile.dates;
-  const bool numbers = profile.with_point.misfits.count == 0 && !shape.is_code && !shape.grouped &&
+  const bool numbers = profile.with_point.misfits.count == 0 && !shape.is_code &&
+                       !profile.with_point.needs_rewriting && profile.no_values.empty() &&
                        !shape.beyond_bigint;
-  const bool iso = dates.misfits.count == 0 && dates.formats.empty() &&
-                   dates.dates == profile.values && dates.fraction_digits <= 6;
+  const bool iso = dates.misfits.count == 0 && !dates.needs_rewriting &&
+                   profile.no_values.empty() && dates.dates.count == profile.values &&
+                   dates.fraction_digits <= 6;
   if (type == "BIGINT")
     return numbers && !shape.has_mark && !shape.has_exponent && profile.with_point.non_finite == 0;
   if (type == "DOUBLE") return numbers;
-  if (type == "BOOLEAN") return profile.booleans == profile.values;
+  if (type == "BOOLEAN") return profile.booleans == profile.values && profile.no_values.empty();
   if (type == "DATE") return iso && dates.times == 0;
-  if (type == "TIMESTAMP") return iso && dates.zones == 0;
+  if (type == "TIMESTAMP") return iso && dates.zones.count == 0;
   if (type == "TIMESTAMP WITH TIME ZONE") return iso;
   return type == "VARCHAR" && profile.values > 0;
 }
@@ -38,19 +40,19 @@ bool CsvSampleHolds(Connection& connection, const std::string& arguments) {
   try {
     const std::vector<Column> sampled = connection.Describe("FROM read_csv(" + arguments + ")");
     std::vector<SampledColumn> columns(sampled.size());
-    ScanInParallel(connection, "read_csv(" + arguments + ", all_varchar = true)",
-                   [&](std::span<const StringColumn> fields) {
-                     for (size_t i = 0; i < fields.size(); ++i) {
-                       SampledColumn& column = columns.at(i);
-                       const std::lock_guard lock(column.mutex);
-                       for (size_t row = 0; row < fields[i].size(); ++row) {
-                         const std::string_view text = fields[i][row];
-                         if (text.empty()) continue;
-                         column.profile.Add(text, {});
-                         column.has_quote |= text[0] == '"';
-                       }
-                     }
-                   });
+    const ParallelScan scan([&](std::span<const StringColumn> fields) {
+      for (size_t i = 0; i < fields.size(); ++i) {
+        SampledColumn& column = columns.at(i);
+        const std::lock_guard lock(column.mutex);
+        for (size_t row = 0; row < fields[i].size(); ++row) {
+          const std::string_view text = fields[i][row];
+          if (text.empty()) continue;
+          column.profile.Add(text);
+          column.has_quote |= text[0] == '"';
+        }
+      }
+    });
+    scan.Run(connection, "read_csv(" + arguments + ", all_varchar = true)");
     for (size_t i = 0; i < sampled.size(); ++i) {
       if (columns[i].has_quote || !Holds(sampled[i].type, columns[i].profile)) return false;
     }

@@ -14,7 +14,8 @@
 
 namespace weir {
 
-ByteStream::ByteStream(const std::string& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
+ByteStream::ByteStream(const std::string& path)
+    : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) throw Error::System("open " + path);
 }
 
@@ -24,6 +25,19 @@ size_t ByteStream::Read(std::span<char> buffer) {
   const char* cause = gzerror(file_.get(), &code);  // A cut-off file is no failure to gzread.
   if (size < 0 || code != Z_OK) throw JobError(fmt::format("cannot read {}", cause));
   return static_cast<size_t>(size);
+}
+
+std::string ByteStream::ReadTail(size_t size) {
+  const uint64_t length = StatFile(path_).value_or(FileStatus()).size;
+  if (gzdirect(file_.get()) == 1 && length > size)
+    gzseek(file_.get(), static_cast<z_off_t>(length - size), SEEK_SET);
+  std::string tail;
+  std::string block(size, '\0');
+  while (const size_t count = Read(block)) {
+    tail.erase(0, tail.size() - std::min(tail.size(), size));
+    tail.append(block, 0, count);
+  }
+  return tail;
 }
 
 std::string CopyAsUtf8(const std::string& path, const std::string& encoding, FileReading& reading) {

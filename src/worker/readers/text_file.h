@@ -17,8 +17,11 @@ class ByteStream {
 
   // Returns 0 only at the end.
   size_t Read(std::span<char> buffer);
+  // Goes to the end, and returns about the last `size` bytes.
+  std::string ReadTail(size_t size);
 
  private:
+  std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
 };
 

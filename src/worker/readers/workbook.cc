@@ -17,6 +17,7 @@ namespace {
 // Real sheets pack about tenfold.
 constexpr uint64_t kHighestRatio = 200;
 constexpr uint64_t kAnyRatioBelow = 64U << 20U;
+const NumberFormat kGeneralFormat;
 
 // SIZE_MAX when `text` is no index.
 size_t Index(std::string_view text) {
@@ -54,6 +55,8 @@ Workbook::Workbook(const std::string& path) : path_(path), archive_(nullptr, zip
   ParsePart(main, {.on_open = [&](const XmlElement& element) {
               if (element.name() == "workbookPr")
                 since_1904_ = IsOneOf(element.Attribute("date1904"), "1 true");
+              if (element.name() == "calcPr")
+                awaits_calculation_ = IsOneOf(element.Attribute("fullCalcOnLoad"), "1 true");
               if (element.name() != "sheet") return;
               const auto link =
                   std::ranges::find(links, element.Attribute("id"), &Relationship::id);
@@ -132,31 +135,42 @@ void Workbook::ReadStyles(const std::string& part) {
                    }});
 }
 
-SheetCell Workbook::ReadValue(std::string_view type, size_t style, std::string_view value) const {
+FileCell Workbook::ReadValue(std::string_view type, size_t style, std::string_view value) const {
   if (value.empty()) return {};
   if (type == "s") {
     const size_t index = Index(Trim(value));
     if (index >= string_starts_.size() - 1)
       throw JobError(path_ + " is damaged: a cell names a missing string");
     return {
-        strings_.substr(string_starts_[index], string_starts_[index + 1] - string_starts_[index]),
-        true};
+        strings_.substr(string_starts_[index], string_starts_[index + 1] - string_starts_[index])};
   }
-  if (type == "str" || type == "e") return {UnescapeCellText(value), true};
+  if (type == "str" || type == "e") return {UnescapeCellText(value)};
   if (type == "b") return {IsOneOf(Trim(value), "1 true") ? "true" : "false"};
-  if (type == "d") return {std::string(value.substr(0, value.find('Z')))};
-  return {ShowNumber(Trim(value), style < styles_.size() ? styles_[style] : NumberFormat(),
-                     since_1904_)};
+  const NumberFormat& format = style < styles_.size() ? styles_[style] : kGeneralFormat;
+  if (type == "d") return {ShowIsoTime(Trim(value), format)};
+  return ShowNumber(Trim(value), format, since_1904_);
 }
 
-uint64_t Workbook::ReadSheet(const Sheet& sheet, const RowVisitor& visit) {
+// A program that writes formulas without computing them saves 0 or nothing as their results.
+void Workbook::MarkFormula(FileCell& cell, std::string_view type, std::string_view saved) const {
+  if (saved.empty() ? type != "str" && cell.text.empty() : awaits_calculation_ && saved == "0") {
+    cell.mark = FileCell::Mark::kUncalculated;
+  } else if (cell.mark == FileCell::Mark::kNumber) {
+    cell.mark = FileCell::Mark::kFormula;
+  }
+}
+
+std::vector<CellRange> Workbook::ReadSheet(const Sheet& sheet, const CellsVisitor& visit) {
+  struct Enough {};
   CellPosition at;
-  std::vector<SheetCell> cells;
+  std::vector<FileCell> cells;
+  FileCell cell;
   std::string type;
+  std::string saved;
   size_t style = 0;
   RichText rich;
-  bool awaits_result = false;
-  uint64_t without_result = 0;
+  bool is_formula = false;
+  std::vector<CellRange> merges;
   // A row or cell may leave out its position, and then follows the one before.
   const auto advance = [&](const XmlElement& element, uint32_t CellPosition::*part, uint32_t most) {
     const std::optional<CellPosition> given = ReadCellPosition(element.Attribute("r"));
@@ -174,24 +188,34 @@ uint64_t Workbook::ReadSheet(const Sheet& sheet, const RowVisitor& visit) {
       advance(element, &CellPosition::column, kSheetColumns);
       type = element.Attribute("t");
       style = element.Attribute("s").empty() ? 0 : Index(element.Attribute("s"));
-      awaits_result = false;
+      is_formula = false;
+      saved.clear();
+    } else if (element.name() == "mergeCell") {
+      const std::optional<CellRange> merge = ReadCellRange(element.Attribute("ref"));
+      if (merge && element.Attribute("ref").find(':') != std::string_view::npos &&
+          merge->last.row > merge->first.row) {
+        merges.push_back(*merge);
+      }
     }
   };
   const auto on_close = [&](std::string_view name, std::string_view text) {
     rich.Close(name, text);
-    if (name == "f") awaits_result = true;
-    if (name == "c" && awaits_result) ++without_result;
-    if (name == "row" && !cells.empty()) visit(at.row, cells);
-    if ((name != "v" && name != "is") || at.column == 0) return;
-    awaits_result &= text.empty() && type != "str";
-    SheetCell cell =
-        name == "v" ? ReadValue(type, style, text) : SheetCell{std::exchange(rich.text, {}), true};
-    if (cell.text.empty()) return;
+    if (name == "f") is_formula = true;
+    if (name == "v") cell = ReadValue(type, style, saved = text);
+    if (name == "is") cell = {std::exchange(rich.text, {})};
+    if (name == "row" && !cells.empty() && !visit(at.row, cells)) throw Enough();
+    if (name != "c" || at.column == 0) return;
+    if (is_formula) MarkFormula(cell, type, saved);
+    if (cell.text.empty() && cell.mark != FileCell::Mark::kUncalculated) return;
     cells.resize(std::max<size_t>(cells.size(), at.column));
-    cells[at.column - 1] = std::move(cell);
+    cells[at.column - 1] = std::exchange(cell, {});
   };
-  ParsePart(sheet.part, {on_open, on_close});
-  return without_result;
+  try {
+    ParsePart(sheet.part, {on_open, on_close});
+  } catch (const Enough&) {
+    // The visitor has seen what it needs.
+  }
+  return merges;
 }
 
 }  // namespace weir

@@ -1,40 +1,57 @@
-#include <fcntl.h>
 #include <fmt/core.h>
 
-#include <utility>
-
-#include "base/files.h"
 #include "base/text.h"
-#include "worker/readers/header.h"
-#include "worker/readers/table_profile.h"
-#include "worker/readers/text_source.h"
-#include "worker/readers/workbook.h"
+#include "worker/readers/layout/table_start.h"
+#include "worker/readers/table_copy.h"
+#include "worker/readers/typed_query.h"
+#include "worker/readers/vocabulary.h"
+#include "worker/readers/xlsx_sheet.h"
 
 namespace weir {
 namespace {
 
-struct CellRange {
-  CellPosition first{1, 1};
-  CellPosition last{kSheetColumns, kSheetRows};
-};
+constexpr size_t kLongestCover = 40;
 
-CellRange ReadRange(const std::string& text) {
-  CellRange range;
-  if (text.empty()) return range;
-  const std::vector<std::string> ends = Split(text, ':');
-  const std::optional<CellPosition> first = ReadCellPosition(Trim(ends.front()));
-  const std::optional<CellPosition> last = ReadCellPosition(ends.size() == 2 ? Trim(ends[1]) : "");
-  if (first && last && ends.size() <= 2) {
-    range.first = {std::max(first->column, 1U), std::max(first->row, 1U)};
-    if (last->column != 0) range.last.column = last->column;
-    if (last->row != 0) range.last.row = last->row;
-    if (range.first.column <= range.last.column && range.first.row <= range.last.row) return range;
+// Whether a sheet is empty, or holds only a few lines of prose or details.
+bool IsCover(Workbook& workbook, const Workbook::Sheet& sheet) {
+  std::vector<FileRow> rows;
+  workbook.ReadSheet(sheet, [&](uint32_t line, std::vector<FileCell>& cells) {
+    if (FileRow row{line, line, cells}; row.Extent() > 0) rows.push_back(std::move(row));
+    return rows.size() <= kLongestCover;
+  });
+  if (rows.size() > kLongestCover) return false;
+  size_t wide = 0;
+  size_t worded = 0;
+  for (const FileRow& row : rows) {
+    const std::string_view first = row.At(row.FirstFilled());
+    wide += row.CountFilled() > 2 ? 1 : 0;
+    worded += IsDetailLabel(first) || (row.CountFilled() == 1 && WordsOf(first).size() > 2) ? 1 : 0;
   }
-  throw JobError(fmt::format("'{}' is not a range", text), "write it as in B2:F100, B2:F or B:F");
+  if (rows.size() < 2 || wide > 1) return wide == 0;
+  const std::span<const FileRow> table = std::span(rows).subspan(FindTableStart(rows, true).row);
+  if (table.size() > 1 && RoleOfFirst(table) == RowRole::kNames)
+    return worded == rows.size() || (IsCoverName(sheet.name) && 2 * worded > rows.size());
+  const bool is_one_column =
+      std::ranges::all_of(rows, [](auto& row) { return row.CountFilled() == 1; });
+  return IsCoverName(sheet.name) || (is_one_column ? worded > 0 : 2 * worded >= rows.size());
 }
 
-const Workbook::Sheet& ChooseSheet(const Workbook& workbook, const std::string& file,
-                                   const std::string& wanted, FileReading& reading) {
+void RefuseCover(Workbook& workbook, const Workbook::Sheet& first) {
+  if (!IsCover(workbook, first)) return;
+  std::vector<std::string> tables;
+  for (const Workbook::Sheet& sheet : workbook.sheets()) {
+    if (&sheet != &first && !sheet.hidden && !IsCover(workbook, sheet))
+      tables.push_back("'" + sheet.name + "'");
+  }
+  if (tables.empty()) return;
+  throw JobError(
+      fmt::format("{}: the first sheet, '{}', holds no table, but {} {}", workbook.path(),
+                  first.name, Join(tables, ", "), tables.size() == 1 ? "does" : "do"),
+      fmt::format("set sheet to {}, or to '{}' to read it all the same", tables[0], first.name));
+}
+
+const Workbook::Sheet& ChooseSheet(Workbook& workbook, const std::string& wanted,
+                                   FileReading& reading) {
   const std::vector<Workbook::Sheet>& sheets = workbook.sheets();
   auto chosen = std::ranges::find_if(sheets, [&](const Workbook::Sheet& sheet) {
     return wanted.empty() ? !sheet.hidden : SameWord(sheet.name, wanted);
@@ -45,150 +62,68 @@ const Workbook::Sheet& ChooseSheet(const Workbook& workbook, const std::string& 
     if (sheet != chosen) others.push_back(sheet->name);
   }
   if (chosen == sheets.end()) {
-    throw JobError(fmt::format("{} has no sheet '{}'", file, wanted), Suggest(wanted, others));
+    throw JobError(fmt::format("{} has no sheet '{}'", workbook.path(), wanted),
+                   Suggest(wanted, others));
   }
   if (wanted.empty() && !others.empty()) {
-    reading.Warn(fmt::format("{}: read the sheet '{}'; set sheet for another: {}", file,
-                             chosen->name, Join(others, ", ")));
+    RefuseCover(workbook, *chosen);
+    reading.Inform(fmt::format("{}: read the sheet '{}'; set sheet for another: {}",
+                               workbook.path(), chosen->name, Join(others, ", ")));
   }
   return *chosen;
 }
 
-// Takes the rows of one sheet into the profile, and into a CSV file for DuckDB to read.
-class SheetCopier {
- public:
-  SheetCopier(const ReadOptions& options, size_t file, TableProfile& table, FileReading& reading)
-      : options_(options),
-        range_(ReadRange(options.range)),
-        file_(file),
-        table_(table),
-        reading_(reading),
-        source_{.path = reading.NewTemporaryFile()},
-        output_(File::Open(source_.path, O_WRONLY | O_CREAT)) {}
-
-  void Add(uint32_t row, std::vector<SheetCell>& cells) {
-    if (row < range_.first.row + options_.skip.value_or(0) || row > range_.last.row) return;
-    cells.resize(std::min<size_t>(cells.size(), range_.last.column));
-    cells.erase(cells.begin(),
-                cells.begin() + std::min<ptrdiff_t>(range_.first.column - 1, std::ssize(cells)));
-    if (started_) return Copy(row, cells);
-    head_.emplace_back(row, std::move(cells));
-    if (head_.size() == kHeadRows) Start();
-  }
-
-  // Without columns when the sheet is empty.
-  TextSource Finish() && {
-    if (!started_) Start();
-    output_.Write(text_);
-    source_.options = fmt::format(
-        R"(delim = ',', quote = '"', escape = '"', new_line = '\n', null_padding = true, parallel = false, max_line_size = {})",
-        longest_line_ + 2'000'000);
-    return std::move(source_);
-  }
-
- private:
-  void Start() {
-    started_ = true;
-    Grid rows;
-    std::vector<uint32_t> numbers;
-    for (const auto& [number, cells] : head_) {
-      // The rows that the file leaves out are blank, and a long gap says no more than a short one.
-      const uint32_t previous = numbers.empty() ? range_.first.row - 1 : numbers.back();
-      for (uint32_t blank = std::max(previous + 1, number - std::min(number, 20U)); blank < number;
-           ++blank) {
-        rows.emplace_back();
-        numbers.push_back(blank);
+// The same rows, but a formula among the data that was never calculated is an error.
+RowSource WithCalculatedFormulas(const SheetRows& rows, const TableHead& head,
+                                 const LeftOut& left_out) {
+  RowSource checked = rows.source;
+  checked.read = [source = rows.source, has_results = rows.has_results, first = head.first_data_row,
+                  left_out](const RowVisitor& visit) {
+    source.read([&](const FileRow& row) {
+      for (size_t field = 0; field < row.cells.size() && row.number >= first; ++field) {
+        const FileCell& cell = row.cells[field];
+        // Beside real results, 0 is one too.
+        if (cell.mark != FileCell::Mark::kUncalculated || left_out.Has(row) ||
+            (!cell.text.empty() && has_results[field])) {
+          continue;
+        }
+        throw JobError(
+            fmt::format("{}: the formula in column {} was never calculated, so it has {}",
+                        source.Where(row.line), field + 1,
+                        cell.text.empty() ? "no result" : "only a 0 in place of its result"),
+            "open the workbook in a spreadsheet, recalculate it and save it; to read what is "
+            "stored, set trust_formulas to true");
       }
-      numbers.push_back(number);
-      for (rows.emplace_back(); const SheetCell& cell : cells) rows.back().push_back(cell.text);
-    }
-    const bool pinned = options_.skip || options_.header == false || !options_.range.empty();
-    const auto first = static_cast<size_t>(std::ranges::find_if(rows, CountFilled) - rows.begin());
-    const size_t start = pinned ? first : FindTableStart(rows, true);
-    if (start == rows.size()) return;
-    ReportHeader(options_.files[file_], rows, start, options_, reading_);
-    names_ = options_.header == false ? std::vector<std::string>() : rows[start];
-    source_.columns = table_.AddHeader(names_);
-    for (const auto& [number, cells] : std::exchange(head_, {})) {
-      if (number > numbers[start] || (number == numbers[start] && options_.header == false))
-        Copy(number, cells);
-    }
-  }
-
-  void Copy(uint32_t row, const std::vector<SheetCell>& cells) {
-    constexpr size_t kBlock = 1U << 20U;
-    if (cells.size() > names_.size()) {
-      names_.resize(cells.size());
-      source_.columns = table_.AddHeader(names_);
-    }
-    const size_t start = text_.size();
-    views_.assign(names_.size(), {});
-    for (size_t i = 0; i < cells.size(); ++i) {
-      views_[i] = {cells[i].text, cells[i].is_text && !IsPinned(i) ? FileCell::Mark::kTextCell
-                                                                   : FileCell::Mark::kNone};
-      if (i > 0) text_ += ',';
-      if (!cells[i].text.empty()) text_ += '"' + ReplaceAll(cells[i].text, "\"", "\"\"") + '"';
-    }
-    text_ += '\n';
-    table_.AddRow(views_, source_.columns, {file_, row});
-    longest_line_ = std::max(longest_line_, text_.size() - start);
-    written_ += text_.size() - start;
-    if (written_ > kLargestUnpacked)
-      throw JobError(options_.files[file_] + " unpacks past the limit of 2 GB");
-    if (text_.size() > kBlock) output_.Write(std::exchange(text_, {}));
-  }
-
-  bool IsPinned(size_t column) const {
-    return std::ranges::any_of(options_.schema, [&](const Column& pinned) {
-      return SameWord(pinned.name, Trim(names_[column]));
+      return visit(row);
     });
-  }
-
-  const ReadOptions& options_;
-  CellRange range_;
-  size_t file_;
-  TableProfile& table_;
-  FileReading& reading_;
-  TextSource source_;
-  File output_;
-  std::vector<std::pair<uint32_t, std::vector<SheetCell>>> head_;
-  bool started_ = false;
-  std::vector<std::string> names_;
-  std::vector<FileCell> views_;
-  std::string text_;
-  size_t longest_line_ = 0;
-  uint64_t written_ = 0;
-};
+  };
+  return checked;
+}
 
 }  // namespace
 
 std::string ReadXlsx(const ReadOptions& options, FileReading& reading) {
-  const auto locate = [&](const Tally& tally) {
-    return fmt::format("{}, row {}", options.files[tally.place.file], tally.place.row);
-  };
-  TableProfile table(options, locate, reading);
-  std::vector<TextSource> sources;
+  std::vector<FileTable> tables;
   std::string empty;
-  for (size_t file = 0; file < options.files.size(); ++file) {
-    const std::string& name = options.files[file];
+  for (const std::string& name : options.files) {
     Workbook workbook(name);
-    const Workbook::Sheet& sheet = ChooseSheet(workbook, name, options.sheet, reading);
-    SheetCopier copier(options, file, table, reading);
-    const uint64_t without_result = workbook.ReadSheet(
-        sheet, [&](uint32_t row, std::vector<SheetCell>& cells) { copier.Add(row, cells); });
-    if (without_result > 0) {
-      reading.Warn(fmt::format(
-          "{}: {} without a saved result read as NULL; open the workbook and save it again", name,
-          Counted(without_result, "formula")));
-    }
-    if (sources.emplace_back(std::move(copier).Finish()).columns.empty()) {
-      sources.pop_back();
+    const Workbook::Sheet& sheet = ChooseSheet(workbook, options.sheet, reading);
+    const SheetRows rows = ReadSheetRows(workbook, sheet, options, reading);
+    std::optional<TableHead> head = FindHead(rows.source, options, reading);
+    if (!head) {
       empty = fmt::format("{}: the sheet '{}' is empty", name, sheet.name);
       reading.Warn(empty);
+      continue;
     }
+    head->names.resize(rows.width);
+    head->patterns = FindPatterns(head->first_rows, rows.width);
+    const LeftOut left_out = SurveyBody(rows.source, *head, options, reading);
+    const RowSource source =
+        options.trust_formulas ? rows.source : WithCalculatedFormulas(rows, *head, left_out);
+    tables.push_back(CopyTable(source, *head, left_out, options, reading));
   }
-  if (sources.empty()) throw JobError(empty, "set sheet or range");
-  return table.Query(UniteSources(sources), {.mark = '.'});
+  if (tables.empty()) throw JobError(empty, "set sheet or range");
+  return WriteTypedQuery(tables, options, reading.connection()).Report(reading);
 }
 
 }  // namespace weir

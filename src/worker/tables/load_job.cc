@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "worker/exact/kept_types.h"
 #include "worker/jobs.h"
 #include "worker/tables/catalog.h"
 #include "worker/tables/incremental_load.h"
@@ -51,6 +52,24 @@ Transferred LoadWhole(SourceReader& reader, const std::string& query) {
   return {{reader.job().table, fetched.rows, std::move(fetched.columns)}, std::move(fetched.notes)};
 }
 
+// Where the query and the source's own type are as they were, a new type is the doing of a value.
+void CheckTableTypesKept(const SourceReader& reader, const LoadedTable& now) {
+  const LoadJob& job = reader.job();
+  if (!job.continues || job.increment.accepts_drift) return;
+  std::vector<Column> before;
+  std::vector<Column> columns;
+  for (const LoadedColumn& column : now.columns) {
+    columns.push_back({column.name, column.type});
+    for (const LoadedColumn& old : job.before.value().columns) {
+      if (old.name == column.name && old.source_type == column.source_type)
+        before.push_back({old.name, old.type});
+    }
+  }
+  CheckTypesKept(reader.connection(), "FROM " + reader.target(), columns, before,
+                 "correct the value in the source; if the column is text from now on, refresh once "
+                 "with --accept-drift");
+}
+
 }  // namespace
 
 Transferred RunLoadJob(Connection& connection, const LoadJob& job) {
@@ -63,6 +82,7 @@ Transferred RunLoadJob(Connection& connection, const LoadJob& job) {
           : TableQuery{job.query};
   Transferred result = job.increment.cursor.empty() ? LoadWhole(reader, query.sql)
                                                     : LoadIncrementally(reader, query.sql);
+  CheckTableTypesKept(reader, result.table);
   reader.DropScratchTables();
   if (!query.unread.empty()) StandIn(reader, query.unread);
   if (job.closes_file) connection.CloseSharedFile(job.path);

@@ -1,0 +1,45 @@
+#include "worker/duck/text_function.h"
+
+#include "worker/duck/connection.h"
+#include "worker/duck/owned.h"
+#include "worker/duck/strings.h"
+
+namespace weir {
+namespace {
+
+void ApplyToChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output) {
+  try {
+    const auto function =
+        reinterpret_cast<TextFunction>(duckdb_scalar_function_get_extra_info(info));
+    const StringColumn texts(chunk, 0);
+    duckdb_vector_ensure_validity_writable(output);
+    for (size_t row = 0; row < texts.size(); ++row) {
+      if (texts.IsNull(row)) {
+        duckdb_validity_set_row_invalid(duckdb_vector_get_validity(output), row);
+        continue;
+      }
+      const std::string result = function(texts[row]);
+      duckdb_vector_assign_string_element_len(output, row, result.data(), result.size());
+    }
+  } catch (const std::exception& error) {
+    duckdb_scalar_function_set_error(info, error.what());
+  }
+}
+
+}  // namespace
+
+void RegisterTextFunction(duckdb_connection connection, const char* name, TextFunction function) {
+  const Owned<duckdb_logical_type, duckdb_destroy_logical_type> text(
+      duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR));
+  const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> scalar(
+      duckdb_create_scalar_function());
+  duckdb_scalar_function_set_name(scalar.handle, name);
+  duckdb_scalar_function_add_parameter(scalar.handle, text.handle);
+  duckdb_scalar_function_set_return_type(scalar.handle, text.handle);
+  duckdb_scalar_function_set_extra_info(scalar.handle, reinterpret_cast<void*>(function), nullptr);
+  duckdb_scalar_function_set_function(scalar.handle, ApplyToChunk);
+  if (duckdb_register_scalar_function(connection, scalar.handle) != DuckDBSuccess)
+    throw JobError("cannot add Weir's function to DuckDB");
+}
+
+}  // namespace weir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "worker/duck/connection.h"
+
+// Where two types of number meet, DuckDB picks one that keeps the digits before the point and
+// rounds those after it, or else a DOUBLE. These find a type that changes no value.
+
+namespace weir {
+
+// One of several columns that are to become one.
+struct MeetingColumn {
+  std::string name;
+  std::string type;
+  std::string rows;  // What may follow FROM.
+};
+
+// Nothing when the type that DuckDB picks is exact, or when not all of them are numbers. It reads
+// the values only where exact numbers meet floating ones, and throws if no type holds them all.
+std::optional<std::string> FindExactType(std::span<const MeetingColumn> columns,
+                                         Connection& connection);
+
+// A floating number keeps the digits with which it is shown.
+std::string ExactCast(const MeetingColumn& column, const std::string& type);
+
+// For numbers inside lists and structs too: whether `to` has fewer decimals than `from` somewhere.
+bool DropsDecimals(const std::string& from, const std::string& to);
+
+}  // namespace weir

@@ -1,0 +1,150 @@
+#include "worker/readers/csv_scan.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "lang/literal.h"
+#include "worker/readers/table_copy.h"
+
+namespace weir {
+namespace {
+
+bool HasText(std::string_view text) {
+  return !text.empty() && (text[0] > ' ' || !Trim(text).empty());
+}
+
+// Whether a row's first text could start a comment, a drawn line, a page mark or a header.
+bool MayStartOddRow(std::string_view text, const std::vector<std::string>& names) {
+  if (std::string_view("#/-=_`\xEF").find(text[0]) != std::string_view::npos) return true;
+  if (IsDigit(text.back()) && IsOneOf(text.substr(0, text.find(' ')), "page seite página pagina"))
+    return true;
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return name.size() == text.size() && SameWord(name, text);
+  });
+}
+
+}  // namespace
+
+CsvScan::CsvScan(const CsvDialect& dialect, const TableHead& head, const ReadOptions& options)
+    : dialect_(dialect),
+      head_(head),
+      options_(options),
+      rules_(head, options, false),
+      totals_(head),
+      last_rows_(dialect.LastRows()),
+      table_(NewTable()),
+      field_mutexes_(head.names.size()) {
+  table_.locate = LocatorIn(dialect.Rows(), head, {});
+}
+
+FileTable CsvScan::NewTable() const {
+  FileTable table(dialect_.name, head_.names, options_);
+  table.has_header = !head_.header_rows.empty();
+  table.scan = DelimitedScan(
+      dialect_.path, head_.names.size(),
+      fmt::format("delim = {0}, quote = {1}, escape = {1}, skip = {2}, allow_quoted_nulls = {3}",
+                  QuoteText(dialect_.delimiter), QuoteText(dialect_.quote), head_.first_data_row,
+                  dialect_.quotes_everything));
+  return table;
+}
+
+bool CsvScan::MayBeLeftOut(const FileRow& row) const {
+  return totals_.IsCandidate(row) || rules_.IsComment(row) || rules_.IsRepeatedHeader(row) ||
+         rules_.IsReorderedHeader(row) ||
+         rules_.JudgeAmongData(row, false) != RowRules::Judgement::kData;
+}
+
+bool CsvScan::HasOddEnd() const {
+  constexpr size_t kLooked = 20;
+  size_t looked = 0;
+  for (size_t i = last_rows_.size(); i-- > 1 && looked < kLooked;) {
+    const FileRow& row = last_rows_[i];
+    if (row.Extent() == 0) continue;
+    ++looked;
+    const bool is_set_apart = last_rows_[i - 1].Extent() == 0;
+    if (row.has_broken_quote || MayBeLeftOut(row) ||
+        rules_.JudgeBelowData(row, is_set_apart) != RowRules::Judgement::kData) {
+      return true;
+    }
+  }
+  return looked == 0;
+}
+
+FileTable CsvScan::Sample() const {
+  FileTable table = NewTable();
+  // The tail may have begun inside a quoted field.
+  const std::span<const FileRow> last = std::span(last_rows_).subspan(last_rows_.size() / 2);
+  for (const std::span<const FileRow> rows : {std::span(head_.first_rows), last}) {
+    for (const FileRow& row : rows) {
+      if (row.cells.size() != table.fields.size()) continue;
+      ++table.rows;
+      table.scans_empty_rows |= row.Extent() == 0;
+      for (size_t field = 0; field < row.cells.size(); ++field) {
+        const FileCell& cell = row.cells[field];
+        if (!cell.text.empty() || cell.mark == FileCell::Mark::kQuoted)
+          table.fields[field].Add(cell.text, cell.mark, options_);
+      }
+    }
+  }
+  return table;
+}
+
+// Text in a column of numbers or dates needs no search here, since the profile shows it.
+void CsvScan::Screen(std::span<const StringColumn> fields) {
+  const auto key =
+      static_cast<size_t>(std::ranges::find_if(head_.patterns, &ColumnPattern::is_usually_filled) -
+                          head_.patterns.begin());
+  const auto judge = [&](size_t index) {
+    FileRow row;
+    for (const StringColumn& field : fields) row.cells.push_back({std::string(field[index])});
+    if (row.Extent() > 0 && MayBeLeftOut(row)) has_odd_row_ = true;
+  };
+  for (size_t field = 0; field < fields.size(); ++field) {
+    const bool is_text = !IsTyped(head_.patterns[field].kind);
+    for (size_t row = 0; (is_text || field == key) && row < fields[field].size(); ++row) {
+      const std::string_view text = fields[field][row];
+      const bool is_odd =
+          !HasText(text) ? field == key
+                         : is_text && ((field == key && MayStartOddRow(text, head_.names)) ||
+                                       (MayLabelTotal(text) && ReadTotalLabel(Trim(text)).kind !=
+                                                                   TotalLabel::Kind::kNone));
+      if (is_odd && !has_odd_row_) judge(row);
+    }
+  }
+}
+
+void CsvScan::AddChunk(std::span<const StringColumn> fields) {
+  const size_t rows = fields[0].size();
+  if (!options_.all_rows && !has_odd_row_) Screen(fields);
+  size_t empty_rows = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    const auto has_text = [row](const StringColumn& field) { return HasText(field[row]); };
+    empty_rows += std::ranges::any_of(fields, has_text) ? 0 : 1;
+  }
+  for (size_t field = 0; field < fields.size(); ++field) {
+    const StringColumn& texts = fields[field];
+    FileField& profiled = table_.fields[field];
+    const std::lock_guard lock(field_mutexes_[field]);
+    for (size_t row = 0; row < rows; ++row) {
+      if (!texts.IsNull(row)) profiled.Add(texts[row], FileCell::Mark::kNone, options_);
+    }
+  }
+  const std::lock_guard lock(rows_mutex_);
+  table_.rows += rows - empty_rows;
+  table_.empty_rows += empty_rows;
+  table_.scans_empty_rows |= empty_rows > 0;
+}
+
+bool CsvScan::HasOddRows() const {
+  for (size_t field = 0; field < table_.fields.size(); ++field) {
+    const ColumnProfile& profile = table_.fields[field].profile;
+    const uint64_t texts =
+        std::min({profile.with_point.misfits.count, profile.with_comma.misfits.count,
+                  profile.dates.misfits.count - profile.dates.short_years.count,
+                  profile.values - profile.booleans});
+    if (IsTyped(head_.patterns[field].kind) && texts > 0) return !options_.all_rows;
+  }
+  return has_odd_row_;
+}
+
+}  // namespace weir

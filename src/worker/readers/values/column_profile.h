@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "worker/readers/layout/file_row.h"
+#include "worker/readers/values/amounts.h"
+#include "worker/readers/values/dates.h"
+
+namespace weir {
+
+// How many values are of some kind, and the first of them.
+struct Tally {
+  uint64_t count = 0;
+  std::string example;
+
+  void Add(std::string_view value) {
+    if (count++ == 0) example = value;
+  }
+};
+
+// Tells sections and versions, among which 1.1 and 1.10 differ, from amounts.
+class OutlineSigns {
+ public:
+  void Add(std::string_view text, const NumberShape& shape);
+
+  bool is_possible() const { return is_possible_; }
+  // Every value could be a section, and 1.10 stands beside 1.1 or 1.9.
+  bool IsOutline() const { return is_possible_ && has_pair_; }
+
+ private:
+  bool is_possible_ = true;
+  bool has_pair_ = false;
+  std::vector<bool> seen_;  // For each whole part and digit: as 1.1, and as 1.10.
+};
+
+// The column as numbers with one decimal separator.
+struct NumberProfile {
+  NumberShape shape;
+  int shortest_scale = INT32_MAX;
+  bool needs_rewriting = false;  // A cast does not read every value.
+  std::optional<std::string> unit;
+  uint64_t with_unit = 0;
+  uint64_t non_finite = 0;
+  uint64_t with_ledger_sign = 0;
+  uint64_t addresses = 0;            // Such as 192.168.100.200.
+  bool has_bare_exponent = false;    // 12E3, which may be a code,
+  bool has_signed_exponent = false;  // and 1E-3, which is not.
+  int exact_scale = 0;               // The needed scale, but for a sheet's binary noise.
+  Tally misfits;
+  Tally separated;  // Text with a decimal or thousands separator.
+  Tally first;
+  Tally widest;
+  Tally longest_fraction;
+  Tally beyond_double;
+  Tally beyond_float;    // Looked for only on request.
+  Tally beyond_serials;  // No whole number of days, or none from 1970 to 2099, in a sheet's count.
+};
+
+struct DateProfile {
+  Tally misfits;
+  Tally dates;
+  uint64_t times = 0;
+  Tally zones;
+  Tally without_zone;
+  Tally longest_fraction;
+  size_t fraction_digits = 0;
+  Tally past_midnight;
+  Tally only_day_first;
+  Tally only_month_first;
+  Tally either_order;
+  Tally short_years;
+  bool needs_rewriting = false;
+};
+
+// What all the values of a column of one file could be read as.
+struct ColumnProfile {
+  // `text` is not blank and has no spaces around it.
+  void Add(std::string_view text, FileCell::Mark mark = FileCell::Mark::kNone);
+
+  uint64_t values = 0;  // Without those of `no_values`.
+  uint64_t booleans = 0;
+  NumberProfile with_point;
+  NumberProfile with_comma;
+  DateProfile dates;
+  OutlineSigns outline;
+  // Texts such as NA, which are NULL unless the column is text.
+  std::set<std::string, std::less<>> no_values;
+  uint64_t no_value_count = 0;
+  Tally sheet_errors;
+  bool has_own_fraction = false;  // The file itself gives some value as a number with decimals.
+  bool has_marked_text = false;
+  // Most of its first values are plain text, so the rest are only counted.
+  bool is_text = false;
+  bool checks_float = false;
+
+ private:
+  enum class Expected : uint8_t { kAnything, kNumber, kDate, kBoolean };
+
+  void CountAsText();
+  bool AddExpectedNumber(std::string_view text);
+  bool AddExpectedDate(std::string_view text);
+  void AddAnything(std::string_view text, FileCell::Mark mark);
+  void Expect();
+
+  Expected expected_ = Expected::kAnything;
+};
+
+}  // namespace weir

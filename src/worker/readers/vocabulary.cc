@@ -1,0 +1,293 @@
+#include "worker/readers/vocabulary.h"
+
+#include <utf8cpp/utf8.h>
+
+#include <array>
+#include <bitset>
+#include <span>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "worker/readers/values/numbers.h"
+
+namespace weir {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class WordSet {
+ public:
+  explicit WordSet(std::string_view words) {
+    for (std::string& word : Split(words, ' ')) words_.insert(std::move(word));
+  }
+
+  bool Has(const std::string& word) const { return words_.contains(word); }
+  bool HasAny(std::span<const std::string> words) const {
+    return std::ranges::any_of(words, [&](const std::string& word) { return Has(word); });
+  }
+
+ private:
+  std::unordered_set<std::string> words_;
+};
+
+constexpr std::string_view kPlainTotals =
+    "total totals sum totaal totalen totale totali totaux totales totais totalt summe summen "
+    "gesamt "
+    "insgesamt ergebnis suma soma somme somma summa yhteensä razem ogółem celkem spolu összesen "
+    "toplam jumlah ukupno skupaj kokku итого всего итог разом всього σύνολο المجموع الإجمالي "
+    "overall alt";
+constexpr std::string_view kCertainTotals =
+    "subtotal subtotals subtotaal subtotale subtotales grandtotal eindtotaal zwischensumme "
+    "endsumme "
+    "gesamtsumme gesamtbetrag gesamtergebnis teilergebnis monatssumme jahressumme delsumma "
+    "totalsum "
+    "totalsumma välisumma mezisoučet подытог";
+// These end a label, with no space before them.
+constexpr std::array kEastAsianTotals = {"合計", "小計", "総計", "總計", "合计", "小计",
+                                         "总计", "汇总", "集計", "합계", "소계", "총계"};
+constexpr size_t kLongestLabel = 80;
+
+bool IsLetter(char c) {
+  return static_cast<unsigned char>((c | 0x20) - 'a') < 26 || static_cast<unsigned char>(c) > 0x7F;
+}
+
+uint32_t LowerLetter(uint32_t c) {
+  const auto within = [&](uint32_t first, uint32_t last) { return c >= first && c <= last; };
+  const bool is_capital = within('A', 'Z') || (within(0xC0, 0xDE) && c != 0xD7) ||
+                          within(0x391, 0x3AB) || within(0x410, 0x42F);
+  return is_capital ? c + 0x20 : c;
+}
+
+// Two bytes, alike in either letter case.
+size_t PairAt(std::string_view text, size_t at) {
+  return (static_cast<size_t>(text[at] & 0x1F) << 5U) | static_cast<size_t>(text[at + 1] & 0x1F);
+}
+
+const WordSet& Acts() {
+  static const WordSet acts(
+      "exported generated printed prepared created downloaded extracted produced compiled updated "
+      "approved reviewed erstellt exportiert gedruckt généré exporté imprimé édité generado "
+      "exportado generato gegenereerd");
+  return acts;
+}
+
+const WordSet& Headings() {
+  static const WordSet headings(
+      "source sources note notes footnote footnotes legend summary disclaimer confidential eof "
+      "trailer quelle hinweis hinweise anmerkung anmerkungen legende légende remarque fuente nota "
+      "notas fonte bron");
+  return headings;
+}
+
+std::span<const std::string> FirstFew(const Words& words) {
+  return std::span(words).first(std::min<size_t>(words.size(), 3));
+}
+
+bool CountsRows(const Words& words) {
+  static const WordSet counted("row rows record records zeilen datensätze lignes filas");
+  return words.size() > 1 && ((IsDigit(words[0][0]) && counted.Has(words[1])) ||
+                              (counted.HasAny(FirstFew(words)) &&
+                               (IsOneOf(words[0], "number total anzahl") || words[1] == "count")));
+}
+
+bool IsBalanceLabel(const Words& words) {
+  static const WordSet alone(
+      "endsaldo schlusssaldo anfangssaldo endbestand anfangsbestand kontostand eindsaldo "
+      "beginsaldo 期末残高 期首残高 期末余额 期初余额");
+  static const WordSet balances("balance saldo solde");
+  static const WordSet moments(
+      "opening closing beginning starting ending final initial previous brought carried forward "
+      "alter neuer nouveau ancien inicial finale iniziale anterior clôture ouverture at as am au");
+  const std::span<const std::string> few = FirstFew(words);
+  return alone.HasAny(few) || (balances.HasAny(few) && moments.HasAny(few));
+}
+
+bool IsPageMark(const Words& words) {
+  return words.size() >= 3 && words.size() <= 4 && IsOneOf(words[0], "page seite página pagina") &&
+         IsDigit(words[1][0]) && IsDigit(words.back()[0]);
+}
+
+}  // namespace
+
+std::vector<std::string> WordsOf(std::string_view text) {
+  Words words;
+  uint32_t previous = ' ';
+  const auto kind = [](uint32_t c) {
+    if (c == 0xA0 || c == 0xFEFF) return 0;
+    return c > 0x7F || IsLetter(static_cast<char>(c)) ? 1 : IsDigit(static_cast<char>(c)) ? 2 : 0;
+  };
+  const std::string_view valid = text.substr(0, utf8::find_invalid(text));
+  for (const char* at = valid.begin(); at != valid.end();) {
+    const uint32_t c = utf8::unchecked::next(at);
+    const bool is_hump = c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z';
+    if (kind(c) != 0 && (kind(c) != kind(previous) || is_hump)) words.emplace_back();
+    if (kind(c) != 0) utf8::unchecked::append(LowerLetter(c), std::back_inserter(words.back()));
+    previous = c;
+  }
+  return words;
+}
+
+bool MayLabelTotal(std::string_view text) {
+  struct Ends {
+    std::bitset<1024> first;
+    std::bitset<1024> last;
+  };
+  static const Ends ends = [] {
+    Ends made;
+    for (const std::string_view words : {kPlainTotals, kCertainTotals}) {
+      for (const std::string& word : Split(words, ' ')) {
+        made.first.set(PairAt(word, 0));
+        made.last.set(PairAt(word, word.size() - 2));
+      }
+    }
+    for (const char* start : {"grand", "sub", "sous", "net"}) made.first.set(PairAt(start, 0));
+    return made;
+  }();
+  if (text.size() < 3 || text.size() > kLongestLabel) return false;
+  const auto is_plain = [](char c) {
+    return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  };
+  if (!is_plain(text.front()) || !is_plain(text.back()) || !is_plain(text[1])) return true;
+  return (!IsDigit(text.front()) && ends.first[PairAt(text, 0)]) ||
+         (!IsDigit(text.back()) && ends.last[PairAt(text, text.size() - 2)]);
+}
+
+TotalLabel ReadTotalLabel(std::string_view text) {
+  using Kind = TotalLabel::Kind;
+  static const WordSet plain(kPlainTotals);
+  static const WordSet certain(kCertainTotals);
+  static const WordSet levels("grand sub sous general général generale geral gran genel общий");
+  static const WordSet fillers(
+      "i of for all the net gross amount amounts due value balance sales revenue cost costs price "
+      "paid payable invoice report page year month ytd incl excl vat tax ht ttc netto brutto "
+      "betrag "
+      "montant importe für de du des pour по");
+  if (!MayLabelTotal(text)) return {};
+  for (const std::string_view word : kEastAsianTotals) {
+    if (text.ends_with(word) || text.starts_with(word)) return {Kind::kCertain};
+  }
+  const Words words = WordsOf(text);
+  const auto is_total = [&](const std::string& word) {
+    // The Danish "i alt" is the only label with this word.
+    return word == "alt" ? words.front() == "i" : plain.Has(word) || certain.Has(word);
+  };
+  const bool is_qualified = words.size() > 1 && (levels.Has(words[0]) || words[0] == "net");
+  if (words.empty() || !(is_total(words[is_qualified ? 1 : 0]) || is_total(words.back())))
+    return {};
+  if (CountsRows(words)) return {};
+  TotalLabel label;
+  std::ranges::copy_if(words, std::back_inserter(label.subject), [&](const std::string& word) {
+    return !is_total(word) && !levels.Has(word) && !fillers.Has(word) && !IsDigit(word[0]);
+  });
+  const bool is_marked = text.ends_with(':') || text.ends_with(')');
+  label.kind = certain.HasAny(words) || (levels.HasAny(words) && label.subject.empty())
+                   ? Kind::kCertain
+               : label.subject.empty() || is_marked ? Kind::kPlain
+                                                    : Kind::kLoose;
+  return label;
+}
+
+bool IsPlainRemark(std::string_view text) {
+  static const WordSet links("by on at from with as am von mit le par el por il da op door");
+  const Words words = WordsOf(Head(text, kLongestLabel));
+  if (words.empty()) return false;
+  for (const std::string_view sign : {"* ", "** ", "†", "©", "¹", "(c) ", "(1) ", "[1] "}) {
+    if (text.starts_with(sign)) return true;
+  }
+  if (text.ends_with(':') || IsBalanceLabel(words) || IsPageMark(words) || CountsRows(words))
+    return true;
+  if (words.size() == 1) return false;
+  const bool is_heading = Headings().Has(words[0]) || Acts().Has(words[0]);
+  return (is_heading && text.find(':') <= words[0].size() + 1) ||
+         (Acts().Has(words[0]) && (links.Has(words[1]) || IsDigit(words[1][0]))) ||
+         (Acts().Has(words[1]) && IsOneOf(words[0], "report data file last date")) ||
+         (words.size() > 2 && words[0] == "end" && words[1] == "of" &&
+          IsOneOf(words[2], "report file statement data export list")) ||
+         IsOneOf(words[0], "copyright confidential");
+}
+
+bool IsRemark(std::string_view text) {
+  const std::string_view start = Head(text, kLongestLabel);
+  if (start.starts_with('*') || start.find(": ") != std::string_view::npos ||
+      start.find(" = ") != std::string_view::npos) {
+    return true;
+  }
+  if (start.find(' ') != std::string_view::npos) return IsPlainRemark(text);
+  const Words words = WordsOf(start);
+  return (words.size() == 1 && Headings().Has(words[0])) || IsPlainRemark(text);
+}
+
+bool IsBalanceLabel(std::string_view text) {
+  return text.size() <= kLongestLabel && IsBalanceLabel(WordsOf(text));
+}
+
+bool IsPageMark(std::string_view text) {
+  return text.size() <= kLongestLabel && IsPageMark(WordsOf(text));
+}
+
+bool IsStatisticLabel(std::string_view text) {
+  return IsOneOf(text,
+                 "balance saldo solde average avg mean median count min max minimum maximum "
+                 "durchschnitt mittelwert "
+                 "anzahl moyenne promedio media");
+}
+
+bool IsDetailLabel(std::string_view text) {
+  static const WordSet labels(
+      "account iban bic period report statement currency company author title from to as version "
+      "year filter filters department konto kontonummer kontoinhaber blz zeitraum währung von bis "
+      "compte période devise cuenta periodo rekening");
+  const Words words = WordsOf(Head(text, kLongestLabel));
+  return !words.empty() && (labels.Has(words[0]) || Acts().Has(words[0]) || IsRemark(text));
+}
+
+bool IsCoverName(std::string_view sheet) {
+  static const WordSet names(
+      "read readme cover note notes about info information instructions contents index title intro "
+      "introduction legend metadata disclaimer deckblatt hinweise inhalt sommaire portada");
+  return names.HasAny(WordsOf(sheet));
+}
+
+bool IsUsualName(std::string_view name) {
+  static const WordSet names(
+      "name id key value type title description text label code category status group column field "
+      "city country region email url phone address note comment");
+  return names.HasAny(WordsOf(name));
+}
+
+bool NamesDates(std::string_view name) {
+  static const WordSet names(
+      "date datum fecha day timestamp datetime created updated modified booked posted dob birthday "
+      "buchungstag valuta valutadatum buchungsdatum wertstellung");
+  const Words words = WordsOf(name);
+  if (words.empty() || Contains(words, "to") || Contains(words, "per")) return false;
+  return names.Has(words.back()) || (words.size() > 1 && IsOneOf(words.back(), "at on")) ||
+         (words.size() > 1 && words[0] == "date" && words[1] == "of");
+}
+
+bool NamesCodes(std::string_view name) {
+  static const WordSet names(
+      "code id ref reference section subsection chapter clause paragraph article version release "
+      "wbs "
+      "outline icd sku pos position nr no abschnitt kapitel");
+  const Words words = WordsOf(name);
+  return !words.empty() && names.Has(words.back());
+}
+
+bool NamesAmounts(std::string_view name) {
+  static const WordSet names(
+      "amount price cost fee total sum balance debit credit value rate salary revenue sales tax "
+      "net "
+      "gross weight betrag preis montant prix importe precio usd eur gbp");
+  return names.HasAny(WordsOf(name));
+}
+
+bool NamesUnit(std::string_view name, std::string_view unit) {
+  static const WordSet percents("pct percent percentage perc prozent");
+  const Words words = WordsOf(name);
+  if (unit == "%") return name.find('%') != std::string_view::npos || percents.HasAny(words);
+  const Words parts = WordsOf(unit);
+  return !std::ranges::search(words, parts).empty();
+}
+
+}  // namespace weir
