@@ -234,7 +234,7 @@ class TreeWalker {
       const size_t arguments = Field(expression, "arguments").size() + expression.count("schema");
       if (IsVolatileFunction(name, arguments)) facts_.volatility = "calls " + Lower(name) + "()";
       facts_.has_side_effect |= HasSideEffect(name);
-      if (SameWord(name, "weir_scan")) Refuse("weir_scan() is for Weir's own use");
+      if (Lower(name).starts_with("weir_scan")) Refuse(Lower(name) + "() is for Weir's own use");
       Raise(ShapeOfFunction(name));
     } else if (kind == "COLUMN_REF") {
       const Json& names = Field(expression, "column_names");

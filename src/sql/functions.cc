@@ -20,7 +20,8 @@ bool IsClockKeyword(std::string_view name) {
 }
 
 bool HasSideEffect(std::string_view name) {
-  return IsOneOf(name, "nextval setval setseed write_log sleep_ms pg_sleep weir_scan");
+  return IsOneOf(name, "nextval setval setseed write_log sleep_ms pg_sleep") ||
+         name.starts_with("weir_scan");
 }
 
 Shape ShapeOfFunction(std::string_view name) {

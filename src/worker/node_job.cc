@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <condition_variable>
+#include <thread>
 #include <utility>
 
 #include "base/clock.h"
@@ -30,9 +32,28 @@ WrittenParquet WriteWithinMemory(Connection& connection, const Statement& query,
   return WriteParquet(connection, query, may_collate, path, "FORMAT PARQUET, ROW_GROUP_SIZE 8192");
 }
 
+// The commit waits until the file is on disk, so the disk should work while the processors do.
+std::jthread SyncWhileWritten(const std::string& path) {
+  return std::jthread([path](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, std::chrono::milliseconds(100),
+                             [&] { return stop.stop_requested(); })) {
+      try {
+        StartSync(path);
+      } catch (const Error&) {
+        // It is not there yet.
+      }
+    }
+  });
+}
+
 TaskResult Store(Connection& connection, Relations& relations, const Task& task) {
   WrittenParquet written;
   relations.Consume(task.relation, [&](const Statement& query) {
+    const std::jthread syncing =
+        relations.ReadsFiles(task.relation) ? SyncWhileWritten(task.path) : std::jthread();
     written = WriteWithinMemory(connection, query, relations.MayCollate(task.relation), task.path);
   });
   relations.Store(task.relation, task.path, written.schema);

@@ -22,6 +22,7 @@ class Relations {
   // replace what it made.
   void Consume(uint32_t index, const std::function<void(const Statement&)>& consume);
   void CreateViews(const std::vector<View>& views);
+  bool ReadsFiles(uint32_t index) const { return !relations_.at(index).files.empty(); }
   bool MayCollate(uint32_t index) const;
   // From now on the relation is read from a file.
   void Store(uint32_t index, const std::string& path, const std::string& schema);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <duckdb.h>
+
 namespace weir {
 
 // Owns a handle of the C API, whose destroy functions take its address.
@@ -13,5 +15,7 @@ struct Owned {
 
   Handle handle{};
 };
+
+using OwnedType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
 
 }  // namespace weir

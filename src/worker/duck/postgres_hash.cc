@@ -104,7 +104,6 @@ void HashTexts(duckdb_function_info /*info*/, duckdb_data_chunk chunk, duckdb_ve
 
 void Register(duckdb_connection connection, const char* name, duckdb_type value_type,
               duckdb_scalar_function_t compute) {
-  using OwnedType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
   const OwnedType value(duckdb_create_logical_type(value_type));
   const OwnedType integer(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT));
   const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(

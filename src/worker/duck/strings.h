@@ -18,6 +18,8 @@ class StringColumn {
 
   size_t size() const { return size_; }
 
+  bool MayHaveNulls() const { return validity_ != nullptr; }
+
   bool IsNull(size_t row) const {
     return validity_ != nullptr && ((validity_[row / 64] >> (row % 64)) & 1U) == 0;
   }

@@ -29,8 +29,7 @@ void ApplyToChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vec
 }  // namespace
 
 void RegisterTextFunction(duckdb_connection connection, const char* name, TextFunction function) {
-  const Owned<duckdb_logical_type, duckdb_destroy_logical_type> text(
-      duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR));
+  const OwnedType text(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR));
   const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> scalar(
       duckdb_create_scalar_function());
   duckdb_scalar_function_set_name(scalar.handle, name);

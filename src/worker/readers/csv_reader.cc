@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "worker/duck/parallel_scan.h"
 #include "worker/readers/csv_scan.h"
 #include "worker/readers/table_copy.h"
 #include "worker/readers/typed_query.h"
@@ -57,8 +56,7 @@ class CsvFileReader {
     if (!consume || !TryGuess(*scan, consume)) {
       scan.emplace(dialect_, head_, options_);
       try {
-        const ParallelScan parallel([&](auto fields) { scan->AddChunk(fields); });
-        parallel.Run(reading_.connection(), scan->scan().Sql());
+        scan->Run(reading_.connection());
       } catch (const JobError& error) {
         if (error.failure().out_of_memory) throw;
         return std::nullopt;  // A copy either mends the file or names the line.
@@ -72,10 +70,9 @@ class CsvFileReader {
   bool TryGuess(CsvScan& scan, const QueryConsumer& consume) try {
     FileTable sample = scan.Sample();
     sample.has_semicolons = dialect_.delimiter == ";";
-    const ParallelScan parallel([&](auto fields) { scan.AddChunk(fields); });
     Connection& connection = reading_.connection();
-    consume(WriteTypedQuery({&sample, 1}, options_, connection, parallel.Condition()).sql);
-    guess_ = WriteTypedQuery({&sample, 1}, options_, connection).sql;
+    consume(WriteTypedQuery({&sample, 1}, options_, connection, scan.Watch(sample)).sql);
+    if (scan.HasConvertedAll()) guess_ = WriteTypedQuery({&sample, 1}, options_, connection).sql;
     return true;
   } catch (const JobError&) {
     return false;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "lang/literal.h"
+#include "worker/readers/plain_column.h"
 #include "worker/readers/table_copy.h"
 
 namespace weir {
@@ -33,7 +34,10 @@ CsvScan::CsvScan(const CsvDialect& dialect, const TableHead& head, const ReadOpt
       totals_(head),
       last_rows_(dialect.LastRows()),
       table_(NewTable()),
-      field_mutexes_(head.names.size()) {
+      field_mutexes_(head.names.size()),
+      is_converted_(head.names.size()),
+      parallel_(std::bind_front(&CsvScan::AddChunk, this),
+                std::bind_front(&CsvScan::Convert, this)) {
   table_.locate = LocatorIn(dialect.Rows(), head, {});
 }
 
@@ -113,21 +117,46 @@ void CsvScan::Screen(std::span<const StringColumn> fields) {
   }
 }
 
+QueryWatch CsvScan::Watch(const FileTable& sample) {
+  return {parallel_.Condition(), [this, &sample](size_t field, const std::string& type) {
+            std::string sql =
+                sample.fields[field].profile.is_plain ? parallel_.Converted(field, type) : "";
+            is_converted_[field] = !sql.empty();
+            return sql;
+          }};
+}
+
+void CsvScan::AddEach(size_t field, const StringColumn& texts) {
+  FileField& profiled = table_.fields[field];
+  const std::lock_guard lock(field_mutexes_[field]);
+  for (size_t row = 0; row < texts.size(); ++row) {
+    if (!texts.IsNull(row)) profiled.Add(texts[row], FileCell::Mark::kNone, options_);
+  }
+}
+
+bool CsvScan::Convert(size_t field, const StringColumn& texts, const ScannedType& type,
+                      void* data) {
+  const PlainColumn plain = ConvertPlainColumn(texts, type, data);
+  const bool is_converted = plain.kind != PlainValues::Kind::kNone;
+  if (!is_converted) has_unconverted_ = true;
+  std::unique_lock lock(field_mutexes_[field]);
+  if (table_.fields[field].profile.AddPlain(plain.kind, plain.values)) return true;
+  lock.unlock();
+  AddEach(field, texts);
+  return is_converted;
+}
+
 void CsvScan::AddChunk(std::span<const StringColumn> fields) {
   const size_t rows = fields[0].size();
   if (!options_.all_rows && !has_odd_row_) Screen(fields);
   size_t empty_rows = 0;
   for (size_t row = 0; row < rows; ++row) {
+    if (HasText(fields[0][row])) continue;
     const auto has_text = [row](const StringColumn& field) { return HasText(field[row]); };
     empty_rows += std::ranges::any_of(fields, has_text) ? 0 : 1;
   }
   for (size_t field = 0; field < fields.size(); ++field) {
-    const StringColumn& texts = fields[field];
-    FileField& profiled = table_.fields[field];
-    const std::lock_guard lock(field_mutexes_[field]);
-    for (size_t row = 0; row < rows; ++row) {
-      if (!texts.IsNull(row)) profiled.Add(texts[row], FileCell::Mark::kNone, options_);
-    }
+    if (!is_converted_[field]) AddEach(field, fields[field]);
   }
   const std::lock_guard lock(rows_mutex_);
   table_.rows += rows - empty_rows;

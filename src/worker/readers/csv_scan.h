@@ -4,11 +4,12 @@
 #include <deque>
 #include <mutex>
 
-#include "worker/duck/strings.h"
+#include "worker/duck/parallel_scan.h"
 #include "worker/readers/csv_dialect.h"
 #include "worker/readers/file_table.h"
 #include "worker/readers/layout/row_rules.h"
 #include "worker/readers/layout/totals.h"
+#include "worker/readers/typed_query.h"
 
 namespace weir {
 
@@ -22,12 +23,14 @@ class CsvScan {
   bool HasOddEnd() const;
   // The table as its first and last rows show it.
   FileTable Sample() const;
-  const FileScan& scan() const { return table_.scan; }
 
-  // Several threads may call this together.
-  void AddChunk(std::span<const StringColumn> fields);
+  // One of these two shows it the rows: a scan of its own, or a query that is written with the
+  // watch.
+  void Run(Connection& connection) const { parallel_.Run(connection, table_.scan.Sql()); }
+  QueryWatch Watch(const FileTable& sample);
 
-  // These two, once every chunk is in.
+  // These, once every row is in.
+  bool HasConvertedAll() const { return !has_unconverted_; }
   bool HasOddRows() const;
   FileTable TakeTable() { return std::move(table_); }
 
@@ -35,6 +38,10 @@ class CsvScan {
   FileTable NewTable() const;
   bool MayBeLeftOut(const FileRow& row) const;
   void Screen(std::span<const StringColumn> fields);
+  // DuckDB's threads call these together.
+  void AddChunk(std::span<const StringColumn> fields);
+  bool Convert(size_t field, const StringColumn& texts, const ScannedType& type, void* data);
+  void AddEach(size_t field, const StringColumn& texts);
 
   const CsvDialect& dialect_;
   const TableHead& head_;
@@ -45,7 +52,10 @@ class CsvScan {
   FileTable table_;
   std::deque<std::mutex> field_mutexes_;
   std::mutex rows_mutex_;
+  std::vector<bool> is_converted_;  // Such a field is profiled as it is converted.
   std::atomic<bool> has_odd_row_ = false;
+  std::atomic<bool> has_unconverted_ = false;
+  ParallelScan parallel_;
 };
 
 }  // namespace weir

@@ -42,14 +42,16 @@ std::string QuotedList(const Texts& texts) {
 
 class QueryWriter {
  public:
-  QueryWriter(std::span<const FileTable> files, const ReadOptions& options, Connection& connection)
+  QueryWriter(std::span<const FileTable> files, const ReadOptions& options, Connection& connection,
+              const QueryWatch& watch)
       : files_(files),
         options_(options),
         connection_(connection),
+        watch_(watch),
         columns_(UniteColumns(files, options, notes_)),
         selected_(files.size()) {}
 
-  TypedQuery Write(const std::string& condition) && {
+  TypedQuery Write() && {
     RefuseMixedHeaders();
     CheckSchemaNames();
     for (const FileTable& file : files_) {
@@ -69,7 +71,7 @@ class QueryWriter {
         paths.push_back(files_[next].scan.path);
       queries.push_back(fmt::format("SELECT {} FROM {}{}", Join(selected_[first], ", "),
                                     files_[first].scan.Sql(paths),
-                                    Filter(files_[first], condition)));
+                                    Filter(files_[first], watch_.condition)));
     }
     return {Join(queries, " UNION ALL "), std::move(notes_)};
   }
@@ -167,11 +169,17 @@ class QueryWriter {
       const std::string value = field == UnitedColumn::kAbsent ? "CAST(NULL AS " + typed.type + ")"
                                 : typed.sql.empty()
                                     ? ValueSql(files_[file].fields[field], field, true)
-                                    : typed.sql[part++];
+                                    : Watched(typed.sql[part++], field, typed.type);
       selected_[file].push_back(value + " AS " + QuoteName(column.name));
     }
     typed.sql.empty() ? NoteSpaces(parts) : NoteNoValues(column.name, parts, no_values);
     return column.name + " " + typed.type + (typed.remark.empty() ? "" : " (" + typed.remark + ")");
+  }
+
+  std::string Watched(const std::string& sql, size_t field, const std::string& type) const {
+    const bool is_bare = watch_.convert && sql == fmt::format("CAST(c{} AS {})", field, type);
+    const std::string converted = is_bare ? watch_.convert(field, type) : "";
+    return converted.empty() ? sql : converted;
   }
 
   void NoteSpaces(std::span<const ColumnPart> parts) {
@@ -207,6 +215,7 @@ class QueryWriter {
   std::span<const FileTable> files_;
   const ReadOptions& options_;
   Connection& connection_;
+  const QueryWatch& watch_;
   std::vector<Message> notes_;
   std::vector<UnitedColumn> columns_;
   std::vector<std::vector<std::string>> selected_;  // For each file.
@@ -220,8 +229,8 @@ std::string TypedQuery::Report(FileReading& reading) && {
 }
 
 TypedQuery WriteTypedQuery(std::span<const FileTable> files, const ReadOptions& options,
-                           Connection& connection, const std::string& condition) {
-  return QueryWriter(files, options, connection).Write(condition);
+                           Connection& connection, const QueryWatch& watch) {
+  return QueryWriter(files, options, connection, watch).Write();
 }
 
 }  // namespace weir

@@ -16,10 +16,16 @@ struct TypedQuery {
   std::string Report(FileReading& reading) &&;
 };
 
+// How a query shows its rows to a profile while it runs.
+struct QueryWatch {
+  std::string condition;  // On the fields. It is evaluated for every row.
+  // SQL to use in place of a bare cast of a field to a type; empty to keep the cast.
+  std::function<std::string(size_t field, const std::string& type)> convert;
+};
+
 // The query for the rows of all the files, in order, with a type for each column. Each file's text
-// is converted by that file's own conventions. Throws where a file does not decide them. Given a
-// `condition` on the fields, each scan evaluates it for every row.
+// is converted by that file's own conventions. Throws where a file does not decide them.
 TypedQuery WriteTypedQuery(std::span<const FileTable> files, const ReadOptions& options,
-                           Connection& connection, const std::string& condition = {});
+                           Connection& connection, const QueryWatch& watch = {});
 
 }  // namespace weir

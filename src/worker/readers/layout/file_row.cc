@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "worker/readers/values/amounts.h"
 #include "worker/readers/values/dates.h"
+#include "worker/readers/values/plain_values.h"
 #include "worker/readers/vocabulary.h"
 
 namespace weir {
@@ -67,7 +68,7 @@ std::string RowSource::Where(uint64_t line) const {
 
 TextKind KindOfText(std::string_view text) {
   if (text.empty()) return TextKind::kBlank;
-  if (IsPlainIso(text)) return TextKind::kDate;
+  if (int64_t seconds = 0; PlainValues().AddDate(text, seconds)) return TextKind::kDate;
   for (const char mark : {'.', ','}) {
     const std::optional<Amount> amount = ReadAmount(text, mark);
     if (amount && (amount->unit.empty() || amount->unit == "%" || IsCurrency(amount->unit)))

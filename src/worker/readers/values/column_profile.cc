@@ -9,9 +9,9 @@ namespace weir {
 namespace {
 
 using Mark = FileCell::Mark;
+using Expected = PlainValues::Kind;
 
 constexpr uint64_t kEnoughToCallItText = 2000;
-constexpr int kExactDigits = 15;
 
 template <class Number>
 Number ParsePlain(std::string_view text) {
@@ -117,76 +117,72 @@ void OutlineSigns::Add(std::string_view text, const NumberShape& shape) {
   has_pair_ |= (seen_[at(digit, 1)] && seen_[at(digit, 2)]) || (seen_[at(9, 1)] && seen_[at(1, 2)]);
 }
 
-// Nearly every value of a large file is like those before it. Such a value teaches nothing new, so
-// it is only counted.
-void ColumnProfile::Add(std::string_view text, Mark mark) {
-  if (is_text) return CountAsText();
-  if (mark == Mark::kNone || mark == Mark::kQuoted) {
-    if (expected_ == Expected::kNumber && AddExpectedNumber(text)) return;
-    if (expected_ == Expected::kDate && AddExpectedDate(text)) return;
-    if (expected_ == Expected::kBoolean && (text == "true" || text == "false")) {
-      ++booleans;
-      return CountAsText();
-    }
-  }
+// Nearly every value of a large file is like those before it, and so is only counted.
+void ColumnProfile::AddUnknown(std::string_view text, Mark mark) {
+  if ((mark == Mark::kNone || mark == Mark::kQuoted) && AddExpected(text)) return;
+  is_plain = is_plain && PlainValues().Add(Expected::kNone, text);
   AddAnything(text, mark);
   Expect();
 }
 
-void ColumnProfile::CountAsText() {
-  ++values;
-  ++with_point.misfits.count;
-  ++with_comma.misfits.count;
-  ++dates.misfits.count;
+bool ColumnProfile::AddExpected(std::string_view text) {
+  PlainValues one;
+  if (expected_ == Expected::kNone || !one.Add(expected_, text) || !Covers(one)) return false;
+  if (expected_ == Expected::kNumber && outline.is_possible())
+    outline.Add(text, {.whole_digits = one.whole_digits, .scale = one.longest_scale});
+  Count(one);
+  return true;
 }
 
-bool ColumnProfile::AddExpectedNumber(std::string_view text) {
-  const size_t start = text[0] == '-' ? 1 : 0;
-  size_t end = start;
-  while (end < text.size() && IsDigit(text[end])) ++end;
-  const auto whole = static_cast<int>(end - start);
-  if (whole == 0 || whole > with_point.shape.whole_digits || (text[start] == '0' && whole > 1))
+bool ColumnProfile::AddPlain(PlainValues::Kind kind, const PlainValues& plain) {
+  const bool bears_on_outline = kind == Expected::kNumber && outline.is_possible() &&
+                                (plain.with_parts > 0 || plain.has_negative);
+  if (kind == Expected::kNone || kind != expected_ || bears_on_outline || !Covers(plain))
     return false;
-  if (end == text.size()) {
-    if (whole > std::min(with_comma.shape.whole_digits, kExactDigits)) return false;
-    if (start > 0 && outline.is_possible()) return false;
-  } else {
-    const auto scale = static_cast<int>(text.size() - end - 1);
-    if (text[end] != '.' || scale > with_point.exact_scale || scale < with_point.shortest_scale ||
-        whole + scale > kExactDigits || with_comma.misfits.count == 0 || outline.is_possible() ||
-        !std::all_of(text.begin() + end + 1, text.end(), IsDigit)) {
-      return false;
-    }
-    ++with_point.separated.count;
-    ++with_comma.misfits.count;
-  }
-  ++dates.misfits.count;
-  ++values;
+  Count(plain);
   return true;
 }
 
-bool ColumnProfile::AddExpectedDate(std::string_view text) {
-  const bool has_time = text.size() > 10;
-  if (!IsPlainIso(text) || (has_time && dates.past_midnight.count == 0)) return false;
-  ++values;
-  ++dates.dates.count;
-  ++dates.without_zone.count;
-  dates.times += has_time ? 1 : 0;
-  ++with_point.misfits.count;
-  ++with_comma.misfits.count;
-  return true;
+bool ColumnProfile::Covers(const PlainValues& plain) const {
+  if (expected_ != Expected::kNumber)
+    return !plain.is_past_midnight || dates.past_midnight.count > 0;
+  const NumberShape& shape = with_point.shape;
+  if (plain.whole_digits > shape.whole_digits) return false;
+  if (with_comma.misfits.count == 0)
+    return plain.with_parts == 0 && plain.whole_digits <= with_comma.shape.whole_digits;
+  return plain.longest_scale <= shape.scale && plain.needed_scale <= with_point.exact_scale &&
+         plain.shortest_scale >= with_point.shortest_scale;
+}
+
+void ColumnProfile::Count(const PlainValues& plain) {
+  if (expected_ == Expected::kBoolean) {
+    booleans += plain.count;
+    return CountAsText(plain.count);
+  }
+  values += plain.count;
+  if (expected_ == Expected::kNumber) {
+    with_point.separated.count += plain.with_parts;
+    with_comma.misfits.count += plain.with_parts;
+    dates.misfits.count += plain.count;
+  } else {
+    dates.dates.count += plain.count;
+    dates.without_zone.count += plain.count;
+    dates.times += plain.with_parts;
+    with_point.misfits.count += plain.count;
+    with_comma.misfits.count += plain.count;
+  }
 }
 
 // The short cuts keep no example, so each is open only once the examples that it would give are
 // there.
 void ColumnProfile::Expect() {
   if (with_point.misfits.count == 0) {
-    const bool is_settled = with_point.beyond_serials.count > 0 && !checks_float;
-    expected_ = is_settled ? Expected::kNumber : Expected::kAnything;
+    const bool is_settled = values > 0 && with_point.beyond_serials.count > 0 && !checks_float;
+    expected_ = is_settled ? Expected::kNumber : Expected::kNone;
   } else if (dates.dates.count > 0 && dates.without_zone.count > 0) {
     expected_ = Expected::kDate;
   } else {
-    expected_ = booleans == values ? Expected::kBoolean : Expected::kAnything;
+    expected_ = booleans == values && values > 0 ? Expected::kBoolean : Expected::kNone;
   }
 }
 
@@ -220,7 +216,6 @@ void ColumnProfile::AddAnything(std::string_view text, Mark mark) {
     if (all_are_short && !point && !ShortYearFormat(text).empty()) dates.short_years.Add(text);
     dates.misfits.Add(text);
     booleans += may_be_number && !point && IsOneOf(text, "true false") ? 1 : 0;
-    has_marked_text |= !may_be_number;
   }
   if (++values == kEnoughToCallItText) {
     const uint64_t no_dates = dates.misfits.count - dates.short_years.count;

@@ -10,6 +10,7 @@
 #include "worker/readers/layout/file_row.h"
 #include "worker/readers/values/amounts.h"
 #include "worker/readers/values/dates.h"
+#include "worker/readers/values/plain_values.h"
 
 namespace weir {
 
@@ -80,7 +81,11 @@ struct DateProfile {
 // What all the values of a column of one file could be read as.
 struct ColumnProfile {
   // `text` is not blank and has no spaces around it.
-  void Add(std::string_view text, FileCell::Mark mark = FileCell::Mark::kNone);
+  void Add(std::string_view text, FileCell::Mark mark = FileCell::Mark::kNone) {
+    is_text ? CountAsText(1) : AddUnknown(text, mark);
+  }
+  // Counts values that teach it nothing new. If they may, it returns false, and each must be added.
+  bool AddPlain(PlainValues::Kind kind, const PlainValues& plain);
 
   uint64_t values = 0;  // Without those of `no_values`.
   uint64_t booleans = 0;
@@ -93,21 +98,27 @@ struct ColumnProfile {
   uint64_t no_value_count = 0;
   Tally sheet_errors;
   bool has_own_fraction = false;  // The file itself gives some value as a number with decimals.
-  bool has_marked_text = false;
   // Most of its first values are plain text, so the rest are only counted.
   bool is_text = false;
+  bool is_plain = true;  // So far every value has been one of PlainValues.
   bool checks_float = false;
 
  private:
-  enum class Expected : uint8_t { kAnything, kNumber, kDate, kBoolean };
+  void CountAsText(uint64_t count) {
+    values += count;
+    with_point.misfits.count += count;
+    with_comma.misfits.count += count;
+    dates.misfits.count += count;
+  }
 
-  void CountAsText();
-  bool AddExpectedNumber(std::string_view text);
-  bool AddExpectedDate(std::string_view text);
+  void AddUnknown(std::string_view text, FileCell::Mark mark);
+  bool AddExpected(std::string_view text);
+  bool Covers(const PlainValues& plain) const;
+  void Count(const PlainValues& plain);
   void AddAnything(std::string_view text, FileCell::Mark mark);
   void Expect();
 
-  Expected expected_ = Expected::kAnything;
+  PlainValues::Kind expected_ = PlainValues::Kind::kNone;
 };
 
 }  // namespace weir

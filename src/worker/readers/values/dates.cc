@@ -186,26 +186,6 @@ std::optional<DateShape> ReadDate(std::string_view text) {
   return DateScanner(text, 4).Scan();
 }
 
-bool IsPlainIso(std::string_view text) {
-  if (text.size() != 10 && text.size() != 19) return false;
-  // Past 99 unless both are digits.
-  const auto pair = [&](size_t at) {
-    const auto tens = static_cast<unsigned>(text[at] - '0');
-    const auto ones = static_cast<unsigned>(text[at + 1] - '0');
-    return tens > 9 || ones > 9 ? 100 : static_cast<int>(tens * 10 + ones);
-  };
-  const int century = pair(0);
-  const int year = pair(2);
-  const int month = pair(5);
-  const int day = pair(8);
-  if (text[4] != '-' || text[7] != '-' || century < 1 || century > 99 || year > 99 || month < 1 ||
-      month > 12 || day < 1 || (day > 28 && !IsRealDate(century * 100 + year, month, day))) {
-    return false;
-  }
-  return text.size() == 10 || ((text[10] == ' ' || text[10] == 'T') && text[13] == ':' &&
-                               text[16] == ':' && pair(11) < 24 && pair(14) < 60 && pair(17) < 60);
-}
-
 std::string ShortYearFormat(std::string_view text) {
   if (text.size() > kLongestDate) return {};
   DateScanner scanner(text, 2);

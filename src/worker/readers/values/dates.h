@@ -30,9 +30,6 @@ struct DateShape {
 // Nothing unless `text` is a real date with a four-digit year, or a time with seconds.
 std::optional<DateShape> ReadDate(std::string_view text);
 
-// A short cut for 2024-01-31 and 2024-01-31 13:45:00, which fill most large files.
-bool IsPlainIso(std::string_view text);
-
 // For a date with a year of two digits, such as 31/01/24, a format for strptime that would read it.
 // Empty for any other text.
 std::string ShortYearFormat(std::string_view text);
