@@ -73,7 +73,10 @@ XmlElement::XmlElement(const char* name, const char** attributes)
 
 std::string_view XmlElement::Attribute(std::string_view name) const {
   for (const char** attribute = attributes_; *attribute != nullptr; attribute += 2) {
-    if (LocalName(attribute[0]) == name) return attribute[1];
+    // Those of a cell have one letter, and a sheet has millions.
+    if (attribute[0][1] == '\0' ? name.size() == 1 && name[0] == attribute[0][0]
+                                : LocalName(attribute[0]) == name)
+      return attribute[1];
   }
   return {};
 }

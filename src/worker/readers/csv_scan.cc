@@ -17,7 +17,8 @@ bool HasText(std::string_view text) {
 // Whether a row's first text could start a comment, a drawn line, a page mark or a header.
 bool MayStartOddRow(std::string_view text, const std::vector<std::string>& names) {
   if (std::string_view("#/-=_`\xEF").find(text[0]) != std::string_view::npos) return true;
-  if (IsDigit(text.back()) && IsOneOf(text.substr(0, text.find(' ')), "page seite página pagina"))
+  if (IsDigit(text.back()) && ((text[0] | 0x20) == 'p' || (text[0] | 0x20) == 's') &&
+      IsPageMark(text))
     return true;
   return std::ranges::any_of(names, [&](const std::string& name) {
     return name.size() == text.size() && SameWord(name, text);
@@ -31,8 +32,8 @@ CsvScan::CsvScan(const CsvDialect& dialect, const TableHead& head, const ReadOpt
       head_(head),
       options_(options),
       rules_(head, options, false),
-      totals_(head),
       last_rows_(dialect.LastRows()),
+      totals_(head, last_rows_),
       table_(NewTable()),
       field_mutexes_(head.names.size()),
       is_converted_(head.names.size()),
@@ -52,9 +53,8 @@ FileTable CsvScan::NewTable() const {
   return table;
 }
 
-bool CsvScan::MayBeLeftOut(const FileRow& row) const {
-  return totals_.IsCandidate(row) || rules_.IsComment(row) || rules_.IsRepeatedHeader(row) ||
-         rules_.IsReorderedHeader(row) ||
+bool CsvScan::MayBeRemark(const FileRow& row) const {
+  return rules_.IsComment(row) || rules_.IsRepeatedHeader(row) || rules_.IsReorderedHeader(row) ||
          rules_.JudgeAmongData(row, false) != RowRules::Judgement::kData;
 }
 
@@ -64,10 +64,11 @@ bool CsvScan::HasOddEnd() const {
   for (size_t i = last_rows_.size(); i-- > 1 && looked < kLooked;) {
     const FileRow& row = last_rows_[i];
     if (row.Extent() == 0) continue;
-    ++looked;
     const bool is_set_apart = last_rows_[i - 1].Extent() == 0;
-    if (row.has_broken_quote || MayBeLeftOut(row) ||
-        rules_.JudgeBelowData(row, is_set_apart) != RowRules::Judgement::kData) {
+    // Only the last row, and one after a gap, can start a footer that ends the file.
+    const bool may_start = ++looked == 1 || is_set_apart;
+    if (row.has_broken_quote || (looked == 1 && totals_.MayCloseTable(row)) ||
+        (may_start && rules_.JudgeBelowData(row, is_set_apart) != RowRules::Judgement::kData)) {
       return true;
     }
   }
@@ -95,24 +96,34 @@ FileTable CsvScan::Sample() const {
 
 // Text in a column of numbers or dates needs no search here, since the profile shows it.
 void CsvScan::Screen(std::span<const StringColumn> fields) {
-  const auto key =
-      static_cast<size_t>(std::ranges::find_if(head_.patterns, &ColumnPattern::is_usually_filled) -
-                          head_.patterns.begin());
-  const auto judge = [&](size_t index) {
+  const size_t key = head_.KeyField();
+  const auto row_at = [&](size_t index) {
     FileRow row;
     for (const StringColumn& field : fields) row.cells.push_back({std::string(field[index])});
-    if (row.Extent() > 0 && MayBeLeftOut(row)) has_odd_row_ = true;
+    return row;
+  };
+  const auto may_be_total = [&](size_t index) {
+    return totals_.MayBeAmongData(row_at(index), row_at(index > 0 ? index - 1 : 0));
   };
   for (size_t field = 0; field < fields.size(); ++field) {
     const bool is_text = !IsTyped(head_.patterns[field].kind);
-    for (size_t row = 0; (is_text || field == key) && row < fields[field].size(); ++row) {
+    for (size_t row = 0; (is_text || field == key) && row < fields[field].size() && !has_odd_row_;
+         ++row) {
       const std::string_view text = fields[field][row];
-      const bool is_odd =
-          !HasText(text) ? field == key
-                         : is_text && ((field == key && MayStartOddRow(text, head_.names)) ||
-                                       (MayLabelTotal(text) && ReadTotalLabel(Trim(text)).kind !=
-                                                                   TotalLabel::Kind::kNone));
-      if (is_odd && !has_odd_row_) judge(row);
+      if (!HasText(text)) {
+        // The words of a remark would be in another field.
+        const auto has_words = [&](const StringColumn& other) {
+          return IsRemark(Trim(other[row]));
+        };
+        if (field == key && ((!totals_.IsUsualLabel("") && may_be_total(row)) ||
+                             (std::ranges::any_of(fields, has_words) && MayBeRemark(row_at(row)))))
+          has_odd_row_ = true;
+      } else if (is_text) {
+        const bool is_odd =
+            (field == key && MayStartOddRow(text, head_.names) && MayBeRemark(row_at(row))) ||
+            (MayLabelTotal(text) && !totals_.IsUsualLabel(Trim(text)) && may_be_total(row));
+        if (is_odd) has_odd_row_ = true;
+      }
     }
   }
 }
@@ -129,6 +140,12 @@ QueryWatch CsvScan::Watch(const FileTable& sample) {
 void CsvScan::AddEach(size_t field, const StringColumn& texts) {
   FileField& profiled = table_.fields[field];
   const std::lock_guard lock(field_mutexes_[field]);
+  const PlainValues::Kind kind = profiled.profile.expected();
+  PlainValues plain;
+  bool are_plain = kind != PlainValues::Kind::kNone && options_.null_values.empty();
+  for (size_t row = 0; are_plain && row < texts.size(); ++row)
+    are_plain = texts.IsNull(row) || plain.Add(kind, texts[row]);
+  if (are_plain && profiled.profile.AddPlain(kind, plain)) return;
   for (size_t row = 0; row < texts.size(); ++row) {
     if (!texts.IsNull(row)) profiled.Add(texts[row], FileCell::Mark::kNone, options_);
   }

@@ -8,7 +8,7 @@
 #include "worker/readers/csv_dialect.h"
 #include "worker/readers/file_table.h"
 #include "worker/readers/layout/row_rules.h"
-#include "worker/readers/layout/totals.h"
+#include "worker/readers/layout/totals_screen.h"
 #include "worker/readers/typed_query.h"
 
 namespace weir {
@@ -36,7 +36,7 @@ class CsvScan {
 
  private:
   FileTable NewTable() const;
-  bool MayBeLeftOut(const FileRow& row) const;
+  bool MayBeRemark(const FileRow& row) const;
   void Screen(std::span<const StringColumn> fields);
   // DuckDB's threads call these together.
   void AddChunk(std::span<const StringColumn> fields);
@@ -47,8 +47,8 @@ class CsvScan {
   const TableHead& head_;
   const ReadOptions& options_;
   RowRules rules_;
-  TotalsFinder totals_;
   std::vector<FileRow> last_rows_;
+  TotalsScreen totals_;
   FileTable table_;
   std::deque<std::mutex> field_mutexes_;
   std::mutex rows_mutex_;

@@ -15,19 +15,35 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+// Of a text that lasts as long as the program.
 class WordSet {
  public:
-  explicit WordSet(std::string_view words) {
-    for (std::string& word : Split(words, ' ')) words_.insert(std::move(word));
+  WordSet(std::initializer_list<std::string_view> lists) {
+    for (std::string_view words : lists) {
+      for (size_t end = 0; end != std::string_view::npos; words.remove_prefix(end + 1)) {
+        end = words.find(' ');
+        words_.insert(words.substr(0, end));
+        outlines_.set(OutlineOf(words.substr(0, end)));
+      }
+    }
   }
 
-  bool Has(const std::string& word) const { return words_.contains(word); }
+  bool Has(std::string_view word) const {
+    return !word.empty() && outlines_[OutlineOf(word)] && words_.contains(word);
+  }
   bool HasAny(std::span<const std::string> words) const {
     return std::ranges::any_of(words, [&](const std::string& word) { return Has(word); });
   }
 
  private:
-  std::unordered_set<std::string> words_;
+  // Its length and its first and last byte, which rule out most words more quickly than a hash.
+  static size_t OutlineOf(std::string_view word) {
+    return static_cast<size_t>((word.front() & 0x1F) * 32 + (word.back() & 0x1F)) * 16 +
+           word.size() % 16;
+  }
+
+  std::unordered_set<std::string_view> words_;
+  std::bitset<size_t{32} * 32 * 16> outlines_;
 };
 
 constexpr std::string_view kPlainTotals =
@@ -58,25 +74,69 @@ uint32_t LowerLetter(uint32_t c) {
   return is_capital ? c + 0x20 : c;
 }
 
-// Two bytes, alike in either letter case.
-size_t PairAt(std::string_view text, size_t at) {
-  return (static_cast<size_t>(text[at] & 0x1F) << 5U) | static_cast<size_t>(text[at + 1] & 0x1F);
+// Whether the first run of letters in `text`, or the last, is one of `words`. It allocates nothing,
+// since it sees every text of a file.
+bool HasEdgeWord(std::string_view text, bool is_last, const WordSet& words) {
+  const char* begin = text.begin();
+  const char* end = text.end();
+  if (is_last) {
+    while (end != begin && !IsLetter(end[-1])) --end;
+    for (begin = end; begin != text.begin() && IsLetter(begin[-1]);) --begin;
+  } else {
+    while (begin != end && !IsLetter(*begin)) ++begin;
+    for (end = begin; end != text.end() && IsLetter(*end);) ++end;
+  }
+  std::array<char, 24> lower{};
+  const auto size = static_cast<size_t>(end - begin);
+  if (size > lower.size()) return false;
+  if (std::all_of(begin, end, [](char c) { return (c & 0x80) == 0; })) {
+    std::transform(begin, end, lower.begin(), [](char c) { return static_cast<char>(c | 0x20); });
+  } else if (utf8::is_valid(begin, end)) {
+    for (char* out = lower.data(); begin != end;)
+      out = utf8::unchecked::append(LowerLetter(utf8::unchecked::next(begin)), out);
+  }
+  return words.Has({lower.data(), size});
 }
 
+constexpr std::string_view kActs =
+    "exported generated printed prepared created downloaded extracted produced compiled updated "
+    "approved reviewed erstellt exportiert gedruckt généré exporté imprimé édité generado "
+    "exportado "
+    "generato gegenereerd";
+constexpr std::string_view kHeadings =
+    "source sources note notes footnote footnotes legend summary disclaimer confidential eof "
+    "trailer "
+    "quelle hinweis hinweise anmerkung anmerkungen legende légende remarque fuente nota notas "
+    "fonte bron";
+constexpr std::string_view kRowWords = "row rows record records zeilen datensätze lignes filas";
+constexpr std::string_view kPageWords = "page seite página pagina";
+constexpr std::string_view kBalances = "balance saldo solde";
+constexpr std::string_view kWholeBalances =
+    "endsaldo schlusssaldo anfangssaldo endbestand anfangsbestand kontostand eindsaldo beginsaldo "
+    "期末残高 期首残高 期末余额 期初余额";
+constexpr std::string_view kMoments =
+    "opening closing beginning starting ending final initial previous brought carried forward "
+    "alter "
+    "neuer nouveau ancien inicial finale iniziale anterior clôture ouverture at as am au";
+
 const WordSet& Acts() {
-  static const WordSet acts(
-      "exported generated printed prepared created downloaded extracted produced compiled updated "
-      "approved reviewed erstellt exportiert gedruckt généré exporté imprimé édité generado "
-      "exportado generato gegenereerd");
+  static const WordSet acts{kActs};
   return acts;
 }
 
 const WordSet& Headings() {
-  static const WordSet headings(
-      "source sources note notes footnote footnotes legend summary disclaimer confidential eof "
-      "trailer quelle hinweis hinweise anmerkung anmerkungen legende légende remarque fuente nota "
-      "notas fonte bron");
+  static const WordSet headings{kHeadings};
   return headings;
+}
+
+// A quick test that passes every remark which its words give away.
+bool MayStartRemark(std::string_view text) {
+  static const WordSet starts{
+      kActs,     kHeadings,
+      kRowWords, kPageWords,
+      kBalances, kWholeBalances,
+      kMoments,  "report data file last date end copyright number total anzahl account"};
+  return HasEdgeWord(text, false, starts);
 }
 
 std::span<const std::string> FirstFew(const Words& words) {
@@ -84,26 +144,22 @@ std::span<const std::string> FirstFew(const Words& words) {
 }
 
 bool CountsRows(const Words& words) {
-  static const WordSet counted("row rows record records zeilen datensätze lignes filas");
+  static const WordSet counted{kRowWords};
   return words.size() > 1 && ((IsDigit(words[0][0]) && counted.Has(words[1])) ||
                               (counted.HasAny(FirstFew(words)) &&
                                (IsOneOf(words[0], "number total anzahl") || words[1] == "count")));
 }
 
 bool IsBalanceLabel(const Words& words) {
-  static const WordSet alone(
-      "endsaldo schlusssaldo anfangssaldo endbestand anfangsbestand kontostand eindsaldo "
-      "beginsaldo 期末残高 期首残高 期末余额 期初余额");
-  static const WordSet balances("balance saldo solde");
-  static const WordSet moments(
-      "opening closing beginning starting ending final initial previous brought carried forward "
-      "alter neuer nouveau ancien inicial finale iniziale anterior clôture ouverture at as am au");
+  static const WordSet alone{kWholeBalances};
+  static const WordSet balances{kBalances};
+  static const WordSet moments{kMoments};
   const std::span<const std::string> few = FirstFew(words);
   return alone.HasAny(few) || (balances.HasAny(few) && moments.HasAny(few));
 }
 
 bool IsPageMark(const Words& words) {
-  return words.size() >= 3 && words.size() <= 4 && IsOneOf(words[0], "page seite página pagina") &&
+  return words.size() >= 3 && words.size() <= 4 && IsOneOf(words[0], kPageWords) &&
          IsDigit(words[1][0]) && IsDigit(words.back()[0]);
 }
 
@@ -128,40 +184,26 @@ std::vector<std::string> WordsOf(std::string_view text) {
 }
 
 bool MayLabelTotal(std::string_view text) {
-  struct Ends {
-    std::bitset<1024> first;
-    std::bitset<1024> last;
-  };
-  static const Ends ends = [] {
-    Ends made;
-    for (const std::string_view words : {kPlainTotals, kCertainTotals}) {
-      for (const std::string& word : Split(words, ' ')) {
-        made.first.set(PairAt(word, 0));
-        made.last.set(PairAt(word, word.size() - 2));
-      }
-    }
-    for (const char* start : {"grand", "sub", "sous", "net"}) made.first.set(PairAt(start, 0));
-    return made;
-  }();
+  static const WordSet starts{kPlainTotals, kCertainTotals, "grand sub sous net"};
   if (text.size() < 3 || text.size() > kLongestLabel) return false;
-  const auto is_plain = [](char c) {
-    return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  const auto is_east_asian = [&](std::string_view word) {
+    return text.ends_with(word) || text.starts_with(word);
   };
-  if (!is_plain(text.front()) || !is_plain(text.back()) || !is_plain(text[1])) return true;
-  return (!IsDigit(text.front()) && ends.first[PairAt(text, 0)]) ||
-         (!IsDigit(text.back()) && ends.last[PairAt(text, text.size() - 2)]);
+  return HasEdgeWord(text, false, starts) || HasEdgeWord(text, true, starts) ||
+         (((text.front() | text.back()) & 0x80) != 0 &&
+          std::ranges::any_of(kEastAsianTotals, is_east_asian));
 }
 
 TotalLabel ReadTotalLabel(std::string_view text) {
   using Kind = TotalLabel::Kind;
-  static const WordSet plain(kPlainTotals);
-  static const WordSet certain(kCertainTotals);
-  static const WordSet levels("grand sub sous general général generale geral gran genel общий");
-  static const WordSet fillers(
+  static const WordSet plain{kPlainTotals};
+  static const WordSet certain{kCertainTotals};
+  static const WordSet levels{"grand sub sous general général generale geral gran genel общий"};
+  static const WordSet fillers{
       "i of for all the net gross amount amounts due value balance sales revenue cost costs price "
       "paid payable invoice report page year month ytd incl excl vat tax ht ttc netto brutto "
       "betrag "
-      "montant importe für de du des pour по");
+      "montant importe für de du des pour по"};
   if (!MayLabelTotal(text)) return {};
   for (const std::string_view word : kEastAsianTotals) {
     if (text.ends_with(word) || text.starts_with(word)) return {Kind::kCertain};
@@ -188,14 +230,15 @@ TotalLabel ReadTotalLabel(std::string_view text) {
 }
 
 bool IsPlainRemark(std::string_view text) {
-  static const WordSet links("by on at from with as am von mit le par el por il da op door");
-  const Words words = WordsOf(Head(text, kLongestLabel));
-  if (words.empty()) return false;
+  static const WordSet links{"by on at from with as am von mit le par el por il da op door"};
   for (const std::string_view sign : {"* ", "** ", "†", "©", "¹", "(c) ", "(1) ", "[1] "}) {
     if (text.starts_with(sign)) return true;
   }
-  if (text.ends_with(':') || IsBalanceLabel(words) || IsPageMark(words) || CountsRows(words))
-    return true;
+  if (text.ends_with(':')) return true;
+  if (!MayStartRemark(text)) return false;
+  const Words words = WordsOf(Head(text, kLongestLabel));
+  if (words.empty()) return false;
+  if (IsBalanceLabel(words) || IsPageMark(words) || CountsRows(words)) return true;
   if (words.size() == 1) return false;
   const bool is_heading = Headings().Has(words[0]) || Acts().Has(words[0]);
   return (is_heading && text.find(':') <= words[0].size() + 1) ||
@@ -207,22 +250,20 @@ bool IsPlainRemark(std::string_view text) {
 }
 
 bool IsRemark(std::string_view text) {
-  const std::string_view start = Head(text, kLongestLabel);
+  const std::string_view start = text.substr(0, kLongestLabel);
   if (start.starts_with('*') || start.find(": ") != std::string_view::npos ||
-      start.find(" = ") != std::string_view::npos) {
+      start.find(" = ") != std::string_view::npos || IsPlainRemark(text)) {
     return true;
   }
-  if (start.find(' ') != std::string_view::npos) return IsPlainRemark(text);
-  const Words words = WordsOf(start);
-  return (words.size() == 1 && Headings().Has(words[0])) || IsPlainRemark(text);
+  return std::ranges::all_of(start, IsLetter) && HasEdgeWord(start, false, Headings());
 }
 
 bool IsBalanceLabel(std::string_view text) {
-  return text.size() <= kLongestLabel && IsBalanceLabel(WordsOf(text));
+  return text.size() <= kLongestLabel && MayStartRemark(text) && IsBalanceLabel(WordsOf(text));
 }
 
 bool IsPageMark(std::string_view text) {
-  return text.size() <= kLongestLabel && IsPageMark(WordsOf(text));
+  return text.size() <= kLongestLabel && MayStartRemark(text) && IsPageMark(WordsOf(text));
 }
 
 bool IsStatisticLabel(std::string_view text) {
@@ -233,32 +274,32 @@ bool IsStatisticLabel(std::string_view text) {
 }
 
 bool IsDetailLabel(std::string_view text) {
-  static const WordSet labels(
+  static const WordSet labels{
       "account iban bic period report statement currency company author title from to as version "
       "year filter filters department konto kontonummer kontoinhaber blz zeitraum währung von bis "
-      "compte période devise cuenta periodo rekening");
+      "compte période devise cuenta periodo rekening"};
   const Words words = WordsOf(Head(text, kLongestLabel));
   return !words.empty() && (labels.Has(words[0]) || Acts().Has(words[0]) || IsRemark(text));
 }
 
 bool IsCoverName(std::string_view sheet) {
-  static const WordSet names(
+  static const WordSet names{
       "read readme cover note notes about info information instructions contents index title intro "
-      "introduction legend metadata disclaimer deckblatt hinweise inhalt sommaire portada");
+      "introduction legend metadata disclaimer deckblatt hinweise inhalt sommaire portada"};
   return names.HasAny(WordsOf(sheet));
 }
 
 bool IsUsualName(std::string_view name) {
-  static const WordSet names(
+  static const WordSet names{
       "name id key value type title description text label code category status group column field "
-      "city country region email url phone address note comment");
+      "city country region email url phone address note comment"};
   return names.HasAny(WordsOf(name));
 }
 
 bool NamesDates(std::string_view name) {
-  static const WordSet names(
+  static const WordSet names{
       "date datum fecha day timestamp datetime created updated modified booked posted dob birthday "
-      "buchungstag valuta valutadatum buchungsdatum wertstellung");
+      "buchungstag valuta valutadatum buchungsdatum wertstellung"};
   const Words words = WordsOf(name);
   if (words.empty() || Contains(words, "to") || Contains(words, "per")) return false;
   return names.Has(words.back()) || (words.size() > 1 && IsOneOf(words.back(), "at on")) ||
@@ -266,24 +307,24 @@ bool NamesDates(std::string_view name) {
 }
 
 bool NamesCodes(std::string_view name) {
-  static const WordSet names(
+  static const WordSet names{
       "code id ref reference section subsection chapter clause paragraph article version release "
       "wbs "
-      "outline icd sku pos position nr no abschnitt kapitel");
+      "outline icd sku pos position nr no abschnitt kapitel"};
   const Words words = WordsOf(name);
   return !words.empty() && names.Has(words.back());
 }
 
 bool NamesAmounts(std::string_view name) {
-  static const WordSet names(
+  static const WordSet names{
       "amount price cost fee total sum balance debit credit value rate salary revenue sales tax "
       "net "
-      "gross weight betrag preis montant prix importe precio usd eur gbp");
+      "gross weight betrag preis montant prix importe precio usd eur gbp"};
   return names.HasAny(WordsOf(name));
 }
 
 bool NamesUnit(std::string_view name, std::string_view unit) {
-  static const WordSet percents("pct percent percentage perc prozent");
+  static const WordSet percents{"pct percent percentage perc prozent"};
   const Words words = WordsOf(name);
   if (unit == "%") return name.find('%') != std::string_view::npos || percents.HasAny(words);
   const Words parts = WordsOf(unit);

@@ -135,7 +135,7 @@ std::optional<CellRange> ReadCellRange(std::string_view text) {
 std::optional<CellPosition> ReadCellPosition(std::string_view text) {
   CellPosition position;
   for (const char c : text) {
-    const char upper = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+    const char upper = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
     if (upper >= 'A' && upper <= 'Z' && position.row == 0) {
       position.column = position.column * 26 + static_cast<uint32_t>(upper - 'A' + 1);
     } else if (c >= '0' && c <= '9') {

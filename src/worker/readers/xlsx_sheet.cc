@@ -4,6 +4,7 @@
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
 #include <fstream>
 #include <memory>
 
@@ -62,6 +63,9 @@ bool CutToRange(FileRow& row, const CellRange& range) {
   return true;
 }
 
+// A row is kept as its number, the size and mark of each cell, and their texts end to end.
+constexpr unsigned kMarkBits = 8;
+
 struct SpooledSheet {
   std::string path;
   uint64_t rows = 0;
@@ -73,11 +77,17 @@ struct SpooledSheet {
     cereal::BinaryInputArchive archive(file);
     MergeFiller filler(merges);
     FileRow row;
+    std::vector<uint64_t> shapes;
+    std::string texts;
     for (uint64_t i = 0; i < rows; ++i) {
-      size_t cells = 0;
-      archive(row.line, cells);
-      row.cells.resize(cells);
-      for (FileCell& cell : row.cells) archive(cell.text, cell.mark);
+      archive(row.line, shapes, texts);
+      row.cells.resize(shapes.size());
+      std::string_view rest = texts;
+      for (size_t field = 0; field < shapes.size(); ++field) {
+        row.cells[field].text = rest.substr(0, shapes[field] >> kMarkBits);
+        row.cells[field].mark = static_cast<FileCell::Mark>(shapes[field] % (1U << kMarkBits));
+        rest.remove_prefix(row.cells[field].text.size());
+      }
       filler.Fill(row);
       if (CutToRange(row, range) && !visit(row)) return;
     }
@@ -102,19 +112,24 @@ SheetRows ReadSheetRows(Workbook& workbook, const Workbook::Sheet& sheet,
   std::ofstream file(spooled->path, std::ios::binary);
   cereal::BinaryOutputArchive archive(file);
   uint64_t written = 0;
+  std::vector<uint64_t> shapes;
+  std::string texts;
   spooled->merges = workbook.ReadSheet(sheet, [&](uint32_t line, std::vector<FileCell>& cells) {
     const size_t end = std::min<size_t>(cells.size(), spooled->range.last.column);
     rows.width = std::max(rows.width, end - std::min(end, first_column));
     rows.has_results.resize(rows.width);
-    archive(uint64_t{line}, cells.size());
+    shapes.clear();
+    texts.clear();
     for (size_t column = 0; column < cells.size(); ++column) {
       FileCell& cell = cells[column];
       if (cell.mark == FileCell::Mark::kFormula && column >= first_column && column < end)
         rows.has_results[column - first_column] = true;
       if (options.decimal_separator == ",") WriteWithComma(cell);
-      archive(cell.text, cell.mark);
-      written += cell.text.size() + 1;
+      shapes.push_back((cell.text.size() << kMarkBits) + static_cast<uint64_t>(cell.mark));
+      texts += cell.text;
     }
+    archive(uint64_t{line}, shapes, texts);
+    written += texts.size() + sizeof(uint64_t) * shapes.size();
     if (written > kLargestUnpacked)
       throw JobError(workbook.path() + " unpacks past the limit of 2 GB");
     ++spooled->rows;

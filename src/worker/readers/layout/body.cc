@@ -109,9 +109,9 @@ class BodySurvey {
                                  source_.Where(row.line), row.Quoted()),
                      "load the parts as files of their own; if it is data, set all_rows to true");
     }
-    if (totals_.IsCandidate(row)) {
+    if (const std::optional<TotalCandidate> candidate = totals_.Classify(row)) {
       SettleAmongData();
-      is_set_apart_ = totals_.Add(row);
+      is_set_apart_ = totals_.AddCandidate(row, *candidate);
       has_data_ = true;
       return;
     }
@@ -127,7 +127,7 @@ class BodySurvey {
 
   void AddData(const FileRow& row) {
     SettleAmongData();
-    totals_.Add(row);
+    totals_.Accumulate(row);
     is_set_apart_ = false;
     has_data_ = true;
   }
@@ -139,7 +139,7 @@ class BodySurvey {
       LeaveOut(Rule::kRemark, odd.row);
     } else {
       if (judgement == Judgement::kUnclear && !options_.skip_footer) NoteUnclear(odd.row);
-      totals_.Add(odd.row);
+      totals_.Accumulate(odd.row);
       has_data_ = true;
     }
     odd_.pop_front();
@@ -161,7 +161,7 @@ class BodySurvey {
       }
       if (judgement == Judgement::kUnclear && !options_.skip_footer) NoteUnclear(odd.row);
       if (judgement != Judgement::kRemark) {
-        totals_.Add(odd.row);
+        totals_.Accumulate(odd.row);
         continue;
       }
       LeaveOut(Rule::kFooter, odd.row);

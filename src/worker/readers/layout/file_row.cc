@@ -68,7 +68,9 @@ std::string RowSource::Where(uint64_t line) const {
 
 TextKind KindOfText(std::string_view text) {
   if (text.empty()) return TextKind::kBlank;
-  if (int64_t seconds = 0; PlainValues().AddDate(text, seconds)) return TextKind::kDate;
+  if (PlainValues().Add(PlainValues::Kind::kNumber, text)) return TextKind::kNumber;
+  if (PlainValues().Add(PlainValues::Kind::kDate, text)) return TextKind::kDate;
+  if (text == "true" || text == "false") return TextKind::kBoolean;
   for (const char mark : {'.', ','}) {
     const std::optional<Amount> amount = ReadAmount(text, mark);
     if (amount && (amount->unit.empty() || amount->unit == "%" || IsCurrency(amount->unit)))

@@ -257,6 +257,11 @@ bool TableHead::Fits(const FileRow& row) const {
          (row.cells.size() <= names.size() || row.Extent() <= names.size());
 }
 
+size_t TableHead::KeyField() const {
+  return static_cast<size_t>(std::ranges::find_if(patterns, &ColumnPattern::is_usually_filled) -
+                             patterns.begin());
+}
+
 std::vector<FileRow> ReadFirstRows(const RowSource& source, const ReadOptions& options) {
   std::vector<FileRow> rows;
   source.read([&](const FileRow& row) {

@@ -21,6 +21,8 @@ struct TableHead {
 
   // Whether a CSV row has a field for each name, and no value beyond the header's end.
   bool Fits(const FileRow& row) const;
+  // The first field that most rows fill; past the last if there is none.
+  size_t KeyField() const;
 };
 
 // The first rows that are not blank, without those that the options `skip` and `comment` leave out.

@@ -1,11 +1,10 @@
 #include "worker/readers/layout/totals.h"
 
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "base/text.h"
-#include "worker/readers/values/amounts.h"
+#include "worker/readers/values/numbers.h"
 
 namespace weir {
 namespace {
@@ -15,35 +14,8 @@ using LabelKind = TotalLabel::Kind;
 constexpr std::array kMarks = {'.', ','};
 constexpr size_t kMostMentions = 1'000'000;
 
-struct Addend {
-  double value = 0;
-  int scale = 0;
-};
-
-std::optional<Addend> ReadAddend(std::string_view text, char mark) {
-  const std::optional<Amount> amount = ReadAmount(text, mark);
-  if (!amount) return std::nullopt;
-  const std::string plain = amount->Plain(mark);
-  Addend addend{.scale = amount->shape.scale};
-  std::from_chars(plain.data(), plain.data() + plain.size(), addend.value);
-  return addend;
-}
-
 bool MayHoldAddends(const ColumnPattern& pattern) {
   return pattern.kind != TextKind::kDate && pattern.kind != TextKind::kBoolean;
-}
-
-bool HasAmount(const FileRow& row) {
-  for (size_t field = 0; field < row.cells.size(); ++field) {
-    if (ReadAmount(row.At(field), '.') || ReadAmount(row.At(field), ',')) return true;
-  }
-  return false;
-}
-
-bool SharesWord(const std::vector<std::string>& words, const std::vector<std::string>& texts) {
-  return std::ranges::any_of(texts, [&](const std::string& text) {
-    return std::ranges::find_first_of(words, WordsOf(Head(text, 80))) != words.end();
-  });
 }
 
 }  // namespace
@@ -57,54 +29,8 @@ TotalsFinder::TotalsFinder(const TableHead& head)
   run_starts_.assign(std::min<size_t>(head.patterns.size(), 4), sums_);
 }
 
-bool TotalsFinder::IsCandidate(const FileRow& row) const {
-  return Classify(row).has_value();
-}
-
-std::optional<TotalsFinder::Candidate> TotalsFinder::Classify(const FileRow& row) const {
-  const std::vector<ColumnPattern>& patterns = head_.patterns;
-  Candidate candidate;
-  TotalLabel label;
-  for (size_t field = 0; field < patterns.size() && label.kind == LabelKind::kNone; ++field) {
-    label = ReadTotalLabel(row.At(field));
-    candidate.field = field;
-  }
-  const auto first = static_cast<size_t>(
-      std::ranges::find_if(patterns, &ColumnPattern::is_usually_filled) - patterns.begin());
-  const bool is_labelled = label.kind != LabelKind::kNone;
-  if (!is_labelled && (first == patterns.size() || !row.At(first).empty())) return std::nullopt;
-  for (size_t field = 0; field < patterns.size(); ++field) {
-    const std::string_view text = row.At(field);
-    if (is_labelled && field == candidate.field) {
-      candidate.is_sparse |= IsTyped(patterns[field].kind);
-    } else if (text.empty()) {
-      candidate.is_sparse |= patterns[field].is_usually_filled;
-    } else if (!ReadAmount(text, '.') && !ReadAmount(text, ',') && !IsNoValue(text)) {
-      if (!is_labelled) return std::nullopt;
-      candidate.has_own_values |=
-          text != previous_[field] && ReadTotalLabel(text).kind == LabelKind::kNone;
-    }
-  }
-  if (!HasAmount(row)) return std::nullopt;
-  candidate.kind = label.kind;
-  if (label.kind != LabelKind::kLoose) return candidate;
-  std::vector<std::string> groups = previous_;
-  std::erase_if(groups, [](auto& text) { return ReadTotalLabel(text).kind != LabelKind::kNone; });
-  const std::vector<std::string>& subject = label.subject;
-  const auto is_subject = [&](const std::string& text) {
-    const std::vector<std::string> words = WordsOf(Head(text, 80));
-    return !std::ranges::search(words, subject).empty();
-  };
-  if (!candidate.has_own_values && std::ranges::any_of(groups, is_subject)) {
-    candidate.kind = LabelKind::kCertain;
-  } else if (SharesWord(subject, head_.names) ||
-             (candidate.is_sparse && !candidate.has_own_values)) {
-    candidate.kind = LabelKind::kPlain;
-  }
-  return candidate;
-}
-
-bool TotalsFinder::AddsUp(const FileRow& row, const Candidate& candidate, const Sums& from) const {
+bool TotalsFinder::AddsUp(const FileRow& row, const TotalCandidate& candidate,
+                          const Sums& from) const {
   const bool is_labelled = candidate.kind != LabelKind::kNone;
   size_t adds = 0;
   size_t misses = 0;
@@ -139,7 +65,7 @@ bool TotalsFinder::AddsUp(const FileRow& row, const Candidate& candidate, const 
   return is_plain && zeros > 0 && misses == 0;
 }
 
-uint64_t TotalsFinder::Prove(const FileRow& row, const Candidate& candidate) {
+uint64_t TotalsFinder::Prove(const FileRow& row, const TotalCandidate& candidate) {
   // Rows without a label may be many, and an early total is then not looked for.
   const size_t depth = candidate.kind == LabelKind::kNone || candidate.has_own_values ? 50 : 20'000;
   const bool may_be_data = candidate.kind == LabelKind::kLoose || candidate.has_own_values;
@@ -200,7 +126,11 @@ void TotalsFinder::Accumulate(const FileRow& row) {
       continue;
     const std::optional<Addend> point = ReadAddend(text, '.');
     const bool has_separator = text.find_first_of(".,") != std::string_view::npos;
-    const std::optional<Addend> comma = has_separator ? ReadAddend(text, ',') : point;
+    const std::optional<Addend> comma =
+        !has_separator ? point
+        : point && point->scale != 3 && text.find(',') == std::string_view::npos
+            ? std::nullopt
+            : ReadAddend(text, ',');
     sums_.values[2 * field] += point.value_or(Addend()).value;
     sums_.values[2 * field + 1] += comma.value_or(Addend()).value;
     has_number |= point || comma;
@@ -210,34 +140,29 @@ void TotalsFinder::Accumulate(const FileRow& row) {
   last_ = {row.number};
 }
 
-bool TotalsFinder::Add(const FileRow& row) {
-  const std::optional<Candidate> candidate = Classify(row);
-  if (!candidate) {
-    Accumulate(row);
-    return false;
-  }
-  const bool is_labelled = candidate->kind != LabelKind::kNone;
+bool TotalsFinder::AddCandidate(const FileRow& row, const TotalCandidate& candidate) {
+  const bool is_labelled = candidate.kind != LabelKind::kNone;
   if (is_labelled && last_pending_) ProveFromBelow(*std::exchange(last_pending_, {}));
-  const std::string label = is_labelled ? Lower(row.At(candidate->field)) : "";
-  const uint64_t addends = Prove(row, *candidate);
+  const std::string label = is_labelled ? Lower(row.At(candidate.field)) : "";
+  const uint64_t addends = Prove(row, candidate);
   Group& group = groups_[label];
   std::vector<Mention>& mentions = addends > 0 ? group.adding : group.others;
   if (addends > 0 || mentions.size() < kMostMentions)
     mentions.push_back({row.number, row.line, row.Quoted()});
   group.has_proof |= addends > 1;
-  group.is_certain |= !candidate->has_own_values &&
-                      (candidate->kind == LabelKind::kCertain ||
-                       (candidate->kind == LabelKind::kPlain && candidate->is_sparse));
+  group.is_certain |=
+      !candidate.has_own_values && (candidate.kind == LabelKind::kCertain ||
+                                    (candidate.kind == LabelKind::kPlain && candidate.is_sparse));
   // Until one of them has proved itself, a row without a label that equals the one above is data.
   const bool is_total = addends > 0 && (is_labelled || group.has_proof);
   if (!is_total) Accumulate(row);
   if (addends == 0) ++group.other_count;
   if (addends == 0 && is_labelled) {
-    last_pending_ = Pending{row, *candidate, label, sums_};
+    last_pending_ = Pending{row, candidate, label, sums_};
     if (sums_.rows == 1) first_pending_ = last_pending_;
   }
-  if (is_total || !is_labelled || candidate->kind == LabelKind::kCertain) Break();
-  last_ = {row.number, addends, candidate->kind};
+  if (is_total || !is_labelled || candidate.kind == LabelKind::kCertain) Break();
+  last_ = {row.number, addends, candidate.kind};
   return is_total;
 }
 

@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "worker/readers/layout/head.h"
-#include "worker/readers/vocabulary.h"
+#include "worker/readers/layout/total_candidate.h"
 
 namespace weir {
 
@@ -28,10 +27,13 @@ class TotalsFinder {
 
   explicit TotalsFinder(const TableHead& head);
 
-  // A quick test of one row alone, which every total passes.
-  bool IsCandidate(const FileRow& row) const;
+  std::optional<TotalCandidate> Classify(const FileRow& row) const {
+    return AsTotalCandidate(row, previous_, head_);
+  }
   // Returns whether the row is a sum of rows above it.
-  bool Add(const FileRow& row);
+  bool AddCandidate(const FileRow& row, const TotalCandidate& candidate);
+  // For a row that is no candidate.
+  void Accumulate(const FileRow& row);
   // Here a group may start: after a blank row, a heading or a repeated header.
   void Break();
 
@@ -43,13 +45,6 @@ class TotalsFinder {
   struct Sums {
     std::vector<long double> values;
     uint64_t rows = 0;
-  };
-
-  struct Candidate {
-    TotalLabel::Kind kind = TotalLabel::Kind::kNone;
-    size_t field = 0;
-    bool is_sparse = false;
-    bool has_own_values = false;  // It has text or dates that the row above it lacks, as data does.
   };
 
   // The candidates that share one label, or have none.
@@ -64,17 +59,15 @@ class TotalsFinder {
   // A labelled row that may be the sum of those below it.
   struct Pending {
     FileRow row;
-    Candidate candidate;
+    TotalCandidate candidate;
     std::string label;
     Sums after;
   };
 
-  std::optional<Candidate> Classify(const FileRow& row) const;
-  bool AddsUp(const FileRow& row, const Candidate& candidate, const Sums& from) const;
+  bool AddsUp(const FileRow& row, const TotalCandidate& candidate, const Sums& from) const;
   // The number of rows that it adds up, or 0.
-  uint64_t Prove(const FileRow& row, const Candidate& candidate);
+  uint64_t Prove(const FileRow& row, const TotalCandidate& candidate);
   bool ProveFromBelow(const Pending& pending);
-  void Accumulate(const FileRow& row);
   void JudgeLabelled(Group& group, bool takes_labels, Verdict& verdict);
   void JudgeUnlabelled(Group& group, bool takes_labels, Verdict& verdict);
 

@@ -29,8 +29,8 @@ bool TakeAny(std::string_view& text, const Pieces& pieces, bool from_end = false
   return false;
 }
 
-constexpr std::array kSpaces = {" ", "\u00A0", "\u202F"};
-constexpr std::array kMinusSigns = {"-", "\u2212", "\u2013", "\uFF0D"};
+constexpr auto kSpaces = std::to_array<std::string_view>({" ", "\u00A0", "\u202F"});
+constexpr auto kMinusSigns = std::to_array<std::string_view>({"-", "\u2212", "\u2013", "\uFF0D"});
 
 void TakeSpaces(std::string_view& text) {
   while (TakeAny(text, kSpaces) || TakeAny(text, kSpaces, true)) {
@@ -101,6 +101,11 @@ std::optional<Amount> ReadDressedAmount(std::string_view text, char mark) {
   }
   const size_t end = text.find_last_of("0123456789") + 1;
   if (first > kLongestSide || text.size() - end > kLongestSide) return std::nullopt;
+  // No currency starts with four letters, as most words do.
+  if (first > 4 && std::ranges::all_of(text.substr(0, 4), [](char c) {
+        return std::isalpha(static_cast<unsigned char>(c)) != 0;
+      }))
+    return std::nullopt;
   const bool starts_with_mark =
       first > 0 && text[first - 1] == mark && !IsCurrency(text.substr(0, first));
   const size_t begin = first - (starts_with_mark ? 1 : 0);
@@ -149,7 +154,9 @@ std::optional<Amount> ReadAmount(std::string_view text, char mark) {
 }
 
 bool IsInfinity(std::string_view text) {
-  return IsOneOf(text, "inf -inf infinity -infinity");
+  if (text.empty()) return false;
+  return (text[0] == '-' || (text[0] | 0x20) == 'i') &&
+         IsOneOf(text, "inf -inf infinity -infinity");
 }
 
 bool IsCurrency(std::string_view unit) {
@@ -158,7 +165,7 @@ bool IsCurrency(std::string_view unit) {
 
 bool IsNoValue(std::string_view text) {
   constexpr size_t kLongest = 9;
-  if (text.size() > kLongest || IsDigit(text.back())) return false;
+  if (text.size() > kLongest || IsDigit(text.back()) || IsDigit(text.front())) return false;
   return IsSheetError(text) ||
          IsOneOf(text,
                  "na n/a n.a. n.a n/d n.d. n/v k.a. <na> #n/a #na #nv null (null) <null> [null] "

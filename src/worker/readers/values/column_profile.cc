@@ -119,18 +119,25 @@ void OutlineSigns::Add(std::string_view text, const NumberShape& shape) {
 
 // Nearly every value of a large file is like those before it, and so is only counted.
 void ColumnProfile::AddUnknown(std::string_view text, Mark mark) {
-  if ((mark == Mark::kNone || mark == Mark::kQuoted) && AddExpected(text)) return;
+  if (AddExpected(text, mark)) return;
   is_plain = is_plain && PlainValues().Add(Expected::kNone, text);
   AddAnything(text, mark);
   Expect();
 }
 
-bool ColumnProfile::AddExpected(std::string_view text) {
+bool ColumnProfile::AddExpected(std::string_view text, Mark mark) {
+  const bool is_own = mark == Mark::kNumber || mark == Mark::kFormula;
+  if (mark == Mark::kText && expected_ != Expected::kDate) return false;
   PlainValues one;
   if (expected_ == Expected::kNone || !one.Add(expected_, text) || !Covers(one)) return false;
   if (expected_ == Expected::kNumber && outline.is_possible())
     outline.Add(text, {.whole_digits = one.whole_digits, .scale = one.longest_scale});
+  if (one.with_parts > 0 && expected_ == Expected::kNumber &&
+      (is_own ? !has_own_fraction : with_point.separated.count == 0)) {
+    return false;
+  }
   Count(one);
+  if (is_own) with_point.separated.count -= one.with_parts;
   return true;
 }
 

@@ -84,6 +84,8 @@ struct ColumnProfile {
   void Add(std::string_view text, FileCell::Mark mark = FileCell::Mark::kNone) {
     is_text ? CountAsText(1) : AddUnknown(text, mark);
   }
+  // What its next values are likely to be.
+  PlainValues::Kind expected() const { return is_text ? PlainValues::Kind::kNone : expected_; }
   // Counts values that teach it nothing new. If they may, it returns false, and each must be added.
   bool AddPlain(PlainValues::Kind kind, const PlainValues& plain);
 
@@ -112,7 +114,7 @@ struct ColumnProfile {
   }
 
   void AddUnknown(std::string_view text, FileCell::Mark mark);
-  bool AddExpected(std::string_view text);
+  bool AddExpected(std::string_view text, FileCell::Mark mark);
   bool Covers(const PlainValues& plain) const;
   void Count(const PlainValues& plain);
   void AddAnything(std::string_view text, FileCell::Mark mark);

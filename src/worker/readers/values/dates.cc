@@ -67,6 +67,7 @@ class DateScanner {
   int MonthName() {
     if (rest_.empty() || IsDigit(rest_[0])) return -1;
     for (size_t month = 0; month < kMonths.size(); ++month) {
+      if (kMonths.at(month)[0] != (rest_[0] | 0x20)) continue;
       for (const std::string_view name : {kMonths.at(month), kMonths.at(month).substr(0, 3)}) {
         if (!SameWord(rest_.substr(0, name.size()), name)) continue;
         rest_.remove_prefix(name.size());
