@@ -58,6 +58,10 @@ READ = {
         "id,Sales,Sales / id,net,tax / 1,2,3",
         "id,net,tax / 1,2,3",
     ),
+    "two rows: years below a repeated name": (
+        ",Sales,Sales / region,2023,2024 / East,1,2",
+        "region,2023,2024 / East,1,2",
+    ),
     "two rows: units": ("region,amount / ,kg / East,10 / West,20", SALES),
     "total: under each label": (f"{THREE} / Total,35", THREE),
     "total: German": (f"{THREE} / Gesamtsumme,35", THREE),
@@ -90,6 +94,34 @@ READ = {
     "subtotals: an invoice": (
         "item,price / a,10 / b,20 / Subtotal,30 / VAT,6 / Total,36",
         "item,price / a,10 / b,20 / VAT,6",
+    ),
+    "total: of all": (f"{THREE} / All regions,35", THREE),
+    "subtotals: under the name of their group": (
+        "region,city,n / East,a,10 / East,b,20 / East,,30 / West,c,5 / West,d,6 / West,,11",
+        "region,city,n / East,a,10 / East,b,20 / West,c,5 / West,d,6",
+    ),
+    "no total: a firm with an id": ("id,firm,n / 1,Elm,10 / 2,Oak,20 / 3,Total,30 / 4,Ash,5",),
+    "subtotals: below headings": (
+        "name,day,n / Ann,, / ,2024-01-02,10 / ,2024-01-03,15 / Total for Ann,,25 / Bob,,"
+        " / ,2024-01-04,7 / Total for Bob,,7 / TOTAL,,32",
+        "name,day,n / Ann,, / ,2024-01-02,10 / ,2024-01-03,15 / Bob,, / ,2024-01-04,7",
+    ),
+    "subtotals: with stars": (
+        "k,text,n / 40,a,1 / 40,b,2 / * 40,,3 / 50,c,7 / 50,d,8 / * 50,,15 / **,,18",
+        "k,text,n / 40,a,1 / 40,b,2 / 50,c,7 / 50,d,8",
+    ),
+    "no total: a dish": ("dish,n / Tea,1 / Rice,2 / Dim Sum,3",),
+    "no total: a product with its own key": (
+        "sku,item,n / a,Tea,1 / b,Rice,1 / c,Colgate Total,2",
+    ),
+    "no total: one blank label by chance": ("k,n / a,1 / b,1 / ,2 / c,5 / d,1",),
+    "no footer: an account": ("account,n / Cash,100 / Loans,250 / Opening Balance Equity,120",),
+    "no footer: a payment": (f"{BANK} / 2024-01-04,Final balance payment,120",),
+    "footer: balances on each page": (
+        "Date,Text,Amount / ,Balance brought forward,1 / 2024-01-02,Shop,5"
+        " / ,Balance carried forward,6 / ,Balance brought forward,6 / 2024-01-03,Fee,6"
+        " / ,Closing balance at 31 January,12",
+        BANK,
     ),
     "no total: a firm": ("firm,amount / Elm,20 / Total,7 / Oak,30",),
     "no total: a firm comes last": ("firm,amount / Elm,20 / Oak,30 / Total Energies,7",),
@@ -142,6 +174,10 @@ REFUSED = {
             ("keep", {"totals": "keep"}, f"{SALES} / Total,31"),
         ],
     ),
+    "a group's total that does not add up": (
+        f"{SALES} / Europe Total,31",
+        [("totals to drop", {"totals": "drop"}, SALES)],
+    ),
     "a subtotal that does not add up": (
         "region,amount / East,10 / Subtotal,11 / West,20",
         [("totals to drop", {"totals": "drop"}, SALES)],
@@ -179,6 +215,10 @@ REFUSED = {
             ("skip to 1", {"skip": 1}, SALES),
             ("to 1", {"header_rows": 1}, f"Place,Money / {SALES}"),
         ],
+    ),
+    "years over years": (
+        "country,2021,2022 / FR,2019,2020",
+        [("header to true", {"header": True}, "country,2021,2022 / FR,2019,2020")],
     ),
     "columns that are counted": (
         "region,1,2,3 / East,10,20,15",

@@ -82,6 +82,14 @@ TEXT = [
 
 # The values, the options, and what the error says; then options that follow its hint, and their result.
 REFUSED = [
+    (
+        "v",
+        "20240201|0|0",
+        {"date_format": "%Y%m%d"},
+        "'0' in column 'v' does not fit",
+        {"date_format": "%Y%m%d", "null_values": ["0"]},
+        "2024-02-01||",
+    ),
     ("v", "01/02/2024", {}, "date_format to '%d/%m/%Y'", {"date_format": "%d/%m/%Y"}, "2024-02-01"),
     ("v", "01/02/2024", {}, "or '%m/%d/%Y'", {"date_format": "%m/%d/%Y"}, "2024-01-02"),
     ("v", "31/01/24", {}, "date_format to '%d/%m/%y'", {"date_format": "%d/%m/%y"}, "2024-01-31"),

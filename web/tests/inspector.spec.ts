@@ -162,3 +162,23 @@ test("the settings hold variables, connections and extensions", async ({ app, pa
   await app.button("Run").click();
   await expect(app.row(1)).toHaveText(["5"]);
 });
+
+test("a file that is refused shows its hint, and the option settles it", async ({
+  app,
+  project,
+}) => {
+  project.write({
+    "flow.yaml": "nodes:\n  - {id: sales, template: load_csv, params: {path: sales.csv}}\n",
+    "sales.csv": "region,amount\nEast,10\nWest,20\nTotal,31\n",
+  });
+  await app.open();
+  await app.runAll("Failed");
+  await app.select("sales");
+  await expect(app.inspector).toContainText(/sales\.csv:4: .*set totals to drop/);
+
+  await app.inspector.getByText("More options").click();
+  await app.field("Totals").selectOption("drop");
+  await expect.poll(() => flowOf(project).nodes[0]?.params?.totals).toBe("drop");
+  await app.runAll();
+  await expect(app.node("sales")).toContainText("2 rows");
+});

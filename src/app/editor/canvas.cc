@@ -150,7 +150,8 @@ class Painter {
     }
     if (is_valid && known.reason.empty()) return {Badge::kValid, ""};
     if (const std::vector<Diagnostic> errors = FailuresOf(node); !errors.empty()) {
-      return {Badge::kFailed, errors[0].message};
+      const std::string& hint = errors[0].hint;
+      return {Badge::kFailed, errors[0].message + (hint.empty() ? "" : "; " + hint)};
     }
     if (HasError(bound_[node].errors)) return {Badge::kBroken, bound_[node].errors[0].message};
     if (is_valid) return {Badge::kValid, "it is computed again in each run: " + known.reason};

@@ -201,9 +201,9 @@ JobError RoundingError(const LossyCast& cast) {
                              cast.column.empty() ? "a value" : "column '" + cast.column + "'",
                              cast.from, cast.to),
       .hint = fmt::format("cast each of the values that meet to one type, as in CAST({} AS {})",
-                          name.empty()         ? "…"
-                          : IsIdentifier(name) ? name
-                                               : QuoteName(name),
+                          name.empty()                                ? "…"
+                          : IsIdentifier(name) || name.ends_with(')') ? name
+                                                                      : QuoteName(name),
                           exact),
       .offset = cast.offset});
 }

@@ -50,6 +50,7 @@ struct Splitting {
     for (size_t field = 0; field < width(); ++field) head.names.emplace_back(rows[start].At(field));
     // What follows a blank row may be a footer of any width.
     for (size_t row = start + 1; row < rows.size(); ++row) {
+      if (rows[row].At(0).starts_with("# ")) continue;
       if (head.Fits(rows[row]) && !rows[row].has_broken_quote) {
         ++fitting;
       } else if (fitting > 0 && IsSetApart(rows, row)) {

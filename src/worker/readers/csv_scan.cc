@@ -67,7 +67,7 @@ bool CsvScan::HasOddEnd() const {
     const bool is_set_apart = last_rows_[i - 1].Extent() == 0;
     // Only the last row, and one after a gap, can start a footer that ends the file.
     const bool may_start = ++looked == 1 || is_set_apart;
-    if (row.has_broken_quote || (looked == 1 && totals_.MayCloseTable(row)) ||
+    if (row.has_broken_quote || (looked == 1 && totals_.MayCloseTable(row, last_rows_[i - 1])) ||
         (may_start && rules_.JudgeBelowData(row, is_set_apart) != RowRules::Judgement::kData)) {
       return true;
     }
@@ -115,9 +115,13 @@ void CsvScan::Screen(std::span<const StringColumn> fields) {
         const auto has_words = [&](const StringColumn& other) {
           return IsRemark(Trim(other[row]));
         };
-        if (field == key && ((!totals_.IsUsualLabel("") && may_be_total(row)) ||
-                             (std::ranges::any_of(fields, has_words) && MayBeRemark(row_at(row)))))
+        const bool may_lack_label =
+            head_.patterns[field].is_usually_filled && !totals_.IsUsualLabel("") &&
+            (field == key || (row > 0 && fields[key][row] == fields[key][row - 1]));
+        if ((may_lack_label && may_be_total(row)) ||
+            (field == key && std::ranges::any_of(fields, has_words) && MayBeRemark(row_at(row)))) {
           has_odd_row_ = true;
+        }
       } else if (is_text) {
         const bool is_odd =
             (field == key && MayStartOddRow(text, head_.names) && MayBeRemark(row_at(row))) ||

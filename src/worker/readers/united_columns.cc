@@ -54,12 +54,12 @@ bool IsSideNote(const FileTable& file, size_t index) {
     return false;
   }
   if (!field.name.empty()) {
-    const bool is_prose = IsPlainRemark(field.name) || WordsOf(field.name).size() > 3;
+    const bool is_prose = IsRemark(field.name) || WordsOf(field.name).size() > 3;
     return is_past_gap && file.rows > 0 && (values == 0 || (is_prose && values < file.rows));
   }
   const bool is_text = field.profile.with_point.misfits.count == field.profile.values &&
                        field.profile.dates.misfits.count == field.profile.values;
-  if (is_past_gap) return values < file.rows || (is_text && values <= 2);
+  if (is_past_gap) return values < file.rows || (is_text && values <= 5);
   return file.has_header && is_text && values <= 3 && 2 * values <= file.rows;
 }
 

@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "worker/readers/values/numbers.h"
+#include "worker/readers/values/amounts.h"
 
 namespace weir {
 namespace {
@@ -154,8 +154,18 @@ bool IsBalanceLabel(const Words& words) {
   static const WordSet alone{kWholeBalances};
   static const WordSet balances{kBalances};
   static const WordSet moments{kMoments};
+  static const WordSet fillers{
+      "account statement period of on per from to du de vom zum b f c fwd in"};
+  // Opening Balance Equity is an account. After a word of time, a date may be spelled in any way.
+  const auto date = std::ranges::find_if(words, [](const std::string& word) {
+    return IsDigit(word[0]) || IsOneOf(word, "at as am au on per");
+  });
+  const bool has_no_subject = std::all_of(words.begin(), date, [&](const std::string& word) {
+    return alone.Has(word) || balances.Has(word) || moments.Has(word) || fillers.Has(word) ||
+           IsCurrency(word);
+  });
   const std::span<const std::string> few = FirstFew(words);
-  return alone.HasAny(few) || (balances.HasAny(few) && moments.HasAny(few));
+  return has_no_subject && (alone.HasAny(few) || (balances.HasAny(few) && moments.HasAny(few)));
 }
 
 bool IsPageMark(const Words& words) {
@@ -184,7 +194,8 @@ std::vector<std::string> WordsOf(std::string_view text) {
 }
 
 bool MayLabelTotal(std::string_view text) {
-  static const WordSet starts{kPlainTotals, kCertainTotals, "grand sub sous net"};
+  static const WordSet starts{kPlainTotals, kCertainTotals, "grand sub sous net all"};
+  if (text.starts_with('*')) return true;
   if (text.size() < 3 || text.size() > kLongestLabel) return false;
   const auto is_east_asian = [&](std::string_view word) {
     return text.ends_with(word) || text.starts_with(word);
@@ -209,6 +220,11 @@ TotalLabel ReadTotalLabel(std::string_view text) {
     if (text.ends_with(word) || text.starts_with(word)) return {Kind::kCertain};
   }
   const Words words = WordsOf(text);
+  // Ledgers mark each level of totals with stars, alone or before the key of the group.
+  const bool is_starred =
+      text.starts_with('*') && words.size() < 2 && !plain.HasAny(words) && !certain.HasAny(words);
+  if (is_starred || (!words.empty() && words.size() < 3 && words[0] == "all"))
+    return {Kind::kLoose, false, words};
   const auto is_total = [&](const std::string& word) {
     // The Danish "i alt" is the only label with this word.
     return word == "alt" ? words.front() == "i" : plain.Has(word) || certain.Has(word);
@@ -217,10 +233,12 @@ TotalLabel ReadTotalLabel(std::string_view text) {
   if (words.empty() || !(is_total(words[is_qualified ? 1 : 0]) || is_total(words.back())))
     return {};
   if (CountsRows(words)) return {};
-  TotalLabel label;
+  TotalLabel label{.ends_with_total = words.back().starts_with("total")};
   std::ranges::copy_if(words, std::back_inserter(label.subject), [&](const std::string& word) {
     return !is_total(word) && !levels.Has(word) && !fillers.Has(word) && !IsDigit(word[0]);
   });
+  // Too many other things end in that word.
+  if (words.back() == "sum" && !label.subject.empty() && !is_total(words[0])) return {};
   const bool is_marked = text.ends_with(':') || text.ends_with(')');
   label.kind = certain.HasAny(words) || (levels.HasAny(words) && label.subject.empty())
                    ? Kind::kCertain

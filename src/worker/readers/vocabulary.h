@@ -21,6 +21,7 @@ struct TotalLabel {
   };
 
   Kind kind = Kind::kNone;
+  bool ends_with_total = false;
   std::vector<std::string> subject;  // Its other words: "east" in East Total.
 };
 

@@ -29,7 +29,9 @@ export function formatMinute(time: string) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
-export const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A file's name at the start keeps its spelling. */
+export const capitalize = (text: string) =>
+  /^\S+\.\w/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 
 const isApple = /Mac|iPhone|iPad/.test(globalThis.navigator?.platform ?? "");
 

@@ -109,8 +109,9 @@ class BodySurvey {
                                  source_.Where(row.line), row.Quoted()),
                      "load the parts as files of their own; if it is data, set all_rows to true");
     }
+    // What kind of candidate it is depends on the rows above it, so those that wait come first.
+    if (!odd_.empty() && totals_.Classify(row)) SettleAmongData();
     if (const std::optional<TotalCandidate> candidate = totals_.Classify(row)) {
-      SettleAmongData();
       is_set_apart_ = totals_.AddCandidate(row, *candidate);
       has_data_ = true;
       return;

@@ -79,12 +79,14 @@ SecondRow JudgeSecondRow(RowSpan rows) {
   size_t names = 0;   // Over columns that hold no other text.
   size_t labels = 0;  // Over text.
   bool has_digit = false;
+  bool has_no_value = false;
   for (size_t field = 0; field < patterns.size(); ++field) {
     const std::string_view text = lower.At(field);
     if (text.empty()) continue;
     units += IsUnitCell(text) ? 1 : 0;
     const bool is_typed = IsTyped(patterns[field].kind);
     labels += is_typed ? 0 : 1;
+    has_no_value |= is_typed && IsNoValue(text);
     if (!is_typed || KindOfText(text) != TextKind::kText || patterns[field].texts > 0) continue;
     ++names;
     has_digit |= std::ranges::any_of(text, IsDigit);
@@ -107,13 +109,18 @@ SecondRow JudgeSecondRow(RowSpan rows) {
                ? SecondRow::kUnclear
                : SecondRow::kData;
   }
-  if (role != RowRole::kNames) return SecondRow::kData;
-  if (has_groups && (names > 0 || HasRepeatedName(lower) || upper.CountFilled() == 1))
+  if (role != RowRole::kNames || has_no_value) return SecondRow::kData;
+  // Of a row of names, what is neither is a year or a date. One alone may well be a value.
+  const size_t periods = lower.CountFilled() - names - labels;
+  if (has_groups && (names > 0 || periods > 1 || upper.CountFilled() == 1))
     return SecondRow::kNames;
-  if (names == 0 || names + labels < lower.CountFilled()) return SecondRow::kData;
+  const bool has_stray =
+      std::ranges::any_of(patterns, [](auto& it) { return IsTyped(it.kind) && it.texts > 0; });
+  if (periods == 1 || (periods > 1 && has_stray) || names + periods == 0) return SecondRow::kData;
   if ((has_text_column && labels == 0) || (upper.At(0).empty() && HasRepeatedName(lower)))
     return SecondRow::kNames;
-  return names > 1 || (!has_digit && rows.size() > 3) ? SecondRow::kUnclear : SecondRow::kData;
+  return names + periods > 1 || (!has_digit && rows.size() > 3) ? SecondRow::kUnclear
+                                                                : SecondRow::kData;
 }
 
 // A line such as ---,--- that some tools draw below a header.

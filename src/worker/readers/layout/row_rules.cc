@@ -56,8 +56,10 @@ RowRules::RowRules(const TableHead& head, const ReadOptions& options, bool is_sh
     const bool is_followed = i + 1 < rows.size() && !Describe(rows[i + 1]).Any();
     remarks += odd.is_remark && is_followed && !IsSetApart(rows, i) ? 1 : 0;
   }
-  const auto worded =
-      std::ranges::count_if(rows, [&](auto& row) { return Describe(row).is_remark; });
+  const auto worded = std::ranges::count_if(rows, [&](auto& row) {
+    const Oddity odd = Describe(row);
+    return odd.is_remark && !IsBalanceLabel(odd.label);
+  });
   has_remarks_ = remarks > 1 || (gaps == 0 && 2 * worded > std::ssize(rows));
   has_gaps_ = gaps > 2 && 2 * gaps > rows.size();
 }
@@ -169,19 +171,22 @@ RowRules::Judgement RowRules::JudgeBelowData(const FileRow& row, bool is_set_apa
 // Words alone leave a row out only if they are those of a balance. Others need a second sign.
 std::optional<RowRules::Judgement> RowRules::JudgeByWords(const Oddity& odd,
                                                           bool is_set_apart) const {
-  if (odd.is_remark && IsBalanceLabel(odd.label)) return Judgement::kRemark;
+  const bool is_all_text = typed_fields_ == 0 && !is_set_apart && !odd.is_sparse;
+  if (odd.is_remark && IsBalanceLabel(odd.label) && !is_all_text) return Judgement::kRemark;
   if (!odd.leads) return std::nullopt;
   const bool is_misshapen = odd.is_sparse || odd.clashes > 0;
   const bool cannot_be_data = odd.first_clashes || odd.is_ragged;
   if (IsStatisticLabel(odd.label) || ReadTotalLabel(odd.label).kind >= TotalLabel::Kind::kPlain) {
     if (is_set_apart || cannot_be_data) return Judgement::kRemark;
+    if (odd.filled == 1 && odd.is_sparse && !IsStatisticLabel(odd.label))
+      return Judgement::kUnclear;
   }
   if (!odd.is_remark) return std::nullopt;
   const bool is_plain = IsPlainRemark(odd.label);
   const int signs =
       (is_plain ? 1 : 0) + (is_set_apart ? 1 : 0) + (is_misshapen && odd.matches == 0 ? 1 : 0);
   if (signs > 1 || (cannot_be_data && odd.matches == 0)) return Judgement::kRemark;
-  return signs == 1 ? Judgement::kUnclear : Judgement::kData;
+  return signs == 1 || cannot_be_data ? Judgement::kUnclear : Judgement::kData;
 }
 
 }  // namespace weir

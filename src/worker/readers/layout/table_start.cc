@@ -64,6 +64,7 @@ struct RoleSigns {
   size_t names = 0;    // Text over numbers or dates, or a date over numbers.
   size_t periods = 0;  // A year over other numbers, or over text.
   size_t data = 0;     // Like the values below it.
+  size_t years = 0;    // Of those, the years.
   size_t strays = 0;   // A number over text.
   size_t repeats = 0;  // A text that comes again below it.
   bool first_is_name = false;
@@ -97,6 +98,7 @@ RoleSigns FindRoleSigns(const FileRow& row, FileRows below) {
     } else if (under == TextKind::kText) {
       ++(kind == TextKind::kDate ? signs.periods : signs.strays);
     } else {
+      signs.years += IsYear(text) ? 1 : 0;
       ++signs.data;
     }
   }
@@ -195,8 +197,9 @@ RowRole RoleOfFirst(FileRows rows) {
     const bool counts = CountsColumns(rows[0]) && rows.size() > 1 &&
                         SmallNumber(rows[1].At(rows[1].Extent() - 1)) !=
                             SmallNumber(rows[1].At(rows[1].Extent() - 2)) + 1;
-    return counts || (signs.has_usual_name && signs.periods > signs.data) ? RowRole::kUnclear
-                                                                          : RowRole::kData;
+    return counts || (signs.has_usual_name && signs.periods + 2 * signs.years > signs.data)
+               ? RowRole::kUnclear
+               : RowRole::kData;
   }
   if (signs.periods > 0) return RowRole::kNames;
   if (signs.strays > 0) return signs.has_usual_name ? RowRole::kNames : RowRole::kUnclear;

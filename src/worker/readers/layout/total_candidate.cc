@@ -16,6 +16,22 @@ bool HasAmount(const FileRow& row) {
   return false;
 }
 
+bool IsAmountOrNone(std::string_view text) {
+  return ReadAmount(text, '.') || ReadAmount(text, ',') || IsNoValue(text);
+}
+
+// It has no key, or only that of its group.
+bool LacksLabel(const FileRow& row, const TableHead& head) {
+  const size_t key = head.KeyField();
+  for (size_t field = key; field < head.patterns.size(); ++field) {
+    const ColumnPattern& pattern = head.patterns[field];
+    const bool labels =
+        field == key || (pattern.is_usually_filled && pattern.kind == TextKind::kText);
+    if (labels && row.At(field).empty()) return true;
+  }
+  return false;
+}
+
 bool SharesWord(const std::vector<std::string>& words, const std::vector<std::string>& texts) {
   return std::ranges::any_of(texts, [&](const std::string& text) {
     return std::ranges::find_first_of(words, WordsOf(Head(text, 80))) != words.end();
@@ -38,24 +54,26 @@ std::optional<TotalCandidate> AsTotalCandidate(const FileRow& row,
     label = ReadTotalLabel(text);
     candidate.field = field;
   }
-  const size_t first = head.KeyField();
   const bool is_labelled = label.kind != TotalLabel::Kind::kNone;
-  if (!is_labelled && (first == patterns.size() || !row.At(first).empty())) return std::nullopt;
+  if (!is_labelled && !LacksLabel(row, head)) return std::nullopt;
+  const size_t key = head.KeyField();
   for (size_t field = 0; field < patterns.size(); ++field) {
     const std::string_view text = row.At(field);
     if (is_labelled && field == candidate.field) {
       candidate.is_sparse |= IsTyped(patterns[field].kind);
     } else if (text.empty()) {
       candidate.is_sparse |= patterns[field].is_usually_filled;
-    } else if (!ReadAmount(text, '.') && !ReadAmount(text, ',') && !IsNoValue(text)) {
+    } else if (text != above[field] && (field == key || !IsAmountOrNone(text))) {
+      // A number that starts a row is its id.
       if (!is_labelled) return std::nullopt;
-      candidate.has_own_values |=
-          text != above[field] && ReadTotalLabel(text).kind == TotalLabel::Kind::kNone;
+      candidate.has_own_values |= ReadTotalLabel(text).kind == TotalLabel::Kind::kNone;
     }
   }
   if (!HasAmount(row)) return std::nullopt;
   candidate.kind = label.kind;
+  candidate.ends_with_total = label.ends_with_total;
   if (label.kind != TotalLabel::Kind::kLoose) return candidate;
+  if (candidate.has_own_values) return std::nullopt;
   std::vector<std::string> groups = above;
   std::erase_if(groups,
                 [](auto& text) { return ReadTotalLabel(text).kind != TotalLabel::Kind::kNone; });
@@ -64,11 +82,11 @@ std::optional<TotalCandidate> AsTotalCandidate(const FileRow& row,
     const std::vector<std::string> words = WordsOf(Head(text, 80));
     return !std::ranges::search(words, subject).empty();
   };
-  if (!candidate.has_own_values && std::ranges::any_of(groups, is_subject)) {
+  if (std::ranges::any_of(groups, is_subject)) {
     candidate.kind = TotalLabel::Kind::kCertain;
-  } else if (SharesWord(subject, head.names) ||
-             (candidate.is_sparse && !candidate.has_own_values)) {
+  } else if (SharesWord(subject, head.names) || candidate.is_sparse) {
     candidate.kind = TotalLabel::Kind::kPlain;
+    candidate.may_be_firm = true;
   }
   return candidate;
 }

@@ -11,6 +11,8 @@ namespace weir {
 struct TotalCandidate {
   TotalLabel::Kind kind = TotalLabel::Kind::kNone;
   size_t field = 0;
+  bool ends_with_total = false;
+  bool may_be_firm = false;  // By its label; it is the rest of the row that makes it plain.
   bool is_sparse = false;
   bool has_own_values = false;  // It has text or dates that the row above it lacks, as data does.
 };

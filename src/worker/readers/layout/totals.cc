@@ -56,11 +56,13 @@ bool TotalsFinder::AddsUp(const FileRow& row, const TotalCandidate& candidate,
       if (std::abs(sum - total->value) < slack && (!matched || *matched == 0))
         matched = total->value;
     }
+    if (candidate.has_own_values && field == head_.KeyField()) matched.reset();
     if (matched) ++(*matched == 0 ? zeros : adds);
     misses += is_number && !matched && text != previous_[field] ? 1 : 0;
   }
   // Beside its sums, a row that is plainly a total may have averages, shares and balances.
   const bool is_plain = candidate.kind >= LabelKind::kPlain && !candidate.has_own_values;
+  if (candidate.has_own_values) return adds > misses;
   if (adds > 0) return adds >= misses || (is_plain && sums_.rows - from.rows > 1);
   return is_plain && zeros > 0 && misses == 0;
 }
@@ -99,7 +101,6 @@ bool TotalsFinder::ProveFromBelow(const Pending& pending) {
   group.adding.push_back(*own);
   group.others.erase(own);
   --group.other_count;
-  group.has_proof = true;
   // It was counted as data.
   for (size_t at = 0; at < sums_.values.size(); ++at) {
     sums_.values[at] -=
@@ -149,12 +150,13 @@ bool TotalsFinder::AddCandidate(const FileRow& row, const TotalCandidate& candid
   std::vector<Mention>& mentions = addends > 0 ? group.adding : group.others;
   if (addends > 0 || mentions.size() < kMostMentions)
     mentions.push_back({row.number, row.line, row.Quoted()});
-  group.has_proof |= addends > 1;
+  group.most_addends = std::max(group.most_addends, addends);
   group.is_certain |=
-      !candidate.has_own_values && (candidate.kind == LabelKind::kCertain ||
-                                    (candidate.kind == LabelKind::kPlain && candidate.is_sparse));
+      !candidate.has_own_values &&
+      (candidate.kind == LabelKind::kCertain ||
+       (candidate.kind == LabelKind::kPlain && candidate.is_sparse && !candidate.may_be_firm));
   // Until one of them has proved itself, a row without a label that equals the one above is data.
-  const bool is_total = addends > 0 && (is_labelled || group.has_proof);
+  const bool is_total = addends > 0 && (is_labelled || group.most_addends > 1);
   if (!is_total) Accumulate(row);
   if (addends == 0) ++group.other_count;
   if (addends == 0 && is_labelled) {
@@ -162,7 +164,7 @@ bool TotalsFinder::AddCandidate(const FileRow& row, const TotalCandidate& candid
     if (sums_.rows == 1) first_pending_ = last_pending_;
   }
   if (is_total || !is_labelled || candidate.kind == LabelKind::kCertain) Break();
-  last_ = {row.number, addends, candidate.kind};
+  last_ = {row.number, addends, candidate.kind >= LabelKind::kPlain || candidate.ends_with_total};
   return is_total;
 }
 
@@ -184,7 +186,7 @@ void TotalsFinder::JudgeLabelled(Group& group, bool takes_labels, Verdict& verdi
   if (!is_name || closes_table)
     verdict.totals.insert(verdict.totals.end(), group.adding.begin(), group.adding.end());
   if (group.others.empty() || is_name || (closes_table && !group.is_certain)) return;
-  if (group.adding.empty() && !group.is_certain && last_.kind < LabelKind::kPlain) return;
+  if (group.adding.empty() && !group.is_certain && !last_.is_plainly_labelled) return;
   if (takes_labels) {
     // Among the rows, only the last of such a name was in doubt.
     const bool takes_all = group.is_certain || !group.adding.empty();
@@ -200,7 +202,9 @@ void TotalsFinder::JudgeLabelled(Group& group, bool takes_labels, Verdict& verdi
 }
 
 void TotalsFinder::JudgeUnlabelled(Group& group, bool takes_labels, Verdict& verdict) {
-  if (!group.has_proof) return;
+  // One sum of a few rows, with no total for the rows below it, is more likely chance.
+  const bool is_lone = group.adding.size() == 1 && last_.addends == 0;
+  if (group.most_addends < (is_lone ? 5 : 2)) return;
   const bool closes_table =
       group.adding.back().number == last_.number && last_.addends == sums_.rows && sums_.rows > 2;
   if (group.other_count == 0 || (takes_labels && group.adding.size() >= group.other_count)) {

@@ -52,7 +52,7 @@ class TotalsFinder {
     std::vector<Mention> adding;
     std::vector<Mention> others;
     uint64_t other_count = 0;
-    bool has_proof = false;  // One of them adds up two rows or more.
+    uint64_t most_addends = 0;  // Of any one of them.
     bool is_certain = false;
   };
 
@@ -82,7 +82,7 @@ class TotalsFinder {
   struct {
     uint64_t number = UINT64_MAX;
     uint64_t addends = 0;
-    TotalLabel::Kind kind = TotalLabel::Kind::kNone;
+    bool is_plainly_labelled = false;
   } last_;  // The last row that has numbers.
 };
 

@@ -57,11 +57,12 @@ bool TotalsScreen::MayBeAmongData(const FileRow& row, const FileRow& above) cons
          (candidate->is_sparse || !candidate->has_own_values);
 }
 
-bool TotalsScreen::MayCloseTable(const FileRow& row) const {
+bool TotalsScreen::MayCloseTable(const FileRow& row, const FileRow& above) const {
   const std::optional<TotalCandidate> candidate =
-      AsTotalCandidate(row, std::vector<std::string>(largest_.size()), head_);
+      AsTotalCandidate(row, ValuesOf(above, largest_.size()), head_);
   if (!candidate) return false;
-  if (candidate->kind >= TotalLabel::Kind::kPlain && !IsUsualLabel(row.At(candidate->field)))
+  if ((candidate->kind >= TotalLabel::Kind::kPlain || candidate->ends_with_total) &&
+      !IsUsualLabel(row.At(candidate->field)))
     return true;
   for (size_t field = 0; field < largest_.size(); ++field) {
     const std::optional<Addend> addend = EitherAddend(row.At(field));

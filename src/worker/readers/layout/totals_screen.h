@@ -17,7 +17,7 @@ class TotalsScreen {
   bool IsUsualLabel(std::string_view label) const { return usual_labels_.contains(label); }
   bool MayBeAmongData(const FileRow& row, const FileRow& above) const;
   // For the last row.
-  bool MayCloseTable(const FileRow& row) const;
+  bool MayCloseTable(const FileRow& row, const FileRow& above) const;
 
  private:
   const TableHead& head_;

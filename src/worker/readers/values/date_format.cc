@@ -32,6 +32,7 @@ struct FormatTraits {
 // How the values of one part meet the format.
 struct FormatFit {
   uint64_t parsed = 0;
+  uint64_t fillers = 0;  // Such as the 0 that stands for no date among 20240131 and its like.
   Tally misfits;
   Tally past_midnight;
 };
@@ -43,12 +44,14 @@ FormatFit FitOf(const ColumnPart& part, const std::string& format, Connection& c
       is_number ? fmt::format("strftime(t, {}) = v", format) : "t IS NOT NULL";
   const Row row = connection.Fetch(fmt::format(
       "SELECT count(*) FILTER ({0})::VARCHAR, count(*) FILTER (misses)::VARCHAR, "
-      "min(v) FILTER (misses), min(v) FILTER (t::TIMESTAMP::TIME > '00:00') FROM ("
+      "min(v) FILTER (misses), min(v) FILTER (t::TIMESTAMP::TIME > '00:00'), "
+      "count(*) FILTER (trim(v, '09') = '')::VARCHAR FROM ("
       "SELECT {1} AS v, try_strptime(v, {2}) AS t, "
       "({0} AND (year(t) >= 1000 OR contains(v, strftime(t, '%Y')))) IS NOT TRUE AS misses "
       "FROM {3}) WHERE v IS NOT NULL",
       parsed, part.value, format, part.file->scan.Sql()))[0];
   return {CountIn(row[0]),
+          is_number ? CountIn(row[4]) : 0,
           {CountIn(row[1]), row[2].value_or("")},
           {row[3] ? 1U : 0U, row[3].value_or("")}};
 }
@@ -81,7 +84,7 @@ std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
   for (const ColumnPart& part : texts) {
     const ColumnProfile& profile = part.profile();
     parsed += fits.emplace_back(FitOf(part, quoted, connection)).parsed;
-    values += profile.values;
+    values += profile.values - fits.back().fillers;
     are_known_dates &= profile.dates.misfits.count == 0;
     are_long_numbers &= profile.with_point.misfits.count == 0 &&
                         profile.with_point.shape.whole_digits >= 6 &&
