@@ -32,6 +32,7 @@ struct Tenancy {
   std::map<std::string, std::string> withheld;  // The types of those that the user may not use.
   // By id or name. Throws when there is none that the user may read.
   std::function<StoredTable(const std::string&)> find_datasource;
+  std::vector<std::string> published_outputs;  // Those that datasources are written from.
   bool may_read_urls = false;
   std::map<std::string, std::string> interpreters;  // Of the only languages that are allowed.
   std::string temporary;  // A folder that no other user's worker can reach.

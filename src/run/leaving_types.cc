@@ -4,6 +4,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "project/graph.h"
+#include "project/tenancy.h"
 #include "protocol/schema.h"
 
 namespace weir {
@@ -18,15 +20,28 @@ void AppendValue(const Value& value, std::string& text) {
 
 }  // namespace
 
+LeavingTypes::LeavingTypes(OpenFlow& open) : open_(open), code_(open.flow().nodes.size()) {
+  const Flow& flow = open.flow();
+  if (flow.publication) {
+    for (const PublishedTable& table : flow.publication->tables) published_.push_back(table.from);
+  }
+  if (!flow.tenancy) return;
+  const NodeIndex index(flow);
+  for (const std::string& name : flow.tenancy->published_outputs) {
+    Problems unused;
+    if (const std::optional<OutputRef> output = index.FindOutput(Value::Text(name), unused))
+      published_.push_back(*output);
+  }
+}
+
 bool LeavingTypes::Leaves(size_t node, size_t output) const {
   const Flow& flow = open_.flow();
   if (!flow.nodes[node].engine.empty() || flow.nodes[node].extracted) return false;
   if (output == flow.nodes[node].outputs().size())
     return flow.nodes[node].code.exported.has_value();
-  return flow.publication &&
-         std::ranges::any_of(flow.publication->tables, [&](const PublishedTable& table) {
-           return table.from.node == node && table.from.output == output;
-         });
+  return std::ranges::any_of(published_, [&](const OutputRef& from) {
+    return from.node == node && from.output == output;
+  });
 }
 
 std::string LeavingTypes::KeyOf(size_t node, size_t output) const {
@@ -59,7 +74,10 @@ std::vector<Column> LeavingTypes::Before(size_t node, size_t output) {
 }
 
 void LeavingTypes::Note(size_t node, size_t output, const std::string& schema) {
-  if (schema.empty() || !Leaves(node, output)) return;
+  // On a team server, any output may become a datasource before the flow runs again.
+  const bool may_leave =
+      open_.flow().tenancy ? open_.flow().nodes[node].engine.empty() : Leaves(node, output);
+  if (schema.empty() || !may_leave) return;
   std::vector<Column> columns = StoredColumns(schema);
   // Such a column has passed only since it has no value, which says nothing of its type.
   const std::vector<Column> emptied = TurnedToText(Before(node, output), columns);

@@ -94,6 +94,20 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
             self.assertIn("column 'v' is NULL in 2 rows where the source has NaN", said)
             self.assertEqual(self.published("SELECT count(v), sum(v)::INTEGER FROM t"), [(1, 1)])
 
+    def test_a_union_of_two_numeric_columns_rounds_neither(self):
+        self.write_connections()
+        nodes = [
+            {"id": side, "template": "load_query", "params": {"connection": "db", "query": query}}
+            for side, query in [
+                ("a", "SELECT 10::numeric AS v"),
+                ("b", "SELECT 12.75::numeric AS v"),
+            ]
+        ]
+        union = {"id": "u", "template": "union", "in": {"left": "a", "right": "b"}}
+        self.project.write_flow([*nodes, union])
+        self.project.weir("run")
+        self.assertEqual(self.project.weir("show", "u", "--format", "csv"), "v\n10.00\n12.75\n")
+
     def test_what_duckdb_cannot_hold_is_an_error(self):
         self.assertIn("later than", self.fails("SELECT TIMESTAMP '294276-01-01' AS v"))
         self.assertIn("several dimensions", self.fails("SELECT ARRAY[[1], [2]] AS v"))

@@ -86,6 +86,16 @@ class Reader:
 
 
 class Docs(Reader, ProjectTest):
+    def test_a_banks_export_needs_no_options(self):
+        self.project.write("bank.csv", example("files", 1))
+        self.project.write_flow([{"id": "bank", "kind": "source", "path": "bank.csv"}])
+        self.project.weir("run")
+        self.assertEqual(
+            self.project.weir("show", "bank", "--format", "csv").split(),
+            ["Datum,Text,Betrag", "2024-01-02,Miete,-900.00", "2024-01-15,Gehalt,2400.50"],
+        )
+        self.assertIn("left out 1 total", self.project.weir("log", "last"))
+
     def test_every_example_is_tried(self):
         tried = re.findall(r'example\("([\w/-]+)", (\d)\)', Path(__file__).read_text())
         untried = [

@@ -18,6 +18,7 @@ SELECT id * 2 AS id FROM {{ source }};
 -- @test small
 SELECT * FROM {{ result }} WHERE id > 100;
 """
+COPIED = "nodes: [{id: orders, template: load_datasource, params: {datasource: orders}}]"
 TABLE = "nodes: [{id: t, template: load_table, params: {connection: shop, table: items}}]"
 EXTRACT = '[[queries]]\nsource = "shop"\nfile = "queries/first.sql"\ntable = "items"\n'
 
@@ -93,6 +94,17 @@ class TeamData(TeamTest):
         self.assertIn("was not written", str(bo.write(flow)["notes"]))
         last = admin.get("workspace/datasource", id=output)["last_run"]
         self.assertIn("bo ran its origin, but lacks Run", last["error"])
+
+    def test_a_value_does_not_turn_the_column_of_a_flows_datasource_into_text(self):
+        admin = self.serve()
+        admin.upload(self.sales, "orders", "id\n9\n100\nNA\n")
+        flow = admin.flow(admin.folder("Flows"), "f", {"flow.yaml": COPIED})
+        self.assertEqual(admin.run_flow(flow)["status"], "ok")
+        admin.datasource(self.sales, "copied", kind="flow", item=flow, output="orders")
+        admin.upload(self.sales, "orders", "id\n9\n100\nabout 5\n", replace="true")
+        self.assertEqual(admin.run_flow(flow)["ended"], {"orders": "failed"})
+        self.assertIn("the value 'about 5' has made it text", str(admin.get("flow", flow=flow)))
+        self.assertEqual(admin.rows("SELECT max(id) FROM copied"), [["100"]])
 
     def test_a_flow_uses_only_connections_that_are_granted_to_it(self):
         admin = self.serve()

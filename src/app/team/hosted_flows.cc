@@ -97,6 +97,10 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
       tenancy.withheld[connection.name] = settings["type"].text;
     }
   }
+  for (const Item& user : UsersOf(desk.records(), id)) {
+    if (const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id))
+      tenancy.published_outputs.push_back(record->origin.subject);
+  }
   tenancy.find_datasource = [caller, found = flow.datasources](const std::string& reference) {
     const Desk now(caller);
     return OpenRows(now, found->emplace_back(ResolveDatasource(now, reference))).table;

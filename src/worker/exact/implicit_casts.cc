@@ -49,6 +49,31 @@ std::string NameOfValue(const PlanNode& value) {
   return inner.empty() ? TextMember(value, "alias") : inner;
 }
 
+// As 0.50 is to one decimal.
+bool IsExactConstant(const PlanNode& cast) {
+  const auto scale_of = [](const PlanNode& type) {
+    const PlanNode& scale = MemberOf(MemberOf(type, "type_info"), "scale");
+    return scale.is_number() ? scale.get<int>() : 0;
+  };
+  const PlanNode& digits = MemberOf(MemberOf(cast.at("children").at(0), "value"), "value");
+  if (!digits.is_number_integer()) return false;
+  auto rest = digits.get<int64_t>();
+  int dropped = scale_of(cast.at("arguments").at(0)) - scale_of(cast.at("return_type"));
+  for (; dropped > 0 && rest % 10 == 0; --dropped) rest /= 10;
+  return dropped <= 0;
+}
+
+// Whether the query has `…::DECIMAL(38,1) AS name`, or its like, for that type.
+bool NamesWrittenCast(const std::string& sql, const std::string& name, const std::string& type) {
+  std::string packed;
+  for (const Token& token : Lex(sql)) {
+    if (!token.Is("as"))
+      packed += token.Is("numeric") ? "DECIMAL" : Upper(token.IsName() ? token.Name() : token.text);
+  }
+  return packed.find(type + Upper(name)) != std::string::npos ||
+         packed.find(type + ")" + Upper(name)) != std::string::npos;
+}
+
 class CastFinder {
  public:
   CastFinder(Connection& connection, const Statement& query)
@@ -65,6 +90,7 @@ class CastFinder {
     std::vector<const PlanNode*> values;
     bool takes_first_type = false;  // Rather than a type that is wide enough for all.
     bool unites = false;            // They become one column, rather than being computed with.
+    std::string result;             // The name of the expression around them.
   };
 
   void Visit(const PlanNode& node, const Meeting& meeting) {
@@ -74,9 +100,12 @@ class CastFinder {
     if (IsOneOf(type, "LOGICAL_UNION LOGICAL_EXCEPT LOGICAL_INTERSECT LOGICAL_RECURSIVE_CTE"))
       return VisitSetOperation(node, type == "LOGICAL_RECURSIVE_CTE");
     const bool is_expression = node.is_object() && node.contains("expression_class");
-    Meeting own = is_expression                 ? MeetingIn(node, type)
-                  : node.contains("comparison") ? Meeting{{&node["left"], &node["right"]}}
-                                                : meeting;
+    Meeting own = is_expression ? MeetingIn(node, type)
+                  : node.contains("comparison")
+                      ? Meeting{{&MemberOf(node, "left"), &MemberOf(node, "right")}}
+                      : meeting;
+    own.result =
+        is_expression && node.contains("alias") ? TextMember(node, "alias") : meeting.result;
     for (const PlanNode& member : node) Visit(member, own);
   }
 
@@ -123,12 +152,19 @@ class CastFinder {
     const bool becomes_floating = meeting.unites && IsOneOf(lossy.to, "DOUBLE FLOAT") &&
                                   (lossy.from.ends_with("INT") || lossy.from.ends_with("INTEGER") ||
                                    lossy.from.starts_with("DECIMAL"));
-    if ((!lossy.drops_decimals && !becomes_floating) || IsWritten(cast, lossy.to)) return;
+    if (lossy.drops_decimals ? IsExactConstant(cast) : !becomes_floating) return;
+    if (IsWritten(cast, lossy.to)) return;
     lossy.column = NameOfValue(cast);
     for (const PlanNode* value : meeting.values) {
       if (TextMember(IsCast(*value) ? value->at("children").at(0) : *value, "type") !=
           "VALUE_CONSTANT")
         lossy.columns.push_back(NameOfValue(*value));
+    }
+    // A value without a name is known by that of the column which it goes into.
+    for (const std::string& name :
+         {meeting.result,
+          meeting.unites && !lossy.columns.empty() ? std::ranges::max(lossy.columns) : ""}) {
+      if (lossy.column.empty()) lossy.column = name;
     }
     if (Contains(lossy.columns, "")) lossy.columns.clear();
     lossy.offset = query_.UserOffset(cast.value("query_location", UINT64_MAX));
@@ -151,6 +187,10 @@ class CastFinder {
           std::find_if(tokens.rbegin(), tokens.rend(), [](auto& it) { return it.Is("as"); });
       if (as != tokens.rend()) type = text.substr(as->end(), tokens.back().offset - as->end());
     }
+    // Where a query uses the name of one of its columns, the cast has the place of that use.
+    if (tokens.size() == 1 && tokens[0].IsName() &&
+        !SameWord(tokens[0].Name(), NameOfValue(cast.at("children").at(0))))
+      return NamesWrittenCast(query_.text(), tokens[0].Name(), target);
     if (type.empty()) return At(tokens, 0).Is("cast_to_type");
     try {
       const std::string written =

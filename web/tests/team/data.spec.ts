@@ -14,9 +14,12 @@ test("an upload is settled, viewed, kept as a view, exported and replaced", asyn
   const app = await team.open("admin");
   await app.explore("Sample", "Shared tables");
   await app.create("Datasource");
-  await choose(app, `day;who;n\n01/02/2024;${markup};1\n03/04/2024;Bo;2\n05/06/2024;Cy;3\n`);
+  const rows = `01/02/2024;${markup};1\n03/04/2024;Bo;2\n05/06/2024;Cy;3\n`;
+  await choose(app, `day;who;n\n${rows}Total;;7\n`);
   app.refusals.add(400).add(422);
   await app.fill("Create");
+  await expect(app.dialog.getByRole("alert")).toContainText("totals to drop");
+  await app.fill("Create", { Totals: "drop" });
   await expect(app.dialog.getByRole("alert")).toContainText("date_format");
   await inspect(app.page, "upload", ".dialog");
   await app.submit("Create", { "Date format": "%d/%m/%Y" });

@@ -67,9 +67,12 @@ bool TotalsFinder::AddsUp(const FileRow& row, const TotalCandidate& candidate,
   return is_plain && zeros > 0 && misses == 0;
 }
 
-uint64_t TotalsFinder::Prove(const FileRow& row, const TotalCandidate& candidate) {
-  // Rows without a label may be many, and an early total is then not looked for.
-  const size_t depth = candidate.kind == LabelKind::kNone || candidate.has_own_values ? 50 : 20'000;
+uint64_t TotalsFinder::Prove(const FileRow& row, const TotalCandidate& candidate,
+                             const Group& group) {
+  // Where many like it have not added up, only the top and the last break are tried.
+  constexpr uint64_t kMany = 20;
+  const bool is_usual = group.other_count > kMany + group.adding.size();
+  const size_t depth = is_usual ? 1 : candidate.kind == LabelKind::kLoose ? kMany : starts_.size();
   const bool may_be_data = candidate.kind == LabelKind::kLoose || candidate.has_own_values;
   const auto addends = [&](const Sums& from) {
     const uint64_t rows = sums_.rows - from.rows;
@@ -145,8 +148,8 @@ bool TotalsFinder::AddCandidate(const FileRow& row, const TotalCandidate& candid
   const bool is_labelled = candidate.kind != LabelKind::kNone;
   if (is_labelled && last_pending_) ProveFromBelow(*std::exchange(last_pending_, {}));
   const std::string label = is_labelled ? Lower(row.At(candidate.field)) : "";
-  const uint64_t addends = Prove(row, candidate);
   Group& group = groups_[label];
+  const uint64_t addends = Prove(row, candidate, group);
   std::vector<Mention>& mentions = addends > 0 ? group.adding : group.others;
   if (addends > 0 || mentions.size() < kMostMentions)
     mentions.push_back({row.number, row.line, row.Quoted()});
@@ -169,9 +172,11 @@ bool TotalsFinder::AddCandidate(const FileRow& row, const TotalCandidate& candid
 }
 
 void TotalsFinder::Break() {
-  constexpr size_t kMostStarts = 200'000;
+  // The earlier half goes, but for the top, when they would take more than 32 MB.
+  constexpr size_t kMostSums = 2'000'000;
   if (starts_.back().rows == sums_.rows) return;
-  if (starts_.size() == kMostStarts) starts_.erase(starts_.begin() + 1, starts_.end() - 1000);
+  if (starts_.size() > 4 && starts_.size() * (sums_.values.size() + 2) > kMostSums)
+    starts_.erase(starts_.begin() + 1, starts_.begin() + std::ssize(starts_) / 2);
   starts_.push_back(sums_);
 }
 

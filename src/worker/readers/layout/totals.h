@@ -66,7 +66,7 @@ class TotalsFinder {
 
   bool AddsUp(const FileRow& row, const TotalCandidate& candidate, const Sums& from) const;
   // The number of rows that it adds up, or 0.
-  uint64_t Prove(const FileRow& row, const TotalCandidate& candidate);
+  uint64_t Prove(const FileRow& row, const TotalCandidate& candidate, const Group& group);
   bool ProveFromBelow(const Pending& pending);
   void JudgeLabelled(Group& group, bool takes_labels, Verdict& verdict);
   void JudgeUnlabelled(Group& group, bool takes_labels, Verdict& verdict);

@@ -17,23 +17,33 @@ const examples = {
   sheet: "Its name",
   range: "A1:F200",
   header: "true or false",
+  header_rows: "Rows of names",
   skip: "Lines before the data",
-  null_values: "NA, n/a",
+  skip_footer: "Lines after the data",
+  totals: "keep or drop",
+  comment: "# or %",
+  all_rows: "true or false",
+  null_padding: "true or false",
+  trust_formulas: "true or false",
+  null_values: "-999, unknown",
   schema: '{"zip": "VARCHAR"}',
 };
 type Option = keyof typeof examples;
 
 function optionsFor({ name }: File): Option[] {
-  const shared: Option[] = ["date_format", "null_values", "schema"];
+  const shared: Option[] = ["decimal_separator", "date_format", "null_values", "schema"];
+  const layout: Option[] = ["header", "header_rows", "skip", "skip_footer", "totals", "comment"];
+  const table: Option[] = [...layout, "all_rows", ...shared];
   if (/\.parquet$/i.test(name)) return [];
-  if (/\.xlsx$/i.test(name)) return ["sheet", "range", "header", "skip", ...shared];
+  if (/\.xlsx$/i.test(name)) return ["sheet", "range", "trust_formulas", ...table];
   if (/\.(json|jsonl|ndjson)(\.gz)?$/i.test(name)) return ["encoding", ...shared];
-  return ["delimiter", "encoding", "decimal_separator", "header", "skip", ...shared];
+  return ["delimiter", "encoding", "null_padding", ...table];
 }
 
 function valueOf(option: Option, text: string) {
   if (option === "null_values") return text.split(",").map((each) => each.trim());
-  return option === "header" && /^(true|false)$/.test(text) ? text === "true" : text;
+  const isFlag = examples[option] === "true or false";
+  return isFlag && /^(true|false)$/.test(text) ? text === "true" : text;
 }
 
 /** The fields that choose a file and say how to read it, and the way to send it. */
