@@ -22,28 +22,34 @@ class WordSet {
     for (std::string_view words : lists) {
       for (size_t end = 0; end != std::string_view::npos; words.remove_prefix(end + 1)) {
         end = words.find(' ');
-        words_.insert(words.substr(0, end));
-        outlines_.set(OutlineOf(words.substr(0, end)));
+        const std::string_view word = words.substr(0, end);
+        words_.insert(word);
+        if (word.size() < 2) continue;
+        starts_.set(PairAt(word, 0));
+        ends_.set(PairAt(word, word.size() - 2));
       }
     }
   }
 
   bool Has(std::string_view word) const {
-    return !word.empty() && outlines_[OutlineOf(word)] && words_.contains(word);
+    return (word.size() < 2 || (MayStart(word) && MayEnd(word))) && words_.contains(word);
   }
+  // By two bytes alone, which rules out most texts more quickly than finding their words would.
+  bool MayStart(std::string_view text) const { return starts_[PairAt(text, 0)]; }
+  bool MayEnd(std::string_view text) const { return ends_[PairAt(text, text.size() - 2)]; }
   bool HasAny(std::span<const std::string> words) const {
     return std::ranges::any_of(words, [&](const std::string& word) { return Has(word); });
   }
 
  private:
-  // Its length and its first and last byte, which rule out most words more quickly than a hash.
-  static size_t OutlineOf(std::string_view word) {
-    return static_cast<size_t>((word.front() & 0x1F) * 32 + (word.back() & 0x1F)) * 16 +
-           word.size() % 16;
+  // Alike for ASCII letters in either case.
+  static size_t PairAt(std::string_view text, size_t at) {
+    return static_cast<size_t>(text[at] & 0x1F) * 32 + static_cast<size_t>(text[at + 1] & 0x1F);
   }
 
   std::unordered_set<std::string_view> words_;
-  std::bitset<size_t{32} * 32 * 16> outlines_;
+  std::bitset<1024> starts_;
+  std::bitset<1024> ends_;
 };
 
 constexpr std::string_view kPlainTotals =
@@ -197,10 +203,16 @@ bool MayLabelTotal(std::string_view text) {
   static const WordSet starts{kPlainTotals, kCertainTotals, "grand sub sous net all"};
   if (text.starts_with('*')) return true;
   if (text.size() < 3 || text.size() > kLongestLabel) return false;
+  const auto is_ascii_letter = [](char c) { return IsLetter(c) && (c & 0x80) == 0; };
+  const bool may_start =
+      !is_ascii_letter(text[0]) || (text[1] & 0x80) != 0 || starts.MayStart(text);
+  const bool may_end = is_ascii_letter(text.back()) ? starts.MayEnd(text) : !IsDigit(text.back());
+  if (!may_start && !may_end) return false;
   const auto is_east_asian = [&](std::string_view word) {
     return text.ends_with(word) || text.starts_with(word);
   };
-  return HasEdgeWord(text, false, starts) || HasEdgeWord(text, true, starts) ||
+  return (may_start && HasEdgeWord(text, false, starts)) ||
+         (may_end && HasEdgeWord(text, true, starts)) ||
          (((text.front() | text.back()) & 0x80) != 0 &&
           std::ranges::any_of(kEastAsianTotals, is_east_asian));
 }
