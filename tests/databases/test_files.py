@@ -90,7 +90,7 @@ class SqliteTest(Conformance, DatabaseTest):
             self.write_extract({"t": "SELECT * FROM e"}, incremental=settings)
             for rows in [first, later]:
                 self.sql(f"INSERT INTO e VALUES {rows}")
-                self.project.weir("refresh")
+                self.project.weir("refresh", "--accept-drift")  # One of them turns into text.
             results = []
             for options in [[], ["--full"]]:
                 self.project.attempt("refresh", *options)

@@ -136,7 +136,8 @@ READ = {
     ),
     "footer: a balance": (f"{BANK} /  / Closing balance,111", BANK),
     "footer: balances at both ends": (
-        "Date,Text,Amount / ,Opening balance,100 / 2024-01-02,Shop,5 / 2024-01-03,Fee,6 / ,Closing balance,111",
+        "Date,Text,Amount / ,Opening balance,100 / 2024-01-02,Shop,5 / 2024-01-03,Fee,6"
+        " / ,Closing balance,111",
         BANK,
     ),
     "footer: exported": (f"{SALES} / Exported by Finance on 2024-02-01", SALES),
@@ -201,7 +202,8 @@ REFUSED = {
         ],
     ),
     "a second table of text": (
-        "name,city,,, / Al,Oslo,,, / ,,,, / Gifts,,,, / name,gift,from,kept,note / Al,pen,Bo,yes,blue",
+        "name,city,,, / Al,Oslo,,, / ,,,, / Gifts,,,,"
+        " / name,gift,from,kept,note / Al,pen,Bo,yes,blue",
         [("skip_footer to 3", {"skip_footer": 3}, "name,city / Al,Oslo")],
     ),
     "two full rows of names": (

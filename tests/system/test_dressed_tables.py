@@ -6,8 +6,9 @@ import random
 from datetime import date, timedelta
 from decimal import Decimal
 
-from project import ProjectTest
 from tables import csv_of, load_all, pack_workbook, sheet_of
+
+from project import ProjectTest
 
 SEED = int(os.environ.get("WEIR_SEED", "1"))
 TABLES = 300

@@ -1,9 +1,9 @@
 """The rules of layout, each on a CSV file and on a workbook."""
 
-from project import ProjectTest
+from system.layout_cases import READ, REFUSED, SALES
 from tables import load_all, pack_workbook, rows_of, sheet_of
 
-from system.layout_cases import READ, REFUSED, SALES
+from project import ProjectTest
 
 
 def lines(text):

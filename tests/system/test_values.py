@@ -1,20 +1,21 @@
 """How the values of files are typed, and that no option changes one."""
 
-from project import ProjectTest
 from tables import csv_of, load_all
+
+from project import ProjectTest
 
 MONEY = "DECIMAL(18,2)"
 
 # The name of a column, its values, the options, and then its type and the values that it must have.
 READ = [
-    ("v", "4.00|(30.00)|30.00-|−30.00|+1.00", {}, MONEY, "4.00|-30.00|-30.00|-30.00|1.00"),
+    ("v", "4.00|(30.00)|30.00-|\u221230.00|+1.00", {}, MONEY, "4.00|-30.00|-30.00|-30.00|1.00"),
     ("v", "$30.00|$1,400.00|-$5.00|($2.50)|$ -", {}, MONEY, "30.00|1400.00|-5.00|-2.50|0.00"),
     ("v", "1.234,50 €|-3,00\u00a0€|7", {}, MONEY, "1234.50|-3.00|7.00"),
     ("v", "USD 5.00|6.50 USD", {}, MONEY, "5.00|6.50"),
     ("v", "CHF 1'234.50", {}, MONEY, "1234.50"),
     ("v", "₹12,34,567.00", {}, MONEY, "1234567.00"),
     ("v", "$1,200|$30", {}, "BIGINT", "1200|30"),
-    ("v", "１２|3", {}, "BIGINT", "12|3"),
+    ("v", "\uff11\uff12|3", {}, "BIGINT", "12|3"),
     ("v", "12%|7.5%", {}, "DECIMAL(18,3)", "0.120|0.075"),
     ("weight_kg", "5 kg|6 kg", {}, "BIGINT", "5|6"),
     ("v", "9|NA|n/a|NULL|#N/A|-|NaN|100", {}, "BIGINT", "9|||||||100"),
@@ -80,7 +81,8 @@ TEXT = [
     ("sort", "20-11-12|20-11-12"),
 ]
 
-# The values, the options, and what the error says; then options that follow its hint, and their result.
+# The name, the values, the options and what the error says; then options that follow its hint, and
+# their result.
 REFUSED = [
     (
         "v",

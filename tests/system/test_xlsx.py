@@ -4,8 +4,9 @@ import json
 import struct
 import subprocess
 
-from project import ProjectTest
 from tables import pack_workbook, rows_of, sheet_of
+
+from project import ProjectTest
 
 STYLES = """<styleSheet><numFmts>
 <numFmt numFmtId="164" formatCode="dd/mm/yyyy\\ hh:mm"/><numFmt numFmtId="165" formatCode="00000"/>

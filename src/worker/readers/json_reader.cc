@@ -101,7 +101,8 @@ class JsonReader {
       const std::string message = ReplaceAll(error.what(), table.scan.path, name);
       throw JobError(message.substr(0, message.find("\nTry")), error.failure().hint);
     }
-    if (table.rows == 0) return reading_.Warn(name + " is empty");
+    if (table.rows == 0 && options_.files.size() > 1) reading_.Warn(name + " is empty");
+    if (table.rows == 0) return;
     table.locate = [this, name, keys, path = table.scan.path](size_t field,
                                                               std::string_view value) {
       return Locate(name, path, keys[field], value);
