@@ -13,8 +13,13 @@ namespace {
 
 constexpr size_t kLongestText = 16U << 20U;
 
-std::string_view LocalName(std::string_view name) {
-  return name.substr(name.find(':') + 1);
+// Names are a letter or two, for which a call to strlen and one to memchr take longer than this.
+std::string_view LocalName(const char* name) {
+  const char* end = name;
+  for (; *end != '\0'; ++end) {
+    if (*end == ':') name = end + 1;
+  }
+  return {name, end};
 }
 
 struct Parse {
@@ -73,10 +78,7 @@ XmlElement::XmlElement(const char* name, const char** attributes)
 
 std::string_view XmlElement::Attribute(std::string_view name) const {
   for (const char** attribute = attributes_; *attribute != nullptr; attribute += 2) {
-    // Those of a cell have one letter, and a sheet has millions.
-    if (attribute[0][1] == '\0' ? name.size() == 1 && name[0] == attribute[0][0]
-                                : LocalName(attribute[0]) == name)
-      return attribute[1];
+    if (LocalName(attribute[0]) == name) return attribute[1];
   }
   return {};
 }

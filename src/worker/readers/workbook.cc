@@ -187,7 +187,8 @@ std::vector<CellRange> Workbook::ReadSheet(const Sheet& sheet, const CellsVisito
     } else if (element.name() == "c") {
       advance(element, &CellPosition::column, kSheetColumns);
       type = element.Attribute("t");
-      style = element.Attribute("s").empty() ? 0 : Index(element.Attribute("s"));
+      const std::string_view styled = element.Attribute("s");
+      style = styled.empty() ? 0 : Index(styled);
       is_formula = false;
       saved.clear();
     } else if (element.name() == "mergeCell") {

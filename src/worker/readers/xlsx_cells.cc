@@ -1,6 +1,6 @@
 #include "worker/readers/xlsx_cells.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <utf8cpp/utf8.h>
 
 #include <charconv>
@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "worker/readers/values/dates.h"
 #include "worker/readers/values/numbers.h"
+#include "worker/readers/values/plain_values.h"
 
 namespace weir {
 namespace {
@@ -25,7 +26,7 @@ std::string ShowTime(int64_t milliseconds) {
 }
 
 std::string ShowDay(std::chrono::year_month_day date) {
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), static_cast<int>(date.year()),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
@@ -179,6 +180,12 @@ NumberFormat CustomFormat(std::string_view code) {
 
 FileCell ShowNumber(std::string_view written, const NumberFormat& format, bool since_1904) {
   constexpr double kAfterYear9999 = 2'958'466;
+  // Most numbers are written in their shortest spelling already.
+  if (PlainValues plain; format.kind == Kind::kNumber &&
+                         plain.Add(PlainValues::Kind::kNumber, written) &&
+                         plain.needed_scale == plain.longest_scale) {
+    return {std::string(written), FileCell::Mark::kNumber};
+  }
   double value = 0;
   if (std::from_chars(written.begin(), written.end(), value).ptr != written.end())
     return {std::string(written)};
