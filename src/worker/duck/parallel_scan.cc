@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "worker/duck/owned.h"
+#include "worker/duck/scalar_function.h"
 
 namespace weir {
 namespace {
@@ -37,28 +37,6 @@ struct OpenScans {
 
 int64_t NumberArgument(duckdb_data_chunk chunk) {
   return *static_cast<int64_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, 0)));
-}
-
-// Its first argument is a number, and all others are text.
-void RegisterScanFunction(duckdb_connection connection, const std::string& name,
-                          const OwnedType& result, duckdb_scalar_function_t call,
-                          const ScannedType* type) {
-  const OwnedType number(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT));
-  const OwnedType text(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR));
-  const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
-      duckdb_create_scalar_function());
-  duckdb_scalar_function_set_name(function.handle, name.c_str());
-  duckdb_scalar_function_add_parameter(function.handle, number.handle);
-  duckdb_scalar_function_set_varargs(function.handle, text.handle);
-  duckdb_scalar_function_set_return_type(function.handle, result.handle);
-  duckdb_scalar_function_set_special_handling(function.handle);
-  duckdb_scalar_function_set_volatile(function.handle);
-  if (type != nullptr)
-    duckdb_scalar_function_set_extra_info(function.handle, const_cast<ScannedType*>(type), nullptr);
-  duckdb_scalar_function_set_function(function.handle, call);
-  if (duckdb_register_scalar_function(connection, function.handle) != DuckDBSuccess) {
-    throw JobError("cannot add Weir's function to DuckDB");
-  }
 }
 
 // One number names the scan and the field, since DuckDB repeats each argument for each row.
@@ -124,15 +102,16 @@ void ParallelScan::ConvertChunk(duckdb_function_info info, duckdb_data_chunk chu
 }
 
 void RegisterParallelScan(duckdb_connection connection) {
-  RegisterScanFunction(connection, "weir_scan",
-                       OwnedType(duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN)),
-                       ParallelScan::VisitChunk, nullptr);
+  RegisterScalar(connection,
+                 {"weir_scan", {DUCKDB_TYPE_BIGINT}, ParallelScan::VisitChunk, nullptr, true},
+                 OwnedType(duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN)));
   for (const ScannedType& type : kScannedTypes) {
     const OwnedType result(type.id == DUCKDB_TYPE_DECIMAL
                                ? duckdb_create_decimal_type(18, type.scale)
                                : duckdb_create_logical_type(type.id));
-    RegisterScanFunction(connection, fmt::format("weir_scan_{}", &type - kScannedTypes.begin()),
-                         result, ParallelScan::ConvertChunk, &type);
+    const std::string name = fmt::format("weir_scan_{}", &type - kScannedTypes.begin());
+    RegisterScalar(connection,
+                   {name, {DUCKDB_TYPE_BIGINT}, ParallelScan::ConvertChunk, &type, true}, result);
   }
 }
 

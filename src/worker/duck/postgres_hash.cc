@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "worker/duck/connection.h"
-#include "worker/duck/owned.h"
+#include "worker/duck/scalar_function.h"
 #include "worker/duck/strings.h"
 
 namespace weir {
@@ -102,26 +102,15 @@ void HashTexts(duckdb_function_info /*info*/, duckdb_data_chunk chunk, duckdb_ve
   HashRows(chunk, output, [&](size_t row, uint64_t seed) { return HashText(values[row], seed); });
 }
 
-void Register(duckdb_connection connection, const char* name, duckdb_type value_type,
-              duckdb_scalar_function_t compute) {
-  const OwnedType value(duckdb_create_logical_type(value_type));
-  const OwnedType integer(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT));
-  const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
-      duckdb_create_scalar_function());
-  duckdb_scalar_function_set_name(function.handle, name);
-  duckdb_scalar_function_add_parameter(function.handle, value.handle);
-  duckdb_scalar_function_add_parameter(function.handle, integer.handle);
-  duckdb_scalar_function_set_return_type(function.handle, integer.handle);
-  duckdb_scalar_function_set_function(function.handle, compute);
-  if (duckdb_register_scalar_function(connection, function.handle) != DuckDBSuccess)
-    throw JobError("cannot add Weir's function to DuckDB");
-}
-
 }  // namespace
 
 void RegisterPostgresHashes(duckdb_connection connection) {
-  Register(connection, "weir_hash_integer", DUCKDB_TYPE_BIGINT, HashIntegers);
-  Register(connection, "weir_hash_text", DUCKDB_TYPE_VARCHAR, HashTexts);
+  const OwnedType hash(duckdb_create_logical_type(DUCKDB_TYPE_BIGINT));
+  RegisterScalar(connection,
+                 {"weir_hash_integer", {DUCKDB_TYPE_BIGINT, DUCKDB_TYPE_BIGINT}, HashIntegers},
+                 hash);
+  RegisterScalar(connection,
+                 {"weir_hash_text", {DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BIGINT}, HashTexts}, hash);
 }
 
 }  // namespace weir

@@ -1,7 +1,6 @@
 #include "worker/duck/text_function.h"
 
-#include "worker/duck/connection.h"
-#include "worker/duck/owned.h"
+#include "worker/duck/scalar_function.h"
 #include "worker/duck/strings.h"
 
 namespace weir {
@@ -29,16 +28,9 @@ void ApplyToChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vec
 }  // namespace
 
 void RegisterTextFunction(duckdb_connection connection, const char* name, TextFunction function) {
-  const OwnedType text(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR));
-  const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> scalar(
-      duckdb_create_scalar_function());
-  duckdb_scalar_function_set_name(scalar.handle, name);
-  duckdb_scalar_function_add_parameter(scalar.handle, text.handle);
-  duckdb_scalar_function_set_return_type(scalar.handle, text.handle);
-  duckdb_scalar_function_set_extra_info(scalar.handle, reinterpret_cast<void*>(function), nullptr);
-  duckdb_scalar_function_set_function(scalar.handle, ApplyToChunk);
-  if (duckdb_register_scalar_function(connection, scalar.handle) != DuckDBSuccess)
-    throw JobError("cannot add Weir's function to DuckDB");
+  RegisterScalar(connection,
+                 {name, {DUCKDB_TYPE_VARCHAR}, ApplyToChunk, reinterpret_cast<void*>(function)},
+                 OwnedType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)));
 }
 
 }  // namespace weir

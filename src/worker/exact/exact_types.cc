@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "lang/literal.h"
-#include "lang/types.h"
+#include "worker/drivers/decimal_shape.h"
 #include "worker/duck/parallel_scan.h"
 #include "worker/readers/values/numbers.h"
 
@@ -12,25 +12,6 @@ namespace weir {
 namespace {
 
 constexpr int kMostDigits = 38;
-
-struct NumberType {
-  int whole = 0;
-  int scale = 0;
-  bool is_floating = false;
-};
-
-std::optional<NumberType> AsNumberType(const Type& type) {
-  const std::string& name = type.name;
-  if (name == "decimal") {
-    const int scale = std::stoi(type.text.substr(type.text.find(',') + 1));
-    return NumberType{std::stoi(type.text.substr(type.text.find('(') + 1)) - scale, scale};
-  }
-  if (IsOneOf(name, "float double")) return NumberType{.is_floating = true};
-  if (!name.ends_with("int") && !name.ends_with("integer")) return std::nullopt;
-  return NumberType{name.ends_with("hugeint")  ? kMostDigits + 1
-                    : name.ends_with("bigint") ? 20
-                                               : 10};
-}
 
 struct ValueShapes {
   NumberShape shape;
@@ -55,7 +36,7 @@ ValueShapes ShapesOf(const MeetingColumn& column, bool is_floating, Connection& 
 }
 
 std::optional<std::string> TypeBesideFloating(std::span<const MeetingColumn> columns,
-                                              const std::vector<NumberType>& types,
+                                              const std::vector<NumberRoom>& types,
                                               Connection& connection) {
   constexpr int kDigitsOfDouble = 15;
   NumberShape all;
@@ -72,7 +53,7 @@ std::optional<std::string> TypeBesideFloating(std::span<const MeetingColumn> col
   if (long_number.empty()) {
     // DuckDB takes a FLOAT for any of them, and 16777217 is more than one holds.
     const bool has_double = std::ranges::count(columns, "DOUBLE", &MeetingColumn::type) > 0;
-    const bool has_exact = !std::ranges::all_of(types, &NumberType::is_floating);
+    const bool has_exact = !std::ranges::all_of(types, &NumberRoom::is_floating);
     return has_exact && !has_double ? std::optional("DOUBLE") : std::nullopt;
   }
   bool fits = true;
@@ -90,12 +71,27 @@ std::optional<std::string> TypeBesideFloating(std::span<const MeetingColumn> col
 
 }  // namespace
 
+std::optional<NumberRoom> RoomOf(const Type& type) {
+  const std::string& name = type.name;
+  if (name == "decimal") {
+    const int scale = ScaleOf(type.text);
+    return NumberRoom{std::stoi(type.text.substr(type.text.find('(') + 1)) - scale, scale};
+  }
+  if (IsOneOf(name, "float double")) return NumberRoom{.is_floating = true};
+  if (!name.ends_with("int") && !name.ends_with("integer")) return std::nullopt;
+  return NumberRoom{name.ends_with("tinyint")    ? 3
+                    : name.ends_with("smallint") ? 5
+                    : name.ends_with("integer")  ? 10
+                    : name.ends_with("bigint")   ? 20
+                                                 : kMostDigits + 1};
+}
+
 std::optional<std::string> FindExactType(std::span<const MeetingColumn> columns,
                                          Connection& connection) {
-  std::vector<NumberType> types;
-  NumberType widest;
+  std::vector<NumberRoom> types;
+  NumberRoom widest;
   for (const MeetingColumn& column : columns) {
-    const std::optional<NumberType> type = AsNumberType(ParseType(column.type));
+    const std::optional<NumberRoom> type = RoomOf(ParseType(column.type));
     if (!type) return std::nullopt;
     types.push_back(*type);
     widest = {std::max(widest.whole, type->whole), std::max(widest.scale, type->scale),
@@ -127,8 +123,8 @@ bool DropsDecimals(const std::string& from, const std::string& to) {
         DropsDecimals(source.children[i].text, target.children[match].text))
       return true;
   }
-  const std::optional<NumberType> before = AsNumberType(source);
-  const std::optional<NumberType> after = AsNumberType(target);
+  const std::optional<NumberRoom> before = RoomOf(source);
+  const std::optional<NumberRoom> after = RoomOf(target);
   return before && after && !after->is_floating &&
          (before->is_floating || before->scale > after->scale);
 }

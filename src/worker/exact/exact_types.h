@@ -4,12 +4,23 @@
 #include <span>
 #include <string>
 
+#include "lang/types.h"
 #include "worker/duck/connection.h"
 
 // Where two types of number meet, DuckDB picks one that keeps the digits before the point and
 // rounds those after it, or else a DOUBLE. These find a type that changes no value.
 
 namespace weir {
+
+// How many digits a type of number has before its point and after it.
+struct NumberRoom {
+  int whole = 0;
+  int scale = 0;
+  bool is_floating = false;
+};
+
+// Nothing for a type that is no number.
+std::optional<NumberRoom> RoomOf(const Type& type);
 
 // One of several columns that are to become one.
 struct MeetingColumn {

@@ -54,7 +54,7 @@ class CsvFileReader {
     const bool needs_order = options_.skip_footer > 0 || !options_.comment.value_or("").empty();
     if ((needs_order || scan->HasOddEnd()) && !Survey().empty()) return std::nullopt;
     if (!consume || !TryGuess(*scan, consume)) {
-      scan.emplace(dialect_, head_, options_);
+      if (consume) scan.emplace(dialect_, head_, options_);  // The guess has seen some rows.
       try {
         scan->Run(reading_.connection());
       } catch (const JobError& error) {

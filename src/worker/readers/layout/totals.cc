@@ -60,9 +60,9 @@ bool TotalsFinder::AddsUp(const FileRow& row, const TotalCandidate& candidate,
     if (matched) ++(*matched == 0 ? zeros : adds);
     misses += is_number && !matched && text != previous_[field] ? 1 : 0;
   }
-  // Beside its sums, a row that is plainly a total may have averages, shares and balances.
-  const bool is_plain = candidate.kind >= LabelKind::kPlain && !candidate.has_own_values;
   if (candidate.has_own_values) return adds > misses;
+  // Beside its sums, a row that is plainly a total may have averages, shares and balances.
+  const bool is_plain = candidate.kind >= LabelKind::kPlain;
   if (adds > 0) return adds >= misses || (is_plain && sums_.rows - from.rows > 1);
   return is_plain && zeros > 0 && misses == 0;
 }

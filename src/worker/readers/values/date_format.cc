@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "worker/readers/values/column_types.h"
-#include "worker/readers/values/sql_functions.h"
 #include "worker/readers/vocabulary.h"
 
 namespace weir {
@@ -18,14 +17,12 @@ struct FormatTraits {
                     "typeof(try_strptime('', {0})) FROM (SELECT TIMESTAMP '2001-02-03' AS a)",
                     quoted))[0];
     has_date = row[0] == "true";
-    has_time = row[1] == "true";
-    has_zone = row[2] == "TIMESTAMP WITH TIME ZONE";
+    const bool has_time = row[1] == "true";
+    const bool has_zone = row[2] == "TIMESTAMP WITH TIME ZONE";
     type = !has_date ? "TIME" : has_zone ? "TIMESTAMPTZ" : has_time ? row[2].value() : "DATE";
   }
 
   bool has_date;
-  bool has_time;
-  bool has_zone;
   std::string type;
 };
 

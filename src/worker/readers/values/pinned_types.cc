@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include "base/text.h"
-#include "lang/types.h"
+#include "worker/exact/exact_types.h"
 #include "worker/readers/values/column_types.h"
-#include "worker/readers/values/sql_functions.h"
 
 namespace weir {
 namespace {
@@ -14,36 +12,17 @@ void RefuseAny(const ColumnPart& part, const Tally& tally, const std::string& ty
                  "correct the schema, or add the value to null_values");
 }
 
-// How many digits a type has before its point and after it.
-struct DigitRoom {
-  int whole = 0;
-  int scale = 0;
-};
-
-DigitRoom RoomOf(const std::string& kind, const std::string& type) {
-  if (kind == "decimal") {
-    const int scale = std::stoi(type.substr(type.find(',') + 1));
-    return {std::max(1, std::stoi(type.substr(type.find('(') + 1)) - scale), scale};
-  }
-  return {kind.ends_with("tinyint")    ? 3
-          : kind.ends_with("smallint") ? 5
-          : kind.ends_with("integer")  ? 10
-          : kind.ends_with("bigint")   ? 20
-                                       : 39};
-}
-
-std::string PinnedNumber(const ColumnPart& part, const std::string& kind, const std::string& type,
+std::string PinnedNumber(const ColumnPart& part, const NumberRoom& room, const std::string& type,
                          const ReadOptions& options) {
   RefuseAny(part, part.LikelyNumbers(options).misfits, type);
   const NumberProfile& numbers = part.Numbers(options);
-  if (IsOneOf(kind, "double float")) {
+  if (room.is_floating) {
     RefuseAny(part, numbers.beyond_double, type);
     RefuseAny(part, numbers.beyond_float, type);
     return part.NumberSql(options);
   }
-  const DigitRoom room = RoomOf(kind, type);
   if (numbers.exact_scale > room.scale) RefuseAny(part, numbers.longest_fraction, type);
-  if (numbers.shape.whole_digits > room.whole && !numbers.shape.is_code)
+  if (numbers.shape.whole_digits > std::max(1, room.whole) && !numbers.shape.is_code)
     RefuseAny(part, numbers.widest, type);
   return part.NumberSql(options);
 }
@@ -89,11 +68,12 @@ std::string PinnedTime(const ColumnPart& part, const std::string& kind, const st
 
 TypedColumn PinType(std::span<const ColumnPart> parts, const std::string& type,
                     const ReadOptions& options) {
-  const std::string kind = ParseType(type).name;
+  const Type parsed = ParseType(type);
+  const std::string& kind = parsed.name;
+  const std::optional<NumberRoom> room = RoomOf(parsed);
   if (kind == "varchar") return {};
   return CastParts(parts, type, [&](const ColumnPart& part) {
-    if (kind.ends_with("int") || kind.ends_with("integer") || IsOneOf(kind, "decimal double float"))
-      return PinnedNumber(part, kind, type, options);
+    if (room) return PinnedNumber(part, *room, type, options);
     if (kind == "date" || kind.starts_with("timestamp"))
       return PinnedTime(part, kind, type, options);
     if (kind == "time") {
