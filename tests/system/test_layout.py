@@ -76,12 +76,25 @@ class Layout(ProjectTest):
             ]
         )
 
+    def test_a_long_file_is_rid_of_a_subtotal_with_a_date_of_its_own(self):
+        rows = [f"2024-01-{n % 28 + 1:02},shop {n % 7},{n}" for n in range(600)]
+        text = ["day,text,n", *rows[:300], f"2024-01-31,Total,{sum(range(300))}", *rows[300:]]
+        [result] = load_all(self.project, [("csv", "\n".join(text), {})])
+        self.assertEqual(result.rows[1:], rows_of("\n".join(rows)))
+
     def test_a_long_file_has_the_same_rules_in_its_middle_and_at_its_end(self):
         rows = [f"{n},shop {n % 7},{n % 90}.25" for n in range(1, 20_001)]
         head, tail = rows[:9000], rows[9000:]
         part = sum(n % 90 + 0.25 for n in range(1, 9001))
         whole = sum(n % 90 + 0.25 for n in range(1, 20_001))
-        middles = ["id,shop,amount", f",Subtotal,{part}", f",,{part}", "# checked", "Page 1 of 2,,"]
+        middles = [
+            f"9000,Total widgets,{part}",
+            "id,shop,amount",
+            f",Subtotal,{part}",
+            f",,{part}",
+            "# checked",
+            "Page 1 of 2,,",
+        ]
         ends = [f",Total,{whole}", "\nExported by Finance", ",Closing balance,7", ",,\n,,"]
         texts = [[*head, row, *tail] for row in middles] + [[*rows, row] for row in ends]
         loads = [("csv", "\n".join(["id,shop,amount", *text]), {}) for text in texts]

@@ -29,6 +29,9 @@ TotalsScreen::TotalsScreen(const TableHead& head, std::span<const FileRow> last_
     const std::optional<TotalCandidate> candidate = finder.Classify(row);
     if (!candidate) {
       finder.Accumulate(row);
+      for (size_t field = 0; field < row.cells.size(); ++field) {
+        if (MayLabelTotal(row.At(field))) ++misses[std::string(row.At(field))];
+      }
       continue;
     }
     const bool is_labelled = candidate->kind != TotalLabel::Kind::kNone;
@@ -51,10 +54,7 @@ TotalsScreen::TotalsScreen(const TableHead& head, std::span<const FileRow> last_
 }
 
 bool TotalsScreen::MayBeAmongData(const FileRow& row, const FileRow& above) const {
-  const std::optional<TotalCandidate> candidate =
-      AsTotalCandidate(row, ValuesOf(above, largest_.size()), head_);
-  return candidate && candidate->kind != TotalLabel::Kind::kLoose &&
-         (candidate->is_sparse || !candidate->has_own_values);
+  return AsTotalCandidate(row, ValuesOf(above, largest_.size()), head_).has_value();
 }
 
 bool TotalsScreen::MayCloseTable(const FileRow& row, const FileRow& above) const {
