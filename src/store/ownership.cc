@@ -47,17 +47,35 @@ std::string ListPath(const Store& store, const std::string& destination) {
   return DataPath(store.project_folder(), "exports/" + Digest(PlaceOf(store, destination)));
 }
 
-// Without a list, the files are Weir's that date from the last run that exported there.
-std::set<std::string> OwnFiles(Store& store, const std::string& destination) {
-  if (const std::string list = ListPath(store, destination); StatFile(list)) {
-    const std::vector<std::string> entries = Split(ReadFile(list), '\0');
-    if (entries.at(0) != kListFormat)
-      throw Error::Failed(list + " is damaged, or a later Weir wrote it");
-    return {entries.begin() + 1, entries.end()};
+std::set<std::string> ReadList(const std::string& path) {
+  const std::vector<std::string> entries = Split(ReadFile(path), '\0');
+  if (entries.at(0) != kListFormat)
+    throw Error::Failed(path + " is damaged, or a later Weir wrote it");
+  return {entries.begin() + 1, entries.end()};
+}
+
+// Lists what the folders hold now as Weir's files at the destination.
+void WriteList(const Store& store, const std::string& destination,
+               std::initializer_list<std::string> folders) {
+  std::string list = kListFormat;
+  for (const std::string& folder : folders) {
+    for (const auto& [name, status] : FilesIn(folder)) list += '\0' + EntryOf(name, status);
   }
+  MakeDataFolder(store.project_folder());
+  const Delivery file(ListPath(store, destination));
+  WriteFile(file.staged(), list);
+  Sync({file.staged()});
+  Replace(file.staged(), file.destination());
+  Sync({FolderOf(file.destination())});
+}
+
+// Without a list, the files are Weir's that date from the last run that exported there.
+std::set<std::string> FilesOfLastRun(Store& store, const std::string& destination) {
   std::set<std::string> own;
+  // A run's start and its length are each rounded down, so it may end a millisecond past their sum.
   Cursor run = store.database().Query(
-      "SELECT started / 1000 * 1000, started + milliseconds FROM run_nodes JOIN runs ON id = run "
+      "SELECT started / 1000 * 1000, started + milliseconds + 1 "
+      "FROM run_nodes JOIN runs ON id = run "
       "WHERE json_extract(report, '$.exported') IN (?, ?) ORDER BY run DESC LIMIT 1",
       destination, PlaceOf(store, destination));
   if (!run.Next()) return own;
@@ -75,6 +93,20 @@ bool HasOneOwner(const std::string& place, const std::string& staged) {
 
 [[noreturn]] void Refuse(const std::string& place, const std::string& reason, std::string hint) {
   throw Error::Failed(fmt::format("will not replace {}: {}", place, reason), std::move(hint));
+}
+
+void CheckOnlyOwnFiles(Store& store, const std::string& destination) {
+  const std::string list = ListPath(store, destination);
+  const bool has_list = StatFile(list).has_value();
+  const std::set<std::string> own = has_list ? ReadList(list) : FilesOfLastRun(store, destination);
+  for (const auto& [name, status] : FilesIn(destination)) {
+    if (own.contains(EntryOf(name, status))) continue;
+    Refuse(PlaceOf(store, destination),
+           fmt::format("it holds {}, which this project did not write", name),
+           "the export replaces the whole folder, so give it one of its own, or empty this one");
+  }
+  // By the time of the delivery, which checks again, the last run is the one that delivers.
+  if (!has_list) WriteList(store, destination, {destination});
 }
 
 }  // namespace
@@ -105,23 +137,18 @@ void SetOwner(Store& store, const std::string& place, const std::string& flow) {
 
 void CheckReplaceable(Store& store, const std::string& flow, const std::string& staged,
                       const std::string& destination) {
-  if (!StatFile(destination)) return;
-  const std::string place = PlaceOf(store, destination);
-  constexpr const char* kElsewhere = "move it away, or give the export another destination";
-  if (IsFolder(staged) != IsFolder(destination))
-    Refuse(place, IsFolder(staged) ? "it is not a folder" : "it is a folder", kElsewhere);
-  if (Cursor owner = store.database().Query("SELECT flow FROM owners WHERE place = ?", place);
-      owner.Next() && owner.Text(0) != flow &&
-      StatFile(JoinPath(store.project_folder(), owner.Text(0)))) {
-    Refuse(place, owner.Text(0) + " exports to it", kElsewhere);
+  if (StatFile(destination)) {
+    const std::string place = PlaceOf(store, destination);
+    constexpr const char* kElsewhere = "move it away, or give the export another destination";
+    if (IsFolder(staged) != IsFolder(destination))
+      Refuse(place, IsFolder(staged) ? "it is not a folder" : "it is a folder", kElsewhere);
+    if (Cursor owner = store.database().Query("SELECT flow FROM owners WHERE place = ?", place);
+        owner.Next() && owner.Text(0) != flow &&
+        StatFile(JoinPath(store.project_folder(), owner.Text(0)))) {
+      Refuse(place, owner.Text(0) + " exports to it", kElsewhere);
+    }
   }
-  if (!IsFolder(destination)) return;
-  const std::set<std::string> own = OwnFiles(store, destination);
-  for (const auto& [name, status] : FilesIn(destination)) {
-    if (own.contains(EntryOf(name, status))) continue;
-    Refuse(place, fmt::format("it holds {}, which this project did not write", name),
-           "the export replaces the whole folder, so give it one of its own, or empty this one");
-  }
+  if (IsFolder(staged)) CheckOnlyOwnFiles(store, destination);
 }
 
 void TakeOver(Store& store, const std::string& flow, const std::string& staged,
@@ -129,18 +156,8 @@ void TakeOver(Store& store, const std::string& flow, const std::string& staged,
   CheckReplaceable(store, flow, staged, destination);
   const std::string place = PlaceOf(store, destination);
   if (HasOneOwner(place, staged)) SetOwner(store, place, flow);
-  if (!IsFolder(staged)) return;
   // With the old files too, so that the list holds whether or not the folder is then replaced.
-  std::string list = kListFormat;
-  for (const std::string& folder : {destination, staged}) {
-    for (const auto& [name, status] : FilesIn(folder)) list += '\0' + EntryOf(name, status);
-  }
-  MakeDataFolder(store.project_folder());
-  const Delivery file(ListPath(store, destination));
-  WriteFile(file.staged(), list);
-  Sync({file.staged()});
-  Replace(file.staged(), file.destination());
-  Sync({FolderOf(file.destination())});
+  if (IsFolder(staged)) WriteList(store, destination, {destination, staged});
 }
 
 }  // namespace weir

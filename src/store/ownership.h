@@ -14,7 +14,8 @@ std::map<std::string, std::string> ListOwners(Store& store);
 // Part of the caller's transaction.
 void SetOwner(Store& store, const std::string& place, const std::string& flow);
 
-// Throws unless the flow may put `staged` in the place of `destination`.
+// Throws unless the flow may put `staged` in the place of `destination`. Call it before the run is
+// recorded: a folder without a list of its files gets one here, from the run before.
 void CheckReplaceable(Store& store, const std::string& flow, const std::string& staged,
                       const std::string& destination);
 // For the moment before it does: checks again, and notes what is then the flow's.
