@@ -27,6 +27,10 @@ bool Contains(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
 }
 
+constexpr bool IsDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 // Letters, digits and underscores, not starting with a digit.
 bool IsIdentifier(std::string_view text);
 

@@ -14,10 +14,6 @@
 namespace weir {
 namespace {
 
-bool IsQuoted(const FileCell& cell) {
-  return cell.mark == FileCell::Mark::kQuoted;
-}
-
 void CheckText(const CsvDialect& dialect, const FileRow& row) {
   for (const FileCell& cell : row.cells) {
     const bool is_ascii = std::ranges::all_of(cell.text, [](char c) { return (c & 0x80) == 0; });
@@ -31,7 +27,8 @@ void Undress(const CsvDialect& dialect, FileRow& row) {
   if (!dialect.space_after_delimiter && !dialect.quotes_everything) return;
   for (size_t field = 0; field < row.cells.size(); ++field) {
     FileCell& cell = row.cells[field];
-    if (dialect.space_after_delimiter && field > 0 && !IsQuoted(cell) && cell.text.starts_with(' '))
+    if (dialect.space_after_delimiter && field > 0 && !cell.IsQuoted() &&
+        cell.text.starts_with(' '))
       cell.text.erase(0, 1);
     if (dialect.quotes_everything && cell.text.empty()) cell.mark = FileCell::Mark::kNone;
   }
@@ -108,7 +105,7 @@ void RefuseUnusedDelimiter(const Splitting& chosen) {
       const size_t at = text.find(delimiter);
       const bool is_prose =
           delimiter == ',' && at != std::string_view::npos && text.substr(at).starts_with(", ");
-      return at != std::string_view::npos && !is_prose && !IsQuoted(row.cells[0]) &&
+      return at != std::string_view::npos && !is_prose && !row.cells[0].IsQuoted() &&
              KindOfText(text) == TextKind::kText;
     };
     const ptrdiff_t holding = std::ranges::count_if(below, holds);
@@ -151,7 +148,7 @@ bool CsvDialect::IsPlainFrom(uint64_t row) const {
   CsvRecords records(path, delimiter, quote);
   for (CsvRecord record; records.Next(record) && record.number < row;) {
     const bool has_quote = std::ranges::any_of(record.cells, [](const FileCell& cell) {
-      return IsQuoted(cell) || cell.text.find('"') != std::string::npos;
+      return cell.IsQuoted() || cell.text.find('"') != std::string::npos;
     });
     if (record.spans_lines || (has_quote && record.number + 1 < row)) return false;
   }
@@ -182,7 +179,7 @@ CsvDialect FindCsvDialect(const std::string& name, const ReadOptions& options,
   for (CsvRecord record; records.Next(record) && record.number <= chosen.rows.back().number;) {
     if (record.number < header.number || record.cells.size() < chosen.width()) continue;
     if (record.Extent() == 0) continue;
-    dialect.quotes_everything &= std::ranges::all_of(record.cells, IsQuoted);
+    dialect.quotes_everything &= std::ranges::all_of(record.cells, &FileCell::IsQuoted);
     const size_t unspaced = record.cells.size() - 1 - record.spaced;
     dialect.space_after_delimiter &= unspaced <= (record.number == header.number ? 0 : 1);
   }

@@ -94,7 +94,7 @@ bool CsvRecords::Next(CsvRecord& record) {
     if (next == delimiter_[0] && Take(delimiter_)) {
       cell = next_cell();
       record.spaced += Peek(1) == " " ? 1 : 0;
-    } else if (cell->mark == FileCell::Mark::kQuoted) {
+    } else if (cell->IsQuoted()) {
       record.has_broken_quote |= next != ' ';  // Only spaces may follow the closing quote.
       ++at_;
     } else if (next == quote_[0] && (field.empty() || field == " ") && Take(quote_)) {

@@ -10,10 +10,6 @@
 namespace weir {
 namespace {
 
-bool HasText(std::string_view text) {
-  return !text.empty() && (text[0] > ' ' || !Trim(text).empty());
-}
-
 // Whether a row's first text could start a comment, a drawn line, a page mark or a header.
 bool MayStartOddRow(std::string_view text, const std::vector<std::string>& names) {
   if (std::string_view("#/-=_`\xEF").find(text[0]) != std::string_view::npos) return true;
@@ -86,8 +82,7 @@ FileTable CsvScan::Sample() const {
       table.scans_empty_rows |= row.Extent() == 0;
       for (size_t field = 0; field < row.cells.size(); ++field) {
         const FileCell& cell = row.cells[field];
-        if (!cell.text.empty() || cell.mark == FileCell::Mark::kQuoted)
-          table.fields[field].Add(cell.text, cell.mark, options_);
+        if (!cell.IsNull()) table.fields[field].Add(cell.text, cell.mark, options_);
       }
     }
   }

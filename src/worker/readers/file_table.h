@@ -14,8 +14,8 @@ struct FileField {
   void Add(std::string_view text, FileCell::Mark mark, const ReadOptions& options) {
     const bool is_tight = !text.empty() && static_cast<unsigned char>(text.front()) > ' ' &&
                           static_cast<unsigned char>(text.back()) > ' ';
-    is_tight&& options.null_values.empty() ? profile.Add(text, mark)
-                                           : AddLoose(text, mark, options);
+    if (is_tight && options.null_values.empty()) return profile.Add(text, mark);
+    AddLoose(text, mark, options);
   }
 
   uint64_t CountValues() const { return profile.values + profile.no_value_count; }

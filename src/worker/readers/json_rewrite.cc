@@ -3,29 +3,24 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "worker/readers/json_handler.h"
 
 namespace weir {
 namespace {
 
-class JsonRewriter : public nlohmann::json_sax<nlohmann::json> {
+class JsonRewriter : public JsonHandler {
  public:
   JsonRewriter(const JsonShape& root, const ReadOptions& options, bool quotes_fractions)
       : next_(&root), options_(options), quotes_fractions_(quotes_fractions) {}
 
   bool null() override { return Write("null"); }
   bool boolean(bool value) override { return Write(value ? "true" : "false"); }
-  bool number_integer(number_integer_t value) override { return Number(std::to_string(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return Number(std::to_string(value)); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override {
-    return Number(text);
-  }
   bool string(string_t& value) override {
     const std::string_view text = Trim(value);
     const bool is_null =
         options_.IsNullValue(text) || (Next() != nullptr && Next()->DropsNoValues());
     return Write(is_null ? "null" : nlohmann::json(value).dump());
   }
-  bool binary(binary_t& /*value*/) override { return true; }
   bool start_object(size_t /*size*/) override { return Open(false); }
   bool start_array(size_t /*size*/) override { return Open(true); }
   bool end_object() override { return Close('}'); }
@@ -64,7 +59,7 @@ class JsonRewriter : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
-  bool Number(const std::string& text) {
+  bool Number(const std::string& text) override {
     if (IsNullNumber(text, options_)) return Write("null");
     const bool is_quoted = quotes_fractions_ && text.find_first_of(".eE") != std::string::npos;
     return Write(is_quoted ? '"' + text + '"' : text);

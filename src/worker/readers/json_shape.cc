@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "lang/literal.h"
+#include "worker/readers/json_handler.h"
 #include "worker/readers/values/amounts.h"
 
 namespace weir {
@@ -18,8 +19,7 @@ constexpr size_t kMostKeys = 10'000;
 // An object with more keys than this is a lookup table rather than a record.
 constexpr size_t kMostStructFields = 200;
 
-// Gets each number as it was written, which a parsed tree would not keep.
-class ShapeBuilder : public nlohmann::json_sax<Json> {
+class ShapeBuilder : public JsonHandler {
  public:
   ShapeBuilder(JsonShape& root, const ReadOptions& options, const FieldVisitor& visit)
       : next_(&root), options_(options), visit_(visit) {}
@@ -28,11 +28,6 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
   bool boolean(bool value) override {
     Next().has_boolean = true;
     return Visit(value ? "true" : "false", false);
-  }
-  bool number_integer(number_integer_t value) override { return Number(std::to_string(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return Number(std::to_string(value)); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override {
-    return Number(text);
   }
   bool string(string_t& value) override {
     const std::string_view text = Trim(value);
@@ -44,7 +39,6 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
     }
     return Visit(value, true);
   }
-  bool binary(binary_t& /*value*/) override { return true; }
   bool start_object(size_t /*size*/) override { return Open(false); }
   bool start_array(size_t /*size*/) override { return Open(true); }
   bool end_object() override { return Close(); }
@@ -109,7 +103,7 @@ class ShapeBuilder : public nlohmann::json_sax<Json> {
     return open_.back().shape->element[0];
   }
 
-  bool Number(const std::string& text) {
+  bool Number(const std::string& text) override {
     if (IsNullNumber(text, options_)) return Next().has_null_value = true;
     const std::optional<NumberShape> number = ReadNumber(text, '.');
     if (!number) return Stop(fmt::format("the number {} is out of range", text));

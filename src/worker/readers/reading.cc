@@ -10,7 +10,7 @@ namespace weir {
 
 bool ReadOptions::IsComment(const FileRow& row) const {
   return comment && !comment->empty() && row.At(0).starts_with(*comment) &&
-         row.cells[0].mark != FileCell::Mark::kQuoted;
+         !row.cells[0].IsQuoted();
 }
 
 bool ReadOptions::IsNullValue(std::string_view text) const {

@@ -25,7 +25,7 @@ void CheckRow(const RowSource& source, const TableHead& head, const FileRow& row
 }
 
 void AppendField(std::string& line, const FileCell& cell) {
-  if (cell.text.empty() && cell.mark != FileCell::Mark::kQuoted) return;
+  if (cell.IsNull()) return;
   line += '"';
   line +=
       cell.text.find('"') == std::string::npos ? cell.text : ReplaceAll(cell.text, "\"", "\"\"");
@@ -75,8 +75,7 @@ FileTable CopyTable(const RowSource& source, const TableHead& head, const LeftOu
       if (field >= row.cells.size()) continue;
       const FileCell& cell = row.cells[field];
       AppendField(text, cell);
-      if (!cell.text.empty() || cell.mark == FileCell::Mark::kQuoted)
-        table.fields[field].Add(cell.text, cell.mark, options);
+      if (!cell.IsNull()) table.fields[field].Add(cell.text, cell.mark, options);
     }
     text += '\n';
     ++table.rows;

@@ -96,7 +96,7 @@ struct SpooledSheet {
 
 // Where the user says that text has a decimal comma, the sheet's own numbers get one too.
 void WriteWithComma(FileCell& cell) {
-  if (cell.mark != FileCell::Mark::kNumber && cell.mark != FileCell::Mark::kFormula) return;
+  if (!IsOwnNumber(cell.mark)) return;
   std::ranges::replace(cell.text, '.', ',');
   cell.mark = FileCell::Mark::kNone;
 }

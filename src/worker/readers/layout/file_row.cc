@@ -14,7 +14,7 @@ namespace weir {
 namespace {
 
 bool IsFilledCell(const FileCell& cell) {
-  return !cell.text.empty() && (cell.text[0] > ' ' || !Trim(cell.text).empty());
+  return HasText(cell.text);
 }
 
 // The rows that tell what the columns hold.
@@ -23,7 +23,7 @@ std::vector<const FileRow*> TellingRows(std::span<const FileRow> rows) {
   for (size_t i = 0; i < rows.size(); ++i) {
     const std::string_view first = rows[i].At(rows[i].FirstFilled());
     const bool is_remark = IsRemark(first) || first.starts_with("# ");
-    if (is_remark && !telling.empty() && rows[i].number > rows[i - 1].number + 1) break;
+    if (is_remark && !telling.empty() && IsSetApart(rows, i)) break;
     if (!is_remark && ReadTotalLabel(first).kind < TotalLabel::Kind::kPlain)
       telling.push_back(&rows[i]);
   }
@@ -60,6 +60,10 @@ std::string FileRow::Quoted() const {
     if (!At(i).empty()) filled.emplace_back(Head(At(i), kLongest));
   }
   return "'" + std::string(Head(Join(filled, " "), kLongest)) + "'";
+}
+
+bool IsSetApart(std::span<const FileRow> rows, size_t row) {
+  return row > 0 && rows[row].number > rows[row - 1].number + 1;
 }
 
 std::string RowSource::Where(uint64_t line) const {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+
 namespace weir {
 
 struct FileCell {
@@ -22,7 +24,21 @@ struct FileCell {
 
   std::string text;
   Mark mark = Mark::kNone;
+
+  bool IsQuoted() const { return mark == Mark::kQuoted; }
+  // Empty text is a value only in quotes.
+  bool IsNull() const { return text.empty() && !IsQuoted(); }
 };
+
+// Whether the file itself gives a cell as a number.
+inline bool IsOwnNumber(FileCell::Mark mark) {
+  return mark == FileCell::Mark::kNumber || mark == FileCell::Mark::kFormula;
+}
+
+// Whether it is more than spaces.
+inline bool HasText(std::string_view text) {
+  return !text.empty() && (text[0] > ' ' || !Trim(text).empty());
+}
 
 // One row of a CSV file or of a sheet.
 struct FileRow {
@@ -41,6 +57,9 @@ struct FileRow {
   // Its start, in quotes, for a message.
   std::string Quoted() const;
 };
+
+// Whether a blank row comes before this one, among rows none of which is blank.
+bool IsSetApart(std::span<const FileRow> rows, size_t row);
 
 // Returns false to stop. The row does not outlast the call.
 using RowVisitor = std::function<bool(const FileRow&)>;

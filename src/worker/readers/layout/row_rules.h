@@ -19,8 +19,7 @@ class RowRules {
     bool is_sparse = false;   // It lacks a value that most rows have.
     bool is_ragged = false;   // It has too few or too many fields.
     bool is_outside = false;  // All that it holds is beside the table.
-    bool is_wider =
-        false;  // It has more values than the table has columns, and a note would explain.
+    bool is_wider = false;    // It has more values than the table's columns and one note.
     bool is_remark = false;
 
     bool Any() const {

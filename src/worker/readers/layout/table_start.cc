@@ -90,11 +90,9 @@ RoleSigns FindRoleSigns(const FileRow& row, FileRows below) {
     } else if (kind == TextKind::kText) {
       signs.has_usual_name |= IsUsualName(text);
       signs.data += IsLikeThoseBelow(text, below, field) ? 1 : 0;
-      signs.repeats += text.size() > 1 && count_below([&](auto it) { return it == text; }) > 0 &&
-                               count_below([&](auto it) { return it == text; }) >
-                                   std::ranges::count(below, row.Quoted(), &FileRow::Quoted)
-                           ? 1
-                           : 0;
+      const auto again = text.size() > 1 ? count_below([&](auto it) { return it == text; }) : 0;
+      if (again > 0 && again > std::ranges::count(below, row.Quoted(), &FileRow::Quoted))
+        ++signs.repeats;
     } else if (under == TextKind::kText) {
       ++(kind == TextKind::kDate ? signs.periods : signs.strays);
     } else {
@@ -204,10 +202,6 @@ RowRole RoleOfFirst(FileRows rows) {
   if (signs.periods > 0) return RowRole::kNames;
   if (signs.strays > 0) return signs.has_usual_name ? RowRole::kNames : RowRole::kUnclear;
   return signs.repeats > 0 && !signs.has_usual_name ? RowRole::kData : RowRole::kAny;
-}
-
-bool IsSetApart(FileRows rows, size_t row) {
-  return row > 0 && rows[row].number > rows[row - 1].number + 1;
 }
 
 TableStart FindTableStart(FileRows rows, bool is_sheet) {

@@ -21,9 +21,6 @@ enum class RowRole : uint8_t {
 // What the first of `rows` is, by how it compares with those below it.
 RowRole RoleOfFirst(std::span<const FileRow> rows);
 
-// Whether a blank row comes before this one.
-bool IsSetApart(std::span<const FileRow> rows, size_t row);
-
 struct TableStart {
   size_t row = 0;
   // The rows above it are a table too, so the file does not say which one is meant.

@@ -9,9 +9,7 @@ namespace {
 
 constexpr std::string_view kCurrencySigns =
     "$ € £ ¥ ￥ ₹ ₩ ₽ ₺ ₪ ₫ ₴ ₦ ₱ ฿ 円 元 US$ A$ AU$ C$ CA$ NZ$ HK$ S$ "
-    "R$ "
-    "MX$ "
-    "NT$";
+    "R$ MX$ NT$";
 constexpr std::string_view kCurrencyWords =
     "kr kr. Fr. zł Kč lei Rs Rs. Rp RM руб. USD EUR GBP CHF JPY CNY RMB CAD AUD NZD HKD SGD SEK "
     "NOK DKK ISK PLN CZK HUF RON BGN TRY RUB UAH INR KRW TWD THB IDR MYR PHP VND ILS AED SAR ZAR "

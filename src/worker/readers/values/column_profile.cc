@@ -57,7 +57,7 @@ void AddAmount(NumberProfile& profile, const std::optional<Amount>& amount, std:
   const bool is_other_unit = !amount->unit.empty() && !SameWord(amount->unit, *profile.unit);
   if (is_other_unit) return profile.misfits.Add(text);
   const NumberShape& shape = amount->shape;
-  const bool is_own = mark == Mark::kNumber || mark == Mark::kFormula;
+  const bool is_own = IsOwnNumber(mark);
   profile.with_unit += amount->unit.empty() ? 0 : 1;
   profile.with_ledger_sign += amount->has_ledger_sign ? 1 : 0;
   profile.needs_rewriting |= !amount->is_plain || shape.grouped;
@@ -126,7 +126,7 @@ void ColumnProfile::AddUnknown(std::string_view text, Mark mark) {
 }
 
 bool ColumnProfile::AddExpected(std::string_view text, Mark mark) {
-  const bool is_own = mark == Mark::kNumber || mark == Mark::kFormula;
+  const bool is_own = IsOwnNumber(mark);
   if (mark == Mark::kText && expected_ != Expected::kDate) return false;
   PlainValues one;
   if (expected_ == Expected::kNone || !one.Add(expected_, text) || !Covers(one)) return false;
@@ -201,7 +201,7 @@ void ColumnProfile::AddAnything(std::string_view text, Mark mark) {
     return;
   }
   const bool may_be_number = mark != Mark::kText;
-  const bool is_own = mark == Mark::kNumber || mark == Mark::kFormula;
+  const bool is_own = IsOwnNumber(mark);
   const std::optional<Amount> point = may_be_number ? ReadAmount(text, '.') : std::nullopt;
   const bool has_separator = !point || point->shape.has_mark || point->shape.grouped;
   // The file's own 1.234 is never a thousand.

@@ -22,10 +22,6 @@ struct NumberShape {
   void Add(const NumberShape& other);
 };
 
-constexpr bool IsDigit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 // `mark` is the decimal separator, '.' or ','. The other one, an apostrophe or a space may part the
 // thousands, or lakhs as in 12,34,567.
 std::optional<NumberShape> ReadNumber(std::string_view text, char mark);

@@ -13,8 +13,8 @@ namespace weir {
 // What some plain values of one kind were like. Each Add is false for any other spelling.
 struct PlainValues {
   enum class Kind : uint8_t { kNone, kNumber, kDate, kBoolean };
-  static constexpr int kMostDigits =
-      15;  // As many as any type of number that could be chosen holds.
+  // As many as any type of number that could be chosen holds.
+  static constexpr int kMostDigits = 15;
 
   // `value` gets its digits, and `scale` how many of them follow the point.
   bool AddNumber(std::string_view text, int64_t& value, int& scale) {
