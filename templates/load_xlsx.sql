@@ -18,6 +18,7 @@
 -- @param trim: boolean = false
 -- @param all_varchar: boolean = false
 -- @param trust_formulas: boolean = false
+-- @param fill_merged: boolean = true
 -- @output result
 SELECT * FROM read_xlsx({{ path }},
   sheet = {{ sheet }}, range = {{ range }},
@@ -25,4 +26,5 @@ SELECT * FROM read_xlsx({{ path }},
   skip_footer = {{ skip_footer }}, totals = {{ totals }}, comment = {{ comment }},
   all_rows = {{ all_rows }}, decimal_separator = {{ decimal_separator }},
   date_format = {{ date_format }}, schema = {{ schema }}, null_values = [{{ null_values }}],
-  trim = {{ trim }}, all_varchar = {{ all_varchar }}, trust_formulas = {{ trust_formulas }});
+  trim = {{ trim }}, all_varchar = {{ all_varchar }}, trust_formulas = {{ trust_formulas }},
+  fill_merged = {{ fill_merged }});

@@ -192,6 +192,9 @@ class Xlsx(ProjectTest):
             self.load(), ["region,net,tax", "East,1,2", "East,3,4", "East,4,6", "West,5,6"]
         )
         self.assertEqual(self.load(range="A5:B5", header=False)[1:], ["East,3"])
+        self.assertEqual(
+            self.load(fill_merged=False), ["region,net,tax", "East,1,2", ",3,4", ",4,6", "West,5,6"]
+        )
 
     def test_a_cover_note_is_not_loaded_in_place_of_the_table(self):
         table = "region,amount\nEast,10"

@@ -30,7 +30,7 @@ const OwnReader* FindOwnReader(std::string_view name) {
   static const std::array<OwnReader, 3> readers = {{
       {"load_csv", ReadCsv, "delimiter encoding quote null_padding " + layout + values},
       {"load_json", ReadJson, "encoding " + values},
-      {"read_xlsx", ReadXlsx, "sheet range trust_formulas " + layout + values},
+      {"read_xlsx", ReadXlsx, "sheet range trust_formulas fill_merged " + layout + values},
   }};
   const auto* found = std::ranges::find(readers, name, &OwnReader::name);
   return found == readers.end() ? nullptr : found;
@@ -45,6 +45,7 @@ void SetOption(ReadOptions& options, const std::string& name, const nlohmann::or
   if (name == "all_varchar") options.all_varchar = value;
   if (name == "all_rows") options.all_rows = value;
   if (name == "trust_formulas") options.trust_formulas = value;
+  if (name == "fill_merged") options.fill_merged = value;
   if (name == "quote") options.quote = value;
   if (name == "comment") options.comment = value.get<std::string>();
   if (name == "totals") options.totals = value;

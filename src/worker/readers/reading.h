@@ -33,6 +33,7 @@ struct ReadOptions {
   bool null_padding = false;
   bool all_rows = false;
   bool trust_formulas = false;
+  bool fill_merged = true;
 
   // By the option `comment`.
   bool IsComment(const FileRow& row) const;

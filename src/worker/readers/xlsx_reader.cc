@@ -74,10 +74,10 @@ const Workbook::Sheet& ChooseSheet(Workbook& workbook, const std::string& wanted
 }
 
 // The same rows, but a formula among the data that was never calculated is an error.
-RowSource WithCalculatedFormulas(const SheetRows& rows, const TableHead& head,
-                                 const LeftOut& left_out) {
-  RowSource checked = rows.source;
-  checked.read = [source = rows.source, has_results = rows.has_results, first = head.first_data_row,
+RowSource WithCalculatedFormulas(const RowSource& source, const std::vector<bool>& has_results,
+                                 const TableHead& head, const LeftOut& left_out) {
+  RowSource checked = source;
+  checked.read = [source, has_results, first = head.first_data_row,
                   left_out](const RowVisitor& visit) {
     source.read([&](const FileRow& row) {
       for (size_t field = 0; field < row.cells.size() && row.number >= first; ++field) {
@@ -118,8 +118,10 @@ std::string ReadXlsx(const ReadOptions& options, FileReading& reading) {
     head->names.resize(rows.width);
     head->patterns = FindPatterns(head->first_rows, rows.width);
     const LeftOut left_out = SurveyBody(rows.source, *head, options, reading);
-    const RowSource source =
-        options.trust_formulas ? rows.source : WithCalculatedFormulas(rows, *head, left_out);
+    // The layout is judged with merged cells filled, or their rows would seem to lack a label.
+    RowSource source = options.fill_merged ? rows.source : rows.unfilled;
+    if (!options.trust_formulas)
+      source = WithCalculatedFormulas(source, rows.has_results, *head, left_out);
     tables.push_back(CopyTable(source, *head, left_out, options, reading));
   }
   if (tables.empty()) throw JobError(empty, "set sheet or range");

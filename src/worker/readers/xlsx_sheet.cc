@@ -72,7 +72,7 @@ struct SpooledSheet {
   Merges merges;
   CellRange range;
 
-  void Read(const RowVisitor& visit) const {
+  void Read(const RowVisitor& visit, bool fills_merged) const {
     std::ifstream file(path, std::ios::binary);
     cereal::BinaryInputArchive archive(file);
     MergeFiller filler(merges);
@@ -88,7 +88,7 @@ struct SpooledSheet {
         row.cells[field].mark = static_cast<FileCell::Mark>(shapes[field] % (1U << kMarkBits));
         rest.remove_prefix(row.cells[field].text.size());
       }
-      filler.Fill(row);
+      if (fills_merged) filler.Fill(row);
       if (CutToRange(row, range) && !visit(row)) return;
     }
   }
@@ -137,8 +137,12 @@ SheetRows ReadSheetRows(Workbook& workbook, const Workbook::Sheet& sheet,
   });
   if (!file.flush()) throw JobError("cannot write the temporary file " + spooled->path);
   std::ranges::sort(spooled->merges, {}, [](const CellRange& merge) { return merge.first.row; });
-  rows.source = {workbook.path(), true,
-                 [spooled](const RowVisitor& visit) { spooled->Read(visit); }};
+  const auto source = [&](bool fills_merged) -> RowSource {
+    return {workbook.path(), true,
+            [=](const RowVisitor& visit) { spooled->Read(visit, fills_merged); }};
+  };
+  rows.source = source(true);
+  rows.unfilled = source(false);
   return rows;
 }
 

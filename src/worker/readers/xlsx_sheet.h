@@ -7,6 +7,7 @@ namespace weir {
 
 struct SheetRows {
   RowSource source;
+  RowSource unfilled;  // The same rows, with a merged cell's value in its first row only.
   size_t width = 0;
   // For each field, whether a formula in it gave something other than 0.
   std::vector<bool> has_results;

@@ -25,6 +25,7 @@ const examples = {
   all_rows: "true or false",
   null_padding: "true or false",
   trust_formulas: "true or false",
+  fill_merged: "true or false",
   null_values: "-999, unknown",
   schema: '{"zip": "VARCHAR"}',
 };
@@ -35,7 +36,7 @@ function optionsFor({ name }: File): Option[] {
   const layout: Option[] = ["header", "header_rows", "skip", "skip_footer", "totals", "comment"];
   const table: Option[] = [...layout, "all_rows", ...shared];
   if (/\.parquet$/i.test(name)) return [];
-  if (/\.xlsx$/i.test(name)) return ["sheet", "range", "trust_formulas", ...table];
+  if (/\.xlsx$/i.test(name)) return ["sheet", "range", "trust_formulas", "fill_merged", ...table];
   if (/\.(json|jsonl|ndjson)(\.gz)?$/i.test(name)) return ["encoding", ...shared];
   return ["delimiter", "encoding", "null_padding", ...table];
 }
