@@ -21,13 +21,14 @@ struct AuditEvent {
   Details details;
 };
 
-// An empty field passes every event.
+// An empty field passes every event. Letters match in any case, in every script.
 struct AuditFilter {
   int64_t before = INT64_MAX;
   std::string event;  // Its start.
   std::string user;
   std::string item;
   std::string text;
+  bool is_partial = false;  // Then `event` and `user` may be any part of theirs, as `text` is.
   int64_t limit = 100;
 };
 

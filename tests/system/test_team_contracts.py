@@ -1,5 +1,7 @@
 """Data contracts: each kind of rule, and each kind of writer."""
 
+import json
+
 from hosting import TeamTest
 
 from project import run_sqlite
@@ -54,6 +56,41 @@ RULES = [
     ("sql", {"sql": "EXISTS (FROM read_text('/etc/hostname'))"}, "cannot call read_text"),
 ]
 
+# Each rule, and why no rows could keep it; None when some could.
+JUDGED = [
+    ("sql", {"sql": "id >"}, "syntax error"),
+    ("sql", {"sql": "coming >"}, "syntax error"),
+    ("sql", {"sql": "id + 1"}, "not true or false"),
+    ("sql", {"sql": "no_such(id)"}, "no_such"),
+    ("sql", {"sql": "id IN (FROM t)"}, "reads only the table data"),
+    ("sql", {"sql": "1 = 2"}, "never true"),
+    ("sql", {"sql": "id > 100 AND data.coming > 0"}, None),
+    ("sql", {"sql": "coming > 0"}, None),
+    ("sql", {"sql": "id > 100"}, None),
+    ("sql", {"sql": "(SELECT count(*) FROM data) > 100"}, None),
+    ("sql", {"sql": "now() > '2999-01-01'"}, None),
+    ("pattern", {"column": "coming", "pattern": "("}, "missing )"),
+    ("range", {"column": "id", "min": "10", "max": "1"}, "minimum is above"),
+    ("range", {"column": "share", "min": "10", "max": "9"}, "minimum is above"),
+    ("range", {"column": "coming", "min": "10", "max": "9"}, "minimum is above"),
+    ("range", {"column": "day", "min": "2024-02-01", "max": "2024-01-31"}, "minimum is above"),
+    ("range", {"column": "price", "min": "12,5"}, "not a number"),
+    ("range", {"column": "day", "max": "soon"}, "soon"),
+    ("range", {"column": "code", "max": "9"}, "not a number or a time"),
+    ("range", {"column": "share", "min": "9", "max": "10"}, None),
+    ("range", {"column": "coming", "min": "2024-01-01"}, None),
+    ("row_count", {"min": "10", "max": "9"}, "minimum is above"),
+    ("row_count", {"min": "10", "max": "10"}, None),
+    ("accepted_values", {"column": "id", "values": ["1", "one"]}, "not a number"),
+    ("accepted_values", {"column": "day", "values": ["2024-13-01"]}, "2024-13-01"),
+    ("accepted_values", {"column": "price", "values": ["1", "2.5"]}, None),
+    ("freshness", {"column": "id", "hours": 1}, "id is INTEGER"),
+    ("freshness", {"column": "day", "hours": 1}, None),
+    ("columns", {"schema": [{"name": "id", "type": "NO_TYPE"}]}, "NO_TYPE"),
+    ("columns", {"schema": [ID, {"name": "id", "type": "DATE"}]}, "two types"),
+    ("columns", {"schema": [{"name": "id", "type": "BIGINT"}, {"name": "coming"}]}, None),
+]
+
 
 class TeamContracts(TeamTest):
     def written(self, sql):
@@ -94,6 +131,34 @@ class TeamContracts(TeamTest):
                 400, text, self.admin.put, "workspace/contract", {"rules": [UNIQUE, rule]}, id=rows
             )
 
+    def test_a_rule_that_can_never_hold_is_refused(self):
+        rows = self.written(ROWS)
+
+        def save(*rules):
+            return self.admin.put("workspace/contract", {"rules": rules}, id=rows)
+
+        for kind, rule, why in JUDGED:
+            with self.subTest(kind, **rule):
+                if why is None:
+                    self.assertEqual(len(save(UNIQUE, {"kind": kind} | rule)["rules"]), 2)
+                else:
+                    refusal = self.refused(400, why, save, UNIQUE, {"kind": kind} | rule)
+                    self.assertRegex(refusal["message"], r"^rule 2, '.+', can never hold: ")
+        retyped = {"kind": "columns", "schema": [{"name": "code", "type": "BIGINT"}]}
+        self.assertEqual(
+            len(save(retyped, {"kind": "range", "column": "code", "max": "9"})["rules"]), 2
+        )
+
+    def test_a_stored_rule_that_can_never_hold_still_opens(self):
+        rows = self.written(ROWS)
+        self.admin.put("workspace/contract", {"rules": [UNIQUE]}, id=rows)
+        rules = [{"kind": "range", "severity": "error", "column": "id", "min": "9", "max": "1"}]
+        stored = json.dumps({"rules": rules})
+        run_sqlite(self.server.data / "weir.db", f"UPDATE definitions SET text = '{stored}'")
+        self.assertEqual(self.admin.get("workspace/contract", id=rows)["rules"], rules)
+        saved = self.admin.put("workspace/contract", {"rules": [*rules, UNIQUE]}, id=rows)
+        self.assertEqual(len(saved["rules"]), 2)
+
     def test_a_proposal_holds_for_the_rows_that_it_came_from(self):
         rows = self.written(
             "SELECT i AS id, ['a', 'b'][1 + i % 2] AS kind, nullif(i, 3) - 5 AS n, now() AS seen,"
@@ -105,7 +170,8 @@ class TeamContracts(TeamTest):
         for rule in [("unique", ["id"]), ("accepted_values", "kind"), ("freshness", "seen")]:
             self.assertIn(rule, rules)
         self.assertEqual([kind for kind, column in rules if column in ("n", "none")], [])
-        self.assertEqual(self.admin.put("workspace/contract", proposal, id=rows), proposal)
+        saved = self.admin.put("workspace/contract", proposal, id=rows)
+        self.assertEqual(saved["rules"], proposal["rules"])
         self.assertEqual(self.findings(self.admin.write(self.script)), [])
 
     def test_a_breach_keeps_the_old_rows_and_a_warning_does_not(self):

@@ -131,7 +131,8 @@ class TeamScripts(TeamTest):
         first = admin.write(script)
         self.assertEqual((first["status"], first["rows"], first["by"]), ("ok", 1, "admin"))
         totals = first["datasource"]
-        self.assertIn("Totals", admin.get("workspace/item", id=totals)["description"])
+        origin = admin.get("workspace/datasource", id=totals)["origin"]
+        self.assertEqual(origin["item_name"], "Totals")
         admin.call("PATCH", "workspace/item", {"description": "Mine"}, id=totals)
         admin.change(script, sql="SELECT n + 1 AS n FROM totals")
         runs = [admin.post("workspace/run", id=script) for _ in range(4)]
@@ -188,6 +189,29 @@ class TeamScripts(TeamTest):
         self.assertEqual(admin.write(written)["item"], script)
         admin.change(script, target={"folder": self.sales, "name": "other"})
         self.refused(400, "no longer does", admin.write, written)
+
+    def test_a_takeover_changes_the_writer_everywhere(self):
+        admin = self.serve()
+        old = admin.script(self.sales, "Old", "SELECT 1", "t")
+        written = admin.write(old)["datasource"]
+        described = {"description": "Written by the SQL script 'Old'."}
+        admin.call("PATCH", "workspace/item", described, id=written)
+        new = admin.script(self.sales, "New", "SELECT 2", "t")
+        self.assertEqual(admin.write(new)["datasource"], written)
+        now = admin.get("workspace/datasource/named", folder=self.sales, name="T")["datasource"]
+        self.assertEqual((now["origin"]["item"], now["item"]["description"]), (new, ""))
+        edges = admin.get("workspace/lineage")["edges"]
+        self.assertEqual([edge["from"] for edge in edges if edge["to"] == written], [new])
+
+    def test_a_restore_can_keep_the_datasource(self):
+        admin = self.serve()
+        script = admin.script(self.sales, "s", "SELECT 1")
+        target = {"folder": self.sales, "name": "t"}
+        admin.change(script, sql="SELECT 2", target=target)
+        kept = admin.post("workspace/script/restore", id=script, version=1, keep_target="true")
+        self.assertEqual((kept["content"]["sql"], kept["content"]["target"]), ("SELECT 1", target))
+        whole = admin.post("workspace/script/restore", id=script, version=1)
+        self.assertNotIn("target", whole["content"])
 
     def test_long_values_are_cut_before_they_reach_the_server(self):
         admin = self.serve()

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "app/editor/browsing.h"
 #include "app/last_results.h"
@@ -148,11 +150,113 @@ void Check(Probe& probe, const Rule& rule, int64_t now, Finding& finding) {
   }
 }
 
+// Cast, so that a text that is no such value fails here and not only at the first row.
+std::string TypedValue(const Column& column, const std::string& text) {
+  const std::string value = ComparedValue(column, text);
+  return value.ends_with('\'') ? value + "::" + column.type : value;
+}
+
+// `column` is null if its type is not known, and the bounds then say whether they are numbers.
+void JudgeBounds(Probe& probe, const Column* column, const Rule& rule) {
+  const std::string& first = rule.min.empty() ? rule.max : rule.min;
+  const std::string& last = rule.max.empty() ? rule.min : rule.max;
+  const Column guessed{rule.column,
+                       Coerce(Value::Text(first), Value::Kind::kNumber) ? "DOUBLE" : "TIMESTAMPTZ"};
+  if (column == nullptr) column = &guessed;
+  OutOfRange(*column, rule);
+  const std::string is_empty = TypedValue(*column, first) + " > " + TypedValue(*column, last);
+  if (probe.Ask("SELECT " + is_empty).rows.at(0).at(0) == "true")
+    throw Error::Failed("its minimum is above its maximum");
+}
+
+void JudgeSchema(Probe& probe, const Rule& rule) {
+  std::map<std::string, std::string> types;
+  for (const Rule::Expected& expected : rule.schema) {
+    if (expected.name.empty()) throw Error::Failed("a column has no name");
+    const Column* column = FindColumn(probe, expected.name);
+    if (expected.type.empty() || IsOneOf(expected.type, "DECIMAL ENUM STRUCT MAP UNION")) continue;
+    const std::string type =
+        column != nullptr && SameWord(column->type, expected.type)
+            ? column->type
+            : probe.AskGuarded(fmt::format("SELECT CAST(NULL AS {}\n)", expected.type))
+                  .columns.at(0)
+                  .type;
+    if (types.emplace(Lower(expected.name), type).first->second != type)
+      throw Error::Failed(expected.name + " is given two types");
+  }
+}
+
+void JudgeExpression(Probe& probe, const Rule& rule, bool knows_types) {
+  const std::string alone = fmt::format("SELECT ({}\n) IS TRUE", rule.sql);
+  try {
+    Breaking(probe, rule);
+  } catch (const Error& error) {
+    // A refusal is about the text alone, and a failure may be about the columns.
+    const std::string_view why = error.what();
+    const auto says = [&](const char* part) { return why.find(part) != std::string_view::npos; };
+    const bool lacks_column = says("Referenced column") || says("does not have a column");
+    if (error.kind() != Error::Kind::kFailed || (knows_types && !lacks_column)) throw;
+    return;
+  }
+  std::optional<std::string> value;
+  try {
+    if (probe.IsConstant(alone)) value = probe.AskGuarded(alone).rows.at(0).at(0);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kInterrupted) throw;  // Otherwise it names a column.
+  }
+  if (value == "false") throw Error::Failed("it is never true");
+}
+
+// Throws the reason why no rows could keep the rule. A column that is not there may yet come.
+void Judge(Probe& probe, const Rule& rule, bool knows_types) {
+  const Column* column = knows_types ? FindColumn(probe, rule.column) : nullptr;
+  if (rule.kind == "columns") {
+    JudgeSchema(probe, rule);
+  } else if (rule.kind == "sql") {
+    JudgeExpression(probe, rule, knows_types);
+  } else if (rule.kind == "pattern") {
+    probe.Ask(fmt::format("SELECT regexp_full_match('', {})", QuoteText(rule.pattern)));
+  } else if (rule.kind == "range") {
+    JudgeBounds(probe, column, rule);
+  } else if (rule.kind == "row_count") {
+    const Column count{"rows", "BIGINT"};
+    JudgeBounds(probe, &count, rule);
+  } else if (column != nullptr && rule.kind == "freshness") {
+    CheckFreshness(probe, rule, 0);
+  } else if (column != nullptr && (IsNumeric(*column) || IsTemporal(*column))) {
+    std::vector<std::string> values = {"NULL"};
+    for (const std::string& value : rule.values) values.push_back(TypedValue(*column, value));
+    if (values.size() > 1) probe.Ask(fmt::format("SELECT len([{}])", Join(values, ", ")));
+  }
+}
+
+// Whether a rule asks for a column in another type than it has, and so for rows of a new shape.
+bool ChangesTypes(Probe& probe, const std::vector<Rule>& contract) {
+  for (const Rule& rule : contract) {
+    for (const Rule::Expected& expected : rule.schema) {
+      const Column* column = FindColumn(probe, expected.name);
+      try {
+        if (column != nullptr && !HasType(probe, *column, expected.type)) return true;
+      } catch (const Error& error) {
+        if (error.kind() == Error::Kind::kInterrupted) throw;  // Otherwise it is no type at all.
+      }
+    }
+  }
+  return false;
+}
+
+Relation WithoutRows(const std::string& schema) {
+  std::vector<std::string> columns;
+  for (const auto& [name, type] : DatasourceRecord{.schema = schema}.Columns())
+    columns.push_back(fmt::format("CAST(NULL AS {}) AS {}", type, QuoteName(name)));
+  return {.sql = fmt::format("SELECT {} LIMIT 0", columns.empty() ? "NULL" : Join(columns, ", "))};
+}
+
 }  // namespace
 
 Probe::Probe(const Caller& caller, const std::string& path, const std::string& schema)
     : folder_(NewWorkFolder(caller.team)),
-      stored_{path, schema},
+      stored_(path.empty() ? WithoutRows(schema) : Relation{path, schema}),
       worker_(Reading(caller, std::vector{stored_}, *folder_).settings()),
       warm_(caller.team.warm.get()) {
   for (auto& [name, type] : DatasourceRecord{.schema = schema}.Columns())
@@ -176,6 +280,11 @@ Rows Probe::AskGuarded(const std::string& sql) {
   return Ask(query.sql().text());
 }
 
+bool Probe::IsConstant(const std::string& sql) {
+  const AdHocQuery query({"", sql}, warm_, [&]() -> Worker& { return worker_; });
+  return query.facts().tables.empty() && query.facts().volatility.empty();
+}
+
 std::vector<Finding> CheckRules(Probe& probe, const std::vector<Rule>& rules, int64_t now) {
   std::vector<Finding> findings;
   for (size_t i = 0; i < rules.size(); ++i) {
@@ -184,6 +293,26 @@ std::vector<Finding> CheckRules(Probe& probe, const std::vector<Rule>& rules, in
     if (!finding.message.empty()) findings.push_back(std::move(finding));
   }
   return findings;
+}
+
+void RequireKeepable(Probe& probe, const std::vector<Rule>& contract,
+                     const std::vector<Rule>& stored) {
+  std::set<std::string> kept;
+  for (const Rule& rule : stored) kept.insert(WriteContract({rule}));
+  const bool knows_types = !ChangesTypes(probe, contract);
+  std::vector<Diagnostic> problems;
+  for (size_t i = 0; i < contract.size(); ++i) {
+    try {
+      if (!kept.contains(WriteContract({contract[i]}))) Judge(probe, contract[i], knows_types);
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kInterrupted) throw;
+      problems.push_back(
+          Diagnose("impossible-rule", {},
+                   fmt::format("rule {}, '{}', can never hold: {}", i + 1, contract[i].Title(),
+                               Split(error.what(), '\n').at(0))));
+    }
+  }
+  if (!problems.empty()) throw Error(Error::Kind::kRefused, std::move(problems));
 }
 
 std::string ToJson(const std::vector<Finding>& findings) {

@@ -6,6 +6,7 @@
 #include "app/team/catalog.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "workspace/datasources.h"
 
 namespace weir {
 namespace {
@@ -57,6 +58,19 @@ void ProposeFor(Probe& probe, const Column& column, int64_t now, std::vector<Rul
   if (!likely.kind.empty() && CheckRules(probe, {likely}, now).empty()) rules.push_back(likely);
 }
 
+void JudgeContract(const Caller& caller, const std::string& datasource,
+                   const std::vector<Rule>& rules) {
+  const std::string schema = [&] {
+    const Desk desk(caller);
+    desk.Require(datasource, "datasource", Level::kEdit);
+    return FindDatasource(desk.records(), datasource).value_or(DatasourceRecord()).schema;
+  }();
+  InTurn(caller.team.queries, caller, [&] {
+    Probe probe(caller, "", schema);
+    RequireKeepable(probe, rules, GetContract(caller, datasource));
+  });
+}
+
 }  // namespace
 
 std::vector<Rule> GetContract(const Caller& caller, const std::string& datasource) {
@@ -67,6 +81,7 @@ std::vector<Rule> GetContract(const Caller& caller, const std::string& datasourc
 
 void SetContract(const Caller& caller, const std::string& datasource,
                  const std::vector<Rule>& rules) {
+  if (!rules.empty()) JudgeContract(caller, datasource, rules);
   Desk desk(caller, kToChange);
   const Item item = desk.Require(datasource, "datasource", Level::kEdit);
   const std::string text = rules.empty() ? "" : WriteContract(rules);

@@ -10,6 +10,7 @@
 namespace weir {
 
 std::vector<Rule> GetContract(const Caller& caller, const std::string& datasource);
+// Refuses a new rule that no rows could keep.
 void SetContract(const Caller& caller, const std::string& datasource,
                  const std::vector<Rule>& rules);
 

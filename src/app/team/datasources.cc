@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "app/code_help.h"
+#include "app/team/contract_checks.h"
 #include "app/team/schedules.h"
 #include "app/team/work.h"
 #include "app/team/writes.h"
@@ -27,18 +28,30 @@ std::optional<Item> FindReplaced(const Desk& desk, const Upload& upload) {
   return there;
 }
 
-// The query of the template that a source node with this file would use.
-Relation LoadOf(const std::string& path, const Upload& upload) {
+const Definition& LoaderFor(const std::string& file_name, Flow& flow) {
+  Problems problems;
+  const Definition* loader = Library(flow, problems).ForSource(Value::Text(file_name));
+  if (loader != nullptr) return *loader;
+  throw Error::Refused(problems.all().at(0).message,
+                       "it must end in .csv, .tsv, .json, .jsonl, .ndjson, .parquet or .xlsx");
+}
+
+// The query of the template that a source node with this file would use, once it is in `folder`.
+Relation LoadOf(const std::string& folder, const Upload& upload) {
+  // Readers tell its format and its compression by its name.
+  const std::string name = CheckedName(upload.file_name);
+  const std::string extension = ExtensionOf(name);
+  const std::string inner =
+      extension == "gz" ? ExtensionOf(name.substr(0, name.rfind('.'))) + "." : "";
+  const std::string path = fmt::format("{}/upload.{}{}", folder, inner, extension);
   Flow flow;
   Problems problems;
-  const Definition* definition = Library(flow, problems).ForSource(Value::Text(upload.file_name));
   Arguments arguments{.values = upload.options};
   arguments.values.Put("connection") = {};
   arguments.values.Put("path") = Value::Text(path);
   VariableResolver variables(flow.variables, problems);
-  const CompiledNode node = definition != nullptr
-                                ? Compile(*definition, arguments, nullptr, variables, problems)
-                                : CompiledNode();
+  const CompiledNode node =
+      Compile(LoaderFor(upload.file_name, flow), arguments, nullptr, variables, problems);
   if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
   return {.sql = node.queries.at(0).sql.text(), .files = {{path, path}}};
 }
@@ -87,9 +100,23 @@ Datasource GetDatasource(const Caller& caller, const std::string& id) {
   datasource.record = FindDatasource(desk.records(), id).value_or(DatasourceRecord());
   for (const auto& [name, type] : datasource.record.Columns())
     datasource.columns.push_back({name, NameInScript(name, vocabulary), type});
-  if (const std::optional<Item> origin = desk.FindVisible(datasource.record.origin.item))
-    datasource.origin_name = origin->name;
+  Origin& origin = datasource.record.origin;
+  const std::optional<Item> source = desk.FindVisible(origin.item);
+  if (source) datasource.origin_name = source->name;
+  const bool may_know =
+      source && (source->kind != "connection" || desk.access().In(source->folder).connect);
+  if (origin.kind != "upload" && !may_know) origin = {origin.kind, origin.item};
   return datasource;
+}
+
+std::optional<Datasource> DatasourceNamed(const Caller& caller, const std::string& folder,
+                                          const std::string& name) {
+  const std::optional<Item> item = [&] {
+    const Desk desk(caller);
+    desk.Require(folder, "folder", Level::kView);
+    return FindItem(desk.records(), folder, "datasource", std::string(Trim(name)));
+  }();
+  return item ? std::optional(GetDatasource(caller, item->id)) : std::nullopt;
 }
 
 Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin origin) {
@@ -108,8 +135,8 @@ Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin ori
   RequireOrigin(desk, origin);
   // Each run then writes it, with the runner's rights, and fails if it cannot.
   if (IsOneOf(origin.kind, "flow extract"))
-    SwitchOffSchedules(desk, desk.Require(origin.item, origin.kind, Level::kEdit),
-                       "added a datasource to");
+    SwitchOffDirectSchedules(desk, desk.Require(origin.item, origin.kind, Level::kEdit),
+                             "added a datasource to");
   const Item item = desk.Create("datasource", wanted.folder, wanted.name, wanted.description,
                                 {{"origin", origin.kind}, {"of", origin.subject}});
   PutDatasource(desk.records(), item.id, {.origin = origin});
@@ -118,15 +145,21 @@ Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin ori
   return GetDatasource(caller, item.id);
 }
 
+std::vector<Parameter> ReadOptionsFor(const std::string& file_name) {
+  Flow flow;
+  std::vector<Parameter> options = LoaderFor(file_name, flow).parameters;
+  // An upload has no folders of its own, which hive_partitioning would read.
+  std::erase_if(options, [](const Parameter& option) {
+    return IsOneOf(option.name, "connection path hive_partitioning");
+  });
+  return options;
+}
+
 Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
   FindReplaced(Desk(caller), upload);
   const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
-  // Readers tell its format and its compression by its name.
   const std::string name = CheckedName(upload.file_name);
-  const std::string extension = ExtensionOf(name);
-  const std::string inner =
-      extension == "gz" ? ExtensionOf(name.substr(0, name.rfind('.'))) + "." : "";
-  const Relation load = LoadOf(fmt::format("{}/upload.{}{}", *folder, inner, extension), upload);
+  const Relation load = LoadOf(*folder, upload);
   ActiveRun run{{.id = NewId(), .user = caller.user.name, .started = caller.team.now()}};
   upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
   const auto find_target = [&](Desk& desk) {
@@ -140,8 +173,8 @@ Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
   };
   try {
     InTurn(caller.team.runs, caller, [&] {
-      Publish(caller, Load(caller, load, *folder, name), {.kind = "upload", .subject = name}, run,
-              find_target);
+      Publish(caller, Load(caller, load, *folder, name),
+              {.kind = "upload", .scope = upload.options_json, .subject = name}, run, find_target);
     });
   } catch (const Error& error) {
     // The datasource's page then shows the rows that broke its contract.
@@ -149,6 +182,18 @@ Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
     throw;
   }
   return GetDatasource(caller, run.datasource);
+}
+
+UploadPreview PreviewUpload(const Caller& caller, const Upload& upload) {
+  Desk(caller).Require(upload.wanted.folder, "folder", Level::kEdit);
+  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
+  const Relation load = LoadOf(*folder, upload);
+  upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
+  return InTurn(caller.team.queries, caller, [&] {
+    const Written written = Load(caller, load, *folder, CheckedName(upload.file_name));
+    return UploadPreview{Probe(caller, written.path, written.schema).Ask("FROM data LIMIT 20"),
+                         written.rows, written.notes};
+  });
 }
 
 }  // namespace weir

@@ -41,10 +41,13 @@ void Save(Desk& desk, Item& item, ScriptVersion version, const char* event) {
   if (content.target_name.empty() && !GroupsOf(desk, item.id).empty())
     throw Error::Conflict("a flow group runs it, so it must write a datasource",
                           "take it out of the group first");
-  if (content.sql.text != before.content.sql.text ||
-      content.sql.connection != before.content.sql.connection ||
-      content.target_folder != before.content.target_folder)
-    SwitchOffSchedules(desk, item, "changed");
+  if (content.sql.text != before.content.sql.text) {
+    SwitchOffSchedules(desk, item, "changed the SQL of");
+  } else if (content.sql.connection != before.content.sql.connection) {
+    SwitchOffSchedules(desk, item, "changed the connection of");
+  } else if (content.target_folder != before.content.target_folder) {
+    SwitchOffSchedules(desk, item, "changed the target folder of");
+  }
   desk.Touch(item);
   AddVersion(desk.records(), item.id,
              {before.number + 1, item.updated, item.updated_by, content, version.tables},
@@ -124,10 +127,17 @@ ScriptContent GetScriptVersion(const Caller& caller, const std::string& id, int6
   return RequireVersion(desk, desk.Require(id, "script", Level::kView), version).content;
 }
 
-Script RestoreScript(const Caller& caller, const std::string& id, int64_t version) {
+Script RestoreScript(const Caller& caller, const std::string& id, int64_t version,
+                     bool keep_target) {
   Desk desk(caller, kToChange);
   Item item = desk.Require(id, "script", Level::kEdit);
-  Save(desk, item, RequireVersion(desk, item, version), "script.restore");
+  ScriptVersion restored = RequireVersion(desk, item, version);
+  if (keep_target) {
+    const ScriptContent current = CurrentVersion(desk.records(), id).content;
+    restored.content.target_folder = current.target_folder;
+    restored.content.target_name = current.target_name;
+  }
+  Save(desk, item, std::move(restored), "script.restore");
   desk.Commit();
   return DescribeScript(desk, item);
 }

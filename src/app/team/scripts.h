@@ -28,7 +28,9 @@ Script GetScript(const Caller& caller, const std::string& id);
 Script SaveScript(const Caller& caller, const std::string& id, int64_t version,
                   const ScriptContent& content);
 ScriptContent GetScriptVersion(const Caller& caller, const std::string& id, int64_t version);
-Script RestoreScript(const Caller& caller, const std::string& id, int64_t version);
+// With `keep_target` the script goes on writing the datasource that it writes now, or none.
+Script RestoreScript(const Caller& caller, const std::string& id, int64_t version,
+                     bool keep_target);
 
 // The script that last wrote a datasource, while it still names it.
 std::optional<Item> WriterOf(StateDatabase& records, const Item& datasource);

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "app/team/catalog.h"
 #include "app/team/contract_checks.h"
 #include "app/team/hosted_flows.h"
 #include "app/team/scripts.h"
@@ -41,7 +42,8 @@ Order ReadOrder(const Desk& desk, const std::string& id) {
   return {item, {{}, item.folder, item.name}, OriginOf(desk, item)};
 }
 
-std::unique_ptr<Reading> Read(const Caller& caller, const Order& order, const std::string& folder) {
+std::unique_ptr<Reading> Read(const Caller& caller, const Order& order, const std::string& folder,
+                              ActiveRun& run) {
   const Origin& origin = order.origin;
   if (origin.kind == "script") return std::make_unique<Reading>(caller, order.content.sql, folder);
   if (origin.kind == "query")
@@ -49,7 +51,11 @@ std::unique_ptr<Reading> Read(const Caller& caller, const Order& order, const st
   if (origin.kind == "table")
     return std::make_unique<Reading>(caller, origin.item,
                                      TableAddress{origin.scope, origin.subject}, folder);
-  return ReadHostedOutput(caller, origin, folder);
+  const HostedFlow flow = OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope);
+  const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+    run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
+  });
+  return ReadHostedOutput(caller, flow, origin, folder);
 }
 
 Item TargetOf(Desk& desk, const Order& order) {
@@ -59,10 +65,17 @@ Item TargetOf(Desk& desk, const Order& order) {
       throw Error::Conflict("a script has overwritten it meanwhile");
     return now.item;
   }
-  if (std::optional<Item> target = FindTarget(desk, order.content)) return *target;
-  return desk.Create("datasource", order.content.target_folder, order.content.target_name,
-                     fmt::format("Written by the SQL script '{}'.", now.item.name),
-                     {{"origin", "script"}});
+  std::optional<Item> target = FindTarget(desk, order.content);
+  if (!target) {
+    return desk.Create("datasource", order.content.target_folder, order.content.target_name, "",
+                       {{"origin", "script"}});
+  }
+  // Earlier releases named the first writer in the description, which a takeover makes untrue.
+  if (OriginOf(desk, *target).item != order.item.id &&
+      target->description.starts_with("Written by the SQL script '") &&
+      target->description.ends_with("'."))
+    target->description.clear();
+  return *target;
 }
 
 void Write(const Caller& caller, const Order& order, ActiveRun& run) {
@@ -76,22 +89,20 @@ void Write(const Caller& caller, const Order& order, ActiveRun& run) {
                std::move(details));
   };
   try {
-    if (is_script) run.sources = {"unknown"};  // A refusal may suggest any name that the user sees.
-    reading = Read(caller, order, *folder);
-    run.sources.clear();
+    reading = Read(caller, order, *folder, run);
+    std::ranges::copy(reading->Sources(), std::back_inserter(run.sources));
     run.trace.inputs = reading->Inputs();
     if (caller.team.settings.HasOpenLineage()) run.trace.columns = reading->Columns();
-    if (is_script) {
-      for (const Item& item : reading->datasources()) run.sources.push_back(item.id);
-      if (reading->connection()) run.sources.push_back(order.content.sql.connection);
-    }
     const Written written = StoreRows(*reading, *folder);
     Publish(caller, written, order.origin, run, [&](Desk& desk) {
       audit(desk, {{"rows", std::to_string(written.rows)}});
       return TargetOf(desk, order);
     });
   } catch (const Error& error) {
-    audit(Desk(caller), {{"failed", Told(error)}});
+    const Desk desk(caller);
+    if (!reading)
+      std::ranges::copy(DatasourcesNamedBy(desk, error), std::back_inserter(run.sources));
+    audit(desk, {{"failed", Told(error)}});
     throw;
   }
 }
@@ -107,7 +118,7 @@ void CheckContract(const Caller& caller, const std::string& path, const Written&
   if (errors < findings.size())
     run.notes.push_back("Its contract gave " + Counted(findings.size() - errors, "warning") + ".");
   if (errors == 0) return;
-  run.sources.clear();  // The message quotes no value.
+  run.sources = {run.datasource};  // The message quotes only its rule.
   const std::string first = std::ranges::find(findings, true, &Finding::is_error)->title;
   throw Error(
       Error::Kind::kFailed,
@@ -180,6 +191,12 @@ void RequireOrigin(const Desk& desk, const Origin& origin) {
   }
 }
 
+std::vector<std::string> SourcesOfWrite(const Desk& desk, const Item& item) {
+  if (item.kind == "datasource") return {OriginOf(desk, item).item};
+  const ScriptContent content = CurrentVersion(desk.records(), item.id).content;
+  return {item.id, content.target_folder, content.sql.connection};
+}
+
 void RequireWrite(const Desk& desk, const Item& item) {
   desk.Require(item, Level::kRun);
   if (item.kind == "datasource") {
@@ -197,6 +214,8 @@ void RequireWrite(const Desk& desk, const Item& item) {
 }
 
 void PerformWrite(const Caller& caller, ActiveRun& run) {
+  if (const Desk desk(caller); const std::optional<Item> item = desk.FindVisible(run.item))
+    run.sources = SourcesOfWrite(desk, *item);
   for (bool is_done = false; !is_done;) {
     const std::string key = ReadOrder(Desk(caller), run.item).Key();
     const std::shared_ptr<void> alone = caller.team.writes.Wait(key);
@@ -208,6 +227,7 @@ void PerformWrite(const Caller& caller, ActiveRun& run) {
                                 order.content.target_name)
                            .value_or(Item())
                            .id;
+      run.sources = SourcesOfWrite(desk, order.item);
       run.trace.sql = order.origin.kind == "query" ? order.origin.subject : order.content.sql.text;
       Begin(desk, order.item, run);
       Write(caller, order, run);

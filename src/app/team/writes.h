@@ -32,6 +32,8 @@ void Publish(const Caller& caller, const Written& written, const Origin& origin,
 void RequireOrigin(const Desk& desk, const Origin& origin);
 // Throws unless the user may have this script or datasource written now.
 void RequireWrite(const Desk& desk, const Item& item);
+// The items that a write of this script or datasource may tell of, before it has read anything.
+std::vector<std::string> SourcesOfWrite(const Desk& desk, const Item& item);
 // Waits for earlier writes of the same datasource, and for a turn.
 void PerformWrite(const Caller& caller, ActiveRun& run);
 

@@ -20,7 +20,11 @@ Json EncodeDatasource(const Datasource& datasource) {
   Json from = {{"kind", origin.kind}};
   PutText(from, "item", origin.item);
   PutText(from, "item_name", datasource.origin_name.value_or(""));
-  PutText(from, KeysOfOrigin(origin.kind).first, origin.scope);
+  if (origin.kind != "upload") {
+    PutText(from, KeysOfOrigin(origin.kind).first, origin.scope);
+  } else if (!origin.scope.empty()) {
+    from["options"] = ParseJson(origin.scope);
+  }
   PutText(from, KeysOfOrigin(origin.kind).second, origin.subject);
   Json json = {{"item", Encode(datasource.shown)},
                {"columns", EncodeAll(datasource.columns)},
@@ -76,21 +80,61 @@ Answer OnCreateDatasource(const Caller& caller, const Call& call) {
       {from.at("kind"), from.value("item", ""), from.value(scope, ""), from.value(subject, "")}));
 }
 
-Answer OnUploadDatasource(const Caller& caller, const Call& call) {
-  const Json options = ParseJson(call["options"].empty() ? "{}" : call["options"]);
+// Those of the file that is being replaced, as far as the new one's format has them.
+Json KeptReadOptions(const Caller& caller, const Call& call) {
+  Json options = Json::object();
+  const std::optional<Datasource> replaced = DatasourceNamed(caller, call["folder"], call["name"]);
+  const Origin origin = replaced ? replaced->record.origin : Origin();
+  if (origin.kind != "upload" || origin.scope.empty()) return options;
+  const Json kept = ParseJson(origin.scope);
+  for (const Parameter& option : ReadOptionsFor(call["file"])) {
+    if (kept.contains(option.name)) options[option.name] = kept[option.name];
+  }
+  return options;
+}
+
+Upload DecodeUpload(const Caller& caller, const Call& call) {
+  const bool replace = call["replace"] == "true";
+  const Json options = !call["options"].empty() ? ParseJson(call["options"])
+                       : replace                ? KeptReadOptions(caller, call)
+                                                : Json::object();
   if (!options.is_object()) throw Error::Refused("'options' is a JSON object");
-  return EncodeDatasource(
-      UploadDatasource(caller, {{.folder = call["folder"], .name = call["name"]},
-                                call["file"],
-                                call["replace"] == "true",
-                                DecodeValue(options),
-                                [&](const File& file) { call.ReadInto(file); }}));
+  return {{.folder = call["folder"], .name = call["name"]},
+          call["file"],
+          replace,
+          DecodeValue(options),
+          options.empty() ? "" : Dump(options),
+          [&call](const File& file) { call.ReadInto(file); }};
+}
+
+Answer OnUploadDatasource(const Caller& caller, const Call& call) {
+  return EncodeDatasource(UploadDatasource(caller, DecodeUpload(caller, call)));
+}
+
+Answer OnListReadOptions(const Caller& /*caller*/, const Call& call) {
+  const auto encode = [](const Parameter& option) {
+    return Json{{"name", option.name},
+                {"type", option.is_list ? "list" : Split(option.written_type, '(').at(0)},
+                {"choices", option.arguments},
+                {"default", Encode(option.default_value.value_or(Value()))}};
+  };
+  return Json{{"options", EncodeEach(ReadOptionsFor(call["file"]), encode)}};
+}
+
+Answer OnPreviewUpload(const Caller& caller, const Call& call) {
+  const UploadPreview preview = PreviewUpload(caller, DecodeUpload(caller, call));
+  return Json{{"table", EncodePage({preview.first, preview.rows})}, {"notes", preview.notes}};
 }
 
 Answer OnGetDatasource(const Caller& caller, const Call& call) {
   Datasource datasource = GetDatasource(caller, call["id"]);
   for (SqlName& column : datasource.columns) column.sql = SpeltFor(call["engine"], column.sql);
   return EncodeDatasource(datasource);
+}
+
+Answer OnFindDatasource(const Caller& caller, const Call& call) {
+  const std::optional<Datasource> found = DatasourceNamed(caller, call["folder"], call["name"]);
+  return found ? Json{{"datasource", EncodeDatasource(*found)}} : Json::object();
 }
 
 template <Answer (*kAnswer)(Browser&, const Json&)>
@@ -121,7 +165,7 @@ Answer OnUpdateView(const Caller& caller, const Call& call) {
 }
 
 Answer OnGetExport(const Caller& caller, const Call& call) {
-  return Encode(caller.team.exports->Get(call["id"], caller.user.id));
+  return Encode(GetExport(caller, call["id"]));
 }
 
 Answer OnDiscardExport(const Caller& caller, const Call& call) {
@@ -130,7 +174,7 @@ Answer OnDiscardExport(const Caller& caller, const Call& call) {
 }
 
 Answer OnDownloadExportFile(const Caller& caller, const Call& call) {
-  const ExportedFile file = caller.team.exports->Get(call["id"], caller.user.id);
+  const ExportedFile file = GetExport(caller, call["id"]);
   if (file.status != "ok") throw Error::Conflict("the export has no file: it is " + file.status);
   // Without the mark, a spreadsheet reads UTF-8 as the machine's own code page.
   return Answer::Download(file.path(), file.name, file.format == "csv" ? "\xEF\xBB\xBF" : "");
@@ -142,7 +186,10 @@ TeamOperations DatasourceOperations() {
   return {{"listDatasources", OnListDatasources},
           {"createDatasource", OnCreateDatasource},
           {"uploadDatasource", OnUploadDatasource},
+          {"listReadOptions", OnListReadOptions},
+          {"previewUpload", OnPreviewUpload},
           {"getDatasource", OnGetDatasource},
+          {"findDatasource", OnFindDatasource},
           {"getDatasourceRows", OnBrowse<AnswerPage>},
           {"getDatasourceProfile", OnBrowse<AnswerProfile>},
           {"getDatasourceChart", OnBrowse<AnswerChart>},

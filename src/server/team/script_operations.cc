@@ -64,7 +64,8 @@ Answer OnGetScriptVersion(const Caller& caller, const Call& call) {
 }
 
 Answer OnRestoreScript(const Caller& caller, const Call& call) {
-  return EncodeScript(RestoreScript(caller, call["id"], call.Number("version")));
+  return EncodeScript(
+      RestoreScript(caller, call["id"], call.Number("version"), call["keep_target"] == "true"));
 }
 
 Answer OnRunSql(const Caller& caller, const Call& call) {

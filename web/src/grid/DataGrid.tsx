@@ -212,5 +212,15 @@ export function DataGrid(props: DataGridProps) {
 
 export function CellValue({ value }: { value: string | null | undefined }) {
   if (value === undefined) return <span className="grid-loading" />;
-  return value ?? <span className="grid-null">NULL</span>;
+  if (value === null) return <span className="grid-null">NULL</span>;
+  // A cell is one line high, so each line break is drawn as a sign.
+  return value.split(/(\r\n|[\n\r])/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <span key={index} className="grid-break" title="Line break">
+        ↵
+      </span>
+    ),
+  );
 }

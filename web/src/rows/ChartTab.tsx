@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 
 import type { Column, Filter, Table } from "../api/types";
 import { isNumeric, isTemporal } from "../grid/columns";
@@ -8,10 +8,8 @@ import { CompactSelect, Options } from "../ui/Field";
 import { formatCount } from "../ui/format";
 import { Pending } from "../ui/Pending";
 import { useSize } from "../ui/useSize";
+import { type Aggregate, aggregates, useChartChoice } from "./chartChoices";
 import type { RowSource } from "./source";
-
-const aggregates = { count: "Count", sum: "Sum", avg: "Average", min: "Minimum", max: "Maximum" };
-type Aggregate = keyof typeof aggregates;
 
 const mostBars = 40;
 
@@ -25,7 +23,7 @@ interface ChartTabProps {
 }
 
 export default function ChartTab({ source, columns, filters }: ChartTabProps) {
-  const [chosen, setChosen] = useState<{ x?: string; y?: string; aggregate?: Aggregate }>({});
+  const [chosen, choose] = useChartChoice(source.name);
   const numbers = columns.filter(({ type }) => isNumeric(type)).map(({ name }) => name);
   const xColumn =
     columns.find(({ name }) => name === chosen.x) ??
@@ -54,7 +52,7 @@ export default function ChartTab({ source, columns, filters }: ChartTabProps) {
         <CompactSelect
           label="Aggregate"
           value={aggregate}
-          onChange={(next) => setChosen({ ...chosen, aggregate: next as Aggregate })}
+          onChange={(next) => choose({ aggregate: next as Aggregate })}
         >
           {Object.entries(aggregates).map(([name, label]) => (
             <option key={name} value={name} disabled={name !== "count" && numbers.length === 0}>
@@ -65,21 +63,13 @@ export default function ChartTab({ source, columns, filters }: ChartTabProps) {
         {y !== undefined && (
           <>
             <span className="muted">of</span>
-            <CompactSelect
-              label="Value"
-              value={y}
-              onChange={(next) => setChosen({ ...chosen, y: next })}
-            >
+            <CompactSelect label="Value" value={y} onChange={(next) => choose({ y: next })}>
               <Options values={numbers} />
             </CompactSelect>
           </>
         )}
         <span className="muted">for each</span>
-        <CompactSelect
-          label="Group by"
-          value={x}
-          onChange={(next) => setChosen({ ...chosen, x: next })}
-        >
+        <CompactSelect label="Group by" value={x} onChange={(next) => choose({ x: next })}>
           <Options values={columns.map(({ name }) => name)} />
         </CompactSelect>
         {data && shown < data.total && (
@@ -128,7 +118,28 @@ function marksOf({ table, shown, xType, ordered }: ChartProps) {
         points.length <= 60 ? Plot.dot(points, { x: "x", y: "y", fill: color, r: 2.5 }) : null,
       ]
     : [Plot.barY(points, { ...channels, fill: color })];
-  return { marks, domain: ordered ? undefined : points.map(({ x }) => x) };
+  return { marks, domain: ordered ? undefined : points.map(({ x }) => String(x)) };
+}
+
+const letterWidth = 6.5;
+
+/** The axis under bars of this width. Labels that do not fit side by side are set at a slant. */
+function barAxisOf(labels: string[], barWidth: number, height: number) {
+  const longest = Math.max(...labels.map((label) => label.length));
+  const level = Math.floor(barWidth / letterWidth);
+  const isSlanted = longest > level && level < 12;
+  const slant = barWidth < 18 ? 90 : 45;
+  const drop = letterWidth * Math.sin((slant * Math.PI) / 180);
+  const slanted = Math.min(longest, Math.max(8, Math.min(24, Math.floor((height * 0.35) / drop))));
+  const letters = isSlanted ? slanted : Math.max(level, 1);
+  const tickFormat = (text: string) =>
+    text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
+  return {
+    axis: { tickFormat, tickRotate: isSlanted ? -slant : 0 },
+    below: isSlanted ? letters * drop : 0,
+    // How far the first label reaches to the left of its bar's middle.
+    before: isSlanted && slant < 90 ? letters * drop - barWidth / 2 : 0,
+  };
 }
 
 function Chart(props: ChartProps) {
@@ -140,18 +151,16 @@ function Chart(props: ChartProps) {
     if (width === 0 || shown === 0) return;
     const { marks, domain } = marksOf({ table, shown, xType, ordered, xLabel, yLabel });
     const plotWidth = ordered ? width : Math.min(width, 120 + shown * 110);
-    const letters = Math.max(2, Math.floor((plotWidth - 80) / shown / 6.5));
-    const shorten = (text: string) =>
-      text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
+    const bars = domain && barAxisOf(domain, (plotWidth - 80) / shown, height);
     const plot = Plot.plot({
       width: plotWidth,
       height,
       marginTop: 30,
-      marginLeft: 56,
-      marginBottom: 40,
+      marginLeft: Math.max(56, bars?.before ?? 0),
+      marginBottom: 40 + (bars?.below ?? 0),
       x: ordered
         ? { label: xLabel, labelArrow: "none" }
-        : { label: xLabel, type: "band", domain, tickSize: 0, padding: 0.25, tickFormat: shorten },
+        : { label: xLabel, type: "band", domain, tickSize: 0, padding: 0.25, ...bars?.axis },
       y: {
         label: yLabel,
         labelArrow: "none",

@@ -3,6 +3,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useRef } from "react";
 
 import type { Column, Filter, Profile } from "../api/types";
+import { CellValue } from "../grid/DataGrid";
 import { formatCount, plural } from "../ui/format";
 import { Pending } from "../ui/Pending";
 import type { RowSource } from "./source";
@@ -108,7 +109,7 @@ function TopValues({ bins }: Profile) {
       {bins.map(({ label, count }, index) => (
         <li key={index} className="row" style={{ backgroundSize: shareOfLargest(bins, count) }}>
           <span className="grow truncate" title={label}>
-            {label}
+            <CellValue value={label} />
           </span>
           {formatCount(count)}
         </li>

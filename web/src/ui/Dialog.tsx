@@ -6,7 +6,7 @@ import { IconButton } from "./Button";
 
 interface DialogProps {
   title: string;
-  size?: "medium" | "large";
+  size?: "medium" | "wide" | "large";
   onClose: () => void;
   children: ReactNode;
 }

@@ -1,11 +1,11 @@
 import { useEffect, useState } from "react";
 
 /** The value, once it has stopped changing. */
-export function useDebounced<T>(value: T) {
+export function useDebounced<T>(value: T, milliseconds = 150) {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), 150);
+    const timer = setTimeout(() => setSettled(value), milliseconds);
     return () => clearTimeout(timer);
-  }, [value]);
+  }, [value, milliseconds]);
   return settled;
 }

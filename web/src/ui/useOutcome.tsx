@@ -34,5 +34,5 @@ export function useOutcome({ banner = true } = {}) {
       )}
     </div>
   );
-  return { attempt, busy, notice };
+  return { attempt, busy, notice, clear: () => setOutcome(undefined) };
 }

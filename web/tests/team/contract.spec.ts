@@ -31,6 +31,9 @@ test("every kind of rule is written, checked, and held against an upload", async
   app.refusals.add(400).add(422);
   await app.button("Save").click();
   await expect(app.page.getByRole("alert")).toContainText("rule 9");
+  await app.input("Expression").fill("owner_id >");
+  await app.button("Save").click();
+  await expect(app.page.getByRole("alert")).toContainText("rule 9, 'owner_id >', can never hold");
   await app.input("Expression").fill("owner_id > id");
 
   await app.button("Check now").click();
@@ -48,8 +51,8 @@ test("every kind of rule is written, checked, and held against an upload", async
 
   async function choose(text: string) {
     await app.button("Replace the file…").click();
-    const file = { name: "pets.csv", mimeType: "text/csv", buffer: Buffer.from(text) };
-    await app.input("File").setInputFiles(file);
+    await app.choose(text);
+    await expect(app.region("Preview")).toContainText("2 rows");
   }
   const findings = app.region("Contract findings");
   await choose(csv.replace("cat", "emu"));

@@ -1,26 +1,22 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 
-import { expect, inspect, type Member, test } from "./fixtures";
+import { expect, inspect, test } from "./fixtures";
 
 const markup = "<script>alert(1)</script>";
-
-const choose = (app: Member, text: string) =>
-  app
-    .input("File")
-    .setInputFiles({ name: "visits.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
 
 test("an upload is settled, viewed, kept as a view, exported and replaced", async ({ team }) => {
   const app = await team.open("admin");
   await app.explore("Sample", "Shared tables");
   await app.create("Datasource");
   const rows = `01/02/2024;${markup};1\n03/04/2024;Bo;2\n05/06/2024;Cy;3\n`;
-  await choose(app, `day;who;n\n${rows}Total;;7\n`);
   app.refusals.add(400).add(422);
+  await app.choose(`day;who;n\n${rows}Total;;7\n`, "visits.csv");
+  await expect(app.region("Preview")).toContainText("“Totals” to drop");
+  await app.input("Totals").selectOption("drop");
+  await expect(app.region("Preview")).toContainText("“Date format”");
   await app.fill("Create");
-  await expect(app.dialog.getByRole("alert")).toContainText("totals to drop");
-  await app.fill("Create", { Totals: "drop" });
-  await expect(app.dialog.getByRole("alert")).toContainText("date_format");
+  await expect(app.dialog.locator(".dialog-footer")).toContainText("“Date format”");
   await inspect(app.page, "upload", ".dialog");
   await app.submit("Create", { "Date format": "%d/%m/%Y" });
   await expect(app.title).toHaveText("visits");
@@ -54,7 +50,7 @@ test("an upload is settled, viewed, kept as a view, exported and replaced", asyn
 
   await app.side.getByRole("link", { name: "visits" }).click();
   await app.button("Replace the file…").click();
-  await choose(app, "who,n\nDee,4\nDee,5\n");
+  await app.choose("who,n\nDee,4\nDee,5\n");
   await app.submit("Replace");
   await expect(app.row(2)).toHaveText(["Dee", "5"]);
   await app.tab("Profile");

@@ -87,11 +87,12 @@ export class Team {
     return (await answer(request)).item.id;
   }
 
-  /** Makes a SQLite file with one table, and returns its path. */
-  database() {
+  /** Makes a SQLite file with one table, or runs other SQL on that file. Returns its path. */
+  database(
+    sql = `CREATE TABLE "Shop items" (id INTEGER, "Unit price" REAL);
+      INSERT INTO "Shop items" VALUES (1, 2.5), (2, 4), (3, 9)`,
+  ) {
     const path = join(this.project.folder, "shop.sqlite");
-    const sql = `CREATE TABLE "Shop items" (id INTEGER, "Unit price" REAL);
-      INSERT INTO "Shop items" VALUES (1, 2.5), (2, 4), (3, 9)`;
     const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
     execFileSync("python3", ["-c", program, path, sql]);
     return path;
@@ -127,6 +128,34 @@ export class Team {
     await answer(this.#api.POST("/api/flow/edits", { params, body: { version, edits } }));
     const { nodes } = await answer(this.#api.GET("/api/flow", { params }));
     return { kind: "flow" as const, item: id, output: nodes[0]?.id };
+  }
+
+  /** An extract of the table that `database` makes, as `items`. */
+  async addExtract(folder: string, name: string, connection: string) {
+    const body = { kind: "extract" as const, folder: await this.folder(folder), name };
+    const { id } = await answer(this.#api.POST("/api/workspace/flows", { body }));
+    const granted = { params: { query: { id } }, body: { connections: [connection] } };
+    await answer(this.#api.PUT("/api/workspace/flow/connections", granted));
+    const query = { flow: id, path: "extract.toml" };
+    const { version } = await answer(this.#api.GET("/api/files", { params: { query } }));
+    const text = `[output]\non_drift = "fail"\n[[queries]]\nsource = "shop"\nfile = "items.sql"\ntable = "items"\n`;
+    const files = [
+      { path: query.path, text, version },
+      { path: "items.sql", text: 'SELECT * FROM "Shop items"', version: "" },
+    ];
+    await answer(this.#api.PUT("/api/files", { params: { query: { flow: id } }, body: { files } }));
+    return id;
+  }
+
+  async addView(folder: string, name: string, datasource: string) {
+    const body = { folder: await this.folder(folder), name, datasource, view: {} };
+    return (await answer(this.#api.POST("/api/workspace/views", { body }))).item.id;
+  }
+
+  /** How many runs and uploads the server is working on. */
+  async running() {
+    const { queues } = await answer(this.#api.GET("/api/admin/status"));
+    return queues.find(({ name }) => name === "runs")?.running;
   }
 
   /** `steps` has the ids of each step's items. */
@@ -237,6 +266,12 @@ export class Member extends App {
   async submit(action: string, fields: Record<string, string> = {}) {
     await this.fill(action, fields);
     await expect(this.dialog).toHaveCount(0);
+  }
+
+  /** Gives the upload form a file. */
+  choose(content: string | Buffer, name = "data.csv") {
+    const file = { name, mimeType: "text/csv", buffer: Buffer.from(content) };
+    return this.input("File").setInputFiles(file);
   }
 
   async selectLine(number: number) {

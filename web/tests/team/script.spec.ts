@@ -118,6 +118,8 @@ test("a run underlines its error, replaces the last, and can be stopped", async 
   await runLine(2);
   await expect(app.status("Outcome")).toHaveText(/^First 200 rows .* there are more/);
   await expect(app.row(1)).toHaveText(["0", markup]);
+  // An export is of the result that is shown, whatever is selected by then.
+  await app.selectLine(3);
   await app.input("Other formats").click();
   expect((await app.download("CSV with exact text")).text).toMatch(/^n,text\r?\n0,/);
 

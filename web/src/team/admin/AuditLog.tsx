@@ -19,7 +19,7 @@ const pageSize = 100;
 const columns = { Time: 205, User: 130, Event: 190, Item: 280, Details: undefined };
 
 const fields = [
-  { key: "event", label: "Event", placeholder: "Event, such as sql_script." },
+  { key: "event", label: "Event", placeholder: "Event, such as upload" },
   { key: "user", label: "User", placeholder: "User name" },
   { key: "text", label: "Text", placeholder: "Text in item or details" },
 ] as const;
@@ -31,7 +31,7 @@ export function AuditLog() {
   // For each page after the first, the number that its events are below.
   const [bounds, setBounds] = useState<number[]>([]);
   const [opened, setOpened] = useState<AuditEvent>();
-  const query = { ...useDebounced(typed), before: bounds.at(-1) };
+  const query = { ...useDebounced(typed), partial: true, before: bounds.at(-1) };
   const { data, error, refetch } = useQuery(
     teamQuery(["audit", query], () => body(server.GET("/api/admin/audit", { params: { query } }))),
   );

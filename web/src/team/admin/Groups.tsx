@@ -10,13 +10,15 @@ import { Checkbox, TextField } from "../../ui/Field";
 import { plural } from "../../ui/format";
 import { FormDialog } from "../../ui/FormDialog";
 import { Menu, MenuItem } from "../../ui/Menu";
+import { mergeLists } from "../../ui/merge";
 import { Pending } from "../../ui/Pending";
 import { ListTable } from "../layout/ListTable";
-import { byId, teamQuery, useRefresh } from "../queries";
+import { teamQuery, useRefresh } from "../queries";
 import { usersQuery } from "./Users";
 
+const asSeen = ({ id, version }: Group) => ({ params: { query: { id, seen: version } } });
+
 export function Groups() {
-  const refresh = useRefresh();
   const users = useQuery(usersQuery).data?.users ?? [];
   const { data, error } = useQuery(
     teamQuery(["groups"], () => body(server.GET("/api/admin/groups"))),
@@ -25,6 +27,7 @@ export function Groups() {
   const [deleting, setDeleting] = useState<Group>();
   if (!data) return <Pending error={error} />;
   const names = new Map(users.map(({ id, name }) => [id, name]));
+  const latest = (group?: Group) => data.groups.find(({ id }) => id === group?.id) ?? group;
   return (
     <>
       <div className="toolbar">
@@ -64,23 +67,45 @@ export function Groups() {
           </ListTable>
         </div>
       )}
-      {editing && <GroupDialog {...editing} users={users} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <GroupDialog
+          group={latest(editing.group)}
+          users={users}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
       {deleting && (
-        <FormDialog
-          title={`Delete ${deleting.name}?`}
-          action="Delete"
-          danger
-          onSubmit={() => body(server.DELETE("/api/admin/groups", byId(deleting.id))).then(refresh)}
+        <DeleteGroupDialog
+          group={latest(deleting) ?? deleting}
           onClose={() => setDeleting(undefined)}
-        >
-          <p>Its members lose the rights that they have through it.</p>
-        </FormDialog>
+        />
       )}
     </>
   );
 }
 
+function DeleteGroupDialog({ group, onClose }: { group: Group; onClose: () => void }) {
+  const refresh = useRefresh();
+  const [base, setBase] = useState(group);
+  return (
+    <FormDialog
+      title={`Delete ${base.name}?`}
+      action="Delete"
+      danger
+      onSubmit={() => body(server.DELETE("/api/admin/groups", asSeen(base))).finally(refresh)}
+      onLoadTheirs={group.version === base.version ? undefined : () => setBase(group)}
+      onClose={onClose}
+    >
+      <p>
+        It has {plural(base.members.length, "member")}, who lose the rights that they have through
+        it.
+      </p>
+    </FormDialog>
+  );
+}
+
 interface GroupDialogProps {
+  /** As last fetched, and absent for a new one. */
   group?: Group;
   users: User[];
   onClose: () => void;
@@ -88,14 +113,23 @@ interface GroupDialogProps {
 
 function GroupDialog({ group, users, onClose }: GroupDialogProps) {
   const refresh = useRefresh();
+  const [base, setBase] = useState(group);
   const [name, setName] = useState(group?.name ?? "");
   const [members, setMembers] = useState(group?.members ?? []);
 
   async function save() {
     const request = { body: { name: name.trim(), members } };
-    if (group) await body(server.PUT("/api/admin/groups", { ...byId(group.id), ...request }));
-    else await body(server.POST("/api/admin/groups", request));
-    await refresh();
+    const saved = base
+      ? server.PUT("/api/admin/groups", { ...asSeen(base), ...request })
+      : server.POST("/api/admin/groups", request);
+    await body(saved).finally(refresh);
+  }
+
+  function loadTheirs() {
+    if (!base || !group) return;
+    if (name === base.name) setName(group.name);
+    setMembers(mergeLists(base.members, members, group.members));
+    setBase(group);
   }
 
   return (
@@ -104,6 +138,7 @@ function GroupDialog({ group, users, onClose }: GroupDialogProps) {
       action={group ? "Save" : "Create"}
       incomplete={!name.trim()}
       onSubmit={save}
+      onLoadTheirs={group?.version === base?.version ? undefined : loadTheirs}
       onClose={onClose}
     >
       <TextField label="Name" autoFocus value={name} onChange={setName} />

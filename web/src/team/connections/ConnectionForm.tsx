@@ -7,6 +7,7 @@ import type { SharedConnection, Value } from "../../api/types";
 import { valueToText } from "../../flow/inspector/values";
 import { Button } from "../../ui/Button";
 import { Checkbox, Options, SelectField, TextField } from "../../ui/Field";
+import { StaleNotice } from "../../ui/StaleNotice";
 import { useOutcome } from "../../ui/useOutcome";
 import { addressOf } from "../items/kinds";
 import { byId, useRefresh } from "../queries";
@@ -27,16 +28,22 @@ interface ConnectionFormProps {
 export function ConnectionForm({ folder, types, connection }: ConnectionFormProps) {
   const navigate = useNavigate();
   const refresh = useRefresh();
-  const { attempt, busy, notice } = useOutcome({ banner: false });
+  const { attempt, busy, notice, clear } = useOutcome({ banner: false });
   const [name, setName] = useState("");
   const [newType, setNewType] = useState("postgres" in types ? "postgres" : Object.keys(types)[0]);
-  const [changes, setChanges] = useState<Settings>();
+  // `base` is the connection on which the changes were begun.
+  const [{ base = connection, changes }, setDraft] = useState<{
+    base?: SharedConnection;
+    changes?: Settings;
+  }>({});
 
   const type = connection?.type ?? newType ?? "";
-  const settings = { ...connection?.settings, ...changes };
+  const settings = { ...base?.settings, ...changes };
   const keys = (types[type] ?? Object.keys(settings)).filter((key) => !notFields.includes(key));
   const canEdit = !connection || (mayAddConnection(connection.item.rights) && type in types);
-  const change = (key: string, value: Value) => setChanges({ ...changes, [key]: value });
+  const change = (key: string, value: Value) =>
+    setDraft({ base, changes: { ...changes, [key]: value } });
+  const isStale = !busy && base?.version !== connection?.version;
 
   async function save() {
     const given = [...keys, "capabilities"].filter((key) => (settings[key] ?? null) !== null);
@@ -46,10 +53,15 @@ export function ConnectionForm({ folder, types, connection }: ConnectionFormProp
       const { item } = await body(server.POST("/api/workspace/connections", request));
       return navigate(addressOf(item), { replace: true });
     }
-    const request = { ...byId(connection.item.id), body: { settings: next } };
-    await body(server.PUT("/api/workspace/connection", request));
-    await refresh();
-    setChanges(undefined);
+    const params = { query: { id: connection.item.id, seen: base?.version } };
+    const request = { params, body: { settings: next } };
+    await body(server.PUT("/api/workspace/connection", request)).finally(refresh);
+    setDraft({});
+  }
+
+  function loadTheirs() {
+    setDraft({ base: connection, changes });
+    clear();
   }
 
   function submit(event: FormEvent) {
@@ -105,7 +117,7 @@ export function ConnectionForm({ folder, types, connection }: ConnectionFormProp
           </div>
         </fieldset>
         <div className="row">
-          <div className="grow">{notice}</div>
+          <div className="grow">{isStale ? <StaleNotice onLoad={loadTheirs} /> : notice}</div>
           {connection && (
             <Button
               busy={busy && !changes}

@@ -24,15 +24,16 @@ export function GrantedConnections({ item, onChanged }: { item: Item; onChanged:
     ),
   );
   const change = useMutation({
-    mutationFn: (connections: string[]) =>
-      body(
-        server.PUT("/api/workspace/flow/connections", { ...byId(item.id), body: { connections } }),
-      ),
+    mutationFn(connections: string[]) {
+      const params = { query: { id: item.id, seen: data?.version } };
+      return body(server.PUT("/api/workspace/flow/connections", { params, body: { connections } }));
+    },
     onSuccess() {
       setChosen("");
       onChanged();
-      return refresh();
     },
+    // After a conflict, the list then shows the other's change.
+    onSettled: refresh,
   });
   if (!data) return <Pending error={error} />;
   const ids = data.connections.map(({ id }) => id);
@@ -79,7 +80,10 @@ export function GrantedConnections({ item, onChanged }: { item: Item; onChanged:
               </option>
             ))}
           </CompactSelect>
-          <Button type="submit" disabled={!chosen || change.isPending}>
+          <Button
+            type="submit"
+            disabled={!others.some(({ id }) => id === chosen) || change.isPending}
+          >
             Grant
           </Button>
         </form>

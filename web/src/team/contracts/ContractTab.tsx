@@ -3,6 +3,7 @@ import "./contract.css";
 import { useMutation } from "@tanstack/react-query";
 import { ListChecks, Plus, ShieldCheck, WandSparkles } from "lucide-react";
 
+import { isConflict } from "../../api/client";
 import type { Datasource, Finding, Rule } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
@@ -11,6 +12,7 @@ import { plural, withCtrl } from "../../ui/format";
 import { Menu, MenuItem } from "../../ui/Menu";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
+import { StaleNotice } from "../../ui/StaleNotice";
 import { toast } from "../../ui/Toasts";
 import { useSaveKey } from "../../ui/useSaveKey";
 import { may } from "../rights";
@@ -64,7 +66,10 @@ export function ContractTab({ datasource: { item, columns }, contract }: Contrac
         </Button>
         <SaveControls {...{ contract, readOnly }} busy={doing === "save"} onSave={start("save")} />
       </div>
-      {work.error && <ErrorNotice error={work.error} banner />}
+      {contract.loadTheirs && doing !== "save" && (
+        <StaleNotice banner onLoad={contract.loadTheirs} />
+      )}
+      {work.error && !isConflict(work.error) && <ErrorNotice error={work.error} banner />}
       <div role="status" aria-label="Check">
         {findings && <Verdict findings={findings} />}
       </div>

@@ -2,6 +2,7 @@ import "./contract.css";
 
 import type { Finding, Table } from "../../api/types";
 import { isNumeric } from "../../grid/columns";
+import { CellValue } from "../../grid/DataGrid";
 import { Badge } from "../../ui/Badge";
 import { capitalize, formatCount } from "../../ui/format";
 
@@ -47,7 +48,7 @@ export function SampleRows({ sample, title }: { sample: Table; title: string }) 
               <tr key={number}>
                 {row.map((value, index) => (
                   <td key={index} className={alignment[index]} title={value ?? undefined}>
-                    {value ?? <i className="muted">NULL</i>}
+                    <CellValue value={value} />
                   </td>
                 ))}
               </tr>

@@ -2,8 +2,9 @@ import { Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 
-import type { Datasource, Origin, SavedView } from "../../api/types";
+import type { Datasource, Origin, SavedView, Value } from "../../api/types";
 import { SqlText } from "../../code/SqlText";
+import { valueToText } from "../../flow/inspector/values";
 import { Button } from "../../ui/Button";
 import { formatTime, plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
@@ -13,6 +14,7 @@ import { Facts } from "../layout/Facts";
 import { may } from "../rights";
 import { ScheduleSummary } from "../schedules/ScheduleButton";
 import { originLabels } from "./OriginFields";
+import { labelOf } from "./readOptions";
 import { ReplaceUploadDialog } from "./Upload";
 import { isRefreshable, LastWrite, RefreshNow } from "./writes";
 
@@ -68,13 +70,19 @@ export function About({ datasource, saved }: { datasource: Datasource; saved?: S
           </dl>
         </Section>
       )}
-      {replacing && <ReplaceUploadDialog item={item} onClose={() => setReplacing(false)} />}
+      {replacing && (
+        <ReplaceUploadDialog datasource={datasource} onClose={() => setReplacing(false)} />
+      )}
     </aside>
   );
 }
 
 function OriginFacts({ origin }: { origin: Origin }) {
   const { item: id, item_name, schema, table, sql } = origin;
+  const options = Object.entries(origin.options ?? {}).map(([name, value]) => [
+    labelOf(name),
+    typeof value === "boolean" ? (value ? "Yes" : "No") : valueToText(value as Value) || "None",
+  ]);
   const kind =
     origin.kind === "flow" || origin.kind === "extract" || origin.kind === "script"
       ? origin.kind
@@ -91,6 +99,7 @@ function OriginFacts({ origin }: { origin: Origin }) {
           From: originLabels[origin.kind],
           [kinds[kind].label]: link,
           File: origin.file,
+          ...Object.fromEntries(options),
           Table: table && (schema ? `${schema}.${table}` : table),
           Output: origin.output,
           Environment: origin.environment,

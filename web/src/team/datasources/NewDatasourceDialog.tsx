@@ -24,18 +24,18 @@ export function NewDatasourceDialog({ folder: near, from, onClose }: NewDatasour
   const navigate = useNavigate();
   const [origin, setOrigin] = useState<Origin>(from ?? { kind: "upload" });
   const [folder, setFolder] = useFolderChoice(near);
-  const [fileStem, setFileStem] = useState("");
   const [typedName, setName] = useState<string>();
-  const upload = useUploadForm((file) => setFileStem(file.name.replace(/\.\w+(\.gz)?$/, "")));
+  const upload = useUploadForm(folder);
+  const fileStem = upload.file?.name.replace(/\.\w+(\.gz)?$/, "");
 
   const isUpload = origin.kind === "upload";
   const suggested = isUpload ? fileStem : (origin.table ?? origin.output?.replace(/[./]/g, "_"));
   const name = (typedName ?? suggested ?? "").trim();
   const isChosen = origin.item && (origin.table || origin.output || origin.sql?.trim());
 
-  async function create() {
+  async function create(closed: AbortSignal) {
     const { item } = isUpload
-      ? await upload.send({ folder, name })
+      ? await upload.send({ name }, closed)
       : await body(server.POST("/api/workspace/datasources", { body: { folder, name, origin } }));
     await navigate(addressOf(item));
   }
@@ -44,7 +44,8 @@ export function NewDatasourceDialog({ folder: near, from, onClose }: NewDatasour
     <FormDialog
       title={from ? "Keep as a datasource" : "New datasource"}
       action="Create"
-      incomplete={!name || !(isUpload ? upload.hasFile : isChosen)}
+      size={isUpload && upload.file ? "wide" : undefined}
+      incomplete={!name || !(isUpload ? upload.isReady : isChosen)}
       onSubmit={create}
       onClose={onClose}
     >
@@ -63,13 +64,14 @@ export function NewDatasourceDialog({ folder: near, from, onClose }: NewDatasour
         </SelectField>
       )}
       <div className="stack" style={{ display: isUpload ? undefined : "none" }}>
-        {!from && upload.fields}
+        {!from && upload.fileField}
       </div>
       {!isUpload && <OriginFields origin={origin} isSettled={!!from} onChange={setOrigin} />}
       <div className="field-pairs">
         <TextField label="Name" value={typedName ?? suggested ?? ""} onChange={setName} />
         <FolderField value={folder} onChange={setFolder} />
       </div>
+      {isUpload && upload.reading}
     </FormDialog>
   );
 }

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 
@@ -8,10 +7,8 @@ import type { View } from "../../rows/source";
 import { Button } from "../../ui/Button";
 import { TextField } from "../../ui/Field";
 import { FormDialog } from "../../ui/FormDialog";
-import { toastError } from "../../ui/Toasts";
 import { FolderField, useCanAddSomewhere, useFolderChoice } from "../items/FolderField";
 import { addressOf } from "../items/kinds";
-import { byId, useRefresh } from "../queries";
 import { may } from "../rights";
 
 interface SaveViewProps {
@@ -20,33 +17,15 @@ interface SaveViewProps {
   view: View;
 }
 
-/** Equal for views that show the same. */
-const fingerprint = ({ filters = [], sort = [], hidden = [] }: SavedView["view"]) =>
-  JSON.stringify([
-    filters.map(({ column, op, value = "" }) => [column, op, value]),
-    sort.map(({ column, descending = false }) => [column, descending]),
-    hidden.toSorted(),
-  ]);
-
-export function SaveViewButtons(props: SaveViewProps) {
-  const { saved, view } = props;
+export function SaveViewButtons(props: SaveViewProps & { onUpdate?: () => void }) {
+  const { saved, onUpdate } = props;
   const canAdd = useCanAddSomewhere();
   const [naming, setNaming] = useState(false);
-  const update = useMutation({
-    mutationFn: (id: string) =>
-      body(server.PUT("/api/workspace/view", { ...byId(id), body: { view } })),
-    onSuccess: useRefresh(),
-    onError: toastError,
-  });
   return (
     <>
       {canAdd && <Button onClick={() => setNaming(true)}>Save as a view…</Button>}
       {saved && may(saved.item.rights, "edit") && (
-        <Button
-          variant="primary"
-          disabled={update.isPending || fingerprint(view) === fingerprint(saved.view)}
-          onClick={() => update.mutate(saved.item.id)}
-        >
+        <Button variant="primary" disabled={!onUpdate} onClick={onUpdate}>
           Update view
         </Button>
       )}

@@ -1,118 +1,109 @@
-import { useQueryClient } from "@tanstack/react-query";
+import "./upload.css";
+
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useId, useState } from "react";
 
-import { ApiError, body, fileBody, server } from "../../api/client";
-import type { Item } from "../../api/types";
-import { Field, TextField } from "../../ui/Field";
-import { capitalize } from "../../ui/format";
+import { body, fileBody, server } from "../../api/client";
+import type { Datasource, ReadOption } from "../../api/types";
+import { ErrorNotice } from "../../ui/ErrorNotice";
+import { Field } from "../../ui/Field";
 import { FormDialog } from "../../ui/FormDialog";
 import { useRefresh } from "../queries";
+import { ReadOptionField } from "./ReadOptionField";
+import { errorInFormWords, fromTyped, type OptionValues, toTyped } from "./readOptions";
+import { UploadPreview } from "./UploadPreview";
 
-/** The parameters of the load templates that settle how a file is read, each with examples. */
-const examples = {
-  delimiter: "; or |",
-  encoding: "latin-1 or utf-16",
-  decimal_separator: ". or ,",
-  date_format: "%d/%m/%Y",
-  sheet: "Its name",
-  range: "A1:F200",
-  header: "true or false",
-  header_rows: "Rows of names",
-  skip: "Lines before the data",
-  skip_footer: "Lines after the data",
-  totals: "keep or drop",
-  comment: "# or %",
-  all_rows: "true or false",
-  null_padding: "true or false",
-  trust_formulas: "true or false",
-  fill_merged: "true or false",
-  null_values: "-999, unknown",
-  schema: '{"zip": "VARCHAR"}',
-};
-type Option = keyof typeof examples;
+const readOptionsQuery = (file: string) => ({
+  queryKey: ["read options", file],
+  queryFn: () => body(server.GET("/api/workspace/upload/options", { params: { query: { file } } })),
+  staleTime: Infinity,
+});
 
-function optionsFor({ name }: File): Option[] {
-  const shared: Option[] = ["decimal_separator", "date_format", "null_values", "schema"];
-  const layout: Option[] = ["header", "header_rows", "skip", "skip_footer", "totals", "comment"];
-  const table: Option[] = [...layout, "all_rows", ...shared];
-  if (/\.parquet$/i.test(name)) return [];
-  if (/\.xlsx$/i.test(name)) return ["sheet", "range", "trust_formulas", "fill_merged", ...table];
-  if (/\.(json|jsonl|ndjson)(\.gz)?$/i.test(name)) return ["encoding", ...shared];
-  return ["delimiter", "encoding", "null_padding", ...table];
-}
+/**
+ * The fields that choose a file and say how to read it, and the way to send it. The options that
+ * the user leaves alone are those in `kept`.
+ */
+export function useUploadForm(folder: string, kept: OptionValues = {}) {
+  const [{ file, count }, setChosen] = useState<{ file?: File; count: number }>({ count: 0 });
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const { data, error } = useQuery({ ...readOptionsQuery(file?.name ?? ""), enabled: !!file });
+  const offered = data?.options ?? [];
 
-function valueOf(option: Option, text: string) {
-  if (option === "null_values") return text.split(",").map((each) => each.trim());
-  const isFlag = examples[option] === "true or false";
-  return isFlag && /^(true|false)$/.test(text) ? text === "true" : text;
-}
+  function valueOf(option: ReadOption) {
+    const text = typed[option.name];
+    const value = text === undefined ? (kept[option.name] ?? null) : fromTyped(option, text);
+    return value === null || value === option.default ? [] : [[option.name, value] as const];
+  }
+  const options = JSON.stringify(Object.fromEntries(offered.flatMap(valueOf)));
 
-/** The fields that choose a file and say how to read it, and the way to send it. */
-export function useUploadForm(onChosen?: (file: File) => void) {
-  const id = useId();
-  const [file, setFile] = useState<File>();
-  const [typed, setTyped] = useState<Partial<Record<Option, string>>>({});
-  const [open, setOpen] = useState(false);
-  const offered = file ? optionsFor(file) : [];
-
-  async function send(target: { folder: string; name: string; replace?: boolean }) {
+  async function send(
+    target: { name: string; replace?: true; seen?: string },
+    signal: AbortSignal,
+  ) {
     if (!file) throw new Error("Choose a file.");
-    const given = offered.flatMap((key) => (typed[key] ? [[key, valueOf(key, typed[key])]] : []));
-    const options = given.length > 0 ? JSON.stringify(Object.fromEntries(given)) : undefined;
-    const params = { query: { ...target, file: file.name, options } };
-    try {
-      return await body(server.PUT("/api/workspace/datasources", { params, ...fileBody(file) }));
-    } catch (error) {
-      if (error instanceof ApiError && error.problems.length > 0) setOpen(true);
-      throw error;
-    }
+    const params = { query: { ...target, folder, file: file.name, options } };
+    const request = server.PUT("/api/workspace/datasources", { params, signal, ...fileBody(file) });
+    return body(request).catch((cause: unknown) => {
+      throw errorInFormWords(cause, offered);
+    });
   }
 
-  const fields = (
-    <>
-      <Field id={id} label="File" hint="CSV, JSON, Parquet or Excel, up to 10 GB.">
-        <input
-          id={id}
-          className="file-input"
-          type="file"
-          aria-describedby={`${id}-note`}
-          accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson,.gz,.parquet,.xlsx"
-          onChange={({ target }) => {
-            const chosen = target.files?.[0];
-            setFile(chosen);
-            if (chosen) onChosen?.(chosen);
-          }}
-        />
-      </Field>
-      {offered.length > 0 && (
-        <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-          <summary>How to read it</summary>
-          <div className="field-pairs">
-            {offered.map((key) => (
-              <TextField
-                key={key}
-                label={capitalize(key.replaceAll("_", " "))}
-                placeholder={examples[key]}
-                value={typed[key] ?? ""}
-                onChange={(text) => setTyped({ ...typed, [key]: text })}
+  const fileField = <FileField onChange={(next) => setChosen({ file: next, count: count + 1 })} />;
+  const reading = error ? (
+    <ErrorNotice error={error} />
+  ) : (
+    file &&
+    data && (
+      <div className="upload-reading">
+        {offered.length > 0 && (
+          <div className="upload-options field-pairs" role="group" aria-label="How to read it">
+            {offered.map((option) => (
+              <ReadOptionField
+                key={option.name}
+                option={option}
+                typed={typed[option.name] ?? toTyped(option, kept[option.name])}
+                onChange={(text) => setTyped({ ...typed, [option.name]: text })}
               />
             ))}
           </div>
-        </details>
-      )}
-    </>
+        )}
+        <section className="upload-preview fill" aria-label="Preview">
+          <UploadPreview key={count} {...{ file, folder, offered, options }} />
+        </section>
+      </div>
+    )
   );
-  return { fields, hasFile: file !== undefined, send };
+  return { file, fileField, reading, isReady: data !== undefined, send };
 }
 
-export function ReplaceUploadDialog({ item, onClose }: { item: Item; onClose: () => void }) {
+function FileField({ onChange }: { onChange: (file?: File) => void }) {
+  const id = useId();
+  return (
+    <Field id={id} label="File" hint="CSV, JSON, Parquet or Excel, up to 10 GB.">
+      <input
+        id={id}
+        className="file-input"
+        type="file"
+        aria-describedby={`${id}-note`}
+        accept=".csv,.tsv,.json,.jsonl,.ndjson,.gz,.parquet,.xlsx"
+        onChange={({ target }) => onChange(target.files?.[0])}
+      />
+    </Field>
+  );
+}
+
+export function ReplaceUploadDialog(props: { datasource: Datasource; onClose: () => void }) {
+  const { datasource, onClose } = props;
+  const { item } = datasource;
   const queries = useQueryClient();
   const refresh = useRefresh();
-  const upload = useUploadForm();
+  const [base, setBase] = useState(datasource);
+  const upload = useUploadForm(item.folder, base.origin.options as OptionValues | undefined);
 
-  async function replace() {
+  async function replace(closed: AbortSignal) {
+    const target = { name: item.name, replace: true as const, seen: base.version };
     // A file that breaks the contract is a failed write, which the page shows too.
-    await upload.send({ folder: item.folder, name: item.name, replace: true }).finally(refresh);
+    await upload.send(target, closed).finally(refresh);
     await queries.invalidateQueries({ queryKey: ["rows", item.id] });
   }
 
@@ -120,12 +111,18 @@ export function ReplaceUploadDialog({ item, onClose }: { item: Item; onClose: ()
     <FormDialog
       title={`Replace the file of ${item.name}`}
       action="Replace"
-      incomplete={!upload.hasFile}
+      size={upload.file && "wide"}
+      incomplete={!upload.isReady}
       onSubmit={replace}
+      onLoadTheirs={datasource.version === base.version ? undefined : () => setBase(datasource)}
       onClose={onClose}
     >
-      <p className="muted">Flows, scripts and views that read it get the new rows.</p>
-      {upload.fields}
+      <p className="muted">
+        Flows, scripts and views that read it get the new rows. The file is read with the options of{" "}
+        {base.origin.file}, unless you change them.
+      </p>
+      {upload.fileField}
+      {upload.reading}
     </FormDialog>
   );
 }

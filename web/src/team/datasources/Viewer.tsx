@@ -4,11 +4,12 @@ import { useState } from "react";
 import { body, server } from "../../api/client";
 import type { Datasource, ExportFormat, SavedView } from "../../api/types";
 import { RowViews } from "../../rows/RowViews";
-import { fitView, plainView, type RowSource, type View } from "../../rows/source";
+import { fitView, type RowSource } from "../../rows/source";
 import { Badge } from "../../ui/Badge";
 import { EmptyState } from "../../ui/EmptyState";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
+import { StaleNotice } from "../../ui/StaleNotice";
 import { Tabs } from "../../ui/Tabs";
 import { BreachBanner } from "../contracts/Breach";
 import { ContractTab } from "../contracts/ContractTab";
@@ -23,6 +24,7 @@ import { ScheduleBanner } from "../schedules/notices";
 import { ScheduleButton } from "../schedules/ScheduleButton";
 import { About } from "./About";
 import { SaveViewButtons } from "./SaveViewButtons";
+import { useView } from "./useView";
 import { isRefreshable } from "./writes";
 
 const tabs = ["Rows", "Profile", "Chart", "Contract"] as const;
@@ -46,8 +48,7 @@ export function Viewer({ datasource, saved }: { datasource: Datasource; saved?: 
   const canSchedule = !saved && isRefreshable(datasource);
   const item = saved?.item ?? datasource.item;
   const [tab, setTab] = useState<(typeof tabs)[number]>("Rows");
-  const [stored] = useState<View>({ ...plainView, ...saved?.view });
-  const [wanted, setView] = useState(stored);
+  const { wanted, setView, canUpdate, update, loadTheirs } = useView(saved);
   const view = fitView(wanted, columns);
   const lost = wanted.filters.filter((filter) => !view.filters.includes(filter));
 
@@ -61,11 +62,17 @@ export function Viewer({ datasource, saved }: { datasource: Datasource; saved?: 
       <ItemBar item={item}>
         <Badge tone="neutral">{kinds[item.kind].label}</Badge>
         <span className="grow" />
-        {written && <SaveViewButtons {...{ datasource, saved, view }} />}
+        {written && (
+          <SaveViewButtons
+            {...{ datasource, saved, view }}
+            onUpdate={canUpdate(view) ? () => update(view) : undefined}
+          />
+        )}
         {canSchedule && <ScheduleButton item={item} />}
       </ItemBar>
       <div className="columns">
         <main className="fill">
+          {loadTheirs && <StaleNotice banner onLoad={loadTheirs} />}
           {canSchedule && <ScheduleBanner item={item} />}
           {last_run && <BreachBanner key={last_run.id} run={last_run} folded={!!saved} />}
           {written && lost.length > 0 && (

@@ -25,13 +25,17 @@ interface RefreshNowProps {
   item: string;
   /** Why the user cannot start a write, if so. */
   obstacle?: string;
+  /** Asked before each write, which starts only if it gives true. */
+  confirm?: () => Promise<boolean>;
   /** Beside the button. */
   children?: ReactNode;
 }
 
-export function RefreshNow({ item, obstacle, children }: RefreshNowProps) {
+export function RefreshNow({ item, obstacle, confirm, children }: RefreshNowProps) {
   const start = useMutation({
-    mutationFn: () => body(server.POST("/api/workspace/run", byId(item))),
+    async mutationFn() {
+      if (!confirm || (await confirm())) await body(server.POST("/api/workspace/run", byId(item)));
+    },
     onSettled: useRefresh(),
   });
   return (

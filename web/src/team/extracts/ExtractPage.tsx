@@ -68,7 +68,7 @@ function Screen({ item }: { item: Item }) {
       <ItemBar item={item}>
         <Badge tone="neutral">Extract</Badge>
         <span className="grow" />
-        <RefreshControls tables={tables} />
+        <RefreshControls id={item.id} tables={tables} />
         <ScheduleButton item={item} />
       </ItemBar>
       <ScheduleBanner item={item} act={workspace.canEdit && "Any change here"} />

@@ -1,14 +1,15 @@
-import { ChevronDown, Columns3, DatabaseZap, RefreshCw, Square } from "lucide-react";
+import { ChevronDown, Columns3, DatabaseZap, RefreshCw, Square, Undo2 } from "lucide-react";
 import { useState } from "react";
 
 import { StatusBadge } from "../../flow/labels";
 import { isActive, useRunState } from "../../flow/state/queries";
-import { cancelRun, startRun } from "../../flow/state/runs";
+import { startOrCancelRun, startRun } from "../../flow/state/runs";
 import { useWorkspace } from "../../flow/state/workspace";
 import { Button, IconButton } from "../../ui/Button";
 import { Options, SelectField } from "../../ui/Field";
 import { FormDialog } from "../../ui/FormDialog";
 import { Menu, MenuItem } from "../../ui/Menu";
+import { RollbackDialog } from "./RollbackDialog";
 
 function FullRefreshDialog({ tables, onClose }: { tables: string[]; onClose: () => void }) {
   const workspace = useWorkspace();
@@ -30,8 +31,9 @@ function FullRefreshDialog({ tables, onClose }: { tables: string[]; onClose: () 
   );
 }
 
-export function RefreshControls({ tables }: { tables: string[] }) {
-  const [isAsking, setIsAsking] = useState(false);
+export function RefreshControls({ id, tables }: { id: string; tables: string[] }) {
+  const [asking, setAsking] = useState<"full" | "rollback">();
+  const onClose = () => setAsking(undefined);
   const workspace = useWorkspace();
   const run = useRunState();
   const active = isActive(run);
@@ -43,7 +45,7 @@ export function RefreshControls({ tables }: { tables: string[] }) {
           <>
             <StatusBadge status={run.status} />
             <span className="truncate" title={run.summary}>
-              {active ? run.total > 0 && `${run.done} of ${run.total} done` : run.summary}
+              {run.total > 0 && (active ? `${run.done} of ${run.total} done` : run.summary)}
             </span>
           </>
         )}
@@ -52,7 +54,7 @@ export function RefreshControls({ tables }: { tables: string[] }) {
         variant={active ? "danger" : "primary"}
         icon={active ? Square : RefreshCw}
         disabled={!workspace.canRun}
-        onClick={() => (active ? cancelRun(workspace) : startRun(workspace))}
+        onClick={(event) => startOrCancelRun(workspace, event)}
       >
         {active ? "Cancel refresh" : "Refresh"}
       </Button>
@@ -60,7 +62,7 @@ export function RefreshControls({ tables }: { tables: string[] }) {
         <MenuItem
           icon={DatabaseZap}
           disabled={active || !workspace.canRun}
-          onSelect={() => setIsAsking(true)}
+          onSelect={() => setAsking("full")}
         >
           Refresh in full…
         </MenuItem>
@@ -71,8 +73,16 @@ export function RefreshControls({ tables }: { tables: string[] }) {
         >
           Refresh and accept drift
         </MenuItem>
+        <MenuItem
+          icon={Undo2}
+          disabled={active || !workspace.canRun}
+          onSelect={() => setAsking("rollback")}
+        >
+          Roll back…
+        </MenuItem>
       </Menu>
-      {isAsking && <FullRefreshDialog tables={tables} onClose={() => setIsAsking(false)} />}
+      {asking === "full" && <FullRefreshDialog {...{ tables, onClose }} />}
+      {asking === "rollback" && <RollbackDialog {...{ id, onClose }} />}
     </>
   );
 }

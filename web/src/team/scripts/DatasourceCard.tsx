@@ -12,6 +12,7 @@ import { useFolders } from "../queries";
 import { may } from "../rights";
 import { ScheduleButton, ScheduleSummary } from "../schedules/ScheduleButton";
 import type { Settings } from "./draft";
+import { type ConfirmTakeover, OtherWriterNotice } from "./takeover";
 
 export interface DatasourceCardProps {
   script?: Script;
@@ -21,6 +22,7 @@ export interface DatasourceCardProps {
   changed: boolean;
   canRun: boolean;
   onChange: (change: Partial<Settings>) => void;
+  confirmTakeover: ConfirmTakeover;
 }
 
 function obstacleOf({ script, changed, canRun }: DatasourceCardProps, folders: Folder[]) {
@@ -32,7 +34,7 @@ function obstacleOf({ script, changed, canRun }: DatasourceCardProps, folders: F
 }
 
 export function DatasourceCard(props: DatasourceCardProps) {
-  const { script, settings, readOnly, onChange } = props;
+  const { script, settings, readOnly, onChange, confirmTakeover } = props;
   const queries = useQueryClient();
   const obstacle = obstacleOf(props, useFolders());
   const run = script?.last_run;
@@ -62,7 +64,16 @@ export function DatasourceCard(props: DatasourceCardProps) {
             disabled={readOnly}
             onChange={(targetFolder) => onChange({ targetFolder })}
           />
-          <RefreshNow item={script?.item.id ?? ""} obstacle={obstacle}>
+          <OtherWriterNotice
+            script={script}
+            folder={settings.targetFolder}
+            name={settings.targetName.trim()}
+          />
+          <RefreshNow
+            item={script?.item.id ?? ""}
+            obstacle={obstacle}
+            confirm={() => confirmTakeover(script?.content.target)}
+          >
             {script?.content.target && <ScheduleButton item={script.item} />}
           </RefreshNow>
           {script && <ScheduleSummary item={script.item} />}

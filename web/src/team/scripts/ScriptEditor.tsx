@@ -27,6 +27,7 @@ import { RunBar } from "./RunBar";
 import { ScriptBar } from "./ScriptBar";
 import { SidePanel } from "./SidePanel";
 import { SqlEditor } from "./SqlEditor";
+import { useTakeover } from "./takeover";
 import { useSave } from "./useSave";
 import { type Attempt, useSqlRun } from "./useSqlRun";
 import { ConflictNotice, useViewedVersion, ViewedNotice } from "./Versions";
@@ -42,7 +43,8 @@ export function ScriptEditor({ script, folder }: { script?: Script; folder: stri
   const editor = useRef<CodeEditorHandle>(null);
   const draft = useDraft(script, folder);
   const [draftName] = useState(() => Math.random().toString(36).slice(2));
-  const saving = useSave(draft, script, folder);
+  const takeover = useTakeover(script);
+  const saving = useSave(draft, script, folder, takeover.confirm);
   const { run, start, cancel } = useSqlRun();
   const { viewed, view } = useViewedVersion(script);
   const [hasSelection, setHasSelection] = useState(false);
@@ -59,17 +61,22 @@ export function ScriptEditor({ script, folder }: { script?: Script; folder: stri
   const { connection } = settings;
   const canRun = !connection || (databases?.some(({ item }) => item.id === connection) ?? false);
 
+  const owner = script ? { script: script.item.id } : { draft: draftName };
+
   /** The selection if there is one, and otherwise everything. */
   function attempt(): Attempt {
     const wholeText = text.getText();
     const selection = editor.current?.getSelection();
-    const owner = script ? { script: script.item.id } : { draft: draftName };
     const query = { sql: selection?.text ?? wholeText, ...placeOf(settings), ...owner };
     return { query, wholeText, start: selection?.start };
   }
   const onRun = () => canRun && start(attempt());
-  const startExport = (format: ExportFormat) =>
-    body(server.POST("/api/workspace/sql/export", { body: { query: attempt().query, format } }));
+
+  /** Of the run that is shown, whatever has been typed or selected since. */
+  function startExport(format: ExportFormat) {
+    const query = { ...(run ?? attempt()).query, draft: undefined, ...owner };
+    return body(server.POST("/api/workspace/sql/export", { body: { query, format } }));
+  }
   useSaveKey(() => !readOnly && saving.save());
 
   return (
@@ -85,7 +92,13 @@ export function ScriptEditor({ script, folder }: { script?: Script; folder: stri
             onChange={draft.set}
             onStop={run?.status === "running" ? cancel : undefined}
           />
-          {script && viewed && <ViewedNotice {...{ script, draft, viewed, canEdit, view }} />}
+          {script && viewed && (
+            <ViewedNotice
+              key={viewed.version}
+              {...{ script, draft, viewed, canEdit, view }}
+              confirmTakeover={takeover.confirm}
+            />
+          )}
           {script && !viewed && saving.hasConflict && (
             <ConflictNotice {...{ script, draft, view }} onSave={saving.save} />
           )}
@@ -117,18 +130,20 @@ export function ScriptEditor({ script, folder }: { script?: Script; folder: stri
           />
           <ResultPanel
             {...{ run, height }}
-            actions={<ExportButtons start={startExport} disabled={!canRun} />}
+            actions={<ExportButtons start={startExport} disabled={!run && !canRun} />}
             onGoTo={({ line, character }) => editor.current?.goTo(line + 1, character + 1)}
           />
         </main>
         <SidePanel
           {...{ script, settings, readOnly, canRun, view }}
           changed={saving.changed}
+          confirmTakeover={takeover.confirm}
           viewed={viewed?.version}
           onChange={draft.set}
           onInsert={readOnly ? undefined : (sql) => editor.current?.insert(sql)}
         />
       </div>
+      {takeover.question}
       {saving.question}
       <LeaveGuard
         wouldLose={(next) =>

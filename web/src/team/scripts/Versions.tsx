@@ -1,20 +1,25 @@
 import { useState } from "react";
+import { useStore } from "zustand";
 
 import { body, server } from "../../api/client";
-import type { Script } from "../../api/types";
+import type { Script, ScriptContent } from "../../api/types";
 import type { TextSource } from "../../code/CodeEditor";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { formatMinute, plural } from "../../ui/format";
-import { FormDialog } from "../../ui/FormDialog";
 import { Notice } from "../../ui/Notice";
 import { toastError } from "../../ui/Toasts";
-import { useMe } from "../queries";
-import { isChanged, type ScriptDraft, type Settings, settingsOf } from "./draft";
+import { useMe, useRefresh } from "../queries";
+import { isChanged, isSameTarget, type ScriptDraft, type Settings, settingsOf } from "./draft";
 import { forVersion, useRemember } from "./queries";
+import { RestoreDialog } from "./RestoreDialog";
+import type { ConfirmTakeover } from "./takeover";
 
 interface Viewed {
   version: number;
+  /** The script's newest version when this one was opened. */
+  seen: number;
+  content: ScriptContent;
   settings: Settings;
   text: TextSource;
 }
@@ -25,11 +30,11 @@ type View = (version?: number) => void;
 export function useViewedVersion(script?: Script) {
   const [viewed, setViewed] = useState<Viewed>();
 
-  async function load({ item }: Script, version: number) {
+  async function load({ item, version: seen }: Script, version: number) {
     const request = server.GET("/api/workspace/script/version", forVersion(item.id, version));
     const content = await body(request);
     const text = { getText: () => content.sql, setText() {}, subscribe: () => () => {} };
-    setViewed({ version, settings: settingsOf(content, item.folder), text });
+    setViewed({ version, seen, content, settings: settingsOf(content, item.folder), text });
   }
 
   const view: View = (version) => {
@@ -77,44 +82,68 @@ interface NoticeProps {
   view: View;
 }
 
-export function ViewedNotice(props: NoticeProps & { viewed: Viewed; canEdit: boolean }) {
-  const { script, draft, viewed, canEdit, view } = props;
-  const { version } = viewed;
-  const remember = useRemember();
-  const [asking, setAsking] = useState(false);
+interface ViewedNoticeProps extends NoticeProps {
+  viewed: Viewed;
+  canEdit: boolean;
+  confirmTakeover: ConfirmTakeover;
+}
 
-  async function restore() {
-    const request = forVersion(script.item.id, version);
-    const restored = await body(server.POST("/api/workspace/script/restore", request));
-    draft.take(restored);
-    await remember(restored);
-    view();
+export function ViewedNotice(props: ViewedNoticeProps) {
+  const { script, draft, viewed, canEdit, view, confirmTakeover } = props;
+  const { version, content, seen } = viewed;
+  const remember = useRemember();
+  const refresh = useRefresh();
+  const [asking, setAsking] = useState(false);
+  const [busy, setBusy] = useState(false);
+  const changed = useStore(draft.store, isChanged);
+  const hasOtherTarget = !isSameTarget(content, script.content);
+
+  async function restore(keep_target: boolean) {
+    setBusy(true);
+    try {
+      if (hasOtherTarget && !keep_target && !(await confirmTakeover(content.target))) return;
+      const query = { id: script.item.id, version, keep_target, seen: String(seen) };
+      const request = server.POST("/api/workspace/script/restore", { params: { query } });
+      const restored = await body(request);
+      draft.take(restored);
+      await remember(restored);
+      view();
+    } catch (error) {
+      toastError(error);
+      await refresh();
+    } finally {
+      setBusy(false);
+    }
   }
 
-  const onRestore = () =>
-    isChanged(draft.store.getState()) ? setAsking(true) : restore().catch(toastError);
-
+  const isStale = script.version !== seen && !busy;
+  const onRestore = () => (changed || hasOtherTarget ? setAsking(true) : restore(false));
   const actions = (
     <>
-      {canEdit && version !== script.version && <Button onClick={onRestore}>Restore</Button>}
+      {canEdit && !isStale && version !== script.version && (
+        <Button busy={busy} onClick={() => !busy && onRestore()}>
+          Restore
+        </Button>
+      )}
       <Button onClick={() => view()}>Back to the script</Button>
     </>
   );
   return (
     <>
-      <Notice tone="info" banner action={actions}>
+      <Notice tone={isStale ? "warning" : "info"} banner action={actions}>
         This is version {version}, which is read-only.
+        {isStale &&
+          ` ${script.versions[0]?.by} saved version ${script.version} meanwhile. Go back to see it before you restore another.`}
       </Notice>
       {asking && (
-        <FormDialog
-          title={`Restore version ${version}?`}
-          action="Discard and restore"
-          danger
-          onSubmit={restore}
+        <RestoreDialog
+          {...{ version, changed }}
+          targets={
+            hasOtherTarget ? { now: script.content.target, then: content.target } : undefined
+          }
+          onRestore={(keepTarget) => void restore(keepTarget)}
           onClose={() => setAsking(false)}
-        >
-          <p>Your unsaved changes will be lost.</p>
-        </FormDialog>
+        />
       )}
     </>
   );

@@ -42,6 +42,9 @@ export function contentOf({ sql, settings }: DraftState): ScriptContent {
   return { sql, ...placeOf(settings), target };
 }
 
+export const isSameTarget = ({ target: a }: ScriptContent, { target: b }: ScriptContent) =>
+  a?.name === b?.name && a?.folder === b?.folder;
+
 export function isChanged(state: DraftState) {
   if (!state.base) return state.sql.trim() !== "";
   const { content } = state.base;

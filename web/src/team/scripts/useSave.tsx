@@ -4,15 +4,21 @@ import { useLocation, useNavigate } from "react-router";
 import { useStore } from "zustand";
 
 import { body, isConflict, server } from "../../api/client";
-import type { Script } from "../../api/types";
+import type { Script, ScriptContent } from "../../api/types";
 import { NamingDialog } from "../items/ItemDialogs";
 import { addressOf } from "../items/kinds";
 import { byId } from "../queries";
-import { contentOf, isChanged, type ScriptDraft } from "./draft";
+import { contentOf, isChanged, isSameTarget, type ScriptDraft } from "./draft";
 import { scriptQuery, useRemember } from "./queries";
+import type { ConfirmTakeover } from "./takeover";
 
 /** Creates or saves the script. Render `question`: it asks for the name of a new one. */
-export function useSave(draft: ScriptDraft, script: Script | undefined, folder: string) {
+export function useSave(
+  draft: ScriptDraft,
+  script: Script | undefined,
+  folder: string,
+  confirmTakeover: ConfirmTakeover,
+) {
   const queries = useQueryClient();
   const remember = useRemember();
   const navigate = useNavigate();
@@ -37,18 +43,10 @@ export function useSave(draft: ScriptDraft, script: Script | undefined, folder: 
     await navigate(addressOf(created.item), { replace: true, state: { editorKey } });
   }
 
-  /** Saves on top of `version`, which is refused if that is no longer the newest. */
-  async function save(version = baseVersion) {
-    if (!script) return setNaming(true);
-    if (busy || !changed) return;
-    const { id } = script.item;
-    setBusy(true);
-    setError(undefined);
+  /** On top of `version`, which is refused if that is no longer the newest. */
+  async function put(id: string, version: number, content: ScriptContent) {
     try {
-      const request = {
-        ...byId(id),
-        body: { version, content: contentOf(draft.store.getState()) },
-      };
+      const request = { ...byId(id), body: { version, content } };
       const saved = await body(server.PUT("/api/workspace/script", request));
       draft.rebase(saved);
       await remember(saved);
@@ -56,7 +54,23 @@ export function useSave(draft: ScriptDraft, script: Script | undefined, folder: 
       const newest = isConflict(failure)
         ? await queries.fetchQuery(scriptQuery(id)).catch(() => undefined)
         : undefined;
-      if (!newest || newest.version === version) setError(failure as Error);
+      if (!newest || newest.version === version) throw failure;
+    }
+  }
+
+  async function save(version = baseVersion) {
+    if (busy || (script && !changed)) return;
+    const content = contentOf(draft.store.getState());
+    const keepsTarget = script && isSameTarget(content, script.content);
+    setBusy(true);
+    setError(undefined);
+    try {
+      if (keepsTarget || (await confirmTakeover(content.target))) {
+        if (script) await put(script.item.id, version, content);
+        else setNaming(true);
+      }
+    } catch (failure) {
+      setError(failure as Error);
     }
     setBusy(false);
   }
