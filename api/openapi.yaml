@@ -9,16 +9,24 @@ info:
     once). A server lists only the routes that it has: `x-server` marks those of one kind. On a team
     server `x-needs` is the right to the flow's folder that a route of the flow editor takes, and what
     a user may not see is 404, like what does not exist. Times are RFC 3339, in UTC.
+
+
+    `x-writes` says how a route that is not GET keeps from undoing someone else's change. `nothing`
+    stores nothing. `new` only adds, and refuses a name that is taken. `action` starts or ends a run,
+    a session or the like. `version` has in its body the version (or the password) that it replaces.
+    `seen` takes the `version` of an earlier answer about the same `x-record` as its parameter `seen`.
+    The last two answer 409, and change nothing, if that is no longer the current one.
 security: [{token: []}, {cookie: []}]
 
 paths:
   /healthz:
     get:
       operationId: health
-      summary: Whether the server answers
+      summary: Whether the server can do its work
       security: []
       responses:
-        "200": {description: It does, content: {text/plain: {schema: {type: string}}}}
+        "200": {description: It can, content: {text/plain: {schema: {type: string}}}}
+        "503": {$ref: "#/components/responses/Error", description: 'A team server''s disk is full, or it cannot write to its database'}
   /api/openapi.json:
     get:
       operationId: openapi
@@ -39,6 +47,7 @@ paths:
   /api/branches:
     post:
       operationId: createBranch
+      x-writes: new
       x-server: personal
       summary: Start a branch at the last commit of another
       parameters: [&branch {$ref: "#/components/parameters/branch"}]
@@ -79,6 +88,7 @@ paths:
   /api/flow/edits:
     post:
       operationId: editFlow
+      x-writes: version
       x-needs: edit
       summary: Make all of the edits, or none
       parameters: *scope
@@ -97,6 +107,28 @@ paths:
       responses:
         "200": &saved {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Saved"}}}}
         default: *error
+  /api/flow/copy:
+    post:
+      operationId: copyNodes
+      x-writes: nothing
+      x-needs: view
+      summary: Nodes of one canvas as the edit `paste` takes them, in the order that is asked for
+      parameters: *scope
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [nodes], properties: {nodes: {type: array, items: {type: string}}}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [nodes]
+                properties: {nodes: {type: array, items: {$ref: "#/components/schemas/CopiedNode"}}}
+        default: *error
   /api/files:
     get:
       operationId: getFile
@@ -108,6 +140,7 @@ paths:
         default: *error
     put:
       operationId: saveFiles
+      x-writes: version
       x-needs: edit
       summary: Save all of the files, or none. 409 if one no longer has the version that is given
       parameters: *scope
@@ -175,6 +208,7 @@ paths:
         default: *error
     put:
       operationId: upload
+      x-writes: version
       x-needs: edit
       summary: Put a file of up to 10 GB into data/. 409 if one has that name, unless `replace` is true
       parameters:
@@ -182,6 +216,10 @@ paths:
         - *branch
         - {name: name, in: query, required: true, schema: {type: string}}
         - {name: replace, in: query, schema: {type: boolean}}
+        - name: version
+          in: query
+          description: Of the file to replace, from listData. 409 if the file has another by the end of the upload
+          schema: {type: string}
       requestBody:
         required: true
         content: {application/octet-stream: {schema: {type: string, format: binary}}}
@@ -216,6 +254,7 @@ paths:
         default: *error
     patch:
       operationId: editConnection
+      x-writes: version
       x-server: personal
       summary: Add, change or remove a connection. 409 if the file has changed since `version`
       parameters: [*branch]
@@ -238,6 +277,7 @@ paths:
   /api/connections/test:
     post:
       operationId: testConnection
+      x-writes: nothing
       x-needs: run
       summary: Connect. A failure is an Error
       parameters: [*flow, *branch, *env, &connection {name: connection, in: query, required: true, schema: {type: string}}]
@@ -253,6 +293,7 @@ paths:
   /api/editor/completion:
     post:
       operationId: complete
+      x-writes: nothing
       x-needs: view
       summary: What fits at a position
       parameters: *node
@@ -270,6 +311,7 @@ paths:
   /api/editor/hover:
     post:
       operationId: hover
+      x-writes: nothing
       x-needs: view
       summary: What is at a position
       parameters: *node
@@ -280,6 +322,7 @@ paths:
   /api/editor/signature:
     post:
       operationId: signature
+      x-writes: nothing
       x-needs: view
       summary: The parameters of the call around a position
       parameters: *node
@@ -290,6 +333,7 @@ paths:
   /api/editor/problems:
     post:
       operationId: findProblems
+      x-writes: nothing
       x-needs: view
       summary: What would be refused if the node had this code, with quick fixes
       parameters: *node
@@ -312,6 +356,7 @@ paths:
   /api/preview:
     post:
       operationId: preview
+      x-writes: nothing
       x-needs: edit
       summary: Compute a node's outputs on the first rows of its inputs, and keep nothing
       description: >-
@@ -341,6 +386,7 @@ paths:
         default: *error
     post:
       operationId: startRun
+      x-writes: action
       x-needs: run
       summary: Start a run that stores every output. 409 while the branch has one
       parameters: *scope
@@ -359,6 +405,7 @@ paths:
       responses: {"200": *state, default: *error}
     delete:
       operationId: cancelRun
+      x-writes: action
       x-needs: run
       summary: Stop the run. The nodes that had finished are kept
       parameters: [*flow, *branch]
@@ -392,7 +439,7 @@ paths:
     get:
       operationId: getLog
       x-needs: view
-      summary: The last run in this environment that computed the node or failed at it, with only that node
+      summary: The tests and messages of the node as it stands in this environment
       parameters: *node
       responses:
         "200":
@@ -402,7 +449,14 @@ paths:
               schema:
                 type: object
                 required: [can_download]
-                properties: {run: {$ref: "#/components/schemas/Run"}, can_download: {type: boolean}}
+                properties:
+                  run:
+                    description: The last run that computed the node or failed at it, with only that node
+                    $ref: "#/components/schemas/Run"
+                  reused:
+                    description: In place of `run`, when the node has gone back to an earlier result than that run's
+                    $ref: "#/components/schemas/NodeReport"
+                  can_download: {type: boolean}
         default: *error
   /api/node/export:
     get:
@@ -417,6 +471,7 @@ paths:
   /api/results/rows:
     post:
       operationId: getRows
+      x-writes: nothing
       x-needs: view
       summary: A page of an output's last result. 404 if it has none
       parameters: &output [*flow, *branch, *env, *id, {name: output, in: query, description: By default the first, schema: {type: string}}]
@@ -442,6 +497,7 @@ paths:
   /api/results/profile:
     post:
       operationId: getProfile
+      x-writes: nothing
       x-needs: view
       summary: The spread of one column's values
       parameters: *output
@@ -456,6 +512,7 @@ paths:
   /api/results/diff:
     post:
       operationId: getDiff
+      x-writes: nothing
       x-needs: view
       summary: How an output's last result differs from the one before, or from another environment's
       parameters: *output
@@ -516,6 +573,7 @@ paths:
   /api/results/chart:
     post:
       operationId: getChart
+      x-writes: nothing
       x-needs: view
       summary: An aggregate for each value of x, as the columns x and y
       description: >-
@@ -558,6 +616,7 @@ paths:
         default: *error
     post:
       operationId: signIn
+      x-writes: action
       x-server: team
       summary: Sets the session cookie. 401 for a wrong name or password, 429 after too many
       security: []
@@ -577,6 +636,7 @@ paths:
   /api/auth/logout:
     post:
       operationId: signOut
+      x-writes: action
       x-server: team
       summary: Ends the session
       responses: {"204": *done, default: *error}
@@ -624,6 +684,7 @@ paths:
   /api/me/password:
     put:
       operationId: changePassword
+      x-writes: version
       x-server: team
       summary: Also ends the user's other sessions
       requestBody:
@@ -655,6 +716,7 @@ paths:
         default: *error
     post:
       operationId: createToken
+      x-writes: new
       x-server: team
       summary: Its secret is shown this once
       requestBody:
@@ -682,6 +744,7 @@ paths:
         default: *error
     delete:
       operationId: revokeToken
+      x-writes: action
       x-server: team
       summary: End a token
       parameters: [&item {$ref: "#/components/parameters/id"}]
@@ -722,6 +785,7 @@ paths:
         default: *error
     post:
       operationId: createUser
+      x-writes: new
       x-server: team
       summary: A password has 10 to 1,000 characters
       requestBody:
@@ -741,9 +805,11 @@ paths:
         default: *error
     patch:
       operationId: updateUser
+      x-writes: seen
+      x-record: user
       x-server: team
       summary: Users are disabled, never deleted. A new password ends their sessions and tokens
-      parameters: [*item]
+      parameters: [*item, &seen {$ref: "#/components/parameters/seen"}]
       requestBody:
         required: true
         content:
@@ -776,6 +842,7 @@ paths:
         default: *error
     post:
       operationId: createGroup
+      x-writes: new
       x-server: team
       summary: Add a group
       requestBody:
@@ -793,9 +860,11 @@ paths:
         default: *error
     put:
       operationId: updateGroup
+      x-writes: seen
+      x-record: group
       x-server: team
       summary: Rename a group, and set its members
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -811,9 +880,11 @@ paths:
         default: *error
     delete:
       operationId: deleteGroup
+      x-writes: seen
+      x-record: group
       x-server: team
       summary: Its grants go with it
-      parameters: [*item]
+      parameters: [*item, *seen]
       responses: {"204": *done, default: *error}
   /api/admin/audit:
     get:
@@ -826,6 +897,7 @@ paths:
         - {name: user, in: query, description: 'A user''s name', schema: {type: string}}
         - {name: item, in: query, description: 'An item''s id', schema: {type: string}}
         - {name: text, in: query, description: 'In the path or the details', schema: {type: string}}
+        - {name: partial, in: query, description: 'Let `event` and `user` be any part of the name', schema: {type: boolean}}
       responses:
         "200":
           description: OK
@@ -885,6 +957,7 @@ paths:
         default: *error
     post:
       operationId: createFolder
+      x-writes: new
       x-server: team
       summary: Needs Edit on `folder`
       requestBody:
@@ -935,12 +1008,14 @@ paths:
         default: *error
     patch:
       operationId: updateItem
+      x-writes: seen
+      x-record: item
       x-server: team
       summary: Rename, describe or move
       description: >-
         Needs Edit, also on the new folder. A folder or a connection needs Manage, and moving a
         connection Connect too.
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -956,13 +1031,25 @@ paths:
         default: *error
     delete:
       operationId: deleteItem
+      x-writes: seen
+      x-record: item
       x-server: team
       summary: 409 for a folder that holds anything, and for what another item uses
-      parameters: [*item]
+      parameters: [*item, *seen]
       responses: {"204": *done, default: *error}
+  /api/workspace/item/move:
+    get:
+      operationId: previewMove
+      x-server: team
+      summary: The schedules that moving an item or a folder would switch off. Needs what the move does
+      parameters: [*item]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SchedulesAtStake"}}}}
+        default: *error
   /api/workspace/grants:
     get:
       operationId: listGrants
+      x-record: grants
       x-server: team
       summary: A folder's own grants, and those that it inherits. Needs Manage
       parameters: [*item]
@@ -971,11 +1058,13 @@ paths:
         default: *error
     put:
       operationId: setGrant
+      x-writes: seen
+      x-record: grants
       x-server: team
       summary: Set what a user or group may do in a folder. `none` without `connect` removes the grant
       description: >-
         Needs Manage. Only who has Connect can give it.
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1011,6 +1100,7 @@ paths:
         default: *error
     post:
       operationId: createSharedConnection
+      x-writes: new
       x-server: team
       summary: Needs Manage and Connect on `folder`
       requestBody:
@@ -1031,6 +1121,7 @@ paths:
   /api/workspace/connection:
     get:
       operationId: getSharedConnection
+      x-record: definition
       x-server: team
       summary: A secret is never returned
       parameters: [*item]
@@ -1039,12 +1130,14 @@ paths:
         default: *error
     put:
       operationId: updateSharedConnection
+      x-writes: seen
+      x-record: definition
       x-server: team
       summary: Replace the settings
       description: >-
         A value that still has •••• keeps its secret, unless anything but `capabilities` or
         `timeout_secs` changes too.
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1060,6 +1153,7 @@ paths:
   /api/workspace/connection/test:
     post:
       operationId: testSharedConnection
+      x-writes: nothing
       x-server: team
       summary: Connect. A failure is an Error
       parameters: [*item]
@@ -1086,6 +1180,7 @@ paths:
   /api/workspace/flows:
     post:
       operationId: createFlow
+      x-writes: new
       x-server: team
       summary: An empty flow, or an extract with a file to start from. Needs Edit on `folder`
       requestBody:
@@ -1106,6 +1201,7 @@ paths:
   /api/workspace/flow/connections:
     get:
       operationId: listFlowConnections
+      x-record: connections
       x-server: team
       summary: The connections that are granted to a flow or extract, which names them by `name`
       parameters: [*item]
@@ -1116,15 +1212,18 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [connections]
+                required: [connections, version]
                 properties:
+                  version: &version {type: string, description: 'For the parameter `seen` of a change'}
                   connections: {type: array, items: {type: object, required: [id, name, usable], properties: {id: {type: string}, name: {type: string}, usable: {type: boolean, description: 'The user has Connect on it'}}}}
         default: *error
     put:
       operationId: setFlowConnections
+      x-writes: seen
+      x-record: connections
       x-server: team
       summary: Needs Edit, and Connect on each that is added
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1190,6 +1289,7 @@ paths:
         default: *error
     post:
       operationId: createDatasource
+      x-writes: new
       x-server: team
       summary: From a table, a query, a flow or an extract. Its first write starts at once
       description: >-
@@ -1211,23 +1311,108 @@ paths:
         default: *error
     put:
       operationId: uploadDatasource
+      x-writes: seen
+      x-record: rows
       x-server: team
       summary: From a CSV, JSON, Parquet or Excel file of up to 10 GB. If it cannot be read, nothing changes
       parameters:
+        - *seen
         - {name: folder, in: query, required: true, schema: {type: string}}
         - {name: name, in: query, required: true, schema: {type: string}}
         - {name: file, in: query, required: true, description: 'The file''s name, which tells its format', schema: {type: string}}
         - {name: replace, in: query, description: 'Give an uploaded datasource of this name the new data', schema: {type: boolean}}
-        - {name: options, in: query, description: 'A JSON object of the load template''s parameters, such as delimiter, encoding, date_format, decimal_separator or sheet', schema: {type: string}}
+        - {name: options, in: query, description: 'A JSON object of the load template''s parameters, such as delimiter or sheet. The datasource keeps them for a replacing upload that gives none; `{}` drops them', schema: {type: string}}
       requestBody:
         required: true
         content: {application/octet-stream: {schema: {type: string, format: binary}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Datasource"}}}}
         default: *error
+  /api/workspace/upload/options:
+    get:
+      operationId: listReadOptions
+      x-server: team
+      summary: The options that an upload takes for a file of this name
+      parameters: [{name: file, in: query, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [options]
+                properties: {options: {type: array, items: {$ref: "#/components/schemas/ReadOption"}}}
+        default: *error
+  /api/workspace/upload/preview:
+    post:
+      operationId: previewUpload
+      x-writes: nothing
+      x-server: team
+      summary: The first 20 rows that an upload of this file would give. Needs Edit on `folder`
+      parameters:
+        - {name: folder, in: query, required: true, schema: {type: string}}
+        - {name: file, in: query, required: true, schema: {type: string}}
+        - {name: options, in: query, description: 'As those of an upload', schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [table, notes]
+                properties:
+                  table: {$ref: "#/components/schemas/Table"}
+                  notes: *strings
+        default: *error
+  /api/workspace/datasource/named:
+    get:
+      operationId: findDatasource
+      x-server: team
+      summary: The datasource that a script with this target would overwrite, if there is one
+      parameters:
+        - {name: folder, in: query, required: true, schema: {type: string}}
+        - {name: name, in: query, required: true, schema: {type: string}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: object, properties: {datasource: {$ref: "#/components/schemas/Datasource"}}}}}}
+        default: *error
+  /api/workspace/extract/generations:
+    get:
+      operationId: listGenerations
+      x-server: team
+      summary: An extract's published generation, and the earlier ones that are kept
+      parameters: [*item, *env]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [kept]
+                properties:
+                  published: {$ref: "#/components/schemas/Generation"}
+                  kept: {type: array, items: {$ref: "#/components/schemas/Generation"}, description: 'Newest first'}
+        default: *error
+  /api/workspace/extract/rollback:
+    post:
+      operationId: rollBackExtract
+      x-writes: action
+      x-server: team
+      summary: Start to publish a kept generation again, and to write the extract's datasources from it
+      description: >-
+        Needs Run, and no source. It is the extract's run, which `GET /api/run` follows. 409 while
+        there is another.
+      parameters: [*item, *env, {name: to, in: query, required: true, description: 'The generation', schema: {type: integer}}]
+      responses: {"204": *done, default: *error}
   /api/workspace/datasource:
     get:
       operationId: getDatasource
+      x-record: rows
       x-server: team
       summary: Its columns, origin and last write
       parameters: [*item, *engine]
@@ -1237,6 +1422,7 @@ paths:
   /api/workspace/datasource/rows:
     post:
       operationId: getDatasourceRows
+      x-writes: nothing
       x-server: team
       summary: A page of its rows
       parameters: [*item]
@@ -1247,6 +1433,7 @@ paths:
   /api/workspace/datasource/profile:
     post:
       operationId: getDatasourceProfile
+      x-writes: nothing
       x-server: team
       summary: The spread of one column's values
       parameters: [*item]
@@ -1257,6 +1444,7 @@ paths:
   /api/workspace/datasource/chart:
     post:
       operationId: getDatasourceChart
+      x-writes: nothing
       x-server: team
       summary: An aggregate for each value of x
       parameters: [*item]
@@ -1267,6 +1455,7 @@ paths:
   /api/workspace/datasource/export:
     post:
       operationId: exportDatasource
+      x-writes: new
       x-server: team
       summary: Have a worker write the rows that a view shows
       parameters: [*item]
@@ -1286,6 +1475,7 @@ paths:
   /api/workspace/views:
     post:
       operationId: createView
+      x-writes: new
       x-server: team
       summary: Needs Edit on `folder`, and View on the datasource
       requestBody:
@@ -1307,6 +1497,7 @@ paths:
   /api/workspace/view:
     get:
       operationId: getView
+      x-record: definition
       x-server: team
       summary: Its rows are read from the datasource, with the rights of the reader
       parameters: [*item]
@@ -1315,9 +1506,11 @@ paths:
         default: *error
     put:
       operationId: updateView
+      x-writes: seen
+      x-record: definition
       x-server: team
       summary: Needs Edit
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1335,6 +1528,7 @@ paths:
   /api/workspace/scripts:
     post:
       operationId: createScript
+      x-writes: new
       x-server: team
       summary: Needs Edit on `folder`, and what a save needs
       requestBody:
@@ -1363,6 +1557,7 @@ paths:
         default: *error
     put:
       operationId: saveScript
+      x-writes: version
       x-server: team
       summary: A change makes a new version. 409 if `version` is not the current one
       description: >-
@@ -1394,15 +1589,22 @@ paths:
   /api/workspace/script/restore:
     post:
       operationId: restoreScript
+      x-writes: seen
+      x-record: script
       x-server: team
       summary: Save an earlier version as the newest
-      parameters: [*item, {name: version, in: query, required: true, schema: {type: integer}}]
+      parameters:
+        - *item
+        - {name: version, in: query, required: true, schema: {type: integer}}
+        - {name: keep_target, in: query, description: 'Keep the datasource that the script writes now, not that of the version', schema: {type: boolean}}
+        - *seen
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Script"}}}}
         default: *error
   /api/workspace/sql/run:
     post:
       operationId: runSql
+      x-writes: nothing
       x-server: team
       summary: The first 200 rows, read with the user's own rights
       description: >-
@@ -1428,6 +1630,7 @@ paths:
         default: *error
     delete:
       operationId: stopSql
+      x-writes: action
       x-server: team
       summary: Stop the user's run
       parameters: [{name: script, in: query, schema: {type: string}}, {name: draft, in: query, schema: {type: string}}]
@@ -1435,6 +1638,7 @@ paths:
   /api/workspace/sql/export:
     post:
       operationId: exportSql
+      x-writes: new
       x-server: team
       summary: Have a worker write the whole result
       requestBody:
@@ -1454,6 +1658,7 @@ paths:
   /api/workspace/sql/completion:
     post:
       operationId: completeSql
+      x-writes: nothing
       x-server: team
       summary: The names and columns that fit at a position
       requestBody:
@@ -1476,6 +1681,7 @@ paths:
   /api/workspace/run:
     post:
       operationId: startWork
+      x-writes: action
       x-server: team
       summary: Write a script's datasource, refresh a datasource, or run a flow, extract or flow group
       description: >-
@@ -1495,6 +1701,7 @@ paths:
         default: *error
     delete:
       operationId: stopWork
+      x-writes: action
       x-server: team
       summary: Needs Run on its item
       parameters: [*item]
@@ -1538,6 +1745,7 @@ paths:
   /api/workspace/schedule:
     get:
       operationId: getSchedule
+      x-record: schedule
       x-server: team
       summary: Of a script, flow, extract, flow group or refreshable datasource
       parameters: [*item]
@@ -1546,11 +1754,13 @@ paths:
         default: *error
     put:
       operationId: setSchedule
+      x-writes: seen
+      x-record: schedule
       x-server: team
       summary: From now on it fires with this user's rights
       description: >-
         Needs all that running the item now would. Replacing or removing another user's needs Edit.
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1568,9 +1778,11 @@ paths:
         default: *error
     delete:
       operationId: deleteSchedule
+      x-writes: seen
+      x-record: schedule
       x-server: team
       summary: Needs Run
-      parameters: [*item]
+      parameters: [*item, *seen]
       responses: {"204": *done, default: *error}
   /api/workspace/schedule/preview:
     get:
@@ -1586,11 +1798,13 @@ paths:
   /api/workspace/webhook:
     put:
       operationId: setWebhook
+      x-writes: seen
+      x-record: schedule
       x-server: team
       summary: Where to tell of a group's or a schedule's failure, and of its recovery
       description: >-
         Needs Edit. Unless the server allows URLs, only an administrator may give one.
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1603,9 +1817,37 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Automation"}}}}
         default: *error
+  /api/workspace/webhook/test:
+    post:
+      operationId: testWebhook
+      x-writes: action
+      x-server: team
+      summary: Post a test to the item's webhook, and wait for its answer. Needs Edit
+      parameters: [*item]
+      responses:
+        "200": {description: It was attempted, content: {application/json: {schema: {$ref: "#/components/schemas/WebhookDelivery"}}}}
+        default: *error
+  /api/workspace/notices:
+    get:
+      operationId: getNotices
+      x-server: team
+      summary: What the user is told on every page
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Notices"}}}}
+        default: *error
+  /api/admin/schedules/resume:
+    post:
+      operationId: resumeSchedules
+      x-writes: action
+      x-server: team
+      summary: Let the schedules that a restored backup has paused fire again
+      responses:
+        "204": {description: They are resumed}
+        default: *error
   /api/workspace/flow-groups:
     post:
       operationId: createFlowGroup
+      x-writes: new
       x-server: team
       summary: Needs Edit on `folder`, and what a save needs
       requestBody:
@@ -1634,6 +1876,7 @@ paths:
         default: *error
     put:
       operationId: saveFlowGroup
+      x-writes: version
       x-server: team
       summary: Needs Edit, and Run on each item that is added. 409 if `version` is not the current one
       parameters: [*item]
@@ -1653,6 +1896,7 @@ paths:
   /api/workspace/contract:
     get:
       operationId: getContract
+      x-record: definition
       x-server: team
       summary: A datasource's rules; none if it has no contract
       parameters: [*item]
@@ -1661,9 +1905,11 @@ paths:
         default: *error
     put:
       operationId: setContract
+      x-writes: seen
+      x-record: definition
       x-server: team
       summary: Needs Edit. It holds from the next write on
-      parameters: [*item]
+      parameters: [*item, *seen]
       requestBody:
         required: true
         content:
@@ -1675,6 +1921,7 @@ paths:
   /api/workspace/contract/proposal:
     post:
       operationId: proposeContract
+      x-writes: nothing
       x-server: team
       summary: Rules that the current rows keep. Nothing is saved
       parameters: [*item]
@@ -1684,6 +1931,7 @@ paths:
   /api/workspace/contract/check:
     post:
       operationId: checkContract
+      x-writes: nothing
       x-server: team
       summary: Try rules on the current rows. Nothing is saved
       parameters: [*item]
@@ -1719,6 +1967,7 @@ paths:
         default: *error
     delete:
       operationId: discardExport
+      x-writes: action
       x-server: team
       summary: Stop it, or remove its file. Otherwise that is kept for an hour
       parameters: [*item]
@@ -1740,6 +1989,7 @@ components:
   parameters:
     flow: {name: flow, in: query, description: 'On a team server, the id of the flow or extract', schema: {type: string}}
     id: {name: id, in: query, required: true, schema: {type: string}}
+    seen: {name: seen, in: query, description: 'The `version` that the change was made on. Without it the change is made on whatever is there', schema: {type: string}}
     branch: {name: branch, in: query, description: By default the folder that is served, schema: {type: string}}
     env: {name: env, in: query, description: By default the server's, schema: {type: string}}
     node: {name: node, in: query, required: true, description: 'A full id, such as "report/total"', schema: {type: string}}
@@ -1762,7 +2012,15 @@ components:
         - {type: [string, boolean, "null"]}
         - {type: array, items: {}}
         - {type: object, additionalProperties: true}
-    Names: {type: object, required: [names], properties: {names: *strings}}
+    Names:
+      type: object
+      required: [names]
+      properties:
+        names: *strings
+        versions:
+          type: object
+          description: By name, of the project's files that an upload can replace
+          additionalProperties: {type: string}
     Problem:
       type: object
       required: [code, severity, message, file, line, column]
@@ -1851,6 +2109,8 @@ components:
         state:
           enum: [valid, stale, new, broken, failed, invalid]
           description: '`broken` when a dry run finds an error in its SQL; `failed` in its last run, with the code that it has now; `invalid` when it has an error'
+        withheld: {type: boolean, description: 'It is `new` only to this user, who may not see its result'}
+        blocked_by: {type: string, description: The failed node that keeps this stale or new one from running}
         reason: {type: string}
         problems: *problems
         position: &point {$ref: "#/components/schemas/Point"}
@@ -1941,6 +2201,15 @@ components:
             language: {$ref: "#/components/schemas/Language"}
             position: *point
             params: {type: object, additionalProperties: *value}
+        - description: >-
+            Adds copies under free ids, each with its own file of code. Wires among them are kept, and
+            so are those from a node that this canvas has
+          type: object
+          required: [op, nodes]
+          properties:
+            op: {const: paste}
+            parent: {type: string}
+            nodes: {type: array, items: {$ref: "#/components/schemas/CopiedNode"}}
         - description: With the wires from it. A file that only it ran goes to weir-data/trash/
           type: object
           required: [op, node]
@@ -1992,9 +2261,24 @@ components:
         path: {type: string}
         text: {type: [string, "null"], description: Null for no file}
         version: {type: string, description: Of what is on disk; empty for no file}
+        renamed:
+          type: array
+          description: In a file of `undo`, the ids that saving it gives back. Results and datasources follow them
+          items: {$ref: "#/components/schemas/Rename"}
+    Rename:
+      type: object
+      required: [from, to]
+      properties: {from: {type: string}, to: {type: string}}
+    CopiedNode:
+      type: object
+      required: [entry]
+      properties:
+        entry: {type: string, description: "Its item of `nodes`, as YAML"}
+        code: {type: string, description: "The text of its own file, if it has one"}
+        position: {$ref: "#/components/schemas/Point"}
     Saved:
       type: object
-      required: [version, undo, added]
+      required: [version, undo, added, renamed]
       properties:
         version: {type: string, description: The Canvas's, now}
         undo:
@@ -2004,6 +2288,10 @@ components:
             change, and gives the files that redo it
           items: {$ref: "#/components/schemas/File"}
         added: {type: array, items: {type: string}, description: The ids of new nodes}
+        renamed:
+          type: array
+          description: Each node and use of a component whose full id changed, in the order of the changes
+          items: {$ref: "#/components/schemas/Rename"}
     Connection:
       type: object
       required: [name, type, settings, problems]
@@ -2275,8 +2563,10 @@ components:
 
     User:
       type: object
-      required: [id, name, display_name, is_admin, disabled, is_external, created]
+      required: [id, name, display_name, is_admin, disabled, awaits_approval, is_external, created, version]
       properties:
+        version: *version
+        awaits_approval: {type: boolean, description: 'Came through OpenID Connect, and is disabled until an administrator enables them'}
         id: {type: string}
         name: {type: string}
         display_name: {type: string}
@@ -2286,8 +2576,9 @@ components:
         created: {type: string, format: date-time}
     Group:
       type: object
-      required: [id, name, members]
+      required: [id, name, members, version]
       properties:
+        version: *version
         id: {type: string}
         name: {type: string}
         members: *strings
@@ -2350,8 +2641,9 @@ components:
         rights: {$ref: "#/components/schemas/Rights"}
     Item:
       type: object
-      required: [id, kind, name, description, folder, path, updated, updated_by, rights]
+      required: [id, kind, name, description, folder, path, updated, updated_by, rights, version]
       properties:
+        version: *version
         id: {type: string}
         kind: {$ref: "#/components/schemas/ItemKind"}
         name: {type: string}
@@ -2369,13 +2661,15 @@ components:
         total: {type: integer}
     Grants:
       type: object
-      required: [grants]
+      required: [grants, version]
       properties:
+        version: *version
         grants: {type: array, items: {type: object, required: [subject, level, connect], properties: {subject: {$ref: "#/components/schemas/Subject"}, level: {$ref: "#/components/schemas/Level"}, connect: {type: boolean}, inherited_from: {type: string, description: 'The name of a folder above'}}}}
     SharedConnection:
       type: object
       required: [item, type, is_database, is_unverified, settings]
       properties:
+        version: *version
         item: {$ref: "#/components/schemas/Item"}
         type: {type: string}
         is_database: {type: boolean}
@@ -2397,13 +2691,29 @@ components:
         item: {type: string}
         item_name: {type: string, description: 'In an answer, if the user may see it'}
         file: {type: string}
+        options: {type: object, additionalProperties: true, description: 'In an answer: those with which the file was read'}
         schema: {type: string}
         table: {type: string, description: 'Of the database or the extract'}
         sql: {type: string}
         output: {type: string, description: 'A flow''s `node` or `node.output`'}
         environment: {type: string, description: 'Of the flow or extract; dev if absent'}
+    ReadOption:
+      type: object
+      required: [name, type, choices, default]
+      properties:
+        name: {type: string}
+        type: {enum: [text, number, boolean, choice, list, schema]}
+        choices: *strings
+        default: *value
+    Generation:
+      type: object
+      required: [generation, refreshed, rows]
+      properties:
+        generation: {type: integer}
+        refreshed: {type: string, format: date-time}
+        rows: {type: integer, description: 'Of all its tables'}
     RunStatus: {enum: [waiting, running, ok, failed, skipped], description: '`skipped` is a slot that found the last run still going, or a cell after a failed step'}
-    RunCause: {enum: [user, schedule, group, flow], description: '`flow` is a datasource that is written after its flow or extract has run'}
+    RunCause: {enum: [user, schedule, group, flow, datasource], description: '`flow` is a datasource that is written after its flow or extract has run, and `datasource` a flow or extract that runs for a refresh'}
     WorkspaceRun:
       type: object
       required: [id, number, item, status, cause, by, started, interrupted, attempts, notes]
@@ -2471,19 +2781,49 @@ components:
         enabled: {type: boolean}
         by: {type: string, description: 'Whose rights it has'}
         switched_off: {type: string, description: 'Why, if another user''s change did it'}
+        changed: {$ref: "#/components/schemas/Item", description: 'The item or folder that they changed, for who may see it'}
+        paused: {type: boolean, description: 'It came from a backup, and does not fire until it is resumed or saved'}
+        unwritten: {type: integer, description: 'How many of the datasources that the user may see come from its item in another environment'}
         firings: {$ref: "#/components/schemas/Firings"}
         last_run: {$ref: "#/components/schemas/WorkspaceRun"}
     Schedules:
       type: object
       required: [schedules]
       properties: {schedules: {type: array, items: {$ref: "#/components/schemas/Schedule"}}}
+    SchedulesAtStake:
+      type: object
+      description: Other users' schedules that are on, and that a change by this user would switch off
+      required: [schedules, hidden]
+      properties:
+        schedules: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
+        hidden: {type: integer, description: 'How many more there are, of items that the user may not see'}
+    WebhookDelivery:
+      type: object
+      required: [at, event]
+      properties:
+        at: {type: string, format: date-time}
+        event: {enum: [failure, recovery, switched_off, test]}
+        problem: {type: string, description: Absent if the receiver took it}
+    Notices:
+      type: object
+      required: [paused, switched_off, hidden]
+      properties:
+        trouble: {type: string, description: Why the server cannot do its work now}
+        paused: {type: integer, description: How many of the schedules that the user may see are paused}
+        switched_off: {type: array, items: {$ref: "#/components/schemas/Schedule"}, description: 'The user''s own schedules that were switched off while they were on'}
+        hidden: {type: integer, description: 'How many more there are, of items that the user may no longer see'}
+        latest: {type: string, format: date-time, description: When the last of them all was switched off}
     Automation:
       type: object
-      required: [may_set_webhook]
+      required: [may_set_webhook, at_stake, datasources]
       properties:
+        version: *version
         schedule: {$ref: "#/components/schemas/Schedule"}
         webhook: {type: string, description: Its host}
+        last_delivery: {$ref: "#/components/schemas/WebhookDelivery", description: The webhook's last attempt}
         may_set_webhook: {type: boolean}
+        at_stake: {$ref: "#/components/schemas/SchedulesAtStake", description: Empty for who may not edit the item}
+        datasources: {type: object, additionalProperties: {type: integer}, description: 'For each environment, how many of the datasources that the user may see come from it'}
         group_schedules: {type: array, items: {$ref: "#/components/schemas/Schedule"}, description: 'Those that are on, of the groups that have it as a cell'}
     GroupPlan:
       type: object
@@ -2536,7 +2876,7 @@ components:
     Contract:
       type: object
       required: [rules]
-      properties: {rules: {type: array, maxItems: 500, items: {$ref: "#/components/schemas/Rule"}}}
+      properties: {version: *version, rules: {type: array, maxItems: 500, items: {$ref: "#/components/schemas/Rule"}}}
     Finding:
       type: object
       description: A rule that is broken, or could not be evaluated
@@ -2562,8 +2902,16 @@ components:
             required: [item, has_contract, is_scheduled]
             properties:
               item: {$ref: "#/components/schemas/Item"}
-              freshness: {enum: [fresh, behind, failed, never], description: '`behind` when a datasource upstream is newer or behind itself; `failed` when its last run did. A connection has none'}
+              freshness: {enum: [fresh, behind, failed, never], description: '`behind` when a datasource upstream is newer or behind itself, or something upstream has failed; `failed` when its last run did. A connection has none'}
               succeeded: {type: string, format: date-time, description: When it was last written or ran whole}
+              failure:
+                type: object
+                description: Its last run, if that failed. Otherwise the latest such run of a node upstream
+                required: [item, run, ended]
+                properties:
+                  item: {type: string}
+                  run: {type: string}
+                  ended: {type: string, format: date-time}
               has_contract: {type: boolean}
               is_scheduled: {type: boolean}
         edges:
@@ -2580,6 +2928,7 @@ components:
       type: object
       required: [item, columns, rows, origin]
       properties:
+        version: *version
         item: {$ref: "#/components/schemas/Item"}
         columns: {type: array, items: {$ref: "#/components/schemas/SqlName"}}
         rows: {type: integer}
@@ -2596,6 +2945,7 @@ components:
       type: object
       required: [item, datasource, view]
       properties:
+        version: *version
         item: {$ref: "#/components/schemas/Item"}
         datasource: {type: string}
         view: {$ref: "#/components/schemas/ViewDefinition"}

@@ -6,7 +6,6 @@ export default defineConfig({
   testDir: "tests",
   fullyParallel: true,
   workers: 2,
-  retries: process.env.CI ? 1 : 0,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   reporter: "list",

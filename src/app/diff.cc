@@ -4,6 +4,7 @@
 
 #include "app/inspect.h"
 #include "app/kept_results.h"
+#include "app/last_results.h"
 #include "base/text.h"
 #include "project/graph.h"
 #include "protocol/schema.h"
@@ -85,6 +86,7 @@ class Differ {
 
   DataDiff One(size_t node, const std::string& output, const std::vector<std::string>& key) {
     const std::string& id = flow_.nodes[node].id;
+    RequireNotWithheld(open_, node);
     const Result* last = kept_.Last(node);
     if (last == nullptr) {
       ThrowMissing(fmt::format("'{}' has no result in {} yet", id, flow_.environment),

@@ -4,6 +4,7 @@
 
 #include "app/inspect.h"
 #include "base/text.h"
+#include "store/history.h"
 
 namespace weir {
 
@@ -14,6 +15,7 @@ LastResults::LastResults(const OpenOptions& options) : open_(options) {
 uint32_t LastResults::Add(size_t node, const std::string& output) {
   const std::string& id = open_.flow().nodes[node].id;
   const std::optional<Result>& last = open_.last()[node];
+  RequireNotWithheld(open_, node);
   if (!last) {
     open_.RequireUsable(Only(open_.flow(), node));
     throw Error(Error::Kind::kFailed,
@@ -93,6 +95,12 @@ void LastResults::ReportStale(const std::function<void(const std::string&)>& on_
     if (!added_[node] || known[node].state == Freshness::State::kValid) continue;
     on_stale(fmt::format("'{}' is stale: {}", known[node].id, known[node].reason));
   }
+}
+
+void RequireNotWithheld(OpenFlow& open, size_t node) {
+  if (!open.IsWithheld(node)) return;
+  throw Error::Coded(kForbidden, fmt::format("the result of '{}' is withheld: {}",
+                                             open.flow().nodes[node].id, kWithheld));
 }
 
 Rows FetchRows(Worker& worker, QueryJob job) {

@@ -40,6 +40,9 @@ class LastResults {
   std::map<size_t, bool> readable_;
 };
 
+// Throws if the node has a result that the user may not see.
+void RequireNotWithheld(OpenFlow& open, size_t node);
+
 // The rows of the job's last relation. Throws its failure.
 Rows FetchRows(Worker& worker, QueryJob job);
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "app/inspect.h"
+#include "app/run_sources.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "run/loads.h"
@@ -235,6 +236,7 @@ RunReport Refresh(const RefreshOptions& options, Progress& progress) {
   changes.run = RecordOf(report, open.track(), started, stopwatch.Milliseconds());
   for (size_t i = 0; i < size; ++i)
     changes.run.nodes.push_back(RecordOf(report.nodes[i], flow.nodes[i]));
+  NoteSources(flow, changes.run);
   Commit(open.store(), changes);
   report.id = changes.run.id;
   if (report.Succeeded()) succession.Prune();

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/inspect.h"
+#include "app/run_sources.h"
 #include "base/clock.h"
 #include "plan/fusion.h"
 #include "plan/gate.h"
@@ -64,6 +65,7 @@ RunRecord RecordWithNodes(const OpenFlow& open, const Plan& plan, const RunRepor
       record.nodes.push_back(RecordOf(*outcome, open.flow().nodes[i]));
     ++outcome;
   }
+  NoteSources(open.flow(), record);
   return record;
 }
 

@@ -40,10 +40,13 @@ ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
   const pid_t parent = getpid();
   const bool is_main_thread = gettid() == parent;
   std::vector<char*> harmless;
-  for (char** variable = environ; inherits == Inherits::kNothing && *variable != nullptr;
-       ++variable) {
+  const bool is_bare = inherits != Inherits::kEnvironment;
+  for (char** variable = environ; is_bare && *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
-    if (IsOneOf(text.substr(0, text.find('=')), "TZ LD_LIBRARY_PATH ODBCSYSINI ODBCINI TNS_ADMIN"))
+    const std::string_view name = text.substr(0, text.find('='));
+    if (IsOneOf(name, "TZ LD_LIBRARY_PATH ODBCSYSINI ODBCINI TNS_ADMIN") ||
+        (inherits == Inherits::kProxies &&
+         IsOneOf(Lower(name), "http_proxy https_proxy all_proxy no_proxy")))
       harmless.push_back(*variable);
   }
   harmless.push_back(nullptr);
@@ -57,14 +60,13 @@ ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
   if (is_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() == parent && dup2(ends[1], kParentSocket) >= 0) {
     fcntl(kParentSocket, F_SETFD, 0);
-    if (inherits == Inherits::kNothing) {
+    if (is_bare) {
       const int null = open("/dev/null", O_RDWR);
       for (const int stream : {STDIN_FILENO, STDERR_FILENO}) dup2(null, stream);
     }
     dup2(STDERR_FILENO, STDOUT_FILENO);      // Standard output is for results alone.
     close_range(kParentSocket + 1, ~0U, 0);  // A server's connections stay its own.
-    execle(program.c_str(), program.c_str(), nullptr,
-           inherits == Inherits::kNothing ? harmless.data() : environ);
+    execle(program.c_str(), program.c_str(), nullptr, is_bare ? harmless.data() : environ);
   }
   _exit(127);
 }

@@ -17,8 +17,9 @@ constexpr int kParentSocket = 3;
 // Ctrl+C reaches only its parent, and it is killed with this object or with the parent.
 class ChildProcess {
  public:
-  // Without the environment, it also goes without standard input, output and error.
-  enum class Inherits { kEnvironment, kNothing };
+  // Without the environment, it also goes without standard input, output and error. kProxies adds
+  // only the variables that name proxies, which may hold a password.
+  enum class Inherits { kEnvironment, kProxies, kNothing };
 
   ChildProcess(const std::string& program, Inherits inherits);
   ChildProcess(const ChildProcess&) = delete;

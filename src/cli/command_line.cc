@@ -197,6 +197,14 @@ class CommandLine {
     client->needs(
         option("--oidc-issuer", "URL", hosting.oidc_issuer, "Also sign in with OpenID Connect")
             ->needs(client));
+    option("--oidc-domain", "DOMAIN", hosting.oidc_domains,
+           "Let in new users with a verified address in this domain")
+        ->needs(client)
+        ->allow_extra_args(false);
+    option("--oidc-group", "GROUP", hosting.oidc_groups,
+           "Let in new users who are in this group of the provider's")
+        ->needs(client)
+        ->allow_extra_args(false);
     flag("--sample", hosting.sample, "Add the folder Sample, with demonstration data");
     flag("--reset-admin", hosting.reset_admin, "Give admin the password in WEIR_ADMIN_PASSWORD");
     flag("--trust-users", team.trust_users,

@@ -21,6 +21,8 @@ struct Hosting {
   std::string tls_key;
   std::string oidc_issuer;
   std::string oidc_client_id;
+  std::vector<std::string> oidc_domains;
+  std::vector<std::string> oidc_groups;
   bool sample = false;
   bool reset_admin = false;
   int64_t grace_seconds = 20;

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include "plan/sources.h"
+
 namespace weir {
 namespace {
 
@@ -53,6 +55,8 @@ std::vector<std::string_view> StoredForOthers(const Flow& flow, const std::vecto
     for (const PublishedTable& table : flow.publication->tables)
       stored[table.from.node] = "it is published";
   }
+  for (const OutputRef& output : DatasourceOutputs(flow))
+    stored[output.node] = "a datasource comes from it";
   return stored;
 }
 

@@ -9,6 +9,8 @@
 namespace weir {
 namespace {
 
+constexpr const char* kSourcesLabel = "the datasources or connections behind it";
+
 std::string Label(std::string what) {
   std::ranges::replace_if(
       what, [](char c) { return c == '\t' || c == '\n'; }, ' ');
@@ -44,7 +46,14 @@ std::string WriteRecipe(const Node& node, const Traits& traits, const Ingredient
   std::sort(lines.begin() + first_input, lines.end());
   add("the engine", ingredients.engine);
   add("the time zone", ingredients.timezone);
+  if (!ingredients.sources.empty()) add(kSourcesLabel, ingredients.sources);
   return Join(lines, "\n");
+}
+
+std::string SourcesIn(std::string_view recipe) {
+  const std::string label = "\n" + Label(kSourcesLabel);
+  const size_t at = recipe.rfind(label);
+  return at == std::string_view::npos ? "" : std::string(recipe.substr(at + label.size()));
 }
 
 std::string FileIdentityIn(std::string_view recipe, const FileRead& file) {

@@ -32,8 +32,11 @@ struct Confinement {
   bool is_fetcher = false;  // It runs no SQL of a user's in DuckDB, but for a DuckDB connection.
   bool network = false;
   std::vector<std::string> programs;  // Folders of interpreters. With any, it may start processes.
+  std::vector<std::string> listable;  // Folders whose names it may see, at any depth.
+  // A rule holds for a file, not for its name. This changes when a name may have another file.
+  std::string stamp;
   WEIR_FIELDS(readable, writable, memory_bytes, is_trusted, is_background, is_fetcher, network,
-              programs)
+              programs, listable, stamp)
 };
 
 // The first request to a worker.

@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "plan/gate.h"
+#include "plan/recipe.h"
 #include "protocol/schema.h"
 #include "run/attempt.h"
 #include "run/cluster_nodes.h"
@@ -228,9 +229,11 @@ class Executor {
 
   static Result NewResult(std::string recipe, const NodeReport& report) {
     const bool has_checks = !report.tests.empty() || !report.messages.empty();
+    std::string sources = SourcesIn(recipe);
     return {.key = Digest(recipe),
             .recipe = std::move(recipe),
-            .checks = has_checks ? ToJson(report) : ""};
+            .checks = has_checks ? ToJson(report) : "",
+            .sources = std::move(sources)};
   }
 
   void FinishFused(size_t node, std::string recipe, NodeReport report) {

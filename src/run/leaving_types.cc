@@ -4,8 +4,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "plan/sources.h"
 #include "project/graph.h"
-#include "project/tenancy.h"
 #include "protocol/schema.h"
 
 namespace weir {
@@ -25,13 +25,7 @@ LeavingTypes::LeavingTypes(OpenFlow& open) : open_(open), code_(open.flow().node
   if (flow.publication) {
     for (const PublishedTable& table : flow.publication->tables) published_.push_back(table.from);
   }
-  if (!flow.tenancy) return;
-  const NodeIndex index(flow);
-  for (const std::string& name : flow.tenancy->published_outputs) {
-    Problems unused;
-    if (const std::optional<OutputRef> output = index.FindOutput(Value::Text(name), unused))
-      published_.push_back(*output);
-  }
+  for (const OutputRef& output : DatasourceOutputs(flow)) published_.push_back(output);
 }
 
 bool LeavingTypes::Leaves(size_t node, size_t output) const {

@@ -9,18 +9,36 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "plan/recipe.h"
+#include "plan/sources.h"
 #include "project/variable_declarations.h"
 #include "run/engine_name.h"
 #include "run/parsing.h"
 #include "sql/functions.h"
+#include "store/readable_files.h"
 
 namespace weir {
 namespace {
 
+// SQL can compute a file's name, and Python can open any, so only the kernel keeps a worker from
+// the stored results that its user may not see. The folder `outputs` has second names of them.
+void AddReadableFiles(const Flow& flow, Store& store, bool writes, Confinement& confinement) {
+  const ReadableFiles stored = ListReadableFiles(store, writes);
+  confinement.listable = {flow.file.folder};
+  confinement.stamp = std::to_string(stored.last_run);
+  std::ranges::copy(stored.paths, std::back_inserter(confinement.readable));
+  for (const std::string& name : ListFolder(flow.file.folder)) {
+    // No worker reads the last two, and each save replaces them.
+    if (name[0] == '.' || name == "outputs" || name == flow.file.name || name == "layout.json")
+      continue;
+    const std::string& path = confinement.readable.emplace_back(JoinPath(flow.file.folder, name));
+    confinement.stamp += " " + std::to_string(StatFile(path).value_or(FileStatus()).inode);
+  }
+}
+
 // A writer's worker may also write where the run delivers.
 void AddFlowsFiles(const Flow& flow, Store& store, bool writes, Confinement& confinement) {
   confinement.is_background = writes;
-  confinement.readable.push_back(flow.file.folder);
+  AddReadableFiles(flow, store, writes, confinement);
   if (writes) {
     confinement.writable.push_back(store.objects().staging_folder());
     confinement.writable.push_back(JoinPath(flow.file.folder, ExportFolder(flow.environment)));
@@ -95,6 +113,10 @@ Settings ReaderSettings(const std::string& resources, const Tenancy* tenancy) {
               limits.also_reads, {tenancy->temporary}, limits.memory_bytes, limits.is_trusted}};
 }
 
+Store::SourceCheck SourceCheckOf(const FlowOptions& options) {
+  return options.tenancy ? options.tenancy->may_read : nullptr;
+}
+
 OpenFlow::OpenFlow(const OpenOptions& options)
     : flow_(LoadFlow(options.flow, problems_)),
       // A run that is going to be refused neither waits nor leaves a trace.
@@ -103,7 +125,8 @@ OpenFlow::OpenFlow(const OpenOptions& options)
                      !options.despite_errors
                  ? Store::Access::kNone
                  : options.access,
-             options.on_wait, flow_.tenancy ? flow_.tenancy->temporary : ""),
+             options.on_wait, flow_.tenancy ? flow_.tenancy->temporary : "",
+             SourceCheckOf(options.flow)),
       settings_(SettingsFor(flow_, store_, options)),
       warm_(options.warm),
       engine_(std::string(EngineName()) + Join(flow_.extensions, "+")),
@@ -121,6 +144,11 @@ std::vector<Traits> OpenFlow::GuardNodes(std::span<const Node> nodes, Problems& 
   return Guard(
       flow_, nodes,
       [&](const auto& sql) { return LookUpFacts(sql, &store_, warm_, worker_source_); }, problems);
+}
+
+bool OpenFlow::IsWithheld(size_t node) {
+  if (!withheld_) withheld_ = store_.WithheldNodes(track());
+  return Contains(*withheld_, flow_.nodes[node].id);
 }
 
 void OpenFlow::RequireValid() const {
@@ -168,6 +196,11 @@ std::string OpenFlow::RecipeOf(size_t node, const Results& results) {
     ingredients.input_versions.push_back(
         results[input.node].value().outputs.at(input.output).version);
   }
+  SourceSet sources = OwnSources(flow_, flow_.nodes[node]);
+  for (const size_t parent : flow_.nodes[node].parents) {
+    if (results[parent]) sources.merge(ReadSources(results[parent]->sources));
+  }
+  ingredients.sources = WriteSources(sources);
   return WriteRecipe(flow_.nodes[node], traits_[node], ingredients);
 }
 

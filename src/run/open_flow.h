@@ -67,6 +67,8 @@ class OpenFlow {
   // The last good result of each node, and those of nodes that the flow no longer has.
   const Results& last() const { return last_; }
   const std::unordered_map<std::string, Result>& departed() const { return departed_; }
+  // It has one, which is not among them, since the user may not read its sources.
+  bool IsWithheld(size_t node);
   Generation& generation() { return generation_; }
   Store& store() { return store_; }
   Worker& worker();
@@ -96,7 +98,11 @@ class OpenFlow {
   Generation generation_;
   Results last_;
   std::unordered_map<std::string, Result> departed_;
+  std::optional<std::vector<std::string>> withheld_;
 };
+
+// What any store that is opened for this user has to be given.
+Store::SourceCheck SourceCheckOf(const FlowOptions& options);
 
 // Settings for a worker that only reads. With a tenancy it is confined to the temporary folder of
 // that, and to what the caller adds.

@@ -48,6 +48,7 @@ struct RunReport {
   std::vector<std::string> finished;  // Deliveries that an earlier run had left.
   int64_t milliseconds = 0;
   std::optional<std::vector<Drift>> drift;  // Only from a refresh.
+  std::vector<std::string> sources;  // On a team server, the items that its problems may tell of.
 
   // Notes a failure or an interrupt that is no node's.
   void Add(const Error& error);

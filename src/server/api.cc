@@ -48,6 +48,7 @@ std::vector<Route> ApiRoutes(const Json& description) {
       Route& route = routes.emplace_back(Route{method, path, operation["operationId"]});
       route.is_public = operation.contains("security") && operation["security"].empty();
       route.needs = operation.value("x-needs", "");
+      route.record = operation.value("x-record", "");
       route.takes_json = operation.contains("/requestBody/content/application~1json"_json_pointer);
       for (Json parameter : operation.value("parameters", Json::array())) {
         if (parameter.contains("$ref")) {

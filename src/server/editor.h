@@ -28,6 +28,11 @@ class Editor {
     return [] { return true; };
   }
 
+  // Likewise for a stream: leaves of a run's state what the user may see of it.
+  virtual std::function<RunState(RunState)> RunViewOf(const Call& /*call*/) {
+    return std::identity();
+  }
+
   Warm& warm;
   ViewFiles& views;
   Stoppers& stoppers;

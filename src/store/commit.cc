@@ -53,8 +53,8 @@ void SyncOutgoing(Store& store, Changes& changes) {
 }
 
 int64_t AddResult(StateDatabase& database, const Result& result) {
-  database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, 0)", result.key, result.recipe,
-               result.checks);
+  database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?)", result.key, result.recipe,
+               result.checks, result.sources);
   const int64_t id = database.LastId();
   int64_t position = 0;
   for (const Output& output : result.outputs) {

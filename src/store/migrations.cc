@@ -99,6 +99,9 @@ CREATE TABLE retries (
   destination TEXT NOT NULL,
   is_owed INTEGER NOT NULL
 );
+ALTER TABLE results ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE runs ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE run_nodes ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
 )sql",
 };
 

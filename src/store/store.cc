@@ -26,8 +26,8 @@ void Lock(const File& file, bool exclusive, const std::function<void()>& on_wait
 // The columns are those of `results` and then of `outputs`, from `first` on.
 void ReadResultRow(const Cursor& row, int first, Result& result) {
   if (result.id == 0) {
-    result = {
-        row.Integer(first), row.Text(first + 1), row.Text(first + 2), row.Text(first + 3), {}};
+    result = {row.Integer(first), row.Text(first + 1), row.Text(first + 2), row.Text(first + 3), {},
+              row.Text(first + 9)};
   }
   std::string name = row.Text(first + 4);
   if (name.empty()) return;
@@ -35,20 +35,14 @@ void ReadResultRow(const Cursor& row, int first, Result& result) {
                             row.Text(first + 7), row.Integer(first + 8)});
 }
 
-// The first column is the node.
-std::unordered_map<std::string, Result> ReadResultsByNode(Cursor row) {
-  std::unordered_map<std::string, Result> results;
-  while (row.Next()) ReadResultRow(row, 1, results[row.Text(0)]);
-  return results;
-}
-
 }  // namespace
 
 Store::Store(const std::string& project_folder, Access access, const WaitNotice& on_wait,
-             const std::string& temporary)
+             const std::string& temporary, SourceCheck may_read)
     : project_folder_(project_folder),
       folder_(JoinPath(project_folder, ".weir")),
       access_(access),
+      may_read_(std::move(may_read)),
       database_(Open(on_wait)),
       objects_(folder_,
                access == Access::kWrite ? folder_ + "/staging" : NewTemporaryPath(temporary),
@@ -134,26 +128,50 @@ void Store::ExcludeReaders(const WaitNotice& on_wait) {
   Lock(lease_, true, [&] { on_wait("a reader of the results"); });
 }
 
+// A run has to know what it replaces. It reuses only results with the sources that it has itself.
+std::unordered_map<std::string, Result> Store::ReadResultsByNode(Cursor row) const {
+  std::unordered_map<std::string, Result> results;
+  while (row.Next()) ReadResultRow(row, 1, results[row.Text(0)]);
+  if (access_ != Access::kWrite)
+    std::erase_if(results, [&](const auto& entry) { return !MayRead(entry.second.sources); });
+  return results;
+}
+
+std::vector<std::string> Store::WithheldNodes(const Track& track) {
+  std::vector<std::string> nodes;
+  if (!may_read_) return nodes;
+  Cursor row = database_.Query(
+      "SELECT node, sources FROM pointers JOIN results ON id = result "
+      "WHERE flow = ? AND environment = ?",
+      track.flow, track.environment);
+  while (row.Next()) {
+    if (!MayRead(row.Text(1))) nodes.push_back(row.Text(0));
+  }
+  return nodes;
+}
+
 std::unordered_map<std::string, Result> Store::CurrentResults(const Track& track) {
-  return ReadResultsByNode(database_.Query(
-      "SELECT node, id, key, recipe, checks, name, version, object, schema, rows FROM pointers p "
-      "JOIN results r ON r.id = p.result LEFT JOIN outputs o ON o.result = r.id "
-      "WHERE flow = ? AND environment = ? ORDER BY node, position",
-      track.flow, track.environment));
+  return ReadResultsByNode(
+      database_.Query("SELECT node, id, key, recipe, checks, name, version, object, schema, rows, "
+                      "sources FROM pointers p "
+                      "JOIN results r ON r.id = p.result LEFT JOIN outputs o ON o.result = r.id "
+                      "WHERE flow = ? AND environment = ? ORDER BY node, position",
+                      track.flow, track.environment));
 }
 
 std::unordered_map<std::string, Result> Store::PreviousResults(const Track& track) {
-  return ReadResultsByNode(database_.Query(
-      "SELECT node, id, key, recipe, checks, name, version, object, schema, rows FROM pointers p "
-      "JOIN results r ON r.id = p.previous LEFT JOIN outputs o ON o.result = r.id "
-      "WHERE flow = ? AND environment = ? ORDER BY node, position",
-      track.flow, track.environment));
+  return ReadResultsByNode(
+      database_.Query("SELECT node, id, key, recipe, checks, name, version, object, schema, rows, "
+                      "sources FROM pointers p "
+                      "JOIN results r ON r.id = p.previous LEFT JOIN outputs o ON o.result = r.id "
+                      "WHERE flow = ? AND environment = ? ORDER BY node, position",
+                      track.flow, track.environment));
 }
 
 std::optional<Result> Store::FindResult(const std::string& key) {
   std::map<int64_t, Result, std::greater<>> candidates;
   Cursor row = database_.Query(
-      "SELECT id, key, recipe, checks, name, version, object, schema, rows FROM results r "
+      "SELECT id, key, recipe, checks, name, version, object, schema, rows, sources FROM results r "
       "LEFT JOIN outputs o ON o.result = r.id WHERE key = ? ORDER BY id, position",
       key);
   while (row.Next()) ReadResultRow(row, 0, candidates[row.Integer(0)]);

@@ -35,6 +35,7 @@ struct Result {
   std::string recipe;
   std::string checks;  // Its tests and messages, as JSON; empty when it has none.
   std::vector<Output> outputs;
+  std::string sources;  // On a team server, the items that it was computed from.
 
   bool IsFused() const { return !outputs.empty() && outputs[0].object.empty(); }
   bool IsInCluster() const { return !outputs.empty() && outputs[0].IsInCluster(); }
@@ -68,9 +69,11 @@ class Store {
   // `on_wait` is told who is being waited for, once; it may throw to give up.
   using WaitNotice = std::function<void(const std::string& holder)>;
 
-  // A reader stages in `temporary`, or else in the system's temporary folder.
+  // A reader stages in `temporary`, or else in the system's temporary folder. It finds
+  // neither a result nor what a run said of a node, unless `may_read` allows their sources.
+  using SourceCheck = std::function<bool(const std::string& sources)>;
   Store(const std::string& project_folder, Access access, const WaitNotice& on_wait = {},
-        const std::string& temporary = {});
+        const std::string& temporary = {}, SourceCheck may_read = {});
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -82,6 +85,9 @@ class Store {
   std::unordered_map<std::string, Result> CurrentResults(const Track& track);
   // The results that those replaced, as far as they are kept.
   std::unordered_map<std::string, Result> PreviousResults(const Track& track);
+  // The nodes whose current result this reader may not see.
+  std::vector<std::string> WithheldNodes(const Track& track);
+  bool MayRead(const std::string& sources) const { return !may_read_ || may_read_(sources); }
   // The newest intact result with this key; a stored one before a fused one.
   std::optional<Result> FindResult(const std::string& key);
   bool IsIntact(const Result& result);
@@ -115,10 +121,13 @@ class Store {
 
  private:
   std::string Open(const WaitNotice& on_wait);
+  // The first column is the node.
+  std::unordered_map<std::string, Result> ReadResultsByNode(Cursor row) const;
 
   std::string project_folder_;
   std::string folder_;
   Access access_;
+  SourceCheck may_read_;
   File writer_lock_;
   File lease_;
   File delivering_;

@@ -42,7 +42,8 @@ void PutGrant(StateDatabase& records, const std::string& folder, const Grant& gr
               static_cast<int64_t>(grant.rights.level), grant.rights.connect);
 }
 
-Access::Access(StateDatabase& records, const User& user) : is_admin_(user.is_admin) {
+Access::Access(StateDatabase& records, const User& user)
+    : user_(user.id), is_admin_(user.is_admin) {
   // One statement, so that the folders and the grants are of one moment.
   Cursor row = records.Query(
       "SELECT id, level, connect, i.folder, name FROM items i LEFT JOIN ("
@@ -84,6 +85,14 @@ bool Access::CanSee(const Item& item) const {
   if (item.kind == "folder") return CanSeeFolder(item.id);
   const Rights rights = In(item.folder);
   return rights.level != Level::kNone || (rights.connect && item.kind == "connection");
+}
+
+bool Access::MayReadAll(StateDatabase& records, const std::vector<std::string>& sources) const {
+  return is_admin_ || std::ranges::all_of(sources, [&](const std::string& id) {
+           if (id.empty() || id == user_) return true;
+           const std::optional<Item> item = FindItem(records, id);
+           return item && (item->kind == "connection" ? In(item->folder).connect : CanSee(*item));
+         });
 }
 
 std::string Access::PathOf(const std::string& folder) const {

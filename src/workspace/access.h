@@ -47,6 +47,10 @@ class Access {
   bool CanSee(const Item& item) const;
   bool CanSeeFolder(const std::string& id) const;
 
+  // The one rule for rows, errors and files that were computed from other items: each datasource or
+  // folder must still exist and be visible, and each connection usable. A user's own id stands for
+  // what only they could see. Administrators may read all.
+  bool MayReadAll(StateDatabase& records, const std::vector<std::string>& sources) const;
   // From the folder itself up to the top one. Empty for one that does not exist.
   std::vector<std::string> Ancestry(const std::string& folder) const;
   // "Sales / Data"; empty for the top folder.
@@ -55,6 +59,7 @@ class Access {
   const std::unordered_map<std::string, Folder>& folders() const { return folders_; }
 
  private:
+  std::string user_;
   bool is_admin_;
   std::unordered_map<std::string, Folder> folders_;
 };

@@ -6,8 +6,8 @@ namespace weir {
 namespace {
 
 User ReadUser(const Cursor& row) {
-  return {row.Text(0), row.Text(1),         row.Text(2),         row.Text(3),
-          row.Text(4), row.Integer(5) != 0, row.Integer(6) != 0, row.Integer(7)};
+  return {row.Text(0),         row.Text(1),         row.Text(2),    row.Text(3),        row.Text(4),
+          row.Integer(5) != 0, row.Integer(6) != 0, row.Integer(7), row.Integer(8) != 0};
 }
 
 Credential ReadCredential(const Cursor& row) {
@@ -36,10 +36,11 @@ std::vector<User> AllUsers(StateDatabase& records) {
 
 void PutUser(StateDatabase& records, const User& user) {
   records.Run(
-      "INSERT INTO users VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET "
-      "display_name = ?3, password = ?4, is_admin = ?6, disabled = ?7",
+      "INSERT INTO users VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE "
+      "SET "
+      "display_name = ?3, password = ?4, is_admin = ?6, disabled = ?7, awaits_approval = ?9",
       user.id, user.name, user.display_name, user.password, user.identity, user.is_admin,
-      user.disabled, user.created);
+      user.disabled, user.created, user.awaits_approval);
 }
 
 std::vector<Group> AllGroups(StateDatabase& records) {

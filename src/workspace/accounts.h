@@ -20,6 +20,7 @@ struct User {
   bool is_admin = false;
   bool disabled = false;
   int64_t created = 0;
+  bool awaits_approval = false;  // Disabled only because no administrator has let them in yet.
 };
 
 std::optional<User> FindUser(StateDatabase& records, const std::string& id);

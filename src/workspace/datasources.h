@@ -11,7 +11,7 @@ namespace weir {
 // Where a datasource's rows come from.
 //
 // | kind    | item       | scope       | subject             |
-// | upload  |            |             | the file's name     |
+// | upload  |            | its options | the file's name     |
 // | table   | connection | schema      | table               |
 // | query   | connection |             | SQL                 |
 // | flow    | flow       | environment | node or node.output |

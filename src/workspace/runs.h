@@ -29,7 +29,7 @@ struct WorkspaceRun {
   std::string node;  // Of a flow that is run only in part.
   bool interrupted = false;
   int64_t attempts = 0;
-  std::vector<std::string> sources;  // The items that a script read, which its error may quote.
+  std::vector<std::string> sources;  // The items that its error, notes and log may tell of.
   int64_t number = 0;                // Given when it is first stored.
 
   bool HasEnded() const { return status != "waiting" && status != "running"; }

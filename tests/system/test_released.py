@@ -74,6 +74,7 @@ class ReleasedTeam(TeamTest):
     def check(self, data):
         admin = self.serve(data=data)
         self.assertEqual(len(admin.rows("FROM doubled")), len(admin.rows("FROM orders")))
+        self.check_sources()
         [shop] = admin.get("workspace/connections")["connections"]
         self.assertEqual((shop["settings"]["tls"], shop["is_unverified"]), ("prefer", True))
         for settings, is_unverified in [({}, False), ({"tls": "require"}, True)]:
@@ -88,6 +89,18 @@ class ReleasedTeam(TeamTest):
         connections = self.serve(data=data).get("workspace/connections")["connections"]
         chosen = {it["item"]["name"]: it["settings"].get("tls") for it in connections}
         self.assertEqual(chosen, {"shop": "prefer", "c0": None, "c1": "require"})
+
+    def check_sources(self):
+        """A flow's results are still shown, but only to who may read what it loads."""
+        admin, reader = self.admin, self.server.sign_in("reader")
+        [flow] = admin.get("workspace/search", text="", kind="flow")["items"]
+        where = {"flow": flow["id"], "node": "doubled"}
+        rows = reader.post("results/rows", {}, **where)
+        self.assertEqual(rows["total"], len(admin.rows("FROM doubled")))
+        self.assertNotEqual(reader.get("node/log", **where)["run"]["nodes"][0]["sql"], "")
+        [orders] = admin.get("workspace/search", text="orders", kind="datasource")["items"]
+        admin.call("PATCH", "workspace/item", {"folder": admin.folder("Hidden")}, id=orders["id"])
+        self.refused(403, "withheld", reader.post, "results/rows", {}, **where)
 
     def test_a_data_folders_connections_keep_their_tls(self):
         unpack(self.folder, "team")

@@ -55,6 +55,13 @@ def spare_flow_group(w):
     return w.admin.group(w.folder, next(NAMES), [w.flow])
 
 
+def with_webhook(w):
+    """It posts to the server itself, which has no such route."""
+    group, url = spare_flow_group(w), f"http://127.0.0.1:{w.admin.server.port}/nothing"
+    w.admin.put("workspace/webhook", {"url": url}, id=group)
+    return None, {"id": group}
+
+
 def own_export(w):
     return None, {"id": w.own.export("SELECT 1")["id"]}
 
@@ -72,6 +79,13 @@ def idle_flow(w):
     while w.admin.get("run", flow=w.flow)["status"] in ("waiting", "running"):
         pass
     return {}, {"flow": w.flow}
+
+
+def kept_generation(w):
+    while w.admin.get("run", flow=w.extract)["status"] in ("waiting", "running"):
+        pass
+    kept = w.admin.get("workspace/extract/generations", id=w.extract)["kept"]
+    return None, {"id": w.extract, "to": kept[0]["generation"]}
 
 
 MOVE = {"edits": [{"op": "move", "node": "one", "position": {"x": 1, "y": 2}}]}
@@ -137,6 +151,7 @@ ROUTES = {
     "events": ("view", in_flow()),
     "getFlow": ("view", in_flow()),
     "editFlow": ("edit", in_flow(MOVE)),
+    "copyNodes": ("view", in_flow({"nodes": ["one"]})),
     "getFile": ("view", in_flow(path="flow.yaml")),
     "saveFiles": ("edit", new_file),
     "listFiles": ("view", in_flow()),
@@ -175,6 +190,11 @@ ROUTES = {
         "edit",
         lambda w: (b"n\n1\n", {"folder": w.folder, "name": next(NAMES), "file": "n.csv"}),
     ),
+    "listReadOptions": ("account", plain(file="n.csv")),
+    "previewUpload": ("edit", lambda w: (b"n\n1\n", {"folder": w.folder, "file": "n.csv"})),
+    "findDatasource": ("view", lambda w: (None, {"folder": w.folder, "name": "numbers"})),
+    "listGenerations": ("view", on("extract")),
+    "rollBackExtract": ("run", kept_generation),
     "getDatasource": ("view", on("datasource")),
     "getDatasourceRows": ("view", on("datasource", {})),
     "getDatasourceProfile": ("view", on("datasource", {"column": "n"})),
@@ -207,6 +227,10 @@ ROUTES = {
     "setSchedule": ("run", lambda w: (YEARLY, {"id": spare_flow_group(w)})),
     "deleteSchedule": ("run", on("flow")),
     "setWebhook": ("edit", on("flow", {"url": ""})),
+    "testWebhook": ("edit", with_webhook),
+    "previewMove": ("edit", on("flow")),
+    "getNotices": ("account", plain()),
+    "resumeSchedules": ("admin", plain()),
     "createFlowGroup": ("edit", new(plan={"steps": []})),
     "getFlowGroup": ("view", lambda w: (None, {"id": spare_flow_group(w)})),
     "saveFlowGroup": (
@@ -255,6 +279,11 @@ class TeamRoutes(TeamTest):
         files = {"flow.yaml": FLOW, "nodes/one.sql": CODE}
         w.flow = admin.flow(folder, "flow", files, connections=[w.connection])
         self.assertEqual(admin.run_flow(w.flow)["status"], "ok")
+        query = '[[queries]]\nsource = "file"\nfile = "t.sql"\ntable = "t"\n'
+        files = {"extract.toml": query, "t.sql": "SELECT n FROM t"}
+        w.extract = admin.flow(folder, "extract", files, "extract", [w.connection])
+        for _ in range(2):
+            self.assertEqual(admin.run_flow(w.extract)["status"], "ok")
         return w
 
     def make_roles(self, w):

@@ -9,7 +9,7 @@ interface Answer {
 }
 
 interface Description {
-  paths: Record<string, Record<string, { responses: Record<string, Answer> }>>;
+  paths: Record<string, Record<string, { responses: Record<string, Answer>; "x-writes"?: string }>>;
 }
 
 const file = new URL("../../api/openapi.yaml", import.meta.url);
@@ -19,6 +19,14 @@ const ajv = new Ajv2020({
   formats: { "date-time": /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)$/ },
 });
 ajv.addSchema(description, "api");
+
+/** Whether a request replaces a record without saying which version of it the page has seen. */
+export function isBlindWrite(method: string, { pathname, searchParams }: URL) {
+  // Without `replace`, an upload only adds.
+  const onlyAdds = searchParams.has("file") && searchParams.get("replace") !== "true";
+  const writes = description.paths[pathname]?.[method]?.["x-writes"];
+  return writes === "seen" && !onlyAdds && !searchParams.has("seen");
+}
 
 /** How an answer differs from what api/openapi.yaml promises, if it does. */
 export function breachOfContract(method: string, path: string, status: number, json?: string) {

@@ -29,6 +29,7 @@ void Apply(Desk& desk, const char* event, const UserChange& change, const std::s
     user.display_name = Trim(*change.display_name).empty() ? "" : CheckedName(*change.display_name);
   user.is_admin = change.is_admin.value_or(user.is_admin);
   user.disabled = change.disabled.value_or(user.disabled);
+  user.awaits_approval &= !change.disabled.has_value();  // Either answer ends the wait.
   if (!hash.empty() && !user.identity.empty())
     throw Error::Refused("this user signs in with OpenID Connect, and has no password");
   if (!hash.empty()) user.password = hash;
@@ -42,6 +43,7 @@ void Apply(Desk& desk, const char* event, const UserChange& change, const std::s
               {"disabled", text(change.disabled)},
               {"password", hash.empty() ? "" : "set"}});
   desk.Commit();
+  if (!hash.empty()) desk.team().throttle.Forget(user.name);
 }
 
 Group RequireGroup(const Desk& desk, const std::string& id) {

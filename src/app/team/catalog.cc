@@ -91,6 +91,17 @@ Item ResolveDatasource(const Desk& desk, const std::string& reference) {
                                           std::string(Trim(reference.substr(slash + 1))), true});
 }
 
+std::vector<std::string> DatasourcesNamedBy(const Desk& desk, const Error& refusal) {
+  std::string text;
+  for (const Diagnostic& problem : refusal.diagnostics())
+    text += Folded(problem.message + problem.hint);
+  std::vector<std::string> ids;
+  for (const Item& item : Readable(desk)) {
+    if (text.find("'" + Folded(item.name) + "'") != std::string::npos) ids.push_back(item.id);
+  }
+  return ids;
+}
+
 OpenDatasource OpenRows(const Desk& desk, const Item& datasource) {
   Workspace& workspace = desk.team().workspace;
   DatasourceRecord record;
@@ -101,7 +112,7 @@ OpenDatasource OpenRows(const Desk& desk, const Item& datasource) {
   if (record.file.empty())
     throw Error::Failed(
         fmt::format("the datasource '{}' has not been written yet", datasource.name));
-  return {{workspace.DataPath(record.file), record.schema, std::move(lease)},
+  return {{workspace.DataPath(record.file), record.schema, std::move(lease), datasource.id},
           static_cast<uint64_t>(record.rows)};
 }
 

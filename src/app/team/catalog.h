@@ -22,6 +22,10 @@ Item ResolveDatasource(const Desk& desk, const DatasourceName& written,
 // By id, by name, or as Folder/name.
 Item ResolveDatasource(const Desk& desk, const std::string& reference);
 
+// The ids of those that a refusal of the two above tells of, which its reader has to be able to
+// see.
+std::vector<std::string> DatasourcesNamedBy(const Desk& desk, const Error& refusal);
+
 struct OpenDatasource {
   StoredTable table;
   uint64_t rows = 0;

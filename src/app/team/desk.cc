@@ -30,7 +30,20 @@ Desk::Desk(const Caller& caller, Purpose purpose)
                                                                      Transaction::Kind::kWrite)
                                         : std::optional<Transaction>()),
       user_(Current(*records_, caller.user)),
-      access_(*records_, user_) {}
+      access_(*records_, user_) {
+  if (transaction_ && caller.precondition)
+    version_before_ = caller.precondition->read_version(*records_);
+}
+
+void Desk::Commit() {
+  if (Precondition* condition = caller_.precondition.get()) {
+    if (condition->seen.value_or(version_before_) != version_before_) {
+      throw Error::Conflict("someone else has changed it meanwhile, so your change was not saved");
+    }
+    condition->committed = condition->read_version(*records_);
+  }
+  transaction_.value().Commit();
+}
 
 std::optional<Item> Desk::FindVisible(const std::string& id) const {
   std::optional<Item> item = FindItem(*records_, id);
@@ -86,22 +99,17 @@ void Desk::Audit(const std::string& event, const Item* item, Details details) co
 }
 
 WorkspaceRun AsSeenBy(StateDatabase& records, const User& user, WorkspaceRun run) {
-  if (user.is_admin || user.name == run.user) run.sources.clear();
-  if (run.sources.empty()) return run;
-  const Access access(records, user);
-  const auto may_read = [&](const std::string& id) {
-    const std::optional<Item> item = FindItem(records, id);
-    return item &&
-           (item->kind == "connection" ? access.In(item->folder).connect : access.CanSee(*item));
-  };
-  if (std::ranges::all_of(run.sources, may_read)) {
+  if (run.sources.empty() || Access(records, user).MayReadAll(records, run.sources)) {
     run.sources.clear();
     return run;
   }
   run.notes.clear();
-  if (!run.error.empty() && !run.interrupted)
-    run.error = "the reason is shown only to those who may read all that it reads";
+  if (!run.error.empty() && !run.interrupted) run.error = kReasonWithheld;
   return run;
+}
+
+bool Desk::MayReadAll(const std::vector<std::string>& sources) const {
+  return access_.MayReadAll(*records_, sources);
 }
 
 WorkspaceRun Desk::Show(WorkspaceRun run) const {

@@ -22,8 +22,9 @@ class Desk {
 
   // Refuses a user who has been disabled.
   explicit Desk(const Caller& caller, Purpose purpose = Purpose::kToRead);
-  // Without it, no change lasts.
-  void Commit() { transaction_.value().Commit(); }
+  // Without it, no change lasts. Throws a conflict if the caller's precondition did not hold, which
+  // is thus told only to those who have the rights for the change.
+  void Commit();
 
   // An item of one of these kinds, or of any. One that the user cannot see is not found.
   Item Require(const std::string& id, std::string_view kinds, Level level) const;
@@ -31,6 +32,7 @@ class Desk {
   void Require(const Item& item, Level level) const;
   void RequireConnect(const Item& item) const;
   void RequireAdmin() const;
+  bool MayReadAll(const std::vector<std::string>& sources) const;
 
   // Adds an item to a folder that the user may edit.
   Item Create(const std::string& kind, const std::string& folder, const std::string& name,
@@ -54,10 +56,13 @@ class Desk {
   std::optional<Transaction> transaction_;
   User user_;
   Access access_;
+  std::string version_before_;
 };
 
-// Without its error and notes, unless the user ran it or may read all that it read. Only then has
-// it no sources.
+constexpr const char* kReasonWithheld =
+    "the reason is shown only to those who may read all that it reads";
+
+// Without its error and notes, unless the user may read all its sources. Only then has it none.
 WorkspaceRun AsSeenBy(StateDatabase& records, const User& user, WorkspaceRun run);
 
 constexpr Desk::Purpose kToChange = Desk::Purpose::kToChange;

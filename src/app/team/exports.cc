@@ -15,6 +15,7 @@ void Write(const Caller& caller, const ReadingMaker& read, ExportedFile& file) {
   file.status = "running";
   caller.team.exports->Update(file);
   const std::unique_ptr<Reading> reading = read(caller, *file.folder);
+  std::ranges::copy(reading->Sources(), std::back_inserter(file.sources));
   file.rows = reading
                   ->Write({.kind = Task::Kind::kExport,
                            .path = file.path(),
@@ -96,6 +97,13 @@ void StartExport(const Caller& caller, const ExportedFile& file, ReadingMaker re
     file.changed = caller.team.now();
     caller.team.exports->Update(file);
   });
+}
+
+ExportedFile GetExport(const Caller& caller, const std::string& id) {
+  ExportedFile file = caller.team.exports->Get(id, caller.user.id);
+  if (!Desk(caller).MayReadAll(file.sources))
+    throw Error::NotFound("you may no longer read all that this export was made from");
+  return file;
 }
 
 void DiscardExport(const Caller& caller, const std::string& id) {

@@ -21,6 +21,7 @@ struct ExportedFile {
   uint64_t rows = 0;
   std::string error;
   std::vector<std::string> notes;
+  std::vector<std::string> sources;  // The items that it is read from.
   std::shared_ptr<const std::string> folder;
 
   std::string path() const { return *folder + (format == "xlsx" ? "/rows.xlsx" : "/rows.csv"); }
@@ -48,6 +49,8 @@ ExportedFile NewExport(const Caller& caller, const std::string& name, const std:
 using ReadingMaker =
     std::function<std::unique_ptr<Reading>(const Caller&, const std::string& folder)>;
 void StartExport(const Caller& caller, const ExportedFile& file, ReadingMaker read);
+// The user's own, while they may still read its sources.
+ExportedFile GetExport(const Caller& caller, const std::string& id);
 void DiscardExport(const Caller& caller, const std::string& id);
 
 }  // namespace weir

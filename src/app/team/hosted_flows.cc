@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/editor/connection_renames.h"
 #include "app/inspect.h"
 #include "app/last_results.h"
 #include "app/refresh.h"
@@ -51,6 +52,15 @@ void AddDatabases(const Flow& flow, const Node& node, FlowReach& reach) {
   }
 }
 
+// It asks once for each list, since a flow's results have only a few.
+Store::SourceCheck SourceCheckFor(const Caller& caller) {
+  return [caller,
+          known = std::map<std::string, bool>{{"", true}}](const std::string& sources) mutable {
+    if (!known.contains(sources)) known[sources] = Desk(caller).MayReadAll(Split(sources, ' '));
+    return known[sources];
+  };
+}
+
 void RequireChecked(LastResults& last, const std::string& output) {
   OpenFlow& open = last.open();
   const std::vector<bool> gates =
@@ -91,8 +101,10 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
   tenancy.may_read_urls = caller.team.settings.allow_urls;
   for (const Item& connection : UsedBy(desk.records(), id)) {
     Value settings = OpenSettings(desk, connection);
+    tenancy.connection_items[connection.name] = connection.id;
     if (desk.access().In(connection.folder).connect) {
       tenancy.connections.Put(connection.name) = std::move(settings);
+      flow.sources->insert(connection.id);
     } else {
       tenancy.withheld[connection.name] = settings["type"].text;
     }
@@ -101,10 +113,19 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
     if (const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id))
       tenancy.published_outputs.push_back(record->origin.subject);
   }
-  tenancy.find_datasource = [caller, found = flow.datasources](const std::string& reference) {
+  tenancy.find_datasource = [caller, found = flow.datasources,
+                             sources = flow.sources](const std::string& reference) {
     const Desk now(caller);
-    return OpenRows(now, found->emplace_back(ResolveDatasource(now, reference))).table;
+    try {
+      sources->insert(found->emplace_back(ResolveDatasource(now, reference)).id);
+    } catch (const Error& error) {
+      for (const std::string& named : DatasourcesNamedBy(now, error)) sources->insert(named);
+      throw;
+    }
+    return OpenRows(now, found->back()).table;
   };
+  tenancy.user = caller.user.id;
+  tenancy.may_read = SourceCheckFor(caller);
   flow.options.path = FileOf(caller.team.workspace, flow.item);
   if (!environment.empty()) flow.options.environment = environment;
   flow.options.tenancy = std::make_shared<Tenancy>(std::move(tenancy));
@@ -162,6 +183,44 @@ void NoteFlowChange(const Caller& caller, const std::string& id, std::vector<std
   desk.Commit();
 }
 
+void FollowRenamedNodes(const Caller& caller, const std::string& id,
+                        const std::vector<std::pair<std::string, std::string>>& renamed) {
+  if (renamed.empty()) return;
+  Desk desk(caller, kToChange);
+  for (const Item& user : UsersOf(desk.records(), id)) {
+    std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id);
+    if (!record) continue;
+    std::string& output = record->origin.subject;
+    for (const auto& [from, to] : renamed) {
+      if (output == from || output.starts_with(from + ".") || output.starts_with(from + "/"))
+        output.replace(0, from.size(), to);
+    }
+    PutDatasource(desk.records(), user.id, *record);
+  }
+  desk.Commit();
+}
+
+void FollowRenamedConnection(const Caller& caller, const Item& connection, const std::string& was) {
+  uint64_t failed = 0;
+  const Desk desk(caller);
+  for (const Item& flow : UsersOf(desk.records(), connection.id)) {
+    if (!IsOneOf(flow.kind, "flow extract")) continue;
+    try {
+      RenameConnection({.path = FileOf(caller.team.workspace, flow)}, was, connection.name);
+      desk.Audit(flow.kind + ".update", &flow, {{"connection", connection.name}, {"was", was}});
+    } catch (const Error& error) {
+      ++failed;
+      desk.Audit(flow.kind + ".update", &flow,
+                 {{"connection", connection.name}, {"failed", Told(error)}});
+    }
+  }
+  if (failed == 0) return;
+  // It names none, since the user may not see them.
+  throw Error::Failed(fmt::format("the connection was renamed, but its old name is left in {}",
+                                  Counted(failed, "flow")),
+                      "the audit log says which, and why");
+}
+
 FlowReach ReachOf(const Caller& caller, const std::string& id, const std::string& environment) {
   const HostedFlow hosted = OpenHostedFlow(caller, id, Level::kView, environment);
   Problems problems;
@@ -193,10 +252,17 @@ std::string WhyUnsafeToRepeat(const Caller& caller, const std::string& id,
   return fmt::format("the flow '{}' appends to a table", item->name);
 }
 
-std::unique_ptr<Reading> ReadHostedOutput(const Caller& caller, const Origin& origin,
-                                          const std::string& folder) {
-  const FlowOptions options =
-      OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope).options;
+bool IsFusedOutput(const HostedFlow& flow, const std::string& output) {
+  const OpenFlow open({.flow = flow.options});
+  Problems unused;
+  const std::optional<OutputRef> found =
+      NodeIndex(open.flow()).FindOutput(Value::Text(output), unused);
+  return found && open.last()[found->node].value_or(Result()).IsFused();
+}
+
+std::unique_ptr<Reading> ReadHostedOutput(const Caller& caller, const HostedFlow& flow,
+                                          const Origin& origin, const std::string& folder) {
+  const FlowOptions& options = flow.options;
   if (origin.kind == "flow") {
     const auto last = std::make_shared<LastResults>(OpenOptions{.flow = options});
     RequireChecked(*last, origin.subject);

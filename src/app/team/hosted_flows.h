@@ -19,6 +19,8 @@ struct HostedFlow {
   FlowOptions options;  // With what this user may use.
   // Those that loading it has asked for.
   std::shared_ptr<std::vector<Item>> datasources = std::make_shared<std::vector<Item>>();
+  // All that an error of loading or running it may tell of.
+  std::shared_ptr<std::set<std::string>> sources = std::make_shared<std::set<std::string>>();
 };
 
 HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level level,
@@ -33,6 +35,14 @@ void SetFlowConnections(const Caller& caller, const std::string& id,
 // transaction, so schedules go off first.
 void AnnounceFlowChange(const Caller& caller, const std::string& id);
 void NoteFlowChange(const Caller& caller, const std::string& id, std::vector<std::string> files);
+
+// Datasources follow the nodes that they come from. Each pair is an old id and the new one.
+void FollowRenamedNodes(const Caller& caller, const std::string& id,
+                        const std::vector<std::pair<std::string, std::string>>& renamed);
+
+// The files of the flows and extracts that a connection is granted to follow its new name. What
+// they do stays the same, so this needs no right to them, and switches no schedule off.
+void FollowRenamedConnection(const Caller& caller, const Item& connection, const std::string& was);
 
 // What its saved files read and write, as far as the user's rights show.
 struct FlowReach {
@@ -50,7 +60,9 @@ std::string WhyUnsafeToRepeat(const Caller& caller, const std::string& id,
 
 // A flow's output once its checks have passed as it is now, or a table that an extract has
 // published.
-std::unique_ptr<Reading> ReadHostedOutput(const Caller& caller, const Origin& origin,
-                                          const std::string& folder);
+std::unique_ptr<Reading> ReadHostedOutput(const Caller& caller, const HostedFlow& flow,
+                                          const Origin& origin, const std::string& folder);
+// Whether the output's last result was computed without being stored.
+bool IsFusedOutput(const HostedFlow& flow, const std::string& output);
 
 }  // namespace weir

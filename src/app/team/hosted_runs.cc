@@ -4,10 +4,11 @@
 
 #include "app/editor/served_project.h"
 #include "app/refresh.h"
-#include "app/team/contract_checks.h"
 #include "app/team/hosted_flows.h"
-#include "app/team/writes.h"
+#include "app/team/origin_writes.h"
 #include "base/text.h"
+#include "store/history.h"
+#include "workspace/datasources.h"
 
 namespace weir {
 namespace {
@@ -50,45 +51,13 @@ std::string LogOf(const RunReport& report) {
   return log;
 }
 
-// One that the runner may not write is left behind, and does not fail the flow for them.
-void WriteOutputs(const Caller& caller, ActiveRun& run) {
-  std::vector<std::pair<Item, bool>> targets;
-  {
-    const Desk desk(caller);
-    for (const Item& user : UsersOf(desk.records(), run.item)) {
-      const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id);
-      if (record && record->origin.scope == run.environment)
-        targets.emplace_back(user, desk.access().In(user.folder).level >= Level::kRun);
-    }
-  }
-  size_t failed = 0;
-  bool is_breach = false;
-  for (const std::pair<Item, bool>& target : targets) {
-    ActiveRun write = NewRun(caller, {.item = target.first.id, .cause = "flow", .parent = run.id});
-    Conclude(caller.team, write, [&] {
-      if (!target.second) throw Error::Refused(run.user + " ran its origin, but lacks Run on it");
-      try {
-        PerformWrite(caller, write);
-      } catch (const Error& error) {
-        is_breach |= error.Is(kBreach);
-        throw;
-      }
-    });
-    std::ranges::move(write.trace.outputs, std::back_inserter(run.trace.outputs));
-    if (!target.second) run.notes.emplace_back("A datasource that comes from it was not written.");
-    failed += target.second && write.status != "ok" ? 1 : 0;
-  }
-  WaitToRead(-1, {});
-  if (failed > 0) {
-    throw Error(Error::Kind::kFailed,
-                {Diagnose(is_breach ? kBreach : "failed", {},
-                          fmt::format("it ran, but {} of it could not be written",
-                                      Counted(failed, "datasource")),
-                          "each one's page says why")});
-  }
-}
+// Who waits for a run decides what it stores.
+struct HostedRequest : RunRequest {
+  bool is_watched = false;    // In the editor, where any output may be looked at next.
+  std::string written_later;  // A datasource that its own refresh is about to write.
+};
 
-RunReport Compute(const HostedFlow& flow, const RunRequest& request, Progress& progress,
+RunReport Compute(const HostedFlow& flow, const HostedRequest& request, Progress& progress,
                   const Store::WaitNotice& on_wait) {
   if (flow.item.kind == "extract") {
     return Refresh({flow.options, request.force, request.full_tables,
@@ -96,17 +65,35 @@ RunReport Compute(const HostedFlow& flow, const RunRequest& request, Progress& p
                    progress);
   }
   RunOptions options = EditorRun(flow.options, request);
+  if (!request.is_watched) options.keep.reset();
   options.on_wait = on_wait;
   return RunFlow(options, progress);
 }
 
-RunReport TryOnce(const Caller& caller, const RunRequest& request, ActiveRun& run,
+// The flow's own history has recorded a success by then.
+void WriteOutputsOrFail(const Caller& caller, const HostedRequest& request, int64_t id,
+                        ActiveRun& run) {
+  try {
+    WriteOutputs(caller, run, request.written_later);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kInterrupted) throw;
+    Store store(caller.team.workspace.FlowFolder(run.item), Store::Access::kRead);
+    store.EndSnapshot();
+    MarkRunFailed(store, id, error.what(), Join(run.sources, " "));
+    throw;
+  }
+}
+
+RunReport TryOnce(const Caller& caller, const HostedRequest& request, ActiveRun& run,
                   Progress& progress, const Store::WaitNotice& on_wait) {
   RunReport report;
   try {
     on_wait("its turn");
     InTurn(caller.team.runs, caller, [&] {
       const HostedFlow flow = OpenHostedFlow(caller, run.item, Level::kRun, run.environment);
+      const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+        run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
+      });
       const Desk desk(caller);
       Begin(desk, flow.item, run);
       if (caller.team.settings.HasOpenLineage())
@@ -118,11 +105,27 @@ RunReport TryOnce(const Caller& caller, const RunRequest& request, ActiveRun& ru
       run.log.text += LogOf(report);
       if (std::exchange(report.interrupted, false)) throw Error::Interrupted();
     });
-    if (report.Succeeded() && request.node.empty()) WriteOutputs(caller, run);
+    if (report.Succeeded() && request.node.empty())
+      WriteOutputsOrFail(caller, request, report.id, run);
   } catch (const Error& error) {
     report.Add(error);
   }
+  report.sources = run.sources;
   return report;
+}
+
+void PerformRequest(const Caller& caller, const HostedRequest& request, ActiveRun& run) {
+  ThrowUnlessSucceeded(caller.team.WorktreeOf(run.item).run.Perform(
+      run.environment, [&](Progress& progress, const Store::WaitNotice& on_wait) {
+        return TryOnce(caller, request, run, progress, on_wait);
+      }));
+}
+
+bool IsFirstWrite(StateDatabase& records, const ActiveRun& refresh) {
+  bool is_first = true;
+  ListRuns(records, {.item = refresh.item},
+           [&](const WorkspaceRun& other) { return is_first = other.id == refresh.id; });
+  return is_first;
 }
 
 }  // namespace
@@ -139,7 +142,7 @@ void StartHostedRun(const Caller& caller, const std::string& id, const std::stri
         const Stoppers::Watch watch(caller.team.stoppers, run.id);
         RunReport report;
         Conclude(caller.team, run, [&] {
-          report = TryOnce(caller, request, run, progress, on_wait);
+          report = TryOnce(caller, {request, true}, run, progress, on_wait);
           ThrowUnlessSucceeded(report);
         });
         return report;
@@ -147,10 +150,34 @@ void StartHostedRun(const Caller& caller, const std::string& id, const std::stri
 }
 
 void PerformHostedRun(const Caller& caller, ActiveRun& run) {
-  ThrowUnlessSucceeded(caller.team.WorktreeOf(run.item).run.Perform(
-      run.environment, [&](Progress& progress, const Store::WaitNotice& on_wait) {
-        return TryOnce(caller, {}, run, progress, on_wait);
-      }));
+  PerformRequest(caller, {}, run);
+}
+
+void RunOriginOf(const Caller& caller, ActiveRun& refresh) {
+  const std::shared_ptr<StateDatabase> records = caller.team.workspace.Connect();
+  const Origin origin = FindDatasource(*records, refresh.item).value().origin;
+  if (!IsOneOf(origin.kind, "flow extract")) return;
+  const bool is_flow = origin.kind == "flow";
+  if (IsFirstWrite(*records, refresh) &&
+      !(is_flow && IsFusedOutput(OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope),
+                                 origin.subject)))
+    return;
+  HostedRequest request{.written_later = refresh.item};
+  if (is_flow) request.node = origin.subject.substr(0, origin.subject.find('.'));
+  ActiveRun run = NewRun(caller, {.item = origin.item,
+                                  .cause = "datasource",
+                                  .parent = refresh.id,
+                                  .environment = origin.scope,
+                                  .node = request.node});
+  Conclude(caller.team, run, [&] {
+    const Stoppers::Watch alone(caller.team.stoppers, run.id);
+    PerformRequest(caller, request, run);
+  });
+  WaitToRead(-1, {});
+  if (run.status == "ok") return;
+  refresh.sources.insert(refresh.sources.end(), run.sources.begin(), run.sources.end());
+  throw Error::Failed(
+      fmt::format("its {} has not passed, so it keeps its old rows: {}", origin.kind, run.error));
 }
 
 }  // namespace weir

@@ -15,5 +15,8 @@ void StartHostedRun(const Caller& caller, const std::string& id, const std::stri
                     const RunRequest& request);
 // On this thread, once it has no other.
 void PerformHostedRun(const Caller& caller, ActiveRun& run);
+// Before a refresh of a datasource: refreshes its extract, or runs what its flow's output needs.
+// The first write takes the rows that are there.
+void RunOriginOf(const Caller& caller, ActiveRun& refresh);
 
 }  // namespace weir

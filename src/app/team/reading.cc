@@ -265,6 +265,13 @@ void Reading::ResolveTables(const AdHocQuery& query) {
   relations_.push_back({.sql = sql_.text(), .dynamic_pivot = query.has_dynamic_pivot()});
 }
 
+std::vector<std::string> Reading::Sources() const {
+  std::vector<std::string> ids;
+  for (const Item& item : datasources_) ids.push_back(item.id);
+  if (connection_) ids.push_back(connection_->id);
+  return ids;
+}
+
 std::vector<Dataset> Reading::Inputs() const {
   if (load_ && load_->query.empty())
     return {DatasetOf(load_->endpoint, {load_->from.schema, load_->from.table})};

@@ -33,6 +33,7 @@ class Reading {
 
   const std::vector<Item>& datasources() const { return datasources_; }
   const std::optional<Item>& connection() const { return connection_; }
+  std::vector<std::string> Sources() const;  // The ids of both.
   std::vector<Dataset> Inputs() const;
   // Null unless it is DuckDB's query of datasources, or a whole table of a database.
   std::shared_ptr<const ColumnTrace> Columns() const;

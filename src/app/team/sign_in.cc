@@ -22,6 +22,24 @@ SignedIn StartSession(Team& team, const User& user, const std::string& address,
   return session;
 }
 
+User NewExternalUser(StateDatabase& records, const Identity& identity, const std::string& key,
+                     int64_t now) {
+  // Anyone may have an account with the provider, and users are never deleted.
+  constexpr ptrdiff_t kMostWaiting = 100;
+  if (!identity.is_expected &&
+      std::ranges::count(AllUsers(records), true, &User::awaits_approval) >= kMostWaiting)
+    throw Error::Coded(kBusy, "too many new users wait for an administrator's approval");
+  const std::string name = CheckedName(Head(identity.name, 190));
+  User user{.id = NewId(),
+            .name = name,
+            .display_name = std::string(Head(identity.display_name, 200)),
+            .identity = key,
+            .created = now};
+  for (int number = 2; FindUserNamed(records, user.name); ++number)
+    user.name = fmt::format("{} ({})", name, number);
+  return user;
+}
+
 }  // namespace
 
 std::string HashNewPassword(const std::string& password) {
@@ -63,23 +81,28 @@ SignedIn SignIn(Team& team, const Identity& identity, const std::string& address
   const std::string key = identity.issuer + " " + identity.subject;
   Transaction transaction(*records, Transaction::Kind::kWrite);
   User user = FindUserWithIdentity(*records, key).value_or(User());
-  if (user.id.empty()) {
-    const std::string name = CheckedName(Head(identity.name, 190));
-    user = {.id = NewId(),
-            .name = name,
-            .display_name = std::string(Head(identity.display_name, 200)),
-            .identity = key,
-            .created = team.now()};
-    for (int number = 2; FindUserNamed(*records, user.name); ++number)
-      user.name = fmt::format("{} ({})", name, number);
+  const auto save = [&](const char* event) {
+    user.disabled = user.awaits_approval = !identity.is_expected;
     PutUser(*records, user);
-    AddAuditEvent(*records, {.at = team.now(),
-                             .user = user.name,
-                             .address = address,
-                             .event = "user.create",
-                             .details = {{"identity", key}}});
+    AddAuditEvent(*records,
+                  {.at = team.now(),
+                   .user = user.name,
+                   .address = address,
+                   .event = event,
+                   .details = {{"identity", key}, {"disabled", user.disabled ? "true" : "false"}}});
+  };
+  if (user.id.empty()) {
+    user = NewExternalUser(*records, identity, key, team.now());
+    save("user.create");
+  } else if (user.awaits_approval && identity.is_expected) {
+    save("user.update");
   }
   transaction.Commit();
+  if (user.awaits_approval) {
+    throw Error::Coded(
+        kSignedOut,
+        fmt::format("an administrator has to approve the new user '{}' first", user.name));
+  }
   return StartSession(team, user, address, "oidc");
 }
 

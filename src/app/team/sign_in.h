@@ -33,9 +33,11 @@ struct Identity {
   std::string subject;
   std::string name;
   std::string display_name;
+  bool is_expected = false;  // In a domain or a group that the server lets in.
 };
 
-// The first time adds a user. It is never an existing one, whatever the name.
+// The first time adds a user. It is never an existing one, whatever the name. One who is not
+// expected is refused until an administrator has enabled them.
 SignedIn SignIn(Team& team, const Identity& identity, const std::string& address);
 
 // By a session's or a token's secret.

@@ -34,6 +34,12 @@ void Throttle::Attempt(const std::string& name, const std::string& address, int6
     ++failures_.try_emplace(key, Failures{.since = now}).first->second.count;
 }
 
+void Throttle::Forget(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  const std::string from_anywhere = KeysOf(name, "")[0].first;
+  std::erase_if(failures_, [&](const auto& entry) { return entry.first.ends_with(from_anywhere); });
+}
+
 void Throttle::Succeeded(const std::string& name, const std::string& address) {
   const std::lock_guard lock(mutex_);
   const auto keys = KeysOf(name, address);

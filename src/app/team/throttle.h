@@ -14,6 +14,8 @@ class Throttle {
   // in the last quarter of an hour.
   void Attempt(const std::string& name, const std::string& address, int64_t now);
   void Succeeded(const std::string& name, const std::string& address);
+  // For a name that has been given a new password.
+  void Forget(const std::string& name);
 
  private:
   struct Failures {

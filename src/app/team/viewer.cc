@@ -51,6 +51,7 @@ ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
                               const ViewDefinition& view, const std::string& format) {
   const Item item = Desk(caller).Require(id, "datasource", Level::kView);
   ExportedFile file = NewExport(caller, item.name, format);
+  file.sources = {id};
   BrowseDatasource(caller, id, view.filters,
                    [&](const Browser& browser) { browser.Sorted(view.sort, view.hidden); });
   Desk(caller).Audit("datasource.export", &item, {{"format", format}});

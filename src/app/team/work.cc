@@ -42,11 +42,14 @@ void Perform(const Caller& caller, ActiveRun& run) {
     const std::optional<Item> item = desk.FindVisible(run.item);
     if (!item)
       throw Error::Coded(kForbidden, desk.user().name + " no longer has Run on its folder");
+    desk.Require(*item, Level::kRun);
+    if (IsOneOf(item->kind, "script datasource")) run.sources = SourcesOfWrite(desk, *item);
     RequireWork(desk, *item);
     kind = item->kind;
   }
   if (kind == "flow_group") return PerformGroup(caller, run);
   if (IsOneOf(kind, "flow extract")) return PerformHostedRun(caller, run);
+  if (kind == "datasource") RunOriginOf(caller, run);
   PerformWrite(caller, run);
 }
 

@@ -1,5 +1,6 @@
 #include "app/team/administration.h"
 #include "server/team/encoding.h"
+#include "workspace/versions.h"
 
 namespace weir {
 namespace {
@@ -15,7 +16,10 @@ Json EncodeToken(const Credential& token) {
 }
 
 Json EncodeGroup(const Group& group) {
-  return {{"id", group.id}, {"name", group.name}, {"members", group.members}};
+  return {{"id", group.id},
+          {"name", group.name},
+          {"members", group.members},
+          {"version", VersionOf(group)}};
 }
 
 UserChange DecodeUserChange(const Json& body) {
@@ -83,8 +87,9 @@ Answer OnDeleteGroup(const Caller& caller, const Call& call) {
 }
 
 Answer OnListAudit(const Caller& caller, const Call& call) {
-  const AuditFilter filter{call.Number("before", INT64_MAX), call["event"], call["user"],
-                           call["item"], call["text"]};
+  const AuditFilter filter{
+      call.Number("before", INT64_MAX), call["event"], call["user"], call["item"], call["text"],
+      call["partial"] == "true"};
   return Json{{"events", EncodeEach(ReadAuditLog(caller, filter), [](const AuditEvent& event) {
                  return Json{{"number", event.number}, {"at", UtcText(event.at)},
                              {"user", event.user},     {"address", event.address},

@@ -1,4 +1,5 @@
 #include "server/team/encoding.h"
+#include "workspace/versions.h"
 
 namespace weir {
 
@@ -16,6 +17,8 @@ Json Encode(const User& user) {
           {"display_name", user.display_name},
           {"is_admin", user.is_admin},
           {"disabled", user.disabled},
+          {"awaits_approval", user.awaits_approval},
+          {"version", VersionOf(user)},
           {"is_external", !user.identity.empty()},
           {"created", UtcText(user.created)}};
 }
@@ -34,6 +37,7 @@ Json Encode(const Shown& shown) {
           {"path", shown.path},
           {"updated", UtcText(item.updated)},
           {"updated_by", item.updated_by},
+          {"version", VersionOf(item)},
           {"rights", Encode(shown.rights)}};
 }
 

@@ -15,6 +15,7 @@ using TeamOperations = std::map<std::string, Answer (*)(const Caller&, const Cal
 TeamOperations AccountOperations();
 TeamOperations ExploreOperations();
 TeamOperations DatasourceOperations();
+TeamOperations ExtractOperations();
 TeamOperations ScriptOperations();
 TeamOperations UnattendedOperations();
 

@@ -59,8 +59,12 @@ Answer OnGetItem(const Caller& caller, const Call& call) {
 
 Answer OnUpdateItem(const Caller& caller, const Call& call) {
   const auto text = [&](const char* key) { return Optional<std::string>(call.body, key); };
-  return Encode(
-      UpdateItem(caller, call["id"], {text("name"), text("description"), text("folder")}));
+  const std::string was = GetItem(caller, call["id"]).item.name;
+  const Shown now =
+      UpdateItem(caller, call["id"], {text("name"), text("description"), text("folder")});
+  if (now.item.kind == "connection" && now.item.name != was)
+    FollowRenamedConnection(caller, now.item, was);
+  return Encode(now);
 }
 
 Answer OnDeleteItem(const Caller& caller, const Call& call) {

@@ -51,22 +51,28 @@ std::string Form(const std::vector<std::pair<const char*, std::string>>& fields)
 
 }  // namespace
 
-OidcClient::OidcClient(std::string issuer, std::string client_id, std::string client_secret)
-    : issuer_(std::move(issuer)),
-      client_id_(std::move(client_id)),
-      client_secret_(std::move(client_secret)) {
+OidcClient::OidcClient(const Hosting& hosting, std::string client_secret)
+    : issuer_(hosting.oidc_issuer),
+      client_id_(hosting.oidc_client_id),
+      client_secret_(std::move(client_secret)),
+      domains_(hosting.oidc_domains),
+      groups_(hosting.oidc_groups) {
   RequirePrivate(issuer_);
 }
 
 std::string OidcClient::AuthorizationUrl(const std::string& seed,
                                          const std::string& callback) const {
-  const std::string endpoint = Discover(issuer_).at("authorization_endpoint");
+  const Json provider = Discover(issuer_);
+  const std::string endpoint = provider.at("authorization_endpoint");
+  // A provider may refuse a scope that it does not know.
+  const bool asks_for_groups =
+      !groups_.empty() && Contains(provider.value("scopes_supported", Json::array()), "groups");
   RequirePrivate(endpoint);
   return endpoint + (endpoint.find('?') == std::string::npos ? "?" : "&") +
          Form({{"response_type", "code"},
                {"client_id", client_id_},
                {"redirect_uri", callback},
-               {"scope", "openid profile email"},
+               {"scope", asks_for_groups ? "openid profile email groups" : "openid profile email"},
                {"state", Derived("state", seed)},
                {"nonce", Derived("nonce", seed)},
                {"code_challenge", Fingerprint(Derived("verifier", seed))},
@@ -105,18 +111,45 @@ Identity OidcClient::Redeem(const std::string& seed, const std::string& callback
       subject.empty() || claims.value("exp", 0.0) * 1000 < static_cast<double>(now)) {
     throw Error::Failed("the ID token is not for this sign-in, or has expired");
   }
-  if (!claims.contains("preferred_username") && !claims.contains("email") &&
-      provider.contains("userinfo_endpoint")) {
+  const bool lacks_claims =
+      !claims.contains("email") || (!groups_.empty() && !claims.contains("groups"));
+  if (lacks_claims && provider.contains("userinfo_endpoint")) {
     const Json more = Ask({provider["userinfo_endpoint"],
                            {"Authorization: Bearer " + tokens.value("access_token", "")}});
-    if (more.value("sub", "") == subject) claims = more;
+    if (more.value("sub", "") == subject) {
+      if (more.contains("email")) claims.erase("email_verified");  // It was of another address.
+      claims.update(more);
+    }
   }
-  const auto text = [&](const char* name, const std::string& fallback) {
-    return claims[name].is_string() && !claims[name].get<std::string>().empty()
-               ? claims[name].get<std::string>()
-               : fallback;
+  return IdentityOf(claims);
+}
+
+// Some providers let a user type any address, and put it into other claims too.
+Identity OidcClient::IdentityOf(const Json& claims) const {
+  const auto text = [&](const char* name) {
+    const Json value = claims.value(name, Json());
+    return value.is_string() ? value.get<std::string>() : "";
   };
-  return {issuer_, subject, text("preferred_username", text("email", subject)), text("name", "")};
+  const auto unless_address = [&](const char* name) {
+    return text(name).find('@') == std::string::npos ? text(name) : "";
+  };
+  const bool is_verified =
+      claims.value("email_verified", Json()) == true || text("email_verified") == "true";
+  const std::string email = is_verified ? text("email") : "";
+  Identity identity{
+      .issuer = issuer_, .subject = text("sub"), .display_name = unless_address("name")};
+  for (const std::string& name :
+       {unless_address("preferred_username"), email, identity.display_name, identity.subject}) {
+    if (identity.name.empty()) identity.name = name;
+  }
+  const Json groups = claims.value("groups", Json::array());
+  identity.is_expected =
+      std::ranges::any_of(
+          domains_,
+          [&](const std::string& domain) { return Lower(email).ends_with("@" + Lower(domain)); }) ||
+      std::ranges::any_of(groups_,
+                          [&](const std::string& group) { return Contains(groups, group); });
+  return identity;
 }
 
 }  // namespace weir

@@ -3,6 +3,8 @@
 #include <string>
 
 #include "app/team/sign_in.h"
+#include "cli/commands.h"
+#include "server/json.h"
 
 namespace weir {
 
@@ -11,7 +13,7 @@ namespace weir {
 class OidcClient {
  public:
   // Refuses an issuer that is neither https nor on this machine. A public client has no secret.
-  OidcClient(std::string issuer, std::string client_id, std::string client_secret);
+  OidcClient(const Hosting& hosting, std::string client_secret);
 
   // `seed` is a new secret for each sign-in, which only that browser holds.
   std::string AuthorizationUrl(const std::string& seed, const std::string& callback) const;
@@ -19,9 +21,13 @@ class OidcClient {
                   const std::string& code, int64_t now) const;
 
  private:
+  Identity IdentityOf(const Json& claims) const;
+
   std::string issuer_;
   std::string client_id_;
   std::string client_secret_;
+  std::vector<std::string> domains_;
+  std::vector<std::string> groups_;
 };
 
 }  // namespace weir

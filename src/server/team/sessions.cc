@@ -35,8 +35,7 @@ Answer OrBackToSignIn(const std::function<Answer()>& step) {
 
 Sessions::Sessions(Team& team, const Hosting& hosting, const std::string& oidc_secret)
     : team_(team), hosting_(hosting) {
-  if (!hosting.oidc_issuer.empty())
-    oidc_.emplace(hosting.oidc_issuer, hosting.oidc_client_id, oidc_secret);
+  if (!hosting.oidc_issuer.empty()) oidc_.emplace(hosting, oidc_secret);
 }
 
 std::string Sessions::OriginOf(const Call& call) const {

@@ -93,6 +93,7 @@ void RestrictFiles(const Confinement& confinement) {
     allow(confinement.programs, kRead | LANDLOCK_ACCESS_FS_EXECUTE);
     allow({"/dev/null"}, kOfFiles);
   }
+  allow(confinement.listable, LANDLOCK_ACCESS_FS_READ_DIR);
   allow(confinement.readable, kRead);
   allow(confinement.writable, kWrite);
   Check(syscall(SYS_landlock_restrict_self, rules.descriptor(), 0), "enter the sandbox");

@@ -1,6 +1,7 @@
 import createClient, { createQuerySerializer } from "openapi-fetch";
 import { create } from "zustand";
 
+import { inPageWords } from "./pageWords";
 import type { paths } from "./schema";
 import type { Problem } from "./types";
 
@@ -62,6 +63,7 @@ export async function body<T>(request: Promise<Answer<T>>): Promise<T> {
   const { data, error, response } = await request.catch((cause: unknown) => {
     throw cause instanceof TypeError ? new ApiError("The server does not answer.", 0) : cause;
   });
+  inPageWords(data ?? error);
   if (response.ok) return data as T;
   if (response.status === 401) useSignedOut.setState(true);
   const message = error?.message ?? `The server answered with status ${response.status}.`;

@@ -12,6 +12,7 @@ import { SignInPage } from "./account/SignInPage";
 import { SignIns } from "./account/signIns";
 import { meQuery } from "./queries";
 import { router } from "./routes";
+import { useFreshPages } from "./useFreshPages";
 
 /** When a sign-in expires, the page waits behind the form, so that no unsaved text is lost. */
 export default function TeamApp({ oidc }: { oidc: boolean }) {
@@ -19,6 +20,7 @@ export default function TeamApp({ oidc }: { oidc: boolean }) {
   const signedOut = useSignedOut();
   const [signIns, setSignIns] = useState(0);
   const { data: me, error, refetch } = useQuery({ ...meQuery, enabled: !signedOut });
+  useFreshPages();
 
   async function enter(user: User) {
     if (me && me.user.id !== user.id) return location.assign("/");

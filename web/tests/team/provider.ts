@@ -9,9 +9,11 @@ export const client = { id: "weir", secret: "the secret of the test's client" };
 const question = `<!doctype html><title>Provider</title><link rel="icon" href="data:,">
   <a href="?answer=yes">Continue as Olga</a> <a href="?answer=no">Refuse</a>`;
 
-/** An OpenID Connect provider with one account, which insists on PKCE. */
+/** An OpenID Connect provider that signs in whoever `claims` says, and insists on PKCE. */
 export class IdentityProvider {
   issuer = "";
+  /** Of the account that signs in next. */
+  claims: { sub: string } & Record<string, unknown> = { sub: "account-1" };
   readonly #server = createServer();
   #handle?: (request: IncomingMessage, response: ServerResponse) => unknown;
 
@@ -38,12 +40,15 @@ export class IdentityProvider {
       cookies: { keys: ["a key for the test's cookies"] },
       pkce: { required: () => true },
       features: { devInteractions: { enabled: false } },
-      claims: { profile: ["name", "preferred_username"], email: ["email"] },
-      conformIdTokenClaims: false,
+      claims: {
+        profile: ["name", "preferred_username"],
+        email: ["email", "email_verified"],
+        groups: ["groups"],
+      },
       ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 60, Session: 60 },
       findAccount: (_, accountId) => ({
         accountId,
-        claims: () => ({ sub: accountId, name: "Olga Ek", preferred_username: "olga" }),
+        claims: () => this.claims,
       }),
     });
     const callback = provider.callback();
@@ -56,9 +61,9 @@ export class IdentityProvider {
       if (answer === "no") {
         return provider.interactionFinished(request, response, { error: "access_denied" });
       }
-      const accountId = "account-1";
+      const accountId = this.claims.sub;
       const grant = new provider.Grant({ accountId, clientId: client.id });
-      grant.addOIDCScope("openid profile email");
+      grant.addOIDCScope("openid profile email groups");
       const result = { login: { accountId }, consent: { grantId: await grant.save() } };
       return provider.interactionFinished(request, response, result);
     };

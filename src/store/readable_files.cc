@@ -1,0 +1,48 @@
+#include "store/readable_files.h"
+
+#include "store/outbox.h"
+
+namespace weir {
+namespace {
+
+bool MayReadOutbox(Store& store) {
+  Cursor row = store.database().Query(
+      "SELECT sources FROM deliveries JOIN runs ON runs.id = run "
+      "WHERE instr(staged, ?) = 1 AND state <> 'sent'",
+      std::string(kOutboxFolder));
+  while (row.Next()) {
+    if (!store.MayRead(row.Text(0))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ReadableFiles ListReadableFiles(Store& store, bool for_run) {
+  ReadableFiles files;
+  Cursor row = store.database().Query(
+      "SELECT DISTINCT object, sources FROM results JOIN outputs ON result = id "
+      "WHERE object <> '' AND instr(object, ?) = 0 AND "
+      "(? OR id IN (SELECT result FROM pointers UNION SELECT previous FROM pointers)) ORDER BY 1",
+      kInCluster, int64_t{for_run});
+  while (row.Next()) {
+    if (store.MayRead(row.Text(1))) files.paths.push_back(store.objects().PathOf(row.Text(0)));
+  }
+  if (for_run && MayReadOutbox(store))
+    MakeFolders(files.paths.emplace_back(JoinPath(store.project_folder(), kOutboxFolder)));
+  Cursor last = store.database().Query("SELECT max(id) FROM runs");
+  files.last_run = last.Next() ? last.Integer(0) : 0;
+  return files;
+}
+
+void AssumeSources(Store& store, const std::string& sources) {
+  store.EndSnapshot();
+  StateDatabase& database = store.database();
+  Transaction transaction(database, Transaction::Kind::kWrite);
+  database.Run("UPDATE results SET sources = ? WHERE sources = 'unknown'", sources);
+  database.Run("UPDATE runs SET sources = ? WHERE sources = 'unknown'", sources);
+  database.Run("UPDATE run_nodes SET sources = ? WHERE sources = 'unknown'", sources);
+  transaction.Commit();
+}
+
+}  // namespace weir
