@@ -12,6 +12,7 @@
 namespace weir {
 
 constexpr const char* kTooLarge = "too-large";
+constexpr const char* kUnhealthy = "unhealthy";
 
 // A request to one operation of the API.
 struct Call {
@@ -56,7 +57,8 @@ struct Answer {
   std::vector<std::string> cookies;
 };
 
-// By the operationId of the API's description. Each throws an Error for what it refuses.
+// By the operationId of the API's description. Each throws an Error for what it refuses. Its thread
+// is interrupted when its client leaves, unless it saves JSON.
 using Operations = std::map<std::string, std::function<Answer(const Call&)>>;
 
 }  // namespace weir

@@ -10,6 +10,7 @@
 #include "base/percent.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "server/listener.h"
 
 namespace weir {
 namespace {
@@ -29,7 +30,6 @@ void Fail(Response& response, int status, const std::string& message,
           const std::vector<Diagnostic>& problems = {}) {
   response.status = status;
   if (status == 401) response.set_header("WWW-Authenticate", "Bearer");
-  response.set_header("Connection", "close");  // The request's body may be unread.
   response.set_content(Dump({{"message", message}, {"problems", Encode(problems)}}),
                        "application/json");
 }
@@ -42,10 +42,17 @@ int StatusOf(const Error& error) {
   if (code == kConflict) return 409;
   if (code == kTooLarge) return 413;
   if (code == kBusy) return 429;
+  if (code == kUnhealthy) return 503;
   return error.kind() == Error::Kind::kRefused ? 400 : 422;
 }
 
-void ReadBody(const httplib::Request& request, const ContentReader* reader, uint64_t limit,
+bool HasBody(const httplib::Request& request) {
+  return request.get_header_value<uint64_t>("Content-Length") > 0 ||
+         request.has_header("Transfer-Encoding");
+}
+
+// False if the body, if there is one, is left unread.
+bool ReadBody(const httplib::Request& request, const ContentReader* reader, uint64_t limit,
               const std::function<void(std::string_view)>& take) {
   const auto refuse = [&] {
     throw Error(
@@ -54,16 +61,17 @@ void ReadBody(const httplib::Request& request, const ContentReader* reader, uint
   };
   if (request.get_header_value<uint64_t>("Content-Length") > limit) refuse();
   if (request.is_multipart_form_data()) throw Error::Refused("send the content itself, not a form");
-  if (reader == nullptr ||
-      (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")))
-    return;
+  if (reader == nullptr || !HasBody(request)) return false;
   uint64_t size = 0;
   const bool is_whole = (*reader)([&](const char* bytes, size_t count) {
     if ((size += count) > limit) refuse();
     take({bytes, count});
     return true;
   });
-  if (!is_whole) throw Error::Refused("the request broke off");
+  if (is_whole) return true;
+  if (Listener::CurrentClient().was_turned_away())
+    throw Error::Coded(kBusy, "too many slow requests are under way", "let some of them end first");
+  throw Error::Refused("the request broke off");
 }
 
 void Send(Answer answer, Response& response) {
@@ -81,6 +89,7 @@ void Send(Answer answer, Response& response) {
   response.set_chunked_content_provider(
       answer.type, [stream = std::move(answer.stream)](size_t /*offset*/, httplib::DataSink& sink) {
         try {
+          const Cancellation with_client([] { return Listener::CurrentClient().HasLeft(); });
           stream([&](std::string_view bytes) { return sink.write(bytes.data(), bytes.size()); });
           sink.done();
           return true;
@@ -90,17 +99,11 @@ void Send(Answer answer, Response& response) {
       });
 }
 
-std::unique_ptr<httplib::Server> NewServer(const ServerOptions& options) {
-  if (options.tls_certificate.empty()) return std::make_unique<httplib::Server>();
-  auto server = std::make_unique<httplib::SSLServer>(options.tls_certificate.c_str(),
-                                                     options.tls_key.c_str());
-  if (!server->is_valid()) {
-    throw Error::Refused(fmt::format("cannot use the certificate {} with the key {}",
-                                     options.tls_certificate, options.tls_key),
-                         "both are PEM files, and the key has no passphrase");
-  }
-  SSL_CTX_set_min_proto_version(server->ssl_context(), TLS1_2_VERSION);
-  return server;
+// A save that has arrived is made whether or not its client waits for the answer, so that a page
+// may be left at once. All other work ends with its client.
+bool OutlastsItsClient(const Json& description, const Route& route) {
+  const Json& operation = description.at("paths").at(route.path).at(route.method);
+  return route.takes_json && IsOneOf(operation.value("x-writes", ""), "new version seen");
 }
 
 }  // namespace
@@ -108,17 +111,19 @@ std::unique_ptr<httplib::Server> NewServer(const ServerOptions& options) {
 class HttpServer::Implementation {
  public:
   explicit Implementation(const ServerOptions& options)
-      : options_(options), owned_(NewServer(options)), port_(Bind(options.port)) {
-    // Each connection holds a thread, and each open page holds a connection for its events.
-    server_.new_task_queue = [size = options.connections] { return new httplib::ThreadPool(size); };
-    server_.set_keep_alive_max_count(1000)
-        .set_keep_alive_timeout(1)
-        .set_write_timeout(60)
-        .set_read_timeout(30);
+      : options_(options),
+        server_(options),
+        port_(Bind(options.port)),
+        users_requests_(options.connections, options.connections / 4) {
     server_.set_default_headers({{"Content-Security-Policy", kPolicy},
                                  {"X-Content-Type-Options", "nosniff"},
                                  {"Referrer-Policy", "same-origin"}});
-    server_.set_pre_routing_handler([](const httplib::Request& request, Response& /*response*/) {
+    server_.set_pre_routing_handler([](const httplib::Request& request, Response& response) {
+      // The library would read such a body into memory, whatever its size.
+      if (request.method == "PRI") {
+        response.status = 400;
+        return httplib::Server::HandlerResponse::Handled;
+      }
       // The library would compress at its slowest setting, and cut any answer to a range.
       const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
       const_cast<httplib::Request&>(request).ranges.clear();
@@ -143,7 +148,7 @@ class HttpServer::Implementation {
     admission_ = &admission;
     operations_ = std::move(operations);
     operations_["openapi"] = [this](const Call& /*call*/) { return description_; };
-    operations_["health"] = [](const Call& /*call*/) { return Answer::Text("ok\n"); };
+    operations_.try_emplace("health", [](const Call& /*call*/) { return Answer::Text("ok\n"); });
     for (const Route& route : routes_) {
       if (!operations_.contains(route.operation))
         throw Error::Failed("nothing serves " + route.operation);
@@ -179,18 +184,25 @@ class HttpServer::Implementation {
     const std::string method = request.method == "HEAD" ? "get" : Lower(request.method);
     const auto route = std::ranges::find_if(
         routes_, [&](const Route& r) { return r.path == request.path && r.method == method; });
-    Call call{
-        .route = route != routes_.end() ? &*route : nullptr,
-        .query = request.params,
-        .header =
-            [&](const char* name) {
-              // Of several, a proxy adds the last.
-              return request.get_header_value(
-                  name, std::max<size_t>(request.get_header_value_count(name), 1) - 1);
-            },
-        .address = request.remote_addr,
-        .read = [&](uint64_t limit, const auto& take) { ReadBody(request, reader, limit, take); }};
+    bool is_read = !HasBody(request);
+    Call call{.route = route != routes_.end() ? &*route : nullptr,
+              .query = request.params,
+              .header =
+                  [&](const char* name) {
+                    // Of several, a proxy adds the last.
+                    return request.get_header_value(
+                        name, std::max<size_t>(request.get_header_value_count(name), 1) - 1);
+                  },
+              .address = request.remote_addr,
+              .read = [&](uint64_t limit,
+                          const auto& take) { is_read |= ReadBody(request, reader, limit, take); }};
     Respond(call, request, response);
+    // What is left of a body would be taken for the next request.
+    if (is_read && response.status < 400) {
+      Listener::CurrentClient().KeepAlive();
+    } else {
+      response.set_header("Connection", "close");
+    }
     if (options_.on_answer)
       options_.on_answer(call, request.method, response.status, stopwatch.Milliseconds());
   }
@@ -204,8 +216,7 @@ class HttpServer::Implementation {
         return SendPage(request, response);
       if (call.route == nullptr) throw Error::NotFound("there is no such route");
       response.set_header("Cache-Control", "no-store");
-      ReadCall(call);
-      Send(operations_.at(call.route->operation)(call), response);
+      Send(Operate(call), response);
     } catch (const Error& error) {
       Fail(response, StatusOf(error), error.what(), error.diagnostics());
     } catch (const Json::exception& error) {
@@ -216,6 +227,20 @@ class HttpServer::Implementation {
       Log("error", "unexpected", {{"path", request.path}, {"message", error.what()}});
       Fail(response, 500, error.what());
     }
+  }
+
+  Answer Operate(Call& call) {
+    ClientSocket& client = Listener::CurrentClient();
+    client.ChargeTo(call.signed_in ? call.signed_in->user.id : call.address);
+    const std::shared_ptr<void> place =
+        call.signed_in ? users_requests_.Take(call.signed_in->user.id) : nullptr;
+    if (call.signed_in && !place)
+      throw Error::Coded(kBusy, "too many of your requests are under way", "try again in a moment");
+    ReadCall(call);
+    std::optional<Cancellation> with_client;
+    if (!OutlastsItsClient(description_, *call.route))
+      with_client.emplace([&client] { return client.HasLeft(); });
+    return operations_.at(call.route->operation)(call);
   }
 
   static void ReadCall(Call& call) {
@@ -256,10 +281,10 @@ class HttpServer::Implementation {
   }
 
   ServerOptions options_;
-  std::unique_ptr<httplib::Server> owned_;
-  httplib::Server& server_ = *owned_;
+  Listener server_;
   int socket_ = -1;
   int port_;
+  Shares users_requests_;
   Json description_ = ApiDescription(options_.kind);
   std::vector<Route> routes_ = ApiRoutes(description_);
   std::string web_folder_ = ProgramFolder() + "/../share/weir/web";

@@ -14,7 +14,7 @@ struct ServerOptions {
   std::optional<int> port;  // 0 for any.
   std::string tls_certificate;
   std::string tls_key;
-  size_t connections = 64;
+  size_t connections = 256;  // That are served at once.
   // Told of each request, once its answer is known.
   std::function<void(const Call&, const std::string& method, int status, int64_t milliseconds)>
       on_answer;
