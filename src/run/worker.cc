@@ -45,12 +45,16 @@ Settings ForFetcher(Settings settings, const Job& job, uint64_t number) {
   return settings;
 }
 
+ChildProcess::Inherits InheritanceOf(const Settings& settings) {
+  using enum ChildProcess::Inherits;
+  if (!settings.confinement) return kEnvironment;
+  return settings.confinement->network ? kProxies : kNothing;
+}
+
 }  // namespace
 
 Worker::Process::Process(const Settings& settings)
-    : child(ProgramFolder() + "/weir-worker", settings.confinement
-                                                  ? ChildProcess::Inherits::kNothing
-                                                  : ChildProcess::Inherits::kEnvironment) {
+    : child(ProgramFolder() + "/weir-worker", InheritanceOf(settings)) {
   Send(child.socket(), Request{0, settings});
 }
 

@@ -31,7 +31,14 @@ int RunServerCommand(const Invocation& invocation) {
   if (invocation.command == "backup") {
     Report("wrote", WriteBackup(data, invocation.subject), invocation.subject);
   } else {
-    Report("restored", RestoreBackup(invocation.subject, data), data);
+    const Archived restored = RestoreBackup(invocation.subject, data);
+    Report("restored", restored, data);
+    if (restored.paused_schedules > 0) {
+      Terminal::Err().Write(fmt::format(
+          "paused {}, so that this copy does not repeat the original's work; an administrator can "
+          "choose \"Resume the schedules\" on any page\n",
+          Counted(restored.paused_schedules, "schedule")));
+    }
   }
   return 0;
 }

@@ -15,11 +15,13 @@
 #include <filesystem>
 #include <map>
 
+#include "base/clock.h"
 #include "base/diagnostic.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "store/staged_file.h"
 #include "store/store.h"
+#include "workspace/schedules.h"
 #include "workspace/schema.h"
 #include "workspace/workspace.h"
 
@@ -206,7 +208,7 @@ Archived RestoreBackup(const std::string& path, const std::string& data_folder) 
   // Inside the folder, which may be a mount point.
   const Delivery staging(JoinPath(data_folder, "backup"));
   const std::string& unpacked = staging.staged();
-  const Archived total = Unpack(path, unpacked);
+  Archived total = Unpack(path, unpacked);
   const std::string marker = JoinPath(unpacked, kMarker);
   if (!StatFile(marker) || !StatFile(JoinPath(unpacked, kWorkspaceDatabase)))
     throw Error::Refused(path + " is not a whole backup");
@@ -216,6 +218,8 @@ Archived RestoreBackup(const std::string& path, const std::string& data_folder) 
   {
     StateDatabase database(JoinPath(unpacked, kWorkspaceDatabase));
     MigrateWorkspace(database);
+    total.paused_schedules =
+        static_cast<uint64_t>(PauseUnattendedWork(database, UnixMilliseconds()));
   }
   std::vector<std::string> files = Glob(unpacked, "**");
   for (std::string& file : files) file = JoinPath(unpacked, file);

@@ -11,12 +11,15 @@ namespace weir {
 namespace {
 
 Schedule ReadSchedule(const Cursor& row) {
-  return {row.Text(0), row.Text(1),    row.Text(2), row.Text(3),
-          row.Text(4), row.Integer(5), row.Text(6)};
+  return {row.Text(0),    row.Text(1),         row.Text(2),         row.Text(3),
+          row.Text(4),    row.Integer(5),      row.Text(6),         row.Text(7),
+          row.Integer(8), row.Integer(9) != 0, row.Integer(10) != 0};
 }
 
 std::vector<Schedule> Due(StateDatabase& records, int64_t now) {
-  return records.Query("SELECT * FROM schedules WHERE next BETWEEN 1 AND ? ORDER BY next", now)
+  return records
+      .Query("SELECT * FROM schedules WHERE next BETWEEN 1 AND ? AND NOT is_paused ORDER BY next",
+             now)
       .All(ReadSchedule);
 }
 
@@ -33,8 +36,7 @@ WorkspaceRun Fire(StateDatabase& records, Schedule schedule, int64_t now) {
     schedule.next = cron.Next(now);
     if (cron.Next(run.slot) <= now) run.notes = {"It makes up for several slots that were missed."};
   } catch (const Error& error) {  // The machine has lost its time zone.
-    schedule.next = 0;
-    schedule.switched_off = error.what();
+    schedule.SwitchOff(error.what(), "", now);
   }
   // A cell whose step has not come may never run.
   const auto does_the_same = [&](const WorkspaceRun& other) {
@@ -53,6 +55,15 @@ WorkspaceRun Fire(StateDatabase& records, Schedule schedule, int64_t now) {
 
 }  // namespace
 
+void Schedule::SwitchOff(std::string why, std::string changed_item, int64_t now) {
+  switched_off = std::move(why);
+  changed = std::move(changed_item);
+  owes_webhook = next != 0;
+  off_since = next != 0 ? now : 0;
+  next = 0;
+  is_paused = false;
+}
+
 std::optional<Schedule> FindSchedule(StateDatabase& records, const std::string& item) {
   return records.Query("SELECT * FROM schedules WHERE item = ?", item).First(ReadSchedule);
 }
@@ -62,13 +73,56 @@ std::vector<Schedule> AllSchedules(StateDatabase& records) {
 }
 
 void PutSchedule(StateDatabase& records, const Schedule& schedule) {
-  records.Run("REPLACE INTO schedules VALUES (?, ?, ?, ?, ?, ?, ?)", schedule.item, schedule.cron,
-              schedule.timezone, schedule.environment, schedule.user, schedule.next,
-              schedule.switched_off);
+  records.Run("REPLACE INTO schedules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", schedule.item,
+              schedule.cron, schedule.timezone, schedule.environment, schedule.user, schedule.next,
+              schedule.switched_off, schedule.changed, schedule.off_since, schedule.owes_webhook,
+              schedule.is_paused);
 }
 
 void RemoveSchedule(StateDatabase& records, const std::string& item) {
   records.Run("DELETE FROM schedules WHERE item = ?", item);
+}
+
+std::vector<Schedule> TakeSchedulesThatOweAWebhook(StateDatabase& records) {
+  if (!records.Query("SELECT 1 FROM schedules WHERE owes_webhook").Next()) return {};
+  Transaction transaction(records, Transaction::Kind::kWrite);
+  std::vector<Schedule> owing =
+      records.Query("SELECT * FROM schedules WHERE owes_webhook").All(ReadSchedule);
+  records.Run("UPDATE schedules SET owes_webhook = 0 WHERE owes_webhook");
+  transaction.Commit();
+  return owing;
+}
+
+int64_t PauseUnattendedWork(StateDatabase& records, int64_t now) {
+  Transaction transaction(records, Transaction::Kind::kWrite);
+  records.Run("UPDATE schedules SET is_paused = next <> 0, owes_webhook = 0");
+  for (WorkspaceRun& run : UnfinishedRuns(records)) {
+    if (run.cause == "schedule" && run.attempts == 0) {
+      records.Run("UPDATE schedules SET next = min(next, ?) WHERE item = ?", run.slot, run.item);
+      records.Run("DELETE FROM runs WHERE id = ?", run.id);
+      continue;
+    }
+    run.ended = now;
+    run.interrupted = run.attempts > 0;
+    run.status = run.interrupted ? "failed" : "skipped";
+    if (run.interrupted) {
+      run.error = "it had not ended when the backup was taken";
+    } else {
+      run.notes = {"It had not begun when the backup was taken."};
+    }
+    PutRun(records, run);
+  }
+  transaction.Commit();
+  return CountPausedSchedules(records);
+}
+
+int64_t CountPausedSchedules(StateDatabase& records) {
+  Cursor row = records.Query("SELECT count(*) FROM schedules WHERE is_paused");
+  return row.Next() ? row.Integer(0) : 0;
+}
+
+void ResumePausedSchedules(StateDatabase& records) {
+  records.Run("UPDATE schedules SET is_paused = 0");
 }
 
 std::vector<WorkspaceRun> FireDueSchedules(StateDatabase& records, int64_t now) {
@@ -81,16 +135,29 @@ std::vector<WorkspaceRun> FireDueSchedules(StateDatabase& records, int64_t now) 
 }
 
 std::optional<Webhook> FindWebhook(StateDatabase& records, const std::string& item) {
-  return records.Query("SELECT url, user, is_failing FROM webhooks WHERE item = ?", item)
-      .First([](const Cursor& row) {
-        return Webhook{row.Text(0), row.Text(1), row.Integer(2) != 0};
-      });
+  return records.Query("SELECT * FROM webhooks WHERE item = ?", item).First([](const Cursor& row) {
+    return Webhook{
+        row.Text(1), row.Text(2), row.Integer(3) != 0, {row.Integer(4), row.Text(5), row.Text(6)}};
+  });
 }
 
 void PutWebhook(StateDatabase& records, const std::string& item, const Webhook& webhook) {
   if (webhook.sealed_url.empty()) return records.Run("DELETE FROM webhooks WHERE item = ?", item);
-  records.Run("REPLACE INTO webhooks VALUES (?, ?, ?, ?)", item, webhook.sealed_url, webhook.user,
-              webhook.is_failing);
+  records.Run("REPLACE INTO webhooks VALUES (?, ?, ?, ?, ?, ?, ?)", item, webhook.sealed_url,
+              webhook.user, webhook.is_failing, webhook.last.at, webhook.last.event,
+              webhook.last.problem);
+}
+
+void NoteDelivery(StateDatabase& records, const std::string& item, const std::string& sealed_url,
+                  const WebhookDelivery& delivery) {
+  records.Run(
+      "UPDATE webhooks SET attempted = ?, attempted_event = ?, attempt_problem = ? "
+      "WHERE item = ? AND url = ?",
+      delivery.at, delivery.event, delivery.problem, item, sealed_url);
+}
+
+void NoteFailing(StateDatabase& records, const std::string& item, bool is_failing) {
+  records.Run("UPDATE webhooks SET is_failing = ? WHERE item = ?", is_failing, item);
 }
 
 }  // namespace weir

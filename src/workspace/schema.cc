@@ -156,10 +156,20 @@ CREATE TRIGGER audit_keeps_its_rows BEFORE DELETE ON audit
 CREATE TRIGGER audit_keeps_its_values BEFORE UPDATE ON audit
   BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
 )sql",
-    // Their settings are sealed, so a server that has the key finishes this step as it starts.
+    // Connections' settings are sealed, so a server that has the key finishes them as it starts.
     R"sql(
 CREATE TABLE connections_of_format_1 (item TEXT PRIMARY KEY REFERENCES items ON DELETE CASCADE);
 INSERT INTO connections_of_format_1 SELECT id FROM items WHERE kind = 'connection';
+ALTER TABLE users ADD COLUMN awaits_approval INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE schedules ADD COLUMN changed TEXT NOT NULL DEFAULT '';
+ALTER TABLE schedules ADD COLUMN off_since INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE schedules ADD COLUMN owes_webhook INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE schedules ADD COLUMN is_paused INTEGER NOT NULL DEFAULT 0;
+UPDATE schedules SET off_since = unixepoch() * 1000 WHERE switched_off <> '';
+CREATE INDEX schedules_that_owe_a_webhook ON schedules (item) WHERE owes_webhook;
+ALTER TABLE webhooks ADD COLUMN attempted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN attempted_event TEXT NOT NULL DEFAULT '';
+ALTER TABLE webhooks ADD COLUMN attempt_problem TEXT NOT NULL DEFAULT '';
 )sql",
 };
 

@@ -15,7 +15,7 @@ namespace {
 std::string Prepare(const std::string& written) {
   const std::vector<std::string> names = ListFolder(written);
   const auto is_foreign = [](const std::string& name) {
-    return !IsOneOf(name, "server.lock secret.key secret.key.new lost+found");
+    return !IsOneOf(name, "server.lock reserved.space secret.key secret.key.new lost+found");
   };
   if (!Contains(names, kWorkspaceDatabase) && std::ranges::any_of(names, is_foreign)) {
     throw Error::Refused(fmt::format("{} holds other files, and is not a data folder", written),
@@ -51,13 +51,17 @@ std::string OwnKey(const std::string& folder) {
 }  // namespace
 
 Workspace::Workspace(const std::string& folder, const std::string& key)
-    : folder_(Prepare(folder)), lock_(Lock(folder_)), vault_(key.empty() ? OwnKey(folder_) : key) {
+    : folder_(Prepare(folder)),
+      lock_(Lock(folder_)),
+      reserve_(folder_ + "/reserved.space"),
+      vault_(key.empty() ? OwnKey(folder_) : key) {
   const std::shared_ptr<StateDatabase> database = Connect();
   MigrateWorkspace(*database);
   CheckKey(*database);
   RemoveTree(TemporaryFolder());
   for (const char* name : {"tmp", kDataFiles, kFlowFolders}) MakeFolders(JoinPath(folder_, name));
   RetireStrays(*database);
+  reserve_.Refill();
 }
 
 void Workspace::CheckKey(StateDatabase& database) {
@@ -84,6 +88,7 @@ void Workspace::RetireStrays(StateDatabase& database) {
 
 std::shared_ptr<StateDatabase> Workspace::Connect() {
   constexpr size_t kMostIdle = 16;
+  reserve_.MakeRoom();
   std::unique_ptr<StateDatabase> database;
   if (const std::lock_guard lock(idle_mutex_); !idle_.empty()) {
     database = std::move(idle_.back());

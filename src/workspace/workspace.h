@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "store/sqlite.h"
+#include "workspace/reserve.h"
 #include "workspace/secrets.h"
 
 namespace weir {
@@ -29,6 +30,8 @@ class Workspace {
 
   // A connection for one thread, which comes back when the last copy goes.
   std::shared_ptr<StateDatabase> Connect();
+  // Records can then still be written, for a while. Nothing larger should be.
+  bool IsDiskFull() { return !reserve_.Refill(); }
 
   const std::string& folder() const { return folder_; }
   std::string TemporaryFolder() const { return folder_ + "/tmp"; }
@@ -56,6 +59,7 @@ class Workspace {
 
   std::string folder_;
   File lock_;
+  Reserve reserve_;
   Vault vault_;
   std::mutex idle_mutex_;
   std::vector<std::unique_ptr<StateDatabase>> idle_;

@@ -4,12 +4,11 @@ import json
 import signal
 import socket
 import sqlite3
-import threading
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from hosting import ENDLESS, TeamTest
 from open_lineage import column_lineage, last_events, names
+from receivers import Receiver
 from servers import wait_until
 
 FLOW = """\
@@ -18,38 +17,6 @@ nodes:
   - {id: orders, template: load_datasource, params: {datasource: orders}}
   - {id: a, source: a.sql, in: {t: orders}}
 """
-
-
-class Receiver(ThreadingHTTPServer):
-    """Keeps what is posted to it. `statuses` are its next answers."""
-
-    def __init__(self):
-        self.posts, self.statuses, self.tokens = [], [], set()
-        receiver = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                status = receiver.statuses.pop(0) if receiver.statuses else 200
-                receiver.tokens.add(self.headers["Authorization"])
-                receiver.posts += [body] if status == 200 else []
-                self.send_response(status)
-                self.end_headers()
-
-            def log_message(self, *_):
-                pass
-
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/its-secret-path"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def wait_for(self, count):
-        wait_until(lambda: len(self.posts) >= count, f"{count} posts")
-        return self.posts
 
 
 class TeamUnattended(TeamTest):
@@ -153,7 +120,7 @@ class TeamUnattended(TeamTest):
 
     def test_open_lineage_events_of_each_kind_of_run(self):
         receiver = self.enterContext(Receiver())
-        receiver.statuses = [500]
+        receiver.statuses = [503]
         arguments = ["--openlineage-url", receiver.url, "--openlineage-namespace", "shop"]
         admin = self.serve(*arguments, WEIR_OPENLINEAGE_KEY="the-key")
         admin.upload(self.sales, "orders", "id\n1\n")

@@ -169,7 +169,8 @@ TEST_F(Schedules, AChangeToACellSwitchesOffItsGroupAndStopsItsFiring) {
   AwaitRunning(slow);
   ChangeSql(Bo(), next, "SELECT 2");
   Pass(0);
-  EXPECT_EQ(ScheduleOf(group).switched_off, "bo changed one of the group's cells");
+  EXPECT_EQ(ScheduleOf(group).switched_off, "bo changed the SQL of one of the group's cells");
+  EXPECT_EQ(ScheduleOf(group).changed, next);
   EXPECT_THAT(RunsOf(group).at(0).error, HasSubstr("since bo changed"));
   EXPECT_THAT(StatusesOf(next), ElementsAre("skipped"));
   Plan(group);

@@ -21,14 +21,19 @@ std::string WhyStopped(Team& team, const WorkspaceRun& run) {
                                                  : "it was stopped";
 }
 
+void RecordEnd(Team& team, WorkspaceRun run, RunLog log) {
+  team.deferred.Make([run = std::move(run), log = std::move(log)](StateDatabase& records) mutable {
+    Transaction transaction(records, Transaction::Kind::kWrite);
+    PutRun(records, run);
+    PutRunLog(records, run.id, log);
+    transaction.Commit();
+  });
+}
+
 void End(Team& team, ActiveRun& run) {
   if (run.ended == 0) {
     run.ended = team.now();
-    const std::shared_ptr<StateDatabase> records = team.workspace.Connect();
-    Transaction transaction(*records, Transaction::Kind::kWrite);
-    PutRun(*records, run);
-    PutRunLog(*records, run.id, run.log);
-    transaction.Commit();
+    RecordEnd(team, run, run.log);
   }
   // Its error may quote data.
   Log(run.status == "ok" ? "info" : "warning", "run",
@@ -54,6 +59,7 @@ ActiveRun NewRun(const Caller& caller, WorkspaceRun run) {
 
 void Begin(const Desk& desk, const Item& item, ActiveRun& run) {
   WaitToRead(-1, {});
+  desk.team().RequireRoom();
   run.status = "running";
   if (++run.attempts == 1) run.started = desk.team().now();
   PutRun(desk.records(), run);
@@ -80,7 +86,7 @@ void Skip(Team& team, WorkspaceRun& run, const std::string& why) {
   run.status = "skipped";
   run.started = run.ended = team.now();
   run.notes = {why};
-  PutRun(*team.workspace.Connect(), run);
+  RecordEnd(team, run, {});
 }
 
 std::vector<WorkspaceRun> ConcludeInterruptedRuns(Team& team) {

@@ -21,6 +21,7 @@ ActiveRun NewRun(const Caller& caller, WorkspaceRun run);
 // Its turn has come, and the user has the rights. Each retry begins again.
 void Begin(const Desk& desk, const Item& item, ActiveRun& run);
 // Records how `work` ends, unless it has itself, and tells whoever listens. Throws nothing of its.
+// An end that cannot be recorded now is recorded as soon as it can be.
 void Conclude(Team& team, ActiveRun& run, const std::function<void()>& work);
 void Skip(Team& team, WorkspaceRun& run, const std::string& why);
 

@@ -4,7 +4,6 @@
 
 #include "app/editor/served_project.h"
 #include "app/team/flow_groups.h"
-#include "app/team/schedules.h"
 #include "app/team/scripts.h"
 #include "app/team/shared_connections.h"
 #include "base/text.h"
@@ -53,11 +52,29 @@ void CheckMove(const Desk& desk, const Item& item, const std::string& to) {
   });
 }
 
-void SwitchOffMoved(const Desk& desk, const Item& moved) {
-  if (moved.kind != "folder") return SwitchOffSchedules(desk, moved, "moved");
+// Each item that a move changes, with what the move does to it.
+using MoveEffects = std::vector<std::pair<Item, const char*>>;
+
+void AddMoveEffects(const Desk& desk, const Item& moved, const char* verb, MoveEffects& effects) {
+  if (moved.kind != "folder") {
+    effects.emplace_back(moved, verb);
+    return;
+  }
+  for (const Item& item : ItemsIn(desk.records(), moved.id))
+    AddMoveEffects(desk, item, "moved a folder that holds", effects);
   for (const Item& script : UsersOf(desk.records(), moved.id))
-    SwitchOffSchedules(desk, script, "moved the datasource of");
-  for (const Item& item : ItemsIn(desk.records(), moved.id)) SwitchOffMoved(desk, item);
+    effects.emplace_back(script, "moved the datasource of");
+}
+
+MoveEffects EffectsOfMoving(const Desk& desk, const Item& moved) {
+  MoveEffects effects;
+  AddMoveEffects(desk, moved, "moved", effects);
+  return effects;
+}
+
+void SwitchOffMoved(const Desk& desk, const Item& moved) {
+  for (const auto& [item, verb] : EffectsOfMoving(desk, moved))
+    SwitchOffSchedules(desk, item, verb, moved.kind == "folder" ? &moved : nullptr);
 }
 
 void CheckUnused(const Desk& desk, const Item& item) {
@@ -176,6 +193,14 @@ Shown UpdateItem(const Caller& caller, const std::string& id, const ItemChange& 
              {{"was", moves || item.name != before.name ? desk.access().PathOf(before) : ""}});
   desk.Commit();
   return Desk(caller).Show(item);
+}
+
+SchedulesAtStake PreviewMove(const Caller& caller, const std::string& id) {
+  const Desk desk(caller);
+  std::vector<Item> changed;
+  for (auto& [item, verb] : EffectsOfMoving(desk, RequireOwner(desk, id)))
+    changed.push_back(std::move(item));
+  return AtStakeIn(desk, changed);
 }
 
 void DeleteItem(const Caller& caller, const std::string& id) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/team/desk.h"
+#include "app/team/schedules.h"
 
 // Folders, who may use them, and what all items have in common.
 
@@ -39,6 +40,8 @@ struct ItemChange {
 
 Shown GetItem(const Caller& caller, const std::string& id);
 Shown UpdateItem(const Caller& caller, const std::string& id, const ItemChange& change);
+// What moving it, to any folder, would switch off.
+SchedulesAtStake PreviewMove(const Caller& caller, const std::string& id);
 void DeleteItem(const Caller& caller, const std::string& id);
 
 struct Subject {

@@ -28,6 +28,7 @@ class Graph {
     for (const Item& item : items) nodes_.emplace(item.id, Describe(item));
     for (const Item& item : items) AddEdgesOf(item);
     MarkBehind();
+    PassFailuresOn();
   }
 
   // With the groups that run any of them.
@@ -95,9 +96,10 @@ class Graph {
     node.succeeded =
         record ? record->written : LastSuccessOf(records, item.id).value_or(WorkspaceRun()).ended;
     node.has_contract = record && !DefinitionOf(records, item.id).empty();
-    node.is_scheduled = FindSchedule(records, item.id).value_or(Schedule()).next != 0;
+    node.is_scheduled = FindSchedule(records, item.id).value_or(Schedule()).Fires();
     const WorkspaceRun last = LastRunOf(records, item.id).value_or(WorkspaceRun());
     node.freshness = last.status == "failed" ? "failed" : node.succeeded == 0 ? "never" : "fresh";
+    if (last.status == "failed") node.failure = {item.id, last.id, last.ended};
     return node;
   }
 
@@ -121,6 +123,7 @@ class Graph {
   void AddEdgesOf(const Item& item) {
     StateDatabase& records = desk_.records();
     if (item.kind == "datasource") {
+      // Several scripts may name it, and its origin is the one whose rows it has.
       Link(FindDatasource(records, item.id).value_or(DatasourceRecord()).origin.item, item.id);
     } else if (item.kind == "flow_group") {
       for (const Item& cell : UsedBy(records, item.id)) Link(item.id, cell.id, false);
@@ -130,9 +133,6 @@ class Graph {
       Link(content.sql.connection, item.id);
       for (const DatasourceName& name : version.tables)
         Link(Resolve(name, version.saved_by), item.id);
-      const auto target =
-          FindItem(records, content.target_folder, "datasource", content.target_name);
-      if (target) Link(item.id, target->id);
     } else if (item.kind != "connection") {
       const FlowReach reach = ReachOf(caller_, item.id, {});
       for (const Item& read : reach.datasources) Link(read.id, item.id);
@@ -169,6 +169,23 @@ class Graph {
     }
     for (const std::string& id : Reach(behind, downstream_)) {
       if (nodes_.at(id).freshness == "fresh") nodes_.at(id).freshness = "behind";
+    }
+  }
+
+  // What comes from a failed run lacks the rows that the run should have brought.
+  void PassFailuresOn() {
+    std::vector<FailedRun> failures;
+    for (const auto& [id, node] : nodes_) {
+      if (node.failure) failures.push_back(*node.failure);
+    }
+    std::ranges::stable_sort(failures, std::greater(), &FailedRun::ended);
+    for (const FailedRun& failure : failures) {
+      for (const std::string& id : Reach({failure.item}, downstream_)) {
+        LineageNode& node = nodes_.at(id);
+        if (node.failure || node.freshness.empty()) continue;
+        node.failure = failure;
+        if (node.freshness == "fresh") node.freshness = "behind";
+      }
     }
   }
 

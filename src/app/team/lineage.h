@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,12 +8,19 @@
 
 namespace weir {
 
+struct FailedRun {
+  std::string item;  // The node whose last run it is.
+  std::string run;
+  int64_t ended = 0;
+};
+
 struct LineageNode {
   Shown shown;
   std::string freshness;  // fresh, behind, failed or never; empty for a connection.
   int64_t succeeded = 0;
   bool has_contract = false;
   bool is_scheduled = false;
+  std::optional<FailedRun> failure;  // Its own, or else the latest of those upstream.
 };
 
 struct LineageEdge {

@@ -177,7 +177,7 @@ void TellOpenLineage(Team& team, const WorkspaceRun& run, const Trace& trace) {
       {"inputs", Encode(trace.inputs, space, false)},
       {"outputs", Encode(trace.outputs, space, true)}};
   Outbox::Letter letter{settings.lineage_url, settings.lineage_file, Dump(event),
-                        settings.lineage_token};
+                        settings.lineage_token, run.id};
   if (trace.columns && run.status == "ok" && !trace.outputs.empty()) {
     const Tenancy tenancy = team.Enclosure("openlineage");
     letter.held_bytes = letter.body.size() + trace.columns->Bytes();

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "app/team/flow_groups.h"
 #include "app/team/webhooks.h"
 #include "app/team/work.h"
 #include "base/text.h"
 #include "workspace/cron.h"
+#include "workspace/datasources.h"
 
 namespace weir {
 namespace {
@@ -18,16 +21,48 @@ Firings FiringsOf(const Cron& cron, int64_t after) {
   return firings;
 }
 
-ShownSchedule Show(const Desk& desk, const Item& item, const Schedule& schedule) {
-  ShownSchedule shown{desk.Show(item), schedule,
-                      FindUser(desk.records(), schedule.user).value().name};
-  try {
-    shown.firings = FiringsOf(Cron(schedule.cron, schedule.timezone), desk.team().now());
-  } catch (const Error& error) {
-    shown.firings.reading = error.what();
+// Those that come from a flow or an extract, each with its environment.
+std::vector<std::pair<Item, std::string>> DatasourcesFrom(const Desk& desk, const Item& item) {
+  std::vector<std::pair<Item, std::string>> datasources;
+  if (!IsOneOf(item.kind, "flow extract")) return datasources;
+  for (Item& user : UsersOf(desk.records(), item.id)) {
+    if (const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id))
+      datasources.emplace_back(std::move(user), record->origin.scope);
   }
-  shown.last_run = desk.LastRun(item.id);
-  return shown;
+  return datasources;
+}
+
+std::map<std::string, size_t> CountVisibleDatasources(const Desk& desk, const Item& item) {
+  std::map<std::string, size_t> counts;
+  for (const auto& [datasource, environment] : DatasourcesFrom(desk, item)) {
+    if (desk.access().CanSee(datasource)) ++counts[environment];
+  }
+  return counts;
+}
+
+// An item whose run is, or includes, a run of another.
+struct Runner {
+  Item item;
+  std::string relation;  // What the other is to it. It has no name, which not all may see.
+};
+
+std::vector<Runner> DirectRunnersOf(const Desk& desk, const Item& item) {
+  std::vector<Runner> runners = {{item, "the " + KindInWords(item.kind)}};
+  for (Item& group : GroupsOf(desk, item.id))
+    runners.push_back({std::move(group), "one of the group's cells"});
+  return runners;
+}
+
+std::vector<Runner> RunnersOf(const Desk& desk, const Item& item) {
+  std::vector<Runner> runners = DirectRunnersOf(desk, item);
+  for (const auto& [datasource, environment] : DatasourcesFrom(desk, item)) {
+    runners.push_back({datasource, fmt::format("the datasource's {}", item.kind)});
+    for (Item& group : GroupsOf(desk, datasource.id)) {
+      runners.push_back(
+          {std::move(group), fmt::format("the {} of one of the group's cells", item.kind)});
+    }
+  }
+  return runners;
 }
 
 // One's own takes Run, and another's Edit.
@@ -38,14 +73,16 @@ Item RequireScheduled(const Desk& desk, const std::string& id) {
   return item;
 }
 
-void SwitchOff(const Desk& desk, const Item& item, const std::string& why, const Item& changed) {
+void SwitchOff(const Desk& desk, const Runner& runner, const std::string& verb,
+               const Item& changed) {
+  const Item& item = runner.item;
   for (const WorkspaceRun& run : UnfinishedRunsOf(desk.records(), item.id)) {
     if (run.cause == "schedule" && run.user != desk.user().name) desk.team().stoppers.Stop(run.id);
   }
   std::optional<Schedule> schedule = FindSchedule(desk.records(), item.id);
   if (!schedule || schedule->user == desk.user().id || !schedule->switched_off.empty()) return;
-  schedule->next = 0;
-  schedule->switched_off = why;
+  const std::string why = fmt::format("{} {} {}", desk.user().name, verb, runner.relation);
+  schedule->SwitchOff(why, changed.id, desk.team().now());
   PutSchedule(desk.records(), *schedule);
   desk.Audit(item.kind + ".schedule_off", &item,
              {{"why", why + ", and it would have run with another user's rights"},
@@ -76,7 +113,7 @@ std::vector<ShownSchedule> ListSchedules(const Caller& caller) {
   std::vector<ShownSchedule> shown;
   for (const Schedule& schedule : AllSchedules(desk.records())) {
     if (const std::optional<Item> item = desk.FindVisible(schedule.item))
-      shown.push_back(Show(desk, *item, schedule));
+      shown.push_back(ShowSchedule(desk, *item, schedule));
   }
   return shown;
 }
@@ -85,13 +122,18 @@ Automation GetAutomation(const Caller& caller, const std::string& id) {
   const Desk desk(caller);
   const Item item = desk.Require(id, kRunnableKinds, Level::kView);
   const std::optional<Schedule> schedule = FindSchedule(desk.records(), id);
-  Automation automation{schedule ? std::optional(Show(desk, item, *schedule)) : std::nullopt,
-                        WebhookHostOf(desk, item), MaySetWebhook(desk, item)};
+  Automation automation{
+      schedule ? std::optional(ShowSchedule(desk, item, *schedule)) : std::nullopt,
+      WebhookHostOf(desk, item), MaySetWebhook(desk, item)};
   for (const Item& group : GroupsOf(desk, id)) {
     const Schedule its = FindSchedule(desk.records(), group.id).value_or(Schedule());
     if (its.next != 0 && desk.access().CanSee(group))
-      automation.of_groups.push_back(Show(desk, group, its));
+      automation.of_groups.push_back(ShowSchedule(desk, group, its));
   }
+  automation.last_delivery = FindWebhook(desk.records(), id).value_or(Webhook()).last;
+  if (desk.access().In(item.folder).level >= Level::kEdit)
+    automation.at_stake = AtStakeIn(desk, {item});
+  automation.datasources = CountVisibleDatasources(desk, item);
   return automation;
 }
 
@@ -122,11 +164,57 @@ void DeleteSchedule(const Caller& caller, const std::string& id) {
   desk.Commit();
 }
 
-void SwitchOffSchedules(const Desk& desk, const Item& item, const std::string& verb) {
-  const std::string done = desk.user().name + " " + verb;
-  SwitchOff(desk, item, done + " the " + KindInWords(item.kind), item);
-  for (const Item& group : GroupsOf(desk, item.id))
-    SwitchOff(desk, group, done + " one of the group's cells", item);
+void ResumeSchedules(const Caller& caller) {
+  Desk desk(caller, kToChange);
+  desk.RequireAdmin();
+  const int64_t count = CountPausedSchedules(desk.records());
+  if (count == 0) return;
+  ResumePausedSchedules(desk.records());
+  desk.Audit("schedules.resume", nullptr, {{"schedules", std::to_string(count)}});
+  desk.Commit();
+}
+
+ShownSchedule ShowSchedule(const Desk& desk, const Item& item, const Schedule& schedule) {
+  ShownSchedule shown{desk.Show(item), schedule,
+                      FindUser(desk.records(), schedule.user).value().name};
+  try {
+    shown.firings = FiringsOf(Cron(schedule.cron, schedule.timezone), desk.team().now());
+  } catch (const Error& error) {
+    shown.firings.reading = error.what();
+  }
+  shown.last_run = desk.LastRun(item.id);
+  if (const std::optional<Item> changed = desk.FindVisible(schedule.changed))
+    shown.changed = desk.Show(*changed);
+  for (const auto& [environment, count] : CountVisibleDatasources(desk, item))
+    shown.unwritten += environment != schedule.environment ? count : 0;
+  return shown;
+}
+
+SchedulesAtStake AtStakeIn(const Desk& desk, const std::vector<Item>& changed) {
+  SchedulesAtStake at_stake;
+  std::set<std::string> met;
+  for (const Item& item : changed) {
+    for (const Runner& runner : RunnersOf(desk, item)) {
+      const Schedule its = FindSchedule(desk.records(), runner.item.id).value_or(Schedule());
+      if (its.next == 0 || its.user == desk.user().id || !met.insert(its.item).second) continue;
+      if (desk.access().CanSee(runner.item)) {
+        at_stake.shown.push_back(ShowSchedule(desk, runner.item, its));
+      } else {
+        ++at_stake.hidden;
+      }
+    }
+  }
+  return at_stake;
+}
+
+void SwitchOffSchedules(const Desk& desk, const Item& item, const std::string& verb,
+                        const Item* folder) {
+  for (const Runner& runner : RunnersOf(desk, item))
+    SwitchOff(desk, runner, verb, folder != nullptr ? *folder : item);
+}
+
+void SwitchOffDirectSchedules(const Desk& desk, const Item& item, const std::string& verb) {
+  for (const Runner& runner : DirectRunnersOf(desk, item)) SwitchOff(desk, runner, verb, item);
 }
 
 void ResumeWork(Team& team) {
@@ -134,10 +222,11 @@ void ResumeWork(Team& team) {
 }
 
 void FireSchedules(Team& team) {
-  if (team.is_stopping) return;
+  if (!team.deferred.CatchUp() || team.is_stopping) return;
   for (const WorkspaceRun& run : FireDueSchedules(*team.workspace.Connect(), team.now())) {
     if (!run.HasEnded()) Start(team, run);
   }
+  TellWebhooksOfSwitchOffs(team);
 }
 
 }  // namespace weir

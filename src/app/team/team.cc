@@ -14,6 +14,8 @@
 namespace weir {
 namespace {
 
+constexpr const char* kDiskIsFull = "the server's disk is full";
+
 TeamSettings Checked(TeamSettings settings) {
   if (!settings.trust_users && !HasLandlock()) {
     throw Error::Refused(
@@ -111,6 +113,16 @@ bool Team::IsIdle() {
   return is_quiet && std::ranges::none_of(worktrees_, [](const auto& entry) {
            return entry.second->run.state().IsActive();
          });
+}
+
+std::string Team::Trouble() {
+  if (workspace.IsDiskFull()) return kDiskIsFull;
+  return deferred.is_blocked() ? "the server cannot write to its database" : "";
+}
+
+void Team::RequireRoom() {
+  if (workspace.IsDiskFull())
+    throw Error::Failed(kDiskIsFull, "delete datasources or flows that are no longer needed");
 }
 
 Turn::Turn(Queue& queue, const std::string& owner, int64_t seconds)

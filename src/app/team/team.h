@@ -1,11 +1,12 @@
 #pragma once
 
-#include <climits>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <mutex>
 
 #include "app/team/background.h"
+#include "app/team/deferred_writes.h"
 #include "app/team/outbox.h"
 #include "app/team/queue.h"
 #include "app/team/settings.h"
@@ -40,6 +41,10 @@ class Team {
   // Removes what is no longer needed. For a timer.
   void Tidy();
   bool IsIdle();
+  // Why the server cannot do its work now, or nothing.
+  std::string Trouble();
+  // For work that is about to store more than a record.
+  void RequireRoom();
 
   const TeamSettings settings;
   const std::map<std::string, std::string> interpreters;  // By language.
@@ -47,6 +52,7 @@ class Team {
   const Clock now;
   const int64_t started = now();
   Workspace workspace;
+  DeferredWrites deferred{workspace};
   Throttle throttle;
   // Editors' questions, queries that someone waits for, and all that runs in the background.
   Queue questions;
@@ -54,8 +60,8 @@ class Team {
   Queue runs;
   Queue writes{{.slots = SIZE_MAX, .slots_each = 1, .most_waiting = 2000, .most_waiting_each = 20}};
   Stoppers stoppers;
-  Outbox lineage{"openlineage", INT_MAX};
-  Outbox webhooks{"webhook", 3};
+  Outbox lineage{"openlineage", 12, Outbox::Receivers::kOne};
+  Outbox webhooks{"webhook", 3, Outbox::Receivers::kMany};
   std::atomic<bool> is_stopping = false;
   const std::unique_ptr<Warm> warm;
   const std::unique_ptr<ViewFiles> views;
@@ -70,11 +76,20 @@ class Team {
   Background background{stoppers};  // Last, since its threads use the rest.
 };
 
+// The version of a record on which a change was made. A transaction that finds another one does
+// not commit.
+struct Precondition {
+  std::function<std::string(StateDatabase&)> read_version;
+  std::optional<std::string> seen;  // Nothing for whatever is there.
+  std::string committed;            // What the change has made it.
+};
+
 // Who asks. Each use case checks, as it starts, what they may do at that moment.
 struct Caller {
   Team& team;
   User user;
   std::string address;
+  std::shared_ptr<Precondition> precondition;  // Null unless the request replaces a record.
 };
 
 // A slot in a queue, and a limit to the time in it.

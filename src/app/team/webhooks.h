@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "app/team/desk.h"
 #include "workspace/runs.h"
+#include "workspace/schedules.h"
 
-// Where an item's unattended runs tell of a failure, and of the first success after one.
+// Where an item tells of a failure of its unattended runs, of the first success after one, and
+// that its schedule was switched off.
 
 namespace weir {
 
@@ -14,8 +17,13 @@ bool MaySetWebhook(const Desk& desk, const Item& item);
 void SetWebhook(const Caller& caller, const std::string& item, const std::string& url);
 // Only that, since the rest of a URL is often its secret. Empty without a webhook.
 std::string WebhookHostOf(const Desk& desk, const Item& item);
+// Posts a test once, and waits for the answer.
+WebhookDelivery TestWebhook(const Caller& caller, const std::string& item);
 
-// For a run that has ended. It waits for nothing.
+// For a run that has ended. It does not wait for the receiver.
 void TellWebhook(Team& team, const WorkspaceRun& run);
+// Of each schedule that was switched off since the last call. For a timer, which sees only the
+// changes that were committed.
+void TellWebhooksOfSwitchOffs(Team& team);
 
 }  // namespace weir

@@ -1,124 +1,29 @@
 #include <fmt/core.h>
 #include <malloc.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "app/team/administration.h"
-#include "app/team/hosted_flows.h"
-#include "app/team/hosted_runs.h"
+#include "app/team/assumed_sources.h"
 #include "app/team/sample.h"
 #include "app/team/schedules.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "dialect/endpoint.h"
-#include "editing/layout.h"
-#include "server/editor.h"
 #include "server/http_server.h"
 #include "server/serve.h"
-#include "server/team/encoding.h"
 #include "server/team/metrics.h"
 #include "server/team/sessions.h"
+#include "server/team/team_operations.h"
 
 namespace weir {
 namespace {
 
 std::atomic<int> stop_signals = 0;
-
-Caller CallerOf(Team& team, const Call& call) {
-  return {team, call.signed_in.value().user, call.address};
-}
-
-// The route says which right it takes, and the workspace checks it.
-class TeamEditor : public Editor {
- public:
-  explicit TeamEditor(Team& team) : Editor(*team.warm, *team.views, team.stoppers), team_(team) {}
-
-  FlowOptions FlowOf(const Call& call) override { return Open(call).options; }
-  LiveRun& RunOf(const Call& call) override { return team_.WorktreeOf(Open(call).item.id).run; }
-
-  void StartRun(const Call& call, const RunRequest& request) override {
-    StartHostedRun(CallerOf(team_, call), call["flow"], call["env"], request);
-  }
-
-  Answer InTurn(const Call& call, const std::function<Answer()>& work) override {
-    return weir::InTurn(team_.queries, CallerOf(team_, call), work);
-  }
-
-  // Each stream holds one of the server's threads.
-  std::function<bool()> Welcome(const Call& call) override {
-    constexpr long kMostStreams = 128;
-    if (streams_.use_count() > kMostStreams)
-      throw Error::Coded(kBusy, "too many canvases are open");
-    return
-        [&team = team_, secret = Sessions::SecretOf(call), flow = call["flow"], held = streams_] {
-          const std::optional<SignedIn> who = Recognize(team, secret);
-          if (stop_signals > 0 || !who) return false;
-          const Caller caller{team, who->user};
-          return Desk(caller).FindVisible(flow).has_value();
-        };
-  }
-
- private:
-  HostedFlow Open(const Call& call) {
-    if (!call["branch"].empty()) throw Error::Refused("a team server's flows have no branches");
-    return OpenHostedFlow(CallerOf(team_, call), call["flow"], LevelNamed(call.route->needs),
-                          call["env"]);
-  }
-
-  Team& team_;
-  std::shared_ptr<int> streams_ = std::make_shared<int>();
-};
-
-bool OnlyMovesNodes(const Call& call) {
-  if (call.route->operation == "upload") return false;
-  const bool is_edit = call.route->operation == "editFlow";
-  return std::ranges::all_of(call.body.at(is_edit ? "edits" : "files"), [&](const Json& change) {
-    return is_edit ? change.at("op") == "move" : change.at("path") == kLayoutFile;
-  });
-}
-
-Operations OperationsOf(Team& team, TeamEditor& editor, Sessions& sessions,
-                        const Metrics& metrics) {
-  Operations operations = sessions.operations();
-  operations["metrics"] = [&](const Call& call) {
-    return Answer::Text(metrics.Text(CallerOf(team, call)));
-  };
-  for (const auto& group : {AccountOperations(), ExploreOperations(), DatasourceOperations(),
-                            ScriptOperations(), UnattendedOperations()}) {
-    for (const auto& entry : group)
-      operations[entry.first] = [&team, entry](const Call& call) {
-        return entry.second(CallerOf(team, call), call);
-      };
-  }
-  for (const auto& group : {CanvasOperations(), CodeOperations()}) {
-    for (const auto& entry : group) {
-      operations[entry.first] = [&team, &editor, entry](const Call& call) {
-        const Caller caller = CallerOf(team, call);
-        Desk(caller).Require(call["flow"], "flow extract", LevelNamed(call.route->needs));
-        return InTurn(team.questions, caller, [&] { return entry.second(editor, call); });
-      };
-    }
-  }
-  for (const auto& group :
-       {ProjectOperations(), RunOperations(), ResultOperations(), InsightOperations()}) {
-    for (const auto& [name, operation] : group)
-      operations[name] = std::bind_front(operation, std::ref(editor));
-  }
-  for (const char* name : {"editFlow", "saveFiles", "upload"}) {
-    operations[name] = [&team, change = operations[name]](const Call& call) {
-      if (!OnlyMovesNodes(call)) AnnounceFlowChange(CallerOf(team, call), call["flow"]);
-      Answer answer = change(call);
-      std::vector<std::string> files;
-      if (!call.route->takes_json) files.push_back("data/" + call["name"]);
-      for (const Json& file : ParseJson(answer.body).value("undo", Json::array()))
-        files.push_back(file.at("path"));
-      NoteFlowChange(CallerOf(team, call), call["flow"], files);
-      return answer;
-    };
-  }
-  return operations;
-}
 
 // So that no child, and no ${NAME} in a file, can have it.
 std::string TakeVariable(const char* name) {
@@ -126,6 +31,14 @@ std::string TakeVariable(const char* name) {
   std::string taken = value != nullptr ? value : "";
   unsetenv(name);
   return taken;
+}
+
+// The usual limit of 1,024 is less than the connections alone may need.
+void AllowManyOpenFiles() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 16'384));
+  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 Hosting Checked(Hosting hosting) {
@@ -147,6 +60,7 @@ Hosting Checked(Hosting hosting) {
 }
 
 void Prepare(Team& team, const Hosting& hosting, const std::string& password) {
+  AssumeSourcesOfFormat1(team);
   if (const std::optional<std::string> made = AddFirstAdmin(team, password)) {
     Terminal::Err().Write("Sign in as admin, with this password. It is not shown again: " + *made +
                           "\n");
@@ -161,7 +75,7 @@ void Prepare(Team& team, const Hosting& hosting, const std::string& password) {
 // After the first signal, what runs may end by itself for a while. A second one stops it at once.
 void Supervise(Team& team, int64_t grace_seconds, const std::stop_token& ended) {
   std::optional<Stopwatch> stopping;
-  for (int tick = 0; !ended.stop_requested(); ++tick) {
+  while (!ended.stop_requested()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     if (stop_signals > 0 && !stopping) {
       stopping.emplace();
@@ -170,20 +84,60 @@ void Supervise(Team& team, int64_t grace_seconds, const std::stop_token& ended) 
     }
     if (stop_signals > 1 || (stopping && stopping->Milliseconds() >= grace_seconds * 1000))
       InterruptAll();
-    try {
-      if (tick % 10 != 0) continue;
-      FireSchedules(team);
-      team.Tidy();
-    } catch (const std::exception& error) {
-      Log("error", "tidy", {{"message", error.what()}});
-    }
   }
+}
+
+// It may wait long for the database, and so has a thread of its own.
+void KeepTime(Team& team, const std::stop_token& ended) {
+  const auto attempt = [](const char* event, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      Log("error", event, {{"message", error.what()}});
+    }
+  };
+  std::string trouble;
+  for (int tick = 0; !ended.stop_requested(); ++tick) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    if (tick % 10 != 0) continue;
+    attempt("tidy", [&] { team.Tidy(); });
+    attempt("schedules", [&] { FireSchedules(team); });
+    if (const std::string now = team.Trouble(); now != std::exchange(trouble, now))
+      Log(now.empty() ? "info" : "error", "health", {{"message", now.empty() ? "ok" : now}});
+  }
+}
+
+// With the health check, and with uploads that are refused while they would take the last room.
+Operations WithHealth(Team& team, Operations operations) {
+  operations["health"] = [&team](const Call& /*call*/) {
+    const std::string trouble = team.Trouble();
+    if (!trouble.empty()) throw Error::Coded(kUnhealthy, trouble);
+    return Answer::Text("ok\n");
+  };
+  for (const char* name : {"upload", "uploadDatasource"}) {
+    operations[name] = [&team, upload = operations.at(name)](const Call& call) {
+      team.RequireRoom();
+      return upload(call);
+    };
+  }
+  return operations;
+}
+
+void StartUnattendedWork(Team& team) {
+  if (const int64_t paused = CountPausedSchedules(*team.workspace.Connect())) {
+    Log("warning", "paused",
+        {{"schedules", paused},
+         {"message",
+          "the schedules of this restored backup wait for an administrator to resume them"}});
+  }
+  ResumeWork(team);
 }
 
 }  // namespace
 
 void ServeTeam(const Invocation& invocation) {
   mallopt(M_ARENA_MAX, 4);  // Each would keep the most that its threads ever held.
+  AllowManyOpenFiles();
   const Hosting hosting = Checked(invocation.hosting);
   const std::string password = TakeVariable("WEIR_ADMIN_PASSWORD");
   TeamSettings settings = invocation.team;
@@ -206,7 +160,7 @@ void ServeTeam(const Invocation& invocation) {
          {"address", call.address}});
   };
   HttpServer server({"team", hosting.host, invocation.port, hosting.tls_certificate,
-                     hosting.tls_key, 256, on_answer});
+                     hosting.tls_key, 1024, on_answer});
   Prepare(team, hosting, password);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { ++stop_signals; });
   const std::string host =
@@ -218,13 +172,14 @@ void ServeTeam(const Invocation& invocation) {
   Terminal::Out().Write(address + "\n");
   Terminal::Out().Flush();
 
-  ResumeWork(team);
+  StartUnattendedWork(team);
+  const std::jthread timer([&](const std::stop_token& ended) { KeepTime(team, ended); });
   const std::jthread watcher(
       [&](const std::stop_token& ended) { Supervise(team, hosting.grace_seconds, ended); });
-  TeamEditor editor(team);
-  server.Run(sessions, OperationsOf(team, editor, sessions, metrics),
+  server.Run(sessions, WithHealth(team, OperationsOf(team, sessions, metrics)),
              [] { return stop_signals > 0; });
   while (!team.IsIdle()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  team.deferred.CatchUp();
   Log("info", "stopped");
 }
 

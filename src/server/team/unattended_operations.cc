@@ -1,6 +1,8 @@
 #include "app/team/contracts.h"
+#include "app/team/explore.h"
 #include "app/team/flow_groups.h"
 #include "app/team/lineage.h"
+#include "app/team/notices.h"
 #include "app/team/run_history.h"
 #include "app/team/schedules.h"
 #include "app/team/webhooks.h"
@@ -29,7 +31,20 @@ Json EncodeSchedule(const ShownSchedule& shown) {
                {"firings", EncodeFirings(shown.firings)}};
   PutText(json, "environment", schedule.environment);
   PutText(json, "switched_off", schedule.switched_off);
+  if (shown.changed) json["changed"] = Encode(*shown.changed);
+  if (schedule.is_paused) json["paused"] = true;
+  if (shown.unwritten > 0) json["unwritten"] = shown.unwritten;
   if (shown.last_run) json["last_run"] = Encode(*shown.last_run);
+  return json;
+}
+
+Json EncodeAtStake(const SchedulesAtStake& at_stake) {
+  return {{"schedules", EncodeEach(at_stake.shown, EncodeSchedule)}, {"hidden", at_stake.hidden}};
+}
+
+Json EncodeDelivery(const WebhookDelivery& delivery) {
+  Json json = {{"at", UtcText(delivery.at)}, {"event", delivery.event}};
+  PutText(json, "problem", delivery.problem);
   return json;
 }
 
@@ -114,7 +129,11 @@ Answer OnListSchedules(const Caller& caller, const Call& /*call*/) {
 Answer OnGetSchedule(const Caller& caller, const Call& call) {
   const Automation automation = GetAutomation(caller, call["id"]);
   Json json = {{"may_set_webhook", automation.may_set_webhook},
-               {"group_schedules", EncodeEach(automation.of_groups, EncodeSchedule)}};
+               {"group_schedules", EncodeEach(automation.of_groups, EncodeSchedule)},
+               {"at_stake", EncodeAtStake(automation.at_stake)},
+               {"datasources", automation.datasources}};
+  if (automation.last_delivery.at != 0)
+    json["last_delivery"] = EncodeDelivery(automation.last_delivery);
   if (automation.schedule) json["schedule"] = EncodeSchedule(*automation.schedule);
   PutText(json, "webhook", automation.webhook_host);
   return json;
@@ -140,6 +159,29 @@ Answer OnPreviewSchedule(const Caller& caller, const Call& call) {
 Answer OnSetWebhook(const Caller& caller, const Call& call) {
   SetWebhook(caller, call["id"], call.body.at("url"));
   return OnGetSchedule(caller, call);
+}
+
+Answer OnTestWebhook(const Caller& caller, const Call& call) {
+  return EncodeDelivery(TestWebhook(caller, call["id"]));
+}
+
+Answer OnPreviewMove(const Caller& caller, const Call& call) {
+  return EncodeAtStake(PreviewMove(caller, call["id"]));
+}
+
+Answer OnResumeSchedules(const Caller& caller, const Call& /*call*/) {
+  ResumeSchedules(caller);
+  return {};
+}
+
+Answer OnGetNotices(const Caller& caller, const Call& /*call*/) {
+  const Notices notices = NoticesFor(caller);
+  Json json = {{"paused", notices.paused},
+               {"switched_off", EncodeEach(notices.switched_off, EncodeSchedule)},
+               {"hidden", notices.hidden}};
+  PutTime(json, "latest", notices.latest);
+  PutText(json, "trouble", notices.trouble);
+  return json;
 }
 
 Answer OnCreateFlowGroup(const Caller& caller, const Call& call) {
@@ -180,6 +222,9 @@ Answer OnGetLineage(const Caller& caller, const Call& call) {
                  {"is_scheduled", node.is_scheduled}};
     PutText(json, "freshness", node.freshness);
     PutTime(json, "succeeded", node.succeeded);
+    if (const std::optional<FailedRun>& failure = node.failure)
+      json["failure"] = {
+          {"item", failure->item}, {"run", failure->run}, {"ended", UtcText(failure->ended)}};
     return json;
   };
   const auto encode_edge = [](const LineageEdge& edge) {
@@ -204,6 +249,10 @@ TeamOperations UnattendedOperations() {
           {"deleteSchedule", OnDeleteSchedule},
           {"previewSchedule", OnPreviewSchedule},
           {"setWebhook", OnSetWebhook},
+          {"testWebhook", OnTestWebhook},
+          {"previewMove", OnPreviewMove},
+          {"resumeSchedules", OnResumeSchedules},
+          {"getNotices", OnGetNotices},
           {"createFlowGroup", OnCreateFlowGroup},
           {"getFlowGroup", OnGetFlowGroup},
           {"saveFlowGroup", OnSaveFlowGroup},

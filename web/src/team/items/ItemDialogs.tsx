@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 
@@ -5,11 +6,12 @@ import { body, server } from "../../api/client";
 import type { Folder, Item } from "../../api/types";
 import { TextField } from "../../ui/Field";
 import { FormDialog } from "../../ui/FormDialog";
-import { byId, useFolders, useRefresh } from "../queries";
+import { byId, teamQuery, useFolders, useRefresh } from "../queries";
 import { SwitchOffWarning } from "../schedules/notices";
 import { FolderField } from "./FolderField";
 import { lineage } from "./folders";
-import { addressOf, runnableKinds } from "./kinds";
+import { addressOf } from "./kinds";
+import { useItemChange } from "./useItemChange";
 
 interface Naming {
   name: string;
@@ -22,13 +24,15 @@ interface NamingDialogProps {
   initial?: Naming;
   hint?: string;
   onSubmit: (naming: Naming) => Promise<unknown>;
+  onLoadTheirs?: () => void;
   onClose: () => void;
 }
 
 /** Asks for an item's name and description. */
 export function NamingDialog({ initial, hint, onSubmit, ...rest }: NamingDialogProps) {
-  const [name, setName] = useState(initial?.name ?? "");
-  const [description, setDescription] = useState(initial?.description ?? "");
+  // A field that has not been typed in follows `initial`.
+  const [name = initial?.name ?? "", setName] = useState<string>();
+  const [description = initial?.description ?? "", setDescription] = useState<string>();
   return (
     <FormDialog
       incomplete={!name.trim()}
@@ -51,58 +55,58 @@ interface ItemDialogProps {
   onClose: () => void;
 }
 
-function useUpdate({ id }: Item) {
-  const refresh = useRefresh();
-  return async (change: Partial<Naming> & { folder?: string }) => {
-    await body(server.PATCH("/api/workspace/item", { ...byId(id), body: change }));
-    await refresh();
-  };
-}
-
 const renameWarnings: Partial<Record<Item["kind"], string>> = {
   datasource: "Scripts that use the old name will fail.",
   connection: "Flows and extracts that use the old name will fail.",
 };
 
 export function RenameDialog({ item, onClose }: ItemDialogProps) {
+  const { begun, update, onLoadTheirs } = useItemChange(item);
+  const refresh = useRefresh();
   return (
     <NamingDialog
       title="Rename or describe"
       action="Save"
-      initial={item}
+      initial={begun}
       hint={renameWarnings[item.kind]}
-      onSubmit={useUpdate(item)}
-      onClose={onClose}
+      onSubmit={(naming) => update(naming).then(refresh)}
+      {...{ onLoadTheirs, onClose }}
     />
   );
 }
 
+const moveQuery = (id: string) =>
+  teamQuery(["move", id], () => body(server.GET("/api/workspace/item/move", byId(id))));
+
 export function MoveDialog({ item, onClose }: ItemDialogProps) {
   const folders = useFolders();
-  const update = useUpdate(item);
+  const { begun, update, onLoadTheirs } = useItemChange(item);
+  const refresh = useRefresh();
+  const { data: atStake, isFetchedAfterMount } = useQuery(moveQuery(item.id));
   const [folder, setFolder] = useState(item.folder);
   const isOutside = ({ id }: Folder) => !lineage(folders, id).some((each) => each.id === item.id);
   return (
     <FormDialog
-      title={`Move ${item.name}`}
+      title={`Move ${begun.name}`}
       action="Move"
-      incomplete={folder === item.folder}
-      onSubmit={() => update({ folder })}
-      onClose={onClose}
+      incomplete={folder === begun.folder || !isFetchedAfterMount}
+      onSubmit={() => update({ folder }).then(refresh)}
+      {...{ onLoadTheirs, onClose }}
     >
       <FolderField value={folder} allows={isOutside} onChange={setFolder} />
       <p className="muted small">It will be shared with whoever the new folder is shared with.</p>
-      {runnableKinds.includes(item.kind) && <SwitchOffWarning item={item} act="Moving it" />}
+      <SwitchOffWarning {...{ item, atStake }} act="Moving it" />
     </FormDialog>
   );
 }
 
 export function DeleteDialog({ item, isOpen, onClose }: ItemDialogProps & { isOpen?: boolean }) {
+  const { begun, remove, onLoadTheirs } = useItemChange(item);
   const refresh = useRefresh();
   const navigate = useNavigate();
 
-  async function remove() {
-    await body(server.DELETE("/api/workspace/item", byId(item.id)));
+  async function submit() {
+    await remove();
     if (isOpen) {
       const options = { replace: true, flushSync: true, state: { deleted: addressOf(item) } };
       await navigate(addressOf({ kind: "folder", id: item.folder }), options);
@@ -112,11 +116,11 @@ export function DeleteDialog({ item, isOpen, onClose }: ItemDialogProps & { isOp
 
   return (
     <FormDialog
-      title={`Delete ${item.name}?`}
+      title={`Delete ${begun.name}?`}
       action="Delete"
       danger
-      onSubmit={remove}
-      onClose={onClose}
+      onSubmit={submit}
+      {...{ onLoadTheirs, onClose }}
     >
       <p>
         {item.kind === "folder"

@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { User, Users, X } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, useRef, useState } from "react";
 
-import { body, server } from "../../api/client";
+import { body, isConflict, server } from "../../api/client";
 import type { Grant, Item, Level, Rights, Subject } from "../../api/types";
 import { Button, IconButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -30,19 +30,32 @@ interface ShareDialogProps {
   onClose: () => void;
 }
 
-export function ShareDialog({ folder, onClose }: ShareDialogProps) {
-  const { id, rights } = folder;
+/** Each change is made on the list as it is shown, or on what the user's last change made of it. */
+function useGrants(id: string) {
   const refresh = useRefresh();
   const { data, error } = useQuery(
     teamQuery(["grants", id], () => body(server.GET("/api/workspace/grants", byId(id)))),
   );
+  const seen = useRef<string>(undefined);
   const change = useMutation({
     scope: { id: "grants" },
-    mutationFn: (grant: Rights & { subject: string }) =>
-      body(server.PUT("/api/workspace/grants", { ...byId(id), body: grant })),
+    async mutationFn(grant: Rights & { subject: string }) {
+      const params = { query: { id, seen: seen.current } };
+      const saved = await body(server.PUT("/api/workspace/grants", { params, body: grant }));
+      seen.current = saved.version;
+    },
     onSettled: refresh,
   });
-  const set = (subject: string, next: Rights) => change.mutate({ subject, ...next });
+  function set(subject: string, next: Rights, onError?: () => void) {
+    if (!change.isPending) seen.current = data?.version;
+    change.mutate({ subject, ...next }, { onError });
+  }
+  return { data, error, change, set };
+}
+
+export function ShareDialog({ folder, onClose }: ShareDialogProps) {
+  const { id, rights } = folder;
+  const { data, error, change, set } = useGrants(id);
   const sending = change.isPending ? change.variables : undefined;
   const own = data?.grants.filter(({ inherited_from }) => inherited_from === undefined) ?? [];
   const inherited = data?.grants.filter((grant) => !own.includes(grant)) ?? [];
@@ -51,8 +64,9 @@ export function ShareDialog({ folder, onClose }: ShareDialogProps) {
     <Dialog size="medium" title={`Share ${folder.name}`} onClose={onClose}>
       <div className="dialog-body stack">
         <p className="muted">Rights hold in this folder and in every folder inside it.</p>
-        <NewGrant taken={own} canGiveConnect={rights.connect} onAdd={set} />
+        <NewGrant taken={data && own} canGiveConnect={rights.connect} onAdd={set} />
         {change.error && <ErrorNotice error={change.error} />}
+        {isConflict(change.error) && <p className="muted small">The list now has their change.</p>}
         {!data && <Pending error={error} />}
         <ul className="grants" aria-label="Who has access">
           {own.map(({ subject, ...given }) => (
@@ -139,20 +153,21 @@ function RightsControls({ value, canGiveConnect, onChange }: RightsControlsProps
 }
 
 interface NewGrantProps {
-  taken: Grant[];
+  /** Nothing while the grants load. */
+  taken?: Grant[];
   canGiveConnect: boolean;
-  onAdd: (subject: string, rights: Rights) => void;
+  onAdd: (subject: string, rights: Rights, onError: () => void) => void;
 }
 
 function NewGrant({ taken, canGiveConnect, onAdd }: NewGrantProps) {
   const { data } = useQuery(teamQuery(["people"], () => body(server.GET("/api/people"))));
   const [subject, setSubject] = useState("");
   const [rights, setRights] = useState<Rights>({ level: "view", connect: false });
-  const free = data?.people.filter(({ id }) => !taken.some((each) => each.subject.id === id));
+  const free = data?.people.filter(({ id }) => !taken?.some((each) => each.subject.id === id));
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    onAdd(subject, rights);
+    onAdd(subject, rights, () => setSubject(subject));
     setSubject("");
   }
 
@@ -183,7 +198,11 @@ function NewGrant({ taken, canGiveConnect, onAdd }: NewGrantProps) {
         <Button
           type="submit"
           variant="primary"
-          disabled={!subject || (rights.level === "none" && !rights.connect)}
+          disabled={
+            !taken ||
+            !free?.some(({ id }) => id === subject) ||
+            (rights.level === "none" && !rights.connect)
+          }
         >
           Add
         </Button>

@@ -7,6 +7,7 @@ import { Pending } from "../../ui/Pending";
 import { SearchDialog } from "../explore/SearchDialog";
 import { foldersQuery } from "../queries";
 import { Rail } from "./Rail";
+import { ServerNotices } from "./ServerNotices";
 
 export function Layout() {
   const [searching, setSearching] = useState(false);
@@ -31,6 +32,7 @@ export function Layout() {
     <div className="columns">
       <Rail area={area} onSearch={() => setSearching(true)} />
       <div className="fill">
+        <ServerNotices />
         <CrashGuard key={area}>
           <Suspense fallback={<Pending />}>
             {folders ? <Outlet /> : <Pending error={error} />}

@@ -15,6 +15,7 @@ import { Badge, type BadgeProps } from "../../ui/Badge";
 import { formatAge, formatTime } from "../../ui/format";
 import { itemPath } from "../items/folders";
 import { addressOf, KindIcon, kinds } from "../items/kinds";
+import { runAddress } from "../runs/queries";
 import { useRevealOnFocus } from "./ViewControls";
 
 export type CardNode = Node<Lineage["nodes"][number] & { isFocus: boolean; focusAddress: string }>;
@@ -27,7 +28,7 @@ const freshnesses = {
 } satisfies Record<string, BadgeProps>;
 
 export function LineageCard({ data }: NodeProps<CardNode>) {
-  const { item, freshness, succeeded, has_contract, is_scheduled, isFocus, focusAddress } = data;
+  const { item, freshness, has_contract, is_scheduled, isFocus, focusAddress } = data;
   const reveal = useRevealOnFocus(item.id);
   return (
     <div
@@ -61,16 +62,36 @@ export function LineageCard({ data }: NodeProps<CardNode>) {
       <p className="muted truncate">{itemPath(item)}</p>
       <div className="lineage-marks row muted">
         {freshness ? <Badge {...freshnesses[freshness]} /> : kinds[item.kind].label}
-        <span
-          className="grow truncate"
-          title={succeeded && `Last succeeded ${formatTime(succeeded)}`}
-        >
-          {succeeded && formatAge(succeeded)}
-        </span>
+        <LastOutcome {...data} />
         {has_contract && <ShieldCheck role="img" aria-label="Has a contract" />}
         {is_scheduled && <CalendarClock role="img" aria-label="Is scheduled" />}
       </div>
       <Handle type="source" position={Position.Right} isConnectable={false} />
     </div>
+  );
+}
+
+/** The age of the last success, or else a link to the run that failed, here or upstream. */
+function LastOutcome({ item, succeeded, failure }: Lineage["nodes"][number]) {
+  const success = succeeded ? `Last succeeded ${formatTime(succeeded)}` : "It has never succeeded";
+  if (!failure) {
+    return (
+      <span className="grow truncate" title={succeeded && success}>
+        {succeeded && formatAge(succeeded)}
+      </span>
+    );
+  }
+  const isOwn = failure.item === item.id;
+  const run = isOwn ? `The failed run of ${item.name}` : `The failed run upstream of ${item.name}`;
+  return (
+    <Link
+      className="link grow truncate"
+      to={runAddress(failure.run)}
+      aria-label={run}
+      title={`${run}: ${formatTime(failure.ended)}. ${success}`}
+      draggable={false}
+    >
+      {isOwn ? formatAge(failure.ended) : "after a failure"}
+    </Link>
   );
 }

@@ -82,7 +82,9 @@ function RunFacts({ run, item }: RunDetails) {
           Environment: run.environment,
           "Part of": parent && (
             <Link className="link" to={runAddress(parent)}>
-              The run of its {run.cause === "group" ? "group" : "flow"}
+              {run.cause === "datasource"
+                ? "The refresh of a datasource"
+                : `The run of its ${run.cause}`}
             </Link>
           ),
           Target: datasource && datasource !== item.id && (

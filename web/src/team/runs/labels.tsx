@@ -20,6 +20,7 @@ export const causes: Record<RunCause, string> = {
   schedule: "Schedule",
   group: "Flow group",
   flow: "After its flow",
+  datasource: "For a refresh",
 };
 
 type Outcome = { status: RunStatus; interrupted?: boolean };

@@ -10,6 +10,7 @@ import { formatFiring } from "./zones";
 
 export function ScheduleBadge({ schedule }: { schedule: Schedule }) {
   if (schedule.switched_off) return <Badge tone="warning">Switched off</Badge>;
+  if (schedule.paused) return <Badge tone="warning">Paused</Badge>;
   return schedule.enabled ? <Badge tone="good">On</Badge> : <Badge tone="neutral">Off</Badge>;
 }
 
@@ -34,7 +35,7 @@ export function ScheduleButton({ item, environment }: { item: Item; environment?
 /** The schedule in words, for a panel that has room for it. */
 export function ScheduleSummary({ item }: { item: Item }) {
   const schedule = useAutomation(item.id).data?.schedule;
-  if (!schedule?.enabled) return null;
+  if (!schedule?.enabled || schedule.paused) return null;
   const { firings, timezone } = schedule;
   return (
     <p className="muted small">

@@ -66,8 +66,11 @@ export default function SchedulesPage() {
 
 function Row({ schedule, onOpen }: { schedule: Schedule; onOpen: () => void }) {
   const { item, cron, firings, timezone, enabled, switched_off, by, last_run } = schedule;
+  const { paused, environment, unwritten } = schedule;
+  const omission =
+    unwritten && `In ${environment}, it leaves ${plural(unwritten, "datasource")} unwritten`;
   const next =
-    enabled && firings.next[0]
+    enabled && !paused && firings.next[0]
       ? formatFiring(firings.next[0], timezone)
       : switched_off && `None: ${switched_off}`;
   return (
@@ -80,7 +83,14 @@ function Row({ schedule, onOpen }: { schedule: Schedule; onOpen: () => void }) {
           <ScheduleBadge schedule={schedule} />
         </div>
       </td>
-      <td title={`${firings.reading} (${cron})`}>{firings.reading}</td>
+      <td title={`${firings.reading} (${cron})`}>
+        {firings.reading}
+        {omission && (
+          <p className="field-problem truncate" title={omission}>
+            {omission}
+          </p>
+        )}
+      </td>
       <td className="muted figures" title={next}>
         {next}
       </td>

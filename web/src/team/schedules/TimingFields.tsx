@@ -26,12 +26,12 @@ interface Timing {
 interface TimingFieldsProps {
   timing: Timing;
   readOnly: boolean;
-  onChange: (timing: Timing) => void;
+  onChange: (change: Partial<Timing>) => void;
 }
 
 export function TimingFields({ timing, readOnly, onChange }: TimingFieldsProps) {
   const [zones] = useState(() => [...knownZones(), timing.timezone]);
-  const set = (name: keyof Timing) => (value: string) => onChange({ ...timing, [name]: value });
+  const set = (name: keyof Timing) => (value: string) => onChange({ [name]: value });
   return (
     <>
       <div className="timing-fields">

@@ -1,54 +1,46 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import { useId } from "react";
 
 import { body, server } from "../../api/client";
-import type { Automation, Item } from "../../api/types";
+import type { Automation, Item, WebhookDelivery } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Field";
+import { formatTime } from "../../ui/format";
 import { byId } from "../queries";
 import { may } from "../rights";
 import { automationQuery } from "./queries";
 
-/** The address that is being typed, and the way to send it. */
-export function useWebhook(item: Item) {
-  const queries = useQueryClient();
-  const [url, setUrl] = useState("");
-  const set = useMutation({
-    mutationFn: (next: string) =>
-      body(server.PUT("/api/workspace/webhook", { ...byId(item.id), body: { url: next } })),
-    onSuccess(saved) {
-      queries.setQueryData(automationQuery(item.id).queryKey, saved);
-      setUrl("");
-    },
-  });
-  return { url, onType: setUrl, set };
-}
-
-interface WebhookFieldProps extends ReturnType<typeof useWebhook> {
+interface WebhookFieldProps {
   item: Item;
   automation: Automation;
+  /** The address that is being typed. */
+  url: string;
+  busy: boolean;
+  onType: (url: string) => void;
+  /** An empty address removes the webhook. */
+  onSet: (url: string) => void;
 }
 
 /** It can be saved by itself, since a group may have a webhook and no schedule. */
-export function WebhookField({ item, automation, url, onType, set }: WebhookFieldProps) {
-  const { webhook, may_set_webhook } = automation;
+export function WebhookField({ item, automation, url, busy, onType, onSet }: WebhookFieldProps) {
+  const { webhook, may_set_webhook, last_delivery } = automation;
   const id = useId();
   const canEdit = may(item.rights, "edit");
-  const send = () => url.trim() && set.mutate(url.trim());
+  const send = () => url.trim() && onSet(url.trim());
   if (!webhook && !canEdit) return null;
 
   const hint = may_set_webhook
-    ? "Told of each failure, and of the recovery. Only its host is shown again."
+    ? "Told of each failure, of the recovery, and of a switch-off. Only its host is shown again."
     : canEdit && "On this server only an administrator may give one.";
   return (
-    <div className="webhook">
-      <Field id={id} label="Webhook" hint={hint} problem={set.error?.message}>
+    <div className="webhook stack tight">
+      <Field id={id} label="Webhook" hint={hint}>
         {webhook ? (
-          <div className="row">
+          <div className="row wrap">
             <output id={id} className="grow truncate">
               Posts to <code>{webhook}</code>
             </output>
-            {canEdit && <Button onClick={() => set.mutate("")}>Remove the webhook</Button>}
+            {canEdit && <Button onClick={() => onSet("")}>Remove the webhook</Button>}
           </div>
         ) : (
           <div className="row">
@@ -68,12 +60,47 @@ export function WebhookField({ item, automation, url, onType, set }: WebhookFiel
                 send();
               }}
             />
-            <Button disabled={!url.trim()} busy={set.isPending} onClick={send}>
+            <Button disabled={!url.trim()} busy={busy} onClick={send}>
               Set the webhook
             </Button>
           </div>
         )}
       </Field>
+      {webhook && <LastDelivery item={item} delivery={last_delivery} canTest={canEdit} />}
+    </div>
+  );
+}
+
+const events: Record<WebhookDelivery["event"], string> = {
+  failure: "News of a failure",
+  recovery: "News of a recovery",
+  switched_off: "News of a switch-off",
+  test: "A test",
+};
+
+function inWords({ event, at, problem }: WebhookDelivery) {
+  const outcome = problem ? `was not delivered: ${problem}` : "was delivered";
+  return `${formatTime(at)} · ${events[event]} ${outcome}.`;
+}
+
+function LastDelivery(props: { item: Item; delivery?: WebhookDelivery; canTest: boolean }) {
+  const { item, delivery, canTest } = props;
+  const queries = useQueryClient();
+  const test = useMutation({
+    mutationFn: () => body(server.POST("/api/workspace/webhook/test", byId(item.id))),
+    onSettled: () => queries.invalidateQueries({ queryKey: automationQuery(item.id).queryKey }),
+  });
+  const tone = (test.error ?? delivery?.problem) ? "field-problem" : "muted";
+  return (
+    <div className="row">
+      <p className={`grow small ${tone}`} role="status" aria-label="Last delivery">
+        {test.error?.message ?? (delivery ? inWords(delivery) : "Nothing has been sent to it yet.")}
+      </p>
+      {canTest && (
+        <Button busy={test.isPending} onClick={() => test.mutate()}>
+          Send a test
+        </Button>
+      )}
     </div>
   );
 }
