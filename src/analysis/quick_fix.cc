@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/missing_column.h"
 #include "lang/declaration.h"
 #include "lang/variables.h"
 
@@ -42,6 +43,8 @@ class Fixer {
     const std::string& code = problem_.code;
     if (code == "missing-semicolon") {
       Add("Add a semicolon", {{{range_.start, range_.start}, ";"}});
+    } else if (const std::string column = MissingColumn(problem_); !column.empty()) {
+      FixColumn(column);
     } else if (token_ == nullptr) {
       return {};
     } else if (token_->kind == Kind::kDirective) {
@@ -187,6 +190,17 @@ class Fixer {
       ChangeTo(Reference(nearest));
     }
     Declare(name, "", Reference(name));
+  }
+
+  // DuckDB may point at the column's table, or at the start of its statement.
+  void FixColumn(const std::string& column) {
+    const std::string proposed = Proposed(problem_.hint);
+    const Tokens tokens = outline_.tokens();
+    const auto found = std::ranges::find_if(tokens, [&](const Token& token) {
+      return token.offset >= range_.start && token.IsName() && SameWord(token.Name(), column);
+    });
+    if (proposed.empty() || found == tokens.end()) return;
+    Add("Change to " + proposed, {{{found->offset, found->end()}, proposed}});
   }
 
   void FixPlaceholder() {

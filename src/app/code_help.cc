@@ -2,12 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/missing_column.h"
 #include "analysis/problems.h"
 #include "app/inspect.h"
 #include "app/last_results.h"
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "run/dry_run.h"
 
@@ -74,6 +76,7 @@ class Describer {
           FetchRows(open_.worker(), {.relations = builder.TakeRelations(), .limit = 0}).columns;
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) open_.worker().Stop();
+      if (IsInterrupted()) throw;  // The caller has left, which says nothing about the code.
     }
     warm_.Remember(key, ToBytes(columns));
     return columns;
@@ -201,6 +204,10 @@ CodeProblems ProblemsOfNode(Warm& warm, const FlowOptions& flow, const std::stri
     const auto index = static_cast<size_t>(owner - nodes.begin());
     std::vector<Diagnostic> errors = StandingErrors(open, index);
     if (errors.empty()) errors = DryRun(open, Only(open.flow(), index), &warm)[index].errors;
+    for (Diagnostic& error : errors) {
+      if (error.hint.empty() && !MissingColumn(error).empty())
+        error.hint = SuggestColumn(error, ContextOf(warm, flow, node), VocabularyOf(warm));
+    }
     problems.insert(problems.end(), errors.begin(), errors.end());
   }
   return Part(std::move(problems), file);

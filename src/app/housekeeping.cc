@@ -33,13 +33,13 @@ std::vector<std::string> InitProject(const std::string& folder) {
 
 std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit) {
   const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead);
+  Store store(file.folder, Store::Access::kRead, {}, {}, SourceCheckOf(options));
   return ListRuns(store, file.name, limit);
 }
 
 RunRecord ReadRun(const FlowOptions& options, const std::string& run) {
   const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead);
+  Store store(file.folder, Store::Access::kRead, {}, {}, SourceCheckOf(options));
   int64_t id = 0;
   if (run == "last") {
     for (const RunRecord& last : ListRuns(store, file.name, 1)) id = last.id;
@@ -51,12 +51,6 @@ RunRecord ReadRun(const FlowOptions& options, const std::string& run) {
   if (!record)
     throw Error::NotFound(fmt::format("there is no run '{}'", run), "'weir log' lists them");
   return std::move(*record);
-}
-
-std::optional<RunRecord> LastAttempt(const FlowOptions& options, const std::string& node) {
-  const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead);
-  return FindLastAttempt(store, {file.name, options.environment}, node);
 }
 
 std::string ToJson(const RunRecord& run, bool with_nodes) {

@@ -102,7 +102,11 @@ std::vector<Freshness> Assess(OpenFlow& open, std::vector<bool> wanted, Volatile
   for (const size_t node : open.flow().order) {
     if (!wanted[node]) continue;
     known[node] = {open.flow().nodes[node].id, State::kNew, "it has no result yet"};
-    if (!open.last()[node]) continue;
+    if (!open.last()[node]) {
+      if (open.IsWithheld(node))
+        known[node].reason = std::string("its result is withheld: ") + kWithheld;
+      continue;
+    }
     const auto due = undelivered.find(known[node].id);
     const std::string change = due != undelivered.end() ? due->second : WhyStale(open, node, known);
     const std::string& reason = known[node].reason =
@@ -154,8 +158,13 @@ std::vector<Diagnostic> StandingErrors(OpenFlow& open, size_t node) {
   const std::optional<RunRecord> run = FindLastAttempt(open.store(), open.track(), owner.id);
   if (!run || run->status == "ok" || !open.faults().IsUsable(node)) return {};
   const RunNodeRecord& record = run->nodes[0];
-  return record.sql == CompiledSql(owner) ? NodeReportFromJson(record.report).errors
-                                          : std::vector<Diagnostic>();
+  if (record.sql != CompiledSql(owner)) return {};
+  std::vector<Diagnostic> errors = NodeReportFromJson(record.report).errors;
+  if (errors.empty()) return {};
+  // Its inputs may be back to what they were before it failed, and its result is then reused.
+  const Freshness known = Assess(open, Only(open.flow(), node), Volatile::kValid)[node];
+  if (known.state == State::kValid && known.reason.empty()) errors.clear();
+  return errors;
 }
 
 OutputRef RequireOutput(const OpenFlow& open, const std::string& node, const std::string& output) {

@@ -43,7 +43,8 @@ enum class Volatile { kStale, kValid };
 // By node index, for the `wanted` nodes and their ancestors.
 std::vector<Freshness> Assess(OpenFlow& open, std::vector<bool> wanted,
                               Volatile volatile_is = Volatile::kStale);
-// The errors of the node's last run, if it failed with the SQL that the node has now.
+// The errors of the node's last run, if it failed with the SQL that the node has now and the
+// node has no result that a run would reuse.
 std::vector<Diagnostic> StandingErrors(OpenFlow& open, size_t node);
 size_t RequireNode(const Flow& flow, const std::string& id);
 // `node` may be a component's use, and an empty `output` is the first.

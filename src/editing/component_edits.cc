@@ -52,6 +52,9 @@ void FlowEditor::MakeComponent(const Value& edit) {
   if (ids.size() != edit["nodes"].items.size())
     throw Error::Refused("the nodes must be on one canvas");
   const std::string id = FreeName(sheet, name);
+  std::vector<NodeRename> renames;
+  for (const std::string& moved : ids) renames.push_back({moved, id + "/" + moved});
+  FollowRenames(sheet, renames);
   Value use;
   use.Put("id") = Value::Text(id);
   use.Put("component") = Value::Text(name);

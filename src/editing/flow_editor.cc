@@ -15,6 +15,9 @@ std::string RequireName(const Value& edit, const char* key) {
 }
 
 void SetInMap(YamlEditor& yaml, const YamlPath& map, const std::string& key, Value value) {
+  const std::vector<Value>& keys = yaml.At(map).keys;
+  // In one step, which leaves its comments at the margin of the map's own key.
+  if (value.IsNull() && keys.size() == 1 && keys[0].text == key) return yaml.Set(map, {});
   yaml.Set(map / key, std::move(value));
   if (yaml.At(map).IsMap() && yaml.At(map).keys.empty()) yaml.Set(map, {});
 }
@@ -25,6 +28,7 @@ FlowEditor::FlowEditor(Draft& draft, FlowOptions options)
 void FlowEditor::Apply(const Value& edit) {
   static const std::map<std::string, void (FlowEditor::*)(const Value&)> operations = {
       {"add_node", &FlowEditor::AddNode},
+      {"paste", &FlowEditor::Paste},
       {"remove_node", &FlowEditor::RemoveNode},
       {"rename_node", &FlowEditor::RenameNode},
       {"move", &FlowEditor::Move},
@@ -67,11 +71,13 @@ std::map<std::string, Point>& FlowEditor::PositionsOn(const Sheet& sheet) {
 
 std::string FlowEditor::FreeName(const Sheet& sheet, const std::string& stem,
                                  const std::string& kind) {
+  const std::vector<std::string> prefixes = PrefixesOf(sheet);
+  const auto is_taken = [&](const std::string& name) {
+    return sheet.IsTaken(name) || draft_.Text(sheet.DefaultCode(name, kind)) ||
+           WasUsed(prefixes, name);
+  };
   std::string name = stem;
-  for (int number = 2; sheet.IsTaken(name) || draft_.Text(sheet.DefaultCode(name, kind));
-       ++number) {
-    name = fmt::format("{}_{}", stem, number);
-  }
+  for (int number = 2; is_taken(name); ++number) name = fmt::format("{}_{}", stem, number);
   return name;
 }
 

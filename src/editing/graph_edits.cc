@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <span>
 
 #include "base/text.h"
 #include "editing/flow_editor.h"
@@ -10,17 +11,6 @@ namespace {
 
 constexpr const char* kNewCode =
     "-- @input source\n-- @output result\nSELECT * FROM {{ source }};\n";
-
-Point ReadPoint(const Value& position) {
-  const auto coordinate = [&](const char* key) {
-    const double number = std::strtod(position[key].text.c_str(), nullptr);
-    if (position[key].kind != Value::Kind::kNumber || std::abs(number) > 1e9) {
-      throw Error::Refused("a position is the numbers x and y");
-    }
-    return std::round(number) + 0.0;  // Never -0.
-  };
-  return {coordinate("x"), coordinate("y")};
-}
 
 void RefuseAny(const Problems& problems, std::string_view codes, size_t known = 0) {
   std::vector<Diagnostic> found = problems.Sorted();
@@ -33,6 +23,17 @@ size_t Count(const Problems& problems, const std::string& code) {
 }
 
 }  // namespace
+
+Point ReadPoint(const Value& position) {
+  const auto coordinate = [&](const char* key) {
+    const double number = std::strtod(position[key].text.c_str(), nullptr);
+    if (position[key].kind != Value::Kind::kNumber || std::abs(number) > 1e9) {
+      throw Error::Refused("a position is the numbers x and y");
+    }
+    return std::round(number) + 0.0;  // Never -0.
+  };
+  return {coordinate("x"), coordinate("y")};
+}
 
 void FlowEditor::AddNode(const Value& edit) {
   Sheet sheet = Open(edit["parent"].text);
@@ -59,12 +60,17 @@ void FlowEditor::AddNode(const Value& edit) {
   sheet.Keep();
   if (const Value* position = edit.Find("position")) PositionsOn(sheet)[id] = ReadPoint(*position);
   added_.push_back(sheet.prefix + id);
+  CheckAdded(1);
+}
 
+void FlowEditor::CheckAdded(size_t count) {
   Problems all;
   Load(all);
   Problems own;
   for (const Diagnostic& problem : all.all()) {
-    if ((problem.node + "/").starts_with(added_.back() + "/")) own.Add(problem);
+    for (const std::string& id : std::span(added_).last(count)) {
+      if ((problem.node + "/").starts_with(id + "/")) own.Add(problem);
+    }
   }
   RefuseAny(own, "unknown-template unknown-component cycle");
 }
@@ -104,6 +110,7 @@ void FlowEditor::RenameNode(const Value& edit) {
   const std::string code = sheet.CodeOf(sheet.yaml.At(entry));
   const std::string renamed = sheet.DefaultCode(name, sheet.yaml.At(entry / "kind").text);
   const bool follows_id = !code.empty() && sheet.yaml.At(entry / "source").IsNull();
+  FollowRenames(sheet, {{id, name}});
   sheet.yaml.Set(entry / "id", Value::Text(name));
   for (const YamlPath& place : sheet.References()) {
     const std::string wire = sheet.yaml.At(place).text;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "editing/flow_editor.h"
+#include "editing/yaml_text.h"
 #include "lang/literal.h"
 #include "project/library.h"
 #include "project/variable_declarations.h"
@@ -30,6 +31,20 @@ Value AsWritten(const Value& value, const Value& declaration) {
   const VariableType type =
       ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
   return AsWritten(value, type.kind, type.is_list);
+}
+
+// Any value that does not fit would stop the whole flow, in every environment.
+void CheckVariableValues(const std::string& name, const Value& declaration, bool is_parameter) {
+  Problems problems;
+  const VariableType type =
+      ReadVariableType(declaration.Find("type"), declaration.Find("default"), problems);
+  std::vector<Value> values = declaration["environments"].items;
+  values.push_back(declaration["default"]);
+  for (const Value& value : values) {
+    const bool reads_another = is_parameter && !VariablesIn(InlineYaml(value)).empty();
+    if (!value.IsNull() && !reads_another) AsVariable(name, type, value, problems);
+  }
+  if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
 }
 
 const Node* FindCoded(const Flow& flow, const std::string& id) {
@@ -164,6 +179,7 @@ void FlowEditor::SetVariable(const Value& edit) {
       const Value value = AsWritten(values[key.text], edit["declaration"]);
       if (!value.IsNull()) declaration.Put("environments").Put(key.text) = value;
     }
+    CheckVariableValues(name, declaration, !sheet.prefix.empty());
   }
   SetInMap(sheet.yaml, {sheet.VariablesKey()}, name, declaration);
   sheet.Keep();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "base/text.h"
 #include "base/yaml.h"
 #include "editing/yaml_text.h"
@@ -36,6 +38,17 @@ bool IsCollection(const Value& value) {
 
 YamlPath Above(const YamlPath& path) {
   return {path.begin(), path.end() - 1};
+}
+
+// The bytes of the names and values in it, where a # starts no comment.
+void FindScalarSpans(const Value& value, const std::string& text, std::map<size_t, size_t>& spans) {
+  if (IsCollection(value)) {
+    for (const Value& key : value.keys) FindScalarSpans(key, text, spans);
+    for (const Value& item : value.items) FindScalarSpans(item, text, spans);
+  } else if (value.begin < value.end) {
+    const bool is_block = text[value.begin] == '|' || text[value.begin] == '>';
+    spans[is_block ? text.find('\n', value.begin) : value.begin] = value.end;
+  }
 }
 
 Value& Reach(Value& root, const YamlPath& path) {
@@ -101,6 +114,23 @@ void YamlEditor::Verify(const Value& expected) {
   throw Error::Refused(
       fmt::format("cannot change this part of {} without changing another", name()),
       "an anchor may share it, or a block of text may end there; edit the file itself");
+}
+
+std::string YamlEditor::CommentLines(const Value& entry, size_t begin, size_t end,
+                                     size_t margin) const {
+  const std::string& text = file_->text;
+  std::map<size_t, size_t> scalars;
+  FindScalarSpans(entry, text, scalars);
+  std::string lines;
+  for (size_t at = begin; at < end; ++at) {
+    if (const auto scalar = scalars.find(at); scalar != scalars.end()) {
+      at = std::max(at, scalar->second - 1);
+    } else if (text[at] == '#' && at > 0 && Contains(std::string_view(kSpace), text[at - 1])) {
+      lines += std::string(margin, ' ') + text.substr(at, LineEnd(at) - at) + "\n";
+      at = LineEnd(at);
+    }
+  }
+  return lines;
 }
 
 size_t YamlEditor::LineStart(size_t offset) const {
@@ -197,8 +227,12 @@ void YamlEditor::Overwrite(const YamlPath& path, const Value& value) {
     return Splice(old.begin, EndOf(old),
                   InlineYaml(value) + first.substr(std::min(comment, first.size())));
   }
-  const size_t colon = file_->text.find(':', parent.keys[PositionOf(parent, path.back())].end);
-  Splice(colon + 1, std::max(colon + 1, EndOf(old)), " " + InlineYaml(value));
+  const Value& key = parent.keys[PositionOf(parent, path.back())];
+  const size_t colon = file_->text.find(':', key.end);
+  const size_t end = is_block ? LineEnd(EndOf(old)) : std::max(colon + 1, EndOf(old));
+  std::string comments = CommentLines(old, colon + 1, end, key.begin - LineStart(key.begin));
+  if (!comments.empty()) comments = " " + std::string(Trim(comments));
+  Splice(colon + 1, end, " " + InlineYaml(value) + comments);
 }
 
 void YamlEditor::Insert(const YamlPath& path, const std::string& key, const Value& value) {
@@ -239,6 +273,7 @@ void YamlEditor::Erase(const YamlPath& path) {
                  : is_flow      ? At(path).begin
                                 : DashOf(At(path));
   size_t end = EndOf(At(path));
+  const size_t margin = begin - LineStart(begin);
   const auto skip_spaces = [&](size_t from) {
     return std::min(text.find_first_not_of(" \t", from), text.size());
   };
@@ -249,18 +284,23 @@ void YamlEditor::Erase(const YamlPath& path) {
     begin = before;
   }
   const bool starts_line = skip_spaces(LineStart(begin)) == begin;
-  if (starts_line && (!is_flow || skip_spaces(end) == LineEnd(end))) {
+  const bool takes_lines = starts_line && (!is_flow || skip_spaces(end) == LineEnd(end));
+  std::string comments =
+      parent.IsMap() ? CommentLines(parent, begin, is_flow ? end : LineEnd(end), margin) : "";
+  if (!takes_lines && !comments.empty())
+    comments = (is_flow ? " " : "") + comments.substr(margin) + std::string(margin, ' ');
+  if (takes_lines) {
     begin = LineStart(begin);
     end = std::min(LineEnd(end) + newline_.size(), text.size());
     // One of the blank lines around it goes with it.
     const bool follows_blank =
         std::string_view(text).substr(0, begin).ends_with(newline_ + newline_);
-    if (follows_blank && LineEnd(end) == end) begin -= newline_.size();
+    if (follows_blank && LineEnd(end) == end && comments.empty()) begin -= newline_.size();
   } else if (!is_flow) {
     end = std::min(text.find_first_not_of(kSpace, LineEnd(end)), text.size());  // After a dash.
   }
   const Value empty{.kind = parent.kind};
-  Splice(begin, end, "");
+  Splice(begin, end, comments);
   if (path.size() > 1 && At(Above(path)).IsNull()) Overwrite(Above(path), empty);
 }
 

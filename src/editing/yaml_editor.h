@@ -23,7 +23,8 @@ class YamlEditor {
   const Value& At(const YamlPath& path) const;
   const Value& root() const { return root_; }
 
-  // Makes the maps above it as needed. A null value removes the key or the item.
+  // Makes the maps above it as needed. A null value removes the key or the item. The comments
+  // on an item go with it, and those on a key stay.
   void Set(const YamlPath& path, Value value);
   void Append(const YamlPath& list, Value item);
 
@@ -45,6 +46,8 @@ class YamlEditor {
   void Insert(const YamlPath& map, const std::string& key, const Value& value);
   void Erase(const YamlPath& path);
 
+  // Those between two offsets, which enclose `entry`. Each is on a line of its own, after `margin`.
+  std::string CommentLines(const Value& entry, size_t begin, size_t end, size_t margin) const;
   size_t LineStart(size_t offset) const;
   size_t LineEnd(size_t offset) const;
   size_t EndOf(const Value& value) const;

@@ -22,17 +22,7 @@ std::string Scalar(const std::string& text) {
       (std::isalnum(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_') &&
       text.find_first_of(",[]{}:#?\"'") == std::string::npos &&
       std::ranges::none_of(characters, IsControl);
-  if (is_plain) return text;
-  std::string quoted = "\"";
-  for (const char32_t c : characters) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    if (IsControl(c)) {
-      quoted += c == '\n' ? "\\n" : fmt::format("\\u{:04X}", static_cast<uint32_t>(c));
-    } else {
-      utf8::append(c, quoted);
-    }
-  }
-  return quoted + '"';
+  return is_plain ? text : QuotedYaml(text);
 }
 
 std::vector<std::string> Entries(const Value& map) {
@@ -45,6 +35,19 @@ std::vector<std::string> Entries(const Value& map) {
 }
 
 }  // namespace
+
+std::string QuotedYaml(const std::string& text) {
+  std::string quoted = "\"";
+  for (const char32_t c : utf8::utf8to32(text)) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    if (IsControl(c)) {
+      quoted += c == '\n' ? "\\n" : fmt::format("\\u{:04X}", static_cast<uint32_t>(c));
+    } else {
+      utf8::append(c, quoted);
+    }
+  }
+  return quoted + '"';
+}
 
 std::string InlineYaml(const Value& value) {
   if (value.IsNull()) return "null";

@@ -6,6 +6,8 @@
 
 namespace weir {
 
+// In double quotes, with escapes that TOML shares.
+std::string QuotedYaml(const std::string& text);
 // A value on one line, valid wherever YAML takes one. Text is quoted unless it can only be text.
 std::string InlineYaml(const Value& value);
 // A map's entries on lines of their own. The first is not indented, and the last is not ended.

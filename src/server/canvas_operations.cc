@@ -35,6 +35,8 @@ Json EncodeNode(const CanvasNode& node) {
                {"reason", node.reason},
                {"problems", Encode(node.problems)}};
   if (!node.uses.empty()) json["uses"] = node.uses;
+  if (!node.blocked_by.empty()) json["blocked_by"] = node.blocked_by;
+  if (node.is_withheld) json["withheld"] = true;
   if (node.position) json["position"] = {{"x", node.position->x}, {"y", node.position->y}};
   return json;
 }
@@ -118,10 +120,31 @@ Json EncodeFile(const FileText& file) {
   return {{"path", file.path}, {"text", OrNull(file.text)}, {"version", file.version}};
 }
 
+Json EncodeRename(const NodeRename& rename) {
+  return {{"from", rename.from}, {"to", rename.to}};
+}
+
 Json EncodeSaved(const Saved& saved) {
+  Json undo = EncodeEach(saved.undo, EncodeFile);
+  // They travel with a file, so that to save the files as they came is the whole of an undo.
+  for (size_t i = saved.renamed.size(); i > 0 && !undo.empty(); --i) {
+    const NodeRename& rename = saved.renamed[i - 1];
+    undo[0]["renamed"].push_back(EncodeRename({rename.to, rename.from}));
+  }
   return {{"version", saved.version},
-          {"undo", EncodeEach(saved.undo, EncodeFile)},
-          {"added", saved.added}};
+          {"undo", undo},
+          {"added", saved.added},
+          {"renamed", EncodeEach(saved.renamed, EncodeRename)}};
+}
+
+Answer CopyTheNodes(Editor& editor, const Call& call) {
+  const auto encode = [](const CopiedNode& node) {
+    Json json = {{"entry", node.entry}};
+    if (node.code) json["code"] = *node.code;
+    return json;
+  };
+  const auto ids = call.body.at("nodes").get<std::vector<std::string>>();
+  return Json{{"nodes", EncodeEach(CopyNodes(editor.FlowOf(call), ids), encode)}};
 }
 
 Answer EditTheFlow(Editor& editor, const Call& call) {
@@ -138,19 +161,23 @@ Answer GetFile(Editor& editor, const Call& call) {
 
 Answer SaveFiles(Editor& editor, const Call& call) {
   std::vector<FileText> files;
+  std::vector<NodeRename> renamed;
   for (const Json& file : call.body.at("files")) {
     FileText& text =
         files.emplace_back(FileText{.path = file.at("path"), .version = file.at("version")});
     if (!file.at("text").is_null()) text.text = file["text"].get<std::string>();
+    for (const Json& rename : file.value("renamed", Json::array()))
+      renamed.push_back({rename.at("from"), rename.at("to")});
   }
-  return EncodeSaved(SaveProjectFiles(editor.FlowOf(call), files));
+  return EncodeSaved(SaveProjectFiles(editor.FlowOf(call), files, renamed));
 }
 
 }  // namespace
 
 EditorOperations CanvasOperations() {
-  return {{"getFlow", GetFlow},      {"getNode", GetNode}, {"getPalette", GetPalette},
-          {"editFlow", EditTheFlow}, {"getFile", GetFile}, {"saveFiles", SaveFiles}};
+  return {{"getFlow", GetFlow},       {"getNode", GetNode}, {"getPalette", GetPalette},
+          {"editFlow", EditTheFlow},  {"getFile", GetFile}, {"saveFiles", SaveFiles},
+          {"copyNodes", CopyTheNodes}};
 }
 
 }  // namespace weir

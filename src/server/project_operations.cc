@@ -8,11 +8,13 @@ namespace weir {
 namespace {
 
 Answer ListData(Editor& editor, const Call& call) {
-  return Json{{"names", ListDataFiles(editor.FlowOf(call), call["connection"])}};
+  const DataFiles files = ListDataFiles(editor.FlowOf(call), call["connection"]);
+  return Json{{"names", files.names}, {"versions", files.versions}};
 }
 
 Answer UploadData(Editor& editor, const Call& call) {
-  return Json{{"path", SaveUpload(editor.FlowOf(call), call["name"], call["replace"] == "true",
+  const DataUpload upload{call["name"], call["replace"] == "true", call.Find("version")};
+  return Json{{"path", SaveUpload(editor.FlowOf(call), upload,
                                   [&](const File& file) { call.ReadInto(file); })}};
 }
 

@@ -1,6 +1,9 @@
-#include "app/editor/saving.h"
+#include <fcntl.h>
+
+#include "app/editor/node_log.h"
 #include "app/editor/watch.h"
 #include "app/housekeeping.h"
+#include "base/files.h"
 #include "server/editor.h"
 
 namespace weir {
@@ -18,7 +21,7 @@ Json EncodeState(const RunState& state) {
 }
 
 Answer GetRunState(Editor& editor, const Call& call) {
-  return EncodeState(editor.RunOf(call).state());
+  return EncodeState(editor.RunViewOf(call)(editor.RunOf(call).state()));
 }
 
 Answer StartRun(Editor& editor, const Call& call) {
@@ -34,13 +37,13 @@ Answer CancelRun(Editor& editor, const Call& call) {
   return {};
 }
 
-void SendEvents(const LiveRun& run, Watch watch, const std::function<bool()>& is_welcome,
-                const Answer::Sender& send) {
+void SendEvents(const std::function<RunState()>& shown_state, Watch watch,
+                const std::function<bool()>& is_welcome, const Answer::Sender& send) {
   constexpr int kTicksPerLook = 6;
   std::string known;
   for (int tick = 0;; ++tick) {
     if (tick % kTicksPerLook == 0 && !is_welcome()) return;
-    const RunState state = run.state();
+    const RunState state = shown_state();
     const std::string now = Dump(EncodeState(state));
     const bool has_ended = now != known && !state.IsActive();
     std::string events;
@@ -61,9 +64,10 @@ void SendEvents(const LiveRun& run, Watch watch, const std::function<bool()>& is
 Answer Events(Editor& editor, const Call& call) {
   Answer answer;
   answer.type = "text/event-stream";
-  answer.stream = [&run = editor.RunOf(call), watch = Watch(editor.warm, editor.FlowOf(call)),
+  answer.stream = [&run = editor.RunOf(call), view = editor.RunViewOf(call),
+                   watch = Watch(editor.warm, editor.FlowOf(call)),
                    is_welcome = editor.Welcome(call)](const Answer::Sender& send) {
-    SendEvents(run, watch, is_welcome, send);
+    SendEvents([&] { return view(run.state()); }, watch, is_welcome, send);
   };
   return answer;
 }
@@ -80,18 +84,30 @@ Answer GetRun(Editor& editor, const Call& call) {
 }
 
 Answer GetLog(Editor& editor, const Call& call) {
-  const FlowOptions flow = editor.FlowOf(call);
-  Json json = {{"can_download", FindExport(flow, call["node"]).has_value()}};
-  if (const std::optional<RunRecord> run = LastAttempt(flow, call["node"]))
-    json["run"] = Json::parse(ToJson(*run, true));
+  const NodeLog log = ReadNodeLog(editor.warm, editor.FlowOf(call), call["node"]);
+  Json json = {{"can_download", log.exported.has_value()}};
+  if (log.run) json["run"] = Json::parse(ToJson(*log.run, true));
+  if (log.reused) {
+    json["reused"] = Json::parse(log.reused->report);
+    json["reused"]["sql"] = log.reused->sql;
+  }
   return json;
 }
 
+// A destination needs no extension, but no program opens a workbook that lacks its own.
+std::string DownloadNameOf(const std::string& path) {
+  std::string start(4, '\0');
+  File::Open(path, O_RDONLY).Read(start);
+  const bool lacks_extension = start == "PK\x03\x04" && ExtensionOf(path) != "xlsx";
+  return NameOf(path) + (lacks_extension ? ".xlsx" : "");
+}
+
 Answer DownloadExport(Editor& editor, const Call& call) {
-  const std::optional<std::string> path = FindExport(editor.FlowOf(call), call["node"]);
+  const std::optional<std::string> path =
+      ReadNodeLog(editor.warm, editor.FlowOf(call), call["node"]).exported;
   if (!path)
     throw Error::NotFound("the node's last run left no file in the project's export folder");
-  return Answer::Download(*path, NameOf(*path));
+  return Answer::Download(*path, DownloadNameOf(*path));
 }
 
 }  // namespace

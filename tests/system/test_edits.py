@@ -226,7 +226,7 @@ class Edits(ServerTest):
         server.edit(
             set_param("big", "minimum", "15"), {"op": "rename_node", "node": "big/b", "name": "d"}
         )
-        self.assertEqual(server.states()["big"], "new")
+        self.assertEqual(server.states()["big"], "stale")
         server.run({"node": "big"})
         self.assertEqual(server.post("results/rows", {}, node="big", output="c")["rows"], [["5"]])
         self.assertIn(

@@ -10,6 +10,18 @@
 #include "run/attempt.h"
 
 namespace weir {
+namespace {
+
+// A date without a time of day.
+bool NamesWholeDay(std::string_view text) {
+  const std::vector<std::string> parts =
+      Split(Trim(text), text.find('/') == std::string_view::npos ? '-' : '/');
+  return parts.size() == 3 && std::ranges::all_of(parts, [](const std::string& part) {
+           return !part.empty() && std::ranges::all_of(part, IsDigit);
+         });
+}
+
+}  // namespace
 
 bool IsNumeric(const Column& column) {
   const std::string& type = column.type;
@@ -130,11 +142,13 @@ std::string Browser::Condition(const RowFilter& filter) const {
                        QuoteText(filter.value));
   if (!IsOneOf(filter.op, "= != < <= > >="))
     throw Error::Refused(fmt::format("unknown op '{}'", filter.op));
+  const std::string op = filter.op == "!=" ? "IS DISTINCT FROM" : filter.op;
+  if (IsTemporal(column) && NamesWholeDay(filter.value))
+    return fmt::format("{}::DATE {} {}::DATE", name, op, QuoteText(filter.value));
   // A nested value is compared as it is shown.
   const bool is_nested = !IsNumeric(column) && !column.type.starts_with("ENUM") &&
                          column.type.find_first_of("([") != std::string::npos;
-  return fmt::format("{} {} {}", is_nested ? name + "::VARCHAR" : name,
-                     filter.op == "!=" ? "IS DISTINCT FROM" : filter.op,
+  return fmt::format("{} {} {}", is_nested ? name + "::VARCHAR" : name, op,
                      ComparedValue(column, filter.value));
 }
 

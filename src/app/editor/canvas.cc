@@ -50,6 +50,7 @@ class Painter {
         freshness_(Assess(open_, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
         bound_(DryRun(open_, std::vector(flow_.nodes.size(), true), &warm)) {
     for (size_t i = 0; i < flow_.nodes.size(); ++i) by_id_.emplace(flow_.nodes[i].id, i);
+    FindFailures();
   }
 
   CanvasNode Paint(const Value& entry, Draft& draft) {
@@ -75,7 +76,7 @@ class Painter {
       ports = own.arguments.inputs;
       node.role = RoleOf(*own.definition, !ports.empty());
       node.takes_any_input = own.definition->plain;
-      std::tie(node.badge, node.reason) = Judge(found->second);
+      Judge(found->second).ApplyTo(node);
     }
     for (const Value& slot : entry["in"].keys) {
       const bool is_value = entry["in"][slot.text].text.starts_with("params.");
@@ -87,7 +88,7 @@ class Painter {
       node.outputs.push_back(PaintOutput(node.id, name));
     const auto error = std::ranges::find(node.problems, Severity::kError, &Diagnostic::severity);
     if (error != node.problems.end())
-      std::tie(node.badge, node.reason) = std::pair(Badge::kInvalid, error->message);
+      Standing{Badge::kInvalid, error->message, "", node.is_withheld}.ApplyTo(node);
     return node;
   }
 
@@ -101,6 +102,18 @@ class Painter {
   }
 
  private:
+  struct Standing {
+    Badge badge = Badge::kValid;
+    std::string reason;
+    std::string blocked_by;
+    bool is_withheld = false;
+
+    void ApplyTo(CanvasNode& node) const {
+      std::tie(node.badge, node.reason, node.blocked_by, node.is_withheld) =
+          std::tie(badge, reason, blocked_by, is_withheld);
+    }
+  };
+
   bool Defined(size_t node) const { return flow_.nodes[node].definition != nullptr; }
 
   std::vector<std::string> OutputsOf(const std::string& id) const {
@@ -126,36 +139,46 @@ class Painter {
     return {name, result.IsFused() ? std::nullopt : std::optional(output->rows), output->version};
   }
 
-  // Those of its last attempt, unless a result that needs no run has made them void.
-  std::vector<Diagnostic> FailuresOf(size_t node) {
-    const Freshness& known = freshness_[node];
-    if (known.state == Freshness::State::kValid && known.reason.empty()) return {};
-    return StandingErrors(open_, node);
+  void FindFailures() {
+    for (const size_t node : flow_.order) {
+      const Freshness& known = freshness_[node];
+      if (known.state != Freshness::State::kValid || !known.reason.empty())
+        failures_[node] = StandingErrors(open_, node);
+      for (const size_t parent : flow_.nodes[node].parents) {
+        if (blockers_[node]) break;
+        blockers_[node] = failures_[parent].empty() ? blockers_[parent] : parent;
+      }
+    }
   }
 
   // Another node, whose failure keeps this one from exporting.
   std::optional<size_t> ObstacleTo(size_t node) {
     if (!flow_.nodes[node].code.exported) return std::nullopt;
     if (obstacles_.empty())
-      obstacles_ = FindObstacles(flow_, [&](size_t i) { return FailuresOf(i).empty(); });
+      obstacles_ = FindObstacles(flow_, [&](size_t i) { return failures_[i].empty(); });
     return obstacles_[node] != node ? obstacles_[node] : std::nullopt;
   }
 
-  std::pair<Badge, std::string> Judge(size_t node) {
+  Standing Judge(size_t node) {
     const Freshness& known = freshness_[node];
     const bool is_valid = known.state == Freshness::State::kValid;
-    if (const std::optional<size_t> obstacle = ObstacleTo(node)) {
-      return {known.state == Freshness::State::kNew ? Badge::kNew : Badge::kStale,
-              "held back, since '" + flow_.nodes[*obstacle].id + "' has failed"};
-    }
-    if (is_valid && known.reason.empty()) return {Badge::kValid, ""};
-    if (const std::vector<Diagnostic> errors = FailuresOf(node); !errors.empty()) {
+    const Badge to_run = known.state == Freshness::State::kNew ? Badge::kNew : Badge::kStale;
+    const auto stopped = [&](const std::string& how, size_t failed) -> Standing {
+      const std::string& id = flow_.nodes[failed].id;
+      return {to_run, how + ", since '" + id + "' has failed", id};
+    };
+    if (const std::optional<size_t> obstacle = ObstacleTo(node))
+      return stopped("held back", *obstacle);
+    if (const std::vector<Diagnostic>& errors = failures_[node]; !errors.empty()) {
       const std::string& hint = errors[0].hint;
       return {Badge::kFailed, errors[0].message + (hint.empty() ? "" : "; " + hint)};
     }
+    const std::optional<size_t> blocker = blockers_[node];
+    if (is_valid && known.reason.empty() && !blocker) return {Badge::kValid};
     if (HasError(bound_[node].errors)) return {Badge::kBroken, bound_[node].errors[0].message};
+    if (blocker) return stopped("blocked", *blocker);
     if (is_valid) return {Badge::kValid, "it is computed again in each run: " + known.reason};
-    return {known.state == Freshness::State::kNew ? Badge::kNew : Badge::kStale, known.reason};
+    return {to_run, known.reason, "", open_.IsWithheld(node)};
   }
 
   // As the worst of its nodes.
@@ -164,10 +187,10 @@ class Painter {
     const std::string prefix = use.id + "/";
     for (auto inner = by_id_.lower_bound(prefix);
          inner != by_id_.end() && inner->first.starts_with(prefix); ++inner) {
-      const auto [badge, reason] = Judge(inner->second);
-      if (badge <= use.badge) continue;
-      use.badge = badge;
-      use.reason = inner->first.substr(prefix.size()) + ": " + reason;
+      const Standing standing = Judge(inner->second);
+      if (standing.badge <= use.badge) continue;
+      standing.ApplyTo(use);
+      use.reason.insert(0, inner->first.substr(prefix.size()) + ": ");
     }
   }
 
@@ -178,6 +201,9 @@ class Painter {
   NodeIndex index_{flow_};
   std::vector<Freshness> freshness_;
   std::vector<BoundNode> bound_;
+  std::vector<std::vector<Diagnostic>> failures_ = decltype(failures_)(flow_.nodes.size());
+  // A failed ancestor of each node.
+  std::vector<std::optional<size_t>> blockers_ = decltype(blockers_)(flow_.nodes.size());
   std::vector<std::optional<size_t>> obstacles_;
   std::map<std::string, size_t> by_id_;
 };

@@ -76,6 +76,7 @@ RunReport LiveRun::Run(const Work& work) {
   state_.status = RecordOf(report, {}, 0, 0).status;
   state_.summary = summary;
   state_.problems = report.problems;
+  state_.sources = report.sources;
   state_.running.clear();
   state_.done = state_.total = report.nodes.size();
   for (const NodeReport& node : report.nodes) state_.ended[node.id] = node.status;

@@ -21,6 +21,7 @@ struct RunState {
   std::map<std::string, NodeStatus> ended;
   std::string summary;
   std::vector<Diagnostic> problems;
+  std::vector<std::string> sources;  // As in its report.
 
   bool IsActive() const { return status == "waiting" || status == "running"; }
 };

@@ -7,12 +7,11 @@
 #include <filesystem>
 #include <mutex>
 
-#include "app/housekeeping.h"
+#include "base/hash.h"
 #include "base/hex.h"
 #include "base/text.h"
 #include "editing/flow_editor.h"
 #include "run/publisher.h"
-#include "run/report.h"
 #include "store/staged_file.h"
 
 namespace weir {
@@ -25,7 +24,7 @@ std::string Editable(const FlowFile& flow, const std::string& written) {
   std::string path = NormalPath(written);
   PathInside(flow.folder, path);
   if (path == flow.name || path == kLayoutFile || IsOneOf(ExtensionOf(path), "sql py r js mjs") ||
-      (FolderOf(path) == "components" && ExtensionOf(path) == "yaml")) {
+      IsUnitTestFile(path) || (FolderOf(path) == "components" && ExtensionOf(path) == "yaml")) {
     return path;
   }
   throw Error::Refused(fmt::format("'{}' is not a file of the flow", written));
@@ -34,6 +33,47 @@ std::string Editable(const FlowFile& flow, const std::string& written) {
 Flow LoadAnyway(const FlowOptions& options) {
   Problems unused;
   return LoadFlow(options, unused);
+}
+
+// A run that is going on would file its results under the old ids, so it is not waited for.
+std::vector<FileText> SaveWithResults(Draft& draft, const Track& track,
+                                      const std::vector<NodeRename>& renamed) {
+  if (renamed.empty() || !StatFile(JoinPath(draft.folder(), ".weir"))) return draft.Save();
+  Store store(draft.folder(), Store::Access::kWrite, [](const std::string& /*holder*/) {
+    throw Error::Refused("a node cannot be renamed or moved while the flow runs");
+  });
+  store.EndSnapshot();
+  Transaction transaction(store.database(), Transaction::Kind::kWrite);
+  for (const NodeRename& rename : renamed) MoveResults(store, track.flow, rename);
+  std::vector<FileText> undo = draft.Save();
+  transaction.Commit();
+  try {
+    MoveOutputLinks(store, track, renamed);
+  } catch (const Error&) {
+    // The edit is saved, and the next run makes the links.
+  }
+  return undo;
+}
+
+// The files must have each id that the renames end with, and none that they leave.
+void CheckRenamesFit(FlowOptions options, const Draft& draft,
+                     const std::vector<NodeRename>& renamed) {
+  options.unsaved = draft.Changed();
+  const std::vector<std::string> ids = IdsOf(LoadAnyway(options));
+  std::map<std::string, bool> is_left;
+  for (const NodeRename& rename : renamed) {
+    is_left[rename.from] = true;
+    is_left[rename.to] = false;
+  }
+  for (const auto& [id, left] : is_left) {
+    if (Contains(ids, id) == left)
+      throw Error::Refused(fmt::format("these files do not rename '{}'", id));
+  }
+}
+
+std::string VersionOfData(const std::string& path) {
+  const std::optional<FileStatus> status = StatFile(path);
+  return status ? Digest(status->identity) : "";
 }
 
 void FindData(const std::string& root, const std::string& folder, size_t& budget,
@@ -73,10 +113,22 @@ Saved EditFlow(const FlowOptions& options, const std::optional<std::string>& ver
   }
   FlowEditor editor(draft, options);
   for (const Value& edit : edits) editor.Apply(edit);
-  Saved saved{.added = editor.Finish()};
-  saved.undo = draft.Save();
+  Saved saved{.added = editor.Finish(), .renamed = editor.renamed()};
+  saved.undo = SaveWithResults(draft, {flow.name, options.environment}, saved.renamed);
   saved.version = GraphVersion(draft, flow.name);
   return saved;
+}
+
+std::vector<CopiedNode> CopyNodes(const FlowOptions& options, const std::vector<std::string>& ids) {
+  Draft draft(FindFlowFile(options.path).folder);
+  return FlowEditor(draft, options).Copy(ids);
+}
+
+void ChangeProjectFiles(const FlowOptions& options, const std::function<void(Draft&)>& change) {
+  const std::lock_guard lock(saving);
+  Draft draft(FindFlowFile(options.path).folder);
+  change(draft);
+  draft.Save();
 }
 
 FileText ReadProjectFile(const FlowOptions& options, const std::string& path) {
@@ -85,7 +137,8 @@ FileText ReadProjectFile(const FlowOptions& options, const std::string& path) {
   return {path, text, VersionOf(text)};
 }
 
-Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& files) {
+Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& files,
+                       const std::vector<NodeRename>& renamed) {
   const std::lock_guard lock(saving);
   const FlowFile flow = FindFlowFile(options.path);
   Draft draft(flow.folder);
@@ -96,7 +149,9 @@ Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& 
     draft.Expect(path, file.version);
     draft.Put(path, file.text);
   }
-  Saved saved{.undo = draft.Save()};
+  if (!renamed.empty()) CheckRenamesFit(options, draft, renamed);
+  Saved saved{.undo = SaveWithResults(draft, {flow.name, options.environment}, renamed),
+              .renamed = renamed};
   saved.version = GraphVersion(draft, flow.name);
   return saved;
 }
@@ -126,9 +181,10 @@ std::optional<std::string> StartFlow(const std::string& path) {
   return NormalPath(JoinPath(path, "flow.yaml"));
 }
 
-std::string SaveUpload(const FlowOptions& options, const std::string& name, bool replace,
+std::string SaveUpload(const FlowOptions& options, const DataUpload& upload,
                        const std::function<void(const File&)>& write) {
   constexpr size_t kLongestName = 200;
+  const std::string& name = upload.name;
   const auto is_odd = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; };
   if (name.empty() || name.size() > kLongestName || name[0] == '.' ||
       std::ranges::any_of(name, is_odd) || name.find("{{") != std::string::npos) {
@@ -137,7 +193,9 @@ std::string SaveUpload(const FlowOptions& options, const std::string& name, bool
   std::string path = "data/" + name;
   const std::string destination = JoinPath(LoadAnyway(options).resources, path);
   const auto check = [&] {
-    if (!replace && StatFile(destination)) throw Error::Conflict(path + " exists already");
+    if (!upload.replace && StatFile(destination)) throw Error::Conflict(path + " exists already");
+    if (upload.version && *upload.version != VersionOfData(destination))
+      throw Error::Conflict(path + " was changed by something else, so it was not replaced");
   };
   check();
   // Its own staged name, since two uploads of one file may overlap.
@@ -151,27 +209,22 @@ std::string SaveUpload(const FlowOptions& options, const std::string& name, bool
   return path;
 }
 
-std::vector<std::string> ListDataFiles(const FlowOptions& options, const std::string& connection) {
+DataFiles ListDataFiles(const FlowOptions& options, const std::string& connection) {
   Flow flow = LoadAnyway(options);
   Problems unused;
   const ConnectionEntry* entry =
       connection.empty() ? nullptr : flow.connections.Use(Value::Text(connection), false, unused);
-  std::vector<std::string> found;
+  DataFiles found;
   size_t budget = 50'000;
   if (connection.empty() || (entry != nullptr && entry->type == "folder")) {
-    FindData(entry != nullptr ? entry->root : flow.resources, "", budget, found);
+    FindData(entry != nullptr ? entry->root : flow.resources, "", budget, found.names);
   }
-  std::ranges::sort(found);
+  std::ranges::sort(found.names);
+  for (const std::string& name : found.names) {
+    if (connection.empty() && FolderOf(name) == "data")
+      found.versions[name] = VersionOfData(JoinPath(flow.resources, name));
+  }
   return found;
-}
-
-std::optional<std::string> FindExport(const FlowOptions& options, const std::string& node) {
-  const std::optional<RunRecord> run = LastAttempt(options, node);
-  const std::string path = run ? NodeReportFromJson(run->nodes[0].report).exported : "";
-  if (!path.starts_with(ExportFolder(options.environment) + "/")) return std::nullopt;
-  std::string full = JoinPath(FindFlowFile(options.path).folder, path);
-  const std::optional<FileStatus> status = StatFile(full);
-  return status && !status->is_folder ? std::optional(std::move(full)) : std::nullopt;
 }
 
 }  // namespace weir

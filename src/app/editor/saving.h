@@ -1,11 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "editing/draft.h"
+#include "editing/flow_editor.h"
 #include "project/flow.h"
 #include "run/warm.h"
 
@@ -18,15 +19,22 @@ struct Saved {
   std::string version;  // Of the graph, now.
   std::vector<FileText> undo;
   std::vector<std::string> added;
+  std::vector<NodeRename> renamed;  // In their order. Results and history have followed them.
 };
 
 // Only moves need no `version`.
 Saved EditFlow(const FlowOptions& options, const std::optional<std::string>& version,
                const std::vector<Value>& edits);
 
-// These take SQL files, the flow's file, its components and its layout.
+std::vector<CopiedNode> CopyNodes(const FlowOptions& options, const std::vector<std::string>& ids);
+// Saves what `change` puts into a draft of the flow's folder.
+void ChangeProjectFiles(const FlowOptions& options, const std::function<void(Draft&)>& change);
+
+// These take code, the flow's file, its components, its unit tests and its layout.
 FileText ReadProjectFile(const FlowOptions& options, const std::string& path);
-Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& files);
+// `renamed` says which ids the files change, as those of an undo may. It is refused unless they do.
+Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& files,
+                       const std::vector<NodeRename>& renamed = {});
 
 struct ProjectFiles {
   std::vector<std::string> files;  // Its own first, and then the SQL files.
@@ -40,13 +48,22 @@ ProjectFiles ListProjectFiles(Warm& warm, const FlowOptions& options);
 // Writes an empty flow, and returns its path, if `path` is a folder without one.
 std::optional<std::string> StartFlow(const std::string& path);
 
-// `write` fills the file. Returns its path, as a file parameter takes it.
-std::string SaveUpload(const FlowOptions& options, const std::string& name, bool replace,
-                       const std::function<void(const File&)>& write);
-// Of the project, or of a folder connection.
-std::vector<std::string> ListDataFiles(const FlowOptions& options, const std::string& connection);
+struct DataUpload {
+  std::string name;
+  bool replace = false;
+  std::optional<std::string> version;  // Of the only file that it may replace.
+};
 
-// The file that a node's last good run wrote to the project's export folder, if it is there.
-std::optional<std::string> FindExport(const FlowOptions& options, const std::string& node);
+// `write` fills the file. Returns its path, as a file parameter takes it.
+std::string SaveUpload(const FlowOptions& options, const DataUpload& upload,
+                       const std::function<void(const File&)>& write);
+
+struct DataFiles {
+  std::vector<std::string> names;
+  std::map<std::string, std::string> versions;  // Of those that an upload can replace.
+};
+
+// Of the project, or of a folder connection.
+DataFiles ListDataFiles(const FlowOptions& options, const std::string& connection);
 
 }  // namespace weir

@@ -3,6 +3,7 @@ import {
   CircleAlert,
   CircleDashed,
   Clock,
+  EyeOff,
   LoaderCircle,
   Square,
   Unlink,
@@ -29,11 +30,16 @@ const statuses = {
   fused: { tone: "good", icon: Check, children: "Fused" },
   cached: { tone: "neutral", icon: Check, children: "Cached" },
   blocked: { tone: "warning", icon: Square, children: "Blocked" },
+  withheld: { tone: "neutral", icon: EyeOff, children: "Withheld" },
   ok: { tone: "good", icon: Check, children: "Succeeded" },
   interrupted: { tone: "warning", icon: Square, children: "Cancelled" },
 } satisfies Record<string, BadgeProps>;
 
 export type Status = keyof typeof statuses;
+
+/** What a node's badge says while no run is going on. */
+export const statusOf = (node: FlowNode): Status =>
+  node.blocked_by ? "blocked" : node.withheld && node.state === "new" ? "withheld" : node.state;
 
 export const statusText = (status: Status) => statuses[status].children;
 

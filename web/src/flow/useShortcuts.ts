@@ -1,9 +1,10 @@
 import { useEffect } from "react";
 
+import { copyNodes, duplicateNodes, pasteNodes } from "./canvas/clipboard";
 import { hasCode } from "./labels";
 import { redo, saveDrafts, undo } from "./state/edits";
 import { startPreview } from "./state/previews";
-import { selectedNode } from "./state/queries";
+import { selectedNode, selectedNodes } from "./state/queries";
 import { startRun } from "./state/runs";
 import { editCode, unsavedFiles, useWorkspace, type Workspace } from "./state/workspace";
 
@@ -21,6 +22,16 @@ function focusFirst(selectors: string[]) {
   selectors.flatMap((each) => document.querySelector<HTMLElement>(each) ?? [])[0]?.focus();
 }
 
+/** Elsewhere, and over selected text, these keys keep their usual meaning. */
+function clipboardAction(workspace: Workspace, key: string, target: Element) {
+  if (target.closest(".results-panel") || String(getSelection() ?? "") !== "") return undefined;
+  if (key === "v") return () => pasteNodes(workspace);
+  const nodes = selectedNodes(workspace);
+  if (nodes.length === 0) return undefined;
+  if (key === "c") return () => copyNodes(workspace, nodes);
+  return key === "d" ? () => duplicateNodes(workspace, nodes) : undefined;
+}
+
 function actionFor(workspace: Workspace, event: KeyboardEvent) {
   const target = event.target as Element;
   if (target.closest("[role=dialog], [role=menu]") || event.altKey) return undefined;
@@ -35,7 +46,8 @@ function actionFor(workspace: Workspace, event: KeyboardEvent) {
   if (target.closest("input:not([type=checkbox]), textarea, .monaco-editor")) return undefined;
   if (ctrl && key === "z") return () => (event.shiftKey ? redo : undo)(workspace);
   if (ctrl && key === "y") return () => redo(workspace);
-  if (ctrl || target.closest("select")) return undefined;
+  if (ctrl) return event.shiftKey ? undefined : clipboardAction(workspace, key, target);
+  if (target.closest("select")) return undefined;
   const panel = panels[key];
   if (panel) return () => focusFirst(panel);
   if (key === "e" && node && hasCode(node)) return () => editCode(workspace);
@@ -49,16 +61,22 @@ export function runShortcut(workspace: Workspace, event: KeyboardEvent) {
   void action();
 }
 
-/** The keys that work anywhere on the page, and the guard against closing it with unsaved code. */
+/** The browser still asks, since the server may refuse what is sent. */
+function saveOnLeaving(workspace: Workspace, event: BeforeUnloadEvent) {
+  const fields = [...workspace.fields].filter((field) => field.isUnsaved());
+  if (fields.length + unsavedFiles(workspace).length === 0) return;
+  workspace.isClosing = true;
+  void Promise.all(fields.map((field) => field.save())).then(() => (workspace.isClosing = false));
+  saveDrafts(workspace);
+  event.preventDefault();
+}
+
+/** The keys that work anywhere on the page, and the guard against closing it with unsaved text. */
 export function useShortcuts() {
   const workspace = useWorkspace();
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => runShortcut(workspace, event);
-    function onLeave(event: BeforeUnloadEvent) {
-      if (unsavedFiles(workspace).length === 0) return;
-      saveDrafts(workspace);
-      event.preventDefault();
-    }
+    const onLeave = (event: BeforeUnloadEvent) => saveOnLeaving(workspace, event);
     addEventListener("keydown", onKeyDown);
     addEventListener("beforeunload", onLeave);
     return () => {

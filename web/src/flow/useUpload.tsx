@@ -18,7 +18,7 @@ export function useUpload() {
     const { name } = file;
     setBusy(true);
     try {
-      const { names } = await body(api.GET("/api/data"));
+      const { names, versions } = await body(api.GET("/api/data"));
       const replace = names.includes(`data/${name}`);
       if (replace && !(await new Promise<boolean>((answer) => setAsking({ name, answer })))) {
         return undefined;
@@ -26,7 +26,7 @@ export function useUpload() {
       setAsking(undefined);
       if (file.size > largeFile) toast("info", `Uploading ${name}…`);
       const request = api.PUT("/api/data", {
-        params: { query: { name, replace } },
+        params: { query: { name, replace, version: versions?.[`data/${name}`] } },
         ...fileBody(file),
       });
       return (await body(request)).path;

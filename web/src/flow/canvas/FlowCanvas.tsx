@@ -9,6 +9,7 @@ import {
 } from "@xyflow/react";
 import {
   type KeyboardEvent,
+  type MouseEvent,
   useCallback,
   useDeferredValue,
   useMemo,
@@ -16,7 +17,7 @@ import {
   useState,
 } from "react";
 
-import type { Canvas, FlowNode } from "../../api/types";
+import type { Canvas, FlowNode, Point } from "../../api/types";
 import { fitOptions } from "../../ui/ZoomPanel";
 import { hasCode } from "../labels";
 import { edit } from "../state/edits";
@@ -30,7 +31,7 @@ import {
 } from "../state/workspace";
 import { runShortcut } from "../useShortcuts";
 import { moveNodes, removal, wiring } from "./actions";
-
+import { CanvasMenu } from "./CanvasMenu";
 import { componentOutputs, type Element, toElements, toSource, toWires } from "./elements";
 import { type Positions, positionsOf, selfAndDescendants } from "./layout";
 import { BoundaryCard, NodeCard } from "./NodeCard";
@@ -97,6 +98,7 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
   const large = canvas.nodes.length > mostNodesAtAGlance;
   const showMap = useDeferredValue(large, false);
   const { moved, move } = useMoves();
+  const [menuAt, setMenuAt] = useState<Point>();
   const frame = useRef<HTMLDivElement>(null);
 
   const positions = useMemo(() => positionsOf(canvas.nodes), [canvas.nodes]);
@@ -179,8 +181,24 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
     void edit(workspace, [...cuts, ...nodes.map(removal)]);
   }
 
+  function onContextMenu(event: MouseEvent) {
+    const target = event.target as HTMLElement;
+    if (!target.closest(".react-flow__renderer")) return;
+    event.preventDefault();
+    const id = target.closest<HTMLElement>(".react-flow__node")?.dataset.id;
+    const isOnSelection = id
+      ? selected.includes(id)
+      : target.closest(".react-flow__nodesselection");
+    if (!isOnSelection) {
+      workspace.store.setState({ selected: id ? [id] : [] });
+      setSelectedWires([]);
+    }
+    setMenuAt({ x: event.clientX, y: event.clientY });
+  }
+
   // In the capture phase, so that Enter sees the selection as it was before React Flow's turn.
   function onKeyDown(event: KeyboardEvent) {
+    if ((event.target as HTMLElement).closest("[role=menu]")) return;
     const ctrl = event.ctrlKey || event.metaKey;
     const node = selectedNode(workspace);
     const onSelectedNode = node && (event.target as HTMLElement).dataset.id === node.id;
@@ -195,7 +213,13 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
   }
 
   return (
-    <div ref={frame} className="canvas-frame" tabIndex={-1} onKeyDownCapture={onKeyDown}>
+    <div
+      ref={frame}
+      className="canvas-frame"
+      tabIndex={-1}
+      onKeyDownCapture={onKeyDown}
+      onContextMenu={onContextMenu}
+    >
       <ReactFlow<Element>
         aria-label="Nodes and wires"
         nodes={elements}
@@ -235,6 +259,15 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
           />
         )}
       </ReactFlow>
+      {menuAt && (
+        <CanvasMenu
+          key={`${menuAt.x} ${menuAt.y}`}
+          point={menuAt}
+          onDelete={deleteSelection}
+          onClose={() => setMenuAt(undefined)}
+          onClosed={() => frame.current?.focus()}
+        />
+      )}
     </div>
   );
 }

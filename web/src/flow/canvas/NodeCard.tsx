@@ -4,7 +4,7 @@ import { memo } from "react";
 
 import type { FlowNode, RunState } from "../../api/types";
 import { plural } from "../../ui/format";
-import { type Status, StatusBadge, titleOf } from "../labels";
+import { type Status, StatusBadge, statusOf, titleOf } from "../labels";
 import { definitionOf } from "../languages";
 import { NodeIcon } from "../NodeIcon";
 import { runQuery } from "../state/queries";
@@ -49,9 +49,10 @@ function statusInRun(run: RunState, id: string): Status | null {
 }
 
 /** A node's state or, while a run is going on, what that has done with it. */
-export function useNodeStatus({ id, state }: FlowNode): Status {
+export function useNodeStatus(node: FlowNode): Status {
   const api = useApi();
-  return useQuery({ ...runQuery(api), select: (run) => statusInRun(run, id) }).data ?? state;
+  const inRun = useQuery({ ...runQuery(api), select: (run) => statusInRun(run, node.id) }).data;
+  return inRun ?? statusOf(node);
 }
 
 export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>) {
@@ -66,7 +67,8 @@ export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>)
     );
   }
   const rows = node.outputs[0]?.rows;
-  const reason = status === node.state && status !== "valid" && status !== "new" && node.reason;
+  const isExplained = status === statusOf(node) && !["valid", "new", "withheld"].includes(status);
+  const reason = isExplained && (node.blocked_by ? `by ${node.blocked_by}` : node.reason);
   const subtitle = node.label ? localName(node.id) : definitionOf(node);
   return (
     <div className="card" data-status={status} data-kind={node.kind}>

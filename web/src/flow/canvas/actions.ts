@@ -9,7 +9,7 @@ import { arrange, type Positions, positionsOf, rounded } from "./layout";
 export type NewNode = Omit<Extract<Edit, { op: "add_node" }>, "op" | "parent" | "position">;
 
 /** The moves, and one for every node without a position, which would otherwise jump. */
-function pinned(workspace: Workspace, moved: Positions = new Map()): Edit[] {
+export function pinned(workspace: Workspace, moved: Positions = new Map()): Edit[] {
   const nodes = currentCanvas(workspace)?.nodes ?? [];
   const computed = positionsOf(nodes);
   return nodes.flatMap(({ id, position }) => {

@@ -1,7 +1,7 @@
 import { type Edge, type Node, Position } from "@xyflow/react";
 
 import type { Canvas, FlowNode, Point, Source } from "../../api/types";
-import { statusText, titleOf } from "../labels";
+import { statusOf, statusText, titleOf } from "../labels";
 import { card, gap, heightOf, heightWithPorts, type Positions } from "./layout";
 
 // No name of the user's can have a colon or be a plus sign.
@@ -50,7 +50,7 @@ function toCard(node: FlowNode, position: Point): CardElement {
     id: node.id,
     type: "card",
     data: { node, ...ports },
-    ariaLabel: `${titleOf(node)} (${node.id}), ${statusText(node.state)}`,
+    ariaLabel: `${titleOf(node)} (${node.id}), ${statusText(statusOf(node))}`,
     ...geometry(ports, position, heightOf(node)),
   };
   cards.set(node, element);

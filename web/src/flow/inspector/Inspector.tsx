@@ -1,15 +1,16 @@
 import "./inspector.css";
 
-import { Boxes, Trash2 } from "lucide-react";
+import { Boxes, CopyPlus, Trash2 } from "lucide-react";
 import { useState } from "react";
 
 import type { Canvas, FlowNode } from "../../api/types";
-import { Button } from "../../ui/Button";
+import { Button, IconButton } from "../../ui/Button";
 import { plural, withCtrl } from "../../ui/format";
 import { Section } from "../../ui/Section";
 import { removal } from "../canvas/actions";
+import { duplicateNodes } from "../canvas/clipboard";
 import { componentOutputs } from "../canvas/elements";
-import { StatusBadge } from "../labels";
+import { StatusBadge, statusOf } from "../labels";
 import { edit } from "../state/edits";
 import { useCanvas } from "../state/queries";
 import { localName, showNode, useWorkspace, useWorkspaceState } from "../state/workspace";
@@ -36,11 +37,15 @@ function NodeList({ nodes }: { nodes: FlowNode[] }) {
   const workspace = useWorkspace();
   return (
     <ul>
-      {nodes.map(({ id, state, reason }) => (
-        <li key={id}>
-          <button className="list-row" title={reason} onClick={() => showNode(workspace, id)}>
-            <span className="grow truncate">{localName(id)}</span>
-            <StatusBadge status={state} />
+      {nodes.map((node) => (
+        <li key={node.id}>
+          <button
+            className="list-row"
+            title={node.reason}
+            onClick={() => showNode(workspace, node.id)}
+          >
+            <span className="grow truncate">{localName(node.id)}</span>
+            <StatusBadge status={statusOf(node)} />
           </button>
         </li>
       ))}
@@ -61,6 +66,12 @@ function Selection({ nodes }: { nodes: FlowNode[] }) {
         <Button icon={Boxes} onClick={() => setNaming(true)}>
           Make component
         </Button>
+        <IconButton
+          icon={CopyPlus}
+          label="Duplicate"
+          keys={withCtrl("D")}
+          onClick={() => duplicateNodes(workspace, nodes)}
+        />
         <Button icon={Trash2} variant="danger" onClick={() => edit(workspace, ids.map(removal))}>
           Delete
         </Button>
@@ -80,6 +91,7 @@ const keys = [
   ["Preview", withCtrl("Enter")],
   ["Run all", withCtrl("Shift+Enter")],
   ["Select several", "Shift+drag"],
+  ["Duplicate", withCtrl("D")],
   ["Undo", withCtrl("Z")],
 ];
 

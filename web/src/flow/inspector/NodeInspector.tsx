@@ -13,14 +13,14 @@ import { ProblemNotice } from "../../ui/ProblemNotice";
 import { Section } from "../../ui/Section";
 import { Tabs } from "../../ui/Tabs";
 import { useNodeStatus } from "../canvas/NodeCard";
-import { hasCode, StatusBadge, titleOf } from "../labels";
+import { hasCode, StatusBadge, statusOf, titleOf } from "../labels";
 import { definitionOf, languageOf } from "../languages";
 import { NodeIcon } from "../NodeIcon";
 import { edit } from "../state/edits";
 import { PreviewButton } from "../editor/PreviewButton";
 import { useCannotRun, useNodeDetails } from "../state/queries";
 import { startRun } from "../state/runs";
-import { editCode, openCanvas, showResults, useWorkspace } from "../state/workspace";
+import { editCode, openCanvas, showNode, showResults, useWorkspace } from "../state/workspace";
 import { NodeMenu } from "./NodeMenu";
 import { ParameterField } from "./ParameterField";
 import { PortSelectors } from "./PortSelectors";
@@ -101,7 +101,7 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
   const problems = node.problems.filter(
     ({ message }) => !details.params.some(({ problem }) => problem === message),
   );
-  const hasReason = node.reason && ["stale", "broken", "failed"].includes(node.state);
+  const hasReason = node.reason && !["valid", "new", "invalid"].includes(statusOf(node));
   return (
     <div className="scroll">
       {(details.description || hasReason || problems.length > 0) && (
@@ -158,10 +158,18 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
 
 function StateReason({ node }: { node: FlowNode }) {
   const workspace = useWorkspace();
-  const failed = node.state === "failed";
+  const { state, blocked_by: blocker } = node;
+  const failed = state === "failed";
   return (
-    <Notice tone={node.state === "stale" ? "warning" : "error"}>
+    <Notice tone={node.withheld ? "info" : failed || state === "broken" ? "error" : "warning"}>
       {capitalize(node.reason)}
+      {blocker && (
+        <div>
+          <button className="link" onClick={() => showNode(workspace, blocker)}>
+            Go to {blocker}
+          </button>
+        </div>
+      )}
       {failed && (
         <div>
           <button className="link" onClick={() => showResults(workspace, "Log")}>

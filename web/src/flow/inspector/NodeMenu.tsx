@@ -1,6 +1,7 @@
 import {
   Boxes,
   Copy,
+  CopyPlus,
   Ellipsis,
   FastForward,
   Link,
@@ -11,22 +12,27 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 
+import { body } from "../../api/client";
 import type { Code, Edit, FlowNode } from "../../api/types";
 import { IconButton } from "../../ui/Button";
+import { withCtrl } from "../../ui/format";
+import { FormDialog } from "../../ui/FormDialog";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/Menu";
 import { NameDialog } from "../../ui/NameDialog";
 import { removal } from "../canvas/actions";
+import { duplicateNodes } from "../canvas/clipboard";
 import { useHost } from "../host";
 import { languageOf } from "../languages";
 import { applyEdits, edit } from "../state/edits";
 import { useCannotRun } from "../state/queries";
 import { startRun } from "../state/runs";
-import { localName, showNode, useWorkspace } from "../state/workspace";
+import { localName, showNode, useWorkspace, type Workspace } from "../state/workspace";
 
 export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
   const workspace = useWorkspace();
   const cannotRun = useCannotRun();
   const [dialog, setDialog] = useState<"rename" | "link" | "component">();
+  const [replacement, setReplacement] = useState<string>();
   const close = () => setDialog(undefined);
   const keepOutput = useHost()?.onKeepOutput;
   const { id } = node;
@@ -69,6 +75,13 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
             <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
               Rename…
             </MenuItem>
+            <MenuItem
+              icon={CopyPlus}
+              aside={withCtrl("D")}
+              onSelect={() => duplicateNodes(workspace, [node])}
+            >
+              Duplicate
+            </MenuItem>
             {code && code.owner !== "node" && (
               <MenuItem
                 icon={Copy}
@@ -95,26 +108,76 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
       {dialog === "rename" && (
         <NameDialog
           title="Rename the node"
-          hint="Letters, digits, _ and -. The wires to it follow."
+          hint="Letters, digits, _ and -. Its wires, results and unit tests follow."
           action="Rename"
           initial={localName(id)}
           onSubmit={rename}
           onClose={close}
         />
       )}
-      {dialog === "link" && (
-        <NameDialog
-          title="Link to a template"
-          hint="With a template’s name, the node runs that template. With a new name, the node’s code becomes a template in the palette."
-          action="Link"
-          onSubmit={(template) =>
-            applyEdits(workspace, [{ op: "link_template", node: id, template }])
-          }
-          onClose={close}
+      {dialog === "link" && code && (
+        <LinkDialog node={id} code={code} onTaken={setReplacement} onClose={close} />
+      )}
+      {replacement !== undefined && !dialog && (
+        <ReplaceCodeDialog
+          node={id}
+          template={replacement}
+          onClose={() => setReplacement(undefined)}
         />
       )}
       {dialog === "component" && <MakeComponentDialog nodes={[id]} onClose={close} />}
     </>
+  );
+}
+
+interface LinkDialogProps {
+  node: string;
+  code: Code;
+  /** A template has that name, and would take the place of the node's own code. */
+  onTaken: (template: string) => void;
+  onClose: () => void;
+}
+
+const link = (workspace: Workspace, node: string, template: string) =>
+  applyEdits(workspace, [{ op: "link_template", node, template }]);
+
+function LinkDialog({ node, code, onTaken, onClose }: LinkDialogProps) {
+  const workspace = useWorkspace();
+
+  async function choose(name: string) {
+    const { items } = await body(workspace.store.getState().api.GET("/api/palette"));
+    const isTaken = items.some((item) => item.kind === "template" && item.name === name);
+    if (isTaken && code.owner === "node") onTaken(name);
+    else await link(workspace, node, name);
+  }
+
+  return (
+    <NameDialog
+      title="Link to a template"
+      hint="With a template’s name, the node runs that template. With a new name, the node’s code becomes a template in the palette."
+      action="Link"
+      onSubmit={choose}
+      onClose={onClose}
+    />
+  );
+}
+
+function ReplaceCodeDialog(props: { node: string; template: string; onClose: () => void }) {
+  const { node, template, onClose } = props;
+  const workspace = useWorkspace();
+  return (
+    <FormDialog
+      title="Replace the node’s SQL?"
+      action="Replace its SQL"
+      danger
+      onSubmit={() => link(workspace, node, template)}
+      onClose={onClose}
+    >
+      <p>
+        There is already a template named <code>{template}</code>, and the node would run that in
+        place of its own SQL. To keep its SQL as a template, choose a new name.
+      </p>
+    </FormDialog>
   );
 }
 

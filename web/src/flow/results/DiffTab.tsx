@@ -13,13 +13,14 @@ import { CompactSelect, Options } from "../../ui/Field";
 import { capitalize, plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
-import { useCanvas, useNodeQuery } from "../state/queries";
+import { useCanvas, useNodeQuery, useProject } from "../state/queries";
 import { useApi } from "../state/workspace";
 import { useOutputChoice } from "./useOutputChoice";
 
 export function DiffTab({ node }: { node: FlowNode }) {
   const { output, selector } = useOutputChoice(node);
-  const { env = "dev" } = useApi().scope;
+  const first = useProject().data?.environment;
+  const env = useApi().scope.env ?? first;
   const others = useCanvas().data?.environments.filter((name) => name !== env) ?? [];
   const [against, setAgainst] = useState("");
   return (

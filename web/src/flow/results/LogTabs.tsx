@@ -1,8 +1,9 @@
-import { Boxes, Download, ScrollText, ShieldCheck } from "lucide-react";
+import { Boxes, Download, EyeOff, ScrollText, ShieldCheck } from "lucide-react";
 
-import type { FlowNode, Run } from "../../api/types";
+import type { FlowNode } from "../../api/types";
 import { EmptyState } from "../../ui/EmptyState";
-import { formatDuration, formatTime } from "../../ui/format";
+import { capitalize, formatDuration, formatTime } from "../../ui/format";
+import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
 import { StatusBadge } from "../labels";
 import { languageOf } from "../languages";
@@ -11,7 +12,27 @@ import { editCode, useApi, useWorkspace } from "../state/workspace";
 import { NodeLog, TestResults } from "./NodeLog";
 import { RunNodeButton } from "./OutputTabs";
 
-const whenOf = (run: Run) => `Run ${run.run} · ${formatTime(run.started)}`;
+/** The report that goes with the node's rows and badge, and where it comes from. */
+function useReport(node: FlowNode) {
+  const { data, error } = useNodeLog(node.id);
+  const run = data?.run;
+  const origin = run ? `Run ${run.run} · ${formatTime(run.started)}` : "An earlier result, reused";
+  return { data, error, report: run?.nodes?.[0] ?? data?.reused, origin };
+}
+
+/** Whether what the node last gave may differ from what it would give now. */
+const isOutdated = (node: FlowNode) =>
+  node.state !== "valid" && node.state !== "failed" && !node.withheld;
+
+function OutdatedNotice({ node, what }: { node: FlowNode; what: string }) {
+  if (!isOutdated(node)) return null;
+  return (
+    <Notice tone="warning" banner>
+      {what} from an earlier run{node.state === "new" && !node.blocked_by ? "" : `: ${node.reason}`}
+      .
+    </Notice>
+  );
+}
 
 function InsideComponent() {
   return (
@@ -26,13 +47,11 @@ function NotRun({ node }: { node: FlowNode }) {
     <EmptyState
       icon={ScrollText}
       title="No run has computed it in this environment"
-      action={node.state !== "invalid" && node.state !== "valid" && <RunNodeButton node={node} />}
+      action={node.state !== "invalid" && <RunNodeButton node={node} />}
     >
-      {node.state === "valid"
-        ? "Its result was reused. Choose “Run again, even if valid” among its actions to get a log."
-        : languageOf(node)
-          ? "What it prints and draws appears here after a run."
-          : "Its tests, messages and executed SQL appear here after a run."}
+      {languageOf(node)
+        ? "What it prints and draws appears here after a run."
+        : "Its tests, messages and executed SQL appear here after a run."}
     </EmptyState>
   );
 }
@@ -46,10 +65,15 @@ export function LogTab({ node }: { node: FlowNode }) {
 }
 
 function Tests({ node }: { node: FlowNode }) {
-  const { data, error } = useNodeLog(node.id);
+  const { data, error, report, origin } = useReport(node);
   if (!data) return <Pending error={error} />;
-  const report = data.run?.nodes?.[0];
-  if (!data.run || !report) return <NotRun node={node} />;
+  if (node.withheld)
+    return (
+      <EmptyState icon={EyeOff} title="You cannot see its tests">
+        {capitalize(node.reason)}.
+      </EmptyState>
+    );
+  if (!report) return <NotRun node={node} />;
   if (report.tests.length === 0) {
     return (
       <EmptyState icon={ShieldCheck} title="No tests ran">
@@ -67,8 +91,9 @@ function Tests({ node }: { node: FlowNode }) {
   return (
     <>
       <div className="toolbar muted">
-        {passed} of {report.tests.length} passed · {whenOf(data.run)}
+        {passed} of {report.tests.length} passed · {origin}
       </div>
+      <OutdatedNotice node={node} what="These tests are" />
       <div className="scroll padded" tabIndex={0}>
         <TestResults tests={report.tests} />
       </div>
@@ -79,23 +104,29 @@ function Tests({ node }: { node: FlowNode }) {
 function Log({ node }: { node: FlowNode }) {
   const workspace = useWorkspace();
   const api = useApi();
-  const { data, error } = useNodeLog(node.id);
+  const { data, error, report, origin } = useReport(node);
   if (!data) return <Pending error={error} />;
-  const report = data.run?.nodes?.[0];
-  if (!data.run || !report) return <NotRun node={node} />;
+  if (!report) return <NotRun node={node} />;
   return (
     <>
       <div className="toolbar">
         <StatusBadge status={report.status} />
         <span className="muted grow truncate">
-          {whenOf(data.run)} · {formatDuration(report.milliseconds)}
+          {origin}
+          {data.run && ` · ${formatDuration(report.milliseconds)}`}
         </span>
         {data.can_download && (
           <a className="button" download href={api.url("/api/node/export", { node: node.id })}>
-            <Download /> Download exported data
+            <Download /> {isOutdated(node) ? "Download the stale export" : "Download exported data"}
           </a>
         )}
       </div>
+      {report.status !== "blocked" && (
+        <OutdatedNotice
+          node={node}
+          what={data.can_download ? "This log and the exported file are" : "This log is"}
+        />
+      )}
       <div className="scroll padded" tabIndex={0}>
         <NodeLog
           report={languageOf(node) ? { ...report, sql: undefined } : report}

@@ -1,4 +1,4 @@
-import { FileOutput, Play, Table2 } from "lucide-react";
+import { EyeOff, FileOutput, Play, Table2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { body } from "../../api/client";
@@ -8,6 +8,7 @@ import { plainView, type RowSource } from "../../rows/source";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
+import { capitalize } from "../../ui/format";
 import { useCannotRun } from "../state/queries";
 import { startRun } from "../state/runs";
 import { showResults, useApi, useWorkspace } from "../state/workspace";
@@ -40,6 +41,13 @@ export function OutputTabs({ node, tab }: { node: FlowNode; tab: Tab }) {
       </EmptyState>
     );
   }
+  if (output?.version === undefined && node.withheld) {
+    return (
+      <EmptyState icon={EyeOff} title="You cannot see these rows">
+        {capitalize(node.reason)}.
+      </EmptyState>
+    );
+  }
   if (output?.version === undefined) {
     const invalid = node.state === "invalid";
     return (
@@ -50,7 +58,11 @@ export function OutputTabs({ node, tab }: { node: FlowNode; tab: Tab }) {
           title="No result yet"
           action={!invalid && <RunNodeButton node={node} />}
         >
-          {invalid ? "Complete its settings, then run it." : "Run it to see its rows here."}
+          {invalid
+            ? "Complete its settings, then run it."
+            : node.blocked_by
+              ? `It is blocked, since ${node.blocked_by} has failed.`
+              : "Run it to see its rows here."}
         </EmptyState>
       </>
     );

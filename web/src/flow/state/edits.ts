@@ -3,7 +3,7 @@ import type { Canvas, Edit, NodeDetails, ProjectFile, Saved } from "../../api/ty
 import { toast, toastError } from "../../ui/Toasts";
 import { Draft, type Revision } from "./Draft";
 import { currentCanvas, refresh } from "./queries";
-import { openCanvas, type Step, type Workspace } from "./workspace";
+import { openCanvas, type Step, type Workspace, type WorkspaceState } from "./workspace";
 
 const mostSteps = 200;
 
@@ -15,8 +15,21 @@ function enqueue<T>(workspace: Workspace, change: (api: Api) => Promise<T>) {
   return answer;
 }
 
+/** A preview and the selection stay with their node, and do not pass to a new one with its id. */
+function followIds({ preview, selected }: WorkspaceState, { added, renamed }: Saved) {
+  if (added.length + renamed.length === 0) return {};
+  const now = (id: string) => renamed.reduce((old, { from, to }) => (old === from ? to : old), id);
+  const node = preview && now(preview.node);
+  const isKept = node !== undefined && !added.includes(node);
+  return {
+    selected: selected.map(now),
+    preview: preview && isKept ? { ...preview, node } : undefined,
+  };
+}
+
 /** Answers that were on their way describe the files as they were, so they are dropped. */
-async function adopt({ queries }: Workspace, api: Api, saved: Saved) {
+async function adopt({ queries, store }: Workspace, api: Api, saved: Saved) {
+  store.setState((state) => followIds(state, saved));
   await queries.cancelQueries({ queryKey: [api.scope, "canvas"] });
   await queries.cancelQueries({ queryKey: [api.scope, "node"] });
   queries.setQueriesData<Canvas>(
@@ -41,6 +54,15 @@ export function saveDrafts({ drafts }: Workspace) {
   for (const draft of drafts.values()) void draft.save();
 }
 
+/** Says whether all that is typed in the inspector is saved, and warns if it is not. */
+export async function saveFields({ fields }: Workspace) {
+  const saved = (await Promise.all([...fields].map((field) => field.save()))).every(Boolean);
+  if (!saved) {
+    toast("warning", "A setting is not saved, so nothing ran. Press Enter in it, or Escape.");
+  }
+  return saved;
+}
+
 /** Ends when everything typed or edited so far has reached the server. */
 export async function settle(workspace: Workspace) {
   await Promise.all([...workspace.drafts.values()].map((draft) => draft.save()));
@@ -56,7 +78,8 @@ export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: 
   try {
     const answer = enqueue(workspace, async (api) => {
       const version = onlyMoves ? undefined : (currentCanvas(workspace)?.version ?? seen);
-      const saved = await body(api.POST("/api/flow/edits", { body: { version, edits } }));
+      const request = { body: { version, edits }, keepalive: workspace.isClosing };
+      const saved = await body(api.POST("/api/flow/edits", request));
       await adopt(workspace, api, saved);
       // What was typed into a file goes with the file, since no editor could reach it again.
       for (const file of saved.undo) if (file.version === "") workspace.drafts.delete(file.path);

@@ -1,4 +1,5 @@
 import { body } from "../../api/client";
+import { saveFields } from "./edits";
 import { forNode } from "./queries";
 import { endOfRun, startRun } from "./runs";
 import { type PreviewState, showResults, type Workspace } from "./workspace";
@@ -29,6 +30,10 @@ export async function startPreview(workspace: Workspace, node: string) {
   report({ status: "running" });
   showResults(workspace, "Preview");
   try {
+    if (!(await saveFields(workspace))) {
+      if (!signal.aborted) discardPreview(workspace);
+      return;
+    }
     await workspace.flowEdits;
     const request = { ...forNode(node), body: { text, rows }, signal };
     report({ status: "done", result: await body(api.POST("/api/preview", request)) });

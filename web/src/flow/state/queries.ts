@@ -34,6 +34,11 @@ export function selectedNode(workspace: Workspace) {
   return onlySelected(currentCanvas(workspace)?.nodes, workspace.store.getState().selected);
 }
 
+export function selectedNodes(workspace: Workspace) {
+  const ids = new Set(workspace.store.getState().selected);
+  return currentCanvas(workspace)?.nodes.filter(({ id }) => ids.has(id)) ?? [];
+}
+
 export function useSelectedNode() {
   const selected = useWorkspaceState((state) => state.selected);
   return onlySelected(useCanvas().data?.nodes, selected);

@@ -3,7 +3,7 @@ import { QueryObserver } from "@tanstack/react-query";
 import { body } from "../../api/client";
 import type { RunState } from "../../api/types";
 import { toast, toastError } from "../../ui/Toasts";
-import { settle } from "./edits";
+import { saveFields, settle } from "./edits";
 import { isActive, runQuery } from "./queries";
 import type { Workspace } from "./workspace";
 
@@ -19,6 +19,7 @@ interface RunRequest {
 export async function startRun(workspace: Workspace, request: RunRequest = {}) {
   const { queries, store, drafts } = workspace;
   if (!workspace.canRun) return undefined;
+  if (!(await saveFields(workspace))) return undefined;
   await settle(workspace);
   const { api } = store.getState();
   const { queryKey } = runQuery(api);
@@ -40,6 +41,14 @@ export async function startRun(workspace: Workspace, request: RunRequest = {}) {
 
 export function cancelRun({ store }: Workspace) {
   body(store.getState().api.DELETE("/api/run")).catch(toastError);
+}
+
+/** For a button that does both. The second click of a double click would undo the first. */
+export function startOrCancelRun(workspace: Workspace, click: { detail: number }) {
+  if (click.detail > 1) return;
+  const { queries, store } = workspace;
+  if (isActive(queries.getQueryData(runQuery(store.getState().api).queryKey))) cancelRun(workspace);
+  else void startRun(workspace);
 }
 
 export function endOfRun({ queries, store }: Workspace, number: number) {

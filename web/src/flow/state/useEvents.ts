@@ -1,6 +1,7 @@
 import { useEffect } from "react";
 
 import { body } from "../../api/client";
+import { inPageWords } from "../../api/pageWords";
 import type { RunState } from "../../api/types";
 import { refresh, runQuery } from "./queries";
 import { useApi, useWorkspace, type Workspace } from "./workspace";
@@ -45,7 +46,10 @@ export function useEvents() {
       events.addEventListener("open", () => store.setState({ offline: false }));
       events.addEventListener("changed", onChange);
       events.addEventListener("run", ({ data }) => {
-        queries.setQueryData(runQuery(api).queryKey, JSON.parse(data as string) as RunState);
+        queries.setQueryData(
+          runQuery(api).queryKey,
+          inPageWords(JSON.parse(data as string) as RunState),
+        );
       });
       events.addEventListener("error", () => {
         close();

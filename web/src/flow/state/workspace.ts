@@ -69,12 +69,23 @@ export interface Access {
 
 const fullAccess = { canEdit: true, canRun: true };
 
+/** A field of the inspector, whose text is saved only on Enter or when it is left. */
+export interface TypedField {
+  isUnsaved: () => boolean;
+  /** Says whether the field's text is now saved. */
+  save: () => Promise<boolean>;
+}
+
 /** The flow editor's state for one branch. */
 export interface Workspace extends Access {
   store: StoreApi<WorkspaceState>;
   queries: QueryClient;
   /** By path. One with unsaved text outlives its editor. */
   drafts: Map<string, Draft>;
+  /** Those that are on the page. */
+  fields: Set<TypedField>;
+  /** While the page is being closed or reloaded, its requests have to outlive it. */
+  isClosing?: boolean;
   /** Ends when every change that was asked for so far has been answered. */
   queue: Promise<unknown>;
   /** The same for edits of the flow alone: a preview needs those, and brings its own code. */
@@ -98,7 +109,14 @@ export function createWorkspace(
     redo: [],
     offline: false,
   }));
-  return { ...access, store, queries, drafts: new Map(), queue: Promise.resolve() };
+  return {
+    ...access,
+    store,
+    queries,
+    drafts: new Map(),
+    fields: new Set(),
+    queue: Promise.resolve(),
+  };
 }
 
 /** The paths of the files whose typed text has not reached the server. */

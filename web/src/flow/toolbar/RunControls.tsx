@@ -5,7 +5,7 @@ import { Button } from "../../ui/Button";
 import { withCtrl } from "../../ui/format";
 import { StatusBadge } from "../labels";
 import { isActive, useCanvas, useRunState } from "../state/queries";
-import { cancelRun, startRun } from "../state/runs";
+import { startOrCancelRun } from "../state/runs";
 import { showResults, useWorkspace } from "../state/workspace";
 
 export function RunControls() {
@@ -23,7 +23,7 @@ export function RunControls() {
         icon={active ? Square : Play}
         title={active ? undefined : withCtrl("Shift+Enter")}
         disabled={!workspace.canRun || (empty && !active)}
-        onClick={() => (active ? cancelRun(workspace) : startRun(workspace))}
+        onClick={(event) => startOrCancelRun(workspace, event)}
       >
         {active ? "Cancel run" : "Run all"}
       </Button>

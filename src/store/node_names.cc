@@ -1,0 +1,74 @@
+#include "store/node_names.h"
+
+#include <span>
+
+#include "store/history.h"
+#include "store/output_links.h"
+
+namespace weir {
+namespace {
+
+void RefileNode(StateDatabase& database, const std::string& flow, const std::string& from,
+                const std::string& to) {
+  for (const char* sql : {"UPDATE pointers SET node = ? WHERE node = ? AND flow = ?",
+                          "UPDATE deliveries SET node = ? WHERE node = ? AND flow = ?",
+                          "UPDATE retries SET node = ? WHERE node = ? AND flow = ?",
+                          "UPDATE run_nodes SET node = ? WHERE node = ? AND "
+                          "(SELECT flow FROM runs WHERE id = run) = ?"}) {
+    database.Run(sql, to, from, flow);
+  }
+}
+
+// The id that the node of the first rename ends with.
+std::string FinalId(std::span<const NodeRename> renames) {
+  std::string id = renames[0].from;
+  for (const NodeRename& rename : renames) {
+    if (rename.from == id) id = rename.to;
+  }
+  return id;
+}
+
+}  // namespace
+
+bool HasPast(Store& store, const std::string& flow, const std::string& id) {
+  // '0' is the character after '/'.
+  return store.database()
+      .Query(
+          "SELECT 1 FROM pointers WHERE flow = ?1 "
+          "AND (node = ?2 OR node > ?2 || '/' AND node < ?2 || '0') UNION ALL "
+          "SELECT 1 FROM run_nodes JOIN runs ON id = run WHERE flow = ?1 "
+          "AND (node = ?2 OR node > ?2 || '/' AND node < ?2 || '0')",
+          flow, id)
+      .Next();
+}
+
+void MoveResults(Store& store, const std::string& flow, const NodeRename& rename) {
+  const std::string no_id = ".";
+  RefileNode(store.database(), flow, rename.to, no_id);
+  RefileNode(store.database(), flow, rename.from, rename.to);
+  RefileNode(store.database(), flow, no_id, rename.from);
+}
+
+void MoveOutputLinks(Store& store, const Track& track, const std::vector<NodeRename>& renames) {
+  const auto change_links = [&](const std::string& environment, bool adds) {
+    const auto results = store.CurrentResults({track.flow, environment});
+    OutputLinks links(store, track.flow);
+    for (size_t i = 0; i < renames.size(); ++i) {
+      const auto found = results.find(FinalId(std::span(renames).subspan(i)));
+      if (found == results.end()) continue;
+      // Asked before a link goes, since after that its file would have to be read through.
+      const bool is_intact = store.IsIntact(found->second);
+      if (adds && !is_intact) continue;
+      const NodeChange change = adds ? NodeChange{found->first, nullptr, &found->second}
+                                     : NodeChange{renames[i].from, &found->second, nullptr};
+      links.Claim(change);
+      links.Update(change);
+    }
+  };
+  for (const std::string& environment : ListEnvironments(store, track.flow))
+    change_links(environment, false);
+  change_links(track.environment, true);
+  store.objects().RecordVerified();
+}
+
+}  // namespace weir
