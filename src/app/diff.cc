@@ -80,7 +80,7 @@ class Differ {
     }
     others_ = open.store().CurrentResults({flow_.file.name, against_});
     if (!others_.empty()) return;
-    throw Error::NotFound(fmt::format("the flow has no results in '{}'", against_),
+    throw Error::NotFound(fmt::format("the flow has no results in '{}'{}", against_, Caveat()),
                           Suggest(against_, ListEnvironments(open.store(), flow_.file.name)));
   }
 
@@ -124,6 +124,8 @@ class Differ {
     throw Error(Error::Kind::kFailed,
                 {Diagnose(kNotFound, {}, std::move(message), std::move(hint))});
   }
+
+  const char* Caveat() const { return flow_.tenancy ? " that you may see" : ""; }
 
   // Where `other` has the output. A node's only output is the same one under any name.
   static std::optional<size_t> Counterpart(const Result& own, size_t output, const Result& other) {
@@ -172,10 +174,12 @@ class Differ {
     const Result& last = *kept_.Last(node);
     const Result* earlier = Earlier(node);
     if (earlier == nullptr && against_.empty()) {
-      ThrowMissing(fmt::format("'{}' has had only one result in {}", id, flow_.environment),
-                   "change it and run again, or compare with another environment");
+      ThrowMissing(
+          fmt::format("'{}' has had only one result in {}{}", id, flow_.environment, Caveat()),
+          "change it and run again, or compare with another environment");
     }
-    if (earlier == nullptr) ThrowMissing(fmt::format("'{}' has no result in {}", id, against_));
+    if (earlier == nullptr)
+      ThrowMissing(fmt::format("'{}' has no result in {}{}", id, against_, Caveat()));
     const std::string& name = last.outputs[output].name;
     const std::optional<size_t> other = Counterpart(last, output, *earlier);
     if (!other) ThrowMissing(fmt::format("{} has no output '{}'", EarlierName(node), name));

@@ -50,8 +50,8 @@ test("after a right is removed, Back shows no rows and an export does not downlo
 test("a flow's viewer sees neither the rows nor the errors that come from a hidden datasource", async ({
   team,
 }) => {
-  await team.upload("Pay", "bonus_2027", people);
-  const working = await team.addFlow("Reports", "working", "bonus_2027");
+  const bonus = await team.upload("Pay", "bonus_2027", people);
+  const working = await team.addFlow("Reports", "working", bonus);
   const failing = await team.addFlow("Reports", "failing", "bonus_2026");
   expect((await team.run(working.item)).status).toBe("ok");
   const failed = await team.run(failing.item);
@@ -59,7 +59,7 @@ test("a flow's viewer sees neither the rows nor the errors that come from a hidd
   await team.addUser("vic", { Reports: "view" });
 
   const vic = await team.open("vic", `/runs/${failed.id}`);
-  vic.refusals.add(403);
+  vic.refusals.add(403).add(404);
   await expect(vic.page.getByText("shown only to those who may read")).toBeVisible();
   await expect(vic.page.locator("body")).not.toContainText("bonus_2027");
   await vic.goTo(`/flows/${working.item}`);
@@ -84,9 +84,8 @@ test("a flow's History names the datasource and the rule that its run broke", as
 
   await app.runAll("Failed");
   await app.tab("History");
-  const last = app.results.getByRole("row").nth(1);
-  await expect(last).toContainText("Failed");
-  await expect(last).toContainText(/the datasource 'copied'.*at least 2/);
+  await expect(app.results.getByRole("button", { name: /^Run 2/ })).toContainText("Failed");
+  await expect(app.results).toContainText(/the datasource 'copied'.*at least 2/);
 });
 
 test("a new password lifts the lock on signing in", async ({ team }) => {
