@@ -194,6 +194,9 @@ void JudgeExpression(Probe& probe, const Rule& rule, bool knows_types) {
     // A refusal is about the text alone, and a failure may be about the columns.
     const std::string_view why = error.what();
     const auto says = [&](const char* part) { return why.find(part) != std::string_view::npos; };
+    // That bracket is the one that Breaking puts around the expression.
+    if (says("near \")\"") && rule.sql.find(')') == std::string::npos)
+      throw Error::Refused("syntax error at its end");
     const bool lacks_column = says("Referenced column") || says("does not have a column");
     if (error.kind() != Error::Kind::kFailed || (knows_types && !lacks_column)) throw;
     return;

@@ -16,6 +16,24 @@ test("a line break shows, and a chart keeps its labels and its choices", async (
   await expect(chart).toBeVisible();
 });
 
+test("a flow shows the datasource that it names, and saves a workbook with its extension", async ({
+  team,
+}) => {
+  await team.upload("Work", "counts", "n\n1\n");
+  const flow = await team.addFiles("flow", "Work", "Report", {
+    "flow.yaml": `nodes:
+  - {id: one, template: load_datasource, params: {datasource: Work/counts}}
+  - {id: out, template: export_xlsx, in: {source: one}, params: {destination: Q1.2024}}`,
+  });
+  await team.run(flow);
+  const app = await team.open("admin", `/flows/${flow}`);
+  await app.select("one");
+  await expect(app.field("Datasource").locator(":checked")).toHaveText("Work/counts");
+  await app.select("out");
+  await app.tab("Log");
+  expect((await app.download("Download exported data")).name).toBe("Q1.2024.xlsx");
+});
+
 test("the audit log is filtered by any part of a name, in any case", async ({ team }) => {
   await team.upload("Work", "Übersicht", "n\n1\n");
   const app = await team.open("admin", "/admin/audit");

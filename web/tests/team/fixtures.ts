@@ -130,20 +130,37 @@ export class Team {
     return { kind: "flow" as const, item: id, output: nodes[0]?.id };
   }
 
-  /** An extract of the table that `database` makes, as `items`. */
+  /** A flow or an extract with these files. */
+  async addFiles(
+    kind: "flow" | "extract",
+    folder: string,
+    name: string,
+    texts: Record<string, string>,
+  ) {
+    const body = { kind, folder: await this.folder(folder), name };
+    const { id: flow } = await answer(this.#api.POST("/api/workspace/flows", { body }));
+    for (const [path, text] of Object.entries(texts)) {
+      const { data } = await this.#api.GET("/api/files", { params: { query: { flow, path } } });
+      const files = [{ path, text, version: data?.version ?? "" }];
+      await answer(this.#api.PUT("/api/files", { params: { query: { flow } }, body: { files } }));
+    }
+    return flow;
+  }
+
+  /** An extract of the table that `database` makes, as `items`. `connection` is named shop. */
   async addExtract(folder: string, name: string, connection: string) {
-    const body = { kind: "extract" as const, folder: await this.folder(folder), name };
-    const { id } = await answer(this.#api.POST("/api/workspace/flows", { body }));
-    const granted = { params: { query: { id } }, body: { connections: [connection] } };
-    await answer(this.#api.PUT("/api/workspace/flow/connections", granted));
-    const query = { flow: id, path: "extract.toml" };
-    const { version } = await answer(this.#api.GET("/api/files", { params: { query } }));
-    const text = `[output]\non_drift = "fail"\n[[queries]]\nsource = "shop"\nfile = "items.sql"\ntable = "items"\n`;
-    const files = [
-      { path: query.path, text, version },
-      { path: "items.sql", text: 'SELECT * FROM "Shop items"', version: "" },
-    ];
-    await answer(this.#api.PUT("/api/files", { params: { query: { flow: id } }, body: { files } }));
+    const id = await this.addFiles("extract", folder, name, {
+      "extract.toml": `[output]
+on_drift = "fail"
+
+[[queries]]
+source = "shop"
+file = "items.sql"
+table = "items"`,
+      "items.sql": 'SELECT * FROM "Shop items"',
+    });
+    const request = { params: { query: { id } }, body: { connections: [connection] } };
+    await answer(this.#api.PUT("/api/workspace/flow/connections", request));
     return id;
   }
 

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
@@ -14,13 +15,17 @@ import { Facts } from "../layout/Facts";
 import { may } from "../rights";
 import { ScheduleSummary } from "../schedules/ScheduleButton";
 import { originLabels } from "./OriginFields";
-import { labelOf } from "./readOptions";
-import { ReplaceUploadDialog } from "./Upload";
+import { inFormWords, labelOf } from "./readOptions";
+import { readOptionsQuery, ReplaceUploadDialog } from "./Upload";
 import { isRefreshable, LastWrite, RefreshNow } from "./writes";
 
 export function About({ datasource, saved }: { datasource: Datasource; saved?: SavedView }) {
   const { item, origin, columns, last_run, written, rows } = datasource;
   const [replacing, setReplacing] = useState(false);
+  const offered = useQuery({ ...readOptionsQuery(origin.file ?? ""), enabled: !!origin.file }).data;
+  const notes = (last_run?.notes ?? []).map((note) =>
+    offered ? inFormWords(note, offered.options) : note,
+  );
   const canRun = may(item.rights, "run");
   return (
     <aside className="right-panel" aria-label="About" tabIndex={0}>
@@ -42,7 +47,7 @@ export function About({ datasource, saved }: { datasource: Datasource; saved?: S
         <OriginFacts origin={origin} />
       </Section>
       <Section title="Last write">
-        {last_run && <LastWrite run={last_run} canStop={canRun} />}
+        {last_run && <LastWrite run={{ ...last_run, notes }} canStop={canRun} />}
         {written && last_run?.status !== "ok" && (
           <Notice tone="neutral">
             Holds {plural(rows, "row")}, written {formatTime(written)}

@@ -6,6 +6,9 @@ import { useDebounced } from "../../ui/useDebounced";
 import { topName } from "../items/folders";
 import { datasourcesQuery, itemQuery } from "../queries";
 
+const idShape = /^[a-kmnp-z][a-kmnp-z2-9]{11}$/;
+
+/** `value` is an id if it was chosen here. A flow's text may also have a name, or `Folder/name`. */
 export function DatasourceSelect({ id, value, onChange }: DatasourceSelectProps) {
   const [text, setText] = useState("");
   const { data } = useQuery({
@@ -14,17 +17,19 @@ export function DatasourceSelect({ id, value, onChange }: DatasourceSelectProps)
   });
   const listed = data?.datasources ?? [];
   const isUnlisted = value !== "" && !listed.some((each) => each.id === value);
-  const unlisted = useQuery({ ...itemQuery(value), enabled: isUnlisted && data !== undefined });
+  const isId = idShape.test(value) && !listed.some(({ name }) => name.toLowerCase() === value);
+  const unlisted = useQuery({
+    ...itemQuery(value),
+    enabled: isUnlisted && isId && data !== undefined,
+  });
+  const unlistedName =
+    unlisted.data?.name ?? (unlisted.error ? "Deleted, or not shared with you" : "…");
   const tooMany = data !== undefined && data.total > listed.length;
   return (
     <div className="grow field">
       <select id={id} className="input" value={value} onChange={(e) => onChange(e.target.value)}>
         <option value="">Choose a datasource…</option>
-        {isUnlisted && (
-          <option value={value}>
-            {unlisted.data?.name ?? (unlisted.error ? "Deleted, or not shared with you" : "…")}
-          </option>
-        )}
+        {isUnlisted && <option value={value}>{isId ? unlistedName : value}</option>}
         {listed.map((each) => (
           <option key={each.id} value={each.id}>
             {each.name} ({each.path || topName})

@@ -13,7 +13,7 @@ import { ReadOptionField } from "./ReadOptionField";
 import { errorInFormWords, fromTyped, type OptionValues, toTyped } from "./readOptions";
 import { UploadPreview } from "./UploadPreview";
 
-const readOptionsQuery = (file: string) => ({
+export const readOptionsQuery = (file: string) => ({
   queryKey: ["read options", file],
   queryFn: () => body(server.GET("/api/workspace/upload/options", { params: { query: { file } } })),
   staleTime: Infinity,

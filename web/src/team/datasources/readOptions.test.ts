@@ -19,6 +19,8 @@ test.each([
   ["set header to true, or else to false", "set “Header” to Yes, or else to No"],
   ["if the header is further down, set skip", "if the header is further down, set “Skip”"],
   ["set its type in schema to VARCHAR", "set its type in “Schema” to VARCHAR"],
+  ["quote takes one character", "“Quote” takes one character"],
+  ["parameter 'skip' takes a number", "“Skip” takes a number"],
   ["set sheet or range", "set “Sheet” or “Range”"],
   ["skip_footer.csv has 'set skip to true'", "skip_footer.csv has 'set skip to true'"],
 ])("%s", (message, expected) => expect(inFormWords(message, options)).toBe(expected));

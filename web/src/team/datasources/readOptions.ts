@@ -39,7 +39,7 @@ export function fromTyped({ type }: ReadOption, typed: string): Value {
 export function inFormWords(message: string, options: ReadOption[]) {
   const names = new Set(options.map(({ name }) => name));
   // A name without an underscore, such as `header`, is also a plain word, so it needs a lead.
-  const lead = String.raw`\bset (?:sheet or )?|\btype in |\bcorrect the |^(?=schema:)|\bor (?=\w+ to )`;
+  const lead = String.raw`\bset (?:sheet or )?|\btype in |\bcorrect the |^(?=schema:|\w+ takes )|\bor (?=\w+ to )`;
   const parts = new RegExp(
     String.raw`\bparameter '(\w+)'|(?<!\w)'[^']*'|\bto (true|false)\b|(?<=${lead})(\w+)|\b(\w+_\w+)\b(?!\.\w)`,
     "g",
