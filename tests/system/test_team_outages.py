@@ -282,9 +282,12 @@ class TeamNeighbours(OutageTest):
         self.assertIn(f"GET http://{origin}/api/n.csv", proxy.asked)
         self.assertIn(f"CONNECT {origin}", proxy.asked)
         self.assertEqual(admin.rows("SELECT 1"), [["1"]])
-        inherited = [Path(f"/proc/{pid}/environ").read_text() for pid in self.server.workers()]
-        self.assertTrue(inherited)
-        self.assertNotIn("proxy", "".join(inherited))
+
+        def none_has_it():  # A new process has the server's variables until its program starts.
+            given = [Path(f"/proc/{pid}/environ").read_text() for pid in self.server.workers()]
+            return given and "proxy" not in "".join(given)
+
+        wait_until(none_has_it, "the workers that stay to be without the proxy")
 
     def test_lineage_marks_what_is_downstream_of_a_failure(self):
         admin = self.serve()

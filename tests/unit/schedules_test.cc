@@ -133,7 +133,7 @@ TEST_F(Schedules, AnothersChangeSwitchesItOffAndTheAuthorsOwnDoesNot) {
       [&](const Caller& by, const std::string& id) {
         Change(by, id, [&](ScriptContent& content) { content.target_folder = other; });
       },
-      [](const Caller& by, const std::string& id) { RestoreScript(by, id, 1); },
+      [](const Caller& by, const std::string& id) { RestoreScript(by, id, 1, false); },
       [&](const Caller& by, const std::string& id) { UpdateItem(by, id, {.folder = other}); },
       [&](const Caller& by, const std::string& id) {
         const std::string around = CreateFolder(Admin(), sales_, NewId(), "").item.id;

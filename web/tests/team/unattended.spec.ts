@@ -169,6 +169,9 @@ test("lineage leads from what is downstream of a failure to the failed run", asy
   await expect(card("last")).toContainText("Behind");
   await expect(card("Broken")).toContainText(/Failed(just now|\d+ min ago)/);
   await expect(app.link("The failed run of middle")).toHaveAttribute("href", `/runs/${id}`);
+  // Both scripts name it, and its rows are still the first one's.
+  await expect(app.input("First feeds middle")).toBeAttached();
+  await expect(app.input("Broken feeds middle")).toHaveCount(0);
   await inspect(app.page, "lineage-failure");
   await app.link("The failed run upstream of last").click();
   await expect(app.page.getByRole("main")).toContainText("No luck");

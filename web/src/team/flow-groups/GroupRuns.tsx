@@ -34,7 +34,7 @@ export function GroupRuns({ group: { item, last_run } }: { group: FlowGroup }) {
   }
   return (
     <div className="columns">
-      <div className="scroll sheet-page" tabIndex={0}>
+      <div className="scroll sheet-page group-run" tabIndex={0}>
         <LiveRun id={shown} />
       </div>
       <aside className="right-panel" aria-label="History">

@@ -1,3 +1,5 @@
+import "./run.css";
+
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { Link, useParams } from "react-router";
@@ -73,7 +75,7 @@ function RunFacts({ run, item }: RunDetails) {
   const { status, started, ended, slot, parent, datasource, rows, attempts } = run;
   const hasBegun = status !== "skipped" && status !== "waiting";
   return (
-    <section className="box field-pairs" aria-label="About the run">
+    <section className="box field-pairs run-facts" aria-label="About the run">
       <Facts
         facts={{
           [kinds[item.kind].label]: <ItemLink item={item} />,
