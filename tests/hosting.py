@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from servers import wait_until
+from servers import children_of, wait_until
 
 from project import environment
 
@@ -188,8 +188,7 @@ class TeamServer:
         return self.log_path.read_text()
 
     def workers(self):
-        tasks = Path(f"/proc/{self.process.pid}/task")
-        return [int(pid) for task in tasks.glob("*/children") for pid in task.read_text().split()]
+        return children_of(self.process.pid)
 
     def sign_in(self, name, password=PASSWORD):
         body = {"name": name, "password": password}

@@ -38,6 +38,20 @@ def wait_until(condition, what, seconds=60):
     return result
 
 
+def children_of(pid):
+    """Of all its threads, which come and go."""
+    while True:
+        try:
+            tasks = Path(f"/proc/{pid}/task")
+            names = os.listdir(tasks)
+            lists = [(tasks / name / "children").read_text() for name in names]
+            if set(names) <= set(os.listdir(tasks)):
+                return sorted({int(child) for text in lists for child in text.split()})
+        except (FileNotFoundError, ProcessLookupError):
+            if not is_running(pid):
+                return []
+
+
 def is_running(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"

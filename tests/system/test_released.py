@@ -106,6 +106,14 @@ class ReleasedTeam(TeamTest):
         unpack(self.folder, "team")
         self.check("team")
 
+    def test_a_datasource_stops_naming_a_script_of_another_folder(self):
+        for name, description in [("Sales", "Written by the SQL script 'total'."), ("Private", "")]:
+            unpack(self.folder / name, "team")
+            move = f"UPDATE items SET folder = (SELECT id FROM items WHERE name = '{name}')"
+            run_sqlite(self.folder / name / "team/weir.db", move + " WHERE kind = 'script'")
+            found = self.serve(data=f"{name}/team").get("workspace/search", text="totals")
+            self.assertEqual(found["items"][0]["description"], description)
+
     def test_a_backups_connections_keep_their_tls(self):
         unpack(self.folder, ".").weir("restore", "team-backup.zip", "--data", "restored")
         self.check("restored")

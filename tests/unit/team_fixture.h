@@ -32,11 +32,12 @@ class TeamTest : public testing::Test {
   }
   Caller Admin() const { return {*team_, admin_}; }
   Datasource UploadCsv(const std::string& name, const std::string& text) const {
-    return UploadDatasource(
-        Admin(),
-        {{.folder = sales_, .name = name}, "rows.csv", true, Value::Map(), [&](const File& file) {
-           file.Write(text);
-         }});
+    return UploadDatasource(Admin(), {{.folder = sales_, .name = name},
+                                      "rows.csv",
+                                      true,
+                                      Value::Map(),
+                                      "",
+                                      [&](const File& file) { file.Write(text); }});
   }
 
   std::string folder_ = NewTemporaryPath();

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/sources.h"
 #include "store/readable_files.h"
+#include "workspace/datasources.h"
 
 namespace weir {
 namespace {
@@ -32,6 +33,22 @@ void AssumeSourcesOf(Team& team, StateDatabase& records, const Item& flow) {
               Join({sources.begin(), sources.end()}, "\n"), flow.id);
 }
 
+// Such a description was not typed by anyone, and tells the datasource's readers of another folder.
+void ForgetWritersNames(StateDatabase& records) {
+  std::vector<Item> described;
+  SearchItems(records, "datasource", "Written by the SQL script",
+              [&](Item item, bool) { described.push_back(std::move(item)); });
+  for (Item& item : described) {
+    const bool is_automatic = item.description.starts_with("Written by the SQL script '") &&
+                              item.description.ends_with("'.");
+    const Origin origin = FindDatasource(records, item.id).value().origin;
+    if (!is_automatic || FindItem(records, origin.item).value_or(Item()).folder == item.folder)
+      continue;
+    item.description.clear();
+    PutItem(records, item);
+  }
+}
+
 }  // namespace
 
 void AssumeSourcesOfFormat1(Team& team) {
@@ -44,6 +61,7 @@ void AssumeSourcesOfFormat1(Team& team) {
   records->Run(
       "UPDATE runs SET sources = (SELECT origin_item FROM datasources WHERE item = runs.item) "
       "WHERE status = 'failed' AND item IN (SELECT item FROM datasources)");
+  ForgetWritersNames(*records);
   std::vector<Item> flows;
   for (const char* kind : {"flow", "extract"})
     SearchItems(*records, kind, "", [&](Item item, bool) { flows.push_back(std::move(item)); });
