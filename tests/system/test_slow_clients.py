@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from hosting import ENDLESS, TeamTest
-from servers import is_running, make_certificate, wait_until
+from servers import children_of, is_running, make_certificate, wait_until
 from serving import ServerTest
 
 SLOW_PLACES = 16
@@ -31,10 +31,9 @@ def send(test, port, content):
 def busy_worker(server):
     def find():
         try:
-            tasks = Path(f"/proc/{server.process.pid}/task").glob("*/children")
-            workers = [int(pid) for task in tasks for pid in task.read_text().split()]
+            workers = children_of(server.process.pid)
             stats = {pid: Path(f"/proc/{pid}/stat").read_text().split() for pid in workers}
-        except OSError:  # A thread or a worker has just ended.
+        except OSError:  # A worker has just ended.
             return []
         return [pid for pid, stat in stats.items() if int(stat[13]) > 100]
 
@@ -103,6 +102,14 @@ class TeamClients(TeamTest):
             client.close()
             wait_until(lambda worker=worker: not is_running(worker), "the query to end", 20)
             self.assertEqual(admin.rows("SELECT 1"), [["1"]])
+
+    def test_large_bodies_cross_tls_whole_in_both_directions(self):
+        certificate, key = make_certificate(self.folder)
+        trust = ssl.create_default_context(cafile=certificate)
+        admin = self.serve("--tls-cert", certificate, "--tls-key", key, tls=trust)
+        rows = "text\n" + "".join(f"row {number:040}\n" for number in range(400_000))
+        admin.upload("root", "big", rows)
+        self.assertTrue(admin.download(admin.export("FROM big")).endswith(rows.encode()))
 
 
 class PersonalClients(ServerTest):
