@@ -150,3 +150,12 @@ test("a damaged store is reported, and leaves the text's own help", limit, async
   assert.match(editor.diagnostics[0].message, /state\.db/);
   assert.deepEqual(labels(await editor.complete(`${head}FROM {{ ‸`)), ["source", "minimum"]);
 });
+
+test("a misspelt column is changed to the input's nearest one", limit, async (t) => {
+  const { editor } = await editShop(t, "nodes/paid.sql");
+  await editor.type(`${head}SELECT order_date FROM {{ source }};\n`);
+  const [action] = await editor.actions(editor.diagnostics[0].range);
+  await editor.apply(action);
+  assert.equal(editor.text, `${head}SELECT "Order Date" FROM {{ source }};\n`);
+  assert.deepEqual(editor.diagnostics, []);
+});

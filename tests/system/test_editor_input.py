@@ -22,8 +22,8 @@ nodes:
   - in: {t: a} # after a dash
     id: c
 """
-TIMES = """SELECT unnest(['2025-02-28 23:59:59', '2025-03-01', '2025-03-01 23:59:59.5', '2025-03-02',
-  NULL]::TIMESTAMP[]) AS plain, plain::TIMESTAMPTZ AS zoned"""
+TIMES = """SELECT unnest(['2025-02-28 23:59:59', '2025-03-01', '2025-03-01 23:59:59.5',
+  '2025-03-02', NULL]::TIMESTAMP[]) AS plain, plain::TIMESTAMPTZ AS zoned"""
 
 
 class EditorInputTest(ServerTest):

@@ -66,6 +66,19 @@ test("Diff offers the other environments, and names no command", async ({ app, p
   await expect(app.results).toContainText("Run the node to compute it.");
 });
 
+test("a date in a filter finds all of that day's timestamps", async ({ app, page, project }) => {
+  project.write(files);
+  project.weir("run", "--keep", "all");
+  await app.open();
+  await app.select("numbers");
+  await app.results.getByRole("button", { name: "Filter", exact: true }).click();
+  await app.results.getByLabel("Column", { exact: true }).selectOption("seen");
+  await app.results.getByLabel("Operator").selectOption("=");
+  await app.results.getByLabel("Value").fill("2025-03-01");
+  await page.keyboard.press("Enter");
+  await expect(app.results).toContainText("11 of 25 rows");
+});
+
 test("results follow a rename, and do not pass to a new node", async ({ app, page, project }) => {
   project.write({ "flow.yaml": "nodes:\n  - id: first\n", "nodes/first.sql": "SELECT 7 AS n" });
   project.weir("run", "--keep", "all");

@@ -86,7 +86,11 @@ class Painter {
       node.inputs.push_back({port, SourceOf(entry["in"][port].text)});
     for (const std::string& name : OutputsOf(node.id))
       node.outputs.push_back(PaintOutput(node.id, name));
-    const auto error = std::ranges::find(node.problems, Severity::kError, &Diagnostic::severity);
+    // What this user may not read or connect to is no fault of the node.
+    const auto error = std::ranges::find_if(node.problems, [&](const Diagnostic& problem) {
+      return problem.severity == Severity::kError &&
+             !(node.is_withheld && IsOneOf(problem.code, "unknown-datasource unknown-connection"));
+    });
     if (error != node.problems.end())
       Standing{Badge::kInvalid, error->message, "", node.is_withheld}.ApplyTo(node);
     return node;

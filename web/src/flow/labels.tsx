@@ -41,6 +41,9 @@ export type Status = keyof typeof statuses;
 export const statusOf = (node: FlowNode): Status =>
   node.blocked_by ? "blocked" : node.withheld && node.state === "new" ? "withheld" : node.state;
 
+export const whyWithheld =
+  "Its result is withheld: it is shown only to those who may read all that it was computed from.";
+
 export const statusText = (status: Status) => statuses[status].children;
 
 /** The state of a node, or how a node or a run ended. */

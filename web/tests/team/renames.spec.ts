@@ -29,7 +29,7 @@ test("a datasource follows its node's rename, whose rows a viewer still cannot s
 
   const vic = await team.open("vic", `/flows/${item}`);
   await vic.select("all");
-  await expect(vic.node("all")).toContainText("Withheld");
+  for (const id of ["load", "all"]) await expect(vic.node(id)).toContainText("Withheld");
   await expect(vic.results).toContainText("You cannot see these rows");
 });
 

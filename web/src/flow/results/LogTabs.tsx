@@ -2,10 +2,10 @@ import { Boxes, Download, EyeOff, ScrollText, ShieldCheck } from "lucide-react";
 
 import type { FlowNode } from "../../api/types";
 import { EmptyState } from "../../ui/EmptyState";
-import { capitalize, formatDuration, formatTime } from "../../ui/format";
+import { formatDuration, formatTime } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
-import { StatusBadge } from "../labels";
+import { StatusBadge, whyWithheld } from "../labels";
 import { languageOf } from "../languages";
 import { useNodeLog } from "../state/queries";
 import { editCode, useApi, useWorkspace } from "../state/workspace";
@@ -70,7 +70,7 @@ function Tests({ node }: { node: FlowNode }) {
   if (node.withheld)
     return (
       <EmptyState icon={EyeOff} title="You cannot see its tests">
-        {capitalize(node.reason)}.
+        {whyWithheld}
       </EmptyState>
     );
   if (!report) return <NotRun node={node} />;

@@ -8,7 +8,7 @@ import { plainView, type RowSource } from "../../rows/source";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
-import { capitalize } from "../../ui/format";
+import { whyWithheld } from "../labels";
 import { useCannotRun } from "../state/queries";
 import { startRun } from "../state/runs";
 import { showResults, useApi, useWorkspace } from "../state/workspace";
@@ -44,7 +44,7 @@ export function OutputTabs({ node, tab }: { node: FlowNode; tab: Tab }) {
   if (output?.version === undefined && node.withheld) {
     return (
       <EmptyState icon={EyeOff} title="You cannot see these rows">
-        {capitalize(node.reason)}.
+        {whyWithheld}
       </EmptyState>
     );
   }
