@@ -2109,7 +2109,7 @@ components:
         state:
           enum: [valid, stale, new, broken, failed, invalid]
           description: '`broken` when a dry run finds an error in its SQL; `failed` in its last run, with the code that it has now; `invalid` when it has an error'
-        withheld: {type: boolean, description: 'It is `new` only to this user, who may not see its result'}
+        withheld: {type: boolean, description: 'It has a result that this user may not see'}
         blocked_by: {type: string, description: The failed node that keeps this stale or new one from running}
         reason: {type: string}
         problems: *problems

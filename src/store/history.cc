@@ -1,5 +1,7 @@
 #include "store/history.h"
 
+#include <nlohmann/json.hpp>
+
 #include "base/text.h"
 #include "store/outbox.h"
 
@@ -13,14 +15,40 @@ RunRecord ReadRun(const Cursor& row) {
           row.Integer(4),
           row.Text(5),
           row.Text(6),
-          {}};
+          {},
+          {},
+          row.Text(7)};
+}
+
+// Leaves how the node ended, and the file that it exported, which is shared on purpose.
+RunNodeRecord ShownNode(const Store& store, RunNodeRecord node) {
+  using Json = nlohmann::ordered_json;
+  if (store.MayRead(node.sources)) return node;
+  const Json whole = Json::parse(node.report);
+  const Json note = {{"level", "info"},
+                     {"message", std::string("What it said is withheld: ") + kWithheld}};
+  Json shown = {{"id", whole.at("id")},
+                {"status", whole.at("status")},
+                {"outputs", Json::array()},
+                {"tests", Json::array()},
+                {"messages", Json::array({note})},
+                {"milliseconds", whole.at("milliseconds")}};
+  if (whole.value("exported", "").starts_with("exports/")) shown["exported"] = whole["exported"];
+  return {shown.dump(), "", node.node, node.sources};
+}
+
+// Its counts come first in a summary, and then causes and destinations.
+void WithholdCauses(const Store& store, RunRecord& run) {
+  if (store.MayRead(run.sources)) return;
+  run.summary = run.summary.substr(0, run.summary.find(';'));
+  run.undelivered.clear();
 }
 
 void AddNodes(StateDatabase& database, int64_t id, const RunRecord& run) {
   int64_t position = 0;
   for (const RunNodeRecord& node : run.nodes) {
-    database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?)", id, position++, node.report,
-                 node.sql, node.node);
+    database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?, ?)", id, position++, node.report,
+                 node.sql, node.node, node.sources);
   }
 }
 
@@ -38,8 +66,9 @@ void NoteUndelivered(Store& store, RunRecord& run) {
 
 int64_t AddRun(Store& store, const RunRecord& run) {
   StateDatabase& database = store.database();
-  database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)", run.track.flow,
-               run.track.environment, run.started, run.milliseconds, run.status, run.summary);
+  database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", run.track.flow,
+               run.track.environment, run.started, run.milliseconds, run.status, run.summary,
+               run.sources);
   const int64_t id = database.LastId();
   AddNodes(database, id, run);
   return id;
@@ -53,9 +82,11 @@ void UpdateRun(Store& store, const RunRecord& run) {
   AddNodes(database, run.id, run);
 }
 
-void MarkRunFailed(Store& store, int64_t id, const std::string& cause) {
+void MarkRunFailed(Store& store, int64_t id, const std::string& cause, const std::string& sources) {
   store.database().Run(
-      "UPDATE runs SET status = 'failed', summary = summary || '; ' || ? WHERE id = ?", cause, id);
+      "UPDATE runs SET status = 'failed', summary = summary || '; ' || ?, "
+      "sources = trim(sources || ' ' || ?) WHERE id = ?",
+      cause, sources, id);
 }
 
 std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t limit) {
@@ -67,6 +98,7 @@ std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t l
       !store.database().Query("SELECT 1 FROM runs WHERE id > ?", runs[0].id).Next()) {
     runs.erase(runs.begin());
   }
+  for (RunRecord& run : runs) WithholdCauses(store, run);
   return runs;
 }
 
@@ -75,21 +107,24 @@ std::optional<RunRecord> FindRun(Store& store, int64_t id) {
   if (!row.Next()) return std::nullopt;
   RunRecord run = ReadRun(row);
   NoteUndelivered(store, run);
+  WithholdCauses(store, run);
   Cursor node = store.database().Query(
-      "SELECT report, sql FROM run_nodes WHERE run = ? ORDER BY position", id);
-  while (node.Next()) run.nodes.push_back({node.Text(0), node.Text(1)});
+      "SELECT report, sql, sources FROM run_nodes WHERE run = ? ORDER BY position", id);
+  while (node.Next())
+    run.nodes.push_back(ShownNode(store, {node.Text(0), node.Text(1), "", node.Text(2)}));
   return run;
 }
 
 std::optional<RunRecord> FindLastAttempt(Store& store, const Track& track,
                                          const std::string& node) {
   Cursor row = store.database().Query(
-      "SELECT r.*, report, sql FROM run_nodes JOIN runs r ON id = run "
+      "SELECT r.*, report, sql, n.sources FROM run_nodes n JOIN runs r ON id = run "
       "WHERE node = ? AND flow = ? AND environment = ? ORDER BY run DESC LIMIT 1",
       node, track.flow, track.environment);
   if (!row.Next()) return std::nullopt;
   RunRecord run = ReadRun(row);
-  run.nodes.push_back({row.Text(7), row.Text(8), node});
+  WithholdCauses(store, run);
+  run.nodes.push_back(ShownNode(store, {row.Text(8), row.Text(9), node, row.Text(10)}));
   return run;
 }
 

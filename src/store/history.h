@@ -8,10 +8,14 @@
 
 namespace weir {
 
+constexpr const char* kWithheld =
+    "it is shown only to those who may read all that it was computed from";
+
 struct RunNodeRecord {
   std::string report;  // JSON, as `weir run --json` prints a node.
   std::string sql;
-  std::string node;  // Empty when it was blocked with nothing to say.
+  std::string node;     // Empty when it was blocked with nothing to say.
+  std::string sources;  // As those of a result.
 };
 
 struct RunRecord {
@@ -23,13 +27,16 @@ struct RunRecord {
   std::string summary;
   std::vector<RunNodeRecord> nodes;      // Those that were not simply reused.
   std::vector<std::string> undelivered;  // With any, it is not ok.
+  std::string sources;                   // Of all its nodes, and of where it delivers.
 };
 
 // Part of the caller's transaction. Returns the run's id.
 int64_t AddRun(Store& store, const RunRecord& run);
 // Part of the caller's transaction. Replaces all but its start.
 void UpdateRun(Store& store, const RunRecord& run);
-void MarkRunFailed(Store& store, int64_t id, const std::string& cause);
+// `sources` are those that the cause tells of, besides the run's own.
+void MarkRunFailed(Store& store, int64_t id, const std::string& cause,
+                   const std::string& sources = {});
 
 // Newest first, in every environment, without their nodes, and without one that is still at work.
 std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t limit);

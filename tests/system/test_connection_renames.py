@@ -46,6 +46,13 @@ def spelt(files, name):
 
 
 class ConnectionRenameTest(TeamTest):
+    def test_a_name_that_a_flow_would_take_for_a_variable_is_refused(self):
+        admin = self.serve()
+        shop = admin.connection("root", "shop", type="postgres", url="postgres://localhost/shop")
+        admin.flow("root", "flow", {}, connections=[shop])
+        change = {"name": "{{ var.shop }}"}
+        self.refused(400, "variable", admin.call, "PATCH", "workspace/item", change, id=shop)
+
     def test_every_reference_follows_and_nothing_else_changes(self):
         admin = self.serve()
         folder = admin.folder("Shop")

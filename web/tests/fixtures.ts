@@ -1,6 +1,6 @@
 import { test as base, expect, type Page, type Request } from "@playwright/test";
 
-import { breachOfContract } from "./contract";
+import { breachOfContract, isBlindWrite } from "./contract";
 import { Project } from "./project";
 
 export { expect };
@@ -34,6 +34,11 @@ export class App {
       const { origin, protocol } = new URL(request.url());
       if (!this.origins.has(origin) && protocol !== "data:") {
         this.complaints.push(`left the origin: ${request.url()}`);
+      }
+    });
+    page.on("request", (request) => {
+      if (isBlindWrite(request.method().toLowerCase(), new URL(request.url()))) {
+        this.complaints.push(`no version was sent: ${request.method()} ${request.url()}`);
       }
     });
     page.on("requestfinished", (request) => this.#checks.push(this.#check(request)));

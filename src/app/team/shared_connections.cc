@@ -190,6 +190,11 @@ void CheckConnectionNames(const Desk& desk, const std::string& flow) {
     return a.kind == b.kind && SameWord(a.name, b.name) && a.kind == "connection";
   });
   if (twin != used.end()) throw Error::Conflict("a flow would have two connections of one name");
+  for (const Item& item : used) {
+    if (item.kind == "connection" && item.name.find("{{") != std::string::npos &&
+        FindItem(desk.records(), flow).value().kind == "flow")
+      throw Error::Refused("a flow would take the {{ in a connection's name for a variable");
+  }
 }
 
 std::vector<SharedConnection> ListSharedConnections(const Caller& caller) {

@@ -46,7 +46,7 @@ std::pair<Item, ConnectionEntry> RequireDatabase(const Desk& desk, const std::st
 // Format 1 took a connection without `tls` to prefer it. This writes that down, so that the
 // stricter default stops no schedule.
 void MigrateConnections(Workspace& workspace);
-// A flow names its connections, so no two may have one name.
+// A flow names its connections, so no two may have one name, and none may look like a variable.
 void CheckConnectionNames(const Desk& desk, const std::string& flow);
 
 }  // namespace weir
