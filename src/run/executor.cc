@@ -281,7 +281,8 @@ class Executor {
         result.outputs.push_back(ClusterOutput(open_, node, i, attempt.in_cluster->tasks[i], task));
         continue;
       }
-      open_.store().objects().Stage(task.digest, attempt.job.tasks[i].path);
+      open_.store().objects().Stage(task.digest, attempt.job.tasks[i].path,
+                                    open_.flow().tenancy != nullptr);
       Output& output =
           result.outputs.emplace_back(Output{nodes_[node].outputs()[i], "", task.digest,
                                              task.schema, static_cast<int64_t>(task.rows)});

@@ -62,6 +62,21 @@ void NoteUndelivered(Store& store, RunRecord& run) {
   run.summary += "; still to deliver: " + Join(run.undelivered, ", ");
 }
 
+std::optional<RunRecord> FindLastRecord(Store& store, const Track& track, const std::string& node,
+                                        bool only_success) {
+  Cursor row = store.database().Query(
+      "SELECT r.*, report, sql, n.sources FROM run_nodes n JOIN runs r ON id = run "
+      "WHERE node = ? AND flow = ? AND environment = ? AND "
+      "(NOT ? OR json_extract(report, '$.status') NOT IN ('failed', 'blocked')) "
+      "ORDER BY run DESC LIMIT 1",
+      node, track.flow, track.environment, int64_t{only_success});
+  if (!row.Next()) return std::nullopt;
+  RunRecord run = ReadRun(row);
+  WithholdCauses(store, run);
+  run.nodes.push_back(ShownNode(store, {row.Text(8), row.Text(9), node, row.Text(10)}));
+  return run;
+}
+
 }  // namespace
 
 int64_t AddRun(Store& store, const RunRecord& run) {
@@ -117,15 +132,19 @@ std::optional<RunRecord> FindRun(Store& store, int64_t id) {
 
 std::optional<RunRecord> FindLastAttempt(Store& store, const Track& track,
                                          const std::string& node) {
-  Cursor row = store.database().Query(
-      "SELECT r.*, report, sql, n.sources FROM run_nodes n JOIN runs r ON id = run "
-      "WHERE node = ? AND flow = ? AND environment = ? ORDER BY run DESC LIMIT 1",
-      node, track.flow, track.environment);
-  if (!row.Next()) return std::nullopt;
-  RunRecord run = ReadRun(row);
-  WithholdCauses(store, run);
-  run.nodes.push_back(ShownNode(store, {row.Text(8), row.Text(9), node, row.Text(10)}));
-  return run;
+  return FindLastRecord(store, track, node, false);
+}
+
+std::optional<RunRecord> FindLastSuccess(Store& store, const Track& track,
+                                         const std::string& node) {
+  return FindLastRecord(store, track, node, true);
+}
+
+bool HasLaterRun(Store& store, const RunRecord& run) {
+  return store.database()
+      .Query("SELECT 1 FROM runs WHERE id > ? AND flow = ? AND environment = ?", run.id,
+             run.track.flow, run.track.environment)
+      .Next();
 }
 
 void ForgetRunsBefore(Store& store, int64_t time) {

@@ -43,6 +43,9 @@ std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t l
 std::optional<RunRecord> FindRun(Store& store, int64_t id);
 // The last run that computed the node or failed at it, with only that node.
 std::optional<RunRecord> FindLastAttempt(Store& store, const Track& track, const std::string& node);
+// Likewise, of the runs that computed it.
+std::optional<RunRecord> FindLastSuccess(Store& store, const Track& track, const std::string& node);
+bool HasLaterRun(Store& store, const RunRecord& run);
 // Leaves the last run of each flow and environment.
 void ForgetRunsBefore(Store& store, int64_t time);
 

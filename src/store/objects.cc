@@ -37,8 +37,9 @@ std::string Objects::NewStagingPath() {
   return fmt::format("{}/{}.parquet", staging_, ++staging_paths_);
 }
 
-void Objects::Stage(const std::string& name, const std::string& path) {
-  if (IsIntact(name)) {
+void Objects::Stage(const std::string& name, const std::string& path, bool keeps_copy) {
+  const bool is_there = IsIntact(name);
+  if (staged_.contains(name) || (is_there && !keeps_copy)) {
     RemoveTree(path);
   } else {
     staged_[name] = path;
@@ -50,7 +51,7 @@ void Objects::Install(const std::vector<std::string>& names) {
   std::vector<std::string> paths;
   for (const std::string& name : names) {
     auto staged = staged_.extract(name);
-    if (staged.empty()) continue;
+    if (staged.empty() || intact_.contains(name)) continue;
     chmod(staged.mapped().c_str(), 0444);  // A courtesy; IsIntact is the protection.
     installed.push_back(name);
     paths.push_back(std::move(staged.mapped()));

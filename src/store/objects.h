@@ -24,7 +24,9 @@ class Objects {
   const std::string& staging_folder() const { return staging_; }
   std::string NewStagingPath();
   // Takes over a file in the staging folder whose digest is `name`.
-  void Stage(const std::string& name, const std::string& path);
+  // With `keeps_copy`, PathOf is that file until Install even if the store has the object already,
+  // since a confined worker may not be let into the stored one.
+  void Stage(const std::string& name, const std::string& path, bool keeps_copy);
   // Makes these objects durable under their names, where they are staged.
   void Install(const std::vector<std::string>& names);
 

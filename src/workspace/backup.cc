@@ -223,6 +223,9 @@ Archived RestoreBackup(const std::string& path, const std::string& data_folder) 
   }
   std::vector<std::string> files = Glob(unpacked, "**");
   for (std::string& file : files) file = JoinPath(unpacked, file);
+  // An extract's generations are pruned by their times, and by their numbers where those are equal.
+  const auto now = std::filesystem::file_time_type::clock::now();
+  for (const std::string& file : files) std::filesystem::last_write_time(file, now);
   Sync(files);
   // The database goes last: without it no server starts on the folder.
   for (const std::string& name : ListFolder(unpacked)) {

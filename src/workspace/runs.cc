@@ -57,6 +57,17 @@ std::optional<WorkspaceRun> LastSuccessOf(StateDatabase& records, const std::str
       .First(ReadRun);
 }
 
+std::optional<WorkspaceRun> LastRunIn(StateDatabase& records, const std::string& item,
+                                      const std::string& environment, bool only_success) {
+  return records
+      .Query(
+          "SELECT * FROM runs WHERE item = ? AND environment = ? AND node = '' AND "
+          "(status = 'ok' OR status <> 'skipped' AND NOT ?) ORDER BY started DESC, number DESC "
+          "LIMIT 1",
+          item, environment, only_success)
+      .First(ReadRun);
+}
+
 std::vector<WorkspaceRun> UnfinishedRuns(StateDatabase& records) {
   return records.Query("SELECT * FROM runs WHERE ended = 0 ORDER BY number").All(ReadRun);
 }

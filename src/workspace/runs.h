@@ -42,6 +42,9 @@ std::optional<WorkspaceRun> FindWorkspaceRun(StateDatabase& records, const std::
 std::optional<WorkspaceRun> LastRunOf(StateDatabase& records, const std::string& item);
 // Of the whole item.
 std::optional<WorkspaceRun> LastSuccessOf(StateDatabase& records, const std::string& item);
+// Of a whole flow or extract, in one environment. With `only_success`, the last that succeeded.
+std::optional<WorkspaceRun> LastRunIn(StateDatabase& records, const std::string& item,
+                                      const std::string& environment, bool only_success);
 std::vector<WorkspaceRun> UnfinishedRuns(StateDatabase& records);
 std::vector<WorkspaceRun> UnfinishedRunsOf(StateDatabase& records, const std::string& item);
 std::vector<WorkspaceRun> CellsOf(StateDatabase& records, const std::string& run);

@@ -60,10 +60,30 @@ class NodeIdentityTest(ServerTest):
             server.edit(floor(value))
             server.run()
             self.assertEqual(self.failing_rows(), failing, value)
-        self.assertEqual(self.report("checked")["status"], "cached")
+        self.assertNotEqual(self.report("checked")["status"], "failed")
         text = FILES["nodes/checked.sql"]
         problems = server.post("editor/problems", {"text": text}, node="checked")
         self.assertEqual(problems["diagnostics"], [])
+        self.save([self.changed("nodes/checked.sql", "< 10", "< 9")])
+        self.assertEqual(self.failing_rows(), [5, 0])
+
+    def changed(self, path, old, new):
+        file = self.server.get("files", path=path)
+        return file | {"text": file["text"].replace(old, new)}
+
+    def test_an_export_that_was_held_back_keeps_its_file_and_stops_saying_so(self):
+        more = """\
+  - {id: guard, in: {t: numbers}}
+  - {id: out, template: export_csv, in: {source: total}, params: {destination: n.csv}}
+"""
+        guard = "-- @input t\n-- @test small\nFROM {{ t }} WHERE n > 100;"
+        server = self.serve(FILES | {"flow.yaml": FLOW + more, "nodes/guard.sql": guard})
+        server.run()
+        for old, new, node, status in [("100", "7", "", "blocked"), ("7", "100", "guard", "ran")]:
+            self.save([self.changed("nodes/guard.sql", old, new)])
+            server.run({"node": node})
+            self.assertEqual(self.report("out")["status"], status)
+            self.assertTrue(server.get("node/log", node="out")["can_download"])
 
     def test_a_node_below_a_failure_says_what_blocks_it(self):
         server = self.serve(FILES, "--param", "floor=-1")

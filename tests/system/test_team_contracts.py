@@ -58,6 +58,7 @@ RULES = [
 
 # Each rule, and why no rows could keep it; None when some could.
 JUDGED = [
+    ("sql", {"sql": "sum(id) > 0"}, "aggregate"),
     ("sql", {"sql": "id >"}, "syntax error"),
     ("sql", {"sql": "coming >"}, "syntax error"),
     ("sql", {"sql": "id + 1"}, "not true or false"),

@@ -117,7 +117,7 @@ class TeamData(TeamTest):
         admin.put("workspace/flow/connections", granted, id=flow)
         self.assertIn("Connect", str(ada.run_flow(flow)))
         self.assertEqual(admin.run_flow(flow)["status"], "ok")
-        self.assertEqual(ada.post("results/rows", {}, flow=flow, node="t")["total"], 2)
+        self.refused(403, "withheld", ada.post, "results/rows", {}, flow=flow, node="t")
 
     def test_a_flow_reaches_nothing_else_of_the_server(self):
         admin = self.serve(PLANTED="planted-value")

@@ -2,7 +2,7 @@
 
 from hosting import TeamTest
 
-from project import run_sqlite
+from project import Project, run_sqlite
 
 EXTRACT = {
     "extract.toml": '[[queries]]\nsource = "shop"\nfile = "t.sql"\ntable = "items"\n',
@@ -94,3 +94,45 @@ class Refreshes(TeamTest):
             "It ran in prod, so it did not write 1 datasource that only a run in dev writes.",
             run["notes"],
         )
+
+    def test_lineage_judges_a_datasource_by_the_runs_in_its_own_environment(self):
+        def states():
+            nodes = self.admin.get("workspace/lineage")["nodes"]
+            return [
+                {it["item"]["name"]: it.get("freshness") for it in nodes}[name]
+                for name in ("flow", "kept")
+            ]
+
+        def run(env, sql):
+            self.change(sql)
+            self.admin.wait(self.admin.post("workspace/run", id=self.item, env=env))
+
+        self.start("flow", output="last")
+        run("prod", "ALTER TABLE items RENAME TO gone")
+        self.assertEqual(states(), ["fresh", "fresh"])
+        run("dev", "")
+        run("prod", "ALTER TABLE gone RENAME TO items")
+        self.assertEqual(states(), ["failed", "behind"])
+
+    def test_a_refresh_of_an_extracts_datasource_is_refused_without_connect(self):
+        kept = self.start("extract", table="items")
+        self.refused(403, "Connect", self.user("ed", self.here, "edit").write, kept)
+
+    def test_a_script_that_takes_a_datasource_over_switches_its_schedule_off(self):
+        kept = self.start("flow", output="last")
+        self.admin.schedule(kept, "@yearly")
+        ed = self.user("ed", self.here, "edit")
+        self.assertEqual(ed.write(ed.script(self.here, "s", "SELECT 1", "kept"))["status"], "ok")
+        [off] = self.admin.get("workspace/notices")["switched_off"]
+        self.assertEqual(off["switched_off"], "ed had a script take over the datasource")
+
+    def test_the_first_refresh_after_a_restore_keeps_the_generation_that_it_replaces(self):
+        self.start("extract", table="items")
+        for _ in range(3):
+            self.admin.write(self.item)
+        project = Project(self.folder)
+        project.weir("backup", "all.zip", "--data", "data")
+        project.weir("restore", "all.zip", "--data", "restored")
+        self.serve(data="restored").write(self.item)
+        kept = self.admin.get("workspace/extract/generations", id=self.item)["kept"]
+        self.assertEqual([it["generation"] for it in kept], [4, 3, 2])

@@ -185,6 +185,21 @@ class FlowResults(TeamTest):
         self.assertEqual(self.admin.run_flow(flow)["status"], "ok")
         self.assertEqual(self.rows("warned"), [["1", "secret"]])
 
+    def test_nobody_keeps_or_refreshes_an_output_whose_sources_they_may_not_read(self):
+        def keep(user, output):
+            return user.datasource(self.open, output, kind="flow", item=self.flow, output=output)
+
+        self.refused(403, "View on each datasource", keep, self.ann, "copy")
+        self.refused(404, "no node", keep, self.admin, "not_yet")
+        keep(self.ann, "own")
+        self.refused(403, "View on each datasource", self.ann.write, keep(self.admin, "total"))
+
+    def test_a_run_may_compute_the_same_rows_as_a_withheld_result(self):
+        self.admin.call("DELETE", "workspace/item", id=self.salaries)
+        self.ann.upload(self.open, "salaries", "n,z\n1,secret\n")
+        self.assertEqual(self.ann.run_flow(self.flow)["status"], "ok")
+        self.assertEqual(self.rows("warned"), [["1", "secret"]])
+
     def test_sql_cannot_open_the_files_of_withheld_results(self):
         stored = self.server.data / "flows" / self.flow
         self.assertTrue((stored / "outputs/load/result.parquet").exists())
@@ -202,6 +217,8 @@ class FlowResults(TeamTest):
         with self.assertRaises(Refused):
             self.rows("copy")
         self.ann.post("preview", {"text": "SELECT 7"}, flow=self.flow, node="own")
+        self.admin.post("workspace/datasource/rows", {}, id=self.salaries)
+        self.assertEqual(self.events("datasource.read")[0]["path"], "Hidden / salaries")
         events = self.events("flow.read")
         self.assertEqual({(it["user"], it["path"]) for it in events}, {("ann", "Open / pay")})
         seen = [

@@ -77,6 +77,15 @@ test("comments, SQL and variables are not lost to an edit", async ({ app, page, 
   await app.button("Save").click();
   await expect(app.dialog).toContainText("variable 'least' takes a number");
   expect(project.read("flow.yaml")).toContain("least: 3");
+
+  await page.getByLabel("Default").fill("12.5");
+  await app.button("New variable").click();
+  await expect(app.dialog).toContainText("What you typed here is not saved yet");
+  const described = "least: {default: 3, description: The smallest}";
+  project.write({ "flow.yaml": project.read("flow.yaml").replace("least: 3", described) });
+  await expect(app.dialog.getByLabel("Description")).toHaveValue("The smallest");
+  await app.button("Save").click();
+  await expect.poll(() => project.read("flow.yaml")).toMatch(/default: 12.5.*The smallest/s);
 });
 
 test("nodes are copied, pasted and duplicated, each in one step", async ({

@@ -1,3 +1,6 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+
 import { expect, test } from "./fixtures";
 
 const flow = `nodes:
@@ -52,6 +55,13 @@ test("tests, logs and badges describe the result that is shown", async ({ app, p
   await expect(app.node("checked")).toContainText("Valid");
   await expect(app.results).toContainText("Cached");
   await expect(app.results).not.toContainText("Failed");
+
+  await app.select("out");
+  const download = app.results.getByRole("link", { name: "Download exported data" });
+  await expect(download).toBeVisible();
+  rmSync(join(project.folder, "exports/dev/out.csv"));
+  await download.click();
+  await expect(app.toasts).toContainText("The exported file is gone");
 });
 
 test("Diff offers the other environments, and names no command", async ({ app, page, project }) => {
@@ -101,4 +111,25 @@ test("results follow a rename, and do not pass to a new node", async ({ app, pag
     await app.button("Undo").click();
   }
   await expect(app.node("first")).toContainText("Valid");
+});
+
+test("an error opens the option that it names, and no dialog leads to a dead end", async ({
+  app,
+  project,
+}) => {
+  project.write({
+    "flow.yaml":
+      "environments: [dev]\nnodes: [{id: days, template: load_csv, params: {path: days.csv}}]\n",
+    "days.csv": "day,n\n01/02/2024,1\n03/04/2024,2\n",
+  });
+  await app.open();
+  await app.select("days");
+  await app.runAll("Failed");
+  await expect(app.field("Date format")).toBeVisible();
+
+  await app.button("Environment: dev").click();
+  await app.menuItem("New environment…");
+  await app.dialog.getByLabel("Name").fill("staging");
+  await app.button("Create").click();
+  await expect(app.dialog).toContainText("allows only the environments that flow.yaml lists");
 });

@@ -30,17 +30,22 @@ bool SameFindings(const NodeReport& a, const NodeReport& b) {
   return findings(a) == findings(b);
 }
 
-// Whether the node's last attempt says what is so of it now.
-bool StillHolds(OpenFlow& open, size_t node, const Freshness& known, const RunNodeRecord& record,
-                const NodeReport& kept) {
-  const NodeReport attempt = NodeReportFromJson(record.report);
-  const bool is_valid = known.state == Freshness::State::kValid;
-  if (attempt.status == NodeStatus::kFailed)
-    return !is_valid || !StandingErrors(open, node).empty();
+// A failure or a hold is over once the node is valid, or a later run has not met it again.
+bool IsOver(OpenFlow& open, size_t node, const Freshness& known, const RunRecord& attempt) {
+  const NodeStatus status = NodeReportFromJson(attempt.nodes[0].report).status;
+  if (status == NodeStatus::kBlocked) return HasLaterRun(open.store(), attempt);
+  return status == NodeStatus::kFailed && StandingErrors(open, node).empty() &&
+         (known.state == Freshness::State::kValid || HasLaterRun(open.store(), attempt));
+}
+
+// Whether the record is about another result than the one that the node has.
+bool IsOfOtherResult(const Node& node, const Freshness& known, const RunNodeRecord& record,
+                     const NodeReport& kept) {
+  const NodeReport report = NodeReportFromJson(record.report);
   // An export is never reused, and its delivery adds to its messages.
-  if (open.flow().nodes[node].code.exported) return true;
-  return SameFindings(attempt, kept) &&
-         (!is_valid || record.sql == CompiledSql(open.flow().nodes[node]));
+  if (report.status == NodeStatus::kFailed || node.code.exported) return false;
+  return !SameFindings(report, kept) ||
+         (known.state == Freshness::State::kValid && record.sql != CompiledSql(node));
 }
 
 std::optional<std::string> ExportedFile(const Flow& flow, const RunNodeRecord& record) {
@@ -64,11 +69,13 @@ NodeLog ReadNodeLog(Warm& warm, const FlowOptions& options, const std::string& n
   OpenFlow open({.flow = options, .warm = &warm});
   const std::vector<Node>& nodes = open.flow().nodes;
   NodeLog log{.run = FindLastAttempt(open.store(), open.track(), node)};
+  const std::optional<RunRecord> success = FindLastSuccess(open.store(), open.track(), node);
   const auto index = static_cast<size_t>(std::ranges::find(nodes, node, &Node::id) - nodes.begin());
   if (index < nodes.size() && open.last()[index] && !open.flow().extract) {
     const Freshness known = Assess(open, Only(open.flow(), index), Volatile::kValid)[index];
     const NodeReport kept = ReportOfResult(open.last()[index].value(), node);
-    if (!log.run || !StillHolds(open, index, known, log.run->nodes[0], kept)) {
+    if (log.run && IsOver(open, index, known, *log.run)) log.run = success;
+    if (!log.run || IsOfOtherResult(nodes[index], known, log.run->nodes[0], kept)) {
       const bool is_valid = known.state == Freshness::State::kValid;
       return {.reused = RunNodeRecord{ToJson(kept), is_valid ? CompiledSql(nodes[index]) : ""}};
     }
@@ -76,7 +83,7 @@ NodeLog ReadNodeLog(Warm& warm, const FlowOptions& options, const std::string& n
   if (!log.run) return log;
   RunNodeRecord& record = log.run->nodes[0];
   record.report = ReportUnder(node, record.report);
-  log.exported = ExportedFile(open.flow(), record);
+  if (success) log.exported = ExportedFile(open.flow(), success->nodes[0]);
   return log;
 }
 

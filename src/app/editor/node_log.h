@@ -15,7 +15,7 @@ struct NodeLog {
   std::optional<RunRecord> run;  // With only that node.
   // In place of a run that no longer describes the node: what its result itself has kept.
   std::optional<RunNodeRecord> reused;
-  std::optional<std::string> exported;  // The file that `run` left in the export folder.
+  std::optional<std::string> exported;  // The file that its last success left in the export folder.
 };
 
 NodeLog ReadNodeLog(Warm& warm, const FlowOptions& options, const std::string& node);

@@ -189,7 +189,7 @@ void JudgeSchema(Probe& probe, const Rule& rule) {
 void JudgeExpression(Probe& probe, const Rule& rule, bool knows_types) {
   const std::string alone = fmt::format("SELECT ({}\n) IS TRUE", rule.sql);
   try {
-    Breaking(probe, rule);
+    probe.AskGuarded("SELECT count(*) FROM data " + Breaking(probe, rule));
   } catch (const Error& error) {
     // A refusal is about the text alone, and a failure may be about the columns.
     const std::string_view why = error.what();

@@ -5,6 +5,7 @@
 
 #include "app/code_help.h"
 #include "app/team/contract_checks.h"
+#include "app/team/hosted_flows.h"
 #include "app/team/schedules.h"
 #include "app/team/work.h"
 #include "app/team/writes.h"
@@ -130,6 +131,11 @@ Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin ori
     RequireOrigin(Desk(caller), origin);
     const Reading judged(caller, Checked(caller.team, {origin.subject, "", origin.item}),
                          caller.user.id + "-scripts");
+  }
+  // Otherwise the next run by someone who may read the rows would hand them over.
+  if (origin.kind == "flow") {
+    RequireOrigin(Desk(caller), origin);
+    RequireSourcesOf(caller, origin);
   }
   Desk desk(caller, kToChange);
   RequireOrigin(desk, origin);

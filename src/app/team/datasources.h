@@ -8,6 +8,7 @@
 #include "app/team/catalog.h"
 #include "app/team/shared_connections.h"
 #include "lang/definition.h"
+#include "protocol/jobs.h"
 #include "workspace/datasources.h"
 #include "workspace/runs.h"
 

@@ -35,13 +35,16 @@ Desk::Desk(const Caller& caller, Purpose purpose)
     version_before_ = caller.precondition->read_version(*records_);
 }
 
+void Desk::RequireUnchanged() const {
+  const Precondition* condition = caller_.precondition.get();
+  if (condition != nullptr && condition->seen.value_or(version_before_) != version_before_)
+    throw Error::Conflict("someone else has changed it meanwhile, so your change was not saved");
+}
+
 void Desk::Commit() {
-  if (Precondition* condition = caller_.precondition.get()) {
-    if (condition->seen.value_or(version_before_) != version_before_) {
-      throw Error::Conflict("someone else has changed it meanwhile, so your change was not saved");
-    }
+  RequireUnchanged();
+  if (Precondition* condition = caller_.precondition.get())
     condition->committed = condition->read_version(*records_);
-  }
   transaction_.value().Commit();
 }
 

@@ -25,6 +25,8 @@ class Desk {
   // Without it, no change lasts. Throws a conflict if the caller's precondition did not hold, which
   // is thus told only to those who have the rights for the change.
   void Commit();
+  // The same check, before an effect that a rollback would not undo.
+  void RequireUnchanged() const;
 
   // An item of one of these kinds, or of any. One that the user cannot see is not found.
   Item Require(const std::string& id, std::string_view kinds, Level level) const;

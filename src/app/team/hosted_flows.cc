@@ -14,6 +14,7 @@
 #include "editing/layout.h"
 #include "plan/gate.h"
 #include "plan/selection.h"
+#include "plan/sources.h"
 #include "run/publisher.h"
 
 namespace weir {
@@ -250,6 +251,27 @@ std::string WhyUnsafeToRepeat(const Caller& caller, const std::string& id,
   const std::optional<Item> item = Desk(caller).FindVisible(id);
   if (!item || item->kind != "flow" || !ReachOf(caller, id, environment).appends) return "";
   return fmt::format("the flow '{}' appends to a table", item->name);
+}
+
+void RequireSourcesOf(const Caller& caller, const Origin& origin) {
+  const HostedFlow hosted = OpenHostedFlow(caller, origin.item, Level::kView, origin.scope);
+  OpenFlow open({.flow = hosted.options, .warm = caller.team.warm.get()});
+  const Flow& flow = open.flow();
+  std::vector<bool> needed(flow.nodes.size(), true);
+  if (origin.kind == "flow") {
+    needed = Only(flow, RequireOutput(open, origin.subject, "").node);
+    MarkAncestors(flow, needed);
+  }
+  for (size_t i = 0; i < needed.size(); ++i) {
+    if (!needed[i]) continue;
+    // One that lacks a connection does not compile far enough to name it.
+    const bool lacks_source = OwnSources(flow, flow.nodes[i]).contains(caller.user.id) ||
+                              (!open.faults().IsUsable(i) && !flow.tenancy->withheld.empty());
+    if (!lacks_source) continue;
+    throw Error::Coded(kForbidden, fmt::format("that needs View on each datasource, and Connect on "
+                                               "each connection, that the {} reads for it",
+                                               origin.kind));
+  }
 }
 
 bool IsFusedOutput(const HostedFlow& flow, const std::string& output) {

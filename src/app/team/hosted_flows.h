@@ -62,6 +62,9 @@ std::string WhyUnsafeToRepeat(const Caller& caller, const std::string& id,
 // published.
 std::unique_ptr<Reading> ReadHostedOutput(const Caller& caller, const HostedFlow& flow,
                                           const Origin& origin, const std::string& folder);
+// Throws unless the user may use every datasource and connection that computing the origin's
+// output, or all of its extract, needs.
+void RequireSourcesOf(const Caller& caller, const Origin& origin);
 // Whether the output's last result was computed without being stored.
 bool IsFusedOutput(const HostedFlow& flow, const std::string& output);
 

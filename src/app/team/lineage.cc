@@ -28,7 +28,7 @@ class Graph {
     for (const Item& item : items) nodes_.emplace(item.id, Describe(item));
     for (const Item& item : items) AddEdgesOf(item);
     MarkBehind();
-    PassFailuresOn();
+    MarkFailures();
   }
 
   // With the groups that run any of them.
@@ -97,10 +97,25 @@ class Graph {
         record ? record->written : LastSuccessOf(records, item.id).value_or(WorkspaceRun()).ended;
     node.has_contract = record && !DefinitionOf(records, item.id).empty();
     node.is_scheduled = FindSchedule(records, item.id).value_or(Schedule()).Fires();
-    const WorkspaceRun last = LastRunOf(records, item.id).value_or(WorkspaceRun());
-    node.freshness = last.status == "failed" ? "failed" : node.succeeded == 0 ? "never" : "fresh";
-    if (last.status == "failed") node.failure = {item.id, last.id, last.ended};
+    node.freshness = node.succeeded == 0 ? "never" : "fresh";
     return node;
+  }
+
+  // Those that a flow or an extract is judged in: of its datasources and its schedule, or else of
+  // its last run. Any other item has only one, without a name.
+  Ids EnvironmentsOf(const Item& item) const {
+    if (!IsOneOf(item.kind, "flow extract")) return {""};
+    StateDatabase& records = desk_.records();
+    Ids names;
+    for (const Item& user : UsersOf(records, item.id)) {
+      if (const std::optional<DatasourceRecord> record = FindDatasource(records, user.id))
+        names.insert(record->origin.scope);
+    }
+    if (const std::optional<Schedule> schedule = FindSchedule(records, item.id))
+      names.insert(schedule->environment);
+    if (names.empty())
+      names.insert(LastRunOf(records, item.id).value_or(WorkspaceRun()).environment);
+    return names;
   }
 
   void Link(const std::string& from, const std::string& to, bool is_data = true) {
@@ -159,31 +174,59 @@ class Graph {
     return found;
   }
 
+  // The item, and all that its runs in this environment lead to.
+  Ids Fed(const std::string& item, const std::string& environment) const {
+    Ids next;
+    const auto [first, end] = downstream_.equal_range(item);
+    for (auto edge = first; edge != end; ++edge) {
+      const std::optional<DatasourceRecord> record = FindDatasource(desk_.records(), edge->second);
+      if (record && record->origin.scope == environment) next.insert(edge->second);
+    }
+    Ids found = Reach(environment.empty() ? Ids{item} : next, downstream_);
+    found.insert(item);
+    return found;
+  }
+
   void MarkBehind() {
     Ids behind;
     for (const auto& [from, to] : downstream_) {
       const LineageNode& read = nodes_.at(from);
       if (read.shown.item.kind != "datasource" || edges_.contains({to, from})) continue;
-      if (read.succeeded > LastSuccessOf(desk_.records(), to).value_or(WorkspaceRun()).started)
-        behind.insert(to);
+      for (const std::string& environment : EnvironmentsOf(nodes_.at(to).shown.item)) {
+        const std::optional<WorkspaceRun> success =
+            LastRunIn(desk_.records(), to, environment, true);
+        if (read.succeeded > success.value_or(WorkspaceRun()).started)
+          behind.merge(Fed(to, environment));
+      }
     }
-    for (const std::string& id : Reach(behind, downstream_)) {
+    for (const std::string& id : behind) {
       if (nodes_.at(id).freshness == "fresh") nodes_.at(id).freshness = "behind";
     }
   }
 
   // What comes from a failed run lacks the rows that the run should have brought.
-  void PassFailuresOn() {
-    std::vector<FailedRun> failures;
+  void MarkFailures() {
+    std::vector<std::pair<std::string, WorkspaceRun>> failures;
     for (const auto& [id, node] : nodes_) {
-      if (node.failure) failures.push_back(*node.failure);
+      for (const std::string& environment : EnvironmentsOf(node.shown.item)) {
+        const std::optional<WorkspaceRun> last =
+            environment.empty() ? LastRunOf(desk_.records(), id)
+                                : LastRunIn(desk_.records(), id, environment, false);
+        if (last && last->status == "failed") failures.emplace_back(id, *last);
+      }
     }
-    std::ranges::stable_sort(failures, std::greater(), &FailedRun::ended);
-    for (const FailedRun& failure : failures) {
-      for (const std::string& id : Reach({failure.item}, downstream_)) {
+    std::ranges::stable_sort(failures, std::greater(),
+                             [](const auto& it) { return it.second.ended; });
+    for (const auto& [item, run] : failures) {
+      LineageNode& node = nodes_.at(item);
+      if (!node.failure) node.failure = {item, run.id, run.ended};
+      node.freshness = "failed";
+    }
+    for (const auto& [item, run] : failures) {
+      for (const std::string& id : Fed(item, run.environment)) {
         LineageNode& node = nodes_.at(id);
         if (node.failure || node.freshness.empty()) continue;
-        node.failure = failure;
+        node.failure = {item, run.id, run.ended};
         if (node.freshness == "fresh") node.freshness = "behind";
       }
     }

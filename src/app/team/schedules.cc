@@ -76,6 +76,7 @@ Item RequireScheduled(const Desk& desk, const std::string& id) {
 void SwitchOff(const Desk& desk, const Runner& runner, const std::string& verb,
                const Item& changed) {
   const Item& item = runner.item;
+  desk.RequireUnchanged();
   for (const WorkspaceRun& run : UnfinishedRunsOf(desk.records(), item.id)) {
     if (run.cause == "schedule" && run.user != desk.user().name) desk.team().stoppers.Stop(run.id);
   }

@@ -1,5 +1,6 @@
 #include "app/team/viewer.h"
 
+#include "app/team/audited_reads.h"
 #include "app/team/catalog.h"
 
 namespace weir {
@@ -41,9 +42,12 @@ void Define(const Desk& desk, const Item& item, const std::string& definition) {
 void BrowseDatasource(const Caller& caller, const std::string& id,
                       const std::vector<RowFilter>& filters,
                       const std::function<void(Browser&)>& look) {
-  InTurn(caller.team.queries, caller, [&] {
-    Browser browser = Open(caller, id, filters);
-    look(browser);
+  const Item item = Desk(caller).Require(id, "datasource", Level::kView);
+  AuditRead(caller, item, {}, [&] {
+    InTurn(caller.team.queries, caller, [&] {
+      Browser browser = Open(caller, id, filters);
+      look(browser);
+    });
   });
 }
 

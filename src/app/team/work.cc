@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/team/group_runs.h"
+#include "app/team/hosted_flows.h"
 #include "app/team/hosted_runs.h"
 #include "app/team/scripts.h"
 #include "app/team/writes.h"
@@ -19,6 +20,23 @@ WorkspaceRun RequireRun(const Desk& desk, const std::string& id, Level level) {
   if (!run || !item) throw Error::NotFound("there is no such run, or you may not see it");
   desk.Require(*item, level);
   return desk.Show(std::move(*run));
+}
+
+// A run that lacks the rights would mark the datasource and its origin as failed for everyone.
+void RequireRefreshable(const Caller& caller, const std::string& id) {
+  Origin origin;
+  {
+    const Desk desk(caller);
+    const Item item = desk.Require(id, kRunnableKinds, Level::kRun);
+    origin = FindDatasource(desk.records(), id).value_or(DatasourceRecord()).origin;
+    if (!IsOneOf(origin.kind, "flow extract") || !LastRunOf(desk.records(), id)) return;
+    RequireWrite(desk, item);
+  }
+  try {
+    RequireSourcesOf(caller, origin);
+  } catch (const Error& error) {
+    if (error.Is(kForbidden)) throw;  // Any other fault is the flow's, and the run records it.
+  }
 }
 
 }  // namespace
@@ -68,6 +86,7 @@ void Launch(const Caller& caller, ActiveRun run, const std::function<void()>& ch
 
 WorkspaceRun StartWork(const Caller& caller, const std::string& id,
                        const std::string& environment) {
+  RequireRefreshable(caller, id);
   ActiveRun run{{.id = NewId(), .user = caller.user.name, .started = caller.team.now()}};
   {
     Desk desk(caller, kToChange);

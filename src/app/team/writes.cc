@@ -14,6 +14,7 @@
 #include "app/team/catalog.h"
 #include "app/team/contract_checks.h"
 #include "app/team/hosted_flows.h"
+#include "app/team/schedules.h"
 #include "app/team/scripts.h"
 #include "app/team/shared_connections.h"
 #include "base/text.h"
@@ -70,6 +71,8 @@ Item TargetOf(Desk& desk, const Order& order) {
     return desk.Create("datasource", order.content.target_folder, order.content.target_name, "",
                        {{"origin", "script"}});
   }
+  if (OriginOf(desk, *target).kind == "flow")
+    SwitchOffDirectSchedules(desk, *target, "had a script take over");
   // Earlier releases named the first writer in the description, which a takeover makes untrue.
   if (OriginOf(desk, *target).item != order.item.id &&
       target->description.starts_with("Written by the SQL script '") &&

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/team/flow_reads.h"
+#include "app/team/audited_reads.h"
 #include "app/team/hosted_flows.h"
 #include "app/team/hosted_runs.h"
 #include "base/text.h"
@@ -123,13 +123,15 @@ Answer ChangeFlow(Team& team, const Call& call, const Operations::mapped_type& c
 Answer ReadFlowData(Team& team, const Call& call, const char* what,
                     const Operations::mapped_type& read) {
   Answer answer;
-  AuditFlowRead(CallerOf(team, call), call["flow"],
-                {{"what", what},
-                 {"environment", call["env"]},
-                 {"node", call["node"]},
-                 {"run", call["run"]},
-                 {"sql", call.body.is_object() ? call.body.value("text", "") : ""}},
-                [&] { answer = read(call); });
+  const Caller caller = CallerOf(team, call);
+  const Item flow = Desk(caller).Require(call["flow"], "flow extract", Level::kView);
+  AuditRead(caller, flow,
+            {{"what", what},
+             {"environment", call["env"]},
+             {"node", call["node"]},
+             {"run", call["run"]},
+             {"sql", call.body.is_object() ? call.body.value("text", "") : ""}},
+            [&] { answer = read(call); });
   return answer;
 }
 

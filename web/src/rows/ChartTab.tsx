@@ -132,8 +132,12 @@ function barAxisOf(labels: string[], barWidth: number, height: number) {
   const drop = letterWidth * Math.sin((slant * Math.PI) / 180);
   const slanted = Math.min(longest, Math.max(8, Math.min(24, Math.floor((height * 0.35) / drop))));
   const letters = isSlanted ? slanted : Math.max(level, 1);
+  // Long labels often differ only at their end.
+  const end = Math.floor(letters / 3);
   const tickFormat = (text: string) =>
-    text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
+    text.length > letters
+      ? `${text.slice(0, letters - 1 - end)}…${text.slice(text.length - end)}`
+      : text;
   return {
     axis: { tickFormat, tickRotate: isSlanted ? -slant : 0 },
     below: isSlanted ? letters * drop : 0,

@@ -143,7 +143,7 @@ function RunProblems({ problems }: { problems: Problem[] }) {
   const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => setDismissed(true)} />;
   return (
     <Notice tone="error" banner action={dismiss}>
-      <strong>The run could not go ahead</strong>
+      <strong>The last run failed</strong>
       {problems.map((problem, index) => (
         <div key={index}>
           {problem.message} <span className="muted">{placeOf(problem)}</span>

@@ -128,7 +128,7 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
             />
           </Section>
         )}
-        {details.params.length > 0 && <Parameters node={node.id} params={details.params} />}
+        {details.params.length > 0 && <Parameters node={node} params={details.params} />}
         {hasCode(node) && <RunSettings node={node} details={details} />}
         <Section title="Node">
           <Field id={labelId} label="Label">
@@ -188,20 +188,24 @@ function ownership(node: FlowNode, { owner, path, users }: Code) {
   return `Its code is ${path}.`;
 }
 
-/** A long list shows what is needed at first, and folds the rest away. */
-function Parameters({ node, params }: { node: string; params: Parameter[] }) {
+/** A long list shows what is needed at first, and folds the rest away until an error names one. */
+function Parameters({ node, params }: { node: FlowNode; params: Parameter[] }) {
   const isMain = ({ required, type }: Parameter) =>
     params.length <= 6 || required || type === "connection" || type === "unknown";
   const more = params.filter((param) => !isMain(param));
   const [startsOpen] = useState(more.some(({ value }) => value !== undefined && value !== null));
+  const words = node.reason.split(/\W+/);
+  const isAskedFor = more.some(({ name, problem }) => problem || words.includes(name));
+  const [wasAskedFor, setWasAskedFor] = useState(isAskedFor);
+  if (isAskedFor && !wasAskedFor) setWasAskedFor(true);
   const field = (param: Parameter) => (
-    <ParameterField key={param.name} node={node} param={param} all={params} />
+    <ParameterField key={param.name} node={node.id} param={param} all={params} />
   );
   return (
     <Section title="Parameters">
       {params.filter(isMain).map(field)}
       {more.length > 0 && (
-        <details open={startsOpen}>
+        <details open={startsOpen || wasAskedFor}>
           <summary>More options ({more.length})</summary>
           <div className="stack">{more.map(field)}</div>
         </details>

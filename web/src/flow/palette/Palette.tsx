@@ -149,7 +149,7 @@ export function Palette() {
               onDragStart={(e) =>
                 e.dataTransfer.setData(paletteDragType, JSON.stringify(entry.target))
               }
-              onClick={() => choose(entry)}
+              onClick={({ detail: clicks }) => clicks <= 1 && choose(entry)}
             >
               <NodeIcon node={entry} />
               <span className="truncate">{entry.label}</span>

@@ -5,6 +5,7 @@ import { EmptyState } from "../../ui/EmptyState";
 import { formatDuration, formatTime } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
+import { toastError } from "../../ui/Toasts";
 import { StatusBadge, whyWithheld } from "../labels";
 import { languageOf } from "../languages";
 import { useNodeLog } from "../state/queries";
@@ -14,10 +15,10 @@ import { RunNodeButton } from "./OutputTabs";
 
 /** The report that goes with the node's rows and badge, and where it comes from. */
 function useReport(node: FlowNode) {
-  const { data, error } = useNodeLog(node.id);
+  const { data, error, refetch } = useNodeLog(node.id);
   const run = data?.run;
   const origin = run ? `Run ${run.run} · ${formatTime(run.started)}` : "An earlier result, reused";
-  return { data, error, report: run?.nodes?.[0] ?? data?.reused, origin };
+  return { data, error, refetch, report: run?.nodes?.[0] ?? data?.reused, origin };
 }
 
 /** Whether what the node last gave may differ from what it would give now. */
@@ -104,9 +105,14 @@ function Tests({ node }: { node: FlowNode }) {
 function Log({ node }: { node: FlowNode }) {
   const workspace = useWorkspace();
   const api = useApi();
-  const { data, error, report, origin } = useReport(node);
+  const { data, error, refetch, report, origin } = useReport(node);
   if (!data) return <Pending error={error} />;
   if (!report) return <NotRun node={node} />;
+  // A browser tells the page nothing of a download that fails.
+  async function checkFile() {
+    if ((await refetch()).data?.can_download) return;
+    toastError(new Error("The exported file is gone. Run the node to write it again."));
+  }
   return (
     <>
       <div className="toolbar">
@@ -116,8 +122,16 @@ function Log({ node }: { node: FlowNode }) {
           {data.run && ` · ${formatDuration(report.milliseconds)}`}
         </span>
         {data.can_download && (
-          <a className="button" download href={api.url("/api/node/export", { node: node.id })}>
-            <Download /> {isOutdated(node) ? "Download the stale export" : "Download exported data"}
+          <a
+            className="button"
+            download
+            href={api.url("/api/node/export", { node: node.id })}
+            onClick={checkFile}
+          >
+            <Download />{" "}
+            {node.state !== "valid" && !node.withheld
+              ? "Download the stale export"
+              : "Download exported data"}
           </a>
         )}
       </div>

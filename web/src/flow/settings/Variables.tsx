@@ -22,12 +22,7 @@ export function Variables({ canvas }: { canvas: Canvas }) {
       addLabel={inComponent ? "New parameter" : "New variable"}
       onChoose={setChosen}
     >
-      <VariableForm
-        key={JSON.stringify([variable?.name, variable?.declaration])}
-        canvas={canvas}
-        variable={variable}
-        onSaved={setChosen}
-      />
+      <VariableForm key={variable?.name} canvas={canvas} variable={variable} onSaved={setChosen} />
     </EntryList>
   );
 }
@@ -73,12 +68,19 @@ interface VariableFormProps {
 function VariableForm({ canvas, variable, onSaved }: VariableFormProps) {
   const workspace = useWorkspace();
   const parent = useWorkspaceState((state) => state.parent);
-  const [form, setForm] = useState(() => toForm(variable));
+  // Only what was typed, so that a change from elsewhere to another field shows and stays.
+  const [typed, setTyped] = useState<Partial<ReturnType<typeof toForm>>>({});
+  const saved = toForm(variable);
+  const form = {
+    ...saved,
+    ...typed,
+    environments: { ...saved.environments, ...typed.environments },
+  };
   const { attempt, notice } = useOutcome();
   const name = form.name.trim();
   const field = (key: Exclude<keyof typeof form, "environments">) => ({
     value: form[key],
-    onChange: (value: string) => setForm({ ...form, [key]: value }),
+    onChange: (value: string) => setTyped({ ...typed, [key]: value }),
   });
 
   async function save() {
@@ -87,6 +89,7 @@ function VariableForm({ canvas, variable, onSaved }: VariableFormProps) {
     }
     const declaration = toDeclaration(form, variable?.declaration);
     await applyEdits(workspace, [{ op: "set_variable", parent, name, declaration }]);
+    setTyped({});
     onSaved(name);
   }
   const remove = () => applyEdits(workspace, [{ op: "set_variable", parent, name }]);
@@ -96,7 +99,7 @@ function VariableForm({ canvas, variable, onSaved }: VariableFormProps) {
     <EntryForm
       label="Variable"
       notice={notice}
-      canSave={name !== "" && JSON.stringify(form) !== JSON.stringify(toForm(variable))}
+      canSave={name !== "" && JSON.stringify(form) !== JSON.stringify(saved)}
       onSave={() => attempt(save)}
       onRemove={variable && (() => attempt(remove))}
     >
@@ -121,7 +124,7 @@ function VariableForm({ canvas, variable, onSaved }: VariableFormProps) {
               placeholder={form.default}
               value={form.environments[environment] ?? ""}
               onChange={(text) =>
-                setForm({ ...form, environments: { ...form.environments, [environment]: text } })
+                setTyped({ ...typed, environments: { ...typed.environments, [environment]: text } })
               }
             />
           ))}

@@ -79,6 +79,12 @@ export function BranchSelector({ project, onChange }: ScopeSelectorProps) {
 export function EnvironmentSelector({ project, onChange }: ScopeSelectorProps) {
   const { scope } = useApi();
   const environments = useCanvas().data?.environments ?? [];
+  async function tryOut(env: string) {
+    const { problems, file } = await body(createApi({ ...scope, env }).GET("/api/flow"));
+    if (problems.some(({ code }) => code === "unknown-environment")) {
+      throw new Error(`This flow allows only the environments that ${file} lists. Add it there.`);
+    }
+  }
   return (
     <Selector
       icon={Layers}
@@ -87,7 +93,7 @@ export function EnvironmentSelector({ project, onChange }: ScopeSelectorProps) {
       choices={[project.environment, ...environments]}
       hintForNew="It has its own results, exports and values of variables."
       onChange={(env) => onChange({ ...scope, env: env === project.environment ? undefined : env })}
-      onCreate={(env) => body(createApi({ ...scope, env }).GET("/api/flow"))}
+      onCreate={tryOut}
     />
   );
 }

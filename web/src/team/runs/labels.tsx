@@ -19,7 +19,7 @@ export const causes: Record<RunCause, string> = {
   user: "By hand",
   schedule: "Schedule",
   group: "Flow group",
-  flow: "After its flow",
+  flow: "After its origin",
   datasource: "For a refresh",
 };
 

@@ -1,4 +1,4 @@
-#include "app/team/flow_reads.h"
+#include "app/team/audited_reads.h"
 
 #include <fmt/core.h>
 
@@ -8,21 +8,20 @@
 namespace weir {
 namespace {
 
-void NoteRead(const Caller& caller, const Item& flow, const Details& details) {
+void NoteRead(const Caller& caller, const Item& item, const Details& details) {
   constexpr int64_t kOneLook = 600'000;
-  std::string look = fmt::format("{} {} {}", caller.user.id, flow.id, caller.team.now() / kOneLook);
+  std::string look = fmt::format("{} {} {}", caller.user.id, item.id, caller.team.now() / kOneLook);
   for (const auto& [name, value] : details) look += fmt::format("\n{}={}", name, value);
   const std::string key = "read " + Digest(look);
   if (caller.team.warm->Recall(key)) return;
-  Desk(caller).Audit(flow.kind + ".read", &flow, details);
+  Desk(caller).Audit(item.kind + ".read", &item, details);
   caller.team.warm->Remember(key, "");
 }
 
 }  // namespace
 
-void AuditFlowRead(const Caller& caller, const std::string& flow, Details details,
-                   const std::function<void()>& read) {
-  const Item item = Desk(caller).Require(flow, "flow extract", Level::kView);
+void AuditRead(const Caller& caller, const Item& item, Details details,
+               const std::function<void()>& read) {
   try {
     read();
   } catch (const Error& error) {
