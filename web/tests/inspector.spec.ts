@@ -163,7 +163,7 @@ test("the settings hold variables, connections and extensions", async ({ app, pa
   await expect(app.row(1)).toHaveText(["5"]);
 });
 
-test("a file that is refused shows its hint, and the option settles it", async ({
+test("a file that is refused shows its hint, and opens the option that settles it", async ({
   app,
   project,
 }) => {
@@ -176,7 +176,6 @@ test("a file that is refused shows its hint, and the option settles it", async (
   await app.select("sales");
   await expect(app.inspector).toContainText(/sales\.csv:4: .*set totals to drop/);
 
-  await app.inspector.getByText("More options").click();
   await app.field("Totals").selectOption("drop");
   await expect.poll(() => flowOf(project).nodes[0]?.params?.totals).toBe("drop");
   await app.runAll();

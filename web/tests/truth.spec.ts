@@ -113,20 +113,9 @@ test("results follow a rename, and do not pass to a new node", async ({ app, pag
   await expect(app.node("first")).toContainText("Valid");
 });
 
-test("an error opens the option that it names, and no dialog leads to a dead end", async ({
-  app,
-  project,
-}) => {
-  project.write({
-    "flow.yaml":
-      "environments: [dev]\nnodes: [{id: days, template: load_csv, params: {path: days.csv}}]\n",
-    "days.csv": "day,n\n01/02/2024,1\n03/04/2024,2\n",
-  });
+test("a new environment that the flow does not allow is refused", async ({ app, project }) => {
+  project.write({ "flow.yaml": "environments: [dev]\nnodes: []\n" });
   await app.open();
-  await app.select("days");
-  await app.runAll("Failed");
-  await expect(app.field("Date format")).toBeVisible();
-
   await app.button("Environment: dev").click();
   await app.menuItem("New environment…");
   await app.dialog.getByLabel("Name").fill("staging");
