@@ -29,17 +29,18 @@ NODES: dict[str, tuple[list[str], str]] = {
         "SELECT category, sum(revenue) AS revenue, max(sales) AS best FROM monthly GROUP BY ALL",
     ),
 }
+ENTRIES = [{"id": name, "in": {i: i for i in inputs}} for name, (inputs, _) in NODES.items()]
+FLOW = {f"nodes/{name}.sql": sql for name, (_, sql) in NODES.items()}
+FLOW["flow.yaml"] = json.dumps({"nodes": ENTRIES})
 
 
 def benchmark(folder: Path) -> list[Ratio]:
     run_sql(folder, DATA)
-    nodes = [{"id": name, "in": {i: i for i in inputs}} for name, (inputs, _) in NODES.items()]
     steps = ", ".join(f"{name} AS ({sql})" for name, (_, sql) in NODES.items())
-    write(folder, {f"nodes/{name}.sql": sql for name, (_, sql) in NODES.items()})
+    write(folder, FLOW)
     write(
         folder,
         {
-            "flow.yaml": json.dumps({"nodes": nodes}),
             "fused.sql": f"COPY (WITH {steps} FROM totals) TO 'bare-fused.parquet'",
             "each.sql": "".join(
                 f"COPY ({sql}) TO 'bare-{name}.parquet';"

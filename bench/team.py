@@ -1,4 +1,4 @@
-"""Team server: many users at once, a large export, and a large workspace."""
+"""Team server: many users at once, a large export, a large workspace, and an unattended run."""
 
 import http.client
 import json
@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from measure import WEIR, Ratio
+import join
+from measure import WEIR, Ratio, Work, clean, run_once, run_sql, write
 
 PASSWORD = "a password for the benchmark"
 USERS, SECONDS = 50, 60
@@ -174,6 +175,31 @@ def large_workspace(data: Path) -> list[Ratio]:
         return ratios
 
 
+def unattended_join(data: Path) -> list[Ratio]:
+    with serving(data) as (admin, _):
+        wanted = {"kind": "flow", "folder": "root", "name": "Join"}
+        flow = admin.call("POST", "workspace/flows", wanted)["id"]
+        folder = data / "flows" / flow
+        run_sql(folder, join.DATA)
+        write(folder, join.FLOW)
+        first_run = Work([WEIR, "run"], folder, [".weir", "outputs"])
+
+        def hosted() -> float:
+            clean(first_run)
+            start = time.perf_counter()
+            run = admin.call("POST", f"workspace/run?id={flow}")
+            while "ended" not in run:
+                time.sleep(0.02)
+                run = admin.call("GET", f"workspace/run?id={run['id']}")
+            if run["status"] != "ok":
+                raise RuntimeError(run["error"])
+            return time.perf_counter() - start
+
+        rounds = [(hosted(), run_once(first_run)) for _ in range(9)]
+        ours, bare = (statistics.median(times) for times in zip(*rounds, strict=True))
+        return [Ratio("team: Join as a schedule runs it / weir run", ours, bare, "s", 1.5)]
+
+
 def benchmark(folder: Path) -> list[Ratio]:
-    parts = [many_users, large_export, large_workspace]
+    parts = [many_users, large_export, large_workspace, unattended_join]
     return [ratio for part in parts for ratio in part(folder / part.__name__)]

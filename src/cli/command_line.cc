@@ -169,6 +169,25 @@ class CommandLine {
     }
   }
 
+  // `option` adds one option of the team server.
+  template <class AddOption>
+  void AddOidcOptions(const AddOption& option) {
+    Hosting& hosting = invocation_.hosting;
+    CLI::Option* client = option("--oidc-client-id", "ID", hosting.oidc_client_id,
+                                 "Its secret is WEIR_OIDC_CLIENT_SECRET");
+    client->needs(
+        option("--oidc-issuer", "URL", hosting.oidc_issuer, "Also sign in with OpenID Connect")
+            ->needs(client));
+    option("--oidc-domain", "DOMAIN", hosting.oidc_domains,
+           "Let in new users with a verified address in this domain")
+        ->needs(client)
+        ->allow_extra_args(false);
+    option("--oidc-group", "GROUP", hosting.oidc_groups,
+           "Let in new users who are in this group of the provider's")
+        ->needs(client)
+        ->allow_extra_args(false);
+  }
+
   void AddTeamOptions(CLI::App* serve, CLI::Option* data) {
     TeamSettings& team = invocation_.team;
     Hosting& hosting = invocation_.hosting;
@@ -192,19 +211,7 @@ class CommandLine {
     key->needs(
         option("--tls-cert", "FILE", hosting.tls_certificate, "Serve HTTPS with this PEM chain")
             ->needs(key));
-    CLI::Option* client = option("--oidc-client-id", "ID", hosting.oidc_client_id,
-                                 "Its secret is WEIR_OIDC_CLIENT_SECRET");
-    client->needs(
-        option("--oidc-issuer", "URL", hosting.oidc_issuer, "Also sign in with OpenID Connect")
-            ->needs(client));
-    option("--oidc-domain", "DOMAIN", hosting.oidc_domains,
-           "Let in new users with a verified address in this domain")
-        ->needs(client)
-        ->allow_extra_args(false);
-    option("--oidc-group", "GROUP", hosting.oidc_groups,
-           "Let in new users who are in this group of the provider's")
-        ->needs(client)
-        ->allow_extra_args(false);
+    AddOidcOptions(option);
     flag("--sample", hosting.sample, "Add the folder Sample, with demonstration data");
     flag("--reset-admin", hosting.reset_admin, "Give admin the password in WEIR_ADMIN_PASSWORD");
     flag("--trust-users", team.trust_users,

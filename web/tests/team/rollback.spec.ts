@@ -31,3 +31,13 @@ test("an extract accepts drift and rolls back, and its datasource follows", asyn
   await reader.page.reload();
   await expect(reader.row(1)).toHaveText(["1", "2.5"]);
 });
+
+test("Refresh now on an extract's datasource reads the database", async ({ team }) => {
+  const item = await team.addExtract("Work", "Nightly", await team.addConnection("Work", "shop"));
+  await team.run(item);
+  const id = await team.addDatasource("Work", "items", { kind: "extract", item, table: "items" });
+  team.database(`INSERT INTO "Shop items" VALUES (4, 7.5)`);
+  const app = await team.open("admin", `/datasources/${id}`);
+  await app.button("Refresh now").click();
+  await expect(app.row(4)).toHaveText(["4", "7.5"]);
+});
