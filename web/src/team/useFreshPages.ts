@@ -5,19 +5,18 @@ import { router } from "./routes";
 
 /**
  * A page that has been left shows nothing again until the server has answered anew, since the
- * right to it may be gone. What the page that is being left has put into the cache stays for the next.
+ * right to it may be gone. What a page has just put into the cache is kept for the next one.
  */
 export function useFreshPages() {
   const queries = useQueryClient();
   useEffect(() => {
-    let page = { path: router.state.location.pathname, opened: 0 };
+    let path = router.state.location.pathname;
+    let earlier = new Set<unknown>();
     const unsubscribe = router.subscribe(({ location }) => {
-      if (location.pathname === page.path) return;
-      queries.removeQueries({
-        type: "inactive",
-        predicate: ({ state }) => state.dataUpdatedAt <= page.opened,
-      });
-      page = { path: location.pathname, opened: Date.now() };
+      if (location.pathname === path) return;
+      path = location.pathname;
+      queries.removeQueries({ type: "inactive", predicate: (query) => earlier.has(query) });
+      earlier = new Set(queries.getQueryCache().getAll());
     });
     // The browser keeps a whole page for its Back button, too.
     const onShow = ({ persisted }: PageTransitionEvent) => persisted && location.reload();
