@@ -198,7 +198,7 @@ std::string OpenFlow::RecipeOf(size_t node, const Results& results) {
   }
   SourceSet sources = OwnSources(flow_, flow_.nodes[node]);
   for (const size_t parent : flow_.nodes[node].parents) {
-    if (results[parent]) sources.merge(ReadSources(results[parent]->sources));
+    if (flow_.tenancy && results[parent]) sources.merge(ReadSources(results[parent]->sources));
   }
   ingredients.sources = WriteSources(sources);
   return WriteRecipe(flow_.nodes[node], traits_[node], ingredients);

@@ -123,7 +123,21 @@ export class App {
   }
 
   async select(id: string) {
-    await this.node(id).locator(".card-title").click();
+    const title = this.node(id).locator(".card-title");
+    // Playwright would scroll the canvas to it, which React Flow undoes a moment later.
+    const isInView = await title.evaluate((element) => {
+      const frame = element.closest(".canvas-frame")?.getBoundingClientRect();
+      const { left, right, top, bottom } = element.getBoundingClientRect();
+      return (
+        !!frame &&
+        left >= frame.left &&
+        right <= frame.right &&
+        top >= frame.top &&
+        bottom <= frame.bottom
+      );
+    });
+    if (!isInView) await this.button("Fit to view").click();
+    await title.click();
     await expect(this.node(id)).toHaveClass(/selected/);
   }
 
