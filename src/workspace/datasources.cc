@@ -31,4 +31,19 @@ void PutDatasource(StateDatabase& records, const std::string& item,
   SetUses(records, item, {origin.kind == "script" ? "" : origin.item});
 }
 
+std::vector<std::pair<Item, DatasourceRecord>> DatasourcesFrom(StateDatabase& records,
+                                                               const std::string& item) {
+  std::vector<std::pair<Item, DatasourceRecord>> datasources;
+  for (Item& user : UsersOf(records, item)) {
+    if (std::optional<DatasourceRecord> record = FindDatasource(records, user.id))
+      datasources.emplace_back(std::move(user), std::move(*record));
+  }
+  return datasources;
+}
+
+bool HasFormat1Description(const Item& datasource) {
+  return datasource.description.starts_with("Written by the SQL script '") &&
+         datasource.description.ends_with("'.");
+}
+
 }  // namespace weir

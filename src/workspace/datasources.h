@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "store/sqlite.h"
+#include "workspace/items.h"
 
 namespace weir {
 
@@ -37,5 +38,10 @@ struct DatasourceRecord {
 
 std::optional<DatasourceRecord> FindDatasource(StateDatabase& records, const std::string& item);
 void PutDatasource(StateDatabase& records, const std::string& item, const DatasourceRecord& record);
+// Those that come from a flow, an extract or a connection, by name.
+std::vector<std::pair<Item, DatasourceRecord>> DatasourcesFrom(StateDatabase& records,
+                                                               const std::string& item);
+// Whether its description is the one that format 1 wrote to name its first script.
+bool HasFormat1Description(const Item& datasource);
 
 }  // namespace weir

@@ -39,10 +39,9 @@ void ForgetWritersNames(StateDatabase& records) {
   SearchItems(records, "datasource", "Written by the SQL script",
               [&](Item item, bool) { described.push_back(std::move(item)); });
   for (Item& item : described) {
-    const bool is_automatic = item.description.starts_with("Written by the SQL script '") &&
-                              item.description.ends_with("'.");
     const Origin origin = FindDatasource(records, item.id).value().origin;
-    if (!is_automatic || FindItem(records, origin.item).value_or(Item()).folder == item.folder)
+    if (!HasFormat1Description(item) ||
+        FindItem(records, origin.item).value_or(Item()).folder == item.folder)
       continue;
     item.description.clear();
     PutItem(records, item);

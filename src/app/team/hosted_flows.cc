@@ -110,10 +110,8 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
       tenancy.withheld[connection.name] = settings["type"].text;
     }
   }
-  for (const Item& user : UsersOf(desk.records(), id)) {
-    if (const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id))
-      tenancy.published_outputs.push_back(record->origin.subject);
-  }
+  for (const auto& [datasource, record] : DatasourcesFrom(desk.records(), id))
+    tenancy.published_outputs.push_back(record.origin.subject);
   tenancy.find_datasource = [caller, found = flow.datasources,
                              sources = flow.sources](const std::string& reference) {
     const Desk now(caller);
@@ -188,15 +186,13 @@ void FollowRenamedNodes(const Caller& caller, const std::string& id,
                         const std::vector<std::pair<std::string, std::string>>& renamed) {
   if (renamed.empty()) return;
   Desk desk(caller, kToChange);
-  for (const Item& user : UsersOf(desk.records(), id)) {
-    std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id);
-    if (!record) continue;
-    std::string& output = record->origin.subject;
+  for (auto& [datasource, record] : DatasourcesFrom(desk.records(), id)) {
+    std::string& output = record.origin.subject;
     for (const auto& [from, to] : renamed) {
       if (output == from || output.starts_with(from + ".") || output.starts_with(from + "/"))
         output.replace(0, from.size(), to);
     }
-    PutDatasource(desk.records(), user.id, *record);
+    PutDatasource(desk.records(), datasource.id, record);
   }
   desk.Commit();
 }

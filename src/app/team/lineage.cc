@@ -107,10 +107,8 @@ class Graph {
     if (!IsOneOf(item.kind, "flow extract")) return {""};
     StateDatabase& records = desk_.records();
     Ids names;
-    for (const Item& user : UsersOf(records, item.id)) {
-      if (const std::optional<DatasourceRecord> record = FindDatasource(records, user.id))
-        names.insert(record->origin.scope);
-    }
+    for (const auto& [datasource, record] : DatasourcesFrom(records, item.id))
+      names.insert(record.origin.scope);
     if (const std::optional<Schedule> schedule = FindSchedule(records, item.id))
       names.insert(schedule->environment);
     if (names.empty())

@@ -21,13 +21,11 @@ std::vector<OutputTarget> OutputTargets(const Caller& caller, ActiveRun& run) {
   const Desk desk(caller);
   std::vector<OutputTarget> targets;
   std::map<std::string, uint64_t> elsewhere;
-  for (const Item& user : UsersOf(desk.records(), run.item)) {
-    const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id);
-    if (!record) continue;
-    if (record->origin.scope == run.environment) {
-      targets.push_back({user, desk.access().In(user.folder).level >= Level::kRun});
+  for (const auto& [datasource, record] : DatasourcesFrom(desk.records(), run.item)) {
+    if (record.origin.scope == run.environment) {
+      targets.push_back({datasource, desk.access().In(datasource.folder).level >= Level::kRun});
     } else {
-      ++elsewhere[record->origin.scope];
+      ++elsewhere[record.origin.scope];
     }
   }
   for (const auto& [environment, count] : elsewhere) {

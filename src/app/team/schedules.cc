@@ -21,21 +21,10 @@ Firings FiringsOf(const Cron& cron, int64_t after) {
   return firings;
 }
 
-// Those that come from a flow or an extract, each with its environment.
-std::vector<std::pair<Item, std::string>> DatasourcesFrom(const Desk& desk, const Item& item) {
-  std::vector<std::pair<Item, std::string>> datasources;
-  if (!IsOneOf(item.kind, "flow extract")) return datasources;
-  for (Item& user : UsersOf(desk.records(), item.id)) {
-    if (const std::optional<DatasourceRecord> record = FindDatasource(desk.records(), user.id))
-      datasources.emplace_back(std::move(user), record->origin.scope);
-  }
-  return datasources;
-}
-
 std::map<std::string, size_t> CountVisibleDatasources(const Desk& desk, const Item& item) {
   std::map<std::string, size_t> counts;
-  for (const auto& [datasource, environment] : DatasourcesFrom(desk, item)) {
-    if (desk.access().CanSee(datasource)) ++counts[environment];
+  for (const auto& [datasource, record] : DatasourcesFrom(desk.records(), item.id)) {
+    if (desk.access().CanSee(datasource)) ++counts[record.origin.scope];
   }
   return counts;
 }
@@ -55,7 +44,8 @@ std::vector<Runner> DirectRunnersOf(const Desk& desk, const Item& item) {
 
 std::vector<Runner> RunnersOf(const Desk& desk, const Item& item) {
   std::vector<Runner> runners = DirectRunnersOf(desk, item);
-  for (const auto& [datasource, environment] : DatasourcesFrom(desk, item)) {
+  if (!IsOneOf(item.kind, "flow extract")) return runners;  // A moved connection has them too.
+  for (const auto& [datasource, record] : DatasourcesFrom(desk.records(), item.id)) {
     runners.push_back({datasource, fmt::format("the datasource's {}", item.kind)});
     for (Item& group : GroupsOf(desk, datasource.id)) {
       runners.push_back(

@@ -74,9 +74,7 @@ Item TargetOf(Desk& desk, const Order& order) {
   if (OriginOf(desk, *target).kind == "flow")
     SwitchOffDirectSchedules(desk, *target, "had a script take over");
   // Earlier releases named the first writer in the description, which a takeover makes untrue.
-  if (OriginOf(desk, *target).item != order.item.id &&
-      target->description.starts_with("Written by the SQL script '") &&
-      target->description.ends_with("'."))
+  if (OriginOf(desk, *target).item != order.item.id && HasFormat1Description(*target))
     target->description.clear();
   return *target;
 }
