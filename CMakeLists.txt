@@ -12,7 +12,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Most of a file's compile time goes to headers and templates that its neighbours need too. So files
 # are compiled in batches, and a name that is private to a file must be unique in its module.
 option(CMAKE_UNITY_BUILD "Compile sources in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 10 CACHE STRING "Sources in a batch")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 40 CACHE STRING "Sources in a batch")
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -56,7 +56,7 @@ include(cmake/packages.cmake)
 add_executable(bare-duckdb EXCLUDE_FROM_ALL bench/bare_duckdb.cc)
 target_link_libraries(bare-duckdb PRIVATE duckdb)
 add_executable(schedule-year EXCLUDE_FROM_ALL bench/schedule_year.cc)
-target_link_libraries(schedule-year PRIVATE weir_workspace)
+target_link_libraries(schedule-year PRIVATE weir_team)
 
 include(CTest)
 if(BUILD_TESTING)

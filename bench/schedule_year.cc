@@ -3,17 +3,17 @@
 
 #include <iostream>
 
-#include "workspace/accounts.h"
-#include "workspace/cron.h"
-#include "workspace/items.h"
-#include "workspace/schedules.h"
-#include "workspace/schema.h"
+#include "team/auth/account_records.h"
+#include "team/records/item_records.h"
+#include "team/records/migrations.h"
+#include "team/schedules/cron.h"
+#include "team/schedules/schedule_records.h"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const int64_t from = std::stoll(argv[1]) * 1000;
   const int64_t to = std::stoll(argv[2]) * 1000;
-  weir::StateDatabase records(":memory:");
+  weir::SqliteDatabase records(":memory:");
   weir::MigrateWorkspace(records);
   weir::PutUser(records, {.id = "user", .name = "user"});
   std::string zone;

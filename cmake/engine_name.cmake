@@ -6,6 +6,6 @@ foreach(file IN LISTS SOURCES)
 endforeach()
 string(SHA1 digest ${digests})
 string(SUBSTRING ${digest} 0 16 digest)
-file(WRITE ${OUTPUT} "#include \"run/engine_name.h\"
+file(WRITE ${OUTPUT} "#include \"exec/engine_name.h\"
 std::string_view weir::EngineName() { return \"${digest}+${DUCKDB}\"; }
 ")

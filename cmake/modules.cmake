@@ -1,33 +1,29 @@
-# weir_module(NAME [USES module...] [LIBRARIES library...]) builds src/NAME as weir_NAME.
-# A module sees only its own headers and those of the modules that it uses, so a wrong dependency
-# does not compile.
-function(weir_module name)
+# weir_module(FOLDER [USES folder...] [LIBRARIES library...]) builds src/FOLDER, with the
+# folders in it that are not modules yet, as weir_FOLDER. A module sees only its own headers and
+# those of the modules that it uses, so a wrong dependency does not compile.
+function(weir_module folder)
   cmake_parse_arguments(arg "" "" "USES;LIBRARIES" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
-  add_library(weir_${name} STATIC ${sources})
+  string(REPLACE "/" "_" target weir_${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cc)
+  get_property(taken GLOBAL PROPERTY WEIR_SOURCES)
+  list(REMOVE_ITEM sources ${taken} "")
+  set_property(GLOBAL APPEND PROPERTY WEIR_SOURCES ${sources})
+  add_library(${target} STATIC ${sources})
+  target_precompile_headers(${target} REUSE_FROM weir_common_headers)
 
-  # A batch is linked whole. So that `weir` gets none of the team server, none spans two folders.
-  set_target_properties(weir_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS sources)
-    string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
-    list(LENGTH in_${folder} place)
-    list(APPEND in_${folder} ${source})
-    math(EXPR batch "${place} / ${CMAKE_UNITY_BUILD_BATCH_SIZE}")
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
-  endforeach()
+  set(headers ${PROJECT_BINARY_DIR}/include/${target})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${headers}/${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${folder} ${headers}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${headers})
 
-  set(headers ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${headers})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${headers}/${name} SYMBOLIC)
-  target_include_directories(weir_${name} PUBLIC ${headers})
-
+  list(TRANSFORM arg_USES REPLACE "/" "_")
   list(TRANSFORM arg_USES PREPEND weir_)
-  target_link_libraries(weir_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LIBRARIES})
+  target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LIBRARIES})
 endfunction()
 
 # weir_embed(TARGET FUNCTION FOLDER [EXCEPT regex] [GENERATED file...]) builds the files of FOLDER,
-# and any that were generated while configuring, into TARGET; see project/embedded.h.
+# and any that were generated while configuring, into TARGET; see base/embedded.h.
 function(weir_embed target function folder)
   cmake_parse_arguments(arg "" "EXCEPT" "GENERATED" ${ARGN})
   file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
@@ -47,7 +43,7 @@ function(weir_embed target function folder)
     string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${function}.cc @ONLY CONTENT [[
-#include "project/embedded.h"
+#include "base/embedded.h"
 std::span<const weir::EmbeddedFile> weir::@function@() {
   static constexpr EmbeddedFile kFiles[] = {@entries@};
   return kFiles;
@@ -81,7 +77,7 @@ function(weir_fingerprint variable)
   set(${variable} ${digest} PARENT_SCOPE)
 endfunction()
 
-# weir_engine_name(TARGET MODULE...) builds EngineName() into TARGET; see run/engine_name.h.
+# weir_engine_name(TARGET MODULE...) builds EngineName() into TARGET; see exec/engine_name.h.
 function(weir_engine_name target)
   list(TRANSFORM ARGN REPLACE "^(.+)$" "${PROJECT_SOURCE_DIR}/src/\\1/*" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})

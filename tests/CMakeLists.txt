@@ -5,14 +5,14 @@ include(GoogleTest)
 add_compile_options(-O0)
 
 add_library(fuzz_targets STATIC fuzz/targets.cc)
-target_link_libraries(fuzz_targets PRIVATE weir_analysis weir_worker weir_workspace duckdb
+target_link_libraries(fuzz_targets PRIVATE weir_ide weir_worker weir_team duckdb
   PkgConfig::zip)
 add_executable(fuzz EXCLUDE_FROM_ALL fuzz/main.cc)
 target_link_libraries(fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit-tests ${unit_sources})
-target_link_libraries(unit-tests PRIVATE fuzz_targets weir_lsp weir_plan weir_worker duckdb
+target_link_libraries(unit-tests PRIVATE fuzz_targets weir_lsp weir_team weir_worker duckdb
   GTest::gmock_main)
 set_property(SOURCE unit/fuzz_test.cc PROPERTY COMPILE_DEFINITIONS
   WEIR_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")

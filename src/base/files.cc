@@ -13,9 +13,9 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "base/hex.h"
-#include "base/process.h"
 #include "base/text.h"
 
 namespace weir {
@@ -195,7 +195,7 @@ void CopyFile(const std::string& from, const std::string& to) {
   std::string buffer(size_t{1} << 20U, '\0');
   while (const size_t size = source.Read(buffer)) {
     copy.Write({buffer.data(), size});
-    WaitToRead(-1, {});
+    ThrowIfCancelled();
   }
 }
 

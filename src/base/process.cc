@@ -12,22 +12,14 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <utility>
 
 #include "base/diagnostic.h"
 #include "base/text.h"
 
 namespace weir {
-namespace {
-
-std::atomic<bool> interrupted = false;
-thread_local const Cancellation* cancellation = nullptr;
-
-}  // namespace
 
 ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
   if (access(program.c_str(), X_OK) != 0) throw Error::System("start " + program);
@@ -119,47 +111,6 @@ std::string ProgramFolder() {
 
 bool HasLandlock() {
   return syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) >= 2;
-}
-
-bool IsInterrupted() {
-  return interrupted || (cancellation != nullptr && cancellation->IsOver());
-}
-
-void InterruptAll() {
-  interrupted = true;
-}
-
-void CatchInterrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  // Under nohup a hang-up is ignored, and stays so.
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
-}
-
-Cancellation::Cancellation(std::function<bool()> is_over)
-    : is_over_(std::move(is_over)), outer_(std::exchange(cancellation, this)) {}
-
-Cancellation::~Cancellation() {
-  cancellation = outer_;
-}
-
-std::optional<size_t> WaitToReadAny(std::span<const int> descriptors,
-                                    std::chrono::milliseconds timeout) {
-  std::vector<pollfd> wanted;
-  for (const int descriptor : descriptors) wanted.push_back({descriptor, POLLIN, 0});
-  if (!interrupted) poll(wanted.data(), wanted.size(), static_cast<int>(timeout.count()));
-  if (IsInterrupted()) throw Error::Interrupted();
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    if (wanted[i].revents != 0) return i;
-  }
-  return std::nullopt;
-}
-
-bool WaitToRead(int descriptor, std::chrono::milliseconds timeout) {
-  return WaitToReadAny({&descriptor, 1}, timeout).has_value();
 }
 
 }  // namespace weir

@@ -3,7 +3,6 @@
 #include <sys/types.h>
 
 #include <chrono>
-#include <functional>
 #include <string>
 
 #include "base/files.h"
@@ -52,34 +51,5 @@ std::string ProgramFolder();
 
 // Whether the kernel has Landlock, with ABI 2 or later.
 bool HasLandlock();
-
-// From here on, SIGINT, SIGTERM and SIGHUP make WaitToRead throw instead of ending the process.
-void CatchInterrupts();
-// Whether WaitToRead would throw.
-bool IsInterrupted();
-// As if one of those signals had arrived.
-void InterruptAll();
-
-// While it lives, this thread is also interrupted once `is_over` says so.
-class Cancellation {
- public:
-  explicit Cancellation(std::function<bool()> is_over);
-  Cancellation(const Cancellation&) = delete;
-  Cancellation& operator=(const Cancellation&) = delete;
-  ~Cancellation();
-
-  bool IsOver() const { return is_over_() || (outer_ != nullptr && outer_->IsOver()); }
-
- private:
-  std::function<bool()> is_over_;
-  const Cancellation* outer_;
-};
-
-// Waits until `descriptor` can be read (true) or the time is up (false); with a descriptor of -1
-// it only sleeps. Throws Error::Interrupted once a caught signal has arrived.
-bool WaitToRead(int descriptor, std::chrono::milliseconds timeout);
-// The same, with the index of one that can be read.
-std::optional<size_t> WaitToReadAny(std::span<const int> descriptors,
-                                    std::chrono::milliseconds timeout);
 
 }  // namespace weir

@@ -5,14 +5,14 @@
 
 #include <array>
 
-#include "app/housekeeping.h"
-#include "app/inspect.h"
-#include "app/read_results.h"
-#include "app/templates.h"
 #include "base/text.h"
 #include "cli/row_printer.h"
 #include "cli/run_printer.h"
 #include "cli/terminal.h"
+#include "commands/housekeeping.h"
+#include "commands/inspect.h"
+#include "commands/read_results.h"
+#include "commands/templates.h"
 
 namespace weir {
 namespace {
@@ -46,7 +46,7 @@ void PrintRun(const RunRecord& run) {
   const Terminal& out = Terminal::Out();
   PrintLine(out.Paint(
       Style::kBold,
-      fmt::format("run {} in {} at {}: {} ({}) in {}", run.id, run.track.environment,
+      fmt::format("run {} in {} at {}: {} ({}) in {}", run.id, run.flow_id.environment,
                   LocalTime(run.started), run.status, run.summary, Duration(run.milliseconds))));
   for (const RunNodeRecord& node : run.nodes) {
     out.Write("\n" + FormatNode(NodeReportFromJson(node.report), out));
@@ -58,7 +58,7 @@ void PrintRuns(const std::vector<RunRecord>& runs) {
   Rows table{.columns = {
                  {"run", "BIGINT"}, {"started"}, {"environment"}, {"status"}, {"time"}, {"nodes"}}};
   for (const RunRecord& run : runs) {
-    table.rows.push_back({std::to_string(run.id), LocalTime(run.started), run.track.environment,
+    table.rows.push_back({std::to_string(run.id), LocalTime(run.started), run.flow_id.environment,
                           run.status, Duration(run.milliseconds), run.summary});
   }
   Terminal::Out().Write(runs.empty() ? "no runs yet\n" : FormatTable(table, Terminal::Out()));

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "app/team/settings.h"
-#include "project/flow.h"
+#include "commands/server_options.h"
+#include "graph/flow.h"
 #include "store/store.h"
 
 // Each command prints its answer and returns the exit code, or throws an Error.

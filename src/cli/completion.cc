@@ -1,7 +1,8 @@
 #include "cli/completion.h"
 
 #include "base/text.h"
-#include "project/flow.h"
+#include "graph/flow.h"
+#include "load/load_flow.h"
 
 namespace weir {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/connections.h"
-#include "app/refresh.h"
+#include "base/cancellation.h"
 #include "base/json_text.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/row_printer.h"
 #include "cli/run_printer.h"
+#include "commands/connections.h"
+#include "commands/refresh.h"
 
 namespace weir {
 namespace {

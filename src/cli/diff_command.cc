@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "app/diff.h"
+#include "base/cancellation.h"
 #include "base/json_text.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/row_printer.h"
 #include "cli/terminal.h"
+#include "commands/diff.h"
 
 namespace weir {
 namespace {

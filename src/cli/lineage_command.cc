@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "app/column_lineage.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "commands/column_lineage.h"
 
 namespace weir {
 namespace {

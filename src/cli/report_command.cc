@@ -1,7 +1,7 @@
-#include "app/report/report_page.h"
-#include "base/process.h"
+#include "base/cancellation.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "commands/report/report_page.h"
 
 namespace weir {
 

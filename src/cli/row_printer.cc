@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/editor/browsing.h"
 #include "base/json_text.h"
 #include "base/text.h"
+#include "protocol/schema.h"
 
 namespace weir {
 namespace {

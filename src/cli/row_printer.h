@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "app/read_results.h"
 #include "cli/terminal.h"
+#include "commands/read_results.h"
 
 namespace weir {
 

@@ -2,14 +2,15 @@
 
 #include <array>
 
-#include "app/editor/watch.h"
-#include "app/explain.h"
-#include "app/run_flow.h"
-#include "base/process.h"
+#include "base/cancellation.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/row_printer.h"
 #include "cli/run_printer.h"
+#include "commands/explain.h"
+#include "commands/run_flow.h"
+#include "commands/watch.h"
+#include "load/load_flow.h"
 
 namespace weir {
 namespace {
@@ -43,9 +44,9 @@ int RunOnce(const RunOptions& options, bool as_json) {
 // An editor's save, or a copy, is several changes: it waits for the last.
 void AwaitChange(Watch& watch) {
   constexpr std::chrono::milliseconds kPause(200);
-  while (!watch.HasChanged()) WaitToRead(-1, kPause);
+  while (!watch.HasChanged()) Sleep(kPause);
   do {
-    WaitToRead(-1, kPause);
+    Sleep(kPause);
   } while (watch.HasChanged());
 }
 
@@ -54,8 +55,8 @@ int RunOnEachChange(RunOptions options, bool as_json) {
   constexpr int kInterrupted = static_cast<int>(Error::Kind::kInterrupted);
   FindFlowFile(options.flow.path);
   CatchInterrupts();
-  Warm warm(1);
-  Watch watch(warm, options.flow, Watch::Runs::kIgnored);
+  WorkerPool pool(1);
+  Watch watch(pool, options.flow, Watch::Runs::kIgnored);
   watch.HasChanged();
   while (true) {
     try {

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <utility>
 
-#include "base/process.h"
+#include "base/cancellation.h"
 #include "base/text.h"
 #include "cli/row_printer.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "cli/terminal.h"
-#include "run/executor.h"
+#include "exec/scheduler.h"
 
 namespace weir {
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
-#include "run/report.h"
+#include "exec/run_report.h"
 
 namespace weir {
 namespace {

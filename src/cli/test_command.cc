@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "app/unit_tests/test_formats.h"
+#include "base/cancellation.h"
 #include "base/clock.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/run_printer.h"
 #include "cli/terminal.h"
+#include "commands/unit_tests/test_formats.h"
 
 namespace weir {
 namespace {

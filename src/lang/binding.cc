@@ -11,8 +11,6 @@
 namespace weir {
 namespace {
 
-using Type = ParameterType;
-using Kind = Value::Kind;
 using Origin = MappedSql::Origin;
 
 // Thrown by a Binder once the problem is reported.
@@ -35,25 +33,26 @@ class Binder {
         problems_(problems) {
     binding_ = {.name = parameter.name,
                 .type = parameter.type,
-                .is_list = parameter.is_list ||
-                           (HoldsSql(parameter.type) && parameter.type != Type::kExpression),
+                .is_list = parameter.is_list || (HoldsSql(parameter.type) &&
+                                                 parameter.type != ParameterType::kExpression),
                 .connection = root.connection,
                 .in_database = root.dialect.has_value(),
                 .location = where};
   }
 
   Binding Bind(const Value& value) && {
-    const bool is_path = parameter_.type == Type::kFile || parameter_.type == Type::kDestination;
+    const bool is_path =
+        parameter_.type == ParameterType::kFile || parameter_.type == ParameterType::kDestination;
     if (is_path && root_.dialect) Refuse("is a file, but '" + root_.connection + "' is a database");
     if (value.IsNull()) {
       Write(binding_.is_list ? "" : "NULL");
-    } else if (parameter_.type == Type::kQuery) {
+    } else if (parameter_.type == ParameterType::kQuery) {
       BindQuery(value);
     } else if (HoldsSql(parameter_.type)) {
       BindExpressions(value);
-    } else if (parameter_.type == Type::kFile) {
+    } else if (parameter_.type == ParameterType::kFile) {
       BindFiles(value);
-    } else if (parameter_.type == Type::kDestination) {
+    } else if (parameter_.type == ParameterType::kDestination) {
       BindDestination(Resolved(variables_.Resolve(value)));
     } else if (parameter_.is_list) {
       std::vector<std::string> items;
@@ -85,7 +84,7 @@ class Binder {
     binding_.sql.Write(sql, binding_.location, origin);
   }
 
-  Value As(const Value& value, Kind kind) {
+  Value As(const Value& value, Value::Kind kind) {
     std::optional<Value> coerced = Coerce(value, kind);
     if (!coerced) Refuse(fmt::format("takes {}, not {}", Describe(kind), Describe(value)));
     return std::move(*coerced);
@@ -93,7 +92,7 @@ class Binder {
 
   // Text that names something, and so cannot be empty.
   std::string Named(const Value& value) {
-    std::string name = As(value, Kind::kText).text;
+    std::string name = As(value, Value::Kind::kText).text;
     if (name.empty()) Refuse("cannot be empty");
     if (name.find('\0') != std::string::npos) Refuse("cannot hold a NUL character");
     return name;
@@ -106,48 +105,49 @@ class Binder {
 
   std::string Scalar(const Value& value) {
     switch (parameter_.type) {
-      case Type::kNumber:
-        return Spell(As(value, Kind::kNumber));
-      case Type::kBoolean:
-        return Spell(As(value, Kind::kBoolean));
-      case Type::kDate:
-        return Spell(As(value, Kind::kDate));
-      case Type::kTimestamp:
-        return Spell(As(value, Kind::kTimestamp));
-      case Type::kChoice:
+      case ParameterType::kNumber:
+        return Spell(As(value, Value::Kind::kNumber));
+      case ParameterType::kBoolean:
+        return Spell(As(value, Value::Kind::kBoolean));
+      case ParameterType::kDate:
+        return Spell(As(value, Value::Kind::kDate));
+      case ParameterType::kTimestamp:
+        return Spell(As(value, Value::Kind::kTimestamp));
+      case ParameterType::kChoice:
         return Spell(Value::Text(Chosen(value)));
-      case Type::kKeyword:
+      case ParameterType::kKeyword:
         return Chosen(value);
-      case Type::kIdentifier:
-      case Type::kColumn:
-      case Type::kTableName:
+      case ParameterType::kIdentifier:
+      case ParameterType::kColumn:
+      case ParameterType::kTableName:
         return Quote(Named(value));
-      case Type::kSchemaName:
-        return Quote(As(value, Kind::kText).text);
-      case Type::kSecret:
+      case ParameterType::kSchemaName:
+        return Quote(As(value, Value::Kind::kText).text);
+      case ParameterType::kSecret:
         return QuoteText(root_.connection.empty() ? "" : SecretName(root_.connection));
-      case Type::kSchema:
+      case ParameterType::kSchema:
         return Schema(value);
-      case Type::kDatasource:
+      case ParameterType::kDatasource:
         return QuoteName(DatasourceTable(Named(value)));
-      case Type::kConnection:
-        return QuoteName("connection " + As(value, Kind::kText).text);
+      case ParameterType::kConnection:
+        return QuoteName("connection " + As(value, Value::Kind::kText).text);
       default:
-        return Spell(As(value, Kind::kText));
+        return Spell(As(value, Value::Kind::kText));
     }
   }
 
   std::string Chosen(const Value& value) {
-    const std::string text = As(value, Kind::kText).text;
+    const std::string text = As(value, Value::Kind::kText).text;
     for (const std::string& choice : parameter_.arguments) {
-      const bool same = parameter_.type == Type::kKeyword ? SameWord(text, choice) : text == choice;
+      const bool same =
+          parameter_.type == ParameterType::kKeyword ? SameWord(text, choice) : text == choice;
       if (same || value.pending) return choice;
     }
     Refuse(fmt::format("takes one of {}, not '{}'", Join(parameter_.arguments, ", "), text));
   }
 
   std::string Schema(Value value) {
-    if (value.kind == Kind::kText) {
+    if (value.kind == Value::Kind::kText) {
       const SourceFile json{"", value.pending || Trim(value.text).empty() ? "{}" : value.text};
       Problems unused;
       value = ParseYaml(json, unused).value_or(value);
@@ -161,7 +161,7 @@ class Binder {
 
   void BindQuery(const Value& value) {
     if (!root_.dialect) Refuse("is a query, so it needs the connection to a database");
-    Value query = As(value, Kind::kText);
+    Value query = As(value, Value::Kind::kText);
     query.location = binding_.location;
     std::optional<std::string> bound =
         BindDatabaseQuery(root_.dialect.value(), query, variables_, problems_);
@@ -193,7 +193,7 @@ class Binder {
     if (!LeavesFolder(path) && NormalPath(path) != "." && !IsUrl(path)) return NormalPath(path);
     Refuse(fmt::format(
                "is '{}', but a {} must be inside {}", path,
-               parameter_.type == Type::kFile ? "file" : "destination",
+               parameter_.type == ParameterType::kFile ? "file" : "destination",
                root_.path.empty() ? "the export folder" : "connection '" + root_.connection + "'"),
            "write a relative path such as report.csv");
   }
@@ -204,10 +204,10 @@ class Binder {
   }
 
   void BindExpressions(const Value& value) {
-    const bool single = parameter_.type == Type::kExpression;
+    const bool single = parameter_.type == ParameterType::kExpression;
     if (single) Write("(");
     for (const Value& item : value.IsList() && !single ? value.items : std::vector{value}) {
-      const std::string text = As(item, Kind::kText).text;
+      const std::string text = As(item, Value::Kind::kText).text;
       const std::vector<Token> tokens = Lex(text);
       CheckBalanced(tokens);
       const std::vector<Tokens> parts = SplitAtCommas(tokens);
@@ -277,7 +277,7 @@ class Binder {
 std::optional<Binding> Bind(const Parameter& parameter, const Value& value, const Root& root,
                             std::optional<Dialect> engine, VariableResolver& variables,
                             Problems& problems) {
-  if (parameter.type == Type::kInvalid) return std::nullopt;
+  if (parameter.type == ParameterType::kInvalid) return std::nullopt;
   try {
     return Binder(parameter, value.location, root, engine, variables, problems).Bind(value);
   } catch (const Unbound&) {

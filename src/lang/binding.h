@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "dialect/dialect.h"
 #include "lang/definition.h"
-#include "lang/mapped_sql.h"
 #include "lang/variables.h"
+#include "sql/dialect.h"
+#include "sql/mapped_sql.h"
 
 namespace weir {
 

@@ -10,8 +10,6 @@
 namespace weir {
 namespace {
 
-using Type = ParameterType;
-
 void CheckParameterNames(const Definition& definition, const Value& values, Problems& problems) {
   for (const Value& key : values.keys) {
     if (definition.FindParameter(key.text) != nullptr) continue;
@@ -27,22 +25,22 @@ void CheckParameterNames(const Definition& definition, const Value& values, Prob
 const Value* ValueFor(const Parameter& parameter, const Value& values) {
   static const Value no_secret = Value::Text("");
   const Value* given = values.Find(parameter.name);
-  const bool cleared = given != nullptr && parameter.type == Type::kNumber && !parameter.is_list &&
-                       given->IsScalar() && Trim(given->text).empty();
+  const bool cleared = given != nullptr && parameter.type == ParameterType::kNumber &&
+                       !parameter.is_list && given->IsScalar() && Trim(given->text).empty();
   if (given != nullptr && !cleared) return given;
   if (parameter.default_value) return &*parameter.default_value;
-  return parameter.type == Type::kSecret ? &no_secret : nullptr;
+  return parameter.type == ParameterType::kSecret ? &no_secret : nullptr;
 }
 
 // Nothing when the parameter names a connection that cannot be used.
 std::optional<Root> RootOf(const Parameter& parameter, const Definition& definition,
                            const Value& values, const RootFinder& find_root,
                            VariableResolver& variables, Problems& problems) {
-  const bool is_connection = parameter.type == Type::kConnection;
-  const bool has_connection =
-      !parameter.arguments.empty() &&
-      Contains(std::array{Type::kFile, Type::kDestination, Type::kSecret, Type::kQuery},
-               parameter.type);
+  const bool is_connection = parameter.type == ParameterType::kConnection;
+  const bool has_connection = !parameter.arguments.empty() &&
+                              Contains(std::array{ParameterType::kFile, ParameterType::kDestination,
+                                                  ParameterType::kSecret, ParameterType::kQuery},
+                                       parameter.type);
   const Parameter* source = is_connection    ? &parameter
                             : has_connection ? definition.FindParameter(parameter.arguments[0])
                                              : nullptr;
@@ -57,7 +55,7 @@ std::optional<Root> RootOf(const Parameter& parameter, const Definition& definit
   }
   // A connection is used as its paths are; one without any is read.
   const bool to_write = std::ranges::any_of(definition.parameters, [&](const Parameter& other) {
-    return other.type == Type::kDestination &&
+    return other.type == ParameterType::kDestination &&
            (is_connection ? Contains(other.arguments, parameter.name) : &other == &parameter);
   });
   const bool inserts =
@@ -90,7 +88,7 @@ std::vector<Binding> BindAll(const Definition& definition, const Arguments& argu
           root ? Bind(parameter, *value, *root, arguments.engine, variables, problems)
                : std::nullopt;
       if (binding) bindings.push_back(std::move(*binding));
-    } else if (parameter.type != Type::kInvalid) {
+    } else if (parameter.type != ParameterType::kInvalid) {
       problems.AddError("missing-parameter", arguments.location,
                         fmt::format("parameter '{}' needs a value", parameter.name),
                         fmt::format("add params: {{{}: …}} to this node", parameter.name));

@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "lang/binding.h"
 #include "lang/definition.h"
-#include "lang/mapped_sql.h"
+#include "sql/mapped_sql.h"
 
 namespace weir {
 

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "dialect/lexer.h"
-#include "lang/lexer.h"
+#include "sql/lexemes.h"
+#include "sql/tokens.h"
 
 namespace weir {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "dialect/dialect.h"
 #include "lang/variables.h"
+#include "sql/dialect.h"
 
 namespace weir {
 

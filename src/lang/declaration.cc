@@ -10,7 +10,6 @@
 namespace weir {
 namespace {
 
-using Type = ParameterType;
 using Argument = TypeRule::Argument;
 
 constexpr auto kDirectives = std::to_array<DirectiveRule>({
@@ -24,27 +23,28 @@ constexpr auto kDirectives = std::to_array<DirectiveRule>({
 });
 
 constexpr auto kTypes = std::to_array<TypeRule>({
-    {"text", Type::kText, "A string", Argument::kNone, true},
-    {"number", Type::kNumber, "A number", Argument::kNone, true},
-    {"boolean", Type::kBoolean, "True or false", Argument::kNone, true},
-    {"date", Type::kDate, "A day, such as 2024-01-31", Argument::kNone, true},
-    {"timestamp", Type::kTimestamp, "A day and a time", Argument::kNone, true},
-    {"choice", Type::kChoice, "One of some strings", Argument::kChoices},
-    {"keyword", Type::kKeyword, "One of some SQL words", Argument::kChoices},
-    {"file", Type::kFile, "A path, a glob or a list of them to read", Argument::kConnection},
-    {"destination", Type::kDestination, "A path for COPY to write", Argument::kConnection},
-    {"connection", Type::kConnection, "A connection, or the project's own files"},
-    {"secret", Type::kSecret, "The name of a connection's secret", Argument::kConnection},
-    {"identifier", Type::kIdentifier, "A quoted name"},
-    {"column", Type::kColumn, "A column of an input", Argument::kInput, true},
-    {"schema_name", Type::kSchemaName, "A schema of a database", Argument::kConnection},
-    {"table_name", Type::kTableName, "A table of a schema", Argument::kSchemaName},
-    {"expression", Type::kExpression, "One SQL expression", Argument::kInput},
-    {"expressions", Type::kExpressions, "A select list", Argument::kInput},
-    {"ordering", Type::kOrdering, "The list after ORDER BY", Argument::kInput},
-    {"schema", Type::kSchema, "Types by column name"},
-    {"query", Type::kQuery, "A query in a database's dialect", Argument::kConnection},
-    {"datasource", Type::kDatasource, "A datasource of the team server, as a table"},
+    {"text", ParameterType::kText, "A string", Argument::kNone, true},
+    {"number", ParameterType::kNumber, "A number", Argument::kNone, true},
+    {"boolean", ParameterType::kBoolean, "True or false", Argument::kNone, true},
+    {"date", ParameterType::kDate, "A day, such as 2024-01-31", Argument::kNone, true},
+    {"timestamp", ParameterType::kTimestamp, "A day and a time", Argument::kNone, true},
+    {"choice", ParameterType::kChoice, "One of some strings", Argument::kChoices},
+    {"keyword", ParameterType::kKeyword, "One of some SQL words", Argument::kChoices},
+    {"file", ParameterType::kFile, "A path, a glob or a list of them to read",
+     Argument::kConnection},
+    {"destination", ParameterType::kDestination, "A path for COPY to write", Argument::kConnection},
+    {"connection", ParameterType::kConnection, "A connection, or the project's own files"},
+    {"secret", ParameterType::kSecret, "The name of a connection's secret", Argument::kConnection},
+    {"identifier", ParameterType::kIdentifier, "A quoted name"},
+    {"column", ParameterType::kColumn, "A column of an input", Argument::kInput, true},
+    {"schema_name", ParameterType::kSchemaName, "A schema of a database", Argument::kConnection},
+    {"table_name", ParameterType::kTableName, "A table of a schema", Argument::kSchemaName},
+    {"expression", ParameterType::kExpression, "One SQL expression", Argument::kInput},
+    {"expressions", ParameterType::kExpressions, "A select list", Argument::kInput},
+    {"ordering", ParameterType::kOrdering, "The list after ORDER BY", Argument::kInput},
+    {"schema", ParameterType::kSchema, "Types by column name"},
+    {"query", ParameterType::kQuery, "A query in a database's dialect", Argument::kConnection},
+    {"datasource", ParameterType::kDatasource, "A datasource of the team server, as a table"},
 });
 
 std::string SuggestType(std::string_view name) {
@@ -70,7 +70,7 @@ std::string CheckArguments(const TypeRule& rule, const std::vector<std::string>&
   const auto is_keywords = [](const std::string& choice) {
     return std::ranges::all_of(Split(choice, ' '), IsIdentifier);
   };
-  if (rule.type == Type::kKeyword && !std::ranges::all_of(arguments, is_keywords)) {
+  if (rule.type == ParameterType::kKeyword && !std::ranges::all_of(arguments, is_keywords)) {
     return "takes only SQL words";
   }
   return {};
@@ -138,8 +138,8 @@ std::vector<std::string> TypeArguments(const TypeRule& rule, const Definition& d
     for (const Port& input : definition.inputs) names.push_back(input.name);
   }
   for (const Parameter& other : definition.parameters) {
-    if ((rule.argument == Argument::kConnection && other.type == Type::kConnection) ||
-        (rule.argument == Argument::kSchemaName && other.type == Type::kSchemaName)) {
+    if ((rule.argument == Argument::kConnection && other.type == ParameterType::kConnection) ||
+        (rule.argument == Argument::kSchemaName && other.type == ParameterType::kSchemaName)) {
       names.push_back(other.name);
     }
   }
@@ -176,7 +176,7 @@ std::optional<Parameter> ParseParameter(const Location& text, Problems& problems
   } else {
     parameter.default_value = ParseYaml(where, problems);
   }
-  if (!parameter.default_value) parameter.type = Type::kInvalid;
+  if (!parameter.default_value) parameter.type = ParameterType::kInvalid;
   return parameter;
 }
 

@@ -12,8 +12,6 @@
 namespace weir {
 namespace {
 
-using Kind = Token::Kind;
-
 std::vector<std::string> DirectiveNames() {
   std::vector<std::string> names;
   for (const DirectiveRule& rule : DirectiveRules()) names.emplace_back(rule.name);
@@ -24,13 +22,15 @@ std::vector<std::string> DirectiveNames() {
 // between two strings, which a line break joins.
 std::string_view MeaningfulGap(const Token& left, const Token& right, std::string_view text) {
   const std::string_view gap = text.substr(left.end(), right.offset - left.end());
-  if (gap.empty() || (left.kind == Kind::kString && right.kind == Kind::kString)) return gap;
+  if (gap.empty() || (left.kind == Token::Kind::kString && right.kind == Token::Kind::kString))
+    return gap;
   const auto is_operator = [](const Token& token) {
-    return token.kind == Kind::kSymbol && !token.Opens() && !token.Closes() && !token.Is(',');
+    return token.kind == Token::Kind::kSymbol && !token.Opens() && !token.Closes() &&
+           !token.Is(',');
   };
   const bool could_join = (is_operator(left) && is_operator(right)) || left.Is('.') ||
-                          (left.kind == Kind::kWord && right.kind == Kind::kString) ||
-                          (left.kind == Kind::kNumber && right.kind == Kind::kWord);
+                          (left.kind == Token::Kind::kWord && right.kind == Token::Kind::kString) ||
+                          (left.kind == Token::Kind::kNumber && right.kind == Token::Kind::kWord);
   return could_join ? " " : "";
 }
 
@@ -43,7 +43,7 @@ std::string Fingerprint(const Definition& definition) {
     const Token* previous = nullptr;
     for (const Token& token : block.tokens) {
       if (previous != nullptr) text += MeaningfulGap(*previous, token, definition.file->text);
-      text += token.kind == Kind::kReference ? "{{" + token.Name() : std::string(token.text);
+      text += token.kind == Token::Kind::kReference ? "{{" + token.Name() : std::string(token.text);
       text += '\0';
       previous = &token;
     }
@@ -60,7 +60,7 @@ class DefinitionParser {
   Definition Parse() && {
     const std::vector<Token> tokens = Lex(file_.text);
     definition_.plain = std::ranges::none_of(tokens, [&](const Token& token) {
-      return token.kind == Kind::kDirective && StartsLine(token, file_.text);
+      return token.kind == Token::Kind::kDirective && StartsLine(token, file_.text);
     });
     const size_t errors_before = problems_.error_count();
     for (const Token& token : tokens) Read(token);
@@ -72,9 +72,9 @@ class DefinitionParser {
 
  private:
   void Read(const Token& token) {
-    if (token.kind == Kind::kDirective) {
+    if (token.kind == Token::Kind::kDirective) {
       ReadDirective(token);
-    } else if (token.kind == Kind::kUnterminated) {
+    } else if (token.kind == Token::Kind::kUnterminated) {
       const std::string_view what = token.text[0] == '"'   ? "quoted name"
                                     : token.text[0] == '/' ? "comment"
                                                            : "string";

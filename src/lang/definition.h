@@ -7,7 +7,7 @@
 #include "base/diagnostic.h"
 #include "base/value.h"
 #include "lang/languages.h"
-#include "lang/lexer.h"
+#include "sql/tokens.h"
 
 namespace weir {
 

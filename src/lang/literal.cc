@@ -7,8 +7,6 @@
 namespace weir {
 namespace {
 
-using Kind = Value::Kind;
-
 // Consumes `pattern`, in which 9 stands for any digit.
 bool Take(std::string_view& text, std::string_view pattern) {
   const auto fits = [](char c, char wanted) {
@@ -59,24 +57,24 @@ std::string QuoteName(std::string_view name) {
 std::string Literal(const Value& value) {
   std::vector<std::string> parts;
   switch (value.kind) {
-    case Kind::kNull:
+    case Value::Kind::kNull:
       return "NULL";
-    case Kind::kText:
+    case Value::Kind::kText:
       return QuoteText(value.text);
-    case Kind::kNumber:
+    case Value::Kind::kNumber:
       // Without brackets, 1-{{ n }} would start a comment.
       return value.text[0] == '-' || value.text[0] == '+' ? "(" + value.text + ")" : value.text;
-    case Kind::kBoolean:
+    case Value::Kind::kBoolean:
       return SameWord(value.text, "true") ? "true" : "false";
-    case Kind::kDate:
+    case Value::Kind::kDate:
       return "CAST(" + QuoteText(value.text) + " AS DATE)";
-    case Kind::kTimestamp:
+    case Value::Kind::kTimestamp:
       return "CAST(" + QuoteText(value.text) +
              (TimestampHasZone(value.text).value_or(false) ? " AS TIMESTAMPTZ)" : " AS TIMESTAMP)");
-    case Kind::kList:
+    case Value::Kind::kList:
       for (const Value& item : value.items) parts.push_back(Literal(item));
       return "[" + Join(parts, ", ") + "]";
-    case Kind::kMap:
+    case Value::Kind::kMap:
       for (size_t i = 0; i < value.keys.size(); ++i) {
         parts.push_back(QuoteText(value.keys[i].text) + ": " + Literal(value.items[i]));
       }
@@ -85,40 +83,43 @@ std::string Literal(const Value& value) {
   return {};
 }
 
-std::optional<Value> Coerce(const Value& value, Kind kind) {
+std::optional<Value> Coerce(const Value& value, Value::Kind kind) {
   if (!value.IsScalar()) return std::nullopt;
   Value coerced = value;
   coerced.kind = kind;
-  if (kind == Kind::kText) return coerced;
+  if (kind == Value::Kind::kText) return coerced;
   if (value.pending) {
-    coerced.text = kind == Kind::kNumber ? "1" : kind == Kind::kBoolean ? "true" : "2000-01-01";
+    coerced.text = kind == Value::Kind::kNumber    ? "1"
+                   : kind == Value::Kind::kBoolean ? "true"
+                                                   : "2000-01-01";
     return coerced;
   }
   coerced.text = Trim(value.text);
-  const bool valid = (kind == Kind::kNumber && IsNumber(coerced.text)) ||
-                     (kind == Kind::kBoolean && IsOneOf(coerced.text, "true false")) ||
-                     (kind == Kind::kDate && IsDate(coerced.text)) ||
-                     (kind == Kind::kTimestamp && TimestampHasZone(coerced.text).has_value());
+  const bool valid =
+      (kind == Value::Kind::kNumber && IsNumber(coerced.text)) ||
+      (kind == Value::Kind::kBoolean && IsOneOf(coerced.text, "true false")) ||
+      (kind == Value::Kind::kDate && IsDate(coerced.text)) ||
+      (kind == Value::Kind::kTimestamp && TimestampHasZone(coerced.text).has_value());
   return valid ? std::optional(coerced) : std::nullopt;
 }
 
-std::string_view Describe(Kind kind) {
+std::string_view Describe(Value::Kind kind) {
   switch (kind) {
-    case Kind::kNull:
+    case Value::Kind::kNull:
       return "nothing";
-    case Kind::kText:
+    case Value::Kind::kText:
       return "text";
-    case Kind::kNumber:
+    case Value::Kind::kNumber:
       return "a number";
-    case Kind::kBoolean:
+    case Value::Kind::kBoolean:
       return "true or false";
-    case Kind::kDate:
+    case Value::Kind::kDate:
       return "a date (YYYY-MM-DD)";
-    case Kind::kTimestamp:
+    case Value::Kind::kTimestamp:
       return "a timestamp (YYYY-MM-DD HH:MM:SS)";
-    case Kind::kList:
+    case Value::Kind::kList:
       return "a list";
-    case Kind::kMap:
+    case Value::Kind::kMap:
       return "a mapping";
   }
   return {};
@@ -130,7 +131,7 @@ std::string Describe(const Value& value) {
 
 std::vector<Value> ListItems(const Value& value) {
   if (value.IsList()) return value.items;
-  if (value.kind != Kind::kText || value.pending) return {value};
+  if (value.kind != Value::Kind::kText || value.pending) return {value};
   std::vector<Value> items;
   for (const std::string& part : Split(value.text, ',')) {
     if (!Trim(part).empty()) items.push_back(Value::Text(std::string(Trim(part)), value.location));

@@ -8,8 +8,6 @@
 namespace weir {
 namespace {
 
-using Kind = Token::Kind;
-
 // Whether the query has a common table expression of this name.
 bool DefinesTable(Tokens tokens, std::string_view name) {
   for (size_t i = 0; i < tokens.size(); ++i) {
@@ -66,12 +64,12 @@ class Renderer {
   void Substitute(const MappedSql& sql) {
     const Token& token = tokens_[at_];
     const auto keep_apart = [&](const Token& neighbour, bool touches) {
-      if (touches && neighbour.kind != Kind::kSymbol) query_.sql.Write(" ", Here());
+      if (touches && neighbour.kind != Token::Kind::kSymbol) query_.sql.Write(" ", Here());
     };
     CopyUpTo(token.offset);
     const Token& previous = At(tokens_, at_ - 1);
     // Two strings with only a line break between them would be read as one.
-    if (previous.kind == Kind::kString) query_.sql.Write("/**/", Here());
+    if (previous.kind == Token::Kind::kString) query_.sql.Write("/**/", Here());
     keep_apart(previous, previous.end() == token.offset);
     query_.sql.Append(sql);
     keep_apart(At(tokens_, at_ + 1), At(tokens_, at_ + 1).offset == token.end());
@@ -85,12 +83,12 @@ class Renderer {
   }
 
   void RenderPlain(const Token& token) {
-    if (token.kind == Kind::kReference) {
+    if (token.kind == Token::Kind::kReference) {
       Report("undeclared-reference", fmt::format("'{}' is not declared", token.Name()),
              "declare it with -- @input or -- @param; plain SQL names its slots without braces");
-    } else if (token.kind == Kind::kPlaceholder) {
+    } else if (token.kind == Token::Kind::kPlaceholder) {
       RenderPlaceholder(token.Name());
-    } else if (token.kind == Kind::kWord && IsSlotAsTable(token)) {
+    } else if (token.kind == Token::Kind::kWord && IsSlotAsTable(token)) {
       Substitute(QuoteName(token.text));  // A slot may be named by a reserved word.
     }
   }
@@ -126,12 +124,12 @@ class Renderer {
       RenderDatabaseRead(ReadTableName);
     } else if (token.Is("read_database") && At(tokens_, at_ + 1).Is('(')) {
       RenderDatabaseRead(ReadQueryCall);
-    } else if (token.kind == Kind::kReference) {
+    } else if (token.kind == Token::Kind::kReference) {
       RenderReference(token.Name());
-    } else if (token.kind == Kind::kPlaceholder) {
+    } else if (token.kind == Token::Kind::kPlaceholder) {
       Report("unbound-parameter", fmt::format("'{}' has no value here", token.text),
              "declare it with -- @param and write {{ name }}");
-    } else if (token.kind == Kind::kString || token.kind == Kind::kQuotedName) {
+    } else if (token.kind == Token::Kind::kString || token.kind == Token::Kind::kQuotedName) {
       const std::string text = token.Name();
       const std::vector<Token> inner = text.starts_with("{{") ? Lex(text) : std::vector<Token>();
       if (inner.size() == 1 && inner[0].text == text && Contains(Names(), inner[0].Name())) {

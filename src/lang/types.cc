@@ -1,7 +1,7 @@
 #include "lang/types.h"
 
 #include "base/text.h"
-#include "lang/lexer.h"
+#include "sql/tokens.h"
 
 namespace weir {
 namespace {

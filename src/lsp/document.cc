@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "analysis/problems.h"
 #include "base/files.h"
 #include "base/percent.h"
 #include "base/text.h"
+#include "ide/problems.h"
 
 namespace weir {
 namespace {
@@ -30,26 +30,26 @@ bool Document::IsSql() const {
   return !IsOneOf(extension_, "yaml yml toml");
 }
 
-NodeContext Document::FindContext(Warm& warm) const {
+NodeContext Document::FindContext(WorkerPool& pool) const {
   const std::optional<Place> place = FindPlace();
   if (!place) return {};
   try {
     const std::optional<std::string> node = NodeOfFile(place->flow, place->file);
-    return node ? ContextOf(warm, place->flow, *node) : NodeContext();
+    return node ? ContextOf(pool, place->flow, *node) : NodeContext();
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
     return {};  // FindProblems says why.
   }
 }
 
-CodeProblems Document::FindProblems(Warm& warm, const std::string& text) const {
+CodeProblems Document::FindProblems(WorkerPool& pool, const std::string& text) const {
   CodeProblems problems;
   if (const std::optional<Place> place = FindPlace()) {
     try {
       const std::optional<std::string> node =
           IsSql() ? NodeOfFile(place->flow, place->file) : std::nullopt;
-      return node ? ProblemsOfNode(warm, place->flow, *node, text)
-                  : ProblemsOfFile(warm, place->flow, place->file, text);
+      return node ? ProblemsOfNode(pool, place->flow, *node, text)
+                  : ProblemsOfFile(pool, place->flow, place->file, text);
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       problems.elsewhere = error.diagnostics();

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "app/code_help.h"
+#include "commands/code_help.h"
 
 namespace weir {
 
@@ -17,8 +17,8 @@ class Document {
   bool IsSql() const;
 
   // When the flow cannot be opened, these give what the text alone shows, and the reason.
-  NodeContext FindContext(Warm& warm) const;
-  CodeProblems FindProblems(Warm& warm, const std::string& text) const;
+  NodeContext FindContext(WorkerPool& pool) const;
+  CodeProblems FindProblems(WorkerPool& pool, const std::string& text) const;
 
  private:
   struct Place {

@@ -63,21 +63,21 @@ Json Editing::Close(const Json& parameters) {
 Json Editing::Complete(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return AnswerCompletion(open.text, parameters.at("position"), open.document.FindContext(warm_),
-                          VocabularyOf(warm_));
+  return AnswerCompletion(open.text, parameters.at("position"), open.document.FindContext(pool_),
+                          VocabularyOf(pool_));
 }
 
 Json Editing::Hover(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return AnswerHover(open.text, parameters.at("position"), open.document.FindContext(warm_),
-                     VocabularyOf(warm_));
+  return AnswerHover(open.text, parameters.at("position"), open.document.FindContext(pool_),
+                     VocabularyOf(pool_));
 }
 
 Json Editing::Signature(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return AnswerSignature(open.text, parameters.at("position"), VocabularyOf(warm_));
+  return AnswerSignature(open.text, parameters.at("position"), VocabularyOf(pool_));
 }
 
 Json Editing::CodeActions(const Json& parameters) {
@@ -120,7 +120,7 @@ Editing::OpenText& Editing::Find(const Json& parameters) {
 const Json& Editing::DiagnosticsOf(OpenText& open) {
   if (!open.diagnostics) {
     open.diagnostics.emplace(
-        AnswerProblems(open.text, open.document.FindProblems(warm_, open.text)));
+        AnswerProblems(open.text, open.document.FindProblems(pool_, open.text)));
   }
   return *open.diagnostics;
 }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "lsp/answers.h"
+#include "ide/answers.h"
 #include "lsp/document.h"
 
 namespace weir {
@@ -46,7 +46,7 @@ class Editing {
 
   std::string environment_;
   std::map<std::string, OpenText> texts_;  // By URI.
-  Warm warm_;
+  WorkerPool pool_;
 };
 
 }  // namespace weir

@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 
+#include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "base/process.h"
 #include "base/text.h"

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "dialect/boundary.h"
-#include "dialect/lexer.h"
-#include "dialect/tables.h"
+#include "sql/boundary/boundary.h"
+#include "sql/lexemes.h"
+#include "sql/table_mentions.h"
 
 namespace weir {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "dialect/boundary.h"
+#include "sql/boundary/boundary.h"
 #include "sql/functions.h"
 
 namespace weir {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "project/flow.h"
+#include "graph/flow.h"
 #include "sql/facts.h"
 
 namespace weir {

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "graph/flow.h"
 #include "plan/guard.h"
-#include "project/flow.h"
 
 namespace weir {
 

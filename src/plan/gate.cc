@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "project/graph.h"
+#include "graph/graph.h"
 
 namespace weir {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "project/flow.h"
+#include "graph/flow.h"
 
 // The one rule for all that leaves Weir. A node that only checks guards each node that it reads.
 // Rows leave once every node that they were computed from has passed, and each of its guards.

@@ -6,9 +6,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "lang/pivot.h"
 #include "plan/cluster_guard.h"
 #include "sql/functions.h"
+#include "sql/pivot.h"
 
 namespace weir {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "graph/flow.h"
 #include "plan/database_reads.h"
-#include "project/flow.h"
 #include "sql/facts.h"
 
 namespace weir {

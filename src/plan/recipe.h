@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "graph/flow.h"
 #include "plan/guard.h"
-#include "project/flow.h"
 
 namespace weir {
 

@@ -1,7 +1,7 @@
 #include "plan/selection.h"
 
 #include "base/text.h"
-#include "project/graph.h"
+#include "graph/graph.h"
 
 namespace weir {
 

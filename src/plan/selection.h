@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "project/flow.h"
+#include "graph/flow.h"
 
 namespace weir {
 

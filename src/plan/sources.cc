@@ -1,7 +1,7 @@
 #include "plan/sources.h"
 
 #include "base/text.h"
-#include "project/graph.h"
+#include "graph/graph.h"
 
 namespace weir {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "project/flow.h"
+#include "graph/flow.h"
 
 // The items of a team server that a flow reads and writes. Elsewhere a flow has none.
 namespace weir {

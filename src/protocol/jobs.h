@@ -6,10 +6,10 @@
 #include <variant>
 #include <vector>
 
-#include "base/fields.h"
-#include "dialect/endpoint.h"
+#include "base/serialized_fields.h"
 #include "protocol/relation.h"
 #include "protocol/table_jobs.h"
+#include "sql/endpoint.h"
 
 // What `weir` asks of `weir-worker`, and what it hears back. Tables travel in files.
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/fields.h"
-#include "dialect/endpoint.h"
+#include "base/serialized_fields.h"
 #include "protocol/relation.h"
+#include "sql/endpoint.h"
 
 // The jobs that read and write the tables of databases, and of an extract's file.
 

@@ -17,7 +17,7 @@ void ForgetDeletedFlows(Store& store) {
 }
 
 // Part of the caller's transaction. A result that was replaced after `run` stays.
-void ForgetResults(StateDatabase& database, int64_t run) {
+void ForgetResults(SqliteDatabase& database, int64_t run) {
   database.Run(
       "DELETE FROM results WHERE replaced_in <= ? AND id NOT IN "
       "(SELECT result FROM pointers UNION SELECT previous FROM pointers)",
@@ -27,7 +27,7 @@ void ForgetResults(StateDatabase& database, int64_t run) {
       "DELETE FROM verified WHERE object NOT IN (SELECT object FROM outputs)");
 }
 
-int64_t CountClusterOutputs(StateDatabase& database) {
+int64_t CountClusterOutputs(SqliteDatabase& database) {
   Cursor row =
       database.Query("SELECT count(*) FROM outputs WHERE instr(object, ?) = 1", kInCluster);
   row.Next();
@@ -36,7 +36,7 @@ int64_t CountClusterOutputs(StateDatabase& database) {
 
 // The rows go before the files, so a crash leaves only garbage for the next collection.
 Freed RemoveUnnamedObjects(Store& store) {
-  StateDatabase& database = store.database();
+  SqliteDatabase& database = store.database();
   std::unordered_set<std::string> needed;
   for (Cursor row = database.Query("SELECT object FROM outputs"); row.Next();) {
     needed.insert(store.objects().PathOf(row.Text(0)));
@@ -66,7 +66,7 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
 }
 
 bool FreeOldResults(Store& store) {
-  StateDatabase& database = store.database();
+  SqliteDatabase& database = store.database();
   // What this run replaced was in use before the last 10.
   const std::optional<int64_t> tenth_last =
       database.Query("SELECT id FROM runs ORDER BY id DESC LIMIT 1 OFFSET 9")

@@ -35,12 +35,12 @@ void SyncOutgoing(Store& store, Changes& changes) {
   for (Outgoing& outgoing : changes.outgoing) {
     if (!outgoing.file) continue;
     std::string path = outgoing.file->staged();
-    if (outgoing.shipment.kind == Shipment::Kind::kFile) {
+    if (outgoing.delivery.kind == Delivery::Kind::kFile) {
       CopyPermissions(outgoing.file->destination(), path);
     } else {
       // The staging folder does not outlast the run.
-      outgoing.shipment.staged = JoinPath(kOutboxFolder, RandomHex(16));
-      path = PathOf(store, outgoing.shipment.staged);
+      outgoing.delivery.staged = JoinPath(kOutboxFolder, RandomHex(16));
+      path = PathOf(store, outgoing.delivery.staged);
       MakeFolders(FolderOf(path));
       Replace(outgoing.file->staged(), path);
     }
@@ -52,7 +52,7 @@ void SyncOutgoing(Store& store, Changes& changes) {
   }
 }
 
-int64_t AddResult(StateDatabase& database, const Result& result) {
+int64_t AddResult(SqliteDatabase& database, const Result& result) {
   database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?)", result.key, result.recipe,
                result.checks, result.sources);
   const int64_t id = database.LastId();
@@ -75,23 +75,23 @@ bool OnlyChangesForm(const NodeChange& change) {
          (change.before->IsFused() || change.after->IsFused());
 }
 
-void MovePointer(StateDatabase& database, const RunRecord& run, const NodeChange& change) {
-  const Track& track = run.track;
+void MovePointer(SqliteDatabase& database, const RunRecord& run, const NodeChange& change) {
+  const FlowId& flow_id = run.flow_id;
   if (change.before != nullptr)
     database.Run("UPDATE results SET replaced_in = ? WHERE id = ?", run.id, change.before->id);
   if (change.after == nullptr) {
     return database.Run("DELETE FROM pointers WHERE flow = ? AND environment = ? AND node = ?",
-                        track.flow, track.environment, change.node);
+                        flow_id.flow, flow_id.environment, change.node);
   }
   const int64_t id = change.after->id != 0 ? change.after->id : AddResult(database, *change.after);
   database.Run(
       "INSERT INTO pointers VALUES (?, ?, ?, ?, 0) ON CONFLICT DO UPDATE "
       "SET previous = iif(?, previous, result), result = excluded.result",
-      track.flow, track.environment, change.node, id, int64_t{OnlyChangesForm(change)});
+      flow_id.flow, flow_id.environment, change.node, id, int64_t{OnlyChangesForm(change)});
 }
 
 void Record(Store& store, Changes& changes, OutputLinks& links) {
-  StateDatabase& database = store.database();
+  SqliteDatabase& database = store.database();
   // A run that changed nothing is only a line of history, which need not wait for the disk.
   const bool durable = MovesAnyPointer(changes) || !changes.outgoing.empty();
   if (durable) database.RunScript("PRAGMA synchronous = FULL");
@@ -102,8 +102,8 @@ void Record(Store& store, Changes& changes, OutputLinks& links) {
     links.Claim(change);
   }
   for (Outgoing& outgoing : changes.outgoing) {
-    outgoing.shipment.run = changes.run.id;
-    AddShipment(store, changes.run.track, outgoing.shipment);
+    outgoing.delivery.run = changes.run.id;
+    AddDelivery(store, changes.run.flow_id, outgoing.delivery);
   }
   transaction.Commit();
   for (Outgoing& outgoing : changes.outgoing) {
@@ -126,11 +126,11 @@ void RecordShortcuts(Store& store, const Changes& changes) {
 
 }  // namespace
 
-Outgoing OutgoingFile(const Store& store, Delivery file, std::string node) {
-  Shipment shipment{.node = std::move(node),
+Outgoing OutgoingFile(const Store& store, StagedFile file, std::string node) {
+  Delivery delivery{.node = std::move(node),
                     .destination = PlaceOf(store, file.destination()),
                     .staged = PlaceOf(store, file.staged())};
-  return {std::move(shipment), std::move(file)};
+  return {std::move(delivery), std::move(file)};
 }
 
 void Commit(Store& store, Changes& changes) {
@@ -138,12 +138,12 @@ void Commit(Store& store, Changes& changes) {
   InstallObjects(store, changes);
   SyncOutgoing(store, changes);
   if (!changes.outgoing.empty()) store.BeginDelivering();
-  OutputLinks links(store, changes.run.track.flow);
+  OutputLinks links(store, changes.run.flow_id.flow);
   Record(store, changes, links);
   try {
     for (const Outgoing& outgoing : changes.outgoing) {
-      if (outgoing.shipment.kind == Shipment::Kind::kFile)
-        DeliverFile(store, changes.run.track, outgoing.shipment);
+      if (outgoing.delivery.kind == Delivery::Kind::kFile)
+        DeliverFile(store, changes.run.flow_id, outgoing.delivery);
     }
     for (const NodeChange& change : changes.nodes) links.Update(change);
   } catch (const Error& error) {

@@ -18,12 +18,12 @@ struct NodeChange {
 
 // Something that is to leave Weir, and its staged file if it has one.
 struct Outgoing {
-  Shipment shipment;
-  std::optional<Delivery> file;
+  Delivery delivery;
+  std::optional<StagedFile> file;
 };
 
 // A file that is to be renamed into place. `node` is empty for what is published.
-Outgoing OutgoingFile(const Store& store, Delivery file, std::string node = {});
+Outgoing OutgoingFile(const Store& store, StagedFile file, std::string node = {});
 
 // Everything that one run changes.
 struct Changes {

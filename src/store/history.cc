@@ -44,7 +44,7 @@ void WithholdCauses(const Store& store, RunRecord& run) {
   run.undelivered.clear();
 }
 
-void AddNodes(StateDatabase& database, int64_t id, const RunRecord& run) {
+void AddNodes(SqliteDatabase& database, int64_t id, const RunRecord& run) {
   int64_t position = 0;
   for (const RunNodeRecord& node : run.nodes) {
     database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?, ?)", id, position++, node.report,
@@ -53,23 +53,23 @@ void AddNodes(StateDatabase& database, int64_t id, const RunRecord& run) {
 }
 
 void NoteUndelivered(Store& store, RunRecord& run) {
-  for (const Shipment& shipment : ListShipments(store, run.track)) {
-    if (shipment.run == run.id && IsUndelivered(store, shipment))
-      run.undelivered.push_back(shipment.destination);
+  for (const Delivery& delivery : ListDeliveries(store, run.flow_id)) {
+    if (delivery.run == run.id && IsUndelivered(store, delivery))
+      run.undelivered.push_back(delivery.destination);
   }
   if (run.undelivered.empty()) return;
   if (run.status == "ok") run.status = "interrupted";
   run.summary += "; still to deliver: " + Join(run.undelivered, ", ");
 }
 
-std::optional<RunRecord> FindLastRecord(Store& store, const Track& track, const std::string& node,
-                                        bool only_success) {
+std::optional<RunRecord> FindLastRecord(Store& store, const FlowId& flow_id,
+                                        const std::string& node, bool only_success) {
   Cursor row = store.database().Query(
       "SELECT r.*, report, sql, n.sources FROM run_nodes n JOIN runs r ON id = run "
       "WHERE node = ? AND flow = ? AND environment = ? AND "
       "(NOT ? OR json_extract(report, '$.status') NOT IN ('failed', 'blocked')) "
       "ORDER BY run DESC LIMIT 1",
-      node, track.flow, track.environment, int64_t{only_success});
+      node, flow_id.flow, flow_id.environment, int64_t{only_success});
   if (!row.Next()) return std::nullopt;
   RunRecord run = ReadRun(row);
   WithholdCauses(store, run);
@@ -80,9 +80,9 @@ std::optional<RunRecord> FindLastRecord(Store& store, const Track& track, const 
 }  // namespace
 
 int64_t AddRun(Store& store, const RunRecord& run) {
-  StateDatabase& database = store.database();
-  database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", run.track.flow,
-               run.track.environment, run.started, run.milliseconds, run.status, run.summary,
+  SqliteDatabase& database = store.database();
+  database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", run.flow_id.flow,
+               run.flow_id.environment, run.started, run.milliseconds, run.status, run.summary,
                run.sources);
   const int64_t id = database.LastId();
   AddNodes(database, id, run);
@@ -90,7 +90,7 @@ int64_t AddRun(Store& store, const RunRecord& run) {
 }
 
 void UpdateRun(Store& store, const RunRecord& run) {
-  StateDatabase& database = store.database();
+  SqliteDatabase& database = store.database();
   database.Run("UPDATE runs SET milliseconds = ?, status = ?, summary = ? WHERE id = ?",
                run.milliseconds, run.status, run.summary, run.id);
   database.Run("DELETE FROM run_nodes WHERE run = ?", run.id);
@@ -130,20 +130,20 @@ std::optional<RunRecord> FindRun(Store& store, int64_t id) {
   return run;
 }
 
-std::optional<RunRecord> FindLastAttempt(Store& store, const Track& track,
+std::optional<RunRecord> FindLastAttempt(Store& store, const FlowId& flow_id,
                                          const std::string& node) {
-  return FindLastRecord(store, track, node, false);
+  return FindLastRecord(store, flow_id, node, false);
 }
 
-std::optional<RunRecord> FindLastSuccess(Store& store, const Track& track,
+std::optional<RunRecord> FindLastSuccess(Store& store, const FlowId& flow_id,
                                          const std::string& node) {
-  return FindLastRecord(store, track, node, true);
+  return FindLastRecord(store, flow_id, node, true);
 }
 
 bool HasLaterRun(Store& store, const RunRecord& run) {
   return store.database()
       .Query("SELECT 1 FROM runs WHERE id > ? AND flow = ? AND environment = ?", run.id,
-             run.track.flow, run.track.environment)
+             run.flow_id.flow, run.flow_id.environment)
       .Next();
 }
 

@@ -20,7 +20,7 @@ struct RunNodeRecord {
 
 struct RunRecord {
   int64_t id = 0;
-  Track track;
+  FlowId flow_id;
   int64_t started = 0;  // Milliseconds since 1970.
   int64_t milliseconds = 0;
   std::string status;  // ok, failed or interrupted
@@ -42,9 +42,11 @@ void MarkRunFailed(Store& store, int64_t id, const std::string& cause,
 std::vector<RunRecord> ListRuns(Store& store, const std::string& flow, int64_t limit);
 std::optional<RunRecord> FindRun(Store& store, int64_t id);
 // The last run that computed the node or failed at it, with only that node.
-std::optional<RunRecord> FindLastAttempt(Store& store, const Track& track, const std::string& node);
+std::optional<RunRecord> FindLastAttempt(Store& store, const FlowId& flow_id,
+                                         const std::string& node);
 // Likewise, of the runs that computed it.
-std::optional<RunRecord> FindLastSuccess(Store& store, const Track& track, const std::string& node);
+std::optional<RunRecord> FindLastSuccess(Store& store, const FlowId& flow_id,
+                                         const std::string& node);
 bool HasLaterRun(Store& store, const RunRecord& run);
 // Leaves the last run of each flow and environment.
 void ForgetRunsBefore(Store& store, int64_t time);

@@ -1,10 +1,6 @@
 #include "store/migrations.h"
 
-#include <fmt/core.h>
-
 #include <array>
-
-#include "base/diagnostic.h"
 
 namespace weir {
 namespace {
@@ -107,31 +103,13 @@ ALTER TABLE run_nodes ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
 
 }  // namespace
 
-bool IsOutOfDate(StateDatabase& database) {
+bool IsOutOfDate(SqliteDatabase& database) {
   Cursor cursor = database.Query("PRAGMA user_version");
   return cursor.Next() && static_cast<size_t>(cursor.Integer(0)) < kMigrations.size();
 }
 
-void Migrate(StateDatabase& database) {
+void Migrate(SqliteDatabase& database) {
   Migrate(database, kMigrations, "the .weir folder");
-}
-
-void Migrate(StateDatabase& database, std::span<const char* const> steps, std::string_view what) {
-  const auto read_format = [&] {
-    Cursor cursor = database.Query("PRAGMA user_version");
-    cursor.Next();
-    const auto format = static_cast<size_t>(cursor.Integer(0));
-    if (format <= steps.size()) return format;
-    throw Error::Refused(fmt::format("{} has format {}, which a later Weir wrote", what, format),
-                         "upgrade Weir");
-  };
-  const bool is_current = read_format() == steps.size();
-  database.RunScript("PRAGMA journal_mode = WAL");  // A backup's copy comes without it.
-  if (is_current) return;
-  Transaction transaction(database, Transaction::Kind::kWrite);
-  for (const char* step : steps.subspan(read_format())) database.RunScript(step);
-  database.RunScript(fmt::format("PRAGMA user_version = {}", steps.size()));
-  transaction.Commit();
 }
 
 }  // namespace weir

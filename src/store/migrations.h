@@ -1,16 +1,12 @@
 #pragma once
 
-#include <span>
-
-#include "store/sqlite.h"
+#include "base/sqlite.h"
 
 namespace weir {
 
 // Brings the state database to the current format. Refuses one that a later release wrote.
-void Migrate(StateDatabase& database);
+void Migrate(SqliteDatabase& database);
 // Whether Migrate would change it.
-bool IsOutOfDate(StateDatabase& database);
-// The same as Migrate for any database. Step N turns format N into format N + 1.
-void Migrate(StateDatabase& database, std::span<const char* const> steps, std::string_view what);
+bool IsOutOfDate(SqliteDatabase& database);
 
 }  // namespace weir

@@ -8,7 +8,7 @@
 namespace weir {
 namespace {
 
-void RefileNode(StateDatabase& database, const std::string& flow, const std::string& from,
+void RefileNode(SqliteDatabase& database, const std::string& flow, const std::string& from,
                 const std::string& to) {
   for (const char* sql : {"UPDATE pointers SET node = ? WHERE node = ? AND flow = ?",
                           "UPDATE deliveries SET node = ? WHERE node = ? AND flow = ?",
@@ -49,10 +49,10 @@ void MoveResults(Store& store, const std::string& flow, const NodeRename& rename
   RefileNode(store.database(), flow, no_id, rename.from);
 }
 
-void MoveOutputLinks(Store& store, const Track& track, const std::vector<NodeRename>& renames) {
+void MoveOutputLinks(Store& store, const FlowId& flow_id, const std::vector<NodeRename>& renames) {
   const auto change_links = [&](const std::string& environment, bool adds) {
-    const auto results = store.CurrentResults({track.flow, environment});
-    OutputLinks links(store, track.flow);
+    const auto results = store.CurrentResults({flow_id.flow, environment});
+    OutputLinks links(store, flow_id.flow);
     for (size_t i = 0; i < renames.size(); ++i) {
       const auto found = results.find(FinalId(std::span(renames).subspan(i)));
       if (found == results.end()) continue;
@@ -65,9 +65,9 @@ void MoveOutputLinks(Store& store, const Track& track, const std::vector<NodeRen
       links.Update(change);
     }
   };
-  for (const std::string& environment : ListEnvironments(store, track.flow))
+  for (const std::string& environment : ListEnvironments(store, flow_id.flow))
     change_links(environment, false);
-  change_links(track.environment, true);
+  change_links(flow_id.environment, true);
   store.objects().RecordVerified();
 }
 

@@ -21,6 +21,6 @@ bool HasPast(Store& store, const std::string& flow, const std::string& id);
 // them, so the opposite rename also brings back what a deleted node had left under the new id.
 void MoveResults(Store& store, const std::string& flow, const NodeRename& rename);
 // Once that is committed: moves the node's links in outputs/, which then show this track's result.
-void MoveOutputLinks(Store& store, const Track& track, const std::vector<NodeRename>& renames);
+void MoveOutputLinks(Store& store, const FlowId& flow_id, const std::vector<NodeRename>& renames);
 
 }  // namespace weir

@@ -9,7 +9,7 @@
 
 namespace weir {
 
-Objects::Objects(const std::string& state_folder, std::string staging, StateDatabase& database)
+Objects::Objects(const std::string& state_folder, std::string staging, SqliteDatabase& database)
     : folder_(state_folder + "/objects"), staging_(std::move(staging)), database_(database) {}
 
 bool Objects::IsIntact(const std::string& name) {

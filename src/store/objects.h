@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "base/files.h"
-#include "store/sqlite.h"
+#include "base/sqlite.h"
 
 namespace weir {
 
 // The files of stored results. Each is named by the digest of its bytes, and never changes.
 class Objects {
  public:
-  Objects(const std::string& state_folder, std::string staging, StateDatabase& database);
+  Objects(const std::string& state_folder, std::string staging, SqliteDatabase& database);
 
   // Whether the object is there with the right bytes. It is read only if its identity on disk is
   // not the one that was last verified.
@@ -40,7 +40,7 @@ class Objects {
  private:
   std::string folder_;
   std::string staging_;
-  StateDatabase& database_;
+  SqliteDatabase& database_;
   size_t staging_paths_ = 0;
   std::unordered_map<std::string, std::string> staged_;
   std::unordered_map<std::string, uint64_t> intact_;  // With its inode.

@@ -33,29 +33,29 @@ std::string InodeIn(const std::string& identity) {
 
 }  // namespace
 
-void AddShipment(Store& store, const Track& track, Shipment& shipment) {
-  if (shipment.kind == Shipment::Kind::kFile)
-    shipment.target = IdentityOf(store, shipment.destination);
+void AddDelivery(Store& store, const FlowId& flow_id, Delivery& delivery) {
+  if (delivery.kind == Delivery::Kind::kFile)
+    delivery.target = IdentityOf(store, delivery.destination);
   store.database().Run("INSERT INTO deliveries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                       shipment.run, track.flow, track.environment, shipment.node,
-                       kKinds.at(static_cast<size_t>(shipment.kind)),
-                       kStates.at(static_cast<size_t>(shipment.state)), shipment.destination,
-                       shipment.staged, shipment.target, shipment.details);
-  shipment.id = store.database().LastId();
+                       delivery.run, flow_id.flow, flow_id.environment, delivery.node,
+                       kKinds.at(static_cast<size_t>(delivery.kind)),
+                       kStates.at(static_cast<size_t>(delivery.state)), delivery.destination,
+                       delivery.staged, delivery.target, delivery.details);
+  delivery.id = store.database().LastId();
 }
 
-std::vector<Shipment> ListShipments(Store& store, const Track& track) {
+std::vector<Delivery> ListDeliveries(Store& store, const FlowId& flow_id) {
   return store.database()
       .Query(
           "SELECT id, run, node, kind, state, destination, staged, target, details FROM deliveries "
           "WHERE flow = ? AND environment = ? ORDER BY id",
-          track.flow, track.environment)
+          flow_id.flow, flow_id.environment)
       .All([](const Cursor& row) {
-        return Shipment{row.Integer(0),
+        return Delivery{row.Integer(0),
                         row.Integer(1),
                         row.Text(2),
-                        Named<Shipment::Kind>(kKinds, row.Text(3)),
-                        Named<Shipment::State>(kStates, row.Text(4)),
+                        Named<Delivery::Kind>(kKinds, row.Text(3)),
+                        Named<Delivery::State>(kStates, row.Text(4)),
                         row.Text(5),
                         row.Text(6),
                         row.Text(7),
@@ -63,35 +63,35 @@ std::vector<Shipment> ListShipments(Store& store, const Track& track) {
       });
 }
 
-std::vector<Shipment> ListOrphanedWrites(Store& store, const std::string& environment) {
-  std::vector<Shipment> writes;
+std::vector<Delivery> ListOrphanedWrites(Store& store, const std::string& environment) {
+  std::vector<Delivery> writes;
   for (const std::string& flow :
        store.database()
            .Query("SELECT DISTINCT flow FROM deliveries WHERE environment = ?", environment)
            .All([](const Cursor& row) { return row.Text(0); })) {
     if (StatFile(PathOf(store, flow))) continue;
-    std::ranges::copy_if(ListShipments(store, {flow, environment}), std::back_inserter(writes),
-                         [](const Shipment& it) { return it.state == Shipment::State::kSent; });
+    std::ranges::copy_if(ListDeliveries(store, {flow, environment}), std::back_inserter(writes),
+                         [](const Delivery& it) { return it.state == Delivery::State::kSent; });
   }
   return writes;
 }
 
-bool IsUndelivered(const Store& store, const Shipment& shipment) {
-  if (shipment.kind != Shipment::Kind::kFile) return shipment.state == Shipment::State::kDue;
+bool IsUndelivered(const Store& store, const Delivery& delivery) {
+  if (delivery.kind != Delivery::Kind::kFile) return delivery.state == Delivery::State::kDue;
   // A folder changes places with the old one, which is then removed.
-  return StatFile(PathOf(store, shipment.staged)) &&
-         InodeIn(IdentityOf(store, shipment.staged)) != InodeIn(shipment.target);
+  return StatFile(PathOf(store, delivery.staged)) &&
+         InodeIn(IdentityOf(store, delivery.staged)) != InodeIn(delivery.target);
 }
 
-void SetState(Store& store, Shipment& shipment, Shipment::State state) {
+void SetState(Store& store, Delivery& delivery, Delivery::State state) {
   store.database().Run("UPDATE deliveries SET state = ? WHERE id = ?",
-                       kStates.at(static_cast<size_t>(state)), shipment.id);
-  shipment.state = state;
+                       kStates.at(static_cast<size_t>(state)), delivery.id);
+  delivery.state = state;
 }
 
-void ForgetShipment(Store& store, const Shipment& shipment) {
-  if (shipment.kind == Shipment::Kind::kFile) RemoveTree(PathOf(store, shipment.staged));
-  store.database().Run("DELETE FROM deliveries WHERE id = ?", shipment.id);
+void ForgetDelivery(Store& store, const Delivery& delivery) {
+  if (delivery.kind == Delivery::Kind::kFile) RemoveTree(PathOf(store, delivery.staged));
+  store.database().Run("DELETE FROM deliveries WHERE id = ?", delivery.id);
 }
 
 void TidyOutbox(Store& store) {
@@ -106,42 +106,42 @@ void TidyOutbox(Store& store) {
   }
 }
 
-std::vector<Retry> ListRetries(Store& store, const Track& track) {
+std::vector<Retry> ListRetries(Store& store, const FlowId& flow_id) {
   return store.database()
       .Query(
           "SELECT run, node, destination, is_owed FROM retries WHERE flow = ? AND environment = ?",
-          track.flow, track.environment)
+          flow_id.flow, flow_id.environment)
       .All([](const Cursor& row) {
         return Retry{row.Integer(0), row.Text(1), row.Text(2), row.Integer(3) != 0};
       });
 }
 
-void SetRetries(Store& store, const Track& track, const std::vector<Retry>& retries) {
-  store.database().Run("DELETE FROM retries WHERE flow = ? AND environment = ?", track.flow,
-                       track.environment);
+void SetRetries(Store& store, const FlowId& flow_id, const std::vector<Retry>& retries) {
+  store.database().Run("DELETE FROM retries WHERE flow = ? AND environment = ?", flow_id.flow,
+                       flow_id.environment);
   for (const Retry& retry : retries) {
-    store.database().Run("INSERT INTO retries VALUES (?, ?, ?, ?, ?, ?)", track.flow,
-                         track.environment, retry.run, retry.node, retry.destination,
+    store.database().Run("INSERT INTO retries VALUES (?, ?, ?, ?, ?, ?)", flow_id.flow,
+                         flow_id.environment, retry.run, retry.node, retry.destination,
                          int64_t{retry.is_owed});
   }
 }
 
-void DeliverFile(Store& store, const Track& track, const Shipment& file) {
+void DeliverFile(Store& store, const FlowId& flow_id, const Delivery& file) {
   const std::string staged = PathOf(store, file.staged);
   const std::string destination = PathOf(store, file.destination);
-  if (!file.node.empty()) TakeOver(store, track.flow, staged, destination);
+  if (!file.node.empty()) TakeOver(store, flow_id.flow, staged, destination);
   Replace(staged, destination);
   Sync({FolderOf(destination)});
-  ForgetShipment(store, file);
+  ForgetDelivery(store, file);
 }
 
-void AbandonFile(Store& store, const Shipment& file) {
+void AbandonFile(Store& store, const Delivery& file) {
   if (IsUndelivered(store, file))
     MarkRunFailed(store, file.run, file.destination + " was not delivered");
-  ForgetShipment(store, file);
+  ForgetDelivery(store, file);
 }
 
-bool IsSuperseded(const Store& store, const Shipment& file) {
+bool IsSuperseded(const Store& store, const Delivery& file) {
   // DuckDB would replay a log that a program has left beside its file.
   return IdentityOf(store, file.destination) != file.target ||
          StatFile(PathOf(store, file.destination) + ".wal");

@@ -10,7 +10,7 @@
 
 namespace weir {
 
-struct Shipment {
+struct Delivery {
   enum class Kind { kFile, kObject, kTable, kViews };
   // Only a write to a table has the later ones.
   enum class State {
@@ -45,27 +45,27 @@ struct Retry {
 constexpr const char* kOutboxFolder = ".weir/outbox";
 
 // Part of the caller's transaction. Gives it its id.
-void AddShipment(Store& store, const Track& track, Shipment& shipment);
+void AddDelivery(Store& store, const FlowId& flow_id, Delivery& delivery);
 // Oldest first.
-std::vector<Shipment> ListShipments(Store& store, const Track& track);
+std::vector<Delivery> ListDeliveries(Store& store, const FlowId& flow_id);
 // The writes that flows of this environment had sent when their files were renamed or removed.
-std::vector<Shipment> ListOrphanedWrites(Store& store, const std::string& environment);
+std::vector<Delivery> ListOrphanedWrites(Store& store, const std::string& environment);
 // Whether it is due and has not been delivered yet.
-bool IsUndelivered(const Store& store, const Shipment& shipment);
-void SetState(Store& store, Shipment& shipment, Shipment::State state);
-void ForgetShipment(Store& store, const Shipment& shipment);
+bool IsUndelivered(const Store& store, const Delivery& delivery);
+void SetState(Store& store, Delivery& delivery, Delivery::State state);
+void ForgetDelivery(Store& store, const Delivery& delivery);
 // Removes the files of kOutboxFolder that no record names.
 void TidyOutbox(Store& store);
 
-std::vector<Retry> ListRetries(Store& store, const Track& track);
+std::vector<Retry> ListRetries(Store& store, const FlowId& flow_id);
 // Part of the caller's transaction. They replace the track's.
-void SetRetries(Store& store, const Track& track, const std::vector<Retry>& retries);
+void SetRetries(Store& store, const FlowId& flow_id, const std::vector<Retry>& retries);
 
 // Renames a staged file into place, and forgets it.
-void DeliverFile(Store& store, const Track& track, const Shipment& file);
+void DeliverFile(Store& store, const FlowId& flow_id, const Delivery& file);
 // Whether the file that it was to replace has changed since its run.
-bool IsSuperseded(const Store& store, const Shipment& file);
+bool IsSuperseded(const Store& store, const Delivery& file);
 // Says so in its run's history, and forgets it.
-void AbandonFile(Store& store, const Shipment& file);
+void AbandonFile(Store& store, const Delivery& file);
 
 }  // namespace weir

@@ -62,7 +62,7 @@ void WriteList(const Store& store, const std::string& destination,
     for (const auto& [name, status] : FilesIn(folder)) list += '\0' + EntryOf(name, status);
   }
   MakeDataFolder(store.project_folder());
-  const Delivery file(ListPath(store, destination));
+  const StagedFile file(ListPath(store, destination));
   WriteFile(file.staged(), list);
   Sync({file.staged()});
   Replace(file.staged(), file.destination());

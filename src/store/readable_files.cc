@@ -37,7 +37,7 @@ ReadableFiles ListReadableFiles(Store& store, bool for_run) {
 
 void AssumeSources(Store& store, const std::string& sources) {
   store.EndSnapshot();
-  StateDatabase& database = store.database();
+  SqliteDatabase& database = store.database();
   Transaction transaction(database, Transaction::Kind::kWrite);
   database.Run("UPDATE results SET sources = ? WHERE sources = 'unknown'", sources);
   database.Run("UPDATE runs SET sources = ? WHERE sources = 'unknown'", sources);

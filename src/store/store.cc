@@ -7,9 +7,9 @@
 #include <array>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "base/hash.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "store/data_folder.h"
 #include "store/migrations.h"
@@ -20,7 +20,7 @@ namespace {
 void Lock(const File& file, bool exclusive, const std::function<void()>& on_wait) {
   if (file.TryLock(exclusive)) return;
   on_wait();
-  while (!file.TryLock(exclusive)) WaitToRead(-1, std::chrono::milliseconds(50));
+  while (!file.TryLock(exclusive)) Sleep(std::chrono::milliseconds(50));
 }
 
 // The columns are those of `results` and then of `outputs`, from `first` on.
@@ -99,13 +99,13 @@ void Store::WaitForWriter(const std::string& project_folder) {
   if (StatFile(path)) Lock(File::Open(path, O_RDONLY), false, [] {});
 }
 
-Delivery Store::Stage(std::string destination) const {
+StagedFile Store::Stage(std::string destination) const {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const FileStatus lock = StatFile(folder_ + "/readers.lock").value_or(FileStatus());
   const std::string owner = Digest(Join(
       {host.data(), folder_, std::to_string(lock.inode), std::to_string(lock.modified)}, "\n"));
-  return Delivery(std::move(destination), owner.substr(0, 12));
+  return StagedFile(std::move(destination), owner.substr(0, 12));
 }
 
 void Store::BeginDelivering() {
@@ -137,35 +137,35 @@ std::unordered_map<std::string, Result> Store::ReadResultsByNode(Cursor row) con
   return results;
 }
 
-std::vector<std::string> Store::WithheldNodes(const Track& track) {
+std::vector<std::string> Store::WithheldNodes(const FlowId& flow_id) {
   std::vector<std::string> nodes;
   if (!may_read_) return nodes;
   Cursor row = database_.Query(
       "SELECT node, sources FROM pointers JOIN results ON id = result "
       "WHERE flow = ? AND environment = ?",
-      track.flow, track.environment);
+      flow_id.flow, flow_id.environment);
   while (row.Next()) {
     if (!MayRead(row.Text(1))) nodes.push_back(row.Text(0));
   }
   return nodes;
 }
 
-std::unordered_map<std::string, Result> Store::CurrentResults(const Track& track) {
+std::unordered_map<std::string, Result> Store::CurrentResults(const FlowId& flow_id) {
   return ReadResultsByNode(
       database_.Query("SELECT node, id, key, recipe, checks, name, version, object, schema, rows, "
                       "sources FROM pointers p "
                       "JOIN results r ON r.id = p.result LEFT JOIN outputs o ON o.result = r.id "
                       "WHERE flow = ? AND environment = ? ORDER BY node, position",
-                      track.flow, track.environment));
+                      flow_id.flow, flow_id.environment));
 }
 
-std::unordered_map<std::string, Result> Store::PreviousResults(const Track& track) {
+std::unordered_map<std::string, Result> Store::PreviousResults(const FlowId& flow_id) {
   return ReadResultsByNode(
       database_.Query("SELECT node, id, key, recipe, checks, name, version, object, schema, rows, "
                       "sources FROM pointers p "
                       "JOIN results r ON r.id = p.previous LEFT JOIN outputs o ON o.result = r.id "
                       "WHERE flow = ? AND environment = ? ORDER BY node, position",
-                      track.flow, track.environment));
+                      flow_id.flow, flow_id.environment));
 }
 
 std::optional<Result> Store::FindResult(const std::string& key) {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/sqlite.h"
+#include "base/staged_file.h"
 #include "store/objects.h"
-#include "store/sqlite.h"
-#include "store/staged_file.h"
 
 namespace weir {
 
@@ -42,7 +42,7 @@ struct Result {
 };
 
 // Each flow file has its own current results in each environment.
-struct Track {
+struct FlowId {
   std::string flow;
   std::string environment;
 };
@@ -82,11 +82,11 @@ class Store {
   static void WaitForWriter(const std::string& project_folder);
 
   // By node id.
-  std::unordered_map<std::string, Result> CurrentResults(const Track& track);
+  std::unordered_map<std::string, Result> CurrentResults(const FlowId& flow_id);
   // The results that those replaced, as far as they are kept.
-  std::unordered_map<std::string, Result> PreviousResults(const Track& track);
+  std::unordered_map<std::string, Result> PreviousResults(const FlowId& flow_id);
   // The nodes whose current result this reader may not see.
-  std::vector<std::string> WithheldNodes(const Track& track);
+  std::vector<std::string> WithheldNodes(const FlowId& flow_id);
   bool MayRead(const std::string& sources) const { return !may_read_ || may_read_(sources); }
   // The newest intact result with this key; a stored one before a fused one.
   std::optional<Result> FindResult(const std::string& key);
@@ -110,13 +110,13 @@ class Store {
 
   // For a file outside the store. No other project, here or on another machine, has its staged
   // name.
-  Delivery Stage(std::string destination) const;
+  StagedFile Stage(std::string destination) const;
   // From here until it is closed, others can tell this store's run from one that was killed.
   void BeginDelivering();
   bool IsDelivering() const;
 
   const std::string& project_folder() const { return project_folder_; }
-  StateDatabase& database() { return database_; }
+  SqliteDatabase& database() { return database_; }
   Objects& objects() { return objects_; }
 
  private:
@@ -131,7 +131,7 @@ class Store {
   File writer_lock_;
   File lease_;
   File delivering_;
-  StateDatabase database_;
+  SqliteDatabase database_;
   std::optional<Transaction> snapshot_;
   Objects objects_;
   std::map<std::string, std::string> remembered_;

@@ -27,7 +27,7 @@ WrittenParquet WriteWithinMemory(Connection& connection, const Statement& query,
   try {
     return WriteParquet(connection, query, may_collate, path);
   } catch (const JobError& error) {
-    if (!error.failure().out_of_memory || !connection.engine().footprint().Economizes()) throw;
+    if (!error.failure().out_of_memory || !connection.engine().governor().Economizes()) throw;
   }
   return WriteParquet(connection, query, may_collate, path, "FORMAT PARQUET, ROW_GROUP_SIZE 8192");
 }

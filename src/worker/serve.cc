@@ -14,7 +14,7 @@
 #include "worker/jobs.h"
 #include "worker/remote/transfers.h"
 #include "worker/sandbox/sandbox.h"
-#include "worker/tables/link.h"
+#include "worker/tables/driver_thread.h"
 #include "worker/tables/snapshots.h"
 
 namespace weir {

@@ -5,16 +5,16 @@
 #include <array>
 #include <stdexcept>
 
-#include "analysis/problems.h"
 #include "base/bytes.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "dialect/boundary.h"
+#include "ide/problems.h"
 #include "lang/compile.h"
 #include "protocol/jobs.h"
+#include "sql/boundary/boundary.h"
+#include "team/schedules/cron.h"
 #include "worker/duck/connection.h"
 #include "worker/readers/workbook.h"
-#include "workspace/cron.h"
 
 namespace weir {
 namespace {

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "analysis/problems.h"
 #include "analysis_fixture.h"
-#include "lsp/answers.h"
+#include "ide/answers.h"
+#include "ide/problems.h"
 
 namespace weir {
 namespace {

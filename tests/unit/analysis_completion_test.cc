@@ -1,5 +1,5 @@
-#include "analysis/completion.h"
 #include "analysis_fixture.h"
+#include "ide/completion.h"
 
 namespace weir {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "analysis/context.h"
+#include "ide/context.h"
 
 namespace weir {
 

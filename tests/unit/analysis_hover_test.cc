@@ -1,6 +1,6 @@
-#include "analysis/hover.h"
-#include "analysis/signature.h"
 #include "analysis_fixture.h"
+#include "ide/hover.h"
+#include "ide/signature.h"
 
 namespace weir {
 namespace {

@@ -1,6 +1,6 @@
-#include "analysis/problems.h"
-#include "analysis/quick_fix.h"
 #include "analysis_fixture.h"
+#include "ide/problems.h"
+#include "ide/quick_fix.h"
 #include "lang/compile.h"
 
 namespace weir {

@@ -1,11 +1,11 @@
-#include "dialect/boundary.h"
+#include "sql/boundary/boundary.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
 #include "base/text.h"
-#include "dialect/lexer.h"
+#include "sql/lexemes.h"
 
 namespace weir {
 namespace {

@@ -1,4 +1,4 @@
-#include "workspace/cron.h"
+#include "team/schedules/cron.h"
 
 #include <gmock/gmock.h>
 

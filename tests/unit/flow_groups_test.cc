@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "app/team/contracts.h"
-#include "app/team/lineage.h"
 #include "base/text.h"
+#include "team/datasources/contracts.h"
+#include "team/lineage/item_lineage.h"
 #include "unattended_fixture.h"
 
 namespace weir {

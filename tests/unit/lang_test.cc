@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "lang/compile.h"
-#include "lang/lexer.h"
-#include "lang/pivot.h"
+#include "sql/pivot.h"
+#include "sql/tokens.h"
 
 namespace weir {
 namespace {

@@ -11,10 +11,11 @@
 
 #include <csignal>
 
-#include "app/team/reading.h"
+#include "base/cancellation.h"
+#include "exec/attempt.h"
 #include "lang/literal.h"
 #include "protocol/channel.h"
-#include "run/attempt.h"
+#include "team/datasources/authorized_query.h"
 #include "team_fixture.h"
 
 namespace weir {

@@ -1,6 +1,6 @@
-#include "app/team/hosted_flows.h"
-#include "app/team/shared_connections.h"
 #include "store/store.h"
+#include "team/connections/shared_connections.h"
+#include "team/flows/hosted_flows.h"
 #include "unattended_fixture.h"
 
 namespace weir {

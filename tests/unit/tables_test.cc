@@ -1,4 +1,4 @@
-#include "dialect/tables.h"
+#include "sql/table_mentions.h"
 
 #include <gtest/gtest.h>
 

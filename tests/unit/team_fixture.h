@@ -4,10 +4,10 @@
 
 #include <atomic>
 
-#include "app/team/administration.h"
-#include "app/team/datasources.h"
-#include "app/team/explore.h"
-#include "app/team/sign_in.h"
+#include "team/auth/administration.h"
+#include "team/auth/sign_in.h"
+#include "team/datasources/datasources.h"
+#include "team/folders/folders_and_items.h"
 
 namespace weir {
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "dialect/boundary.h"
+#include "sql/boundary/boundary.h"
 
 namespace weir {
 namespace {

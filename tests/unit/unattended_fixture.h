@@ -2,13 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "app/team/catalog.h"
-#include "app/team/flow_groups.h"
-#include "app/team/run_history.h"
-#include "app/team/schedules.h"
-#include "app/team/script_runs.h"
-#include "app/team/scripts.h"
-#include "app/team/work.h"
+#include "base/cancellation.h"
+#include "team/datasources/datasource_names.h"
+#include "team/runs/run_history.h"
+#include "team/runs/run_launcher.h"
+#include "team/schedules/flow_groups.h"
+#include "team/schedules/schedules.h"
+#include "team/scripts/saved_scripts.h"
+#include "team/scripts/script_editor.h"
 #include "team_fixture.h"
 
 namespace weir {
@@ -63,7 +64,7 @@ class UnattendedTest : public TeamTest {
   }
 
   static void Await(const std::function<bool()>& is_so) {
-    for (const Stopwatch waited; !is_so(); WaitToRead(-1, std::chrono::milliseconds(5))) {
+    for (const Stopwatch waited; !is_so(); Sleep(std::chrono::milliseconds(5))) {
       if (waited.Milliseconds() > 60'000) throw Error::Failed("the test has waited a minute");
     }
   }
@@ -101,7 +102,7 @@ class UnattendedTest : public TeamTest {
   }
   std::string DatasourceNamed(const std::string& name) const {
     const Caller admin = Admin();
-    return ResolveDatasource(Desk(admin), name).id;
+    return ResolveDatasource(AuthorizedSession(admin), name).id;
   }
 
   User ada_;

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "dialect/bigquery.h"
+#include "sql/boundary/bigquery.h"
 #include "worker/drivers/bigquery_api.h"
 #include "worker/drivers/bigquery_types.h"
 #include "worker/drivers/mapping.h"

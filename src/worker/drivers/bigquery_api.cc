@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/hex.h"
 #include "base/text.h"

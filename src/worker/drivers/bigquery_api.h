@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "base/cancellation.h"
 #include "worker/drivers/bigquery_login.h"
 
 namespace weir {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "dialect/endpoint.h"
+#include "sql/endpoint.h"
 #include "worker/remote/http.h"
 
 namespace weir {

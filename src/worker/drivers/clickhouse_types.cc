@@ -9,8 +9,8 @@
 
 #include "base/hex.h"
 #include "base/text.h"
-#include "dialect/dialect.h"
 #include "lang/literal.h"
+#include "sql/dialect.h"
 #include "worker/drivers/decimal_shape.h"
 #include "worker/drivers/mapping.h"
 

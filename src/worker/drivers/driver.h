@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "dialect/endpoint.h"
 #include "lang/types.h"
+#include "sql/endpoint.h"
 #include "worker/drivers/row_sink.h"
 #include "worker/duck/connection.h"
 

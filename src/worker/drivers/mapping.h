@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "dialect/endpoint.h"
+#include "sql/endpoint.h"
 #include "worker/drivers/source_column.h"
 #include "worker/duck/connection.h"
 

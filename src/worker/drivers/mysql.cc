@@ -6,7 +6,7 @@
 #include <span>
 
 #include "base/text.h"
-#include "dialect/lexer.h"
+#include "sql/lexemes.h"
 #include "worker/drivers/driver.h"
 #include "worker/drivers/mapping.h"
 #include "worker/drivers/mysql_login.h"

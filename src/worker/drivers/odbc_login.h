@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dialect/endpoint.h"
+#include "sql/endpoint.h"
 
 // Connection strings, and the ODBC drivers that they name.
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "dialect/endpoint.h"
+#include "sql/endpoint.h"
 
 namespace weir {
 

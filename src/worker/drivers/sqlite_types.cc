@@ -5,8 +5,8 @@
 #include <utf8cpp/utf8.h>
 
 #include "base/text.h"
-#include "lang/lexer.h"
 #include "lang/literal.h"
+#include "sql/tokens.h"
 
 namespace weir {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "base/text.h"
-#include "dialect/boundary.h"
-#include "dialect/lexer.h"
+#include "sql/boundary/boundary.h"
+#include "sql/lexemes.h"
 #include "worker/drivers/odbc_driver.h"
 #include "worker/drivers/sqlserver_login.h"
 #include "worker/drivers/sqlserver_types.h"

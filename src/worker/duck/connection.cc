@@ -120,7 +120,7 @@ Engine::Engine(const Settings& settings) : scratch_(settings.scratch) {
   const duckdb_state state = duckdb_open_ext(nullptr, &database_, config.handle, &error);
   const std::unique_ptr<char, void (*)(void*)> owned_error(error, duckdb_free);
   if (state != DuckDBSuccess) Fail(error, "");
-  footprint_ = std::make_unique<Footprint>(database_, !settings.memory_limit.empty());
+  governor_ = std::make_unique<MemoryGovernor>(database_, !settings.memory_limit.empty());
 
   Connection connection(*this);
   RegisterParallelScan(connection.connection_);
@@ -149,12 +149,12 @@ Connection::Connection(const Engine& engine) : engine_(engine) {
   if (duckdb_connect(engine.database_, &connection_) != DuckDBSuccess) {
     throw JobError("cannot connect to DuckDB");
   }
-  engine.footprint().Works(this);
+  engine.governor().Works(this);
 }
 
 Connection::~Connection() {
   duckdb_disconnect(&connection_);
-  engine_.footprint().Leaves(this);
+  engine_.governor().Leaves(this);
 }
 
 uint64_t Connection::Execute(const Statement& statement) {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "protocol/jobs.h"
-#include "worker/duck/footprint.h"
+#include "worker/duck/memory_governor.h"
 #include "worker/duck/owned.h"
 
 namespace weir {
@@ -74,14 +74,14 @@ class Engine {
   // For a temporary file. The folder goes when the worker does.
   std::string NewScratchPath() const;
   const std::string& scratch() const { return scratch_; }
-  Footprint& footprint() const { return *footprint_; }
+  MemoryGovernor& governor() const { return *governor_; }
 
  private:
   friend class Connection;
   std::string scratch_;
   mutable std::atomic<uint64_t> scratch_paths_ = 0;
   duckdb_database database_ = nullptr;
-  std::unique_ptr<Footprint> footprint_;
+  std::unique_ptr<MemoryGovernor> governor_;
   mutable std::mutex shared_mutex_;
   mutable std::map<std::string, std::string> shared_files_;
 };

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "lang/literal.h"
-#include "lang/pivot.h"
 #include "protocol/schema.h"
+#include "sql/pivot.h"
 #include "worker/exact/exact_types.h"
 
 namespace weir {

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "lang/lexer.h"
+#include "sql/tokens.h"
 #include "worker/duck/connection.h"
 #include "worker/exact/implicit_casts.h"
 

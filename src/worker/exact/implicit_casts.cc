@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "lang/lexer.h"
 #include "lang/literal.h"
+#include "sql/tokens.h"
 #include "worker/exact/exact_types.h"
 
 namespace weir {

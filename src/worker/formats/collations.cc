@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "lang/lexer.h"
 #include "lang/literal.h"
 #include "lang/types.h"
+#include "sql/tokens.h"
 
 namespace weir {
 namespace {

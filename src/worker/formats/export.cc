@@ -4,9 +4,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "lang/lexer.h"
 #include "lang/literal.h"
 #include "lang/types.h"
+#include "sql/tokens.h"
 #include "worker/formats/exact_parquet.h"
 #include "worker/formats/strict_json.h"
 #include "worker/formats/xlsx_writer.h"

@@ -13,9 +13,9 @@
 #include <future>
 #include <map>
 
+#include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/diagnostic.h"
-#include "base/process.h"
 #include "base/text.h"
 
 namespace weir {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "lang/lexer.h"
 #include "lang/literal.h"
+#include "sql/tokens.h"
 #include "worker/readers/united_columns.h"
 #include "worker/readers/values/column_types.h"
 

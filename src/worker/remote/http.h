@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/percent.h"
-#include "dialect/endpoint.h"
 #include "protocol/jobs.h"
+#include "sql/endpoint.h"
 
 namespace weir {
 

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "worker/jobs.h"
-#include "worker/tables/link.h"
+#include "worker/tables/driver_thread.h"
 
 namespace weir {
 
@@ -57,7 +57,7 @@ std::vector<SourceColumn> DescribeTable(Driver& driver, TableAddress& address) {
 
 Catalog RunCatalogJob(Connection& connection, const CatalogJob& job) {
   constexpr int64_t kSeconds = 60;
-  return Link(connection, job.endpoint, Link::Use::kRead, kSeconds)
+  return DriverThread(connection, job.endpoint, DriverThread::Use::kRead, kSeconds)
       .Ask([path = job.path](Driver& driver) {
         Catalog catalog;
         if (path.size() < 2) {

@@ -10,7 +10,7 @@
 #include "worker/checks.h"
 #include "worker/jobs.h"
 #include "worker/tables/cluster_sql.h"
-#include "worker/tables/link.h"
+#include "worker/tables/driver_thread.h"
 
 namespace weir {
 namespace {
@@ -131,8 +131,8 @@ Failure Located(Failure failure, const ClusterTask& task) {
   return failure;
 }
 
-Link Open(Connection& connection, const Cluster& cluster) {
-  return {connection, cluster.endpoint, Link::Use::kEngine, cluster.timeout_secs};
+DriverThread Open(Connection& connection, const Cluster& cluster) {
+  return {connection, cluster.endpoint, DriverThread::Use::kEngine, cluster.timeout_secs};
 }
 
 TaskResult RunTask(Connection& connection, const Cluster& cluster, const ClusterTask& task) try {

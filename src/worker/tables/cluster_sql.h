@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "dialect/dialect.h"
+#include "sql/dialect.h"
 #include "worker/drivers/source_column.h"
 
 // The statements that Trino and ClickHouse spell differently. Tables and columns come quoted, and

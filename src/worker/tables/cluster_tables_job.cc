@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "worker/jobs.h"
 #include "worker/tables/cluster_sql.h"
-#include "worker/tables/link.h"
+#include "worker/tables/driver_thread.h"
 
 namespace weir {
 namespace {
@@ -111,9 +111,9 @@ class ClusterTables {
 }  // namespace
 
 Catalog RunClusterTablesJob(Connection& connection, const ClusterTablesJob& job) {
-  const Names names =
-      Link(connection, job.cluster.endpoint, Link::Use::kEngine, job.cluster.timeout_secs)
-          .Ask([job](Driver& driver) { return ClusterTables(driver, job).Run(); });
+  const Names names = DriverThread(connection, job.cluster.endpoint, DriverThread::Use::kEngine,
+                                   job.cluster.timeout_secs)
+                          .Ask([job](Driver& driver) { return ClusterTables(driver, job).Run(); });
   Catalog catalog;
   for (const std::string& name : names) catalog.entries.push_back({.name = name});
   return catalog;

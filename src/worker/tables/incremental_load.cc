@@ -170,8 +170,8 @@ class IncrementalLoad {
     if (IsTime(since.kind) &&
         (since.bound.starts_with("0000") || since.watermark.find("(BC)") != std::string::npos))
       throw NeedsFullLoad("it would have to fetch from before the year 1");
-    since.columns =
-        reader_.link().Ask([query = query_](Driver& driver) { return driver.Describe(query); });
+    since.columns = reader_.driver_thread().Ask(
+        [query = query_](Driver& driver) { return driver.Describe(query); });
     const std::vector<LoadedColumn>& columns = result_.table.columns;
     const std::vector<LoadedColumn> described = NameColumns(since.columns);
     if (!Alike(described, columns, &LoadedColumn::name) ||
@@ -261,7 +261,7 @@ class IncrementalLoad {
   }
 
   void Reconcile(const std::vector<SourceColumn>& described) {
-    const NestedQuery source = reader_.link().Ask(
+    const NestedQuery source = reader_.driver_thread().Ask(
         [query = query_, described](Driver& driver) { return driver.Nest(query, described); });
     if (!HasKey()) return ReconcileWholeRows(source);
     const std::optional<std::string> differences =

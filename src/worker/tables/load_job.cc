@@ -75,10 +75,10 @@ void CheckTableTypesKept(const SourceReader& reader, const LoadedTable& now) {
 Transferred RunLoadJob(Connection& connection, const LoadJob& job) {
   SnapshotSession session(connection, job);
   const Stopwatch stopwatch;
-  SourceReader reader(connection, session.link(), job);
+  SourceReader reader(connection, session.driver_thread(), job);
   const TableQuery query =
       job.query.empty()
-          ? session.link().Ask([job](Driver& driver) { return QueryTable(driver, job); })
+          ? session.driver_thread().Ask([job](Driver& driver) { return QueryTable(driver, job); })
           : TableQuery{job.query};
   Transferred result = job.increment.cursor.empty() ? LoadWhole(reader, query.sql)
                                                     : LoadIncrementally(reader, query.sql);

@@ -150,7 +150,7 @@ std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQu
     if (!ranged && (IsInteger(type) || IsTime(KindOf(type)))) ranged = column;
   }
   if (!hash || !ranged ||
-      !reader.link().Ask([](Driver& driver) { return driver.HasPostgresHashes(); })) {
+      !reader.driver_thread().Ask([](Driver& driver) { return driver.HasPostgresHashes(); })) {
     return Mirrored();
   }
 

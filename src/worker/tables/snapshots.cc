@@ -8,7 +8,7 @@ namespace weir {
 
 struct SnapshotSession::Shared {
   std::mutex mutex;
-  std::shared_ptr<Link> holder;
+  std::shared_ptr<DriverThread> holder;
   std::string joined_by;  // Empty where other sessions cannot join.
   std::string moment;
 };
@@ -25,8 +25,8 @@ std::shared_ptr<SnapshotSession::Shared> Find(const std::string& name) {
   return shared;
 }
 
-bool StillHolds(Link& link) try {
-  return link.Ask([](Driver& driver) { return driver.HoldsSnapshot(); });
+bool StillHolds(DriverThread& driver_thread) try {
+  return driver_thread.Ask([](Driver& driver) { return driver.HoldsSnapshot(); });
 } catch (const JobError&) {
   return false;  // It was abandoned after a timeout.
 }
@@ -35,30 +35,30 @@ bool StillHolds(Link& link) try {
 
 SnapshotSession::SnapshotSession(Connection& connection, const LoadJob& job) {
   const auto new_link = [&](int64_t timeout_secs, const std::string& snapshot) {
-    return std::make_shared<Link>(connection, job.endpoint, Link::Use::kRead, timeout_secs,
-                                  snapshot);
+    return std::make_shared<DriverThread>(connection, job.endpoint, DriverThread::Use::kRead,
+                                          timeout_secs, snapshot);
   };
   if (job.snapshot.name.empty()) {
-    link_ = new_link(job.timeout_secs, "");
+    driver_thread_ = new_link(job.timeout_secs, "");
     return;
   }
   shared_ = Find(job.snapshot.name);
   // One that only waits must not lift the limit on the memory of those that stream.
-  connection.engine().footprint().Leaves(&connection);
+  connection.engine().governor().Leaves(&connection);
   turn_ = std::unique_lock(shared_->mutex);
-  connection.engine().footprint().Works(&connection);
+  connection.engine().governor().Works(&connection);
   if (!shared_->holder || !StillHolds(*shared_->holder)) {
-    std::shared_ptr<Link> holder = new_link(job.snapshot.timeout_secs, "");
+    std::shared_ptr<DriverThread> holder = new_link(job.snapshot.timeout_secs, "");
     shared_->joined_by = holder->Ask([](Driver& driver) { return driver.HoldSnapshot(); });
     shared_->holder = std::move(holder);
     shared_->moment = RandomHex(16);
   }
   moment_ = shared_->moment;
   if (shared_->joined_by.empty()) {
-    link_ = shared_->holder;
-    link_->SetTimeout(job.timeout_secs);
+    driver_thread_ = shared_->holder;
+    driver_thread_->SetTimeout(job.timeout_secs);
   } else {
-    link_ = new_link(job.timeout_secs, shared_->joined_by);
+    driver_thread_ = new_link(job.timeout_secs, shared_->joined_by);
     turn_.unlock();
   }
 }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "protocol/jobs.h"
-#include "worker/tables/link.h"
+#include "worker/tables/driver_thread.h"
 
 namespace weir {
 
@@ -16,7 +16,7 @@ class SnapshotSession {
  public:
   SnapshotSession(Connection& connection, const LoadJob& job);
 
-  Link& link() { return *link_; }
+  DriverThread& driver_thread() { return *driver_thread_; }
   // A snapshot that was lost is taken anew, and then has another moment.
   const std::string& moment() const { return moment_; }
 
@@ -25,7 +25,7 @@ class SnapshotSession {
  private:
   std::shared_ptr<Shared> shared_;
   std::unique_lock<std::mutex> turn_;
-  std::shared_ptr<Link> link_;
+  std::shared_ptr<DriverThread> driver_thread_;
   std::string moment_;
 };
 

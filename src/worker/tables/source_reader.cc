@@ -41,9 +41,9 @@ std::vector<LoadedColumn> NameColumns(const std::vector<SourceColumn>& columns) 
   return named;
 }
 
-SourceReader::SourceReader(Connection& connection, Link& link, const LoadJob& job)
+SourceReader::SourceReader(Connection& connection, DriverThread& driver_thread, const LoadJob& job)
     : connection_(connection),
-      link_(link),
+      driver_thread_(driver_thread),
       job_(job),
       target_(OpenForPublishing(connection, job.path, job.storage_version) + ".main." +
               QuoteName(job.table)) {}
@@ -118,21 +118,21 @@ Fetched SourceReader::Read(const Request& request) {
   Fetched fetched;
   std::optional<Appender> appender;
   size_t chunks = 0;
-  Footprint& footprint = connection_.engine().footprint();
-  footprint.Streams(&connection_);
-  const std::shared_ptr<const RowSink> sink =
-      link_.Read(request.query, request.since, request.max_rows, job_.enough_rows,
-                 [&](const std::vector<SourceColumn>& columns, const Chunk& chunk, size_t bytes) {
-                   if (!appender) appender.emplace(connection_, Create(request, columns, fetched));
-                   appender->Append(chunk, bytes);
-                   fetched.rows += duckdb_data_chunk_get_size(chunk->handle);
-                   if (++chunks % 256 == 0) StartSync(job_.path);
-                   return fetched.rows < job_.enough_rows.value_or(UINT64_MAX);
-                 });
+  MemoryGovernor& governor = connection_.engine().governor();
+  governor.Streams(&connection_);
+  const std::shared_ptr<const RowSink> sink = driver_thread_.Read(
+      request.query, request.since, request.max_rows, job_.enough_rows,
+      [&](const std::vector<SourceColumn>& columns, const Chunk& chunk, size_t bytes) {
+        if (!appender) appender.emplace(connection_, Create(request, columns, fetched));
+        appender->Append(chunk, bytes);
+        fetched.rows += duckdb_data_chunk_get_size(chunk->handle);
+        if (++chunks % 256 == 0) StartSync(job_.path);
+        return fetched.rows < job_.enough_rows.value_or(UINT64_MAX);
+      });
   if (!appender) appender.emplace(connection_, Create(request, sink->columns(), fetched));
   appender->Flush();
   connection_.Execute("COMMIT");
-  footprint.Works(&connection_);
+  governor.Works(&connection_);
   SettleTypes(*sink, request.table, fetched);
   return fetched;
 }

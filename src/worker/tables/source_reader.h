@@ -7,7 +7,7 @@
 
 #include "protocol/jobs.h"
 #include "worker/duck/attachment.h"
-#include "worker/tables/link.h"
+#include "worker/tables/driver_thread.h"
 
 namespace weir {
 
@@ -26,7 +26,7 @@ struct Fetched {
 // Reads a load's database into DuckDB. Every method throws JobError.
 class SourceReader {
  public:
-  SourceReader(Connection& connection, Link& link, const LoadJob& job);
+  SourceReader(Connection& connection, DriverThread& driver_thread, const LoadJob& job);
 
   // Replaces the job's table.
   Fetched ReadAll(const std::string& query);
@@ -43,7 +43,7 @@ class SourceReader {
   std::string Earlier();
 
   Connection& connection() const { return connection_; }
-  Link& link() const { return link_; }
+  DriverThread& driver_thread() const { return driver_thread_; }
   const LoadJob& job() const { return job_; }
 
  private:
@@ -62,7 +62,7 @@ class SourceReader {
   std::string TypeBefore(const LoadedColumn& column, bool is_whole);
 
   Connection& connection_;
-  Link& link_;
+  DriverThread& driver_thread_;
   const LoadJob& job_;
   std::string target_;
   std::optional<Attachment> earlier_;

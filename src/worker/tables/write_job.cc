@@ -7,8 +7,8 @@
 #include "worker/formats/exact_parquet.h"
 #include "worker/jobs.h"
 #include "worker/tables/catalog.h"
+#include "worker/tables/driver_thread.h"
 #include "worker/tables/earlier_writes.h"
-#include "worker/tables/link.h"
 #include "worker/tables/witness.h"
 
 namespace weir {
@@ -196,7 +196,7 @@ Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
   const Stopwatch stopwatch;
   // Without a time limit a call ends only with its work, which may therefore borrow.
   const auto in_new_session = [&](const auto& work) {
-    return Link(connection, job.endpoint, Link::Use::kWrite, 0).Ask(work);
+    return DriverThread(connection, job.endpoint, DriverThread::Use::kWrite, 0).Ask(work);
   };
   const auto was_written = [&](const WriteTableJob& asked) {
     return StatFile(job.witness) &&

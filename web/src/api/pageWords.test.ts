@@ -30,7 +30,7 @@ function textsIn(path: string) {
 
 test("no message that can reach a page names a flag or a command", () => {
   const texts = readdirSync(source, { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".cc") && !/^(cli|lsp|server|workspace)\//.test(path))
+    .filter((path) => path.endsWith(".cc") && !/^(cli|lsp|http|programs|team\/records)\//.test(path))
     .flatMap(textsIn)
     .filter((text) => text.includes(" ") && namesCommandLine.test(text))
     .filter((text) => !neverOnPage.some((pattern) => pattern.test(text)));

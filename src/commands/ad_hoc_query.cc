@@ -1,0 +1,35 @@
+#include "commands/ad_hoc_query.h"
+
+#include "exec/parsed_facts.h"
+#include "sql/pivot.h"
+#include "sql/tokens.h"
+
+namespace weir {
+
+AdHocQuery::AdHocQuery(SourceFile source, WorkerPool* pool, const WorkerSource& parser)
+    : source_(std::move(source)) {
+  std::vector<Token> tokens = Lex(source_.text);
+  while (!tokens.empty() &&
+         (tokens.back().Is(';') || tokens.back().kind == Token::Kind::kDirective))
+    tokens.pop_back();
+  if (tokens.empty()) throw Error::Refused("the query is empty");
+  range_ = {&source_, tokens.front().offset, TextOf(tokens).size()};
+  sql_.Copy(range_);
+  parsed_ = WithoutDynamicPivots(sql_).value_or(sql_);
+  facts_ = LookUpFacts({parsed_.text()}, nullptr, pool, parser)[0];
+
+  std::vector<Mention> refusals = facts_.refusals;
+  if (facts_.syntax_error) refusals.push_back(*facts_.syntax_error);
+  Problems problems;
+  for (const Mention& refusal : refusals)
+    problems.AddError("not-a-query", Locate(refusal.offset), refusal.text);
+  if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
+}
+
+Error QueryFailed(const Failure& failure, const MappedSql& sql) {
+  const Location where =
+      failure.offset && !sql.text().empty() ? sql.Locate(*failure.offset) : Location();
+  return {Error::Kind::kFailed, {Diagnose("query-failed", where, failure.message, failure.hint)}};
+}
+
+}  // namespace weir

@@ -1,0 +1,225 @@
+#include "commands/code_help.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/bytes.h"
+#include "base/cancellation.h"
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "commands/inspect.h"
+#include "commands/last_results.h"
+#include "exec/column_binding.h"
+#include "ide/missing_column.h"
+#include "ide/problems.h"
+#include "load/load_flow.h"
+
+namespace weir {
+namespace {
+
+// Finds the columns of outputs, from their last results or else from their code.
+class Describer {
+ public:
+  Describer(WorkerPool& pool, LastResults& last)
+      : pool_(pool), last_(last), open_(last.open()), results_(open_.last()) {}
+
+  void Describe(const OutputRef& from, bool from_code, KnownTable& table) {
+    try {
+      const bool has_result = last_.AsItIsNow(from.node).has_value();
+      if ((!has_result && !from_code) || !Prepare(from.node)) return;
+      const std::vector<Output>& outputs = results_[from.node].value().outputs;
+      if (from.output >= outputs.size()) return;
+      for (Column& column : Columns(from, outputs[from.output].version)) {
+        table.columns.push_back({std::move(column.name), std::move(column.type)});
+      }
+      if (!table.columns.empty())
+        table.origin = has_result ? KnownTable::Origin::kResult : KnownTable::Origin::kDescribed;
+    } catch (const Error&) {
+      // A file is missing, or a variable is not computed yet.
+    }
+  }
+
+ private:
+  // Gives a node without a result a fused one, so that its SQL stands in. Code that would fetch
+  // from a database or a URL is not run to be described.
+  bool Prepare(size_t node) {
+    constexpr size_t kMostInlined = 30;
+    if (Contains(inlined_, node)) return results_[node].has_value();
+    if ((results_[node] = last_.AsItIsNow(node))) return true;
+    inlined_.push_back(node);
+    const Node& owner = open_.flow().nodes[node];
+    const auto is_remote = [](const FileRead& file) { return IsUrl(file.pattern); };
+    if (inlined_.size() > kMostInlined || !open_.faults().IsUsable(node) || !owner.IsOneQuery() ||
+        !owner.code.reads.empty() || std::ranges::any_of(open_.traits()[node].files, is_remote) ||
+        !std::ranges::all_of(owner.parents, [&](size_t parent) { return Prepare(parent); })) {
+      return false;
+    }
+    const std::string recipe = open_.RecipeOf(node, results_);
+    Result& result = results_[node].emplace();
+    for (const std::string& name : owner.outputs()) {
+      result.outputs.push_back({.name = name, .version = Digest(recipe + name)});
+    }
+    return true;
+  }
+
+  // None for code that fails, or whose files take too long to read. That is remembered too.
+  std::vector<Column> Columns(const OutputRef& from, const std::string& version) {
+    constexpr int64_t kMostMilliseconds = 3000;
+    const std::string key = "columns " + version;
+    if (const auto known = pool_.Recall(key)) return FromBytes<std::vector<Column>>(*known);
+    JobBuilder builder(open_, results_);
+    builder.AddOutput(from);
+    std::vector<Column> columns;
+    try {
+      const Cancellation late(
+          [start = Stopwatch()] { return start.Milliseconds() > kMostMilliseconds; });
+      columns =
+          FetchRows(open_.worker(), {.relations = builder.TakeRelations(), .limit = 0}).columns;
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kInterrupted) open_.worker().Stop();
+      if (IsCancelled()) throw;  // The caller has left, which says nothing about the code.
+    }
+    pool_.Remember(key, ToBytes(columns));
+    return columns;
+  }
+
+  WorkerPool& pool_;
+  LastResults& last_;
+  OpenFlow& open_;
+  Results results_;
+  std::vector<size_t> inlined_;
+};
+
+std::vector<GivenValue> GivenValues(const Node& node) {
+  std::vector<GivenValue> values;
+  const Value& given = node.arguments.values;
+  for (size_t i = 0; i < given.keys.size(); ++i) {
+    if (given.items[i].IsNull()) continue;
+    GivenValue& value = values.emplace_back(GivenValue{given.keys[i].text, given.items[i].text});
+    const auto bound = std::ranges::find(node.code.bindings, value.name, &Binding::name);
+    if (bound != node.code.bindings.end() && bound->type != ParameterType::kConnection) {
+      value.value = bound->sql.text();
+    }
+    value.variables = VariablesIn(given.items[i].text);
+  }
+  return values;
+}
+
+CodeProblems Part(std::vector<Diagnostic> problems, const std::string& file) {
+  CodeProblems parted;
+  for (Diagnostic& problem : problems) {
+    (problem.file == file ? parted.in_text : parted.elsewhere).push_back(std::move(problem));
+  }
+  return parted;
+}
+
+Vocabulary AskVocabulary(WorkerPool& pool) {
+  const std::shared_ptr<Worker> worker = pool.Lease(ReaderSettings("/"));
+  const auto ask = [&](const char* sql) {
+    return FetchRows(*worker, {.relations = {{.sql = sql}}}).rows;
+  };
+  Vocabulary vocabulary;
+  for (const Row& row : ask("SELECT DISTINCT function_name, function_type, "
+                            "to_json(list_transform(parameters, lambda p: coalesce(p, ''))), "
+                            "to_json(list_transform(parameter_types, lambda t: coalesce(t::TEXT, "
+                            "''))), varargs, return_type, description, examples[1] "
+                            "FROM duckdb_functions() WHERE function_type <> 'pragma' AND "
+                            "regexp_full_match(function_name, '[a-z]\\w*') "
+                            "ORDER BY 1, len(parameters), 4")) {
+    const auto text = [&](size_t i) { return row[i].value_or(""); };
+    const auto list = [&](size_t i) {
+      return nlohmann::json::parse(row[i].value_or("[]")).get<std::vector<std::string>>();
+    };
+    vocabulary.functions.push_back(
+        {text(0), text(1), list(2), list(3), text(4), text(5), text(6), text(7)});
+  }
+  for (const Row& row :
+       ask("SELECT lower(keyword_name), bool_or(keyword_category IN ('reserved', 'type_function')) "
+           "FROM duckdb_keywords() GROUP BY 1 ORDER BY 1")) {
+    vocabulary.keywords.push_back({row[0].value_or(""), row[1] == "true"});
+  }
+  for (const Row& row : ask("SELECT DISTINCT upper(type_name) FROM duckdb_types() ORDER BY 1")) {
+    vocabulary.types.push_back(row[0].value_or(""));
+  }
+  return vocabulary;
+}
+
+}  // namespace
+
+std::optional<std::string> NodeOfFile(const FlowOptions& flow, const std::string& file) {
+  Problems unused;
+  for (const Node& node : LoadFlow(flow, unused).nodes) {
+    if (node.definition != nullptr && node.definition->file->name == file) return node.id;
+  }
+  return std::nullopt;
+}
+
+NodeContext ContextOf(WorkerPool& pool, const FlowOptions& flow, const std::string& node) {
+  LastResults last({.flow = flow, .pool = &pool});
+  const Flow& loaded = last.open().flow();
+  NodeContext context;
+  Connections connections(loaded.file.folder, loaded.environment, loaded.tenancy);
+  for (auto& [name, type] : connections.Types()) context.connections.push_back({name, type});
+  const auto owner = std::ranges::find(loaded.nodes, node, &Node::id);
+  if (owner == loaded.nodes.end() || owner->definition == nullptr) return context;
+
+  last.open().clusters().FetchAtMost(0);
+  Describer describer(pool, last);
+  for (size_t i = 0; i < owner->inputs.size(); ++i) {
+    KnownTable& input = context.inputs.emplace_back(KnownTable{owner->arguments.inputs[i]});
+    const OutputRef& from = owner->inputs[i];
+    if (Contains(owner->unconnected, i) || loaded.nodes[from.node].outputs().empty()) continue;
+    input.from = loaded.nodes[from.node].id + "." + loaded.nodes[from.node].outputs()[from.output];
+    describer.Describe(from, true, input);
+  }
+  for (size_t i = 0; i < owner->outputs().size(); ++i) {
+    describer.Describe({static_cast<size_t>(owner - loaded.nodes.begin()), i}, false,
+                       context.outputs.emplace_back(KnownTable{owner->outputs()[i]}));
+  }
+  context.values = GivenValues(*owner);
+  return context;
+}
+
+const Vocabulary& VocabularyOf(WorkerPool& pool) {
+  static const Vocabulary vocabulary = AskVocabulary(pool);
+  return vocabulary;
+}
+
+std::optional<std::string> FileOfNode(const FlowOptions& flow, const std::string& node) {
+  Problems unused;
+  const Flow loaded = LoadFlow(flow, unused);
+  const auto owner = std::ranges::find(loaded.nodes, node, &Node::id);
+  if (owner == loaded.nodes.end() || owner->definition == nullptr || owner->built_in) return {};
+  return owner->definition->file->name;
+}
+
+CodeProblems ProblemsOfNode(WorkerPool& pool, const FlowOptions& flow, const std::string& node,
+                            const std::string& text) {
+  OpenOptions options{.flow = flow, .pool = &pool};
+  const std::string file = FileOfNode(flow, node).value_or("");
+  if (!file.empty()) options.flow.unsaved[file] = text;
+  OpenFlow open(options);
+  std::vector<Diagnostic> problems = open.faults().Of(node);
+  const std::vector<Node>& nodes = open.flow().nodes;
+  if (const auto owner = std::ranges::find(nodes, node, &Node::id); owner != nodes.end()) {
+    const auto index = static_cast<size_t>(owner - nodes.begin());
+    std::vector<Diagnostic> errors = StandingErrors(open, index);
+    if (errors.empty()) errors = DryRun(open, Only(open.flow(), index), &pool)[index].errors;
+    for (Diagnostic& error : errors) {
+      if (error.hint.empty() && !MissingColumn(error).empty())
+        error.hint = SuggestColumn(error, ContextOf(pool, flow, node), VocabularyOf(pool));
+    }
+    problems.insert(problems.end(), errors.begin(), errors.end());
+  }
+  return Part(std::move(problems), file);
+}
+
+CodeProblems ProblemsOfFile(WorkerPool& pool, const FlowOptions& flow, const std::string& file,
+                            const std::string& text) {
+  if (ExtensionOf(file) == "sql") return {ProblemsOfText(text)};
+  OpenOptions options{.flow = flow, .pool = &pool};
+  options.flow.unsaved[file] = text;
+  return {Part(OpenFlow(options).problems().Sorted(), file).in_text};
+}
+
+}  // namespace weir

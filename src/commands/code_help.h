@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exec/worker_pool.h"
+#include "graph/flow.h"
+#include "ide/context.h"
+#include "ide/problems.h"
+
+// What an editor needs to know of the project around a text. None of it throws for a broken flow.
+
+namespace weir {
+
+// The first node that runs the file, which is named from the flow's folder.
+std::optional<std::string> NodeOfFile(const FlowOptions& flow, const std::string& file);
+// Nothing for built-in code.
+std::optional<std::string> FileOfNode(const FlowOptions& flow, const std::string& node);
+
+NodeContext ContextOf(WorkerPool& pool, const FlowOptions& flow, const std::string& node);
+// Asks the engine once.
+const Vocabulary& VocabularyOf(WorkerPool& pool);
+
+// With the errors of the node's last run, if it ran this very code.
+CodeProblems ProblemsOfNode(WorkerPool& pool, const FlowOptions& flow, const std::string& node,
+                            const std::string& text);
+// For the flow's own file, a component's, and SQL that no node runs.
+CodeProblems ProblemsOfFile(WorkerPool& pool, const FlowOptions& flow, const std::string& file,
+                            const std::string& text);
+
+}  // namespace weir

@@ -1,0 +1,210 @@
+#include "commands/column_lineage.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "commands/flow_steps.h"
+#include "commands/inspect.h"
+#include "exec/column_binding.h"
+#include "graph/graph.h"
+
+namespace weir {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Kind = FlowSteps::Place::Kind;
+using lineage::Link;
+using lineage::TableColumn;
+
+// Gives the steps what the binder knows. A node that reads no other is where lineage ends.
+void Complete(const Flow& flow, const std::vector<BoundNode>& bound, FlowSteps& plan) {
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    const auto [node, kind, index] = plan.places[i];
+    lineage::Step& step = plan.steps[i];
+    if (plan.places[i].IsOutside()) continue;
+    step.is_source = std::ranges::all_of(
+        step.tables, [&](const auto& table) { return plan.places[table.second].IsOutside(); });
+    if (HasError(bound[node].errors)) {
+      step.sql.clear();
+      step.untraced = fmt::format("'{}' has an error", flow.nodes[node].id);
+    }
+    if (index >= bound[node].outputs.size() || bound[node].outputs[index].empty()) continue;
+    step.columns.emplace();
+    for (const Column& column : bound[node].outputs[index])
+      step.columns->push_back({column.name, column.type});
+  }
+}
+
+// With the name as its table spells it.
+TableColumn RequireColumn(const lineage::ColumnGraph& graph, size_t table, const std::string& owner,
+                          const std::string& name) {
+  const std::vector<std::string> names = graph.NamesOf(table);
+  for (const std::string& known : names) {
+    if (SameWord(known, name)) return {table, known};
+  }
+  if (!name.empty() && graph.MayHave({table, name})) return {table, name};
+  throw Error::NotFound(fmt::format("'{}' has no column '{}'", owner, name), Suggest(name, names));
+}
+
+class Answer {
+ public:
+  Answer(const Flow& flow, const std::vector<FlowSteps::Place>& places,
+         const lineage::ColumnGraph& graph)
+      : flow_(flow), places_(places), graph_(graph) {}
+
+  void Doubt(const TableColumn& column, const std::string& why) { unknown_.emplace(column, why); }
+
+  void AddUpstream(const lineage::ColumnReach& reach) {
+    for (const auto& [column, why] : reach.unknown) Doubt(column, why);
+    for (const auto& [column, ways] : reach.columns) {
+      if (graph_.step(column.table).is_source && !IsOutside(column)) AddSource(column, ways);
+    }
+    // A node that has inputs may also read a file or a database.
+    for (const lineage::Edge& edge : reach.edges) {
+      if (!IsOutside(edge.from)) {
+        edges_.insert(edge);
+      } else if (edge.link == Link::kComputed) {
+        AddSource(edge.to, reach.columns.at(edge.to));
+      } else {
+        Doubt(edge.to, "its rows also depend on a file or table that its node reads itself");
+      }
+    }
+  }
+
+  void AddDownstream(const TableColumn& start, const lineage::ColumnReach& reach) {
+    for (const auto& [column, why] : reach.unknown) Doubt(column, why);
+    edges_.insert(reach.edges.begin(), reach.edges.end());
+    for (const auto& [column, ways] : reach.columns) {
+      if (column == start) continue;
+      affects_.insert(column);
+      if (!ways.computed) filters_.insert(column);
+    }
+  }
+
+  Json ToJson(const TableColumn& column) const {
+    constexpr std::array kLinks = {"computed", "filtered", "unknown"};
+    Json json = {{"column", NameOf(column)},
+                 {"sources", NamesOf(sources_)},
+                 {"filtered_by", NamesOf(filtered_by_)},
+                 {"affects", NamesOf(affects_)},
+                 {"only_filters", NamesOf(filters_)},
+                 {"unknown", Json::array()},
+                 {"reasons", Json::object()},
+                 {"edges", Json::array()}};
+    for (const auto& [doubted, why] : unknown_) {
+      json["unknown"].push_back(NameOf(doubted));
+      json["reasons"][NameOf(doubted)] = why;
+    }
+    for (const auto& [from, to, link] : edges_) {
+      json["edges"].push_back({{"from", NameOf(from)},
+                               {"to", NameOf(to)},
+                               {"kind", kLinks.at(static_cast<size_t>(link))}});
+    }
+    return json;
+  }
+
+ private:
+  bool IsOutside(const TableColumn& column) const { return places_[column.table].IsOutside(); }
+
+  void AddSource(const TableColumn& column, lineage::Ways ways) {
+    if (ways.computed) sources_.insert(column);
+    if (ways.filtered) filtered_by_.insert(column);
+  }
+
+  std::string NameOf(const TableColumn& column) const {
+    const auto [index, kind, output] = places_[column.table];
+    const Node& node = flow_.nodes[index];
+    return fmt::format("{}.{}.{}", node.id,
+                       kind == Kind::kExport ? "export" : node.outputs().at(output), column.name);
+  }
+
+  Json NamesOf(const std::set<TableColumn>& columns) const {
+    Json names = Json::array();
+    for (const TableColumn& column : columns) names.push_back(NameOf(column));
+    return names;
+  }
+
+  const Flow& flow_;
+  const std::vector<FlowSteps::Place>& places_;
+  const lineage::ColumnGraph& graph_;
+  std::set<TableColumn> sources_;
+  std::set<TableColumn> filtered_by_;
+  std::set<TableColumn> affects_;
+  std::set<TableColumn> filters_;
+  std::map<TableColumn, std::string> unknown_;
+  std::set<lineage::Edge> edges_;
+};
+
+std::vector<std::string> OutputsOf(const Flow& flow, const std::string& id) {
+  std::vector<std::string> names;
+  for (const Node& node : flow.nodes) {
+    if (node.id == id && node.definition != nullptr) names = node.outputs();
+  }
+  for (const Instance& instance : flow.instances) {
+    if (instance.id != id) continue;
+    for (const Value& key : instance.outputs.keys) names.push_back(key.text);
+  }
+  return names;
+}
+
+}  // namespace
+
+Json ColumnLineage(OpenFlow& open, const std::string& node, const std::string& output,
+                   const std::string& column, WorkerPool* pool) {
+  const Flow& flow = open.flow();
+  RequireFlow(flow);
+  const OutputRef subject = RequireOutput(open, node, output);
+  std::vector<bool> upstream = Only(flow, subject.node);
+  std::vector<bool> involved = upstream;
+  MarkAncestors(flow, upstream);
+  open.RequireUsable(upstream);
+  MarkDescendants(flow, involved);
+  MarkAncestors(flow, involved);
+
+  const std::vector<BoundNode> bound = DryRun(open, involved, pool);
+  for (const size_t each : flow.order) {
+    if (upstream[each] && HasError(bound[each].errors))
+      throw Error(Error::Kind::kRefused, bound[each].errors);
+  }
+  FlowSteps plan(flow, open.faults(), involved);
+  Complete(flow, bound, plan);
+  const lineage::ColumnGraph graph = TraceSteps(std::move(plan.steps), open.worker());
+
+  const size_t table = plan.StepOf(subject).value();
+  const TableColumn start = RequireColumn(graph, table, node, column);
+  Answer answer(flow, plan.places, graph);
+  answer.AddUpstream(graph.Upstream(start));
+  answer.AddDownstream(start, graph.Downstream(start));
+  if (!Contains(graph.NamesOf(table), start.name))
+    answer.Doubt(start, "there may be no such column, since " + bound[subject.node].unknown);
+  return answer.ToJson(start);
+}
+
+Json ColumnLineage(const FlowOptions& options, const std::string& reference) {
+  const std::vector<std::string> parts = Split(reference, '.');
+  if (parts.size() < 2) {
+    throw Error::Refused(fmt::format("'{}' names no column", reference),
+                         "write NODE.COLUMN or NODE.OUTPUT.COLUMN");
+  }
+  OpenFlow open({.flow = options});
+  const std::string rest = reference.substr(parts[0].size() + 1);
+  const std::vector<std::string> outputs = OutputsOf(open.flow(), parts[0]);
+  if (parts.size() > 2 && Contains(outputs, parts[1]))
+    return ColumnLineage(open, parts[0], parts[1], rest.substr(parts[1].size() + 1));
+  // A column's own name may hold a dot. If none does, the output is what was misspelt.
+  try {
+    return ColumnLineage(open, parts[0], "", rest);
+  } catch (const Error& error) {
+    const auto is_far = [](const Diagnostic& cause) {
+      return cause.code == kNotFound && !cause.hint.starts_with("did");
+    };
+    if (parts.size() > 2 && std::ranges::any_of(error.diagnostics(), is_far))
+      RequireOutput(open, parts[0], parts[1]);
+    throw;
+  }
+}
+
+}  // namespace weir

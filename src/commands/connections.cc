@@ -1,0 +1,112 @@
+#include "commands/connections.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "base/text.h"
+#include "exec/open_flow.h"
+#include "load/load_flow.h"
+
+namespace weir {
+namespace {
+
+struct Declared {
+  Flow flow;
+  std::vector<std::string> names;
+};
+
+Declared Declare(const FlowOptions& options) {
+  const std::optional<FileStatus> status = StatFile(options.path);
+  if (!status) throw Error::Refused(fmt::format("there is no '{}'", options.path));
+  const std::string folder =
+      std::filesystem::canonical(status->is_folder ? options.path : FolderOf(options.path));
+  const bool only_extract = !options.tenancy && status->is_folder &&
+                            !StatFile(folder + "/connections.yaml") &&
+                            StatFile(JoinPath(folder, kDefaultExtract));
+  Problems problems;
+  if (only_extract || (!options.tenancy && ExtensionOf(options.path) == "toml")) {
+    const std::string path = only_extract ? JoinPath(folder, kDefaultExtract) : options.path;
+    Declared declared{LoadFlow({path, options.environment}, problems)};
+    if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
+    for (const Node& node : declared.flow.nodes) {
+      for (const DatabaseRead& read : node.code.reads) {
+        if (!Contains(declared.names, read.connection)) declared.names.push_back(read.connection);
+      }
+    }
+    return declared;
+  }
+  Declared declared;
+  declared.flow.file.folder = folder;
+  declared.flow.connections = Connections(folder, options.environment, options.tenancy);
+  declared.names = declared.flow.connections.Names(problems);
+  if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
+  return declared;
+}
+
+ConnectionInfo Describe(const std::string& name, const ConnectionEntry& entry) {
+  ConnectionInfo info{name, entry.type, entry.root};
+  if (entry.can_read) info.capabilities.emplace_back("read");
+  if (entry.can_write) info.capabilities.emplace_back("write");
+  // An ODBC connection string may hold a password under any name.
+  if (const std::optional<Endpoint>& at = entry.endpoint; at && at->dialect != Dialect::kOdbc) {
+    info.address = at->host + (at->port != 0 ? fmt::format(":{}", at->port) : "") +
+                   (at->host.empty() ? "" : "/") + at->database;
+  }
+  return info;
+}
+
+}  // namespace
+
+std::vector<ConnectionInfo> ListConnections(const FlowOptions& options, bool test,
+                                            const std::optional<std::string>& only) {
+  Declared declared = Declare(options);
+  if (only) declared.names = {*only};
+  Settings settings = ReaderSettings(declared.flow.file.folder, options.tenancy.get());
+  settings.parallel_jobs = 8;
+  Worker worker(settings);
+  std::vector<ConnectionInfo> infos;
+  std::map<uint64_t, size_t> tests;
+  for (const std::string& name : declared.names) {
+    Problems problems;
+    const ConnectionEntry* entry = declared.flow.connections.Find(Value::Text(name), problems);
+    infos.push_back(entry != nullptr ? Describe(name, *entry)
+                                     : ConnectionInfo{.name = name, .problems = problems.Sorted()});
+    if (entry == nullptr || !test) continue;
+    if (entry->endpoint) {
+      tests[worker.Submit(CatalogJob{*entry->endpoint})] = infos.size() - 1;
+    } else if (entry->type == "s3") {
+      tests[worker.Submit(ListJob{BucketOf(*entry), entry->root + "/.weir-test*"})] =
+          infos.size() - 1;
+    } else if (!StatFile(entry->root).value_or(FileStatus()).is_folder) {
+      infos.back().problems = {
+          Diagnose("connection-failed", {}, "there is no folder " + entry->root)};
+    }
+  }
+  while (!tests.empty()) {
+    const std::optional<Reply> reply = worker.Receive(std::chrono::seconds(1));
+    if (!reply) continue;
+    ConnectionInfo& info = infos[tests.extract(reply->id).mapped()];
+    if (const auto* failure = std::get_if<Failure>(&reply->body)) {
+      info.problems = {Diagnose("connection-failed", {}, failure->message, failure->hint)};
+    }
+  }
+  return infos;
+}
+
+Catalog BrowseConnection(const FlowOptions& options, const std::vector<std::string>& path) {
+  Declared declared = Declare(options);
+  Problems problems;
+  const ConnectionEntry* entry = declared.flow.connections.Find(Value::Text(path.at(0)), problems);
+  if (entry == nullptr) throw Error(Error::Kind::kRefused, problems.Sorted());
+  if (!entry->endpoint)
+    throw Error::Refused(fmt::format("connection '{}' is not a database", path[0]));
+  Worker worker(ReaderSettings(declared.flow.file.folder, options.tenancy.get()));
+  const Reply reply = worker.Call(CatalogJob{*entry->endpoint, {path.begin() + 1, path.end()}});
+  if (const auto* failure = std::get_if<Failure>(&reply.body))
+    throw Error::Failed(failure->message, failure->hint);
+  return std::get<Catalog>(reply.body);
+}
+
+}  // namespace weir

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "commands/row_changes.h"
+#include "exec/open_flow.h"
+
+// How a node's last result differs from the one that it replaced, or from another environment's.
+
+namespace weir {
+
+struct DiffRequest {
+  std::string node;    // Or a component's use.
+  std::string output;  // Empty for the first.
+  std::vector<std::string> key;
+  std::string against;   // An environment; empty for the previous result.
+  uint64_t samples = 5;  // Rows of each kind.
+};
+
+struct ColumnChange {
+  std::string column;
+  std::string change;  // added, removed, retyped, or renamed in the case of its letters
+  std::string from;    // The type, or the name if it was renamed. Empty where there is none.
+  std::string to;
+};
+
+struct DataDiff {
+  std::string node;
+  std::string output;
+  std::string environment;
+  std::string against;
+  std::string stale;  // Why the last result is, if it is.
+  ComparedTable before;
+  ComparedTable after;
+  std::vector<SharedColumn> shared;
+  std::vector<ColumnChange> schema;
+  RowChanges rows;
+
+  uint64_t unchanged() const { return after.rows - rows.added - rows.changed; }
+  bool IsEmpty() const { return schema.empty() && rows.added + rows.removed + rows.changed == 0; }
+};
+
+// The error has the code kNotFound when the node, the output or either result does not exist.
+DataDiff DiffOutput(OpenFlow& open, const DiffRequest& request);
+nlohmann::ordered_json ToJson(const DataDiff& diff);
+
+// An output that may have changed, and whose rows cannot be compared.
+struct Uncompared {
+  std::string node;
+  std::string output;
+  std::string reason;
+};
+
+struct FlowDiff {
+  std::vector<DataDiff> changed;  // Parents first.
+  std::vector<Uncompared> uncompared;
+  std::vector<std::string> stale;  // Nodes.
+};
+
+// Of every output, without a key.
+FlowDiff DiffFlow(OpenFlow& open, const std::string& against, uint64_t samples);
+nlohmann::ordered_json ToJson(const FlowDiff& diff);
+
+}  // namespace weir

@@ -1,0 +1,108 @@
+#include "commands/flow_steps.h"
+
+#include <fmt/core.h>
+
+#include "protocol/schema.h"
+
+namespace weir {
+namespace {
+
+using Kind = FlowSteps::Place::Kind;
+
+std::vector<lineage::TypedName> ColumnsOf(const StoredTable& table) {
+  std::vector<lineage::TypedName> columns;
+  for (const Column& column : StoredColumns(table.schema))
+    columns.push_back({column.name, column.type});
+  return columns;
+}
+
+// Empty for a node whose queries DuckDB parses.
+std::string WhyUntraced(const Node& node, bool is_usable) {
+  if (!is_usable) return fmt::format("'{}' cannot run as it is", node.id);
+  if (const Language* language = node.definition->language)
+    return fmt::format("'{}' runs in {}", node.id, language->label);
+  return node.engine.empty() ? "" : fmt::format("'{}' runs on {}", node.id, node.engine);
+}
+
+}  // namespace
+
+FlowSteps::FlowSteps(const Flow& flow, const Faults& faults, const std::vector<bool>& nodes)
+    : flow_(flow), outputs_(flow.nodes.size()) {
+  for (const size_t node : flow.order) {
+    if (nodes[node] && flow.nodes[node].definition != nullptr) AddNode(node, faults.IsUsable(node));
+  }
+}
+
+std::optional<size_t> FlowSteps::StepOf(const OutputRef& output) const {
+  const std::vector<size_t>& known = outputs_.at(output.node);
+  return output.output < known.size() ? std::optional(known[output.output]) : std::nullopt;
+}
+
+size_t FlowSteps::Add(const Place& place, lineage::Step step) {
+  places.push_back(place);
+  steps.push_back(std::move(step));
+  return steps.size() - 1;
+}
+
+void FlowSteps::AddInput(const std::string& name, const OutputRef& input,
+                         lineage::Step& step) const {
+  if (const std::optional<size_t> from = StepOf(input)) step.tables.emplace_back(name, *from);
+}
+
+void FlowSteps::AddNode(size_t index, bool is_usable) {
+  const Node& node = flow_.nodes[index];
+  const std::string untraced = WhyUntraced(node, is_usable);
+  const size_t outputs = node.outputs().size();
+  for (size_t i = 0; i < outputs + (node.code.exported ? 1 : 0); ++i) {
+    lineage::Step step{.untraced = untraced};
+    if (untraced.empty()) {
+      step = StepOfQuery(index, i < outputs ? node.code.queries.at(i) : node.code.queries.back());
+    } else {
+      for (const OutputRef& input : node.inputs) AddInput("", input, step);
+    }
+    const size_t added = Add({index, i < outputs ? Kind::kOutput : Kind::kExport, i}, step);
+    if (i < outputs) outputs_[index].push_back(added);
+  }
+}
+
+lineage::Step FlowSteps::StepOfQuery(size_t index, const Query& query) {
+  const Node& node = flow_.nodes[index];
+  lineage::Step step{.sql = query.sql.text()};
+  step.tables.emplace_back("", Add({index, Kind::kFiles}, {.is_source = true}));
+  for (const auto& [name, kind, at] : query.tables) {
+    if (kind == TableName::Kind::kDatabase) {
+      step.tables.emplace_back(name, Add({index, Kind::kDatabase, at}, {.is_source = true}));
+    } else if (kind == TableName::Kind::kDatasource) {
+      const lineage::Step table{.columns = ColumnsOf(node.datasources.at(at).second),
+                                .is_source = true};
+      step.tables.emplace_back(name, Add({index, Kind::kDatasource, at}, table));
+    } else {
+      const bool is_input = kind == TableName::Kind::kInput;
+      AddInput(name, is_input ? node.inputs.at(at) : OutputRef{index, at}, step);
+    }
+  }
+  for (size_t i = 0; node.partitioned && i < node.inputs.size(); ++i) {
+    const std::optional<size_t> from = StepOf(node.inputs[i]);
+    if (from && node.arguments.inputs.at(i) == node.partitioned->slot)
+      step.rows.filtered_by.insert({*from, node.partitioned->column});
+  }
+  // Its value is a constant in the SQL, which no longer says where that came from.
+  for (const size_t used : node.computed_variables) {
+    const ComputedVariable& variable = flow_.computed_variables[used];
+    AddInput("{{ var." + variable.name + " }}", variable.from, step);
+    step.rows.MarkUnknown(
+        fmt::format("'{}' uses the computed variable '{}'", node.id, variable.name));
+  }
+  return step;
+}
+
+lineage::ColumnGraph TraceSteps(std::vector<lineage::Step> steps, Worker& worker) {
+  ParseJob job{lineage::TextsToParse(steps)};
+  if (job.sql.empty()) return {std::move(steps), {}};
+  const Reply reply = worker.Call(std::move(job));
+  if (const auto* failure = std::get_if<Failure>(&reply.body))
+    throw Error::Failed("cannot parse the SQL: " + failure->message);
+  return {std::move(steps), std::get<ParseTrees>(reply.body).trees};
+}
+
+}  // namespace weir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "exec/open_flow.h"
+
+namespace weir {
+
+// The last result of each node and the one before it. A fused one has no rows of its own, but can
+// be computed again while its code and its inputs' results are the ones that it had.
+class KeptResults {
+ public:
+  explicit KeptResults(OpenFlow& open);
+
+  // Null when there is none.
+  const Result* Last(size_t node) const;
+  const Result* Previous(size_t node) const;
+
+  // The relations of a job, the last of which has the output's rows. None when they are lost.
+  std::vector<Relation> RowsOf(size_t node, const Result& result, size_t output);
+
+ private:
+  bool Restore(size_t node, const Result& result, Results& restored);
+
+  OpenFlow& open_;
+  std::unordered_map<std::string, Result> previous_;
+};
+
+}  // namespace weir

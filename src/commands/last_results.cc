@@ -1,0 +1,118 @@
+#include "commands/last_results.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "commands/inspect.h"
+#include "store/history.h"
+
+namespace weir {
+
+LastResults::LastResults(const OpenOptions& options) : open_(options) {
+  RequireFlow(open_.flow());
+}
+
+uint32_t LastResults::Add(size_t node, const std::string& output) {
+  const std::string& id = open_.flow().nodes[node].id;
+  const std::optional<Result>& last = open_.last()[node];
+  RequireNotWithheld(open_, node);
+  if (!last) {
+    open_.RequireUsable(Only(open_.flow(), node));
+    throw Error(Error::Kind::kFailed,
+                {Diagnose(kNotFound, {},
+                          fmt::format("'{}' has no result in {} yet", id, open_.flow().environment),
+                          "compute it with 'weir run'")});
+  }
+  std::vector<std::string> names;
+  for (const Output& known : last->outputs) names.push_back(known.name);
+  const auto found = std::ranges::find_if(
+      names, [&](const std::string& name) { return output.empty() || SameWord(name, output); });
+  if (found == names.end()) {
+    throw Error::NotFound(names.empty()
+                              ? fmt::format("'{}' has no output: it only writes or checks", id)
+                              : fmt::format("'{}' has no output '{}'", id, output),
+                          Suggest(output, names));
+  }
+  if (!CanRead(node)) {
+    throw Error::Failed(
+        last->IsFused() ? fmt::format("'{}' is stale, and was fused rather than stored", id)
+                        : fmt::format("the stored result of '{}' is missing or was altered", id),
+        fmt::format("compute it with 'weir run --select {}'", id));
+  }
+  const auto position = static_cast<size_t>(found - names.begin());
+  added_[node] = true;
+  last_added_ = &last->outputs[position];
+  return builder_.AddOutput({node, position});
+}
+
+uint32_t LastResults::Add(const std::string& written) {
+  Problems problems;
+  const std::string reference =
+      index_.Unalias(Value::Text(written), problems).value_or(Value()).text;
+  const size_t dot = std::min(reference.find('.'), reference.size());
+  const std::optional<size_t> node =
+      problems.HasErrors() ? std::nullopt
+                           : index_.FindNode(Value::Text(reference.substr(0, dot)), problems);
+  if (node) return Add(*node, reference.substr(std::min(dot + 1, reference.size())));
+  open_.RequireValid();
+  throw Error::NotFound(problems.all()[0].message, problems.all()[0].hint);
+}
+
+bool LastResults::CanRead(size_t node) {
+  const std::optional<Result>& last = open_.last()[node];
+  if (!last) return false;
+  if (!last->IsFused()) return open_.store().IsIntact(*last);
+  if (!open_.faults().IsUsable(node)) return false;
+  if (const auto known = readable_.find(node); known != readable_.end()) return known->second;
+  try {
+    const std::vector<size_t>& parents = open_.flow().nodes[node].parents;
+    return readable_[node] = std::ranges::all_of(parents, [&](size_t p) { return CanRead(p); }) &&
+                             open_.RecipeOf(node, open_.last()) == last->recipe;
+  } catch (const std::exception&) {
+    return false;  // A file is gone, or a parent had other outputs then.
+  }
+}
+
+std::optional<Result> LastResults::AsItIsNow(size_t node) {
+  if (!CanRead(node)) return std::nullopt;
+  const Result& last = open_.last()[node].value();
+  Result now = last;
+  now.outputs.clear();
+  for (const std::string& name : open_.flow().nodes[node].outputs()) {
+    const auto output = std::ranges::find(last.outputs, name, &Output::name);
+    if (output == last.outputs.end()) return std::nullopt;
+    now.outputs.push_back(*output);
+  }
+  return now;
+}
+
+void LastResults::ReportStale(const std::function<void(const std::string&)>& on_stale) {
+  if (open_.problems().HasErrors()) {
+    return on_stale("the flow has errors now, so this result may be stale");
+  }
+  const std::vector<Freshness> known = Assess(open_, added_);
+  for (size_t node = 0; node < known.size(); ++node) {
+    if (!added_[node] || known[node].state == Freshness::State::kValid) continue;
+    on_stale(fmt::format("'{}' is stale: {}", known[node].id, known[node].reason));
+  }
+}
+
+void RequireNotWithheld(OpenFlow& open, size_t node) {
+  if (!open.IsWithheld(node)) return;
+  throw Error::Coded(kForbidden, fmt::format("the result of '{}' is withheld: {}",
+                                             open.flow().nodes[node].id, kWithheld));
+}
+
+Rows FetchRows(Worker& worker, QueryJob job) {
+  Rows all;
+  const Reply reply = worker.Call(std::move(job), [&](Rows batch) {
+    if (all.columns.empty()) all.columns = std::move(batch.columns);
+    std::ranges::move(batch.rows, std::back_inserter(all.rows));
+  });
+  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+    throw Error::Failed(failure->message, failure->hint);
+  }
+  return all;
+}
+
+}  // namespace weir

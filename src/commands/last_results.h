@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "exec/job_builder.h"
+#include "graph/graph.h"
+
+namespace weir {
+
+// The last results of a flow, which may have been edited since, or be broken now. What is added
+// becomes the relations of one job.
+class LastResults {
+ public:
+  explicit LastResults(const OpenOptions& options);
+
+  OpenFlow& open() { return open_; }
+  std::vector<Relation> TakeRelations() { return builder_.TakeRelations(); }
+
+  // Adds the output that the node had under this name, or first, when it last ran.
+  uint32_t Add(size_t node, const std::string& output);
+  // Adds `node` or `node.output`, where a node may be a component.
+  uint32_t Add(const std::string& written);
+  const Output& last_added() const { return *last_added_; }
+
+  // A fused result can be computed again only from the code and inputs that it had.
+  bool CanRead(size_t node);
+  // The node's last result with the outputs that the node has now, if it can be read and has them.
+  std::optional<Result> AsItIsNow(size_t node);
+
+  void ReportStale(const std::function<void(const std::string&)>& on_stale);
+
+ private:
+  OpenFlow open_;
+  NodeIndex index_{open_.flow()};
+  JobBuilder builder_{open_, open_.last()};
+  std::vector<bool> added_ = std::vector<bool>(open_.flow().nodes.size());
+  const Output* last_added_ = nullptr;
+  std::map<size_t, bool> readable_;
+};
+
+// Throws if the node has a result that the user may not see.
+void RequireNotWithheld(OpenFlow& open, size_t node);
+
+// The rows of the job's last relation. Throws its failure.
+Rows FetchRows(Worker& worker, QueryJob job);
+
+}  // namespace weir

@@ -1,0 +1,147 @@
+#include "commands/report/flow_report.h"
+
+#include <map>
+
+#include "base/clock.h"
+#include "base/yaml.h"
+#include "commands/inspect.h"
+#include "commands/kept_results.h"
+#include "commands/last_results.h"
+
+namespace weir {
+namespace {
+
+constexpr uint32_t kLongestValue = 200;
+
+std::string FirstOf(const std::string& text, const std::string& otherwise) {
+  return text.empty() ? otherwise : text;
+}
+
+class Gatherer {
+ public:
+  Gatherer(OpenFlow& open, uint64_t rows)
+      : open_(open),
+        flow_(open.flow()),
+        rows_(rows),
+        kept_(open),
+        freshness_(Assess(open, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
+        positions_(flow_.nodes.size()) {
+    for (size_t i = 0; i < flow_.order.size(); ++i) positions_[flow_.order[i]] = i;
+  }
+
+  // `entry` is the node's in the flow's file.
+  ReportedNode Gather(size_t index, const Value& entry) {
+    const Node& node = flow_.nodes[index];
+    ReportedNode reported{
+        .id = node.id,
+        .label = FirstOf(entry["label"].text, node.definition->label),
+        .description = FirstOf(entry["description"].text, node.definition->description)};
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const OutputRef& from = node.inputs[i];
+      const std::vector<std::string>& outputs = flow_.nodes[from.node].outputs();
+      reported.inputs.push_back({node.arguments.inputs[i], positions_[from.node],
+                                 outputs.size() > 1 ? outputs[from.output] : ""});
+    }
+    for (const size_t parent : node.parents) reported.parents.push_back(positions_[parent]);
+    AddOutcome(index, reported);
+    for (TestReport& test : reported.outcome.tests)
+      test.sample.rows.resize(std::min<size_t>(test.sample.rows.size(), rows_));
+    const Result* last = kept_.Last(index);
+    for (size_t i = 0; last != nullptr && i < last->outputs.size(); ++i)
+      reported.outputs.push_back(Read(index, *last, i));
+    return reported;
+  }
+
+ private:
+  void AddOutcome(size_t index, ReportedNode& node) {
+    const Freshness& known = freshness_[index];
+    const bool is_settled = known.state == Freshness::State::kValid && known.reason.empty();
+    const bool has_failed = !is_settled && !StandingErrors(open_, index).empty();
+    node.status = has_failed                                ? "failed"
+                  : known.state == Freshness::State::kValid ? "valid"
+                  : known.state == Freshness::State::kStale ? "stale"
+                                                            : "new";
+    if (!has_failed) node.reason = known.reason;
+    if (const std::optional<RunRecord> run =
+            FindLastAttempt(open_.store(), open_.flow_id(), node.id)) {
+      NodeReport attempt = NodeReportFromJson(run->nodes[0].report);
+      if (has_failed || attempt.status != NodeStatus::kFailed) {
+        node.attempted = run->started;
+        node.outcome = std::move(attempt);
+      }
+    }
+    if (has_failed) return;
+    // The last result may be an earlier one, which a run went back to.
+    const Result* last = kept_.Last(index);
+    NodeReport checked;
+    if (last != nullptr && !last->checks.empty()) checked = NodeReportFromJson(last->checks);
+    node.outcome.tests = std::move(checked.tests);
+    node.outcome.messages = std::move(checked.messages);
+  }
+
+  ReportedOutput Read(size_t node, const Result& result, size_t position) {
+    const Output& output = result.outputs[position];
+    ReportedOutput reported{output.name};
+    if (!result.IsFused()) reported.count = output.rows;
+    try {
+      std::vector<Relation> relations = kept_.RowsOf(node, result, position);
+      if (relations.empty()) {
+        reported.unread = result.IsFused() ? "it was fused rather than stored, and is stale"
+                                           : "its stored result is missing or was altered";
+      } else {
+        reported.first = FetchRows(
+            open_.worker(),
+            {.relations = std::move(relations), .limit = rows_, .longest = kLongestValue});
+      }
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kInterrupted) throw;
+      reported.unread = error.what();
+    }
+    return reported;
+  }
+
+  OpenFlow& open_;
+  const Flow& flow_;
+  uint64_t rows_;
+  KeptResults kept_;
+  std::vector<Freshness> freshness_;
+  std::vector<size_t> positions_;
+};
+
+std::optional<RunRecord> LastRun(OpenFlow& open) {
+  for (RunRecord& run : ListRuns(open.store(), open.flow().file.name, INT64_MAX)) {
+    if (run.flow_id.environment == open.flow().environment) return std::move(run);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+FlowReport GatherReport(const FlowOptions& options, uint64_t rows) {
+  OpenFlow open({.flow = options});
+  const Flow& flow = open.flow();
+  RequireFlow(flow);
+  open.RequireValid();
+  open.clusters().FetchAtMost(rows);
+
+  // Only people read labels, so a loaded flow does not have them.
+  Sources sources;
+  Problems unused;
+  const SourceFile* file = sources.Read(flow.file.folder, flow.file.name, {}, unused);
+  const Value document = file != nullptr ? ParseYaml(*file, unused).value_or(Value()) : Value();
+  std::map<std::string, Value> entries;
+  for (const Value& entry : document["nodes"].items) entries[entry["id"].text] = entry;
+
+  FlowReport report{.title = FirstOf(document["label"].text,
+                                     FirstOf(document["name"].text, NameOf(flow.file.folder))),
+                    .description = document["description"].text,
+                    .environment = flow.environment,
+                    .written = UnixMilliseconds(),
+                    .last_run = LastRun(open)};
+  Gatherer gatherer(open, rows);
+  for (const size_t node : flow.order)
+    report.nodes.push_back(gatherer.Gather(node, entries[flow.nodes[node].id]));
+  return report;
+}
+
+}  // namespace weir

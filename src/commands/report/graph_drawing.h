@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "commands/report/flow_report.h"
+
+namespace weir {
+
+// An SVG element in which each node links to the anchor `node-ID`.
+std::string DrawGraph(const std::vector<ReportedNode>& nodes);
+
+}  // namespace weir

@@ -1,0 +1,256 @@
+#include "commands/unit_tests/test_run.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "commands/inspect.h"
+#include "commands/kept_results.h"
+#include "commands/last_results.h"
+#include "commands/unit_tests/test_files.h"
+#include "commands/unit_tests/written_rows.h"
+#include "exec/attempt.h"
+#include "exec/column_binding.h"
+#include "graph/graph.h"
+#include "lang/literal.h"
+#include "plan/selection.h"
+#include "protocol/schema.h"
+
+namespace weir {
+namespace {
+
+// Unlike a run, a selection brings no ancestors.
+std::vector<bool> SelectedNodes(const Flow& flow, const std::vector<std::string>& selectors) {
+  std::vector<bool> selected(flow.nodes.size(), selectors.empty());
+  for (const std::string& selector : selectors) {
+    std::vector<bool> named = Select(flow, {selector}).named;
+    if (Trim(selector).ends_with('+')) MarkDescendants(flow, named);
+    for (size_t i = 0; i < named.size(); ++i) selected[i] = selected[i] || named[i];
+  }
+  return selected;
+}
+
+// As --param takes them.
+std::vector<std::string> ParametersOf(const Value& variables) {
+  std::vector<std::string> parameters;
+  for (size_t i = 0; i < variables.keys.size(); ++i) {
+    const Value& value = variables.items[i];
+    nlohmann::json items = nlohmann::json::array();
+    for (const Value& item : value.items) items.push_back(item.text);
+    parameters.push_back(variables.keys[i].text + "=" +
+                         (value.IsList() ? items.dump() : value.text));
+  }
+  return parameters;
+}
+
+// A query for each of the node's inputs.
+std::vector<std::string> InputsOf(OpenFlow& open, const std::vector<BoundNode>& bound,
+                                  const UnitTest& test, Problems& problems) {
+  const Node& node = open.flow().nodes[test.node];
+  for (const size_t index : node.computed_variables) {
+    const std::string& name = open.flow().computed_variables[index].name;
+    problems.AddError(
+        "missing-variable", test.location,
+        fmt::format("'{}' uses the variable '{}', which a run computes", node.id, name),
+        fmt::format("give it a value in the test: variables: {{{}: VALUE}}", name));
+  }
+  std::vector<std::string> queries;
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const BoundNode& parent = bound[node.inputs[i].node];
+    const std::string owner = fmt::format("the input '{}'", node.arguments.inputs[i]);
+    std::vector<Column> columns;
+    if (node.inputs[i].output < parent.outputs.size())
+      columns = parent.outputs[node.inputs[i].output];
+    if (columns.empty()) columns = ColumnsOfRows(test.given[i]);
+    if (columns.empty()) {
+      problems.AddError("unknown-columns",
+                        test.given[i].IsNull() ? test.location : test.given[i].location,
+                        fmt::format("the columns of {} are not known without a run", owner),
+                        "give it a row that names them");
+    }
+    queries.push_back(QueryOfRows(open.worker(), test.given[i], columns, owner, problems));
+  }
+  return queries;
+}
+
+// The job of the node's outputs alone, with the given rows for its inputs.
+Attempt AttemptOn(OpenFlow& open, size_t index, const std::vector<std::string>& inputs) {
+  const Node& node = open.flow().nodes[index];
+  Results unread(open.flow().nodes.size());
+  for (const size_t parent : node.parents) {
+    unread[parent].emplace().outputs.resize(open.flow().nodes[parent].outputs().size(),
+                                            {.object = "given"});
+  }
+  MakeFolders(open.store().objects().staging_folder());
+  Attempt attempt = PrepareAttempt(open, unread, index, false, open.RecipeOf(index, unread));
+  NodeJob& job = attempt.job;
+  job.tasks.resize(node.outputs().size());
+
+  // By slot, since two that one output feeds may be given different rows.
+  const size_t first = job.relations.size();
+  for (const std::string& sql : inputs) job.relations.push_back({.sql = sql});
+  for (size_t i = 0; i < job.tasks.size(); ++i) {
+    for (TableBinding& table : job.relations[job.tasks[i].relation].tables) {
+      const TableName& name =
+          *std::ranges::find(node.code.queries[i].tables, table.name, &TableName::name);
+      if (name.kind == TableName::Kind::kInput)
+        table.relation = static_cast<uint32_t>(first + name.index);
+    }
+  }
+  for (size_t i = 0; job.partitioning && i < inputs.size(); ++i) {
+    if (node.arguments.inputs[i] == job.partitioning->slot)
+      job.partitioning->relation = static_cast<uint32_t>(first + i);
+  }
+  return attempt;
+}
+
+// Those that the rows name, or all when there are no rows.
+std::vector<Column> ComparedColumns(std::vector<Column> columns, const Value& rows) {
+  const std::vector<Column> named = ColumnsOfRows(rows);
+  std::erase_if(columns, [&](const Column& column) {
+    return !named.empty() && std::ranges::none_of(named, [&](const Column& wanted) {
+      return SameWord(wanted.name, column.name);
+    });
+  });
+  return columns;
+}
+
+// Both sides have the same types, so equal values have equal text.
+Mismatch Compare(Worker& worker, const Relation& actual, const Relation& expected,
+                 std::vector<Column> columns) {
+  std::vector<std::string> names;
+  for (const Column& column : columns) names.push_back("t." + QuoteName(column.name));
+  const Relation named{.sql = "SELECT " + Join(names, ", ") + " FROM t", .tables = {{"t", 0}}};
+  const std::vector<Row> wanted = FetchRows(worker, {.relations = {expected, named}}).rows;
+  std::map<Row, size_t> unmet;
+  for (const Row& row : wanted) ++unmet[row];
+  Mismatch mismatch{.columns = std::move(columns)};
+  for (Row& row : FetchRows(worker, {.relations = {actual, named}}).rows) {
+    const auto found = unmet.find(row);
+    if (found == unmet.end() || found->second == 0) {
+      mismatch.unexpected.push_back(std::move(row));
+    } else {
+      --found->second;
+      ++mismatch.matched;
+    }
+  }
+  for (const Row& row : wanted) {
+    if (unmet[row] == 0) continue;
+    --unmet[row];
+    mismatch.missing.push_back(row);
+  }
+  return mismatch;
+}
+
+void Judge(OpenFlow& open, const UnitTest& test, const std::vector<std::string>& inputs,
+           UnitTestResult& result) {
+  const Attempt attempt = AttemptOn(open, test.node, inputs);
+  const Reply reply = open.worker().Call(attempt.NextJob());
+  result.errors = ReadReply(open, attempt, reply).errors;
+  if (!result.errors.empty()) return;
+  for (const auto& [output, rows] : test.expected) {
+    const std::string& name = open.flow().nodes[test.node].outputs()[output];
+    const Relation actual{attempt.job.tasks[output].path,
+                          std::get<NodeResult>(reply.body).tasks.at(output).schema};
+    const std::vector<Column> columns = StoredColumns(actual.schema);
+    Problems problems;
+    const Relation expected{.sql = QueryOfRows(open.worker(), rows, columns,
+                                               fmt::format("the output '{}'", name), problems)};
+    std::ranges::copy(problems.Sorted(), std::back_inserter(result.errors));
+    if (problems.HasErrors()) continue;
+    Mismatch mismatch = Compare(open.worker(), actual, expected, ComparedColumns(columns, rows));
+    mismatch.output = name;
+    if (!mismatch.missing.empty() || !mismatch.unexpected.empty())
+      result.mismatches.push_back(std::move(mismatch));
+  }
+}
+
+// The flow with each set of variables that a test gives.
+class Variants {
+ public:
+  struct Variant {
+    explicit Variant(const FlowOptions& options) : open({.flow = options}) {}
+
+    OpenFlow open;
+    std::vector<BoundNode> bound;
+  };
+
+  explicit Variants(FlowOptions options) : options_(std::move(options)) {}
+
+  // Only the one that was asked for last keeps a worker.
+  Variant& With(const Value& variables) {
+    FlowOptions options = options_;
+    std::ranges::copy(ParametersOf(variables), std::back_inserter(options.parameters));
+    Variant& variant = variants_.try_emplace(options.parameters, options).first->second;
+    if (last_ != nullptr && last_ != &variant) last_->open.worker().Stop();
+    return *(last_ = &variant);
+  }
+
+ private:
+  FlowOptions options_;
+  std::map<std::vector<std::string>, Variant> variants_;
+  Variant* last_ = nullptr;
+};
+
+// The inputs of each test.
+std::vector<std::vector<std::string>> Prepare(Variants& variants,
+                                              const std::vector<UnitTest>& tests,
+                                              Problems& problems) {
+  const Flow& flow = variants.With({}).open.flow();
+  std::vector<bool> parents(flow.nodes.size());
+  for (const UnitTest& test : tests) {
+    for (const OutputRef& input : flow.nodes[test.node].inputs) parents[input.node] = true;
+  }
+  std::vector<std::vector<std::string>> inputs(tests.size());
+  for (size_t i = 0; i < tests.size(); ++i) {
+    auto& [open, bound] = variants.With(tests[i].variables);
+    for (const Diagnostic& problem : open.problems().all()) {
+      if (problem.severity != Severity::kError) continue;
+      problems.AddError(problem.code, tests[i].variables.location, problem.message, problem.hint);
+    }
+    if (open.problems().HasErrors()) continue;
+    if (bound.empty()) bound = DryRun(open, parents);
+    inputs[i] = InputsOf(open, bound, tests[i], problems);
+  }
+  return inputs;
+}
+
+}  // namespace
+
+std::vector<UnitTestResult> RunUnitTests(
+    const FlowOptions& options, const std::vector<std::string>& select,
+    const std::function<void(const UnitTestResult&)>& on_result) {
+  Variants variants(options);
+  const OpenFlow& plain = variants.With({}).open;
+  RequireFlow(plain.flow());
+  plain.RequireValid();
+  const std::vector<bool> selected = SelectedNodes(plain.flow(), select);
+  Sources sources;
+  Problems problems;
+  std::vector<UnitTest> tests = ReadUnitTests(plain.flow(), sources, problems);
+  std::erase_if(tests, [&](const UnitTest& test) { return !selected[test.node]; });
+  const std::vector<std::vector<std::string>> inputs = Prepare(variants, tests, problems);
+  if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
+
+  std::vector<UnitTestResult> results;
+  for (size_t i = 0; i < tests.size(); ++i) {
+    const Stopwatch stopwatch;
+    const Diagnostic where = Diagnose({}, tests[i].location, {});
+    UnitTestResult result{tests[i].name, plain.flow().nodes[tests[i].node].id, where.file,
+                          where.line};
+    try {
+      Judge(variants.With(tests[i].variables).open, tests[i], inputs[i], result);
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kInterrupted) throw;
+      result.errors = error.diagnostics();
+    }
+    result.milliseconds = stopwatch.Milliseconds();
+    on_result(results.emplace_back(std::move(result)));
+  }
+  return results;
+}
+
+}  // namespace weir

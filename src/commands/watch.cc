@@ -1,0 +1,55 @@
+#include "commands/watch.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "commands/housekeeping.h"
+#include "exec/open_flow.h"
+
+namespace weir {
+
+std::string Watch::Stamp() const {
+  std::string all;
+  const auto add = [&](const std::string& path) {
+    all += path + StatFile(path).value_or(FileStatus()).identity;
+  };
+  try {
+    for (const std::string& file : files_) add(file);
+    for (const std::string& pattern : patterns_)
+      std::ranges::for_each(FindFiles("/", pattern), add);
+    if (runs_ == Runs::kIgnored) return Digest(all);
+    for (const RunRecord& last : RunHistory(options_, 1)) all += std::to_string(last.id);
+  } catch (const Error& error) {
+    all += error.what();
+  }
+  return Digest(all);
+}
+
+void Watch::FindPatterns() {
+  try {
+    const OpenFlow open({.flow = options_, .pool = &pool_});
+    const std::string& folder = open.flow().file.folder;
+    files_ = open.flow().sources.Names();
+    files_.insert(files_.end(), {kLayoutFile, kConnectionsFile});
+    for (std::string& file : files_) file = JoinPath(folder, file);
+    patterns_ = {EscapeGlob(folder) + "/templates/*.sql",
+                 EscapeGlob(folder) + "/components/*.yaml"};
+    for (const Traits& traits : open.traits()) {
+      for (const FileRead& file : traits.files) {
+        if (!IsUrl(file.pattern))
+          patterns_.push_back(JoinPath(EscapeGlob(open.flow().resources), file.pattern));
+      }
+    }
+  } catch (const Error&) {
+    // The flow is gone for now, and the stamp changes when it is back.
+  }
+}
+
+bool Watch::HasChanged() {
+  if (Stamp() == stamp_) return false;
+  FindPatterns();
+  stamp_ = Stamp();
+  return true;
+}
+
+}  // namespace weir

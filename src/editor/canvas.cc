@@ -1,0 +1,278 @@
+#include "editor/canvas.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "base/yaml.h"
+#include "commands/inspect.h"
+#include "commands/last_results.h"
+#include "editor/edits/canvas_file.h"
+#include "exec/column_binding.h"
+#include "graph/variable_declarations.h"
+#include "load/load_flow.h"
+#include "plan/gate.h"
+
+namespace weir {
+namespace {
+
+void FindEnvironments(const Value& value, std::set<std::string>& names) {
+  const Value& own = value["environments"];
+  for (const Value& name : own.IsList() ? own.items : own.keys) {
+    if (IsId(name.text)) names.insert(name.text);
+  }
+  for (const Value& item : value.items) FindEnvironments(item, names);
+}
+
+std::vector<std::string> Environments(OpenFlow& open, Draft& draft) {
+  std::set<std::string> names = {open.flow().environment};
+  for (const std::string& file : {open.flow().file.name, std::string(kConnectionsFile)}) {
+    Problems unused;
+    Sources sources;
+    const SourceFile* source = sources.Read(draft.folder(), file, {}, unused);
+    const Value document =
+        source != nullptr ? ParseYaml(*source, unused).value_or(Value()) : Value();
+    const bool is_closed = document["environments"].IsList();
+    FindEnvironments(document, names);
+    if (is_closed) return {names.begin(), names.end()};
+  }
+  names.insert({"dev", "prod"});
+  for (std::string& name : ListEnvironments(open.store(), open.flow().file.name))
+    names.insert(std::move(name));
+  return {names.begin(), names.end()};
+}
+
+class Painter {
+ public:
+  Painter(WorkerPool& pool, LastResults& last, const CanvasFile& canvas_file)
+      : last_(last),
+        open_(last.open()),
+        flow_(open_.flow()),
+        canvas_file_(canvas_file),
+        freshness_(Assess(open_, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
+        bound_(DryRun(open_, std::vector(flow_.nodes.size(), true), &pool)) {
+    for (size_t i = 0; i < flow_.nodes.size(); ++i) by_id_.emplace(flow_.nodes[i].id, i);
+    FindFailures();
+  }
+
+  CanvasNode Paint(const Value& entry, Draft& draft) {
+    CanvasNode node{.id = canvas_file_.prefix + entry["id"].text, .label = entry["label"].text};
+    node.kind = entry.Find("component") != nullptr  ? "component"
+                : entry.Find("template") != nullptr ? "template"
+                : entry["kind"].text == "source" || FindLanguage(entry["kind"].text) != nullptr
+                    ? entry["kind"].text
+                    : "sql";
+    if (node.kind == "component" || node.kind == "template") node.uses = entry[node.kind].text;
+    node.role = node.kind == "component" ? "component" : "transform";
+    node.problems = open_.faults().Of(node.id);
+    std::vector<std::string> ports;
+    if (index_.FindInstance(node.id) != nullptr) {
+      const YamlEditor inside("", draft.Text(ComponentFile(node.uses)).value_or(""));
+      if (node.label.empty()) node.label = inside.root()["label"].text;
+      for (const Value& input : inside.root()["inputs"].items) ports.push_back(input.text);
+      JudgeInstance(node);
+    } else if (const auto found = by_id_.find(node.id);
+               found != by_id_.end() && Defined(found->second)) {
+      const Node& own = flow_.nodes[found->second];
+      if (node.label.empty()) node.label = own.definition->label;
+      ports = own.arguments.inputs;
+      node.role = RoleOf(*own.definition, !ports.empty());
+      node.takes_any_input = own.definition->plain;
+      Judge(found->second).ApplyTo(node);
+    }
+    for (const Value& slot : entry["in"].keys) {
+      const bool is_value = entry["in"][slot.text].text.starts_with("params.");
+      if (!is_value && !Contains(ports, slot.text)) ports.push_back(slot.text);
+    }
+    for (const std::string& port : ports)
+      node.inputs.push_back({port, SourceOf(entry["in"][port].text)});
+    for (const std::string& name : OutputsOf(node.id))
+      node.outputs.push_back(PaintOutput(node.id, name));
+    // What this user may not read or connect to is no fault of the node.
+    const auto error = std::ranges::find_if(node.problems, [&](const Diagnostic& problem) {
+      return problem.severity == Severity::kError &&
+             !(node.is_withheld && IsOneOf(problem.code, "unknown-datasource unknown-connection"));
+    });
+    if (error != node.problems.end())
+      Standing{Badge::kInvalid, error->message, "", node.is_withheld}.ApplyTo(node);
+    return node;
+  }
+
+  std::optional<Source> SourceOf(const std::string& wire) const {
+    if (canvas_file_.IsInput(wire)) return Source{"", wire};
+    const std::string id = canvas_file_.prefix + NodeOf(wire);
+    const std::vector<std::string> outputs = OutputsOf(id);
+    if (outputs.empty()) return std::nullopt;
+    const std::string name = wire == NodeOf(wire) ? outputs[0] : wire.substr(wire.find('.') + 1);
+    return Contains(outputs, name) ? std::optional(Source{id, name}) : std::nullopt;
+  }
+
+ private:
+  struct Standing {
+    Badge badge = Badge::kValid;
+    std::string reason;
+    std::string blocked_by;
+    bool is_withheld = false;
+
+    void ApplyTo(CanvasNode& node) const {
+      std::tie(node.badge, node.reason, node.blocked_by, node.is_withheld) =
+          std::tie(badge, reason, blocked_by, is_withheld);
+    }
+  };
+
+  bool Defined(size_t node) const { return flow_.nodes[node].definition != nullptr; }
+
+  std::vector<std::string> OutputsOf(const std::string& id) const {
+    std::vector<std::string> names;
+    if (const Instance* instance = index_.FindInstance(id)) {
+      for (const Value& key : instance->outputs.keys) names.push_back(key.text);
+    } else if (const auto found = by_id_.find(id);
+               found != by_id_.end() && Defined(found->second)) {
+      names = flow_.nodes[found->second].outputs();
+    }
+    return names;
+  }
+
+  CanvasOutput PaintOutput(const std::string& id, const std::string& name) {
+    Problems unused;
+    const std::optional<OutputRef> from = index_.FindOutput(Value::Text(id + "." + name), unused);
+    if (!from || flow_.nodes[from->node].outputs().empty() || !last_.CanRead(from->node))
+      return {name};
+    const Result& result = open_.last()[from->node].value();
+    const auto output = std::ranges::find(
+        result.outputs, flow_.nodes[from->node].outputs()[from->output], &Output::name);
+    if (output == result.outputs.end()) return {name};
+    return {name, result.IsFused() ? std::nullopt : std::optional(output->rows), output->version};
+  }
+
+  void FindFailures() {
+    for (const size_t node : flow_.order) {
+      const Freshness& known = freshness_[node];
+      if (known.state != Freshness::State::kValid || !known.reason.empty())
+        failures_[node] = StandingErrors(open_, node);
+      for (const size_t parent : flow_.nodes[node].parents) {
+        if (blockers_[node]) break;
+        blockers_[node] = failures_[parent].empty() ? blockers_[parent] : parent;
+      }
+    }
+  }
+
+  // Another node, whose failure keeps this one from exporting.
+  std::optional<size_t> ObstacleTo(size_t node) {
+    if (!flow_.nodes[node].code.exported) return std::nullopt;
+    if (obstacles_.empty())
+      obstacles_ = FindObstacles(flow_, [&](size_t i) { return failures_[i].empty(); });
+    return obstacles_[node] != node ? obstacles_[node] : std::nullopt;
+  }
+
+  Standing Judge(size_t node) {
+    const Freshness& known = freshness_[node];
+    const bool is_valid = known.state == Freshness::State::kValid;
+    const Badge to_run = known.state == Freshness::State::kNew ? Badge::kNew : Badge::kStale;
+    const auto stopped = [&](const std::string& how, size_t failed) -> Standing {
+      const std::string& id = flow_.nodes[failed].id;
+      return {to_run, how + ", since '" + id + "' has failed", id};
+    };
+    if (const std::optional<size_t> obstacle = ObstacleTo(node))
+      return stopped("held back", *obstacle);
+    if (const std::vector<Diagnostic>& errors = failures_[node]; !errors.empty()) {
+      const std::string& hint = errors[0].hint;
+      return {Badge::kFailed, errors[0].message + (hint.empty() ? "" : "; " + hint)};
+    }
+    const std::optional<size_t> blocker = blockers_[node];
+    if (is_valid && known.reason.empty() && !blocker) return {Badge::kValid};
+    if (HasError(bound_[node].errors)) return {Badge::kBroken, bound_[node].errors[0].message};
+    if (blocker) return stopped("blocked", *blocker);
+    if (is_valid) return {Badge::kValid, "it is computed again in each run: " + known.reason};
+    return {to_run, known.reason, "", open_.IsWithheld(node)};
+  }
+
+  // As the worst of its nodes.
+  void JudgeInstance(CanvasNode& use) {
+    use.badge = Badge::kValid;
+    const std::string prefix = use.id + "/";
+    for (auto inner = by_id_.lower_bound(prefix);
+         inner != by_id_.end() && inner->first.starts_with(prefix); ++inner) {
+      const Standing standing = Judge(inner->second);
+      if (standing.badge <= use.badge) continue;
+      standing.ApplyTo(use);
+      use.reason.insert(0, inner->first.substr(prefix.size()) + ": ");
+    }
+  }
+
+  LastResults& last_;
+  OpenFlow& open_;
+  const Flow& flow_;
+  const CanvasFile& canvas_file_;
+  NodeIndex index_{flow_};
+  std::vector<Freshness> freshness_;
+  std::vector<BoundNode> bound_;
+  std::vector<std::vector<Diagnostic>> failures_ = decltype(failures_)(flow_.nodes.size());
+  // A failed ancestor of each node.
+  std::vector<std::optional<size_t>> blockers_ = decltype(blockers_)(flow_.nodes.size());
+  std::vector<std::optional<size_t>> obstacles_;
+  std::map<std::string, size_t> by_id_;
+};
+
+void PaintCanvasFile(WorkerPool& pool, LastResults& last, Draft& draft,
+                     const CanvasFile& canvas_file, Canvas& canvas) {
+  const Value& root = canvas_file.yaml.root();
+  Painter painter(pool, last, canvas_file);
+  canvas.file = canvas_file.yaml.name();
+  const std::map<std::string, Point> positions = ReadLayout(draft.Text(kLayoutFile))[canvas.file];
+  std::set<std::string> seen;
+  for (const Value& entry : root["nodes"].items) {
+    const std::string& id = entry["id"].text;
+    if (!IsId(id) || !seen.insert(Lower(id)).second) {
+      // It cannot be drawn, so its problem is the canvas's.
+      for (Diagnostic& problem : last.open().faults().Of(canvas_file.prefix + id))
+        canvas.problems.push_back(std::move(problem));
+      continue;
+    }
+    CanvasNode& node = canvas.nodes.emplace_back(painter.Paint(entry, draft));
+    if (positions.contains(id)) node.position = positions.at(id);
+  }
+  const Variables& values = last.open().flow().variables;
+  const Value& declarations = root[canvas_file.VariablesKey()];
+  for (const Value& name : declarations.keys) {
+    const auto value = values.find(canvas_file.prefix + name.text);
+    const bool is_known = value != values.end() && !value->second.pending;
+    const Value declaration = FullDeclaration(declarations[name.text]);
+    Problems unused;
+    const VariableType type =
+        ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
+    canvas.variables.push_back(
+        {name.text, NameOf(type), declaration, is_known ? value->second : Value()});
+  }
+  for (const Value& input : root["inputs"].items) canvas.inputs.push_back(input.text);
+  for (const Value& name : root["outputs"].keys) {
+    canvas.outputs.push_back({name.text, painter.SourceOf(root["outputs"][name.text].text)});
+  }
+}
+
+}  // namespace
+
+std::string RoleOf(const Definition& definition, bool has_inputs) {
+  if (std::ranges::count(definition.blocks, Block::Kind::kWrite, &Block::kind) > 0) return "export";
+  if (definition.outputs.empty() && !definition.blocks.empty()) return "check";
+  return has_inputs ? "transform" : "load";
+}
+
+Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::string& parent) {
+  const FlowFile file = FindFlowFile(options.path);
+  Draft draft(file.folder);
+  // Taken first: an edit made on what is read later than this is then at worst refused.
+  Canvas canvas{.version = GraphVersion(draft, file.name), .file = file.name};
+  LastResults last({.flow = options, .pool = &pool});
+  canvas.environments = Environments(last.open(), draft);
+  canvas.extensions = last.open().flow().extensions;
+  canvas.problems = last.open().faults().of_flow();
+  try {
+    PaintCanvasFile(pool, last, draft, CanvasFile(draft, file.name, parent), canvas);
+  } catch (const Error& error) {
+    if (error.diagnostics().empty() || error.Is(kNotFound)) throw;
+    if (!HasError(canvas.problems)) canvas.problems = error.diagnostics();
+  }
+  return canvas;
+}
+
+}  // namespace weir

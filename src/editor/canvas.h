@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "editor/edits/layout.h"
+#include "exec/worker_pool.h"
+#include "graph/flow.h"
+
+namespace weir {
+
+// An output of a node or, without a node, an input of the component.
+struct Source {
+  std::string node;
+  std::string output;
+};
+
+struct CanvasPort {
+  std::string name;
+  std::optional<Source> from;
+};
+
+struct CanvasOutput {
+  std::string name;
+  std::optional<int64_t> rows;
+  std::string version;  // Empty when there is no result to read.
+};
+
+// From best to worst.
+enum class Badge { kValid, kStale, kNew, kBroken, kFailed, kInvalid };
+
+struct CanvasNode {
+  std::string id;
+  std::string label;
+  std::string kind;  // sql, template, source or component
+  std::string uses;
+  std::string role;
+  std::vector<CanvasPort> inputs;
+  bool takes_any_input = false;
+  std::vector<CanvasOutput> outputs;
+  Badge badge = Badge::kInvalid;
+  std::string reason;
+  std::string blocked_by;    // The failed node that keeps it from running.
+  bool is_withheld = false;  // It has a result that this user may not see.
+  std::vector<Diagnostic> problems;
+  std::optional<Point> position;
+};
+
+// The locations in its values lead nowhere.
+struct CanvasVariable {
+  std::string name;
+  std::string type;  // Also where the declaration leaves it to the default.
+  Value declaration;
+  Value value;
+};
+
+struct Canvas {
+  std::string version;
+  std::string file;
+  std::vector<std::string> environments;
+  std::vector<CanvasVariable> variables;
+  std::vector<std::string> extensions;
+  std::vector<std::string> inputs;
+  std::vector<CanvasPort> outputs;
+  std::vector<CanvasNode> nodes;
+  std::vector<Diagnostic> problems;
+};
+
+// Of the flow or, with a `parent`, of that use of a component. It shows what it can of a broken
+// flow.
+Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::string& parent);
+
+// load, transform, export or check.
+std::string RoleOf(const Definition& definition, bool has_inputs);
+
+}  // namespace weir

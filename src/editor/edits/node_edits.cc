@@ -1,0 +1,200 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "editor/edits/flow_editor.h"
+#include "editor/edits/yaml_text.h"
+#include "graph/library.h"
+#include "graph/variable_declarations.h"
+#include "lang/literal.h"
+
+namespace weir {
+namespace {
+
+using Kind = Value::Kind;
+
+// What a form sent, as a person would have written it for this type. What does not fit the type is
+// kept as it is, and reported where it stands.
+Value AsWritten(Value value, Kind kind, bool is_list) {
+  const bool is_variable = value.text.find("{{") != std::string::npos;
+  if (is_list && value.IsScalar() && !is_variable) value = Value::List(ListItems(value));
+  if (value.IsList()) {
+    for (Value& item : value.items) item = AsWritten(item, kind, false);
+    return value;
+  }
+  if (kind == Kind::kNumber && value.IsScalar() && Trim(value.text).empty()) return {};
+  return kind == Kind::kNumber || kind == Kind::kBoolean ? Coerce(value, kind).value_or(value)
+                                                         : value;
+}
+
+Value AsWritten(const Value& value, const Value& declaration) {
+  Problems unused;
+  const VariableType type =
+      ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
+  return AsWritten(value, type.kind, type.is_list);
+}
+
+// Any value that does not fit would stop the whole flow, in every environment.
+void CheckVariableValues(const std::string& name, const Value& declaration, bool is_parameter) {
+  Problems problems;
+  const VariableType type =
+      ReadVariableType(declaration.Find("type"), declaration.Find("default"), problems);
+  std::vector<Value> values = declaration["environments"].items;
+  values.push_back(declaration["default"]);
+  for (const Value& value : values) {
+    const bool reads_another = is_parameter && !VariablesIn(InlineYaml(value)).empty();
+    if (!value.IsNull() && !reads_another) AsVariable(name, type, value, problems);
+  }
+  if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
+}
+
+const Node* FindCoded(const Flow& flow, const std::string& id) {
+  const auto node = std::ranges::find(flow.nodes, id, &Node::id);
+  return node != flow.nodes.end() && node->definition != nullptr ? &*node : nullptr;
+}
+
+std::string CodeText(const Flow& flow, const std::string& id) {
+  const Node* node = FindCoded(flow, id);
+  if (node == nullptr) throw Error::Refused(fmt::format("'{}' has no code", id));
+  return node->definition->file->text;
+}
+
+// The keys that say what a node runs are removed. A source's path becomes the parameter that it is.
+void Unlink(YamlEditor& yaml, const YamlPath& entry) {
+  const Value path = yaml.At(entry / "path");
+  if (!path.IsNull()) yaml.Set(entry / "params" / "path", path);
+  for (const char* key : {"kind", "path", "source", "template"}) yaml.Set(entry / key, {});
+}
+
+}  // namespace
+
+void FlowEditor::SetParameter(const Value& edit) {
+  const std::string& id = edit["node"].text;
+  const std::string name = RequireName(edit, "name");
+  CanvasFile canvas_file = Open(ParentOf(id));
+  const YamlPath entry = canvas_file.Entry(LocalId(id));
+  Value value = edit["value"];
+  const Flow flow = Load();
+  if (const Node* node = FindCoded(flow, id)) {
+    if (const Parameter* parameter = node->definition->FindParameter(name)) {
+      const Kind kind = parameter->type == ParameterType::kNumber    ? Kind::kNumber
+                        : parameter->type == ParameterType::kBoolean ? Kind::kBoolean
+                                                                     : Kind::kText;
+      value = AsWritten(value, kind, parameter->is_list);
+    } else if (node->definition->plain) {
+      value = AsWritten(value, canvas_file.yaml.At(entry / "params" / name).kind, false);
+    }
+  } else if (std::ranges::count(flow.instances, id, &Instance::id) > 0) {
+    const CanvasFile inside = Open(id);
+    value = AsWritten(value, FullDeclaration(inside.yaml.At({inside.VariablesKey(), name})));
+  }
+  if (name == "path" && canvas_file.yaml.At(entry / "kind").text == "source") {
+    canvas_file.yaml.Set(entry / "path", value.IsNull() ? Value::Text("") : value);
+  } else {
+    SetInMap(canvas_file.yaml, entry / "params", name, value);
+  }
+  canvas_file.Keep();
+}
+
+void FlowEditor::SetNode(const Value& edit) {
+  const std::string& name = edit["name"].text;
+  const std::string& text = edit["value"].text;
+  CanvasFile canvas_file = Open(ParentOf(edit["node"].text));
+  Value value;  // The key goes when it has its default.
+  if (name == "keep" || name == "cache") {
+    const bool is_sql =
+        FindLanguage(
+            canvas_file.yaml.At(canvas_file.Entry(LocalId(edit["node"].text)))["kind"].text) ==
+        nullptr;
+    if (text == (name == "cache" && is_sql ? "false" : "true"))
+      value = AsWritten(edit["value"], Kind::kBoolean, false);
+  } else if (name == "timeout") {
+    value = AsWritten(edit["value"], Kind::kNumber, false);
+  } else if (name == "out") {
+    if (!ListItems(edit["value"]).empty()) value = AsWritten(edit["value"], Kind::kText, true);
+  } else if (name == "label" || name == "partition_by") {
+    if (!text.empty()) value = Value::Text(text);
+  } else {
+    throw Error::Refused("set_node sets label, keep, cache, partition_by, out or timeout");
+  }
+  canvas_file.yaml.Set(canvas_file.Entry(LocalId(edit["node"].text)) / name, value);
+  canvas_file.Keep();
+}
+
+void FlowEditor::OwnCode(const Value& edit) {
+  const std::string& id = edit["node"].text;
+  CanvasFile canvas_file = Open(ParentOf(id));
+  const YamlPath entry = canvas_file.Entry(LocalId(id));
+  const Flow flow = Load();
+  const std::string text = CodeText(flow, id);
+  const Definition* definition = FindCoded(flow, id)->definition;
+  if (!canvas_file.CodeOf(canvas_file.yaml.At(entry)).empty() &&
+      std::ranges::count(flow.nodes, definition, &Node::definition) == 1) {
+    return;
+  }
+  const std::string kind(definition->language != nullptr ? definition->language->kind : "");
+  std::string path = canvas_file.DefaultCode(LocalId(id), kind);
+  kind.empty() ? Unlink(canvas_file.yaml, entry) : canvas_file.yaml.Set(entry / "source", {});
+  if (draft_.Text(path)) {
+    path = canvas_file.DefaultCode(FreeName(canvas_file, LocalId(id), kind), kind);
+    canvas_file.yaml.Set(entry / "source", Value::Text(path));
+  }
+  draft_.Put(path, text);
+  canvas_file.Keep();
+}
+
+void FlowEditor::LinkTemplate(const Value& edit) {
+  const std::string& id = edit["node"].text;
+  const std::string name = RequireName(edit, "template");
+  CanvasFile canvas_file = Open(ParentOf(id));
+  const YamlPath entry = canvas_file.Entry(LocalId(id));
+  if (!canvas_file.yaml.At(entry / "component").IsNull())
+    throw Error::Refused("a component's use has no code");
+  if (FindLanguage(canvas_file.yaml.At(entry / "kind").text) != nullptr)
+    throw Error::Refused("a template is SQL, and this node is not");
+  Flow flow = Load();
+  Problems unused;
+  if (Library(flow, unused).FromTemplate(Value::Text(name)) == nullptr) {
+    draft_.Put("templates/" + name + ".sql", CodeText(flow, id));
+  }
+  const std::string code = canvas_file.CodeOf(canvas_file.yaml.At(entry));
+  if (canvas_file.yaml.At(entry / "template").IsNull()) Unlink(canvas_file.yaml, entry);
+  canvas_file.yaml.Set(entry / "template", Value::Text(name));
+  canvas_file.Keep();
+  DropIfUnused(code);
+}
+
+void FlowEditor::SetVariable(const Value& edit) {
+  const std::string& name = edit["name"].text;
+  if (!IsIdentifier(name) && edit.Find("declaration") != nullptr) {
+    throw Error::Refused(fmt::format("'{}' cannot name a variable", name),
+                         "use letters, digits and underscores, and start with no digit");
+  }
+  CanvasFile canvas_file = Open(edit["parent"].text);
+  Value declaration = edit["declaration"];
+  if (declaration.IsMap()) {
+    declaration.Put("label") = canvas_file.yaml.At({canvas_file.VariablesKey(), name, "label"});
+    declaration.Put("default") = AsWritten(edit["declaration"]["default"], edit["declaration"]);
+    const Value& values = edit["declaration"]["environments"];
+    declaration.Put("environments") = {};
+    for (const Value& key : values.keys) {
+      const Value value = AsWritten(values[key.text], edit["declaration"]);
+      if (!value.IsNull()) declaration.Put("environments").Put(key.text) = value;
+    }
+    CheckVariableValues(name, declaration, !canvas_file.prefix.empty());
+  }
+  SetInMap(canvas_file.yaml, {canvas_file.VariablesKey()}, name, declaration);
+  canvas_file.Keep();
+}
+
+void FlowEditor::SetExtensions(const Value& edit) {
+  for (const Value& name : edit["names"].items) {
+    if (!IsIdentifier(name.text))
+      throw Error::Refused(fmt::format("'{}' cannot name an extension", name.text));
+  }
+  CanvasFile canvas_file = Open("");
+  canvas_file.yaml.Set({"extensions"},
+                       edit["names"].items.empty() ? Value() : Value::List(edit["names"].items));
+  canvas_file.Keep();
+}
+
+}  // namespace weir

@@ -1,0 +1,156 @@
+#include "editor/inspector.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "base/yaml.h"
+#include "commands/inspect.h"
+#include "editor/canvas.h"
+#include "editor/edits/canvas_file.h"
+#include "graph/graph.h"
+#include "graph/library.h"
+#include "graph/variable_declarations.h"
+#include "load/load_flow.h"
+
+namespace weir {
+namespace {
+
+std::vector<Setting> SettingsOf(const Definition& definition) {
+  std::vector<Setting> settings;
+  for (const Parameter& parameter : definition.parameters) {
+    std::string type =
+        parameter.written_type.substr(parameter.is_list ? std::string_view("list<").size() : 0);
+    type = Trim(type.substr(0, type.find_first_of("(>")));
+    settings.push_back({parameter.name, parameter.type == ParameterType::kInvalid ? "text" : type,
+                        parameter.is_list, parameter.arguments,
+                        !parameter.default_value && parameter.type != ParameterType::kSecret,
+                        parameter.default_value});
+  }
+  return settings;
+}
+
+std::vector<Setting> SettingsOf(const CanvasFile& component) {
+  std::vector<Setting> settings;
+  const Value& declarations = component.yaml.At({component.VariablesKey()});
+  for (const Value& name : declarations.keys) {
+    Problems unused;
+    const Value declaration = FullDeclaration(declarations[name.text]);
+    const Value* fallback = declaration.Find("default");
+    const VariableType type = ReadVariableType(declaration.Find("type"), fallback, unused);
+    settings.push_back({name.text,
+                        NameOf(VariableType{type.kind}),
+                        type.is_list,
+                        {},
+                        fallback == nullptr,
+                        fallback != nullptr ? std::optional(*fallback) : std::nullopt});
+  }
+  return settings;
+}
+
+void AddValues(const Value& entry, bool takes_any, const std::vector<Diagnostic>& problems,
+               std::vector<Setting>& settings) {
+  Value given = entry["params"];
+  if (const Value* path = entry.Find("path")) given.Put("path") = *path;
+  for (const Value& name : given.keys) {
+    if (std::ranges::count(settings, name.text, &Setting::name) > 0) continue;
+    const Value& value = given[name.text];
+    settings.push_back(
+        {name.text, takes_any ? NameOf(VariableType{value.kind}) : "unknown", value.IsList()});
+  }
+  for (Setting& setting : settings) {
+    setting.value = given[setting.name];
+    const Diagnostic place = Diagnose("", setting.value.location, "");
+    for (const Diagnostic& problem : problems) {
+      const bool is_here = place.line > 0 && std::tie(problem.file, problem.line, problem.column) ==
+                                                 std::tie(place.file, place.line, place.column);
+      if (is_here ||
+          problem.message.find(fmt::format("parameter '{}'", setting.name)) != std::string::npos) {
+        setting.problem = problem.message;
+      }
+    }
+  }
+}
+
+NodeCode CodeOf(const Flow& flow, const Node& node, const Value& entry, Draft& draft) {
+  const SourceFile& file = *node.definition->file;
+  NodeCode code{.owner = "built_in",
+                .text = file.text,
+                .users = static_cast<size_t>(
+                    std::ranges::count(flow.nodes, node.definition, &Node::definition))};
+  if (node.built_in) return code;
+  code.owner = entry.Find("template") != nullptr ? "template" : "node";
+  code.path = file.name;
+  // Read as one, so that the version is that of this text.
+  code.text = draft.Text(file.name).value_or("");
+  code.version = VersionOf(draft.Text(file.name));
+  if (code.text.starts_with("\uFEFF")) code.text.erase(0, std::string_view("\uFEFF").size());
+  return code;
+}
+
+}  // namespace
+
+NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std::string& id) {
+  OpenFlow open({.flow = options, .pool = &pool});
+  const Flow& flow = open.flow();
+  Draft draft(flow.file.folder);
+  const CanvasFile canvas_file(draft, flow.file.name, ParentOf(id));
+  const Value& entry = canvas_file.yaml.At(canvas_file.Entry(LocalId(id)));
+  NodeDetails details{id, entry["label"].text, entry["description"].text,
+                      SameWord(entry["keep"].text, "true")};
+  const auto node = std::ranges::find(flow.nodes, id, &Node::id);
+  const Definition* definition = node != flow.nodes.end() ? node->definition : nullptr;
+  if (definition != nullptr) {
+    if (details.description.empty()) details.description = definition->description;
+    details.settings = SettingsOf(*definition);
+    details.code = CodeOf(flow, *node, entry, draft);
+    const auto index = static_cast<size_t>(node - flow.nodes.begin());
+    // Gives it the computed variables that are known.
+    if (!node->computed_variables.empty()) Assess(open, Only(flow, index));
+    if (open.faults().IsUsable(index)) details.compiled = CompiledSql(*node);
+  } else if (std::ranges::count(flow.instances, id, &Instance::id) > 0) {
+    const CanvasFile inside(draft, flow.file.name, id);
+    if (details.description.empty()) details.description = inside.yaml.root()["description"].text;
+    details.settings = SettingsOf(inside);
+  } else if (entry["kind"].text == "source") {
+    details.settings.push_back({.name = "path", .type = "file", .required = true});
+  } else if (const std::string path = canvas_file.CodeOf(entry);
+             !path.empty() && !StatFile(JoinPath(draft.folder(), path))) {
+    details.code = {.owner = "node", .path = path, .users = 1};  // It is yet to be written.
+  }
+  details.cache = entry["cache"].IsScalar() ? entry["cache"].text != "false"
+                                            : FindLanguage(entry["kind"].text) == nullptr;
+  details.partition_by = entry["partition_by"].text;
+  details.timeout = entry["timeout"].text;
+  for (const Value& name : entry["out"].items) details.out.push_back(name.text);
+  AddValues(entry, definition != nullptr && definition->plain, open.faults().Of(id),
+            details.settings);
+  return details;
+}
+
+std::vector<PaletteItem> ListPalette(const FlowOptions& options) {
+  Flow flow;
+  flow.file = FindFlowFile(options.path);
+  Problems unused;
+  Library library(flow, unused);
+  std::vector<PaletteItem> items;
+  for (const std::string& name : library.TemplateNames()) {
+    const Definition* definition = library.FromTemplate(Value::Text(name));
+    if (definition == nullptr || !IsId(name) || (name == "load_datasource" && !options.tenancy))
+      continue;
+    items.push_back({"template", name, definition->label.empty() ? name : definition->label,
+                     definition->description, RoleOf(*definition, !definition->inputs.empty()),
+                     library.IsBuiltIn(definition)});
+  }
+  for (const std::string& path : Glob(flow.file.folder, ComponentFile("*"))) {
+    const std::string name = NameOf(path.substr(0, path.rfind('.')));
+    const SourceFile* file = flow.sources.Read(flow.file.folder, path, {}, unused);
+    if (file == nullptr || !IsId(name)) continue;
+    const Value document = ParseYaml(*file, unused).value_or(Value());
+    items.push_back({"component", name,
+                     document.Find("label") != nullptr ? document["label"].text : name,
+                     document["description"].text, "component"});
+  }
+  return items;
+}
+
+}  // namespace weir

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exec/worker_pool.h"
+#include "graph/flow.h"
+
+namespace weir {
+
+// The locations in its values lead nowhere.
+struct Setting {
+  std::string name;
+  std::string type;  // Without `list<>` or brackets; "unknown" when the code does not declare it.
+  bool is_list = false;
+  std::vector<std::string> arguments;
+  bool required = false;
+  std::optional<Value> default_value;
+  Value value;
+  std::string problem;
+};
+
+struct NodeCode {
+  std::string owner;  // node, template or built_in
+  std::string path;
+  std::string version;
+  std::string text;
+  size_t users = 0;
+};
+
+struct NodeDetails {
+  std::string id;
+  std::string label;
+  std::string description;
+  bool keep = false;
+  bool cache = true;
+  std::string partition_by;  // These three as they are written.
+  std::string timeout;
+  std::vector<std::string> out;
+  std::vector<Setting> settings;
+  std::optional<NodeCode> code;
+  std::optional<std::string> compiled;
+};
+
+NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std::string& id);
+
+struct PaletteItem {
+  std::string kind;  // template or component
+  std::string name;
+  std::string label;
+  std::string description;
+  std::string role;
+  bool built_in = false;
+};
+
+std::vector<PaletteItem> ListPalette(const FlowOptions& options);
+
+}  // namespace weir

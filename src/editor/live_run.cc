@@ -1,0 +1,111 @@
+#include "editor/live_run.h"
+
+#include "base/cancellation.h"
+#include "base/text.h"
+#include "commands/inspect.h"
+#include "load/load_flow.h"
+#include "plan/selection.h"
+
+namespace weir {
+namespace {
+
+// What a node, or a component's use, reads from outside itself.
+std::vector<std::string> ParentsOf(const FlowOptions& options, const std::string& id) {
+  Problems unused;
+  const Flow flow = LoadFlow(options, unused);
+  const std::vector<bool> own = Select(flow, {id}).named;
+  std::vector<std::string> parents;
+  for (size_t node = 0; node < own.size(); ++node) {
+    for (const size_t parent : flow.nodes[node].parents) {
+      if (own[node] && !own[parent]) parents.push_back(flow.nodes[parent].id);
+    }
+  }
+  if (parents.empty()) throw Error::Refused("'" + id + "' has no ancestors");
+  return parents;
+}
+
+}  // namespace
+
+RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request) {
+  RunOptions options{.flow = flow,
+                     .keep = Keep::kAll,
+                     .force = request.force,
+                     .despite_other_errors = !request.node.empty()};
+  if (!request.node.empty())
+    options.select =
+        request.only_ancestors ? ParentsOf(flow, request.node) : std::vector{request.node};
+  return options;
+}
+
+bool LiveRun::Begin(const std::string& environment) {
+  const std::lock_guard lock(mutex_);
+  if (state_.IsActive()) return false;
+  state_ = {.number = state_.number + 1, .status = "running", .environment = environment};
+  cancelled_ = false;
+  return true;
+}
+
+void LiveRun::Start(const std::string& environment, Work work) {
+  const std::lock_guard starting(starting_);
+  if (!Begin(environment)) throw Error::Conflict("it has a run already");
+  thread_ = std::jthread([this, work = std::move(work)] { Run(work); });
+}
+
+RunReport LiveRun::Perform(const std::string& environment, const Work& work) {
+  while (!Begin(environment)) WaitUntilIdle();
+  return Run(work);
+}
+
+RunReport LiveRun::Run(const Work& work) {
+  const auto on_wait = [this](const std::string& holder) {
+    const std::lock_guard lock(mutex_);
+    state_.status = "waiting";
+    state_.summary = "waiting for " + holder;
+  };
+  RunReport report;
+  std::string summary;
+  try {
+    const Cancellation cancellation([this] { return cancelled_.load(); });
+    report = work(*this, on_wait);
+    summary = report.Summary();
+  } catch (const Error& error) {
+    report.Add(error);
+    summary = report.interrupted ? "nothing ran" : error.what();
+  } catch (const std::exception& error) {
+    report.Add(Error::Failed(summary = error.what()));
+  }
+  const std::lock_guard lock(mutex_);
+  state_.status = RecordOf(report, {}, 0, 0).status;
+  state_.summary = summary;
+  state_.problems = report.problems;
+  state_.sources = report.sources;
+  state_.running.clear();
+  state_.done = state_.total = report.nodes.size();
+  for (const NodeReport& node : report.nodes) state_.ended[node.id] = node.status;
+  return report;
+}
+
+void LiveRun::NodeEnded(const NodeReport& node) {
+  const std::lock_guard lock(mutex_);
+  state_.ended[node.id] = node.status;
+}
+
+void LiveRun::Working(size_t done, size_t total, const std::vector<std::string>& running) {
+  const std::lock_guard lock(mutex_);
+  state_.status = "running";
+  state_.summary.clear();
+  state_.done = done;
+  state_.total = total;
+  state_.running = running;
+}
+
+RunState LiveRun::state() const {
+  const std::lock_guard lock(mutex_);
+  return state_;
+}
+
+void LiveRun::WaitUntilIdle() const {
+  while (state().IsActive()) Sleep(std::chrono::milliseconds(20));
+}
+
+}  // namespace weir

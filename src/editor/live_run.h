@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "commands/run_flow.h"
+
+namespace weir {
+
+struct RunState {
+  uint64_t number = 0;
+  std::string status = "idle";  // Then waiting, running, and ok, failed or interrupted.
+  std::string environment;
+  size_t done = 0;
+  size_t total = 0;
+  std::vector<std::string> running;
+  std::map<std::string, NodeStatus> ended;
+  std::string summary;
+  std::vector<Diagnostic> problems;
+  std::vector<std::string> sources;  // As in its report.
+
+  bool IsActive() const { return status == "waiting" || status == "running"; }
+};
+
+struct RunRequest {
+  std::string node;  // Empty for the whole flow.
+  bool only_ancestors = false;
+  bool force = false;
+  // For an extract.
+  std::vector<std::string> full_tables;
+  bool accept_drift = false;
+};
+
+RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request);
+
+// One run at a time, in the background, which any thread may watch or stop.
+class LiveRun : private Progress {
+ public:
+  ~LiveRun() override { Cancel(); }
+
+  using Work = std::function<RunReport(Progress&, const Store::WaitNotice&)>;
+
+  // Throws a conflict while a run is active.
+  void Start(const std::string& environment, Work work);
+  // On this thread, once none is.
+  RunReport Perform(const std::string& environment, const Work& work);
+  void Cancel() { cancelled_ = true; }
+  RunState state() const;
+  // Heeds an interrupt.
+  void WaitUntilIdle() const;
+
+ private:
+  void NodeEnded(const NodeReport& node) override;
+  void Working(size_t done, size_t total, const std::vector<std::string>& running) override;
+  bool Begin(const std::string& environment);
+  RunReport Run(const Work& work);
+
+  std::mutex starting_;
+  mutable std::mutex mutex_;
+  RunState state_;
+  std::atomic<bool> cancelled_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace weir

@@ -1,0 +1,297 @@
+#include "exec/column_binding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/bytes.h"
+#include "base/cancellation.h"
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "graph/graph.h"
+#include "protocol/schema.h"
+#include "sql/functions.h"
+
+namespace weir {
+namespace {
+
+bool ReadsUrl(const Traits& traits) {
+  return std::ranges::any_of(traits.files, [](const FileRead& it) { return IsUrl(it.pattern); });
+}
+
+// Why only running the node tells its columns; empty when binding does.
+std::string WhyOpaque(const Node& node, const Traits& traits) {
+  if (const Language* language = node.definition->language)
+    return fmt::format("it runs in {}", language->label);
+  if (!node.engine.empty()) return "it runs on " + node.engine;
+  if (!node.code.reads.empty()) return "it reads from " + node.code.reads[0].connection;
+  if (ReadsUrl(traits)) return "it reads a remote file";
+  for (const Extension& extension : node.definition->extensions) {
+    if (!IsProvidedExtension(extension.name)) return "it needs the extension " + extension.name;
+  }
+  return {};
+}
+
+// Answers BindJobs, each distinct one once.
+class Binder {
+ public:
+  struct Question {
+    std::string key;
+    BindJob job;
+  };
+
+  Binder(OpenFlow& open, WorkerPool* pool) : open_(open), pool_(pool) {}
+
+  void Ask(const std::vector<Question>& questions) {
+    std::map<uint64_t, std::string> asked;
+    for (const auto& [key, job] : questions) {
+      const auto [answer, is_new] = answers_.try_emplace(key);
+      if (!is_new) continue;
+      if (pool_ != nullptr) {
+        answer->second = AskWarm(key, job);
+      } else {
+        asked.emplace(open_.worker().Submit(job), key);
+      }
+    }
+    while (!asked.empty()) {
+      if (std::optional<Reply> reply = open_.worker().Receive(std::chrono::seconds(1)))
+        answers_[asked.extract(reply->id).mapped()] = std::move(reply->body);
+    }
+  }
+
+  // A failure of the job as a whole says nothing of the node.
+  const Reply::Body& AnswerTo(const std::string& key) const { return answers_.at(key); }
+
+ private:
+  Reply::Body AskWarm(const std::string& key, const BindJob& job) {
+    constexpr int64_t kMostMilliseconds = 3000;
+    if (std::optional<std::string> known = pool_->Recall(key))
+      return FromBytes<Reply>(std::move(*known)).body;
+    const auto is_late = [start = Stopwatch()] { return start.Milliseconds() > kMostMilliseconds; };
+    const bool reads_files = !job.relations.back().files.empty();
+    Failure slow{.message = "its files take long to read"};
+    // The next question gets to it.
+    if (reads_files && all_.Milliseconds() > kMostMilliseconds) return slow;
+    Reply reply;
+    try {
+      const Cancellation late([&] { return reads_files && is_late(); });
+      reply = open_.worker().Call(job);
+      if (std::holds_alternative<Failure>(reply.body)) return reply.body;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::kInterrupted || !reads_files || !is_late()) throw;
+      open_.worker().Stop();
+      reply.body = slow;
+    }
+    pool_->Remember(key, ToBytes(reply));
+    return reply.body;
+  }
+
+  OpenFlow& open_;
+  WorkerPool* pool_;
+  Stopwatch all_;
+  std::map<std::string, Reply::Body> answers_;
+};
+
+class DryRunner {
+ public:
+  DryRunner(OpenFlow& open, WorkerPool* pool)
+      : open_(open), nodes_(open.flow().nodes), binder_(open, pool) {}
+
+  std::vector<BoundNode> Run(const std::vector<bool>& wanted) && {
+    for (const std::vector<size_t>& wave : Waves(wanted)) {
+      std::vector<size_t> asked;
+      std::vector<Binder::Question> questions;
+      for (const size_t node : wave) {
+        if (std::optional<Binder::Question> question = Prepare(node)) {
+          asked.push_back(node);
+          questions.push_back(std::move(*question));
+        }
+      }
+      binder_.Ask(questions);
+      for (size_t i = 0; i < asked.size(); ++i) Read(asked[i], binder_.AnswerTo(questions[i].key));
+    }
+    return std::move(bound_);
+  }
+
+ private:
+  // No node of a wave depends on another of it.
+  std::vector<std::vector<size_t>> Waves(const std::vector<bool>& wanted) const {
+    std::vector<std::vector<size_t>> waves;
+    std::vector<size_t> depths(nodes_.size());
+    for (const size_t node : open_.flow().order) {
+      if (!wanted[node]) continue;
+      for (const size_t parent : nodes_[node].parents)
+        depths[node] = std::max(depths[node], depths[parent] + 1);
+      waves.resize(std::max(waves.size(), depths[node] + 1));
+      waves[depths[node]].push_back(node);
+    }
+    return waves;
+  }
+
+  std::nullopt_t GiveUp(size_t node, std::string why, bool is_origin = true) {
+    bound_[node].unknown = std::move(why);
+    bound_[node].is_origin = is_origin;
+    return std::nullopt;
+  }
+
+  // Nothing, when the node is settled without the binder.
+  std::optional<Binder::Question> Prepare(size_t node) {
+    if (nodes_[node].definition != nullptr)
+      bound_[node].outputs.resize(nodes_[node].outputs().size());
+    if (!open_.faults().IsUsable(node)) return GiveUp(node, "it cannot run as it is", false);
+    const bool has_variables = FindValidResult(node);
+    if (valid_[node] && !open_.last()[node].value().IsFused()) {
+      const std::vector<Output>& outputs = open_.last()[node].value().outputs;
+      for (size_t i = 0; i < outputs.size(); ++i)
+        bound_[node].outputs.at(i) = StoredColumns(outputs[i].schema);
+      return std::nullopt;
+    }
+    const Traits& traits = open_.traits()[node];
+    if (std::string why = WhyOpaque(nodes_[node], traits); !why.empty())
+      return GiveUp(node, std::move(why));
+    if (!has_variables) return GiveUp(node, "it uses a variable that a run computes");
+    std::string key = open_.flow().resources + Join(open_.flow().extensions, "+");
+    for (const FileRead& file : traits.files) {
+      try {
+        key += open_.IdentityOf(file);
+      } catch (const Error& error) {
+        return GiveUp(node, error.diagnostics().at(0).message);
+      }
+    }
+    BindJob job = JobOf(node);
+    if (job.relations.empty()) return std::nullopt;
+    return Binder::Question{"bind " + Digest(key + ToBytes(job)), std::move(job)};
+  }
+
+  // Notes whether its last result is of the node as it is now. Says whether it has its variables.
+  bool FindValidResult(size_t node) {
+    const bool needs_none = nodes_[node].computed_variables.empty();
+    const std::optional<Result>& last = open_.last()[node];
+    const auto is_at_hand = [&](size_t parent) {
+      return valid_[parent] && (needs_none || !open_.last()[parent].value().IsInCluster());
+    };
+    if ((needs_none && !last) || ReadsUrl(open_.traits()[node]) ||
+        !std::ranges::all_of(nodes_[node].parents, is_at_hand))
+      return needs_none;
+    try {
+      const std::string recipe = open_.RecipeOf(node, open_.last());
+      valid_[node] = last && recipe == last->recipe;
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kInterrupted) throw;
+      return needs_none;
+    }
+  }
+
+  // Its relations are the node's inputs, its datasources, and then its queries.
+  BindJob JobOf(size_t node) const {
+    const Node& owner = nodes_[node];
+    const Traits& traits = open_.traits()[node];
+    BindJob job;
+    for (const OutputRef& input : owner.inputs) {
+      const std::vector<std::vector<Column>>& outputs = bound_[input.node].outputs;
+      job.relations.push_back(
+          {.schema = input.output < outputs.size() ? SchemaOf(outputs[input.output]) : ""});
+    }
+    for (const auto& [name, table] : owner.datasources)
+      job.relations.push_back({.schema = table.schema});
+    const size_t first_query = job.relations.size();
+    for (size_t i = 0; i < owner.code.queries.size(); ++i) {
+      Relation& relation = job.relations.emplace_back();
+      for (const FileRead& file : traits.files)
+        relation.files.push_back({file.pattern, file.pattern});
+      if (traits.dynamic_pivots.at(i)) continue;
+      relation.sql = owner.code.queries[i].sql.text();
+      for (const TableName& table : owner.code.queries[i].tables) {
+        const bool is_input = table.kind == TableName::Kind::kInput;
+        if (is_input && traits.input_reads[table.index] == 0) continue;
+        const size_t first = is_input                                 ? 0
+                             : table.kind == TableName::Kind::kOutput ? first_query
+                                                                      : owner.inputs.size();
+        relation.tables.push_back({table.name, static_cast<uint32_t>(first + table.index)});
+      }
+    }
+    return job;
+  }
+
+  void Read(size_t node, const Reply::Body& answer) {
+    if (const auto* failure = std::get_if<Failure>(&answer)) {
+      GiveUp(node, failure->message);
+      return;
+    }
+    const Node& owner = nodes_[node];
+    const std::vector<BoundRelation>& all = std::get<BoundRelations>(answer).relations;
+    const auto queries = std::span(all).last(owner.code.queries.size());
+    bool is_complete = true;
+    for (size_t i = 0; i < queries.size(); ++i) {
+      if (i < owner.outputs().size()) bound_[node].outputs[i] = queries[i].columns;
+      if (const std::optional<Failure>& failure = queries[i].failure)
+        ReadFailure(node, owner.code.queries[i], *failure);
+      is_complete &= !queries[i].columns.empty();
+    }
+    if (is_complete || !bound_[node].unknown.empty()) return;
+    if (Contains(open_.traits()[node].dynamic_pivots, true)) {
+      GiveUp(node, "the columns of its PIVOT come from the data");
+      return;
+    }
+    const auto unknown = std::ranges::find_if(
+        owner.parents, [&](size_t parent) { return !bound_[parent].unknown.empty(); });
+    if (unknown != owner.parents.end())
+      GiveUp(node, fmt::format("the columns of '{}' are not known", nodes_[*unknown].id), false);
+  }
+
+  void ReadFailure(size_t node, const Query& query, const Failure& failure) {
+    const Node& owner = nodes_[node];
+    // Checking loads no extension, since that may need the network.
+    const bool may_need_extension =
+        !std::ranges::all_of(open_.flow().extensions, IsProvidedExtension) &&
+        (failure.message.find("with name") != std::string::npos ||
+         failure.message.find("extension") != std::string::npos);
+    if (may_need_extension || failure.out_of_memory) {
+      GiveUp(node, failure.out_of_memory ? failure.message : "it may need an extension");
+      return;
+    }
+    const bool is_load = owner.built_in && owner.inputs.empty();
+    GiveUp(node, is_load ? "its file cannot be loaded" : "it has an error");
+    Diagnostic& error = bound_[node].errors.emplace_back(
+        Diagnose("query-failed", owner.Blame(query.sql.Locate(failure.offset.value_or(0))),
+                 failure.message, failure.hint));
+    error.node = owner.id;
+    // The file may be another by the time of the run.
+    if (is_load) error.severity = Severity::kWarning;
+    if (const std::optional<size_t> assumed = FindAssumed(node); assumed && error.hint.empty()) {
+      error.hint =
+          fmt::format("'{}' is taken to have the columns of its last result", nodes_[*assumed].id);
+    }
+  }
+
+  // An ancestor whose columns may change with no change to the project.
+  std::optional<size_t> FindAssumed(size_t node) const {
+    std::vector<bool> ancestors = Only(open_.flow(), node);
+    MarkAncestors(open_.flow(), ancestors);
+    for (size_t i = 0; i < ancestors.size(); ++i) {
+      if (ancestors[i] && valid_[i] && !nodes_[i].code.reads.empty()) return i;
+    }
+    return std::nullopt;
+  }
+
+  OpenFlow& open_;
+  const std::vector<Node>& nodes_;
+  Binder binder_;
+  std::vector<BoundNode> bound_ = std::vector<BoundNode>(nodes_.size());
+  std::vector<bool> valid_ = std::vector<bool>(nodes_.size());
+};
+
+}  // namespace
+
+std::vector<BoundNode> DryRun(OpenFlow& open, std::vector<bool> wanted, WorkerPool* pool) {
+  if (open.flow().extract || HasError(open.faults().of_flow()))
+    return std::vector<BoundNode>(wanted.size(), {.unknown = "the flow cannot run as it is"});
+  MarkAncestors(open.flow(), wanted);
+  return DryRunner(open, pool).Run(wanted);
+}
+
+}  // namespace weir

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "exec/open_flow.h"
+
+namespace weir {
+
+// What DuckDB's binder says of a node whose inputs have their columns and no rows.
+struct BoundNode {
+  std::vector<std::vector<Column>> outputs;  // Empty for one whose columns are not known.
+  std::string unknown;                       // Why they are not, as in "it runs in Python".
+  bool is_origin = false;                    // That cause, or the errors, are in this node.
+  std::vector<Diagnostic> errors;            // A file that cannot be loaded is only a warning.
+};
+
+// By node index, for the `wanted` nodes and their ancestors. It runs no node and connects to
+// nothing. With `pool`, answers are remembered, and files that take long to read are given up.
+std::vector<BoundNode> DryRun(OpenFlow& open, std::vector<bool> wanted, WorkerPool* pool = nullptr);
+
+}  // namespace weir

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "exec/attempt.h"
+#include "exec/open_flow.h"
+
+namespace weir {
+
+// Has all that a run reads from one connection see one moment, where the database can.
+class Snapshots {
+ public:
+  Snapshots(OpenFlow& open, const std::vector<bool>& included);
+
+  void Assign(Attempt& attempt) const;
+  // A failure if the load saw another moment than the earlier ones of its snapshot.
+  std::optional<Failure> Check(const LoadJob& load, const Transferred& loaded);
+  // The node loads nothing more. A snapshot ends with its last node, since it holds up the source.
+  void Release(size_t node);
+
+ private:
+  struct Shared {
+    std::set<size_t> nodes;
+    size_t queries = 0;
+    int64_t timeout_secs = 0;
+    std::string moment;
+  };
+
+  OpenFlow& open_;
+  std::map<std::string, Shared> by_connection_;
+};
+
+}  // namespace weir

@@ -1,0 +1,82 @@
+#include "exec/deliver/export_retries.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "store/outbox.h"
+
+namespace weir {
+namespace {
+
+bool AppendsToTable(const Node& node) {
+  return node.code.exported && node.code.exported->table && !node.code.exported->table->replace;
+}
+
+// A table goes by its name alone, since its schema and connection can be spelled in several ways.
+std::string DestinationOf(const Export& exported) {
+  return exported.table ? Lower(exported.table->table) : exported.destination;
+}
+
+// It may have been renamed since, or given another destination. Null if it has left the flow.
+const Node* NodeOf(const Flow& flow, const Retry& retry) {
+  const auto likeness = [&](const Node& node) {
+    if (!node.code.exported) return 0;
+    return (DestinationOf(*node.code.exported) == retry.destination ? 2 : 0) +
+           (node.id == retry.node ? 1 : 0);
+  };
+  const auto node = std::ranges::max_element(flow.nodes, {}, likeness);
+  return node != flow.nodes.end() && likeness(*node) > 0 ? &*node : nullptr;
+}
+
+const NodeReport* OutcomeOf(const RunReport& report, const Node& node) {
+  const auto outcome = std::ranges::find(report.nodes, node.id, &NodeReport::id);
+  return outcome != report.nodes.end() ? &*outcome : nullptr;
+}
+
+// The exports that failed or were held back, and the appends that got through.
+std::vector<Retry> RetriesOf(const Flow& flow, const RunReport& report) {
+  std::vector<Retry> retries;
+  for (const Node& node : flow.nodes) {
+    const NodeReport* outcome = node.code.exported ? OutcomeOf(report, node) : nullptr;
+    if (outcome == nullptr) continue;
+    const bool is_owed = outcome->status != NodeStatus::kRan;
+    if (is_owed || AppendsToTable(node))
+      retries.push_back({report.id, node.id, DestinationOf(*node.code.exported), is_owed});
+  }
+  return retries;
+}
+
+}  // namespace
+
+bool HasAppends(const Flow& flow) {
+  return std::ranges::any_of(flow.nodes, AppendsToTable);
+}
+
+bool RecordRetries(OpenFlow& open, const RunReport& report) {
+  std::vector<Retry> left_out;
+  std::set<int64_t> retried_runs;
+  std::set<int64_t> owing_runs;
+  for (Retry& retry : ListRetries(open.store(), open.flow_id())) {
+    const Node* node = NodeOf(open.flow(), retry);
+    if (node == nullptr) continue;
+    if (retry.is_owed) owing_runs.insert(retry.run);
+    if (OutcomeOf(report, *node) != nullptr) {
+      retried_runs.insert(retry.run);
+    } else {
+      left_out.push_back(std::move(retry));
+    }
+  }
+  bool is_unfinished = !report.Succeeded();
+  for (Retry& retry : left_out) {
+    if (!retried_runs.contains(retry.run)) continue;
+    is_unfinished |= owing_runs.contains(retry.run);
+    retry.run = report.id;
+  }
+  if (is_unfinished)
+    std::ranges::move(RetriesOf(open.flow(), report), std::back_inserter(left_out));
+  SetRetries(open.store(), open.flow_id(), left_out);
+  return is_unfinished;
+}
+
+}  // namespace weir

@@ -1,0 +1,124 @@
+#include "exec/deliver/published_file.h"
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+#include "exec/job_builder.h"
+
+namespace weir {
+namespace {
+
+[[noreturn]] void Refuse(const Flow& flow, const std::string& reason, std::string hint) {
+  const Publication& publication = flow.publication.value();
+  throw Error(Error::Kind::kRefused,
+              {Diagnose("publish-refused", publication.location,
+                        fmt::format("will not replace {}: {}", publication.path, reason),
+                        std::move(hint))});
+}
+
+void CheckEnvironment(const Flow& flow, const std::string& environment) {
+  if (environment == flow.environment) return;
+  Refuse(flow,
+         fmt::format("it belongs to the environment '{}', and this run is in '{}'", environment,
+                     flow.environment),
+         fmt::format("give each environment a path of its own under {}.environments",
+                     flow.extract ? "output" : "publish"));
+}
+
+// A flow that was renamed or moved, or is on another machine, cannot be told from this one.
+void CheckOwner(const Flow& flow, const std::string& owner) {
+  if (owner.empty() || owner == PublisherName(flow)) return;
+  const std::string path = NormalPath(JoinPath(FolderOf(PublishedPath(flow)), owner));
+  const std::optional<FileStatus> other = StatFile(path);
+  const FileStatus own =
+      StatFile(JoinPath(flow.file.folder, flow.file.name)).value_or(FileStatus());
+  if (!other || other->identity == own.identity) return;
+  Refuse(flow, RelativePath(flow.file.folder, path) + " published it",
+         "publish to another path, or move that file away");
+}
+
+}  // namespace
+
+std::string PublishedPath(const Flow& flow) {
+  return NormalPath(JoinPath(flow.file.folder, flow.publication.value().path));
+}
+
+std::string PublisherName(const Flow& flow) {
+  return RelativePath(FolderOf(PublishedPath(flow)), JoinPath(flow.file.folder, flow.file.name));
+}
+
+void CheckNotWrittenTo(const Flow& flow) {
+  if (!StatFile(PublishedPath(flow) + ".wal")) return;
+  // DuckDB would replay that log into the new file.
+  Refuse(flow, "a program has written to it and not closed it (there is a .wal file beside it)",
+         "close that program, and open the file read-only from now on");
+}
+
+Manifest ReadOwnManifest(OpenFlow& open, const std::string& file) {
+  const Reply reply = open.worker().Call(ReadManifestJob{file});
+  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+    const bool is_clear =
+        !failure->hint.empty() || failure->message.find(" lock") != std::string::npos;
+    Refuse(open.flow(),
+           is_clear ? failure->message : "Weir did not publish it, so its environment is unknown",
+           is_clear ? failure->hint : "move it away, or publish to another path");
+  }
+  const auto& manifest = std::get<Manifest>(reply.body);
+  CheckOwner(open.flow(), manifest.flow);
+  CheckEnvironment(open.flow(), manifest.environment);
+  return manifest;
+}
+
+void CallToPublish(OpenFlow& open, Job job) {
+  const Reply reply = open.worker().Call(std::move(job));
+  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+    throw Error(Error::Kind::kFailed,
+                {Diagnose("publish-failed", open.flow().publication.value().location,
+                          "cannot publish: " + failure->message, failure->hint)});
+  }
+}
+
+void CheckPublishedFile(OpenFlow& open) {
+  const std::string path = PublishedPath(open.flow());
+  CheckNotWrittenTo(open.flow());
+  if (const std::optional<PublishedFile> known = open.store().FindPublished(path)) {
+    CheckOwner(open.flow(), known->flow);
+    CheckEnvironment(open.flow(), known->environment);
+  } else if (StatFile(path)) {
+    ReadOwnManifest(open, path);
+  }
+}
+
+bool StagePublication(OpenFlow& open, const Results& results, Changes& changes) {
+  const Publication& publication = open.flow().publication.value();
+  PublishJob job{.environment = open.flow().environment,
+                 .storage_version = publication.storage_version,
+                 .flow = PublisherName(open.flow())};
+  JobBuilder builder(open, results);
+  std::string contents = publication.storage_version + '\0' + job.flow;
+  for (const PublishedTable& table : publication.tables) {
+    job.tables.push_back({table.name, builder.AddOutput(table.from)});
+    contents += '\0' + table.name + '\0' +
+                results[table.from.node].value().outputs[table.from.output].version;
+  }
+  PublishedFile file{PublishedPath(open.flow()), job.environment, Digest(contents), job.flow};
+  const std::optional<PublishedFile> present = open.store().FindPublished(file.path);
+  if (present && present->key == file.key) return false;
+
+  CheckPublishedFile(open);  // The run may have been long.
+  StagedFile staged_file = open.store().Stage(file.path);
+  job.relations = builder.TakeRelations();
+  job.path = staged_file.staged();
+  try {
+    CallToPublish(open, job);
+  } catch (const Error&) {
+    open.worker().Stop();  // Before its files are removed.
+    RemoveTree(job.path + ".wal");
+    throw;
+  }
+  changes.outgoing.push_back(OutgoingFile(open.store(), std::move(staged_file)));
+  changes.published = std::move(file);
+  return true;
+}
+
+}  // namespace weir

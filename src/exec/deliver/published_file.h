@@ -1,0 +1,25 @@
+#pragma once
+
+#include "exec/open_flow.h"
+#include "store/commit.h"
+
+namespace weir {
+
+std::string PublishedPath(const Flow& flow);
+// How the published file names the flow: by its file, from the published file's folder.
+std::string PublisherName(const Flow& flow);
+// These throw a refusal: when a program has the published file open and has written to it; and when
+// `file`, which is or was that file, is another environment's or another flow's.
+void CheckNotWrittenTo(const Flow& flow);
+Manifest ReadOwnManifest(OpenFlow& open, const std::string& file);
+// Runs a job that writes the new file, and throws its failure.
+void CallToPublish(OpenFlow& open, Job job);
+
+// Throws a refusal when the file that the flow publishes is not this environment's to replace.
+void CheckPublishedFile(OpenFlow& open);
+
+// Adds the new file to `changes`, unless the one that is there already holds these results. Returns
+// whether it did.
+bool StagePublication(OpenFlow& open, const Results& results, Changes& changes);
+
+}  // namespace weir

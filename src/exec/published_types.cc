@@ -1,0 +1,85 @@
+#include "exec/published_types.h"
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "graph/graph.h"
+#include "plan/sources.h"
+#include "protocol/schema.h"
+
+namespace weir {
+namespace {
+
+// As it is written, so that a variable which names this month's file is data.
+void AppendValue(const Value& value, std::string& text) {
+  text.append(value.text).append(1, '\0');
+  for (const Value& key : value.keys) AppendValue(key, text);
+  for (const Value& item : value.items) AppendValue(item, text);
+}
+
+}  // namespace
+
+LeavingTypes::LeavingTypes(OpenFlow& open) : open_(open), code_(open.flow().nodes.size()) {
+  const Flow& flow = open.flow();
+  if (flow.publication) {
+    for (const PublishedTable& table : flow.publication->tables) published_.push_back(table.from);
+  }
+  for (const OutputRef& output : DatasourceOutputs(flow)) published_.push_back(output);
+}
+
+bool LeavingTypes::Leaves(size_t node, size_t output) const {
+  const Flow& flow = open_.flow();
+  if (!flow.nodes[node].engine.empty() || flow.nodes[node].extracted) return false;
+  if (output == flow.nodes[node].outputs().size())
+    return flow.nodes[node].code.exported.has_value();
+  return std::ranges::any_of(published_, [&](const OutputRef& from) {
+    return from.node == node && from.output == output;
+  });
+}
+
+std::string LeavingTypes::KeyOf(size_t node, size_t output) const {
+  return std::string(kLastingKey) +
+         Digest(fmt::format("types\n{}\n{}\n{}\n{}", open_.flow_id().flow,
+                            open_.flow_id().environment, open_.flow().nodes[node].id, output));
+}
+
+// Without recursion, since a chain of nodes may be long.
+const std::string& LeavingTypes::CodeOf(size_t node) {
+  const Flow& flow = open_.flow();
+  for (auto next = flow.order.begin(); code_[node].empty(); ++next) {
+    if (!code_[*next].empty()) continue;
+    const Node& above = flow.nodes[*next];
+    std::string text = above.definition != nullptr ? above.definition->fingerprint : "";
+    AppendValue(above.arguments.values, text);
+    for (const OutputRef& input : above.inputs)
+      text += code_[input.node] + std::to_string(input.output);
+    code_[*next] = Digest(text);
+  }
+  return code_[node];
+}
+
+std::vector<Column> LeavingTypes::Before(size_t node, size_t output) {
+  if (!Leaves(node, output)) return {};
+  const std::string& code = CodeOf(node);
+  const std::optional<std::string> known = open_.store().Recall(KeyOf(node, output));
+  if (!known || !known->starts_with(code)) return {};
+  return StoredColumns(known->substr(code.size()));
+}
+
+void LeavingTypes::Note(size_t node, size_t output, const std::string& schema) {
+  // On a team server, any output may become a datasource before the flow runs again.
+  const bool may_leave =
+      open_.flow().tenancy ? open_.flow().nodes[node].engine.empty() : Leaves(node, output);
+  if (schema.empty() || !may_leave) return;
+  std::vector<Column> columns = StoredColumns(schema);
+  // Such a column has passed only since it has no value, which says nothing of its type.
+  const std::vector<Column> emptied = TurnedToText(Before(node, output), columns);
+  std::erase_if(columns, [](const Column& column) { return !IsNumberOrTime(column.type); });
+  columns.insert(columns.end(), emptied.begin(), emptied.end());
+  std::string entry = CodeOf(node) + SchemaOf(columns);
+  const std::string key = KeyOf(node, output);
+  if (open_.store().Recall(key) != entry) open_.store().Remember(key, std::move(entry));
+}
+
+}  // namespace weir

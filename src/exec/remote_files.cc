@@ -1,0 +1,89 @@
+#include "exec/remote_files.h"
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+#include "base/hex.h"
+#include "base/text.h"
+
+namespace weir {
+
+Bucket BucketOf(const ConnectionEntry& s3) {
+  return {s3.service, s3.region, s3.key_id, s3.secret, s3.session_token};
+}
+
+Bucket RemoteAccess::BucketOf(const std::string& connection) const {
+  return connection.empty() ? Bucket() : weir::BucketOf(flow_.connections.Get(connection));
+}
+
+Reply RemoteAccess::Call(Job job, const Location& where) {
+  Reply reply = worker_().Call(std::move(job));
+  const auto* failure = std::get_if<Failure>(&reply.body);
+  if (failure == nullptr) return reply;
+  Diagnostic problem = Diagnose("remote-file", where, failure->message, failure->hint);
+  if (problem.source_line.find_first_of("?@") != std::string::npos)
+    problem.source_line.clear();  // A token.
+  throw Error(Error::Kind::kFailed, {std::move(problem)});
+}
+
+RemoteAccess::Listing& RemoteAccess::List(const FileRead& file) {
+  const std::pair key(file.connection, file.pattern);
+  if (const auto known = listings_.find(key); known != listings_.end()) return known->second;
+  const ListJob job{BucketOf(file.connection), file.pattern};
+  Listing listing{std::get<RemoteFiles>(Call(job, file.location).body).files};
+  if (listing.files.empty()) {
+    throw Error(Error::Kind::kFailed,
+                {Diagnose("missing-file", file.location,
+                          fmt::format("no file matches '{}'", file.pattern))});
+  }
+  std::string identity = job.bucket.endpoint;
+  for (const RemoteFile& remote : listing.files) {
+    identity += '\0' + remote.url + '\0' + (remote.etag.empty() ? RandomHex(16) : remote.etag);
+  }
+  listing.identity = Digest(identity);
+  return listings_[key] = std::move(listing);
+}
+
+std::string RemoteAccess::IdentityOf(const FileRead& file) {
+  return List(file).identity;
+}
+
+// The copies keep the names below the pattern's last plain folder, since readers take formats and
+// Hive partitions from them.
+std::string RemoteAccess::Fetch(const FileRead& file, const std::string& folder) {
+  Listing& listing = List(file);
+  const std::string pattern = PublicUrl(file.pattern);
+  const size_t wildcard =
+      file.connection.empty() ? std::string::npos : pattern.find_first_of("*?[");
+  const std::string remote_prefix = pattern.substr(0, pattern.rfind('/', wildcard) + 1);
+  // Another pattern may match the same objects, and keep them under other names.
+  const std::string local_prefix =
+      fmt::format("{}/{}/", folder, Digest(listing.identity + file.connection + '\0' + pattern));
+  const auto local_name = [&](const std::string& url) {
+    const std::string name = PublicUrl(url).substr(remote_prefix.size());
+    if (!LeavesFolder(name) && NormalPath(name) == name) return name.empty() ? "download" : name;
+    throw Error(Error::Kind::kFailed,
+                {Diagnose("remote-file", file.location,
+                          fmt::format("'{}' cannot name a file", PublicUrl(url)))});
+  };
+  if (listing.local_prefix.empty()) {
+    FetchJob job{BucketOf(file.connection), listing.files};
+    for (const RemoteFile& remote : listing.files)
+      job.paths.push_back(local_prefix + local_name(remote.url));
+    Call(std::move(job), file.location);
+    listing.remote_prefix = remote_prefix;
+    listing.local_prefix = local_prefix;
+  }
+  return wildcard == std::string::npos ? EscapeGlob(local_prefix + local_name(file.pattern))
+                                       : EscapeGlob(local_prefix) + "**";
+}
+
+std::string RemoteAccess::WithRemoteNames(std::string text) const {
+  for (const auto& [key, listing] : listings_) {
+    if (!listing.local_prefix.empty())
+      text = ReplaceAll(text, listing.local_prefix, listing.remote_prefix);
+  }
+  return text;
+}
+
+}  // namespace weir

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "exec/worker.h"
+#include "plan/guard.h"
+
+namespace weir {
+
+Bucket BucketOf(const ConnectionEntry& s3);
+
+// The files of a flow that are behind a URL or in S3. Each method throws a failure at the place
+// where the file is named.
+class RemoteAccess {
+ public:
+  RemoteAccess(const Flow& flow, WorkerSource worker) : flow_(flow), worker_(std::move(worker)) {}
+
+  // Covers the ETag of each matching file, as first seen. A file without one is new every time.
+  std::string IdentityOf(const FileRead& file);
+  // Downloads the files that IdentityOf saw, once, and returns a path or glob for the copies.
+  std::string Fetch(const FileRead& file, const std::string& folder);
+  // `text` with the names of local copies changed back.
+  std::string WithRemoteNames(std::string text) const;
+
+ private:
+  struct Listing {
+    std::vector<RemoteFile> files;
+    std::string identity;
+    std::string remote_prefix;
+    std::string local_prefix;  // Empty until fetched.
+  };
+
+  Listing& List(const FileRead& file);
+  Bucket BucketOf(const std::string& connection) const;
+  Reply Call(Job job, const Location& where);
+
+  const Flow& flow_;
+  WorkerSource worker_;
+  std::map<std::pair<std::string, std::string>, Listing> listings_;
+};
+
+}  // namespace weir

@@ -1,0 +1,76 @@
+#include "graph/engines.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace weir {
+namespace {
+
+// Empty when the node can run on `engine`.
+std::string WhyLocal(const Node& node, const std::string& engine, VariableResolver& variables) {
+  const Definition& definition = *node.definition;
+  if (definition.language != nullptr) return "it is not SQL";
+  if (node.partitioned) return "it is partitioned";
+  if (!definition.extensions.empty()) return "it loads an extension";
+  if (std::ranges::count(definition.blocks, Block::Kind::kWrite, &Block::kind) > 0)
+    return "it exports";
+  for (const Parameter& parameter : definition.parameters) {
+    if (parameter.type == ParameterType::kFile) return "it reads a file";
+    if (parameter.type == ParameterType::kDatasource) return "it reads a datasource";
+    if (parameter.type != ParameterType::kConnection && parameter.type != ParameterType::kSecret)
+      continue;
+    const Value* given = node.arguments.values.Find(parameter.name);
+    const Value written = given != nullptr ? *given : parameter.default_value.value_or(Value());
+    const std::string connection = variables.Resolve(written).value_or(Value()).text;
+    if (parameter.type == ParameterType::kConnection && connection.empty())
+      return "it reads a file";
+    if (parameter.type == ParameterType::kSecret || connection != engine)
+      return "it reads another connection";
+  }
+  return {};
+}
+
+}  // namespace
+
+const ConnectionEntry* UseCluster(Flow& flow, const Value& name, Problems& problems) {
+  if (name.pending) {
+    problems.AddError("invalid-value", name.location,
+                      "a connection must be known before the run starts");
+    return nullptr;
+  }
+  const ConnectionEntry* connection = flow.connections.Find(name, problems);
+  if (connection != nullptr && connection->working_schema.empty()) {
+    problems.AddError(
+        "invalid-engine", name.location,
+        fmt::format("'{}' is a {} connection, and only trino and clickhouse ones can be an engine",
+                    name.text, connection->type));
+    return nullptr;
+  }
+  const bool is_allowed = connection != nullptr &&
+                          flow.connections.Use(name, false, problems) != nullptr &&
+                          flow.connections.Use(name, true, problems) != nullptr;
+  return is_allowed ? connection : nullptr;
+}
+
+void ChooseEngine(Flow& flow, Node& node, VariableResolver& variables, Problems& problems) {
+  const bool is_own = !node.written_engine.IsNull();
+  if (!is_own && flow.engine.IsNull()) return;
+  // The palette's transforms are written in DuckDB's dialect.
+  if (!is_own && node.built_in && !node.arguments.inputs.empty()) return;
+  const std::optional<Value> name =
+      is_own ? variables.Resolve(node.written_engine)
+             : VariableResolver(flow.variables, problems).Resolve(flow.engine);
+  if (!name || (name->text == "local" && !name->pending)) return;
+  if (const std::string reason = WhyLocal(node, name->text, variables); !reason.empty()) {
+    if (!is_own) return;
+    problems.AddError("invalid-engine", name->location,
+                      fmt::format("'{}' cannot run on '{}', since {}", node.id, name->text, reason),
+                      "leave it on this machine: its rows cross over by themselves");
+  } else if (const ConnectionEntry* connection = UseCluster(flow, *name, problems)) {
+    node.engine = name->text;
+    node.arguments.engine = connection->endpoint.value().dialect;
+  }
+}
+
+}  // namespace weir

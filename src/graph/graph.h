@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "graph/flow.h"
+
+namespace weir {
+
+// Looks up `node` and `node.output`. Each method reports a wrong name, with the nearest right one.
+class NodeIndex {
+ public:
+  explicit NodeIndex(const Flow& flow);
+
+  std::optional<size_t> FindNode(const Value& id, Problems& problems) const;
+  std::optional<OutputRef> FindOutput(const Value& written, Problems& problems) const;
+
+  // `instance` and `instance.output` as the `node.output` that they stand for; any other as it is.
+  std::optional<Value> Unalias(Value reference, Problems& problems) const;
+  const Instance* FindInstance(std::string_view id) const;
+
+ private:
+  const Flow& flow_;
+  std::unordered_map<std::string_view, size_t> nodes_;
+  std::unordered_map<std::string_view, const Instance*> instances_;
+};
+
+// For each node, the outputs that feed its inputs, as written. A null value is an input that was
+// reported as unconnected.
+using Wires = std::vector<std::vector<Value>>;
+
+// Connects and compiles the nodes, orders them, and reports cycles.
+void BuildGraph(const Wires& wires, Flow& flow, Problems& problems);
+
+// A mark for each node, set for this one alone.
+std::vector<bool> Only(const Flow& flow, size_t node);
+// Extends the marked nodes by all that are upstream, or downstream, of them.
+void MarkAncestors(const Flow& flow, std::vector<bool>& marked);
+void MarkDescendants(const Flow& flow, std::vector<bool>& marked);
+
+}  // namespace weir

@@ -1,0 +1,183 @@
+#include <array>
+
+#include "editor/canvas.h"
+#include "editor/inspector.h"
+#include "editor/saving.h"
+#include "http/editor.h"
+
+namespace weir {
+namespace {
+
+Json EncodePort(const CanvasPort& port) {
+  Json json = {{"name", port.name}};
+  if (port.from) json["from"] = {{"output", port.from->output}};
+  if (port.from && !port.from->node.empty()) json["from"]["node"] = port.from->node;
+  return json;
+}
+
+Json EncodeOutput(const CanvasOutput& output) {
+  Json json = {{"name", output.name}};
+  if (output.rows) json["rows"] = *output.rows;
+  if (!output.version.empty()) json["version"] = output.version;
+  return json;
+}
+
+Json EncodeNode(const CanvasNode& node) {
+  constexpr std::array kStates = {"valid", "stale", "new", "broken", "failed", "invalid"};
+  Json json = {{"id", node.id},
+               {"label", node.label},
+               {"kind", node.kind},
+               {"role", node.role},
+               {"inputs", EncodeEach(node.inputs, EncodePort)},
+               {"takes_any_input", node.takes_any_input},
+               {"outputs", EncodeEach(node.outputs, EncodeOutput)},
+               {"state", kStates.at(static_cast<size_t>(node.badge))},
+               {"reason", node.reason},
+               {"problems", Encode(node.problems)}};
+  if (!node.uses.empty()) json["uses"] = node.uses;
+  if (!node.blocked_by.empty()) json["blocked_by"] = node.blocked_by;
+  if (node.is_withheld) json["withheld"] = true;
+  if (node.position) json["position"] = {{"x", node.position->x}, {"y", node.position->y}};
+  return json;
+}
+
+// With the type that it has anyway, since the form needs one and a number arrives as text.
+Json EncodeVariable(const CanvasVariable& variable) {
+  const Value& written = variable.declaration;
+  Json declaration = {{"type", variable.type}};
+  if (written.Find("default") != nullptr) declaration["default"] = Encode(written["default"]);
+  if (written["description"].IsScalar()) declaration["description"] = written["description"].text;
+  if (written["environments"].IsMap())
+    declaration["environments"] = Encode(written["environments"]);
+  if (written["from"].IsMap()) {
+    declaration["from"] = {{"node", written["from"]["node"].text},
+                           {"column", written["from"]["column"].text}};
+  }
+  return {{"name", variable.name}, {"declaration", declaration}, {"value", Encode(variable.value)}};
+}
+
+Answer GetFlow(Editor& editor, const Call& call) {
+  const Canvas canvas = DrawCanvas(editor.pool, editor.FlowOf(call), call["parent"]);
+  return Json{{"version", canvas.version},
+              {"file", canvas.file},
+              {"environments", canvas.environments},
+              {"variables", EncodeEach(canvas.variables, EncodeVariable)},
+              {"extensions", canvas.extensions},
+              {"inputs", canvas.inputs},
+              {"outputs", EncodeEach(canvas.outputs, EncodePort)},
+              {"nodes", EncodeEach(canvas.nodes, EncodeNode)},
+              {"problems", Encode(canvas.problems)}};
+}
+
+Json EncodeSetting(const Setting& setting) {
+  Json json = {{"name", setting.name},
+               {"type", setting.type},
+               {"is_list", setting.is_list},
+               {"arguments", setting.arguments},
+               {"required", setting.required}};
+  if (setting.default_value) json["default"] = Encode(*setting.default_value);
+  if (!setting.value.IsNull()) json["value"] = Encode(setting.value);
+  if (!setting.problem.empty()) json["problem"] = setting.problem;
+  return json;
+}
+
+Answer GetNode(Editor& editor, const Call& call) {
+  const NodeDetails node = InspectNode(editor.pool, editor.FlowOf(call), call["node"]);
+  Json json = {{"id", node.id},
+               {"label", node.label},
+               {"description", node.description},
+               {"keep", node.keep},
+               {"cache", node.cache},
+               {"partition_by", node.partition_by},
+               {"timeout", node.timeout},
+               {"out", node.out},
+               {"params", EncodeEach(node.settings, EncodeSetting)}};
+  if (const std::optional<NodeCode>& code = node.code) {
+    json["code"] = {{"owner", code->owner}, {"text", code->text}, {"users", code->users}};
+    if (!code->path.empty())
+      json["code"].update({{"path", code->path}, {"version", code->version}});
+  }
+  if (node.compiled) json["compiled"] = *node.compiled;
+  return json;
+}
+
+Answer GetPalette(Editor& editor, const Call& call) {
+  const FlowOptions flow = editor.FlowOf(call);
+  std::vector<std::string> languages;
+  for (const Language& language : kLanguages) {
+    const std::string kind(language.kind);
+    if (!flow.tenancy || flow.tenancy->interpreters.contains(kind)) languages.push_back(kind);
+  }
+  return Json{{"languages", languages},
+              {"items", EncodeEach(ListPalette(flow), [](const PaletteItem& item) {
+                 return Json{{"kind", item.kind},   {"name", item.name},
+                             {"label", item.label}, {"description", item.description},
+                             {"role", item.role},   {"built_in", item.built_in}};
+               })}};
+}
+
+Json EncodeFile(const FileText& file) {
+  return {{"path", file.path}, {"text", OrNull(file.text)}, {"version", file.version}};
+}
+
+Json EncodeRename(const NodeRename& rename) {
+  return {{"from", rename.from}, {"to", rename.to}};
+}
+
+Json EncodeSaved(const Saved& saved) {
+  Json undo = EncodeEach(saved.undo, EncodeFile);
+  // They travel with a file, so that to save the files as they came is the whole of an undo.
+  for (size_t i = saved.renamed.size(); i > 0 && !undo.empty(); --i) {
+    const NodeRename& rename = saved.renamed[i - 1];
+    undo[0]["renamed"].push_back(EncodeRename({rename.to, rename.from}));
+  }
+  return {{"version", saved.version},
+          {"undo", undo},
+          {"added", saved.added},
+          {"renamed", EncodeEach(saved.renamed, EncodeRename)}};
+}
+
+Answer CopyTheNodes(Editor& editor, const Call& call) {
+  const auto encode = [](const CopiedNode& node) {
+    Json json = {{"entry", node.entry}};
+    if (node.code) json["code"] = *node.code;
+    return json;
+  };
+  const auto ids = call.body.at("nodes").get<std::vector<std::string>>();
+  return Json{{"nodes", EncodeEach(CopyNodes(editor.FlowOf(call), ids), encode)}};
+}
+
+Answer EditTheFlow(Editor& editor, const Call& call) {
+  const std::optional<std::string> version =
+      call.body.contains("version") ? std::optional(call.body["version"].get<std::string>())
+                                    : std::nullopt;
+  return EncodeSaved(
+      EditFlow(editor.FlowOf(call), version, DecodeValue(call.body.at("edits")).items));
+}
+
+Answer GetFile(Editor& editor, const Call& call) {
+  return EncodeFile(ReadProjectFile(editor.FlowOf(call), call["path"]));
+}
+
+Answer SaveFiles(Editor& editor, const Call& call) {
+  std::vector<FileText> files;
+  std::vector<NodeRename> renamed;
+  for (const Json& file : call.body.at("files")) {
+    FileText& text =
+        files.emplace_back(FileText{.path = file.at("path"), .version = file.at("version")});
+    if (!file.at("text").is_null()) text.text = file["text"].get<std::string>();
+    for (const Json& rename : file.value("renamed", Json::array()))
+      renamed.push_back({rename.at("from"), rename.at("to")});
+  }
+  return EncodeSaved(SaveProjectFiles(editor.FlowOf(call), files, renamed));
+}
+
+}  // namespace
+
+EditorOperations CanvasOperations() {
+  return {{"getFlow", GetFlow},       {"getNode", GetNode}, {"getPalette", GetPalette},
+          {"editFlow", EditTheFlow},  {"getFile", GetFile}, {"saveFiles", SaveFiles},
+          {"copyNodes", CopyTheNodes}};
+}
+
+}  // namespace weir

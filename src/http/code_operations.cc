@@ -1,0 +1,59 @@
+#include <array>
+
+#include "commands/code_help.h"
+#include "http/editor.h"
+#include "ide/answers.h"
+
+namespace weir {
+namespace {
+
+NodeContext Context(Editor& editor, const Call& call) {
+  return ContextOf(editor.pool, editor.FlowOf(call), call["node"]);
+}
+
+Answer GetInputs(Editor& editor, const Call& call) {
+  const Vocabulary& vocabulary = VocabularyOf(editor.pool);
+  const auto encode_column = [&](const KnownColumn& column) {
+    return Json{
+        {"name", column.name}, {"type", column.type}, {"sql", NameInSql(column.name, vocabulary)}};
+  };
+  return Json{{"inputs", EncodeEach(Context(editor, call).inputs, [&](const KnownTable& input) {
+                 constexpr std::array kOrigins = {"result", "described", "unknown"};
+                 return Json{{"name", input.name},
+                             {"from", input.from},
+                             {"origin", kOrigins.at(static_cast<size_t>(input.origin))},
+                             {"columns", EncodeEach(input.columns, encode_column)}};
+               })}};
+}
+
+Answer CompleteCode(Editor& editor, const Call& call) {
+  return AnswerCompletion(call.body.at("text"), call.body.at("position"), Context(editor, call),
+                          VocabularyOf(editor.pool));
+}
+
+Answer HoverOverCode(Editor& editor, const Call& call) {
+  return AnswerHover(call.body.at("text"), call.body.at("position"), Context(editor, call),
+                     VocabularyOf(editor.pool));
+}
+
+Answer ShowSignature(Editor& editor, const Call& call) {
+  return AnswerSignature(call.body.at("text"), call.body.at("position"), VocabularyOf(editor.pool));
+}
+
+Answer FindProblems(Editor& editor, const Call& call) {
+  const std::string text = call.body.at("text");
+  return Json{{"diagnostics", AnswerProblems(text, ProblemsOfNode(editor.pool, editor.FlowOf(call),
+                                                                  call["node"], text))}};
+}
+
+}  // namespace
+
+EditorOperations CodeOperations() {
+  return {{"getInputs", GetInputs},
+          {"complete", CompleteCode},
+          {"hover", HoverOverCode},
+          {"signature", ShowSignature},
+          {"findProblems", FindProblems}};
+}
+
+}  // namespace weir

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include "editor/preview.h"
+#include "editor/summaries.h"
+#include "http/editor.h"
+
+namespace weir {
+namespace {
+
+uint64_t Whole(const Json& body, const char* name, uint64_t fallback, uint64_t least,
+               uint64_t most = uint64_t{1} << 53U) {
+  const Json number = body.value(name, Json(fallback));
+  if (number.is_number_unsigned() && number >= least && number <= most) return number;
+  throw Error::Refused(fmt::format("'{}' is a whole number from {} to {}", name, least, most));
+}
+
+template <Answer (*kAnswer)(Browser&, const Json&)>
+Answer Browse(Editor& editor, const Call& call) {
+  const std::string output = call["node"] + (call["output"].empty() ? "" : "." + call["output"]);
+  return editor.InTurn(call, [&] {
+    Browser browser(editor.pool, editor.views,
+                    OpenResult(editor.pool, editor.views, editor.FlowOf(call), output),
+                    DecodeFilters(call.body));
+    return kAnswer(browser, call.body);
+  });
+}
+
+Answer RunPreview(Editor& editor, const Call& call) {
+  PreviewRequest request{.node = call["node"]};
+  if (call.body.contains("text")) request.text = call.body["text"].get<std::string>();
+  if (!call.body.value("rows", Json(0)).is_null()) request.rows = Whole(call.body, "rows", 1000, 1);
+  const FlowOptions flow = editor.FlowOf(call);
+  const Stoppers::Watch superseded(
+      editor.stoppers, "preview " + flow.path + call.signed_in.value_or(SignedIn()).user.id);
+  Preview preview;
+  try {
+    editor.RunOf(call).WaitUntilIdle();
+    editor.InTurn(call, [&] {
+      preview = PreviewNode(editor.pool, flow, request);
+      return Answer();
+    });
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kInterrupted) throw;
+    preview.problems = {Diagnose("preview-stopped", {}, "a later preview took its place")};
+  }
+  const auto encode_output = [](const auto& output) {
+    return Json{{"name", output.first}, {"table", EncodePage(output.second)}};
+  };
+  const auto encode_input = [](const InputNote& note) {
+    return Json{{"input", note.input}, {"node", note.node}, {"reason", note.reason}};
+  };
+  const auto encode_note = [](const Message& note) {
+    return Json{{"level", note.level}, {"message", note.text}};
+  };
+  return Json{{"outputs", EncodeEach(preview.outputs, encode_output)},
+              {"missing", EncodeEach(preview.missing, encode_input)},
+              {"stale", EncodeEach(preview.stale, encode_input)},
+              {"problems", Encode(preview.problems)},
+              {"notes", EncodeEach(preview.notes, encode_note)},
+              {"milliseconds", preview.milliseconds}};
+}
+
+}  // namespace
+
+Json EncodeColumns(const std::vector<Column>& columns) {
+  return EncodeEach(columns, [](const Column& column) {
+    return Json{{"name", column.name}, {"type", column.type}};
+  });
+}
+
+Json EncodePage(const Page& page) {
+  const auto encode_row = [](const Row& row) { return EncodeEach(row, OrNull<std::string>); };
+  return {{"columns", EncodeColumns(page.rows.columns)},
+          {"rows", EncodeEach(page.rows.rows, encode_row)},
+          {"total", page.total}};
+}
+
+std::vector<RowFilter> DecodeFilters(const Json& body) {
+  std::vector<RowFilter> filters;
+  for (const Json& filter : body.value("filters", Json::array())) {
+    filters.push_back({filter.at("column"), filter.at("op"), filter.value("value", "")});
+  }
+  return filters;
+}
+
+std::vector<SortKey> DecodeSort(const Json& body) {
+  std::vector<SortKey> sort;
+  for (const Json& key : body.value("sort", Json::array()))
+    sort.push_back({key.at("column"), key.value("descending", false)});
+  return sort;
+}
+
+Answer AnswerPage(Browser& browser, const Json& body) {
+  return EncodePage(browser.Fetch(DecodeSort(body), Whole(body, "offset", 0, 0),
+                                  Whole(body, "limit", 200, 1, 1000)));
+}
+
+Answer AnswerProfile(Browser& browser, const Json& body) {
+  const ColumnSummary profile = ProfileColumn(browser, body.at("column"));
+  return Json{{"rows", profile.rows},
+              {"nulls", profile.nulls},
+              {"distinct", profile.distinct},
+              {"distinct_is_exact", profile.distinct_is_exact},
+              {"min", OrNull(profile.min)},
+              {"max", OrNull(profile.max)},
+              {"mean", OrNull(profile.mean)},
+              {"kind", profile.is_histogram ? "histogram" : "top"},
+              {"bins", EncodeEach(profile.bins, [](const Bin& bin) {
+                 return Json{{"label", bin.label}, {"count", bin.count}};
+               })}};
+}
+
+Answer AnswerChart(Browser& browser, const Json& body) {
+  return EncodePage(Chart(browser, body.at("x"), body.value("y", ""), body.at("aggregate")));
+}
+
+EditorOperations ResultOperations() {
+  return {{"getRows", Browse<AnswerPage>},
+          {"getProfile", Browse<AnswerProfile>},
+          {"getChart", Browse<AnswerChart>},
+          {"preview", RunPreview}};
+}
+
+}  // namespace weir

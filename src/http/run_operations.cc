@@ -1,0 +1,122 @@
+#include <fcntl.h>
+
+#include "base/cancellation.h"
+#include "base/files.h"
+#include "commands/housekeeping.h"
+#include "commands/watch.h"
+#include "editor/node_log.h"
+#include "http/editor.h"
+
+namespace weir {
+namespace {
+
+Json EncodeState(const RunState& state) {
+  Json ended = Json::object();
+  // Appended, since a search for each key would be quadratic.
+  for (const auto& [id, status] : state.ended)
+    ended.get_ref<Json::object_t&>().emplace_back(id, NameOf(status));
+  return {
+      {"number", state.number}, {"status", state.status},   {"environment", state.environment},
+      {"done", state.done},     {"total", state.total},     {"running", state.running},
+      {"ended", ended},         {"summary", state.summary}, {"problems", Encode(state.problems)}};
+}
+
+Answer GetRunState(Editor& editor, const Call& call) {
+  return EncodeState(editor.RunViewOf(call)(editor.RunOf(call).state()));
+}
+
+Answer StartRun(Editor& editor, const Call& call) {
+  editor.StartRun(call, {call.body.value("node", ""), call.body.value("only_ancestors", false),
+                         call.body.value("force", false),
+                         call.body.value("full_tables", std::vector<std::string>()),
+                         call.body.value("accept_drift", false)});
+  return GetRunState(editor, call);
+}
+
+Answer CancelRun(Editor& editor, const Call& call) {
+  editor.RunOf(call).Cancel();
+  return {};
+}
+
+void SendEvents(const std::function<RunState()>& shown_state, Watch watch,
+                const std::function<bool()>& is_welcome, const Answer::Sender& send) {
+  constexpr int kTicksPerLook = 6;
+  std::string known;
+  for (int tick = 0;; ++tick) {
+    if (tick % kTicksPerLook == 0 && !is_welcome()) return;
+    const RunState state = shown_state();
+    const std::string now = Dump(EncodeState(state));
+    const bool has_ended = now != known && !state.IsActive();
+    std::string events;
+    if ((tick % kTicksPerLook == 0 || has_ended) && watch.HasChanged())
+      events += "event: changed\ndata: {}\n\n";
+    if (now != std::exchange(known, now)) events += "event: run\ndata: " + now + "\n\n";
+    // Only a write finds out that the page is gone.
+    if (events.empty() && tick % (kTicksPerLook * 4) == 0) events = ":\n\n";
+    if (!events.empty() && !send(events)) return;
+    try {
+      Sleep(std::chrono::milliseconds(50));
+    } catch (const Error&) {
+      return;
+    }
+  }
+}
+
+Answer Events(Editor& editor, const Call& call) {
+  Answer answer;
+  answer.type = "text/event-stream";
+  answer.stream = [&run = editor.RunOf(call), view = editor.RunViewOf(call),
+                   watch = Watch(editor.pool, editor.FlowOf(call)),
+                   is_welcome = editor.Welcome(call)](const Answer::Sender& send) {
+    SendEvents([&] { return view(run.state()); }, watch, is_welcome, send);
+  };
+  return answer;
+}
+
+Answer ListTheRuns(Editor& editor, const Call& call) {
+  constexpr int64_t kRuns = 100;
+  return Json{{"runs", EncodeEach(RunHistory(editor.FlowOf(call), kRuns), [](const RunRecord& run) {
+                 return Json::parse(ToJson(run, false));
+               })}};
+}
+
+Answer GetRun(Editor& editor, const Call& call) {
+  return Json::parse(ToJson(ReadRun(editor.FlowOf(call), call["run"]), true));
+}
+
+Answer GetLog(Editor& editor, const Call& call) {
+  const NodeLog log = ReadNodeLog(editor.pool, editor.FlowOf(call), call["node"]);
+  Json json = {{"can_download", log.exported.has_value()}};
+  if (log.run) json["run"] = Json::parse(ToJson(*log.run, true));
+  if (log.reused) {
+    json["reused"] = Json::parse(log.reused->report);
+    json["reused"]["sql"] = log.reused->sql;
+  }
+  return json;
+}
+
+// A destination needs no extension, but no program opens a workbook that lacks its own.
+std::string DownloadNameOf(const std::string& path) {
+  std::string start(4, '\0');
+  File::Open(path, O_RDONLY).Read(start);
+  const bool lacks_extension = start == "PK\x03\x04" && ExtensionOf(path) != "xlsx";
+  return NameOf(path) + (lacks_extension ? ".xlsx" : "");
+}
+
+Answer DownloadExport(Editor& editor, const Call& call) {
+  const std::optional<std::string> path =
+      ReadNodeLog(editor.pool, editor.FlowOf(call), call["node"]).exported;
+  if (!path)
+    throw Error::NotFound("the node's last run left no file in the project's export folder");
+  return Answer::Download(*path, DownloadNameOf(*path));
+}
+
+}  // namespace
+
+EditorOperations RunOperations() {
+  return {{"events", Events},       {"getRunState", GetRunState},      {"startRun", StartRun},
+          {"cancelRun", CancelRun}, {"listRuns", ListTheRuns},         {"getRun", GetRun},
+          {"getLog", GetLog},       {"downloadExport", DownloadExport}};
+}
+
+}  // namespace weir

@@ -1,0 +1,137 @@
+#include "http/team/encoding.h"
+#include "team/auth/administration.h"
+#include "team/records/record_versions.h"
+
+namespace weir {
+namespace {
+
+Json EncodeToken(const Credential& token) {
+  Json json = {{"id", token.id},
+               {"name", token.name},
+               {"scope", token.kind},
+               {"created", UtcText(token.created)}};
+  PutTime(json, "expires", token.expires);
+  PutTime(json, "last_used", token.last_used);
+  return json;
+}
+
+Json EncodeGroup(const Group& group) {
+  return {{"id", group.id},
+          {"name", group.name},
+          {"members", group.members},
+          {"version", VersionOf(group)}};
+}
+
+UserChange DecodeUserChange(const Json& body) {
+  return {Optional<std::string>(body, "display_name"), Optional<std::string>(body, "password"),
+          Optional<bool>(body, "is_admin"), Optional<bool>(body, "disabled")};
+}
+
+Answer GetMe(const Caller& caller, const Call& /*call*/) {
+  const TeamSettings& settings = caller.team.settings;
+  return Json{{"user", Encode(caller.user)},
+              {"limits",
+               {{"query_seconds", settings.query_seconds},
+                {"run_seconds", settings.run_seconds},
+                {"export_rows", settings.export_rows},
+                {"versions_kept", settings.versions_kept},
+                {"worker_memory_mb", settings.worker_memory >> 20U}}},
+              {"engines", EnginesOf(caller.team)}};
+}
+
+Answer OnChangePassword(const Caller& caller, const Call& call) {
+  ChangePassword(caller, call.body.at("current"), call.body.at("password"),
+                 call.signed_in.value().credential);
+  return {};
+}
+
+Answer OnListTokens(const Caller& caller, const Call& /*call*/) {
+  return Json{{"tokens", EncodeEach(ListTokens(caller), EncodeToken)}};
+}
+
+Answer OnCreateToken(const Caller& caller, const Call& call) {
+  const SignedIn token = CreateToken(caller, call.body.at("name"), call.body.value("scope", "all"),
+                                     Optional<int64_t>(call.body, "days"));
+  return Json{{"token", EncodeToken(token.credential)}, {"secret", token.secret}};
+}
+
+Answer OnRevokeToken(const Caller& caller, const Call& call) {
+  RevokeToken(caller, call["id"]);
+  return {};
+}
+
+Answer OnListUsers(const Caller& caller, const Call& /*call*/) {
+  return Json{{"users", EncodeAll(ListUsers(caller))}};
+}
+
+Answer OnCreateUser(const Caller& caller, const Call& call) {
+  return Encode(CreateUser(caller, call.body.at("name"), DecodeUserChange(call.body)));
+}
+
+Answer OnUpdateUser(const Caller& caller, const Call& call) {
+  return Encode(UpdateUser(caller, call["id"], DecodeUserChange(call.body)));
+}
+
+Answer OnListGroups(const Caller& caller, const Call& /*call*/) {
+  return Json{{"groups", EncodeEach(ListGroups(caller), EncodeGroup)}};
+}
+
+Answer OnSaveGroup(const Caller& caller, const Call& call) {
+  return EncodeGroup(
+      SaveGroup(caller, {call["id"], call.body.at("name"), call.body.at("members")}));
+}
+
+Answer OnDeleteGroup(const Caller& caller, const Call& call) {
+  DeleteGroup(caller, call["id"]);
+  return {};
+}
+
+Answer OnListAudit(const Caller& caller, const Call& call) {
+  const AuditFilter filter{
+      call.Number("before", INT64_MAX), call["event"], call["user"], call["item"], call["text"],
+      call["partial"] == "true"};
+  return Json{{"events", EncodeEach(ReadAuditLog(caller, filter), [](const AuditEvent& event) {
+                 return Json{{"number", event.number}, {"at", UtcText(event.at)},
+                             {"user", event.user},     {"address", event.address},
+                             {"event", event.event},   {"item", event.item},
+                             {"path", event.path},     {"details", event.details}};
+               })}};
+}
+
+Answer GetStatus(const Caller& caller, const Call& /*call*/) {
+  const TeamStatus status = StatusOf(caller);
+  Json items = Json::object();
+  for (const auto& [kind, count] : status.items) items[kind] = count;
+  const auto encode_queue = [](const auto& queue) {
+    return Json{{"name", queue.first},
+                {"running", queue.second.running},
+                {"waiting", queue.second.waiting},
+                {"slots", queue.second.slots}};
+  };
+  return Json{{"version", WEIR_VERSION},
+              {"started", UtcText(caller.team.started)},
+              {"sandbox", HasLandlock() ? "landlock" : "trusted"},
+              {"queues", EncodeEach(status.queues, encode_queue)},
+              {"items", items}};
+}
+
+}  // namespace
+
+TeamOperations AccountOperations() {
+  return {{"getMe", GetMe},
+          {"changePassword", OnChangePassword},
+          {"listTokens", OnListTokens},
+          {"createToken", OnCreateToken},
+          {"revokeToken", OnRevokeToken},
+          {"listUsers", OnListUsers},
+          {"createUser", OnCreateUser},
+          {"updateUser", OnUpdateUser},
+          {"listGroups", OnListGroups},
+          {"createGroup", OnSaveGroup},
+          {"updateGroup", OnSaveGroup},
+          {"deleteGroup", OnDeleteGroup},
+          {"listAudit", OnListAudit},
+          {"getStatus", GetStatus}};
+}
+
+}  // namespace weir

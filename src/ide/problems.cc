@@ -1,0 +1,38 @@
+#include "ide/problems.h"
+
+#include "lang/render.h"
+
+namespace weir {
+
+std::vector<Diagnostic> ProblemsOfText(const std::string& text) {
+  const SourceFile file{"", text};
+  Problems problems;
+  const Definition definition = ParseDefinition(file, problems);
+  // The names in plain SQL are those of a node's slots.
+  if (definition.plain) return problems.Sorted();
+
+  std::vector<std::string> inputs;
+  for (const Port& input : definition.inputs) inputs.push_back(input.name);
+  const std::vector<Binding> no_values;
+  std::vector<DatabaseRead> reads;
+  for (const Block& block : definition.blocks) {
+    Render(block, block.tokens, {definition, inputs, no_values, reads}, problems);
+  }
+  return problems.Sorted();
+}
+
+TextRange UnderlineOf(const Diagnostic& problem, const Outline& outline) {
+  const TextRange range = RangeOf(problem, outline.text());
+  if (problem.width > 1) return range;
+  const Token* token = outline.TokenAt(range.start);
+  if (token == nullptr && range.start > 0) {
+    token = outline.TokenAt(range.start - 1);
+  } else if (token != nullptr && token->offset != range.start) {
+    return range;
+  }
+  if (token == nullptr) return range;
+  const size_t line_end = outline.text().find_first_of("\r\n", range.start);
+  return {token->offset, std::min(token->end(), line_end)};
+}
+
+}  // namespace weir

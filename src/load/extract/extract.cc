@@ -1,0 +1,288 @@
+#include "load/extract/extract.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <map>
+#include <set>
+#include <span>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "graph/value_fields.h"
+#include "load/extract/toml.h"
+
+namespace weir {
+namespace {
+
+constexpr int64_t kLongestSeconds = int64_t{100} * 366 * 86400;
+
+// A team server keeps the file itself.
+const Value kTeamOutput = Value::Text("extract.duckdb");
+
+class ExtractReader {
+ public:
+  ExtractReader(Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
+
+  void Read(const Value& document) {
+    const Fields fields(document, "an extract", "output limits sources queries checks timezone",
+                        problems_);
+    if (const Value* timezone = fields.Scalar("timezone")) flow_.timezone = timezone->text;
+    if (const Value* output = fields.Any("output")) {
+      ReadOutput(ForEnvironment(*output, flow_.environment));
+    } else if (flow_.tenancy) {
+      ReadOutput(Value::Map());
+    } else {
+      problems_.AddError("missing-key", document.location,
+                         "an extract needs [output], with a path");
+    }
+    if (const Value* limits = fields.Any("limits")) ReadProjectLimits(*limits);
+    for (const Value& source : fields.List("sources").items) DeclareSource(source);
+    for (const Value& query : fields.List("queries").items) ReadQuery(query);
+    if (fields.Any("queries") == nullptr ||
+        (fields.Any("queries")->IsList() && fields.Any("queries")->items.empty())) {
+      problems_.AddError("missing-key", document.location,
+                         "an extract needs at least one [[queries]]");
+    }
+    tables_ = flow_.nodes.size();
+    for (const Value& check : fields.List("checks").items) ReadCheck(check);
+    for (size_t i = 0; i < flow_.nodes.size(); ++i) flow_.order.push_back(i);
+    // One source's tables follow each other, so that its snapshot is held no longer than they take.
+    std::ranges::stable_sort(std::span(flow_.order).first(tables_), {}, [&](size_t table) {
+      const std::vector<DatabaseRead>& reads = flow_.nodes[table].code.reads;
+      return reads.empty() ? "" : reads[0].connection;
+    });
+  }
+
+ private:
+  ExtractSettings& settings() { return flow_.extract.value(); }
+
+  void ReadOutput(const Value& output) {
+    const Fields fields(output, "[output]", "path storage_version generations on_drift", problems_);
+    settings().generations = fields.Integer("generations", 0).value_or(settings().generations);
+    if (const Value* drift = fields.Scalar("on_drift")) {
+      settings().fail_on_drift = drift->text == "fail";
+      if (drift->text != "fail" && drift->text != "report") {
+        problems_.AddError("invalid-value", drift->location, "'on_drift' takes report or fail");
+      }
+    }
+    const Value* path = flow_.tenancy ? &kTeamOutput : fields.RequiredScalar("path");
+    if (path == nullptr) return;
+    Publication& publication = flow_.publication.emplace(
+        Publication{.path = ExpandSecrets(path, problems_), .location = path->location});
+    if (const Value* version = fields.Scalar("storage_version"))
+      publication.storage_version = version->text;
+    if (StatFile(JoinPath(flow_.file.folder, publication.path)).value_or(FileStatus()).is_folder) {
+      problems_.AddError("invalid-value", path->location, "'path' names a folder, not a file");
+    }
+  }
+
+  static void ReadLimits(const Fields& fields, ExtractTable& table) {
+    table.max_rows = fields.Integer("max_rows", -1).value_or(table.max_rows);
+    table.timeout_secs =
+        std::min(kLongestSeconds, fields.Integer("timeout_secs", 1).value_or(table.timeout_secs));
+  }
+
+  void ReadProjectLimits(const Value& limits) {
+    const Fields fields(limits, "[limits]", "max_rows timeout_secs parallel memory_limit",
+                        problems_);
+    ReadLimits(fields, limits_);
+    settings().parallel =
+        std::min<int64_t>(64, fields.Integer("parallel", 1).value_or(settings().parallel));
+    if (const Value* limit = fields.Scalar("memory_limit")) {
+      flow_.memory_limit = limit->text;
+      const std::string flaw = CheckMemoryLimit(limit->text);
+      if (!flaw.empty()) problems_.AddError("invalid-value", limit->location, flaw);
+    }
+  }
+
+  void DeclareSource(Value source) {
+    if (flow_.tenancy) {
+      return problems_.AddError("invalid-value", source.location,
+                                "on a team server an extract has no [[sources]]",
+                                "grant it a connection, and name that as a query's source");
+    }
+    const Value* name = source.Find("name");
+    if (name == nullptr || !name->IsScalar()) {
+      return problems_.AddError("missing-key", source.location, "a source needs 'name'");
+    }
+    const Value named = *name;
+    if (source.Find("type") == nullptr) {
+      source.keys.push_back(Value::Text("type"));
+      source.items.push_back(Value::Text("sqlserver", source.location));
+    }
+    if (!sources_.emplace(named.text, std::move(source)).second) {
+      problems_.AddError("duplicate-name", named.location,
+                         fmt::format("two sources are named '{}'", named.text));
+    }
+  }
+
+  // A source is read when a query first names it, so an unused one needs no secret.
+  bool UseSource(const Value& name) {
+    const auto source = sources_.find(name.text);
+    if (source == sources_.end() && !flow_.tenancy) {
+      std::vector<std::string> names;
+      for (const auto& [known, entry] : sources_) names.push_back(known);
+      problems_.AddError("unknown-source", name.location,
+                         fmt::format("no source is named '{}'", name.text),
+                         Suggest(name.text, names));
+      return false;
+    }
+    if (!flow_.tenancy && used_.insert(name.text).second)
+      flow_.connections.Add(name.text, source->second, "name", problems_);
+    const ConnectionEntry* connection = flow_.connections.Use(name, false, problems_);
+    if (connection != nullptr && !connection->endpoint) {
+      problems_.AddError("not-a-database", name.location,
+                         fmt::format("source '{}' is not a database", name.text));
+    }
+    return connection != nullptr && connection->endpoint;
+  }
+
+  void ReadOverlap(const Value& overlap, ExtractTable& table) {
+    static const std::map<std::string_view, int64_t> kUnits = {
+        {"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    for (std::string_view rest = Trim(overlap.text);;) {
+      uint32_t count = 0;
+      const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), count);
+      rest.remove_prefix(static_cast<size_t>(end - rest.data()));
+      const size_t next = std::min(rest.find_first_of("0123456789"), rest.size());
+      const auto unit = kUnits.find(Trim(rest.substr(0, next)));
+      if (error != std::errc() || unit == kUnits.end()) break;
+      if (unit->first.empty() && (table.overlap_is_time || next < rest.size())) break;
+      table.overlap += count * unit->second;
+      table.overlap_is_time = !unit->first.empty();
+      if (table.overlap_is_time && table.overlap > kLongestSeconds) break;
+      if ((rest = rest.substr(next)).empty()) return;
+    }
+    problems_.AddError(
+        "invalid-value", overlap.location,
+        "'overlap' takes a time such as \"30s\", \"10m\", \"1h30m\" or \"2d\", or a whole number");
+  }
+
+  void ReadIncremental(const Value& incremental, ExtractTable& table) {
+    const Fields fields(incremental, "'incremental'", "cursor key overlap deletes reconcile",
+                        problems_);
+    if (const Value* cursor = fields.RequiredScalar("cursor")) table.cursor = cursor->text;
+    if (const Value* overlap = fields.Scalar("overlap")) ReadOverlap(*overlap, table);
+    table.reconciles = fields.Boolean("reconcile").value_or(true);
+    if (const Value* deletes = fields.Scalar("deletes")) {
+      table.keeps_deleted = deletes->text == "keep";
+      if (!table.keeps_deleted && deletes->text != "apply") {
+        problems_.AddError("invalid-value", deletes->location, "'deletes' takes apply or keep");
+      } else if (!table.keeps_deleted && !table.reconciles) {
+        problems_.AddError("invalid-value", deletes->location,
+                           "deletes cannot be applied with reconcile = false, which finds none");
+      }
+    }
+    const Value* key = fields.Any("key");
+    if (key != nullptr && key->IsScalar()) return table.key.push_back(key->text);
+    for (const Value& column : fields.List("key").items) table.key.push_back(column.text);
+  }
+
+  void CheckTableName(const Value& name) {
+    if (name.text.empty() || !IsIdentifier("_" + name.text)) {
+      problems_.AddError(
+          "invalid-name", name.location,
+          fmt::format("the table name '{}' may hold only letters, digits and underscores",
+                      name.text));
+    }
+    for (const Node& other : flow_.nodes) {
+      if (!SameWord(other.id, name.text)) continue;
+      problems_.AddError("duplicate-name", name.location,
+                         fmt::format("there is a table '{}' already", other.id),
+                         "letter case does not tell names apart");
+    }
+  }
+
+  const SourceFile* ReadSql(const Fields& fields) {
+    const Value* path = fields.RequiredScalar("file");
+    return path != nullptr
+               ? flow_.sources.Read(flow_.file.folder, path->text, path->location, problems_)
+               : nullptr;
+  }
+
+  void ReadQuery(const Value& query) {
+    const Fields fields(query, "a query",
+                        "source file table incremental max_rows timeout_secs description",
+                        problems_);
+    ExtractTable table = limits_;
+    ReadLimits(fields, table);
+    if (const Value* incremental = fields.Any("incremental")) ReadIncremental(*incremental, table);
+    const Value* source = fields.RequiredScalar("source");
+    const bool has_source = source != nullptr && UseSource(*source);
+    const SourceFile* file = ReadSql(fields);
+    const Value* name = fields.RequiredScalar("table");
+    if (name == nullptr) return;
+    CheckTableName(*name);
+    Node& node = flow_.nodes.emplace_back(Node{.id = name->text, .extracted = std::move(table)});
+    node.arguments.location = name->location;
+    node.definition =
+        &flow_.definitions.emplace_back(Definition{.file = file, .outputs = {name->text}});
+    if (!has_source || file == nullptr) return;
+    MappedSql sql;
+    sql.Copy({file, 0, file->text.size()});
+    node.code.reads.push_back(
+        {.connection = source->text, .query = std::move(sql), .location = {file, 0, 0}});
+  }
+
+  void ReadCheck(const Value& check) {
+    const Fields fields(check, "a check", "name file description", problems_);
+    const Value* name = fields.RequiredScalar("name");
+    const SourceFile* file = ReadSql(fields);
+    if (name == nullptr || file == nullptr) return;
+    if (!checks_.insert(name->text).second) {
+      problems_.AddError("duplicate-name", name->location,
+                         fmt::format("two checks are named '{}'", name->text));
+    }
+    Definition& definition = flow_.definitions.emplace_back(ParseDefinition(*file, problems_));
+    if (!definition.plain) {
+      return problems_.AddError("invalid-check", {file, 0, 0},
+                                "a check is one query, without directives");
+    }
+    definition.outputs.clear();
+    for (Block& block : definition.blocks) {
+      block.kind = Block::Kind::kTest;
+      block.name = name->text;
+    }
+    const size_t index = flow_.nodes.size();
+    Node& node = flow_.nodes.emplace_back(Node{.id = name->text, .definition = &definition});
+    node.arguments.location = name->location;
+    for (size_t table = 0; table < tables_; ++table) {
+      node.arguments.inputs.push_back(flow_.nodes[table].id);
+      node.inputs.push_back({table, 0});
+      node.parents.push_back(table);
+      flow_.nodes[table].children.push_back(index);
+    }
+    CompileNode(flow_, index, problems_);
+  }
+
+  Flow& flow_;
+  Problems& problems_;
+  ExtractTable limits_{.max_rows = 10'000'000, .timeout_secs = 600};
+  std::map<std::string, Value> sources_;
+  std::set<std::string> used_;
+  std::set<std::string> checks_;
+  size_t tables_ = 0;
+};
+
+}  // namespace
+
+void ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                 Problems& problems) {
+  if (!options.parameters.empty())
+    throw Error::Refused("an extract has no variables for --param to set");
+  flow.extract.emplace();
+  flow.keep = Keep::kAll;
+  Problems own;
+  if (const std::optional<Value> document = ParseToml(file, own))
+    ExtractReader(flow, own).Read(*document);
+  for (Diagnostic& problem : own.Sorted()) {
+    const std::string line = Lower(problem.source_line);
+    const bool has_login = std::min({line.find("url"), line.find("password"),
+                                     line.find("private_key")}) != std::string::npos;
+    if (problem.file == file.name && has_login) problem.source_line.clear();
+    problems.Add(std::move(problem));
+  }
+}
+
+}  // namespace weir

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graph/flow.h"
+
+namespace weir {
+
+// Reads an extract as a flow: a node for each table, and one for each check, which reads them all.
+void ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                 Problems& problems);
+
+}  // namespace weir

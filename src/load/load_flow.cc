@@ -1,0 +1,53 @@
+#include "load/load_flow.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/files.h"
+#include "load/extract/extract.h"
+#include "load/yaml/flow_file.h"
+
+namespace weir {
+
+FlowFile FindFlowFile(const std::string& path) {
+  const std::optional<FileStatus> status = StatFile(path);
+  if (!status) throw Error::Refused(fmt::format("there is no flow at '{}'", path));
+  if (!status->is_folder) return {std::filesystem::canonical(FolderOf(path)), NameOf(path)};
+  const std::string folder = std::filesystem::canonical(path);
+  for (const char* name : {"flow.yaml", "pipeline.dag.yaml", kDefaultExtract}) {
+    if (StatFile(JoinPath(folder, name))) return {folder, name};
+  }
+  throw Error::Refused(fmt::format("there is no flow.yaml in {}", folder),
+                       "name a flow with -f, or start one with 'weir init'");
+}
+
+Flow LoadFlow(const FlowOptions& options, Problems& problems) {
+  if (!IsId(options.environment)) {
+    throw Error::Refused(fmt::format("'{}' cannot name an environment", options.environment),
+                         "use letters, digits, underscores and hyphens");
+  }
+  Flow flow;
+  flow.file = FindFlowFile(options.path);
+  flow.tenancy = options.tenancy;
+  flow.sources = Sources(options.unsaved, flow.tenancy != nullptr);
+  flow.environment = options.environment;
+  flow.resources = flow.file.folder;
+  flow.connections = Connections(flow.file.folder, flow.environment, flow.tenancy);
+  if (const SourceFile* file = flow.sources.Read(flow.file.folder, flow.file.name, {}, problems)) {
+    if (ExtensionOf(flow.file.name) == "toml") {
+      ReadExtract(*file, options, flow, problems);
+    } else {
+      ReadFlowFile(*file, options, flow, problems);
+    }
+  }
+  if (flow.tenancy && flow.publication && flow.publication->connection.empty()) {
+    const std::string name = NameOf(flow.publication->path);
+    flow.publication->path =
+        JoinPath(ExportFolder(flow.environment),
+                 IsPlainPath(name) && name.size() > 1 ? name : "published.duckdb");
+  }
+  return flow;
+}
+
+}  // namespace weir

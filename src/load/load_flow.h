@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "graph/flow.h"
+
+// Chooses the front end that reads a project's files.
+
+namespace weir {
+
+// Throws when there is no flow at `path`.
+FlowFile FindFlowFile(const std::string& path);
+
+// Throws only when there is no flow at the path or an option is malformed.
+Flow LoadFlow(const FlowOptions& options, Problems& problems);
+
+}  // namespace weir

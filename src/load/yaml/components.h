@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "graph/flow.h"
+
+namespace weir {
+
+// components/NAME.yaml: a sub-flow with inputs, parameters and outputs of its own.
+struct Component {
+  std::string name;
+  std::vector<std::string> inputs;
+  Value parameters;  // Declared as variables are.
+  Value nodes;
+  Value outputs;  // Each name with an inner node's output.
+};
+
+// Reads each component once.
+class Components {
+ public:
+  Components(Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
+
+  // Null after reporting why.
+  const Component* Find(const Value& name);
+
+  // Makes the parameters of one use of `component` into variables that only its own nodes see.
+  // `given` is read in `outer_scope`; the new variables are in `scope`.
+  void Bind(const Component& component, const Value& given, const Location& where,
+            const std::string& outer_scope, const std::string& scope);
+
+ private:
+  std::optional<Component> Read(const Value& name);
+
+  Flow& flow_;
+  Problems& problems_;
+  std::map<std::string, std::optional<Component>> known_;
+};
+
+}  // namespace weir

@@ -1,0 +1,100 @@
+#include "load/yaml/flow_file.h"
+
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "graph/value_fields.h"
+#include "graph/variable_declarations.h"
+#include "load/yaml/node_entries.h"
+#include "load/yaml/publish_entry.h"
+
+namespace weir {
+namespace {
+
+constexpr std::string_view kFlowKeys =
+    "nodes variables params keep publish resources environments timezone memory_limit name label "
+    "description extensions interpreters engine specification_version";
+
+void CheckEnvironment(const Value& declared, const Flow& flow, Problems& problems) {
+  std::vector<std::string> names;
+  for (const Value& name : declared.items) names.push_back(name.text);
+  if (names.empty() || Contains(names, flow.environment)) return;
+  problems.AddError("unknown-environment", declared.location,
+                    fmt::format("the flow has no environment '{}'", flow.environment),
+                    Suggest(flow.environment, names));
+}
+
+void ReadSettings(const Fields& fields, Flow& flow, Problems& problems) {
+  if (const Value* keep = fields.Scalar("keep")) {
+    flow.keep = keep->text == "all" ? Keep::kAll : Keep::kAuto;
+    if (keep->text != "all" && keep->text != "auto") {
+      problems.AddError("invalid-value", keep->location,
+                        fmt::format("'keep' takes auto or all, not '{}'", keep->text));
+    }
+  }
+  if (const Value* resources = fields.Scalar("resources")) {
+    flow.resources = NormalPath(JoinPath(flow.file.folder, resources->text));
+    if (flow.tenancy && !IsPlainPath(resources->text)) {
+      flow.resources = flow.file.folder;
+      problems.AddError("outside-flow", resources->location, "'resources' must be inside the flow");
+    } else if (!StatFile(flow.resources).value_or(FileStatus()).is_folder) {
+      problems.AddError("missing-file", resources->location,
+                        fmt::format("there is no folder '{}'", resources->text));
+    }
+  }
+  if (const Value* limit = fields.Scalar("memory_limit")) {
+    flow.memory_limit = limit->text;
+    const std::string flaw = CheckMemoryLimit(limit->text);
+    if (!flaw.empty()) problems.AddError("invalid-value", limit->location, flaw);
+  }
+  if (const Value* engine = fields.Scalar("engine")) flow.engine = *engine;
+  if (const Value* timezone = fields.Scalar("timezone")) flow.timezone = timezone->text;
+  for (const Value& extension : fields.List("extensions").items) {
+    flow.extensions.push_back(Lower(extension.text));
+    if (IsIdentifier(extension.text)) continue;
+    problems.AddError("invalid-extension", extension.location,
+                      "'extensions' lists extensions by name");
+  }
+  CheckEnvironment(fields.List("environments"), flow, problems);
+}
+
+// A pipeline's may hold anything, and only what Weir knows counts.
+void ReadInterpreters(const Value& given, bool is_pipeline, Flow& flow, Problems& problems) {
+  Problems ignored;
+  const Fields fields(given, "'interpreters'", "python r javascript",
+                      is_pipeline ? ignored : problems);
+  for (const Language& language : kLanguages) {
+    if (const Value* path = fields.Scalar(language.kind))
+      flow.interpreters.emplace(language.kind, path->text);
+  }
+  if (flow.tenancy) flow.interpreters = flow.tenancy->interpreters;
+}
+
+}  // namespace
+
+void ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                  Problems& problems) {
+  const std::optional<Value> parsed = ParseYaml(file, problems);
+  if (!parsed) return;
+  const Value& document = *parsed;
+  const bool is_pipeline = document.Find("specification_version") != nullptr;
+  const Fields fields(document, "a flow", std::string(kFlowKeys) + (is_pipeline ? " metadata" : ""),
+                      problems);
+  if (is_pipeline) flow.keep = Keep::kAll;
+  ReadSettings(fields, flow, problems);
+  const Value* interpreters = fields.Any("interpreters");
+  ReadInterpreters(interpreters != nullptr ? *interpreters : Value::Map(), is_pipeline, flow,
+                   problems);
+  DeclareVariables(VariableDeclarations(fields, problems), options.parameters, flow, problems);
+  if (const Value* publish = fields.Any("publish")) {
+    flow.publication = ReadPublication(*publish, flow, problems);
+  }
+  if (document.IsMap() && fields.Any("nodes") == nullptr) {
+    problems.AddError("missing-key", document.location, "a flow needs 'nodes'");
+  }
+  BuildGraph(ReadNodes(fields.List("nodes"), is_pipeline, flow, problems), flow, problems);
+}
+
+}  // namespace weir

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graph/flow.h"
+
+namespace weir {
+
+// Reads a flow.yaml, or a pipeline.dag.yaml.
+void ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                  Problems& problems);
+
+}  // namespace weir

@@ -1,0 +1,316 @@
+#include "load/yaml/node_entries.h"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+#include <utility>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "graph/library.h"
+#include "graph/value_fields.h"
+#include "load/yaml/components.h"
+
+namespace weir {
+namespace {
+
+constexpr size_t kMostNodes = 100'000;
+constexpr std::string_view kNodeKeys =
+    "id kind source template component path in params keep label description out timeout cache "
+    "partition_by engine metadata";
+
+class NodeReader {
+ public:
+  NodeReader(bool is_pipeline, Flow& flow, Problems& problems)
+      : keys_(is_pipeline ? kNodeKeys : kNodeKeys.substr(0, kNodeKeys.rfind(' '))),
+        flow_(flow),
+        problems_(problems),
+        library_(flow, problems),
+        components_(flow, problems) {}
+
+  Wires Read(const Value& entries) && {
+    flow_.nodes.reserve(entries.items.size());
+    ReadList(entries, {});
+    return std::move(wires_);
+  }
+
+ private:
+  // The flow itself, or one use of a component.
+  struct Scope {
+    std::string prefix;                   // Of the ids in it.
+    std::vector<std::string> components;  // Those that it is inside, outermost first.
+    std::vector<std::string> inputs;
+    std::vector<Value> wires;  // What feeds each input.
+  };
+
+  void ReadList(const Value& entries, const Scope& scope) {
+    for (const Value& entry : entries.items) {
+      if (++entries_read_ > kMostNodes) {
+        if (entries_read_ > kMostNodes + 1) return;
+        return problems_.AddError(
+            "limit", entry.location,
+            "a flow has at most 100,000 nodes, those of its components included");
+      }
+      const std::string outer = problems_.Blame(scope.prefix + entry["id"].text);
+      ReadNode(entry, scope);
+      problems_.Blame(outer);
+    }
+  }
+
+  void ReadNode(const Value& entry, const Scope& scope) {
+    const Fields fields(entry, "a node", keys_, problems_);
+    const Value* id = fields.RequiredScalar("id");
+    if (id == nullptr || !CheckId(*id, scope)) return;
+    Node node;
+    node.id = scope.prefix + id->text;
+    node.keep = fields.Boolean("keep").value_or(false);
+    node.arguments.location = id->location;
+    std::vector<Value> wires = ReadSlots(fields.Map("in"), node);
+    for (Value& wire : wires) wire = InScope(wire, scope);
+    const Value& params = fields.Map("params");
+    for (size_t i = 0; i < params.keys.size(); ++i) Give(node, params.keys[i], params.items[i]);
+    if (fields.Any("component") != nullptr && ReadInstance(fields, node, wires, scope)) return;
+    if (fields.Any("component") == nullptr) node.definition = FindDefinition(fields, node, scope);
+    node.built_in = library_.IsBuiltIn(node.definition);
+    if (node.definition != nullptr && !node.definition->plain) {
+      std::vector<std::string> ports;
+      for (const Port& port : node.definition->inputs) ports.push_back(port.name);
+      wires = MatchPorts(fields.Map("in"), wires, ports, node.definition->file->name, node);
+    }
+    ReadRunning(fields, node);
+    flow_.nodes.push_back(std::move(node));
+    wires_.push_back(std::move(wires));
+  }
+
+  void ReadRunning(const Fields& fields, Node& node) {
+    if (const Value* engine = fields.Scalar("engine")) node.written_engine = *engine;
+    node.cache = fields.Boolean("cache");
+    node.timeout_secs = std::min<int64_t>(fields.Integer("timeout", 1).value_or(0), INT32_MAX);
+    if (node.definition == nullptr) return;
+    for (const char* key : {"out", "timeout"}) {
+      if (fields.Any(key) == nullptr || node.definition->language != nullptr) continue;
+      problems_.AddError("unknown-key", fields.Any(key)->location,
+                         fmt::format("only a Python, R or JavaScript node has '{}'", key));
+    }
+    const Value* key = fields.Scalar("partition_by");
+    if (key == nullptr) return;
+    const std::vector<std::string>& inputs = node.arguments.inputs;
+    const size_t dot = key->text.find('.');
+    if (dot != std::string::npos && Contains(inputs, key->text.substr(0, dot))) {
+      node.partitioned = {key->text.substr(0, dot), key->text.substr(dot + 1)};
+    } else if (inputs.size() == 1) {
+      node.partitioned = {inputs[0], key->text};
+    }
+    if (node.partitioned && !node.outputs().empty()) return;
+    node.partitioned.reset();
+    problems_.AddError("invalid-value", key->location,
+                       node.outputs().empty()
+                           ? "only a node with outputs can be partitioned"
+                           : "'partition_by' names a column of an input, as INPUT.COLUMN");
+  }
+
+  const Definition* FindProgram(const Fields& fields, const Language& language, const Node& node,
+                                const std::string& folder) {
+    const auto refuse = [&](const Location& where, std::string message, std::string hint = {}) {
+      problems_.AddError("invalid-node", where, std::move(message), std::move(hint));
+    };
+    if (fields.Any("template") != nullptr || fields.Any("path") != nullptr)
+      refuse(node.arguments.location,
+             fmt::format("a {} node has a source, and no template or path", language.label));
+    if (flow_.tenancy && !flow_.interpreters.contains(std::string(language.kind))) {
+      refuse(
+          node.arguments.location, fmt::format("this server runs no {} nodes", language.label),
+          fmt::format("an administrator can allow them with --interpreter {}=PATH", language.kind));
+    }
+    for (const Value* slots : {&fields.Map("in"), &fields.Map("params")}) {
+      for (const Value& slot : slots->keys) {
+        if (!IsIdentifier(slot.text))
+          refuse(slot.location, fmt::format("'{}' cannot name an argument", slot.text));
+      }
+    }
+    std::vector<std::string> outputs;
+    for (const Value& name : fields.List("out").items) {
+      const auto is_same = [&](const std::string& other) { return SameWord(other, name.text); };
+      if (!IsIdentifier(name.text) || std::ranges::any_of(outputs, is_same))
+        refuse(name.location,
+               "each output needs a name of its own, of letters, digits and underscores");
+      outputs.push_back(name.text);
+    }
+    const Value* source = fields.Scalar("source");
+    return library_.FromProgram(
+        source != nullptr ? NormalPath(source->text)
+                          : fmt::format("{}/{}.{}", folder, NameOf(node.id), language.extension),
+        language, outputs, source != nullptr ? source->location : node.arguments.location);
+  }
+
+  // A name inside a component means one of its inputs, or else one of its nodes.
+  static Value InScope(Value wire, const Scope& scope) {
+    const auto input = std::ranges::find(scope.inputs, wire.text);
+    if (input != scope.inputs.end())
+      return scope.wires[static_cast<size_t>(input - scope.inputs.begin())];
+    wire.text.insert(0, scope.prefix);
+    return wire;
+  }
+
+  // False when the component cannot be used, which leaves a node without a definition.
+  bool ReadInstance(const Fields& fields, Node& node, const std::vector<Value>& wires,
+                    const Scope& outer) {
+    constexpr size_t kDeepest = 32;
+    const Value* name = fields.Scalar("component");
+    const Component* component = name != nullptr ? components_.Find(*name) : nullptr;
+    if (component == nullptr) return false;
+    if (fields.Any("source") != nullptr || fields.Any("template") != nullptr ||
+        fields.Any("path") != nullptr) {
+      problems_.AddError("invalid-node", node.arguments.location,
+                         "a node with a component has no source, template or path");
+    }
+    for (const char* key : {"out", "timeout", "cache", "partition_by", "engine"}) {
+      if (fields.Any(key) == nullptr) continue;
+      problems_.AddError("unknown-key", fields.Any(key)->location,
+                         fmt::format("'{}' belongs on a node inside the component", key));
+    }
+    if (Contains(outer.components, name->text) || outer.components.size() == kDeepest) {
+      problems_.AddError("cycle", name->location,
+                         "components form a cycle, or nest deeper than 32: " +
+                             Join(outer.components, " -> ") + " -> " + name->text);
+      return false;
+    }
+    Scope scope{node.id + "/", outer.components, component->inputs,
+                MatchPorts(fields.Map("in"), wires, component->inputs, component->name, node)};
+    scope.components.push_back(name->text);
+    components_.Bind(*component, node.arguments.values, node.arguments.location, outer.prefix,
+                     scope.prefix);
+    Instance instance{node.id, component->outputs, node.keep};
+    for (Value& output : instance.outputs.items) output.text.insert(0, scope.prefix);
+    flow_.instances.push_back(std::move(instance));
+    ReadList(component->nodes, scope);
+    return true;
+  }
+
+  bool CheckId(const Value& id, const Scope& scope) {
+    if (!IsId(id.text)) {
+      problems_.AddError("invalid-name", id.location,
+                         fmt::format("'{}' cannot name a node", id.text),
+                         "use letters, digits, underscores and hyphens");
+      return false;
+    }
+    if (ids_.insert(Lower(scope.prefix + id.text)).second && !Contains(scope.inputs, id.text))
+      return true;
+    problems_.AddError("duplicate-id", id.location,
+                       fmt::format("duplicate id: another node or input is named '{}'", id.text));
+    return false;
+  }
+
+  void Give(Node& node, const Value& key, Value value) {
+    Value& values = node.arguments.values;
+    if (values.Find(key.text) != nullptr) {
+      problems_.AddError("duplicate-key", key.location,
+                         fmt::format("parameter '{}' is given twice", key.text));
+    }
+    values.keys.push_back(key);
+    values.items.push_back(std::move(value));
+  }
+
+  // A slot is fed by a node's output, or by `params.NAME`.
+  std::vector<Value> ReadSlots(const Value& slots, Node& node) {
+    std::vector<Value> wires;
+    std::unordered_set<std::string> names;
+    for (size_t i = 0; i < slots.keys.size(); ++i) {
+      const Value& slot = slots.keys[i];
+      const Value& from = slots.items[i];
+      if (!names.insert(Lower(slot.text)).second || slot.text.empty()) {
+        problems_.AddError("invalid-name", slot.location,
+                           "each slot needs a name of its own, in any letter case");
+      } else if (from.text.starts_with("params.")) {
+        Give(node, slot, Value::Text("{{ " + from.text + " }}", from.location));
+      } else {
+        if (!from.IsScalar()) {
+          problems_.AddError("invalid-value", slot.location,
+                             fmt::format("'{}' takes the id of one node", slot.text));
+        }
+        node.arguments.inputs.push_back(slot.text);
+        wires.push_back(from);
+      }
+    }
+    return wires;
+  }
+
+  const Definition* FindDefinition(const Fields& fields, Node& node, const Scope& scope) {
+    const Value* kind = fields.Scalar("kind");
+    const std::string folder =
+        scope.prefix.empty() ? "nodes" : "components/" + scope.components.back();
+    if (const Language* language = kind != nullptr ? FindLanguage(kind->text) : nullptr)
+      return FindProgram(fields, *language, node, folder);
+    const bool is_source = kind != nullptr && kind->text == "source";
+    if (kind != nullptr && !is_source && kind->text != "sql") {
+      problems_.AddError("unknown-kind", kind->location,
+                         fmt::format("nodes of the kind '{}' cannot be run", kind->text),
+                         Suggest(kind->text, {"sql", "source", "python", "r", "javascript"}));
+      return nullptr;
+    }
+    const Value* source = fields.Scalar("source");
+    const Value* name = fields.Scalar("template");
+    const Value* path = is_source ? fields.RequiredScalar("path") : fields.Scalar("path");
+    if ((source != nullptr && name != nullptr) || (path != nullptr && !is_source) ||
+        (is_source && (source != nullptr || name != nullptr))) {
+      problems_.AddError("invalid-node", node.arguments.location,
+                         "a node has one of: a source, a template, or kind: source with a path");
+      return nullptr;
+    }
+    if (is_source) return path == nullptr ? nullptr : ReadSource(*path, node, scope);
+    if (name != nullptr) return library_.FromTemplate(*name);
+    if (source != nullptr) return library_.FromFile(NormalPath(source->text), source->location);
+    return library_.FromFile(folder + "/" + NameOf(node.id) + ".sql", node.arguments.location);
+  }
+
+  const Definition* ReadSource(const Value& path, Node& node, const Scope& scope) {
+    Give(node, Value::Text("path", path.location), path);
+    const std::optional<Value> resolved =
+        VariableResolver(flow_.variables, problems_, scope.prefix).Resolve(path);
+    if (!resolved) return nullptr;
+    Value first = resolved->items.empty() ? *resolved : resolved->items[0];
+    first.location = path.location;
+    return library_.ForSource(first);
+  }
+
+  // Puts the wires in the order of the declared inputs.
+  std::vector<Value> MatchPorts(const Value& slots, const std::vector<Value>& wires,
+                                const std::vector<std::string>& ports, const std::string& owner,
+                                Node& node) {
+    const std::vector<std::string> given = std::exchange(node.arguments.inputs, {});
+    std::vector<Value> matched;
+    for (const std::string& port : ports) {
+      const auto position = static_cast<size_t>(std::ranges::find(given, port) - given.begin());
+      node.arguments.inputs.push_back(port);
+      matched.push_back(position < given.size() ? wires[position] : Value());
+      if (position < given.size()) continue;
+      problems_.AddError("missing-input", node.arguments.location,
+                         fmt::format("input '{}' of '{}' is not connected", port, node.id),
+                         fmt::format("add in: {{{}: NODE}}", port));
+    }
+    for (const Value& slot : slots.keys) {
+      if (!Contains(given, slot.text) || Contains(node.arguments.inputs, slot.text)) continue;
+      problems_.AddError("unknown-input", slot.location,
+                         fmt::format("{} has no input '{}'", owner, slot.text),
+                         Suggest(slot.text, node.arguments.inputs));
+    }
+    return matched;
+  }
+
+  std::string_view keys_;
+  Flow& flow_;
+  Problems& problems_;
+  Library library_;
+  Components components_;
+  size_t entries_read_ = 0;
+  Wires wires_;
+  std::unordered_set<std::string> ids_;
+};
+
+}  // namespace
+
+Wires ReadNodes(const Value& entries, bool is_pipeline, Flow& flow, Problems& problems) {
+  return NodeReader(is_pipeline, flow, problems).Read(entries);
+}
+
+}  // namespace weir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "sql/boundary/statement.h"
+
+namespace weir {
+
+// Which names lead out of the connection's database, in the dialects that are only lexed.
+class Reach {
+ public:
+  Reach(Dialect dialect, const LexedStatement& statement, std::string_view database);
+
+  // Strings count, since SQLite takes 'a' for a name, and MySQL may take "a".
+  bool IsName(size_t index) const;
+  DottedName NameAt(size_t index) const;
+
+  // Each throws a Refusal. A table is whatever stands where one can, table functions included.
+  void JudgeTable(const DottedName& name) const;
+  void JudgeValue(const DottedName& name) const;
+
+ private:
+  bool IsElsewhere(const DottedName& name) const;
+  void JudgeCall(const DottedName& name) const;
+  bool IsTableAfterIn(const DottedName& name) const;
+
+  Dialect dialect_;
+  const LexedStatement& statement_;
+  std::string_view database_;
+  std::unordered_set<std::string> possible_tables_;  // For ClickHouse: the names before no dot.
+};
+
+}  // namespace weir

@@ -1,0 +1,403 @@
+#include "team/datasources/authorized_query.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "exec/attempt.h"
+#include "exec/interpreters.h"
+#include "lang/literal.h"
+#include "sql/boundary/boundary.h"
+#include "sql/functions.h"
+#include "team/connections/shared_connections.h"
+#include "team/datasources/datasource_names.h"
+#include "team/lineage/open_lineage_columns.h"
+#include "team/scripts/bigquery_engine.h"
+#include "team/scripts/engine_query_guard.h"
+
+namespace weir {
+namespace {
+
+// DuckDB has a database or a schema of each of these names.
+constexpr std::string_view kEnginesNames = "main memory temp system information_schema pg_catalog";
+
+Settings SettingsIn(const Caller& caller, const std::string& folder) {
+  const Tenancy tenancy = caller.team.Enclosure(folder);
+  return ReaderSettings("/", &tenancy);
+}
+
+void ThrowIfAny(const Problems& problems) {
+  if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
+}
+
+// The tokens of the name that starts there.
+std::vector<Token> NameAt(const Location& where, size_t parts) {
+  constexpr size_t kEnough = 4096;
+  std::vector<Token> tokens = Lex(std::string_view(where.file->text).substr(where.offset, kEnough));
+  tokens.resize(std::min(tokens.size(), 2 * parts - 1));
+  return tokens;
+}
+
+DatasourceName DatasourceNameOf(const AdHocQuery& query, const TableRead& read) {
+  const std::vector<Token> tokens = NameAt(query.Locate(read.offset), read.name.size());
+  DatasourceName name{
+      .name = read.name.back(),
+      .is_quoted = !tokens.empty() && tokens.back().kind == Token::Kind::kQuotedName};
+  if (read.name.size() > 1) name.folder = Join({read.name.begin(), read.name.end() - 1}, ".");
+  return name;
+}
+
+void AddUnresolved(const Error& error, const Location& where, Problems& problems) {
+  const Diagnostic& cause = error.diagnostics().at(0);
+  problems.AddError(cause.code == kNotFound ? "unknown-datasource" : cause.code, where,
+                    cause.message, cause.hint);
+}
+
+void ParseInto(std::optional<AdHocQuery>& query, const Caller& caller, const std::string& text) {
+  std::shared_ptr<Worker> parser;
+  query.emplace(SourceFile{"", text}, caller.team.pool.get(), [&]() -> Worker& {
+    return *(parser = caller.team.pool->Lease(SettingsIn(caller, "parser")));
+  });
+}
+
+}  // namespace
+
+void JudgeFunctions(const AdHocQuery& query, Problems& problems) {
+  for (const TableFunctionCall& call : query.facts().table_functions) {
+    const TableFunctionKind kind = ClassifyTableFunction(call.name);
+    if (kind == TableFunctionKind::kGenerator || kind == TableFunctionKind::kTableReader) continue;
+    problems.AddError(
+        "refused-function", query.Locate(call.offset),
+        fmt::format("a script reads only datasources, so it cannot call {}()", call.name));
+  }
+  if (query.facts().has_side_effect)
+    problems.AddError("refused-function", {},
+                      "a script only reads, and this one " + query.facts().volatility);
+}
+
+std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql& sql) {
+  std::vector<DatasourceName> names;
+  if (!Checked(caller.team, sql).connection.empty()) return names;
+  try {
+    if (const ScriptEngine* engine = FindEngine(sql.engine)) {
+      for (NamedDatasource& named : JudgeForEngine(*engine, {"", sql.text}).names)
+        names.push_back(std::move(named.name));
+      return names;
+    }
+    std::optional<AdHocQuery> query;
+    InTurn(caller.team.questions, caller, [&] { ParseInto(query, caller, sql.text); });
+    for (const TableRead& read : query.value().facts().tables)
+      names.push_back(DatasourceNameOf(query.value(), read));
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kRefused || error.Is(kBusy)) throw;
+  }
+  return names;
+}
+
+std::vector<std::string> EnginesOf(const Team& team) {
+  std::vector<std::string> engines = {"duckdb"};
+  for (const auto& entry : team.engines) engines.push_back(entry.first);
+  return engines;
+}
+
+ScriptSql Checked(const Team& team, ScriptSql sql) {
+  const std::vector<std::string> engines = EnginesOf(team);
+  constexpr size_t kLongest = size_t{1} << 20U;
+  if (sql.text.size() > kLongest) throw Error::Refused("a script has at most 1 MB of SQL");
+  if (!sql.connection.empty()) {
+    sql.engine.clear();
+  } else if (sql.engine.empty()) {
+    sql.engine = engines[0];
+  } else if (!Contains(engines, sql.engine)) {
+    throw Error::Refused(fmt::format("this server has no engine '{}'", sql.engine),
+                         Suggest(sql.engine, engines));
+  }
+  return sql;
+}
+
+Reading::Reading(const Caller& caller, const ScriptSql& sql, const std::string& folder)
+    : caller_(caller), settings_(SettingsIn(caller, folder)) {
+  if (!sql.connection.empty()) {
+    UseDatabase(sql.connection);
+    JudgeForDatabase(sql.text);
+    return;
+  }
+  engine_ = FindEngine(Checked(caller.team, sql).engine);
+  if (engine_ != nullptr) {
+    engine_->dialect == Dialect::kBigQuery ? ResolveForBigQuery(sql) : ResolveForEngine(sql);
+    return;
+  }
+  ParseInto(query_, caller, sql.text);
+  ResolveTables(query_.value());
+}
+
+Reading::Reading(const Caller& caller, const std::string& connection, const TableAddress& table,
+                 const std::string& folder)
+    : caller_(caller), settings_(SettingsIn(caller, folder)) {
+  UseDatabase(connection);
+  load_.value().from = table;
+}
+
+Reading::Reading(const Caller& caller, std::vector<Relation> relations, const std::string& folder,
+                 std::shared_ptr<void> lease)
+    : caller_(caller),
+      settings_(SettingsIn(caller, folder)),
+      relations_(std::move(relations)),
+      leases_{std::move(lease)} {
+  for (const Relation& relation : relations_) {
+    if (!relation.path.empty()) settings_.confinement.value().readable.push_back(relation.path);
+  }
+}
+
+StoredTable Reading::Use(const AuthorizedSession& session, const Item& datasource) {
+  StoredTable table = OpenRows(session, datasource).table;
+  std::vector<std::string>& readable = settings_.confinement.value().readable;
+  readable.push_back(table.path);
+  std::ranges::sort(readable);  // So that a warm worker is found again.
+  leases_.push_back(table.lease);
+  if (std::ranges::count(datasources_, datasource.id, &Item::id) == 0)
+    datasources_.push_back(datasource);
+  std::ranges::sort(datasources_, {}, &Item::name);
+  return table;
+}
+
+// Its tables have no folders, and their names have a case, so each spelling is a table of its own.
+void Reading::ResolveForEngine(const ScriptSql& sql) {
+  const SourceFile source{"", sql.text};
+  const EngineQuery query = JudgeForEngine(*engine_, source);
+  const AuthorizedSession session(caller_);
+  Problems problems;
+  std::map<std::string, std::string> bound;
+  size_t copied = query.begin;
+  for (const auto& [name, offset, length] : query.names) {
+    try {
+      const Item item = ResolveDatasource(session, name);
+      std::string table = name.name;
+      while (bound.contains(table) && bound[table] != item.id) table += "_";
+      if (bound.emplace(table, item.id).second)
+        engine_tables_.push_back({table, Use(session, item).path});
+      engine_query_ +=
+          sql.text.substr(copied, offset - copied) + QuoteName(engine_->dialect, table);
+      copied = offset + length;
+    } catch (const Error& error) {
+      AddUnresolved(error, {&source, offset, length}, problems);
+    }
+  }
+  ThrowIfAny(problems);
+  engine_query_ += sql.text.substr(copied, query.end - copied);
+  Confinement& confinement = settings_.confinement.value();
+  confinement.programs = InstallationOf(caller_.team.engines.at(engine_->name));
+  // It reads its own memory map. Landlock keeps other processes' memory and variables closed.
+  if (engine_->dialect == Dialect::kClickHouse) confinement.readable.emplace_back("/proc");
+}
+
+void Reading::ResolveForBigQuery(const ScriptSql& sql) {
+  const SourceFile source{"", sql.text};
+  const EngineQuery query = JudgeForEngine(*engine_, source);
+  const AuthorizedSession session(caller_);
+  Problems problems;
+  std::vector<StoredTable> tables;
+  for (const auto& [name, offset, length] : query.names) {
+    try {
+      tables.push_back(Use(session, ResolveDatasource(session, name, Dialect::kBigQuery)));
+    } catch (const Error& error) {
+      AddUnresolved(error, {&source, offset, length}, problems);
+    }
+  }
+  ThrowIfAny(problems);
+  BigQueryScript script = BindForBigQuery(
+      ReadBigQueryEngine(caller_.team.engines.at(engine_->name)), sql.text, query, tables);
+  UseEndpoint(script.endpoint, 0);
+  load_.value().query = std::move(script.query);
+  uploads_ = std::move(script.uploads);
+}
+
+void Reading::Compute(Worker& worker, std::optional<uint64_t> rows) {
+  if (engine_ == nullptr || load_) return;
+  NodeJob job =
+      engine_->job(caller_.team.engines.at(engine_->name), engine_query_, engine_tables_, rows);
+  const std::string path = job.tasks.at(0).path = NewTemporaryPath(settings_.temporary);
+  leases_.emplace_back(nullptr, [path](void*) { std::remove(path.c_str()); });
+  const Reply reply = worker.Call(std::move(job));
+  if (const Failure* failure = FindFailure(reply))
+    throw Error::Failed(fmt::format("{}: {}", engine_->label, failure->message), failure->hint);
+  const TaskResult& stored = std::get<NodeResult>(reply.body).tasks.at(0);
+  for (const Message& message : stored.messages) notes_.push_back(message.text);
+  relations_ = {{path, stored.schema}};
+}
+
+void Reading::ResolveTables(const AdHocQuery& query) {
+  const AuthorizedSession session(caller_);
+  Problems problems;
+  JudgeFunctions(query, problems);
+  std::map<std::pair<std::string, std::string>, std::string> bound;
+  std::map<size_t, std::pair<size_t, std::string>> renamed;  // By offset: the length, and the name.
+  for (const TableRead& read : query.facts().tables) {
+    const Location where = query.Locate(read.offset);
+    const DatasourceName name = DatasourceNameOf(query, read);
+    try {
+      const Item item = ResolveDatasource(session, name);
+      std::string schema = name.folder.value_or("");
+      if (IsOneOf(schema, kEnginesNames))
+        renamed[where.offset] = {NameAt(where, 1).at(0).text.size(), schema += " (folder)"};
+      const auto [entry, is_new] = bound.try_emplace({Lower(schema), Lower(name.name)}, item.id);
+      if (entry->second != item.id)
+        throw Error::Refused("two names differ only in case", "write each one's folder in front");
+      if (!is_new) continue;
+      const StoredTable table = Use(session, item);
+      viewed_.push_back(item);
+      views_.push_back({schema, name.name, static_cast<uint32_t>(relations_.size())});
+      relations_.push_back({table.path, table.schema});
+    } catch (const Error& error) {
+      AddUnresolved(error, where, problems);
+    }
+  }
+  ThrowIfAny(problems);
+
+  Location rest = query.range();
+  for (const auto& [offset, change] : renamed) {
+    sql_.Copy({rest.file, rest.offset, offset - rest.offset});
+    sql_.Write(QuoteName(change.second), {rest.file, offset, change.first});
+    rest = {rest.file, offset + change.first, rest.offset + rest.length - offset - change.first};
+  }
+  sql_.Copy(rest);
+  relations_.push_back({.sql = sql_.text(), .dynamic_pivot = query.has_dynamic_pivot()});
+}
+
+std::vector<std::string> Reading::Sources() const {
+  std::vector<std::string> ids;
+  for (const Item& item : datasources_) ids.push_back(item.id);
+  if (connection_) ids.push_back(connection_->id);
+  return ids;
+}
+
+std::vector<Dataset> Reading::Inputs() const {
+  if (load_ && load_->query.empty())
+    return {DatasetOf(load_->endpoint, {load_->from.schema, load_->from.table})};
+  if (load_ && connection_) return DatasetsOfQuery(load_->endpoint, load_->query);
+  const std::shared_ptr<SqliteDatabase> records = caller_.team.workspace.Connect();
+  std::vector<Dataset> inputs;
+  inputs.reserve(datasources_.size());
+  for (const Item& item : datasources_) inputs.push_back(DatasetOf(*records, item));
+  return inputs;
+}
+
+std::shared_ptr<const ColumnTrace> Reading::Columns() const {
+  if (load_ && load_->query.empty()) return TraceOfQuery("FROM t", {{"t", Inputs().at(0)}});
+  const std::shared_ptr<SqliteDatabase> records = caller_.team.workspace.Connect();
+  std::vector<std::pair<std::string, Dataset>> tables;
+  for (size_t i = 0; i < views_.size(); ++i) {
+    const View& view = views_[i];
+    tables.emplace_back(view.schema.empty() ? view.name : view.schema + "." + view.name,
+                        DatasetOf(*records, viewed_.at(i)));
+  }
+  return TraceOfQuery(sql_.text(), tables);
+}
+
+void Reading::UseDatabase(const std::string& id) {
+  const auto [item, entry] = RequireDatabase(AuthorizedSession(caller_), id);
+  connection_ = item;
+  UseEndpoint(entry.endpoint.value(), entry.timeout_secs);
+}
+
+void Reading::UseEndpoint(const Endpoint& endpoint, int64_t timeout_secs) {
+  load_ = LoadJob{.endpoint = endpoint,
+                  .timeout_secs = timeout_secs,
+                  .path = settings_.scratch + "/rows.duckdb",
+                  .storage_version = "latest",
+                  .table = "rows"};
+  relations_ = {{.path = load_->path, .table = load_->table}};
+}
+
+void Reading::JudgeForDatabase(const std::string& text) {
+  LoadJob& load = load_.value();
+  const SourceFile source{"", text};
+  const Verdict verdict = JudgeQuery(load.endpoint.dialect, text, load.endpoint.database);
+  Problems problems;
+  if (const std::optional<Refusal>& refusal = verdict.refusal) {
+    problems.AddError("query-boundary", {&source, refusal->offset, refusal->length},
+                      refusal->message, refusal->hint);
+  } else if (load.endpoint.dialect == Dialect::kDuckDb) {
+    ParseInto(query_, caller_, text);
+    for (const Mention& breach : BreachesOfDuckDbQuery(query_.value().facts()))
+      problems.AddError("query-boundary", query_.value().Locate(breach.offset), breach.text);
+  }
+  ThrowIfAny(problems);
+  load.query = text.substr(verdict.begin, verdict.end - verdict.begin);
+}
+
+void Reading::Load(Worker& worker, std::optional<uint64_t> rows, int64_t seconds) {
+  if (!load_) return;
+  load_->enough_rows = rows;
+  if (load_->timeout_secs == 0 || load_->timeout_secs > seconds) load_->timeout_secs = seconds;
+  worker.Start();
+  for (const WriteTableJob& upload : uploads_) {
+    const Reply reply = worker.Call(upload);
+    if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, {});
+  }
+  const Reply reply = worker.Call(*load_);
+  if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, {});
+  for (const Message& message : std::get<Transferred>(reply.body).messages)
+    notes_.push_back(message.text);
+}
+
+Rows Reading::First(uint64_t rows) {
+  const std::shared_ptr<Worker> worker =
+      load_ ? std::make_shared<Worker>(settings_) : caller_.team.pool->Lease(settings_);
+  Load(*worker, rows, caller_.team.settings.query_seconds);
+  Compute(*worker, rows);
+  Rows first;
+  const Reply reply = worker->Call(
+      QueryJob{
+          .relations = relations_, .views = views_, .limit = rows, .longest = kShownCharacters},
+      [&](Rows batch) {
+        if (first.columns.empty()) first.columns = std::move(batch.columns);
+        std::ranges::move(batch.rows, std::back_inserter(first.rows));
+      });
+  if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, sql_);
+  return first;
+}
+
+TaskResult Reading::Write(Task task, std::optional<uint64_t> most) {
+  settings_.confinement.value().is_background = true;
+  Worker worker(settings_);
+  Load(worker, most, caller_.team.settings.run_seconds);
+  Compute(worker, most);
+  NodeJob job{.relations = relations_, .views = views_};
+  job.relations.back().limit = most;
+  task.relation = static_cast<uint32_t>(job.relations.size() - 1);
+  job.tasks = {std::move(task)};
+  const Reply reply = worker.Call(std::move(job));
+  if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, sql_);
+  const TaskResult& result = std::get<NodeResult>(reply.body).tasks.at(0);
+  for (const Message& message : result.messages) notes_.push_back(message.text);
+  return result;
+}
+
+Details DetailsOf(const ScriptSql& sql, const Reading* reading) {
+  Details details = {{"sql", sql.text}, {"engine", sql.engine}};
+  if (reading == nullptr) return details;
+  std::vector<std::string> names;
+  std::vector<std::string> ids;
+  for (const Item& item : reading->datasources()) {
+    names.push_back(item.name);
+    ids.push_back(item.id);
+  }
+  details["datasources"] = Join(names, ", ");
+  details["datasource_ids"] = Join(ids, ", ");
+  details["connection"] = reading->connection().value_or(Item()).name;
+  return details;
+}
+
+std::shared_ptr<const std::string> NewWorkFolder(Team& team) {
+  const std::string folder = NewTemporaryPath(team.workspace.TemporaryFolder());
+  MakeFolders(folder);
+  return {new std::string(folder), [](const std::string* unused) {
+            std::error_code ignored;  // The next start of the server removes it.
+            std::filesystem::remove_all(*unused, ignored);
+            delete unused;
+          }};
+}
+
+}  // namespace weir

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/ad_hoc_query.h"
+#include "team/auth/authorized_session.h"
+#include "team/lineage/open_lineage_events.h"
+#include "team/scripts/script_engines.h"
+#include "team/scripts/script_records.h"
+
+namespace weir {
+
+// Rows that a user may read, and a confined worker that can reach those alone. The rights are
+// checked when it is made; nothing is computed until it is asked.
+class Reading {
+ public:
+  // A script's SQL. `folder` is where its worker may write.
+  Reading(const Caller& caller, const ScriptSql& sql, const std::string& folder);
+  Reading(const Caller& caller, const std::string& connection, const TableAddress& table,
+          const std::string& folder);
+  // Files that the caller has judged. The rows are those of the last relation.
+  Reading(const Caller& caller, std::vector<Relation> relations, const std::string& folder,
+          std::shared_ptr<void> lease = {});
+  Reading(const Reading&) = delete;
+  Reading& operator=(const Reading&) = delete;
+
+  // On a warm worker, if it reads datasources.
+  Rows First(uint64_t rows);
+  // Has all rows, or the first `most`, written as the task says, to a path in the folder.
+  TaskResult Write(Task task, std::optional<uint64_t> most = {});
+
+  const std::vector<Item>& datasources() const { return datasources_; }
+  const std::optional<Item>& connection() const { return connection_; }
+  std::vector<std::string> Sources() const;  // The ids of both.
+  std::vector<Dataset> Inputs() const;
+  // Null unless it is DuckDB's query of datasources, or a whole table of a database.
+  std::shared_ptr<const ColumnTrace> Columns() const;
+  // What was decided or changed on the way.
+  const std::vector<std::string>& notes() const { return notes_; }
+  // Of its worker.
+  const Settings& settings() const { return settings_; }
+
+ private:
+  void ResolveTables(const AdHocQuery& query);
+  void ResolveForEngine(const ScriptSql& sql);
+  void ResolveForBigQuery(const ScriptSql& sql);
+  // Lets the worker read it.
+  StoredTable Use(const AuthorizedSession& session, const Item& datasource);
+  void Compute(Worker& worker, std::optional<uint64_t> rows);
+  void JudgeForDatabase(const std::string& text);
+  void UseDatabase(const std::string& id);
+  void UseEndpoint(const Endpoint& endpoint, int64_t timeout_secs);
+  void Load(Worker& worker, std::optional<uint64_t> rows, int64_t seconds);
+
+  const Caller& caller_;
+  Settings settings_;
+  std::optional<AdHocQuery> query_;
+  MappedSql sql_;
+  std::vector<Relation> relations_;
+  std::vector<View> views_;
+  std::vector<Item> viewed_;  // What each view shows.
+  std::vector<Item> datasources_;
+  std::vector<std::shared_ptr<void>> leases_;
+  std::optional<Item> connection_;
+  std::vector<WriteTableJob> uploads_;  // What the load reads, on BigQuery as an engine.
+  std::optional<LoadJob> load_;
+  const ScriptEngine* engine_ = nullptr;
+  std::string engine_query_;
+  std::vector<EngineTable> engine_tables_;
+  std::vector<std::string> notes_;
+};
+
+// Allows only the table functions that read nothing.
+void JudgeFunctions(const AdHocQuery& query, Problems& problems);
+// None for SQL that does not parse, or runs on a connection.
+std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql& sql);
+
+// With the engine that applies. Refuses one that this server does not have, and too long a text.
+ScriptSql Checked(const Team& team, ScriptSql sql);
+std::vector<std::string> EnginesOf(const Team& team);
+
+// For the audit log: the SQL, and what `reading`, which may be null, reads.
+Details DetailsOf(const ScriptSql& sql, const Reading* reading);
+
+// A folder under the temporary one, which goes with the last copy.
+std::shared_ptr<const std::string> NewWorkFolder(Team& team);
+
+}  // namespace weir

@@ -1,0 +1,49 @@
+#include "team/datasources/datasource_records.h"
+
+#include <nlohmann/json.hpp>
+
+#include "team/records/item_records.h"
+
+namespace weir {
+
+std::vector<std::pair<std::string, std::string>> DatasourceRecord::Columns() const {
+  std::vector<std::pair<std::string, std::string>> columns;
+  for (const nlohmann::json& column : nlohmann::json::parse(schema.empty() ? "[]" : schema))
+    columns.emplace_back(column.at("name"), column.at("type"));
+  return columns;
+}
+
+std::optional<DatasourceRecord> FindDatasource(SqliteDatabase& records, const std::string& item) {
+  return records.Query("SELECT * FROM datasources WHERE item = ?", item)
+      .First([](const Cursor& row) {
+        return DatasourceRecord{row.Text(1), row.Text(2), row.Integer(3), row.Integer(4),
+                                Origin{row.Text(5), row.Text(6), row.Text(7), row.Text(8)}};
+      });
+}
+
+void PutDatasource(SqliteDatabase& records, const std::string& item,
+                   const DatasourceRecord& record) {
+  const Origin& origin = record.origin;
+  records.Run("REPLACE INTO datasources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", item, record.file,
+              record.schema, record.rows, record.written, origin.kind, origin.item, origin.scope,
+              origin.subject);
+  // It outlives a script that wrote it.
+  SetUses(records, item, {origin.kind == "script" ? "" : origin.item});
+}
+
+std::vector<std::pair<Item, DatasourceRecord>> DatasourcesFrom(SqliteDatabase& records,
+                                                               const std::string& item) {
+  std::vector<std::pair<Item, DatasourceRecord>> datasources;
+  for (Item& user : UsersOf(records, item)) {
+    if (std::optional<DatasourceRecord> record = FindDatasource(records, user.id))
+      datasources.emplace_back(std::move(user), std::move(*record));
+  }
+  return datasources;
+}
+
+bool HasFormat1Description(const Item& datasource) {
+  return datasource.description.starts_with("Written by the SQL script '") &&
+         datasource.description.ends_with("'.");
+}
+
+}  // namespace weir

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/sqlite.h"
+#include "team/records/item_records.h"
+
+namespace weir {
+
+// Where a datasource's rows come from.
+//
+// | kind    | item       | scope       | subject             |
+// | upload  |            | its options | the file's name     |
+// | table   | connection | schema      | table               |
+// | query   | connection |             | SQL                 |
+// | flow    | flow       | environment | node or node.output |
+// | extract | extract    | environment | table               |
+// | script  | script     |             |                     |
+struct Origin {
+  std::string kind;
+  std::string item;
+  std::string scope;
+  std::string subject;
+};
+
+struct DatasourceRecord {
+  std::string file;    // Empty until a write has succeeded.
+  std::string schema;  // As that of a stored result.
+  int64_t rows = 0;
+  int64_t written = 0;
+  Origin origin;
+
+  // Each name with its type.
+  std::vector<std::pair<std::string, std::string>> Columns() const;
+};
+
+std::optional<DatasourceRecord> FindDatasource(SqliteDatabase& records, const std::string& item);
+void PutDatasource(SqliteDatabase& records, const std::string& item,
+                   const DatasourceRecord& record);
+// Those that come from a flow, an extract or a connection, by name.
+std::vector<std::pair<Item, DatasourceRecord>> DatasourcesFrom(SqliteDatabase& records,
+                                                               const std::string& item);
+// Whether its description is the one that format 1 wrote to name its first script.
+bool HasFormat1Description(const Item& datasource);
+
+}  // namespace weir

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "editor/browsing.h"
+#include "team/datasources/downloads.h"
+
+// Looking at a datasource, and the views of it that are saved.
+
+namespace weir {
+
+struct ViewDefinition {
+  std::vector<RowFilter> filters;
+  std::vector<SortKey> sort;
+  std::vector<std::string> hidden;
+};
+
+// Calls `look` in the user's turn.
+void BrowseDatasource(const Caller& caller, const std::string& id,
+                      const std::vector<RowFilter>& filters,
+                      const std::function<void(Browser&)>& look);
+ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
+                              const ViewDefinition& view, const std::string& format);
+
+struct SavedView {
+  Shown shown;
+  std::string datasource;
+  std::string definition;  // JSON, as the API has it.
+};
+
+SavedView CreateView(const Caller& caller, const Item& wanted, const std::string& datasource,
+                     const std::string& definition);
+SavedView GetView(const Caller& caller, const std::string& id);
+SavedView UpdateView(const Caller& caller, const std::string& id, const std::string& definition);
+
+}  // namespace weir

@@ -1,0 +1,205 @@
+#include "team/datasources/datasources.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "commands/code_help.h"
+#include "graph/library.h"
+#include "team/datasources/contract_checks.h"
+#include "team/datasources/datasource_writes.h"
+#include "team/flows/hosted_flows.h"
+#include "team/runs/run_launcher.h"
+#include "team/schedules/schedules.h"
+
+namespace weir {
+namespace {
+
+// The upload that this one replaces, if there is one.
+std::optional<Item> FindReplaced(const AuthorizedSession& session, const Upload& upload) {
+  session.Require(upload.wanted.folder, "folder", Level::kEdit);
+  std::optional<Item> there = FindItem(session.records(), upload.wanted.folder, "datasource",
+                                       CheckedName(upload.wanted.name));
+  if (there && !upload.replace)
+    throw Error::Conflict(
+        fmt::format("the datasource '{}' is in that folder already", there->name));
+  if (there && FindDatasource(session.records(), there->id).value().origin.kind != "upload")
+    throw Error::Conflict(
+        fmt::format("'{}' does not come from a file, so a file cannot replace it", there->name));
+  return there;
+}
+
+const Definition& LoaderFor(const std::string& file_name, Flow& flow) {
+  Problems problems;
+  const Definition* loader = Library(flow, problems).ForSource(Value::Text(file_name));
+  if (loader != nullptr) return *loader;
+  throw Error::Refused(problems.all().at(0).message,
+                       "it must end in .csv, .tsv, .json, .jsonl, .ndjson, .parquet or .xlsx");
+}
+
+// The query of the template that a source node with this file would use, once it is in `folder`.
+Relation LoadOf(const std::string& folder, const Upload& upload) {
+  // Readers tell its format and its compression by its name.
+  const std::string name = CheckedName(upload.file_name);
+  const std::string extension = ExtensionOf(name);
+  const std::string inner =
+      extension == "gz" ? ExtensionOf(name.substr(0, name.rfind('.'))) + "." : "";
+  const std::string path = fmt::format("{}/upload.{}{}", folder, inner, extension);
+  Flow flow;
+  Problems problems;
+  Arguments arguments{.values = upload.options};
+  arguments.values.Put("connection") = {};
+  arguments.values.Put("path") = Value::Text(path);
+  VariableResolver variables(flow.variables, problems);
+  const CompiledNode node =
+      Compile(LoaderFor(upload.file_name, flow), arguments, nullptr, variables, problems);
+  if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
+  return {.sql = node.queries.at(0).sql.text(), .files = {{path, path}}};
+}
+
+// With the file called as its user calls it.
+Written Load(const Caller& caller, const Relation& load, const std::string& folder,
+             const std::string& name) {
+  const auto renamed = [&](const std::string& text) {
+    return ReplaceAll(text, load.files[0].name, name);
+  };
+  try {
+    Reading reading(caller, {load}, folder);
+    Written written = StoreRows(reading, folder);
+    for (std::string& note : written.notes) note = renamed(note);
+    return written;
+  } catch (const Error& error) {
+    std::vector<Diagnostic> problems = error.diagnostics();
+    for (Diagnostic& problem : problems) problem.message = renamed(problem.message);
+    throw problems.empty() ? error : Error(error.kind(), std::move(problems));
+  }
+}
+
+}  // namespace
+
+CatalogPage ListDatasources(const Caller& caller, const std::string& text) {
+  constexpr size_t kPage = 500;
+  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
+  const AuthorizedSession session(caller);
+  CatalogPage page;
+  const std::string wanted = Folded(std::string(Trim(text)));
+  for (CatalogEntry& entry : ListCatalog(session, vocabulary)) {
+    if (!wanted.empty() && Folded(entry.item.name).find(wanted) == std::string::npos) continue;
+    if (++page.total > kPage) continue;
+    std::string path = session.access().PathOf(entry.item.folder);
+    page.entries.emplace_back(std::move(entry), std::move(path));
+  }
+  return page;
+}
+
+Datasource GetDatasource(const Caller& caller, const std::string& id) {
+  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
+  const AuthorizedSession session(caller);
+  Datasource datasource{session.Show(session.Require(id, "datasource", Level::kView))};
+  // The run first: one that has ended then comes with its rows.
+  datasource.last_run = session.LastRun(id);
+  datasource.record = FindDatasource(session.records(), id).value_or(DatasourceRecord());
+  for (const auto& [name, type] : datasource.record.Columns())
+    datasource.columns.push_back({name, NameInScript(name, vocabulary), type});
+  Origin& origin = datasource.record.origin;
+  const std::optional<Item> source = session.FindVisible(origin.item);
+  if (source) datasource.origin_name = source->name;
+  const bool may_know =
+      source && (source->kind != "connection" || session.access().In(source->folder).connect);
+  if (origin.kind != "upload" && !may_know) origin = {origin.kind, origin.item};
+  return datasource;
+}
+
+std::optional<Datasource> DatasourceNamed(const Caller& caller, const std::string& folder,
+                                          const std::string& name) {
+  const std::optional<Item> item = [&] {
+    const AuthorizedSession session(caller);
+    session.Require(folder, "folder", Level::kView);
+    return FindItem(session.records(), folder, "datasource", std::string(Trim(name)));
+  }();
+  return item ? std::optional(GetDatasource(caller, item->id)) : std::nullopt;
+}
+
+Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin origin) {
+  if (!IsOneOf(origin.kind, "table query flow extract") || origin.kind != Lower(origin.kind))
+    throw Error::Refused("the origin is a table, a query, a flow or an extract");
+  if (origin.subject.empty()) throw Error::Refused("the origin needs its table, sql or output");
+  if (IsOneOf(origin.kind, "flow extract"))
+    origin.scope = EnvironmentOf({.kind = origin.kind}, origin.scope);
+  AuthorizedSession(caller).Require(wanted.folder, "folder", Level::kEdit);
+  if (origin.kind == "query") {
+    RequireOrigin(AuthorizedSession(caller), origin);
+    const Reading judged(caller, Checked(caller.team, {origin.subject, "", origin.item}),
+                         caller.user.id + "-scripts");
+  }
+  // Otherwise the next run by someone who may read the rows would hand them over.
+  if (origin.kind == "flow") {
+    RequireOrigin(AuthorizedSession(caller), origin);
+    RequireSourcesOf(caller, origin);
+  }
+  AuthorizedSession session(caller, kToChange);
+  RequireOrigin(session, origin);
+  // Each run then writes it, with the runner's rights, and fails if it cannot.
+  if (IsOneOf(origin.kind, "flow extract"))
+    SwitchOffDirectSchedules(session, session.Require(origin.item, origin.kind, Level::kEdit),
+                             "added a datasource to");
+  const Item item = session.Create("datasource", wanted.folder, wanted.name, wanted.description,
+                                   {{"origin", origin.kind}, {"of", origin.subject}});
+  PutDatasource(session.records(), item.id, {.origin = origin});
+  session.Commit();
+  StartWork(caller, item.id);
+  return GetDatasource(caller, item.id);
+}
+
+std::vector<Parameter> ReadOptionsFor(const std::string& file_name) {
+  Flow flow;
+  std::vector<Parameter> options = LoaderFor(file_name, flow).parameters;
+  // An upload has no folders of its own, which hive_partitioning would read.
+  std::erase_if(options, [](const Parameter& option) {
+    return IsOneOf(option.name, "connection path hive_partitioning");
+  });
+  return options;
+}
+
+Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
+  FindReplaced(AuthorizedSession(caller), upload);
+  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
+  const std::string name = CheckedName(upload.file_name);
+  const Relation load = LoadOf(*folder, upload);
+  ActiveRun run{{.id = NewId(), .user = caller.user.name, .started = caller.team.now()}};
+  upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
+  const auto find_target = [&](AuthorizedSession& session) {
+    const std::optional<Item> replaced = FindReplaced(session, upload);
+    Item item = replaced ? *replaced
+                         : session.Create("datasource", upload.wanted.folder, upload.wanted.name,
+                                          "", {{"origin", "upload"}});
+    session.Audit("datasource.upload", &item, {{"file", name}});
+    run.item = item.id;
+    return item;
+  };
+  try {
+    InTurn(caller.team.runs, caller, [&] {
+      Publish(caller, Load(caller, load, *folder, name),
+              {.kind = "upload", .scope = upload.options_json, .subject = name}, run, find_target);
+    });
+  } catch (const Error& error) {
+    // The datasource's page then shows the rows that broke its contract.
+    if (!run.datasource.empty()) Conclude(caller.team, run, [&] { throw error; });
+    throw;
+  }
+  return GetDatasource(caller, run.datasource);
+}
+
+UploadPreview PreviewUpload(const Caller& caller, const Upload& upload) {
+  AuthorizedSession(caller).Require(upload.wanted.folder, "folder", Level::kEdit);
+  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
+  const Relation load = LoadOf(*folder, upload);
+  upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
+  return InTurn(caller.team.queries, caller, [&] {
+    const Written written = Load(caller, load, *folder, CheckedName(upload.file_name));
+    return UploadPreview{Probe(caller, written.path, written.schema).Ask("FROM data LIMIT 20"),
+                         written.rows, written.notes};
+  });
+}
+
+}  // namespace weir

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "team/datasources/authorized_query.h"
+
+// Files that a worker writes for a user to download.
+
+namespace weir {
+
+struct ExportedFile {
+  std::string id;
+  std::string owner;
+  std::string name;
+  std::string format;              // csv, exact_csv or xlsx
+  std::string status = "waiting";  // Then running, and ok or failed.
+  int64_t changed = 0;
+  uint64_t rows = 0;
+  std::string error;
+  std::vector<std::string> notes;
+  std::vector<std::string> sources;  // The items that it is read from.
+  std::shared_ptr<const std::string> folder;
+
+  std::string path() const { return *folder + (format == "xlsx" ? "/rows.xlsx" : "/rows.csv"); }
+  bool HasEnded() const { return status == "ok" || status == "failed"; }
+};
+
+class Exports {
+ public:
+  // Makes room by forgetting the owner's oldest. Throws kBusy when none has ended.
+  void Add(const ExportedFile& file);
+  // Unless it was discarded.
+  void Update(const ExportedFile& file);
+  ExportedFile Get(const std::string& id, const std::string& owner);
+  void Remove(const std::string& id);
+  void ForgetOld(int64_t now);
+
+ private:
+  std::mutex mutex_;
+  std::vector<ExportedFile> files_;  // Oldest first.
+};
+
+// `name` is without an extension. It has a folder, and is not started yet.
+ExportedFile NewExport(const Caller& caller, const std::string& name, const std::string& format);
+// `read` is called in the export's turn, and so checks the rights again.
+using ReadingMaker =
+    std::function<std::unique_ptr<Reading>(const Caller&, const std::string& folder)>;
+void StartExport(const Caller& caller, const ExportedFile& file, ReadingMaker read);
+// The user's own, while they may still read its sources.
+ExportedFile GetExport(const Caller& caller, const std::string& id);
+void DiscardExport(const Caller& caller, const std::string& id);
+
+}  // namespace weir

@@ -1,0 +1,184 @@
+#include "team/flows/hosted_runs.h"
+
+#include <fmt/core.h>
+
+#include "base/cancellation.h"
+#include "base/text.h"
+#include "commands/refresh.h"
+#include "editor/served_project.h"
+#include "store/history.h"
+#include "team/datasources/datasource_records.h"
+#include "team/datasources/writes_after_flow_run.h"
+#include "team/flows/hosted_flows.h"
+
+namespace weir {
+namespace {
+
+void ThrowUnlessSucceeded(const RunReport& report) {
+  if (report.interrupted) throw Error::Interrupted();
+  if (report.Succeeded()) return;
+  for (const NodeReport& node : report.nodes) {
+    if (!node.errors.empty())
+      throw Error::Failed(node.id + ": " + Told(Error(Error::Kind::kFailed, node.errors)));
+  }
+  const Error::Kind kind = report.nodes.empty() ? Error::Kind::kRefused : Error::Kind::kFailed;
+  for (const Diagnostic& problem : report.problems) {
+    if (problem.severity == Severity::kError) throw Error(kind, {problem});
+  }
+  throw Error::Failed(report.Summary());
+}
+
+std::string LogOf(const RunReport& report) {
+  std::string log;
+  const auto add = [&](const std::string& line) { log += line + "\n"; };
+  for (const Diagnostic& problem : report.problems)
+    add(Told(Error(Error::Kind::kFailed, {problem})));
+  for (const NodeReport& node : report.nodes) {
+    const int64_t rows = node.outputs.empty() ? -1 : node.outputs[0].rows.value_or(-1);
+    add(fmt::format("{}: {}{}{}", node.id, NameOf(node.status),
+                    rows >= 0 ? ", " + Counted(static_cast<uint64_t>(rows), "row") : "",
+                    node.milliseconds > 0 ? fmt::format(", {} ms", node.milliseconds) : ""));
+    for (const TestReport& test : node.tests) {
+      if (test.failing_rows.value_or(0) == 0) continue;
+      add(fmt::format("  {}: the test {} has {}", NameOf(test.severity), test.name,
+                      Counted(test.failing_rows.value_or(0), "failing row")));
+    }
+    for (const Message& message : node.messages) {
+      if (message.level != "figure") add("  " + message.level + ": " + message.text);
+    }
+    for (const Diagnostic& error : node.errors)
+      add("  error: " + Told(Error(Error::Kind::kFailed, {error})));
+  }
+  return log;
+}
+
+// Who waits for a run decides what it stores.
+struct HostedRequest : RunRequest {
+  bool is_watched = false;    // In the editor, where any output may be looked at next.
+  std::string written_later;  // A datasource that its own refresh is about to write.
+};
+
+RunReport Compute(const HostedFlow& flow, const HostedRequest& request, Progress& progress,
+                  const Store::WaitNotice& on_wait) {
+  if (flow.item.kind == "extract") {
+    return Refresh({flow.options, request.force, request.full_tables,
+                    request.force || request.accept_drift, on_wait},
+                   progress);
+  }
+  RunOptions options = EditorRun(flow.options, request);
+  if (!request.is_watched) options.keep.reset();
+  options.on_wait = on_wait;
+  return RunFlow(options, progress);
+}
+
+// The flow's own history has recorded a success by then.
+void WriteOutputsOrFail(const Caller& caller, const HostedRequest& request, int64_t id,
+                        ActiveRun& run) {
+  try {
+    WriteOutputs(caller, run, request.written_later);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kInterrupted) throw;
+    Store store(caller.team.workspace.FlowFolder(run.item), Store::Access::kRead);
+    store.EndSnapshot();
+    MarkRunFailed(store, id, error.what(), Join(run.sources, " "));
+    throw;
+  }
+}
+
+RunReport TryOnce(const Caller& caller, const HostedRequest& request, ActiveRun& run,
+                  Progress& progress, const Store::WaitNotice& on_wait) {
+  RunReport report;
+  try {
+    on_wait("its turn");
+    InTurn(caller.team.runs, caller, [&] {
+      const HostedFlow flow = OpenHostedFlow(caller, run.item, Level::kRun, run.environment);
+      const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+        run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
+      });
+      const AuthorizedSession session(caller);
+      Begin(session, flow.item, run);
+      if (caller.team.settings.HasOpenLineage())
+        run.trace = ReachOf(caller, run.item, run.environment).trace;
+      session.Audit(flow.item.kind + ".run", &flow.item,
+                    {{"environment", run.environment}, {"node", request.node}});
+      report = Compute(flow, request, progress, on_wait);
+      run.notes = {report.Summary()};
+      run.log.text += LogOf(report);
+      if (std::exchange(report.interrupted, false)) throw Error::Interrupted();
+    });
+    if (report.Succeeded() && request.node.empty())
+      WriteOutputsOrFail(caller, request, report.id, run);
+  } catch (const Error& error) {
+    report.Add(error);
+  }
+  report.sources = run.sources;
+  return report;
+}
+
+void PerformRequest(const Caller& caller, const HostedRequest& request, ActiveRun& run) {
+  ThrowUnlessSucceeded(caller.team.WorktreeOf(run.item).run.Perform(
+      run.environment, [&](Progress& progress, const Store::WaitNotice& on_wait) {
+        return TryOnce(caller, request, run, progress, on_wait);
+      }));
+}
+
+bool IsFirstWrite(SqliteDatabase& records, const ActiveRun& refresh) {
+  bool is_first = true;
+  ListRuns(records, {.item = refresh.item},
+           [&](const WorkspaceRun& other) { return is_first = other.id == refresh.id; });
+  return is_first;
+}
+
+}  // namespace
+
+void StartHostedRun(const Caller& caller, const std::string& id, const std::string& environment,
+                    const RunRequest& request) {
+  const HostedFlow flow = OpenHostedFlow(caller, id, Level::kRun, environment);
+  if (flow.item.kind == "flow") EditorRun(flow.options, request);
+  const WorkspaceRun wanted{
+      .item = id, .environment = flow.options.environment, .node = request.node};
+  caller.team.WorktreeOf(id).run.Start(
+      wanted.environment, [=](Progress& progress, const Store::WaitNotice& on_wait) {
+        ActiveRun run = NewRun(caller, wanted);
+        const Stoppers::Watch watch(caller.team.stoppers, run.id);
+        RunReport report;
+        Conclude(caller.team, run, [&] {
+          report = TryOnce(caller, {request, true}, run, progress, on_wait);
+          ThrowUnlessSucceeded(report);
+        });
+        return report;
+      });
+}
+
+void PerformHostedRun(const Caller& caller, ActiveRun& run) {
+  PerformRequest(caller, {}, run);
+}
+
+void RunOriginOf(const Caller& caller, ActiveRun& refresh) {
+  const std::shared_ptr<SqliteDatabase> records = caller.team.workspace.Connect();
+  const Origin origin = FindDatasource(*records, refresh.item).value().origin;
+  if (!IsOneOf(origin.kind, "flow extract")) return;
+  const bool is_flow = origin.kind == "flow";
+  if (IsFirstWrite(*records, refresh) &&
+      !(is_flow && IsFusedOutput(OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope),
+                                 origin.subject)))
+    return;
+  HostedRequest request{.written_later = refresh.item};
+  if (is_flow) request.node = origin.subject.substr(0, origin.subject.find('.'));
+  ActiveRun run = NewRun(caller, {.item = origin.item,
+                                  .cause = "datasource",
+                                  .parent = refresh.id,
+                                  .environment = origin.scope,
+                                  .node = request.node});
+  Conclude(caller.team, run, [&] {
+    const Stoppers::Watch alone(caller.team.stoppers, run.id);
+    PerformRequest(caller, request, run);
+  });
+  ThrowIfCancelled();
+  if (run.status == "ok") return;
+  refresh.sources.insert(refresh.sources.end(), run.sources.begin(), run.sources.end());
+  throw Error::Failed(
+      fmt::format("its {} has not passed, so it keeps its old rows: {}", origin.kind, run.error));
+}
+
+}  // namespace weir

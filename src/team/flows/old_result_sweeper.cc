@@ -1,0 +1,68 @@
+#include "team/flows/old_result_sweeper.h"
+
+#include <utility>
+
+#include "base/log.h"
+#include "exec/cluster_tables.h"
+#include "store/collect.h"
+#include "store/history.h"
+#include "team/auth/secrets.h"
+#include "team/runs/run_records.h"
+#include "team/team.h"
+
+namespace weir {
+namespace {
+
+int64_t OldestKept(const Team& team) {
+  return team.now() - team.settings.history_days * 86'400'000;
+}
+
+// False if the flow is in use.
+bool SweepFlow(const std::string& folder, int64_t before) {
+  if (!StatFile(folder + "/.weir/state.db")) return true;
+  const auto give_up = [](const std::string& /*holder*/) { throw Error::Conflict("it is in use"); };
+  try {
+    Store store(folder, Store::Access::kWrite, give_up);
+    store.EndSnapshot();
+    ForgetRunsBefore(store, before);
+    CollectGarbage(store, give_up);
+    AskForSweep(folder);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kFailed) Log("warning", "tidy", {{"message", error.what()}});
+    return !error.Is(kConflict);
+  }
+  return true;
+}
+
+}  // namespace
+
+void Sweeper::Tick(Team& team) {
+  const bool is_due = team.now() >= next_;
+  {
+    const std::lock_guard lock(mutex_);
+    if (is_due) {
+      next_ = team.now() + 3'600'000;
+      for (std::string& flow : ListFolder(JoinPath(team.workspace.folder(), kFlowFolders)))
+        flows_.insert(std::move(flow));
+    } else if (flows_.empty()) {
+      return;
+    }
+  }
+  team.background.Start(NewId(), [this, &team, is_due] {
+    if (is_due) ForgetRunsBefore(*team.workspace.Connect(), OldestKept(team));
+    SweepFlows(team);
+  });
+}
+
+void Sweeper::SweepFlows(Team& team) {
+  std::unique_lock lock(mutex_);
+  std::set<std::string> flows = std::exchange(flows_, {});
+  lock.unlock();
+  std::erase_if(flows, [&](const std::string& flow) {
+    return team.is_stopping || SweepFlow(team.workspace.FlowFolder(flow), OldestKept(team));
+  });
+  lock.lock();
+  flows_.merge(flows);
+}
+
+}  // namespace weir

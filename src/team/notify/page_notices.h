@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "team/schedules/schedules.h"
+
+namespace weir {
+
+// What a user is told on every page.
+struct Notices {
+  std::string trouble;
+  size_t paused = 0;  // Schedules that the user may see.
+  // The user's own schedules that were switched off: those that they may still see, how many they
+  // may not, and when the last of them all was.
+  std::vector<ShownSchedule> switched_off;
+  size_t hidden = 0;
+  int64_t latest = 0;
+};
+
+Notices NoticesFor(const Caller& caller);
+
+}  // namespace weir

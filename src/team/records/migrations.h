@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/sqlite.h"
+
+namespace weir {
+
+// Brings a team's database to the current format. Refuses one that a later release wrote.
+void MigrateWorkspace(SqliteDatabase& database);
+
+}  // namespace weir

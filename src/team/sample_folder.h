@@ -1,0 +1,10 @@
+#pragma once
+
+#include "team/team.h"
+
+namespace weir {
+
+// Adds the folder Sample, with a made-up shop's data, unless there is one.
+void AddSample(Team& team);
+
+}  // namespace weir

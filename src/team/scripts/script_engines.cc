@@ -1,0 +1,105 @@
+#include "team/scripts/script_engines.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "exec/interpreters.h"
+#include "lang/literal.h"
+#include "sql/boundary/bigquery.h"
+
+namespace weir {
+namespace {
+
+NodeJob JobOf(std::string code, Program program) {
+  program.interpreter.runner = RunnerText(program.interpreter.runner_name);
+  return {.relations = {{.sql = std::move(code)}}, .tasks = {{}}, .program = std::move(program)};
+}
+
+NodeJob OnPolars(const std::string& python, const std::string& query,
+                 const std::vector<EngineTable>& tables, std::optional<uint64_t> rows) {
+  std::vector<std::string> names;
+  std::vector<std::string> paths;
+  for (const EngineTable& table : tables) {
+    names.push_back(QuoteText(table.name));
+    paths.push_back(QuoteText(table.path));
+  }
+  return JobOf(RunnerText("polars_script.py"),
+               {.interpreter = {"python", python, "runner.py"},
+                .name = "script",
+                .path = "/script",
+                .parameters = fmt::format(
+                    "SELECT {} AS sql, [{}]::TEXT[] AS names, [{}]::TEXT[] AS paths, {} AS rows",
+                    QuoteText(query), Join(names, ", "), Join(paths, ", "),
+                    rows ? std::to_string(*rows) : "NULL")});
+}
+
+NodeJob OnClickHouse(const std::string& program, const std::string& query,
+                     const std::vector<EngineTable>& tables, std::optional<uint64_t> rows) {
+  // Without the first, a row that an outer join did not match has zeros for NULLs.
+  std::string code =
+      "SET join_use_nulls = 1, query_plan_remove_redundant_sorting = 0, "
+      "output_format_parquet_fixed_string_as_fixed_byte_array = 0;\n";
+  for (const EngineTable& table : tables) {
+    code += fmt::format("CREATE VIEW {} AS SELECT * FROM file({}, Parquet);\n",
+                        QuoteName(Dialect::kClickHouse, table.name),
+                        QuoteText(Dialect::kClickHouse, table.path));
+  }
+  code += fmt::format(
+      "SELECT * FROM ({0}\n){1} INTO OUTFILE 'output-0' FORMAT Parquet;\n"
+      "DESCRIBE ({0}\n) INTO OUTFILE 'types' FORMAT TSV;\n",
+      query, rows ? " LIMIT " + std::to_string(*rows) : "");
+  return JobOf(code, {.interpreter = {"clickhouse", "/bin/sh", "clickhouse.sh"},
+                      .name = "script",
+                      .path = program});
+}
+
+constexpr std::array<ScriptEngine, 3> kEngines = {{
+    {"polars", "Polars", Dialect::kOdbc, OnPolars},
+    {"clickhouse", "ClickHouse", Dialect::kClickHouse, OnClickHouse},
+    {"bigquery", "BigQuery", Dialect::kBigQuery, nullptr},
+}};
+
+bool HasBackticks(const std::string& engine) {
+  const ScriptEngine* found = FindEngine(engine);
+  return found != nullptr && found->dialect == Dialect::kBigQuery;
+}
+
+}  // namespace
+
+const ScriptEngine* FindEngine(const std::string& name) {
+  const auto* engine = std::ranges::find(kEngines, name, &ScriptEngine::name);
+  return engine != kEngines.end() ? engine : nullptr;
+}
+
+std::string SpeltFor(const std::string& engine, const std::string& name) {
+  if (!HasBackticks(engine)) return name;
+  const LexedStatement parts(Lex(Dialect::kDuckDb, name));
+  std::string spelt;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const std::string part = parts.Unquoted(i);
+    const bool is_bare = !parts.Is(i, Lexeme::Kind::kQuotedName) && !IsBigQueryReserved(part);
+    spelt += is_bare ? part : QuoteName(Dialect::kBigQuery, part);
+  }
+  return spelt;
+}
+
+std::string WithDuckDbQuotes(const std::string& engine, const std::string& script) {
+  std::string text = script;
+  if (!HasBackticks(engine)) return text;
+  for (const Lexeme& lexeme : Lex(Dialect::kBigQuery, script)) {
+    const size_t open = lexeme.text.find_first_of("`'\"");
+    if (open == std::string_view::npos) continue;
+    for (size_t i = lexeme.offset; i < lexeme.end(); ++i) {
+      if (text[i] == '"' || text[i] == '\'') text[i] = ' ';
+    }
+    const char quote = lexeme.text[open] == '`' ? '"' : '\'';
+    text[lexeme.offset + open] = quote;
+    if (lexeme.kind != Lexeme::Kind::kInvalid) text[lexeme.end() - 1] = quote;
+  }
+  return text;
+}
+
+}  // namespace weir
