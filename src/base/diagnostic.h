@@ -24,6 +24,10 @@ struct Location {
 
 enum class Severity { kError, kWarning };
 
+constexpr std::string_view NameOf(Severity severity) {
+  return severity == Severity::kError ? "error" : "warning";
+}
+
 // A problem as users read it. It owns its text, so it outlives the file that it quotes.
 struct Diagnostic {
   std::string code;

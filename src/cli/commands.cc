@@ -9,8 +9,9 @@
 #include "cli/row_printer.h"
 #include "cli/run_printer.h"
 #include "cli/terminal.h"
+#include "commands/check_flow.h"
+#include "commands/flow_status.h"
 #include "commands/housekeeping.h"
-#include "commands/inspect.h"
 #include "commands/read_results.h"
 #include "commands/templates.h"
 

@@ -7,6 +7,7 @@
 #include "cli/row_printer.h"
 #include "cli/terminal.h"
 #include "commands/diff.h"
+#include "commands/flow_session.h"
 
 namespace weir {
 namespace {
@@ -134,19 +135,19 @@ void PrintSummary(const FlowDiff& all) {
 
 int DiffCommand(const Invocation& invocation) {
   CatchInterrupts();
-  OpenFlow open({.flow = invocation.flow});
+  FlowSession session({.flow = invocation.flow});
   const std::string& subject = invocation.subject;
   const size_t dot = std::min(subject.find('.'), subject.size());
   DiffRequest request{subject.substr(0, dot), subject.substr(std::min(dot + 1, subject.size())),
                       invocation.key, invocation.against};
   request.samples = invocation.limit.value_or(request.samples);
   if (subject.empty()) {
-    const FlowDiff all = DiffFlow(open, request.against, invocation.json ? request.samples : 0);
+    const FlowDiff all = DiffFlow(session, request.against, invocation.json ? request.samples : 0);
     invocation.json ? Terminal::Out().Write(Dump(ToJson(all)) + "\n") : PrintSummary(all);
   } else if (invocation.json) {
-    Terminal::Out().Write(Dump(ToJson(DiffOutput(open, request))) + "\n");
+    Terminal::Out().Write(Dump(ToJson(DiffOutput(session, request))) + "\n");
   } else {
-    PrintDiff(DiffOutput(open, request), !request.key.empty());
+    PrintDiff(DiffOutput(session, request), !request.key.empty());
   }
   return 0;
 }

@@ -5,7 +5,8 @@
 
 #include "base/clock.h"
 #include "cli/terminal.h"
-#include "exec/scheduler.h"
+#include "exec/progress.h"
+#include "exec/run_report.h"
 
 namespace weir {
 

@@ -16,7 +16,8 @@ AdHocQuery::AdHocQuery(SourceFile source, WorkerPool* pool, const WorkerSource& 
   range_ = {&source_, tokens.front().offset, TextOf(tokens).size()};
   sql_.Copy(range_);
   parsed_ = WithoutDynamicPivots(sql_).value_or(sql_);
-  facts_ = LookUpFacts({parsed_.text()}, nullptr, pool, parser)[0];
+  facts_ = LookUpFacts({parsed_.text()}, nullptr, pool,
+                       [&](const ParseJob& job) { return parser().Call(job).body; })[0];
 
   std::vector<Mention> refusals = facts_.refusals;
   if (facts_.syntax_error) refusals.push_back(*facts_.syntax_error);

@@ -2,17 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/bytes.h"
 #include "base/cancellation.h"
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/text.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "commands/last_results.h"
 #include "exec/column_binding.h"
+#include "exec/worker_settings.h"
 #include "ide/missing_column.h"
 #include "ide/problems.h"
 #include "load/load_flow.h"
+#include "protocol/bytes.h"
 
 namespace weir {
 namespace {
@@ -21,7 +22,7 @@ namespace {
 class Describer {
  public:
   Describer(WorkerPool& pool, LastResults& last)
-      : pool_(pool), last_(last), open_(last.open()), results_(open_.last()) {}
+      : pool_(pool), last_(last), session_(last.session()), results_(session_.services.last()) {}
 
   void Describe(const OutputRef& from, bool from_code, KnownTable& table) {
     try {
@@ -47,18 +48,14 @@ class Describer {
     if (Contains(inlined_, node)) return results_[node].has_value();
     if ((results_[node] = last_.AsItIsNow(node))) return true;
     inlined_.push_back(node);
-    const Node& owner = open_.flow().nodes[node];
-    const auto is_remote = [](const FileRead& file) { return IsUrl(file.pattern); };
-    if (inlined_.size() > kMostInlined || !open_.faults().IsUsable(node) || !owner.IsOneQuery() ||
-        !owner.code.reads.empty() || std::ranges::any_of(open_.traits()[node].files, is_remote) ||
+    const Node& owner = session_.flow.nodes[node];
+    if (inlined_.size() > kMostInlined || !session_.checked.faults().IsUsable(node) ||
+        !owner.IsOneQuery() || !owner.code.reads.empty() ||
+        session_.preparer.traits()[node].ReadsUrl() ||
         !std::ranges::all_of(owner.parents, [&](size_t parent) { return Prepare(parent); })) {
       return false;
     }
-    const std::string recipe = open_.RecipeOf(node, results_);
-    Result& result = results_[node].emplace();
-    for (const std::string& name : owner.outputs()) {
-      result.outputs.push_back({.name = name, .version = Digest(recipe + name)});
-    }
+    results_[node] = FusedResultOf(session_.preparer.Prepare(node, results_), owner);
     return true;
   }
 
@@ -66,26 +63,27 @@ class Describer {
   std::vector<Column> Columns(const OutputRef& from, const std::string& version) {
     constexpr int64_t kMostMilliseconds = 3000;
     const std::string key = "columns " + version;
-    if (const auto known = pool_.Recall(key)) return FromBytes<std::vector<Column>>(*known);
-    JobBuilder builder(open_, results_);
-    builder.AddOutput(from);
+    if (const auto known = pool_.Recall(key)) return ColumnsFromBytes(*known);
+    JobRelations relations(session_.services, session_.preparer, results_);
+    relations.AddOutput(from);
     std::vector<Column> columns;
     try {
       const Cancellation late(
           [start = Stopwatch()] { return start.Milliseconds() > kMostMilliseconds; });
-      columns =
-          FetchRows(open_.worker(), {.relations = builder.TakeRelations(), .limit = 0}).columns;
+      columns = FetchRows(session_.services.worker(),
+                          {.relations = relations.TakeRelations(), .limit = 0})
+                    .columns;
     } catch (const Error& error) {
-      if (error.kind() == Error::Kind::kInterrupted) open_.worker().Stop();
+      if (error.kind() == Error::Kind::kInterrupted) session_.services.worker().Stop();
       if (IsCancelled()) throw;  // The caller has left, which says nothing about the code.
     }
-    pool_.Remember(key, ToBytes(columns));
+    pool_.Remember(key, BytesOf(columns));
     return columns;
   }
 
   WorkerPool& pool_;
   LastResults& last_;
-  OpenFlow& open_;
+  FlowSession& session_;
   Results results_;
   std::vector<size_t> inlined_;
 };
@@ -156,14 +154,14 @@ std::optional<std::string> NodeOfFile(const FlowOptions& flow, const std::string
 
 NodeContext ContextOf(WorkerPool& pool, const FlowOptions& flow, const std::string& node) {
   LastResults last({.flow = flow, .pool = &pool});
-  const Flow& loaded = last.open().flow();
+  const Flow& loaded = last.session().flow;
   NodeContext context;
-  Connections connections(loaded.file.folder, loaded.environment, loaded.tenancy);
+  const Connections connections(loaded.file.folder, loaded.environment, loaded.host);
   for (auto& [name, type] : connections.Types()) context.connections.push_back({name, type});
   const auto owner = std::ranges::find(loaded.nodes, node, &Node::id);
   if (owner == loaded.nodes.end() || owner->definition == nullptr) return context;
 
-  last.open().clusters().FetchAtMost(0);
+  last.session().services.clusters().FetchAtMost(0);
   Describer describer(pool, last);
   for (size_t i = 0; i < owner->inputs.size(); ++i) {
     KnownTable& input = context.inputs.emplace_back(KnownTable{owner->arguments.inputs[i]});
@@ -195,16 +193,18 @@ std::optional<std::string> FileOfNode(const FlowOptions& flow, const std::string
 
 CodeProblems ProblemsOfNode(WorkerPool& pool, const FlowOptions& flow, const std::string& node,
                             const std::string& text) {
-  OpenOptions options{.flow = flow, .pool = &pool};
+  SessionOptions options{.flow = flow, .pool = &pool};
   const std::string file = FileOfNode(flow, node).value_or("");
   if (!file.empty()) options.flow.unsaved[file] = text;
-  OpenFlow open(options);
-  std::vector<Diagnostic> problems = open.faults().Of(node);
-  const std::vector<Node>& nodes = open.flow().nodes;
+  FlowSession session(options);
+  std::vector<Diagnostic> problems = session.checked.faults().Of(node);
+  const std::vector<Node>& nodes = session.flow.nodes;
   if (const auto owner = std::ranges::find(nodes, node, &Node::id); owner != nodes.end()) {
     const auto index = static_cast<size_t>(owner - nodes.begin());
-    std::vector<Diagnostic> errors = StandingErrors(open, index);
-    if (errors.empty()) errors = DryRun(open, Only(open.flow(), index), &pool)[index].errors;
+    std::vector<Diagnostic> errors = StandingErrors(session, index);
+    if (errors.empty())
+      errors =
+          BindColumns(session.services, session.preparer, Only(session.flow, index))[index].errors;
     for (Diagnostic& error : errors) {
       if (error.hint.empty() && !MissingColumn(error).empty())
         error.hint = SuggestColumn(error, ContextOf(pool, flow, node), VocabularyOf(pool));
@@ -217,9 +217,9 @@ CodeProblems ProblemsOfNode(WorkerPool& pool, const FlowOptions& flow, const std
 CodeProblems ProblemsOfFile(WorkerPool& pool, const FlowOptions& flow, const std::string& file,
                             const std::string& text) {
   if (ExtensionOf(file) == "sql") return {ProblemsOfText(text)};
-  OpenOptions options{.flow = flow, .pool = &pool};
+  SessionOptions options{.flow = flow, .pool = &pool};
   options.flow.unsaved[file] = text;
-  return {Part(OpenFlow(options).problems().Sorted(), file).in_text};
+  return {Part(FlowSession(options).checked.problems().Sorted(), file).in_text};
 }
 
 }  // namespace weir

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "commands/flow_session.h"
 #include "commands/flow_steps.h"
-#include "commands/inspect.h"
 #include "exec/column_binding.h"
 #include "graph/graph.h"
 
@@ -152,26 +152,26 @@ std::vector<std::string> OutputsOf(const Flow& flow, const std::string& id) {
 
 }  // namespace
 
-Json ColumnLineage(OpenFlow& open, const std::string& node, const std::string& output,
-                   const std::string& column, WorkerPool* pool) {
-  const Flow& flow = open.flow();
+Json ColumnLineage(FlowSession& session, const std::string& node, const std::string& output,
+                   const std::string& column) {
+  const Flow& flow = session.flow;
   RequireFlow(flow);
-  const OutputRef subject = RequireOutput(open, node, output);
+  const OutputRef subject = RequireOutput(session.checked, node, output);
   std::vector<bool> upstream = Only(flow, subject.node);
   std::vector<bool> involved = upstream;
   MarkAncestors(flow, upstream);
-  open.RequireUsable(upstream);
+  session.checked.RequireUsable(upstream);
   MarkDescendants(flow, involved);
   MarkAncestors(flow, involved);
 
-  const std::vector<BoundNode> bound = DryRun(open, involved, pool);
+  const std::vector<BoundNode> bound = BindColumns(session.services, session.preparer, involved);
   for (const size_t each : flow.order) {
     if (upstream[each] && HasError(bound[each].errors))
       throw Error(Error::Kind::kRefused, bound[each].errors);
   }
-  FlowSteps plan(flow, open.faults(), involved);
+  FlowSteps plan(flow, session.preparer.nodes(), session.checked.faults(), involved);
   Complete(flow, bound, plan);
-  const lineage::ColumnGraph graph = TraceSteps(std::move(plan.steps), open.worker());
+  const lineage::ColumnGraph graph = TraceSteps(std::move(plan.steps), session.services.worker());
 
   const size_t table = plan.StepOf(subject).value();
   const TableColumn start = RequireColumn(graph, table, node, column);
@@ -189,20 +189,20 @@ Json ColumnLineage(const FlowOptions& options, const std::string& reference) {
     throw Error::Refused(fmt::format("'{}' names no column", reference),
                          "write NODE.COLUMN or NODE.OUTPUT.COLUMN");
   }
-  OpenFlow open({.flow = options});
+  FlowSession session({.flow = options});
   const std::string rest = reference.substr(parts[0].size() + 1);
-  const std::vector<std::string> outputs = OutputsOf(open.flow(), parts[0]);
+  const std::vector<std::string> outputs = OutputsOf(session.flow, parts[0]);
   if (parts.size() > 2 && Contains(outputs, parts[1]))
-    return ColumnLineage(open, parts[0], parts[1], rest.substr(parts[1].size() + 1));
+    return ColumnLineage(session, parts[0], parts[1], rest.substr(parts[1].size() + 1));
   // A column's own name may hold a dot. If none does, the output is what was misspelt.
   try {
-    return ColumnLineage(open, parts[0], "", rest);
+    return ColumnLineage(session, parts[0], "", rest);
   } catch (const Error& error) {
     const auto is_far = [](const Diagnostic& cause) {
       return cause.code == kNotFound && !cause.hint.starts_with("did");
     };
     if (parts.size() > 2 && std::ranges::any_of(error.diagnostics(), is_far))
-      RequireOutput(open, parts[0], parts[1]);
+      RequireOutput(session.checked, parts[0], parts[1]);
     throw;
   }
 }

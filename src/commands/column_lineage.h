@@ -3,16 +3,15 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "exec/open_flow.h"
+#include "commands/flow_session.h"
 
 namespace weir {
 
 // What a column comes from and what it affects, as docs/column-lineage.md describes the JSON. It
 // runs no node. `node` may be a component's use, and an empty `output` is the first. Throws for a
-// wrong name, and for an error in the node or upstream of it. `pool` may be null.
-nlohmann::ordered_json ColumnLineage(OpenFlow& open, const std::string& node,
-                                     const std::string& output, const std::string& column,
-                                     WorkerPool* pool = nullptr);
+// wrong name, and for an error in the node or upstream of it.
+nlohmann::ordered_json ColumnLineage(FlowSession& session, const std::string& node,
+                                     const std::string& output, const std::string& column);
 
 // The same for `node.column` or `node.output.column`.
 nlohmann::ordered_json ColumnLineage(const FlowOptions& options, const std::string& reference);

@@ -6,7 +6,8 @@
 #include <map>
 
 #include "base/text.h"
-#include "exec/open_flow.h"
+#include "exec/remote_files.h"
+#include "exec/worker_settings.h"
 #include "load/load_flow.h"
 
 namespace weir {
@@ -22,11 +23,12 @@ Declared Declare(const FlowOptions& options) {
   if (!status) throw Error::Refused(fmt::format("there is no '{}'", options.path));
   const std::string folder =
       std::filesystem::canonical(status->is_folder ? options.path : FolderOf(options.path));
-  const bool only_extract = !options.tenancy && status->is_folder &&
+  const bool reads_files = options.host->GivenConnections() == nullptr;
+  const bool only_extract = reads_files && status->is_folder &&
                             !StatFile(folder + "/connections.yaml") &&
                             StatFile(JoinPath(folder, kDefaultExtract));
   Problems problems;
-  if (only_extract || (!options.tenancy && ExtensionOf(options.path) == "toml")) {
+  if (only_extract || (reads_files && ExtensionOf(options.path) == "toml")) {
     const std::string path = only_extract ? JoinPath(folder, kDefaultExtract) : options.path;
     Declared declared{LoadFlow({path, options.environment}, problems)};
     if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
@@ -39,7 +41,7 @@ Declared Declare(const FlowOptions& options) {
   }
   Declared declared;
   declared.flow.file.folder = folder;
-  declared.flow.connections = Connections(folder, options.environment, options.tenancy);
+  declared.flow.connections = Connections(folder, options.environment, options.host);
   declared.names = declared.flow.connections.Names(problems);
   if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
   return declared;
@@ -63,7 +65,7 @@ std::vector<ConnectionInfo> ListConnections(const FlowOptions& options, bool tes
                                             const std::optional<std::string>& only) {
   Declared declared = Declare(options);
   if (only) declared.names = {*only};
-  Settings settings = ReaderSettings(declared.flow.file.folder, options.tenancy.get());
+  Settings settings = ReaderSettings(declared.flow.file.folder, *options.host);
   settings.parallel_jobs = 8;
   Worker worker(settings);
   std::vector<ConnectionInfo> infos;
@@ -102,7 +104,7 @@ Catalog BrowseConnection(const FlowOptions& options, const std::vector<std::stri
   if (entry == nullptr) throw Error(Error::Kind::kRefused, problems.Sorted());
   if (!entry->endpoint)
     throw Error::Refused(fmt::format("connection '{}' is not a database", path[0]));
-  Worker worker(ReaderSettings(declared.flow.file.folder, options.tenancy.get()));
+  Worker worker(ReaderSettings(declared.flow.file.folder, *options.host));
   const Reply reply = worker.Call(CatalogJob{*entry->endpoint, {path.begin() + 1, path.end()}});
   if (const auto* failure = std::get_if<Failure>(&reply.body))
     throw Error::Failed(failure->message, failure->hint);

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "commands/kept_results.h"
 #include "commands/last_results.h"
 #include "exec/attempt.h"
 #include "graph/graph.h"
 #include "protocol/schema.h"
+#include "store/history.h"
 
 namespace weir {
 namespace {
@@ -17,7 +19,7 @@ constexpr uint64_t kMostSamples = 10'000;
 
 // SQL does not tell names apart by case.
 template <class Named>
-std::optional<size_t> FindNamed(const std::vector<Named>& items, const std::string& name) {
+std::optional<size_t> FindByName(const std::vector<Named>& items, const std::string& name) {
   for (size_t i = 0; i < items.size(); ++i) {
     if (SameWord(items[i].name, name)) return i;
   }
@@ -34,7 +36,7 @@ std::string SuggestNamed(const std::vector<Named>& items, const std::string& nam
 void MatchColumns(DataDiff& diff) {
   for (size_t i = 0; i < diff.after.columns.size(); ++i) {
     const Column& now = diff.after.columns[i];
-    const std::optional<size_t> found = FindNamed(diff.before.columns, now.name);
+    const std::optional<size_t> found = FindByName(diff.before.columns, now.name);
     if (!found) {
       diff.schema.push_back({now.name, "added", "", now.type});
       continue;
@@ -45,17 +47,17 @@ void MatchColumns(DataDiff& diff) {
     if (was.type != now.type) diff.schema.push_back({now.name, "retyped", was.type, now.type});
   }
   for (const Column& was : diff.before.columns) {
-    if (!FindNamed(diff.after.columns, was.name))
+    if (!FindByName(diff.after.columns, was.name))
       diff.schema.push_back({was.name, "removed", was.type, ""});
   }
 }
 
 void MarkKey(const std::string& name, DataDiff& diff) {
-  const std::optional<size_t> column = FindNamed(diff.after.columns, name);
+  const std::optional<size_t> column = FindByName(diff.after.columns, name);
   const auto shared = std::ranges::find(diff.shared, column, &SharedColumn::after);
   if (shared != diff.shared.end()) {
     shared->is_key = true;
-  } else if (column || FindNamed(diff.before.columns, name)) {
+  } else if (column || FindByName(diff.before.columns, name)) {
     throw Error::Refused(fmt::format(
         "only one of the two results has the column '{}', so it cannot be a key", name));
   } else {
@@ -66,27 +68,28 @@ void MarkKey(const std::string& name, DataDiff& diff) {
 
 class Differ {
  public:
-  Differ(OpenFlow& open, std::string against, uint64_t samples)
-      : open_(open),
-        flow_(open.flow()),
+  Differ(FlowSession& session, std::string against, uint64_t samples)
+      : session_(session),
+        flow_(session.flow),
         against_(std::move(against)),
         samples_(std::min(samples, kMostSamples)),
-        kept_(open) {
+        kept_(session) {
     RequireFlow(flow_);
     if (against_.empty()) return;
     if (against_ == flow_.environment) {
       throw Error::Refused(fmt::format("both results would be those of {}", against_),
                            "name another environment, or none to compare with the result before");
     }
-    others_ = open.store().CurrentResults({flow_.file.name, against_});
+    others_ = session.services.store().CurrentResults({flow_.file.name, against_});
     if (!others_.empty()) return;
-    throw Error::NotFound(fmt::format("the flow has no results in '{}'{}", against_, Caveat()),
-                          Suggest(against_, ListEnvironments(open.store(), flow_.file.name)));
+    throw Error::NotFound(
+        fmt::format("the flow has no results in '{}'{}", against_, Caveat()),
+        Suggest(against_, ListEnvironments(session.services.store(), flow_.file.name)));
   }
 
   DataDiff One(size_t node, const std::string& output, const std::vector<std::string>& key) {
     const std::string& id = flow_.nodes[node].id;
-    RequireNotWithheld(open_, node);
+    RequireNotWithheld(session_, node);
     const Result* last = kept_.Last(node);
     if (last == nullptr) {
       ThrowMissing(fmt::format("'{}' has no result in {} yet", id, flow_.environment),
@@ -94,7 +97,7 @@ class Differ {
     }
     if (last->outputs.empty())
       throw Error::NotFound(fmt::format("'{}' has no output: it only writes or checks", id));
-    const std::optional<size_t> position = output.empty() ? 0 : FindNamed(last->outputs, output);
+    const std::optional<size_t> position = output.empty() ? 0 : FindByName(last->outputs, output);
     if (!position) {
       throw Error::NotFound(fmt::format("'{}' has no output '{}'", id, output),
                             SuggestNamed(last->outputs, output));
@@ -125,12 +128,12 @@ class Differ {
                 {Diagnose(kNotFound, {}, std::move(message), std::move(hint))});
   }
 
-  const char* Caveat() const { return flow_.tenancy ? " that you may see" : ""; }
+  const char* Caveat() const { return flow_.host->HidesResults() ? " that you may see" : ""; }
 
   // Where `other` has the output. A node's only output is the same one under any name.
   static std::optional<size_t> Counterpart(const Result& own, size_t output, const Result& other) {
     if (own.outputs.size() == 1 && other.outputs.size() == 1) return 0;
-    return FindNamed(other.outputs, own.outputs[output].name);
+    return FindByName(other.outputs, own.outputs[output].name);
   }
 
   const Result* Earlier(size_t node) const {
@@ -191,7 +194,8 @@ class Differ {
                         fmt::format("the last result of '{}'", id));
     MatchColumns(diff);
     for (const std::string& column : key) MarkKey(column, diff);
-    diff.rows = CompareRows(open_.worker(), diff.before, diff.after, diff.shared, samples_);
+    diff.rows =
+        CompareRows(session_.services.worker(), diff.before, diff.after, diff.shared, samples_);
     return diff;
   }
 
@@ -199,12 +203,13 @@ class Differ {
   std::vector<Relation> EarlierRows(size_t node, const Result& result, size_t output) {
     if (against_.empty() || !result.IsFused()) return kept_.RowsOf(node, result, output);
     if (!other_flow_) {
-      other_flow_.emplace(OpenOptions{.flow = {.path = JoinPath(flow_.file.folder, flow_.file.name),
-                                               .environment = against_,
-                                               .tenancy = flow_.tenancy}});
+      other_flow_.emplace(
+          SessionOptions{.flow = {.path = JoinPath(flow_.file.folder, flow_.file.name),
+                                  .environment = against_,
+                                  .host = flow_.host}});
       other_kept_.emplace(*other_flow_);
     }
-    return other_kept_->RowsOf(RequireNode(other_flow_->flow(), flow_.nodes[node].id), result,
+    return other_kept_->RowsOf(RequireNode(other_flow_->flow, flow_.nodes[node].id), result,
                                output);
   }
 
@@ -221,55 +226,56 @@ class Differ {
       return {rows.back(), StoredColumns(rows.back().schema),
               static_cast<uint64_t>(result.outputs[output].rows)};
     }
-    MakeFolders(open_.store().objects().staging_folder());
+    MakeFolders(session_.services.store().objects().staging_folder());
     const Task task{.relation = static_cast<uint32_t>(rows.size() - 1),
-                    .path = open_.store().objects().NewStagingPath()};
-    const Reply reply = open_.worker().Call(NodeJob{.relations = std::move(rows), .tasks = {task}});
+                    .path = session_.services.store().objects().NewStagingPath()};
+    const Reply reply =
+        session_.services.worker().Call(NodeJob{.relations = std::move(rows), .tasks = {task}});
     if (const Failure* failure = FindFailure(reply))
       throw Error::Failed(fmt::format("cannot compute {}: {}", what, failure->message));
     const TaskResult& stored = std::get<NodeResult>(reply.body).tasks.at(0);
     return {{task.path, stored.schema}, StoredColumns(stored.schema), stored.rows};
   }
 
-  OpenFlow& open_;
+  FlowSession& session_;
   const Flow& flow_;
   std::string against_;
   uint64_t samples_;
   KeptResults kept_;
   std::unordered_map<std::string, Result> others_;
-  std::optional<OpenFlow> other_flow_;
+  std::optional<FlowSession> other_flow_;
   std::optional<KeptResults> other_kept_;
 };
 
 }  // namespace
 
-DataDiff DiffOutput(OpenFlow& open, const DiffRequest& request) {
-  Differ differ(open, request.against, request.samples);
+DataDiff DiffOutput(FlowSession& session, const DiffRequest& request) {
+  Differ differ(session, request.against, request.samples);
   Problems problems;
   const Value written =
       Value::Text(request.node + (request.output.empty() ? "" : ".") + request.output);
-  const std::optional<Value> reference = NodeIndex(open.flow()).Unalias(written, problems);
+  const std::optional<Value> reference = NodeIndex(session.flow).Unalias(written, problems);
   if (!reference) {
-    open.RequireValid();
+    session.checked.RequireValid();
     throw Error::NotFound(problems.all().at(0).message, problems.all().at(0).hint);
   }
   const std::string& text = reference->text;
   const size_t dot = std::min(text.find('.'), text.size());
-  open.RequireUsable({});
-  const size_t node = RequireNode(open.flow(), text.substr(0, dot));
+  session.checked.RequireUsable({});
+  const size_t node = RequireNode(session.flow, text.substr(0, dot));
   DataDiff diff = differ.One(node, text.substr(std::min(dot + 1, text.size())), request.key);
-  const Freshness freshness = Assess(open, Only(open.flow(), node), Volatile::kValid)[node];
+  const Freshness freshness = Assess(session, Only(session.flow, node), Volatile::kValid)[node];
   if (freshness.state == Freshness::State::kStale) diff.stale = freshness.reason;
   return diff;
 }
 
-FlowDiff DiffFlow(OpenFlow& open, const std::string& against, uint64_t samples) {
-  Differ differ(open, against, samples);
-  open.RequireValid();
+FlowDiff DiffFlow(FlowSession& session, const std::string& against, uint64_t samples) {
+  Differ differ(session, against, samples);
+  session.checked.RequireValid();
   FlowDiff all = differ.All();
   std::map<std::string, std::string> reasons;
   for (const Freshness& node :
-       Assess(open, std::vector(open.flow().nodes.size(), true), Volatile::kValid)) {
+       Assess(session, std::vector(session.flow.nodes.size(), true), Volatile::kValid)) {
     if (node.state != Freshness::State::kStale) continue;
     all.stale.push_back(node.id);
     reasons[node.id] = node.reason;

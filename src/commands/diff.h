@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "commands/flow_session.h"
 #include "commands/row_changes.h"
-#include "exec/open_flow.h"
 
 // How a node's last result differs from the one that it replaced, or from another environment's.
 
@@ -43,7 +43,7 @@ struct DataDiff {
 };
 
 // The error has the code kNotFound when the node, the output or either result does not exist.
-DataDiff DiffOutput(OpenFlow& open, const DiffRequest& request);
+DataDiff DiffOutput(FlowSession& session, const DiffRequest& request);
 nlohmann::ordered_json ToJson(const DataDiff& diff);
 
 // An output that may have changed, and whose rows cannot be compared.
@@ -60,7 +60,7 @@ struct FlowDiff {
 };
 
 // Of every output, without a key.
-FlowDiff DiffFlow(OpenFlow& open, const std::string& against, uint64_t samples);
+FlowDiff DiffFlow(FlowSession& session, const std::string& against, uint64_t samples);
 nlohmann::ordered_json ToJson(const FlowDiff& diff);
 
 }  // namespace weir

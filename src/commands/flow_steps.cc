@@ -19,17 +19,17 @@ std::vector<lineage::TypedName> ColumnsOf(const StoredTable& table) {
 // Empty for a node whose queries DuckDB parses.
 std::string WhyUntraced(const Node& node, bool is_usable) {
   if (!is_usable) return fmt::format("'{}' cannot run as it is", node.id);
-  if (const Language* language = node.definition->language)
-    return fmt::format("'{}' runs in {}", node.id, language->label);
-  return node.engine.empty() ? "" : fmt::format("'{}' runs on {}", node.id, node.engine);
+  const std::string runs = node.kind_traits().runs;
+  return runs.empty() ? "" : fmt::format("'{}' runs {}", node.id, runs);
 }
 
 }  // namespace
 
-FlowSteps::FlowSteps(const Flow& flow, const Faults& faults, const std::vector<bool>& nodes)
-    : flow_(flow), outputs_(flow.nodes.size()) {
+FlowSteps::FlowSteps(const Flow& flow, const std::vector<Node>& nodes, const Faults& faults,
+                     const std::vector<bool>& wanted)
+    : flow_(flow), nodes_(nodes), outputs_(flow.nodes.size()) {
   for (const size_t node : flow.order) {
-    if (nodes[node] && flow.nodes[node].definition != nullptr) AddNode(node, faults.IsUsable(node));
+    if (wanted[node] && nodes[node].definition != nullptr) AddNode(node, faults.IsUsable(node));
   }
 }
 
@@ -50,7 +50,7 @@ void FlowSteps::AddInput(const std::string& name, const OutputRef& input,
 }
 
 void FlowSteps::AddNode(size_t index, bool is_usable) {
-  const Node& node = flow_.nodes[index];
+  const Node& node = nodes_[index];
   const std::string untraced = WhyUntraced(node, is_usable);
   const size_t outputs = node.outputs().size();
   for (size_t i = 0; i < outputs + (node.code.exported ? 1 : 0); ++i) {
@@ -66,7 +66,7 @@ void FlowSteps::AddNode(size_t index, bool is_usable) {
 }
 
 lineage::Step FlowSteps::StepOfQuery(size_t index, const Query& query) {
-  const Node& node = flow_.nodes[index];
+  const Node& node = nodes_[index];
   lineage::Step step{.sql = query.sql.text()};
   step.tables.emplace_back("", Add({index, Kind::kFiles}, {.is_source = true}));
   for (const auto& [name, kind, at] : query.tables) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/worker.h"
+#include "exec/worker_process.h"
 #include "graph/faults.h"
 #include "graph/flow.h"
 #include "sql/lineage/column_graph.h"
@@ -25,8 +25,9 @@ class FlowSteps {
     bool IsOutside() const { return kind != Kind::kOutput && kind != Kind::kExport; }
   };
 
-  // The ancestors of each of the `nodes` must be among them.
-  FlowSteps(const Flow& flow, const Faults& faults, const std::vector<bool>& nodes);
+  // `nodes` are the flow's, or stand for them. The ancestors of each `wanted` one must be wanted.
+  FlowSteps(const Flow& flow, const std::vector<Node>& nodes, const Faults& faults,
+            const std::vector<bool>& wanted);
 
   std::optional<size_t> StepOf(const OutputRef& output) const;
 
@@ -40,6 +41,7 @@ class FlowSteps {
   void AddInput(const std::string& name, const OutputRef& input, lineage::Step& step) const;
 
   const Flow& flow_;
+  const std::vector<Node>& nodes_;
   std::vector<std::vector<size_t>> outputs_;  // The step of each output, by node.
 };
 

@@ -1,14 +1,11 @@
 #include "commands/housekeeping.h"
 
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "base/embedded.h"
-#include "base/json_text.h"
-#include "exec/open_flow.h"
+#include "commands/flow_session.h"
 #include "load/load_flow.h"
 #include "store/data_folder.h"
 
@@ -34,13 +31,13 @@ std::vector<std::string> InitProject(const std::string& folder) {
 
 std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit) {
   const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead, {}, {}, SourceCheckOf(options));
+  Store store(file.folder, Store::Access::kRead, {}, {}, options.host->MakeSourceCheck());
   return ListRuns(store, file.name, limit);
 }
 
 RunRecord ReadRun(const FlowOptions& options, const std::string& run) {
   const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead, {}, {}, SourceCheckOf(options));
+  Store store(file.folder, Store::Access::kRead, {}, {}, options.host->MakeSourceCheck());
   int64_t id = 0;
   if (run == "last") {
     for (const RunRecord& last : ListRuns(store, file.name, 1)) id = last.id;
@@ -54,22 +51,6 @@ RunRecord ReadRun(const FlowOptions& options, const std::string& run) {
   return std::move(*record);
 }
 
-std::string ToJson(const RunRecord& run, bool with_nodes) {
-  using Json = nlohmann::ordered_json;
-  Json json = {{"run", run.id},
-               {"environment", run.flow_id.environment},
-               {"started", fmt::format("{:%FT%T}Z", fmt::gmtime(run.started / 1000))},
-               {"milliseconds", run.milliseconds},
-               {"status", run.status},
-               {"summary", run.summary}};
-  if (!run.undelivered.empty()) json["undelivered"] = run.undelivered;
-  if (with_nodes) json["nodes"] = Json::array();
-  for (const RunNodeRecord& node : run.nodes) {
-    json["nodes"].emplace_back(Json::parse(node.report))["sql"] = node.sql;
-  }
-  return Dump(json);
-}
-
 Freed FreeUnusedResults(const FlowOptions& options, const Store::WaitNotice& on_wait) {
   const std::string folder = FindFlowFile(options.path).folder;
   MigrateDataFolder(folder);
@@ -77,14 +58,15 @@ Freed FreeUnusedResults(const FlowOptions& options, const Store::WaitNotice& on_
     Store store(folder, Store::Access::kWrite, on_wait);
     return CollectGarbage(store, on_wait);
   }
-  OpenFlow open({.flow = options,
-                 .access = Store::Access::kWrite,
-                 .on_wait = on_wait,
-                 .despite_errors = true});
-  const std::set<std::string> connections = open.clusters().Used(open.last());
-  Freed freed = CollectGarbage(open.store(), on_wait);
+  FlowSession session({.flow = options,
+                       .access = Store::Access::kWrite,
+                       .on_wait = on_wait,
+                       .despite_errors = true});
+  const std::set<std::string> connections =
+      session.services.clusters().Used(session.services.last());
+  Freed freed = CollectGarbage(session.services.store(), on_wait);
   for (const std::string& connection : connections)
-    freed.tables += open.clusters().Sweep(connection);
+    freed.tables += session.services.clusters().Sweep(connection);
   return freed;
 }
 

@@ -18,8 +18,6 @@ std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit);
 // `run` is a number or "last".
 RunRecord ReadRun(const FlowOptions& options, const std::string& run);
 
-std::string ToJson(const RunRecord& run, bool with_nodes);
-
 Freed FreeUnusedResults(const FlowOptions& options, const Store::WaitNotice& on_wait);
 
 }  // namespace weir

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "exec/open_flow.h"
+#include "commands/flow_session.h"
 
 namespace weir {
 
@@ -13,7 +13,7 @@ namespace weir {
 // be computed again while its code and its inputs' results are the ones that it had.
 class KeptResults {
  public:
-  explicit KeptResults(OpenFlow& open);
+  explicit KeptResults(FlowSession& session);
 
   // Null when there is none.
   const Result* Last(size_t node) const;
@@ -25,7 +25,7 @@ class KeptResults {
  private:
   bool Restore(size_t node, const Result& result, Results& restored);
 
-  OpenFlow& open_;
+  FlowSession& session_;
   std::unordered_map<std::string, Result> previous_;
 };
 

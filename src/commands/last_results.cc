@@ -3,25 +3,26 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "commands/inspect.h"
+#include "commands/flow_status.h"
 #include "store/history.h"
 
 namespace weir {
 
-LastResults::LastResults(const OpenOptions& options) : open_(options) {
-  RequireFlow(open_.flow());
+LastResults::LastResults(const SessionOptions& options) : session_(options) {
+  RequireFlow(session_.flow);
 }
 
 uint32_t LastResults::Add(size_t node, const std::string& output) {
-  const std::string& id = open_.flow().nodes[node].id;
-  const std::optional<Result>& last = open_.last()[node];
-  RequireNotWithheld(open_, node);
+  const std::string& id = session_.flow.nodes[node].id;
+  const std::optional<Result>& last = session_.services.last()[node];
+  RequireNotWithheld(session_, node);
   if (!last) {
-    open_.RequireUsable(Only(open_.flow(), node));
-    throw Error(Error::Kind::kFailed,
-                {Diagnose(kNotFound, {},
-                          fmt::format("'{}' has no result in {} yet", id, open_.flow().environment),
-                          "compute it with 'weir run'")});
+    session_.checked.RequireUsable(Only(session_.flow, node));
+    throw Error(
+        Error::Kind::kFailed,
+        {Diagnose(kNotFound, {},
+                  fmt::format("'{}' has no result in {} yet", id, session_.flow.environment),
+                  "compute it with 'weir run'")});
   }
   std::vector<std::string> names;
   for (const Output& known : last->outputs) names.push_back(known.name);
@@ -42,7 +43,7 @@ uint32_t LastResults::Add(size_t node, const std::string& output) {
   const auto position = static_cast<size_t>(found - names.begin());
   added_[node] = true;
   last_added_ = &last->outputs[position];
-  return builder_.AddOutput({node, position});
+  return relations_.AddOutput({node, position});
 }
 
 uint32_t LastResults::Add(const std::string& written) {
@@ -54,31 +55,29 @@ uint32_t LastResults::Add(const std::string& written) {
       problems.HasErrors() ? std::nullopt
                            : index_.FindNode(Value::Text(reference.substr(0, dot)), problems);
   if (node) return Add(*node, reference.substr(std::min(dot + 1, reference.size())));
-  open_.RequireValid();
+  session_.checked.RequireValid();
   throw Error::NotFound(problems.all()[0].message, problems.all()[0].hint);
 }
 
 bool LastResults::CanRead(size_t node) {
-  const std::optional<Result>& last = open_.last()[node];
+  const std::optional<Result>& last = session_.services.last()[node];
   if (!last) return false;
-  if (!last->IsFused()) return open_.store().IsIntact(*last);
-  if (!open_.faults().IsUsable(node)) return false;
+  if (!last->IsFused()) return session_.services.store().IsIntact(*last);
   if (const auto known = readable_.find(node); known != readable_.end()) return known->second;
-  try {
-    const std::vector<size_t>& parents = open_.flow().nodes[node].parents;
-    return readable_[node] = std::ranges::all_of(parents, [&](size_t p) { return CanRead(p); }) &&
-                             open_.RecipeOf(node, open_.last()) == last->recipe;
-  } catch (const std::exception&) {
-    return false;  // A file is gone, or a parent had other outputs then.
-  }
+  const FreshnessWalk walk(session_.checked, session_.evidence, FreshnessWalk::Purpose::kDisplay);
+  const std::vector<size_t>& parents = session_.flow.nodes[node].parents;
+  // A node in a cycle is not usable, and so ends the recursion.
+  return readable_[node] = session_.checked.faults().IsUsable(node) &&
+                           std::ranges::all_of(parents, [&](size_t p) { return CanRead(p); }) &&
+                           walk.Judge(node, session_.services.last()).is_valid;
 }
 
 std::optional<Result> LastResults::AsItIsNow(size_t node) {
   if (!CanRead(node)) return std::nullopt;
-  const Result& last = open_.last()[node].value();
+  const Result& last = session_.services.last()[node].value();
   Result now = last;
   now.outputs.clear();
-  for (const std::string& name : open_.flow().nodes[node].outputs()) {
+  for (const std::string& name : session_.flow.nodes[node].outputs()) {
     const auto output = std::ranges::find(last.outputs, name, &Output::name);
     if (output == last.outputs.end()) return std::nullopt;
     now.outputs.push_back(*output);
@@ -87,20 +86,20 @@ std::optional<Result> LastResults::AsItIsNow(size_t node) {
 }
 
 void LastResults::ReportStale(const std::function<void(const std::string&)>& on_stale) {
-  if (open_.problems().HasErrors()) {
+  if (session_.checked.problems().HasErrors()) {
     return on_stale("the flow has errors now, so this result may be stale");
   }
-  const std::vector<Freshness> known = Assess(open_, added_);
+  const std::vector<Freshness> known = Assess(session_, added_);
   for (size_t node = 0; node < known.size(); ++node) {
     if (!added_[node] || known[node].state == Freshness::State::kValid) continue;
     on_stale(fmt::format("'{}' is stale: {}", known[node].id, known[node].reason));
   }
 }
 
-void RequireNotWithheld(OpenFlow& open, size_t node) {
-  if (!open.IsWithheld(node)) return;
+void RequireNotWithheld(FlowSession& session, size_t node) {
+  if (!session.services.IsWithheld(node)) return;
   throw Error::Coded(kForbidden, fmt::format("the result of '{}' is withheld: {}",
-                                             open.flow().nodes[node].id, kWithheld));
+                                             session.flow.nodes[node].id, kWithheld));
 }
 
 Rows FetchRows(Worker& worker, QueryJob job) {

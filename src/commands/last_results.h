@@ -4,7 +4,8 @@
 #include <map>
 #include <string>
 
-#include "exec/job_builder.h"
+#include "commands/flow_session.h"
+#include "exec/job_relations.h"
 #include "graph/graph.h"
 
 namespace weir {
@@ -13,10 +14,10 @@ namespace weir {
 // becomes the relations of one job.
 class LastResults {
  public:
-  explicit LastResults(const OpenOptions& options);
+  explicit LastResults(const SessionOptions& options);
 
-  OpenFlow& open() { return open_; }
-  std::vector<Relation> TakeRelations() { return builder_.TakeRelations(); }
+  FlowSession& session() { return session_; }
+  std::vector<Relation> TakeRelations() { return relations_.TakeRelations(); }
 
   // Adds the output that the node had under this name, or first, when it last ran.
   uint32_t Add(size_t node, const std::string& output);
@@ -32,16 +33,16 @@ class LastResults {
   void ReportStale(const std::function<void(const std::string&)>& on_stale);
 
  private:
-  OpenFlow open_;
-  NodeIndex index_{open_.flow()};
-  JobBuilder builder_{open_, open_.last()};
-  std::vector<bool> added_ = std::vector<bool>(open_.flow().nodes.size());
+  FlowSession session_;
+  NodeIndex index_{session_.flow};
+  JobRelations relations_{session_.services, session_.preparer, session_.services.last()};
+  std::vector<bool> added_ = std::vector<bool>(session_.flow.nodes.size());
   const Output* last_added_ = nullptr;
   std::map<size_t, bool> readable_;
 };
 
 // Throws if the node has a result that the user may not see.
-void RequireNotWithheld(OpenFlow& open, size_t node);
+void RequireNotWithheld(FlowSession& session, size_t node);
 
 // The rows of the job's last relation. Throws its failure.
 Rows FetchRows(Worker& worker, QueryJob job);

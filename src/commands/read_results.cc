@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "commands/ad_hoc_query.h"
 #include "commands/last_results.h"
+#include "exec/worker_settings.h"
 #include "graph/graph.h"
 #include "sql/functions.h"
 
@@ -39,7 +40,7 @@ void Stream(Worker& worker, QueryJob job, const Reader& reader, const MappedSql&
 }
 
 std::vector<View> ViewsFor(const Facts& facts, LastResults& results) {
-  const std::vector<Node>& nodes = results.open().flow().nodes;
+  const std::vector<Node>& nodes = results.session().flow.nodes;
   std::vector<View> views;
   for (const TableRead& table : facts.tables) {
     // SQL does not tell names apart by case.
@@ -47,7 +48,7 @@ std::vector<View> ViewsFor(const Facts& facts, LastResults& results) {
     for (const Node& node : nodes) {
       if (SameWord(node.id, table.name[0])) id = node.id;
     }
-    for (const Instance& instance : results.open().flow().instances) {
+    for (const Instance& instance : results.session().flow.instances) {
       if (SameWord(instance.id, table.name[0])) id = instance.id;
     }
     const bool qualified = table.name.size() > 1;
@@ -60,7 +61,8 @@ std::vector<View> ViewsFor(const Facts& facts, LastResults& results) {
   const bool lists_tables =
       std::ranges::count(facts.table_functions, "duckdb_tables", &TableFunctionCall::name) > 0;
   for (size_t i = 0; lists_tables && i < nodes.size(); ++i) {
-    if (!results.CanRead(i) || results.open().last()[i].value().outputs.empty()) continue;
+    if (!results.CanRead(i) || results.session().services.last()[i].value().outputs.empty())
+      continue;
     views.push_back({"", nodes[i].id, results.Add(i, "")});
   }
   return views;
@@ -70,22 +72,22 @@ std::vector<View> ViewsFor(const Facts& facts, LastResults& results) {
 
 void ShowOutput(const FlowOptions& options, const std::string& reference, const Reader& reader) {
   LastResults results({.flow = options});
-  results.open().clusters().FetchAtMost(reader.limit);
+  results.session().services.clusters().FetchAtMost(reader.limit);
   results.Add(reference);
   results.ReportStale(reader.on_stale);
-  Stream(results.open().worker(), {.relations = results.TakeRelations()}, reader, {});
+  Stream(results.session().services.worker(), {.relations = results.TakeRelations()}, reader, {});
 }
 
 void QueryResults(const FlowOptions& options, const std::string& sql, const Reader& reader) {
   LastResults results({.flow = options});
   const AdHocQuery query({"query", sql}, nullptr,
-                         [&]() -> Worker& { return results.open().worker(); });
+                         [&]() -> Worker& { return results.session().services.worker(); });
   const Relation rows = ReadOnly(query);
   QueryJob job{.views = ViewsFor(query.facts(), results)};
   results.ReportStale(reader.on_stale);
   job.relations = results.TakeRelations();
   job.relations.push_back(rows);
-  Stream(results.open().worker(), std::move(job), reader, query.sql());
+  Stream(results.session().services.worker(), std::move(job), reader, query.sql());
 }
 
 void QueryDatabase(const std::string& path, const std::string& sql, const Reader& reader) {

@@ -4,7 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "exec/scheduler.h"
+#include "exec/progress.h"
+#include "exec/run_report.h"
+#include "graph/flow.h"
+#include "protocol/jobs.h"
+#include "store/store.h"
 
 // What can be done with an extract. `flow.path` is its file, or a folder that holds extract.toml.
 

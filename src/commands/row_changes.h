@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/worker.h"
+#include "exec/worker_process.h"
 
 namespace weir {
 

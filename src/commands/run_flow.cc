@@ -1,26 +1,21 @@
 #include "commands/run_flow.h"
 
-#include <algorithm>
-#include <utility>
-
-#include "base/clock.h"
-#include "commands/inspect.h"
-#include "commands/run_sources.h"
-#include "exec/cluster_nodes.h"
+#include "commands/flow_session.h"
+#include "commands/run_record.h"
 #include "exec/deliver/delivery_sender.h"
 #include "exec/deliver/export_retries.h"
 #include "exec/deliver/published_file.h"
-#include "plan/fusion.h"
+#include "exec/deliver/published_views.h"
+#include "exec/scheduler.h"
 #include "plan/gate.h"
-#include "plan/selection.h"
 #include "store/collect.h"
 
 namespace weir {
 namespace {
 
-void Publish(OpenFlow& open, const Execution& execution, const DeliverySender& sender,
-             Changes& changes, RunReport& report) {
-  const Flow& flow = open.flow();
+void StagePublished(FlowSession& session, const Execution& execution, const DeliverySender& sender,
+                    Changes& changes, RunReport& report) {
+  const Flow& flow = session.flow;
   if (!MayPublish(flow, [&](size_t node) { return execution.results[node].has_value(); })) {
     return report.problems.push_back(
         {.code = "held-back",
@@ -31,42 +26,29 @@ void Publish(OpenFlow& open, const Execution& execution, const DeliverySender& s
   if (!flow.publication.value().connection.empty())
     return changes.outgoing.push_back(sender.PrepareViews());
   try {
-    if (StagePublication(open, execution.results, changes))
+    if (StagePublication(session.services, session.preparer, execution.results, changes))
       report.published = flow.publication.value().path;
   } catch (const Error& error) {
     report.Add(error);
   }
 }
 
-void GatherChanges(const OpenFlow& open, const Plan& plan, Execution& execution,
-                   const DeliverySender& sender, Changes& changes, RunReport& report) {
-  for (const size_t i : open.flow().order) {
-    if (!plan.included[i]) continue;
+void GatherChanges(const FlowSession& session, const std::vector<size_t>& nodes,
+                   Execution& execution, const DeliverySender& sender, Changes& changes,
+                   RunReport& report) {
+  for (const size_t i : nodes) {
     report.nodes.push_back(std::move(execution.reports[i]));
     if (const std::optional<Result>& result = execution.results[i]) {
-      const std::optional<Result>& last = open.last()[i];
-      changes.nodes.push_back({open.flow().nodes[i].id, last ? &*last : nullptr, &*result});
+      const std::optional<Result>& last = session.services.last()[i];
+      changes.nodes.push_back({session.flow.nodes[i].id, last ? &*last : nullptr, &*result});
     }
     if (std::optional<StagedExport>& staged = execution.exports[i])
       changes.outgoing.push_back(sender.Prepare(i, std::move(*staged)));
   }
-  if (open.problems().HasErrors()) return;  // A node that seems gone may only be unreadable.
-  for (const auto& [id, result] : open.departed()) changes.nodes.push_back({id, &result, nullptr});
-}
-
-RunRecord RecordWithNodes(const OpenFlow& open, const Plan& plan, const RunReport& report,
-                          int64_t started, int64_t milliseconds) {
-  RunRecord record = RecordOf(report, open.flow_id(), started, milliseconds);
-  record.id = report.id;
-  auto outcome = report.nodes.begin();
-  for (const size_t i : open.flow().order) {
-    if (!plan.included[i]) continue;
-    if (outcome->status != NodeStatus::kCached)
-      record.nodes.push_back(RecordOf(*outcome, open.flow().nodes[i]));
-    ++outcome;
-  }
-  NoteSources(open.flow(), record);
-  return record;
+  if (session.checked.problems().HasErrors())
+    return;  // A node that seems gone may only be unreadable.
+  for (const auto& [id, result] : session.services.departed())
+    changes.nodes.push_back({id, &result, nullptr});
 }
 
 // It only saves room, so the run does not fail for it.
@@ -91,61 +73,51 @@ void RecordSending(Store& store, const RunRecord& run, DeliverySender& sender,
 
 }  // namespace
 
-Plan PlanRun(const OpenFlow& open, const RunOptions& options) {
-  const Flow& flow = open.flow();
-  RequireFlow(flow);
-  options.despite_other_errors ? open.RequireUsable({}) : open.RequireValid();
-  Selection selection = Select(flow, options.select);
-  selection.included = WithGuards(flow, std::move(selection.included),
-                                  [&](size_t node) { return open.faults().IsUsable(node); });
-  open.RequireUsable(selection.included);
-  const bool keeps_all =
-      options.keep.value_or(flow.keep) == Keep::kAll || open.problems().HasErrors();
-  return {selection.included,
-          keeps_all ? std::vector<std::string_view>(flow.nodes.size(), "every output is kept")
-                    : ChooseStored(flow, open.traits(), selection.named),
-          options.force};
-}
-
 RunReport RunFlow(const RunOptions& options, Progress& progress) {
   if (const std::string flaw = CheckMemoryLimit(options.memory_limit);
       !options.memory_limit.empty() && !flaw.empty()) {
     throw Error::Refused(flaw);
   }
-  const Stopwatch stopwatch;
-  const int64_t started = UnixMilliseconds();
-  OpenFlow open({options.flow, Store::Access::kWrite, options.memory_limit, options.on_wait,
-                 options.despite_other_errors});
-  const Plan plan = PlanRun(open, options);
-  const Flow& flow = open.flow();
-  const bool is_whole = !open.problems().HasErrors();
+  const RunRecorder recorder;
+  FlowSession session({options.flow, Store::Access::kWrite, options.memory_limit, options.on_wait,
+                       options.choices.despite_other_errors});
+  const Flow& flow = session.flow;
+  RunServices& services = session.services;
+  RequireFlow(flow);
+  const RunPlan plan = PlanRun(session.checked, options.choices);
+  std::vector<size_t> nodes = flow.order;
+  std::erase_if(nodes, [&](size_t node) { return !plan.included[node]; });
+  const bool is_whole = !session.checked.problems().HasErrors();
   const bool publishes =
       is_whole && MayPublish(flow, [&](size_t node) { return plan.included[node]; });
   RunReport report;
-  if (is_whole) report.problems = open.problems().Sorted();
-  DeliverySender sender(open);
-  sender.FinishEarlier(options.force, report);
+  if (is_whole) report.problems = session.checked.problems().Sorted();
+  DeliverySender sender(services, session.preparer);
+  sender.FinishEarlier(plan.force, report);
   if (publishes)
-    flow.publication->connection.empty() ? CheckPublishedFile(open) : CheckPublishedViews(open);
-  open.clusters().SweepIfAsked(open.last());
+    flow.publication->connection.empty() ? CheckPublishedFile(services)
+                                         : CheckPublishedViews(services);
+  services.clusters().SweepIfAsked(services.last());
 
-  Execution execution = Execute(open, plan, progress);
+  Execution execution = Execute(services, session.preparer, plan, progress);
   report.interrupted = execution.interrupted;
   Changes changes;
-  GatherChanges(open, plan, execution, sender, changes, report);
-  if (publishes && !report.interrupted) Publish(open, execution, sender, changes, report);
-  changes.run = RecordWithNodes(open, plan, report, started, stopwatch.Milliseconds());
-  Commit(open.store(), changes);
+  GatherChanges(session, nodes, execution, sender, changes, report);
+  if (publishes && !report.interrupted) StagePublished(session, execution, sender, changes, report);
+  const auto record = [&] {
+    return recorder.Record(report, services.flow_id(), session.preparer, nodes);
+  };
+  changes.run = record();
+  Commit(services.store(), changes);
   report.id = changes.run.id;
-  if (MovesAnyPointer(changes)) FreeRoom(open.store(), report);
+  if (MovesAnyPointer(changes)) FreeRoom(services.store(), report);
+
   const auto is_file = [](const Outgoing& it) { return it.delivery.kind == Delivery::Kind::kFile; };
-  if (!std::ranges::all_of(changes.outgoing, is_file) || HasAppends(flow)) {
+  if (!std::ranges::all_of(changes.outgoing, is_file) || HasAppends(session.preparer.nodes())) {
     sender.Send(changes, execution.results, report, progress);
-    RecordSending(open.store(),
-                  RecordWithNodes(open, plan, report, started, stopwatch.Milliseconds()), sender,
-                  report);
+    RecordSending(services.store(), record(), sender, report);
   }
-  report.milliseconds = stopwatch.Milliseconds();
+  report.milliseconds = recorder.Milliseconds();
   return report;
 }
 

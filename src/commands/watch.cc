@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "commands/flow_session.h"
 #include "commands/housekeeping.h"
-#include "exec/open_flow.h"
 
 namespace weir {
 
@@ -27,17 +27,17 @@ std::string Watch::Stamp() const {
 
 void Watch::FindPatterns() {
   try {
-    const OpenFlow open({.flow = options_, .pool = &pool_});
-    const std::string& folder = open.flow().file.folder;
-    files_ = open.flow().sources.Names();
+    const FlowSession session({.flow = options_, .pool = &pool_});
+    const std::string& folder = session.flow.file.folder;
+    files_ = session.flow.sources.Names();
     files_.insert(files_.end(), {kLayoutFile, kConnectionsFile});
     for (std::string& file : files_) file = JoinPath(folder, file);
     patterns_ = {EscapeGlob(folder) + "/templates/*.sql",
                  EscapeGlob(folder) + "/components/*.yaml"};
-    for (const Traits& traits : open.traits()) {
+    for (const SqlTraits& traits : session.checked.traits()) {
       for (const FileRead& file : traits.files) {
         if (!IsUrl(file.pattern))
-          patterns_.push_back(JoinPath(EscapeGlob(open.flow().resources), file.pattern));
+          patterns_.push_back(JoinPath(EscapeGlob(session.flow.resources), file.pattern));
       }
     }
   } catch (const Error&) {

@@ -7,8 +7,10 @@
 #include "base/bytes.h"
 #include "base/cancellation.h"
 #include "base/text.h"
+#include "commands/flow_session.h"
 #include "exec/attempt.h"
 #include "lang/literal.h"
+#include "protocol/bytes.h"
 #include "protocol/schema.h"
 
 namespace weir {
@@ -79,18 +81,18 @@ std::shared_ptr<const ViewFiles::View> ViewFiles::Make(const std::string& key, W
 
 Browsable OpenResult(WorkerPool& pool, ViewFiles& views, const FlowOptions& options,
                      const std::string& output) {
-  const auto last = std::make_shared<LastResults>(OpenOptions{.flow = options, .pool = &pool});
+  const auto last = std::make_shared<LastResults>(SessionOptions{.flow = options, .pool = &pool});
   last->Add(output);
   const Output& result = last->last_added();
   const std::vector<Relation> relations = last->TakeRelations();
-  Worker& worker = last->open().worker();
+  Worker& worker = last->session().services.worker();
   // A time is compared and shown in the flow's zone, and a view is where its worker can read it.
   Browsable source{relations.back(),
                    static_cast<uint64_t>(result.rows),
-                   fmt::format("{} {} {} {}\n", result.version, result.object,
+                   fmt::format("{} {} {} {}\n", result.version, EncodePlace(result.place),
                                worker.settings().timezone, worker.settings().temporary),
                    {last, &worker}};
-  if (!result.object.empty()) return source;
+  if (!result.IsFused()) return source;
   const std::shared_ptr<const ViewFiles::View> unfused = views.Make(source.key, worker, relations);
   return {unfused->relation, unfused->rows, source.key, source.worker, unfused};
 }
@@ -98,8 +100,8 @@ Browsable OpenResult(WorkerPool& pool, ViewFiles& views, const FlowOptions& opti
 Browser::Browser(WorkerPool& pool, ViewFiles& views, Browsable source,
                  const std::vector<RowFilter>& filters)
     : pool_(pool), views_(views), source_(std::move(source)) {
-  columns_ = FromBytes<std::vector<Column>>(Remembered("columns", [&] {
-    return ToBytes(FetchRows(worker(), {.relations = {source_.stored}, .limit = 0}).columns);
+  columns_ = ColumnsFromBytes(Remembered("columns", [&] {
+    return BytesOf(FetchRows(worker(), {.relations = {source_.stored}, .limit = 0}).columns);
   }));
   for (const RowFilter& filter : filters)
     where_ += (where_.empty() ? " WHERE " : " AND ") + Condition(filter);

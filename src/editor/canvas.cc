@@ -4,13 +4,15 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "commands/last_results.h"
 #include "editor/edits/canvas_file.h"
 #include "exec/column_binding.h"
 #include "graph/variable_declarations.h"
 #include "load/load_flow.h"
 #include "plan/gate.h"
+#include "store/history.h"
 
 namespace weir {
 namespace {
@@ -23,9 +25,9 @@ void FindEnvironments(const Value& value, std::set<std::string>& names) {
   for (const Value& item : value.items) FindEnvironments(item, names);
 }
 
-std::vector<std::string> Environments(OpenFlow& open, Draft& draft) {
-  std::set<std::string> names = {open.flow().environment};
-  for (const std::string& file : {open.flow().file.name, std::string(kConnectionsFile)}) {
+std::vector<std::string> Environments(FlowSession& session, Draft& draft) {
+  std::set<std::string> names = {session.flow.environment};
+  for (const std::string& file : {session.flow.file.name, std::string(kConnectionsFile)}) {
     Problems unused;
     Sources sources;
     const SourceFile* source = sources.Read(draft.folder(), file, {}, unused);
@@ -36,20 +38,21 @@ std::vector<std::string> Environments(OpenFlow& open, Draft& draft) {
     if (is_closed) return {names.begin(), names.end()};
   }
   names.insert({"dev", "prod"});
-  for (std::string& name : ListEnvironments(open.store(), open.flow().file.name))
+  for (std::string& name : ListEnvironments(session.services.store(), session.flow.file.name))
     names.insert(std::move(name));
   return {names.begin(), names.end()};
 }
 
 class Painter {
  public:
-  Painter(WorkerPool& pool, LastResults& last, const CanvasFile& canvas_file)
+  Painter(LastResults& last, const CanvasFile& canvas_file)
       : last_(last),
-        open_(last.open()),
-        flow_(open_.flow()),
+        session_(last.session()),
+        flow_(session_.flow),
         canvas_file_(canvas_file),
-        freshness_(Assess(open_, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
-        bound_(DryRun(open_, std::vector(flow_.nodes.size(), true), &pool)) {
+        freshness_(Assess(session_, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
+        bound_(BindColumns(session_.services, session_.preparer,
+                           std::vector(flow_.nodes.size(), true))) {
     for (size_t i = 0; i < flow_.nodes.size(); ++i) by_id_.emplace(flow_.nodes[i].id, i);
     FindFailures();
   }
@@ -63,7 +66,7 @@ class Painter {
                     : "sql";
     if (node.kind == "component" || node.kind == "template") node.uses = entry[node.kind].text;
     node.role = node.kind == "component" ? "component" : "transform";
-    node.problems = open_.faults().Of(node.id);
+    node.problems = session_.checked.faults().Of(node.id);
     std::vector<std::string> ports;
     if (index_.FindInstance(node.id) != nullptr) {
       const YamlEditor inside("", draft.Text(ComponentFile(node.uses)).value_or(""));
@@ -137,7 +140,7 @@ class Painter {
     const std::optional<OutputRef> from = index_.FindOutput(Value::Text(id + "." + name), unused);
     if (!from || flow_.nodes[from->node].outputs().empty() || !last_.CanRead(from->node))
       return {name};
-    const Result& result = open_.last()[from->node].value();
+    const Result& result = session_.services.last()[from->node].value();
     const auto output = std::ranges::find(
         result.outputs, flow_.nodes[from->node].outputs()[from->output], &Output::name);
     if (output == result.outputs.end()) return {name};
@@ -148,7 +151,7 @@ class Painter {
     for (const size_t node : flow_.order) {
       const Freshness& known = freshness_[node];
       if (known.state != Freshness::State::kValid || !known.reason.empty())
-        failures_[node] = StandingErrors(open_, node);
+        failures_[node] = StandingErrors(session_, node);
       for (const size_t parent : flow_.nodes[node].parents) {
         if (blockers_[node]) break;
         blockers_[node] = failures_[parent].empty() ? blockers_[parent] : parent;
@@ -183,7 +186,7 @@ class Painter {
     if (HasError(bound_[node].errors)) return {Badge::kBroken, bound_[node].errors[0].message};
     if (blocker) return stopped("blocked", *blocker);
     if (is_valid) return {Badge::kValid, "it is computed again in each run: " + known.reason};
-    return {to_run, known.reason, "", open_.IsWithheld(node)};
+    return {to_run, known.reason, "", session_.services.IsWithheld(node)};
   }
 
   // As the worst of its nodes.
@@ -200,7 +203,7 @@ class Painter {
   }
 
   LastResults& last_;
-  OpenFlow& open_;
+  FlowSession& session_;
   const Flow& flow_;
   const CanvasFile& canvas_file_;
   NodeIndex index_{flow_};
@@ -213,10 +216,10 @@ class Painter {
   std::map<std::string, size_t> by_id_;
 };
 
-void PaintCanvasFile(WorkerPool& pool, LastResults& last, Draft& draft,
-                     const CanvasFile& canvas_file, Canvas& canvas) {
+void PaintCanvasFile(LastResults& last, Draft& draft, const CanvasFile& canvas_file,
+                     Canvas& canvas) {
   const Value& root = canvas_file.yaml.root();
-  Painter painter(pool, last, canvas_file);
+  Painter painter(last, canvas_file);
   canvas.file = canvas_file.yaml.name();
   const std::map<std::string, Point> positions = ReadLayout(draft.Text(kLayoutFile))[canvas.file];
   std::set<std::string> seen;
@@ -224,14 +227,14 @@ void PaintCanvasFile(WorkerPool& pool, LastResults& last, Draft& draft,
     const std::string& id = entry["id"].text;
     if (!IsId(id) || !seen.insert(Lower(id)).second) {
       // It cannot be drawn, so its problem is the canvas's.
-      for (Diagnostic& problem : last.open().faults().Of(canvas_file.prefix + id))
+      for (Diagnostic& problem : last.session().checked.faults().Of(canvas_file.prefix + id))
         canvas.problems.push_back(std::move(problem));
       continue;
     }
     CanvasNode& node = canvas.nodes.emplace_back(painter.Paint(entry, draft));
     if (positions.contains(id)) node.position = positions.at(id);
   }
-  const Variables& values = last.open().flow().variables;
+  const Variables& values = last.session().preparer.variables();
   const Value& declarations = root[canvas_file.VariablesKey()];
   for (const Value& name : declarations.keys) {
     const auto value = values.find(canvas_file.prefix + name.text);
@@ -263,11 +266,11 @@ Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::strin
   // Taken first: an edit made on what is read later than this is then at worst refused.
   Canvas canvas{.version = GraphVersion(draft, file.name), .file = file.name};
   LastResults last({.flow = options, .pool = &pool});
-  canvas.environments = Environments(last.open(), draft);
-  canvas.extensions = last.open().flow().extensions;
-  canvas.problems = last.open().faults().of_flow();
+  canvas.environments = Environments(last.session(), draft);
+  canvas.extensions = last.session().flow.extensions;
+  canvas.problems = last.session().checked.faults().of_flow();
   try {
-    PaintCanvasFile(pool, last, draft, CanvasFile(draft, file.name, parent), canvas);
+    PaintCanvasFile(last, draft, CanvasFile(draft, file.name, parent), canvas);
   } catch (const Error& error) {
     if (error.diagnostics().empty() || error.Is(kNotFound)) throw;
     if (!HasError(canvas.problems)) canvas.problems = error.diagnostics();

@@ -74,11 +74,11 @@ Value Masked(Value settings) {
 }
 
 ConnectionsFile ReadConnectionSettings(const FlowOptions& options) {
-  if (options.tenancy) {
+  if (options.host->GivenConnections() != nullptr) {
     ConnectionsFile granted;
-    for (const auto& [name, type] : Connections({}, {}, options.tenancy).Types())
+    for (const auto& [name, type] : Connections({}, {}, options.host).Types())
       granted.connections.push_back({name, type, Value::Map()});
-    for (const auto& [name, type] : options.tenancy->withheld) {
+    for (const auto& [name, type] : options.host->WithheldConnections()) {
       granted.connections.push_back(
           {name, type, Value::Map(), {Diagnose(kForbidden, {}, "you do not have Connect on it")}});
     }
@@ -87,7 +87,7 @@ ConnectionsFile ReadConnectionSettings(const FlowOptions& options) {
   Draft draft(FindFlowFile(options.path).folder);
   ConnectionsFile file{VersionOf(draft.Text(kConnectionsFile))};
   const YamlEditor yaml = OpenFile(draft);
-  Connections connections(draft.folder(), options.environment, nullptr);
+  Connections connections(draft.folder(), options.environment, options.host);
   for (const Value& name : yaml.root().keys) {
     Value settings = yaml.root()[name.text].IsMap() ? yaml.root()[name.text] : Value::Map();
     Problems problems;

@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
-#include "commands/inspect.h"
+#include "commands/compiled_sql.h"
+#include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "editor/canvas.h"
 #include "editor/edits/canvas_file.h"
 #include "graph/graph.h"
@@ -90,8 +92,8 @@ NodeCode CodeOf(const Flow& flow, const Node& node, const Value& entry, Draft& d
 }  // namespace
 
 NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std::string& id) {
-  OpenFlow open({.flow = options, .pool = &pool});
-  const Flow& flow = open.flow();
+  FlowSession session({.flow = options, .pool = &pool});
+  const Flow& flow = session.flow;
   Draft draft(flow.file.folder);
   const CanvasFile canvas_file(draft, flow.file.name, ParentOf(id));
   const Value& entry = canvas_file.yaml.At(canvas_file.Entry(LocalId(id)));
@@ -105,8 +107,9 @@ NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std:
     details.code = CodeOf(flow, *node, entry, draft);
     const auto index = static_cast<size_t>(node - flow.nodes.begin());
     // Gives it the computed variables that are known.
-    if (!node->computed_variables.empty()) Assess(open, Only(flow, index));
-    if (open.faults().IsUsable(index)) details.compiled = CompiledSql(*node);
+    if (!node->computed_variables.empty()) Assess(session, Only(flow, index));
+    if (session.checked.faults().IsUsable(index))
+      details.compiled = CompiledSql(session.preparer.nodes()[index]);
   } else if (std::ranges::count(flow.instances, id, &Instance::id) > 0) {
     const CanvasFile inside(draft, flow.file.name, id);
     if (details.description.empty()) details.description = inside.yaml.root()["description"].text;
@@ -122,7 +125,7 @@ NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std:
   details.partition_by = entry["partition_by"].text;
   details.timeout = entry["timeout"].text;
   for (const Value& name : entry["out"].items) details.out.push_back(name.text);
-  AddValues(entry, definition != nullptr && definition->plain, open.faults().Of(id),
+  AddValues(entry, definition != nullptr && definition->plain, session.checked.faults().Of(id),
             details.settings);
   return details;
 }
@@ -135,7 +138,8 @@ std::vector<PaletteItem> ListPalette(const FlowOptions& options) {
   std::vector<PaletteItem> items;
   for (const std::string& name : library.TemplateNames()) {
     const Definition* definition = library.FromTemplate(Value::Text(name));
-    if (definition == nullptr || !IsId(name) || (name == "load_datasource" && !options.tenancy))
+    if (definition == nullptr || !IsId(name) ||
+        (name == "load_datasource" && !options.host->HasDatasources()))
       continue;
     items.push_back({"template", name, definition->label.empty() ? name : definition->label,
                      definition->description, RoleOf(*definition, !definition->inputs.empty()),

@@ -1,8 +1,8 @@
 #include "editor/live_run.h"
 
 #include "base/cancellation.h"
+#include "base/enum_names.h"
 #include "base/text.h"
-#include "commands/inspect.h"
 #include "load/load_flow.h"
 #include "plan/selection.h"
 
@@ -26,13 +26,17 @@ std::vector<std::string> ParentsOf(const FlowOptions& options, const std::string
 
 }  // namespace
 
+std::string_view RunState::status() const {
+  constexpr std::array<std::string_view, 3> kPhases = {"idle", "waiting", "running"};
+  return phase == RunPhase::kEnded ? NameOf(outcome) : NameIn(kPhases, phase);
+}
+
 RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request) {
-  RunOptions options{.flow = flow,
-                     .keep = Keep::kAll,
-                     .force = request.force,
-                     .despite_other_errors = !request.node.empty()};
+  RunOptions options{
+      flow,
+      {.keep = Keep::kAll, .force = request.force, .despite_other_errors = !request.node.empty()}};
   if (!request.node.empty())
-    options.select =
+    options.choices.select =
         request.only_ancestors ? ParentsOf(flow, request.node) : std::vector{request.node};
   return options;
 }
@@ -40,7 +44,7 @@ RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request) {
 bool LiveRun::Begin(const std::string& environment) {
   const std::lock_guard lock(mutex_);
   if (state_.IsActive()) return false;
-  state_ = {.number = state_.number + 1, .status = "running", .environment = environment};
+  state_ = {.number = state_.number + 1, .phase = RunPhase::kRunning, .environment = environment};
   cancelled_ = false;
   return true;
 }
@@ -59,7 +63,7 @@ RunReport LiveRun::Perform(const std::string& environment, const Work& work) {
 RunReport LiveRun::Run(const Work& work) {
   const auto on_wait = [this](const std::string& holder) {
     const std::lock_guard lock(mutex_);
-    state_.status = "waiting";
+    state_.phase = RunPhase::kWaiting;
     state_.summary = "waiting for " + holder;
   };
   RunReport report;
@@ -75,7 +79,8 @@ RunReport LiveRun::Run(const Work& work) {
     report.Add(Error::Failed(summary = error.what()));
   }
   const std::lock_guard lock(mutex_);
-  state_.status = RecordOf(report, {}, 0, 0).status;
+  state_.phase = RunPhase::kEnded;
+  state_.outcome = report.Outcome();
   state_.summary = summary;
   state_.problems = report.problems;
   state_.sources = report.sources;
@@ -92,7 +97,7 @@ void LiveRun::NodeEnded(const NodeReport& node) {
 
 void LiveRun::Working(size_t done, size_t total, const std::vector<std::string>& running) {
   const std::lock_guard lock(mutex_);
-  state_.status = "running";
+  state_.phase = RunPhase::kRunning;
   state_.summary.clear();
   state_.done = done;
   state_.total = total;

@@ -11,9 +11,12 @@
 
 namespace weir {
 
+enum class RunPhase { kIdle, kWaiting, kRunning, kEnded };
+
 struct RunState {
   uint64_t number = 0;
-  std::string status = "idle";  // Then waiting, running, and ok, failed or interrupted.
+  RunPhase phase = RunPhase::kIdle;
+  RunOutcome outcome = RunOutcome::kOk;  // Once it has ended.
   std::string environment;
   size_t done = 0;
   size_t total = 0;
@@ -23,7 +26,9 @@ struct RunState {
   std::vector<Diagnostic> problems;
   std::vector<std::string> sources;  // As in its report.
 
-  bool IsActive() const { return status == "waiting" || status == "running"; }
+  bool IsActive() const { return phase == RunPhase::kWaiting || phase == RunPhase::kRunning; }
+  // Its phase, or else its outcome, as the API names it.
+  std::string_view status() const;
 };
 
 struct RunRequest {

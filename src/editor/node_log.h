@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "exec/open_flow.h"
 #include "exec/run_report.h"
 #include "store/history.h"
 

@@ -11,6 +11,7 @@
 #include "base/hex.h"
 #include "base/staged_file.h"
 #include "base/text.h"
+#include "commands/flow_session.h"
 #include "editor/edits/flow_editor.h"
 #include "exec/deliver/published_file.h"
 #include "load/load_flow.h"
@@ -158,14 +159,14 @@ Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& 
 }
 
 ProjectFiles ListProjectFiles(WorkerPool& pool, const FlowOptions& options) {
-  const OpenFlow open({.flow = options, .pool = &pool});
-  const Flow& flow = open.flow();
-  ProjectFiles listed{{flow.file.name}, open.problems().Sorted()};
+  const FlowSession session({.flow = options, .pool = &pool});
+  const Flow& flow = session.flow;
+  ProjectFiles listed{{flow.file.name}, session.checked.problems().Sorted()};
   for (const std::string& file : Glob(flow.file.folder, "**/*.sql")) {
     if (IsPlainPath(file)) listed.files.push_back(file);
   }
   for (const Node& node : flow.nodes) {
-    if (node.extracted) listed.tables.push_back(node.id);
+    if (std::holds_alternative<ExtractTableNode>(node.kind)) listed.tables.push_back(node.id);
   }
   if (!flow.publication) return listed;
   for (const PublishedTable& table : flow.publication->tables) listed.tables.push_back(table.name);

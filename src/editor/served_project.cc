@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
 #include "load/load_flow.h"
 #include "store/data_folder.h"
 

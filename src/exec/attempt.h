@@ -4,47 +4,58 @@
 #include <string>
 #include <vector>
 
-#include "exec/open_flow.h"
-#include "exec/run_report.h"
-#include "store/commit.h"
+#include "exec/node_preparer.h"
+#include "exec/run_services.h"
+#include "store/node_report.h"
 
 namespace weir {
+
+struct Generation;
+
+// A prepared node, and all that there is to compute it with.
+struct NodeWork {
+  RunServices& services;
+  const NodePreparer& preparer;
+  size_t index;
+  const Results& results;  // Of its ancestors. If it has one itself, that is fused.
+  bool is_forced = false;
+  Generation* generation = nullptr;  // In a refresh.
+
+  const Node& node() const { return preparer.nodes()[index]; }
+  const SqlTraits& traits() const { return preparer.traits()[index]; }
+  const std::optional<Result>& last() const { return services.last()[index]; }
+};
 
 // One try at a node: its loads and then its own job, and what is needed to understand the replies.
 struct Attempt {
   size_t node = 0;
-  std::string recipe;
+  Recipe recipe;
   std::vector<LoadJob> loads;
   std::vector<Transferred> loaded;  // For the loads that are done.
-  NodeJob job;
-  std::optional<ClusterNodeJob> in_cluster;  // Takes the place of the job.
-  std::vector<Message> notes;   // On the rows that crossed to or from a cluster for it.
-  size_t first_query = 0;       // The query behind the job's first task.
-  std::vector<size_t> inlined;  // The fused ancestors whose SQL is in the job.
+  std::optional<Job> job;           // Nothing when the loads are all that it does.
+  std::vector<Message> notes;       // On the rows that crossed to or from a cluster for it.
+  std::vector<Message> load_notes;  // For when the loads are done.
+  size_t first_query = 0;           // The query behind the job's first task.
+  std::vector<size_t> inlined;      // The fused ancestors whose SQL is in the job.
   // The files that the job reads, each with the identity that it had before.
   std::vector<std::pair<FileRead, std::string>> files;
-  std::optional<StagedFile> staged_file;
-  bool alone = false;  // Nothing else may run beside it.
+  std::optional<StagedFile> staged_file;  // Of its export.
+  bool alone = false;                     // Nothing else may run beside it.
 
   bool IsLoading() const { return loaded.size() < loads.size(); }
-  Job NextJob() const {
-    if (in_cluster) return *in_cluster;
-    return IsLoading() ? Job(loads[loaded.size()]) : Job(job);
-  }
+  Job NextJob() const { return IsLoading() ? Job(loads[loaded.size()]) : job.value(); }
+  // Null unless its own job is for DuckDB or an interpreter on this machine.
+  NodeJob* local_job() { return job ? std::get_if<NodeJob>(&*job) : nullptr; }
 };
 
-// The job of a fused node only runs its checks.
-Attempt PrepareAttempt(OpenFlow& open, const Results& results, size_t node, bool fused,
-                       std::string recipe, bool force = false);
-
-// Lets a partitioned node copy the parts of its last result whose rows are the same.
-void ReuseParts(OpenFlow& open, Attempt& attempt);
+// Has the node's kind plan the jobs. That of a `fused` node only runs its checks.
+Attempt PlanAttempt(const NodeWork& work, Recipe recipe, bool fused = false);
 
 // The first query that could not be run, as opposed to a check that found something.
 const Failure* FindFailure(const Reply& reply);
 
 // The node's tests, messages and errors, given the last reply that it gets. Its status is kFailed
 // or kRan.
-NodeReport ReadReply(OpenFlow& open, const Attempt& attempt, const Reply& reply);
+NodeReport ReadReply(const NodeWork& work, const Attempt& attempt, const Reply& reply);
 
 }  // namespace weir

@@ -36,16 +36,18 @@ std::vector<std::string> ColumnsThatBecomeText(const std::string& schema) {
   return names;
 }
 
+void ThrowIfFailed(const Reply::Body& reply, const std::string& doing) {
+  if (const auto* failure = std::get_if<Failure>(&reply))
+    throw Error::Failed(doing + ": " + failure->message, failure->hint);
+}
+
+std::vector<std::string> TableNamesIn(const Reply::Body& reply) {
+  std::vector<std::string> names;
+  for (const LoadedColumn& entry : std::get<Catalog>(reply).entries) names.push_back(entry.name);
+  return names;
+}
+
 }  // namespace
-
-ClusterTable ClusterTable::Of(const Output& output) {
-  const std::vector<std::string> parts = Split(output.object.substr(kInCluster.size()), '\n');
-  return {Join({parts.begin() + 2, parts.end()}, "\n"), parts.at(0), parts.at(1)};
-}
-
-std::string ClusterTable::Object() const {
-  return fmt::format("{}{}\n{}\n{}", kInCluster, schema, name, connection);
-}
 
 bool HasUsedCluster(const std::string& project_folder) {
   return StatFile(PrefixFile(project_folder)).has_value();
@@ -55,7 +57,7 @@ void AskForSweep(const std::string& project_folder) {
   if (HasUsedCluster(project_folder)) WriteFile(SweepFile(project_folder), "");
 }
 
-Cluster Clusters::Get(const std::string& connection) {
+Cluster ClusterTables::Get(const std::string& connection) {
   Problems problems;
   const ConnectionEntry* entry = flow_.connections.Use(Value::Text(connection), false, problems);
   if (entry == nullptr) throw Error(Error::Kind::kFailed, problems.Sorted());
@@ -64,14 +66,14 @@ Cluster Clusters::Get(const std::string& connection) {
   return {entry->endpoint.value(), entry->working_schema, entry->timeout_secs};
 }
 
-std::string Clusters::IdentityOf(const std::string& connection) {
+std::string ClusterTables::IdentityOf(const std::string& connection) {
   const Cluster cluster = Get(connection);
   const Endpoint& at = cluster.endpoint;
   return Digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", connection, at.host, at.port, at.user,
                             at.database, cluster.schema));
 }
 
-const std::string& Clusters::Prefix() {
+const std::string& ClusterTables::Prefix() {
   if (!prefix_.empty()) return prefix_;
   const std::string path = PrefixFile(store_.project_folder());
   if (StatFile(path)) prefix_ = Trim(ReadFile(path));
@@ -83,44 +85,44 @@ const std::string& Clusters::Prefix() {
   return prefix_;
 }
 
-std::string Clusters::NewName(const std::string& key) {
+std::string ClusterTables::NewName(const std::string& key) {
   return Prefix() + key.substr(0, 16) + "_" + RandomHex(8);
 }
 
-Reply::Body Clusters::Ask(Job job, const std::string& doing) {
-  Reply reply = worker_().Call(std::move(job));
-  if (const auto* failure = std::get_if<Failure>(&reply.body))
-    throw Error::Failed(doing + ": " + failure->message, failure->hint);
-  return std::move(reply.body);
+const SideJobs::Answer& ClusterTables::Ask(const std::string& key, const std::string& doing,
+                                           const std::function<Job()>& make) {
+  const SideJobs::Answer& answer = jobs_.Get(key, make);
+  ThrowIfFailed(answer.reply, doing);
+  return answer;
 }
 
-std::vector<std::string> Clusters::Call(ClusterTablesJob job, const std::string& connection) {
+std::vector<std::string> ClusterTables::Call(ClusterTablesJob job, const std::string& connection) {
   job.cluster = Get(connection);
-  const Reply::Body found = Ask(std::move(job), "on '" + connection + "'");
-  std::vector<std::string> names;
-  for (const LoadedColumn& entry : std::get<Catalog>(found).entries) names.push_back(entry.name);
-  return names;
+  const Reply reply = worker_().Call(std::move(job));
+  ThrowIfFailed(reply.body, "on '" + connection + "'");
+  return TableNamesIn(reply.body);
 }
 
-const std::set<std::string>& Clusters::TablesOf(const std::string& connection) {
+const std::set<std::string>& ClusterTables::TablesOf(const std::string& connection) {
   if (!tables_.contains(connection)) {
-    const std::vector<std::string> names = Call({}, connection);
+    const auto make = [&] { return ClusterTablesJob{.cluster = Get(connection)}; };
+    const std::vector<std::string> names =
+        TableNamesIn(Ask("tables " + connection, "on '" + connection + "'", make).reply);
     tables_[connection] = {names.begin(), names.end()};
   }
   return tables_.at(connection);
 }
 
-bool Clusters::Holds(const Result& result) {
-  return !result.IsInCluster() || std::ranges::all_of(result.outputs, [&](const Output& output) {
-    const ClusterTable table = ClusterTable::Of(output);
-    return TablesOf(table.connection).contains(table.name);
+bool ClusterTables::Holds(const Result& result) {
+  return std::ranges::all_of(result.outputs, [&](const Output& output) {
+    const ClusterTable* table = output.table();
+    return table == nullptr || TablesOf(table->connection).contains(table->name);
   });
 }
 
-ClusterTable Clusters::Place(const Output& output, const std::string& connection,
-                             const std::string& label) {
-  if (output.IsInCluster() && ClusterTable::Of(output).connection == connection)
-    return ClusterTable::Of(output);
+ClusterTable ClusterTables::Place(const Output& output, const std::string& connection,
+                                  const std::string& label) {
+  if (output.table() != nullptr && output.table()->connection == connection) return *output.table();
   const Cluster cluster = Get(connection);
   const std::string key = CopyKey(output, IdentityOf(connection));
   ClusterTable table{connection, cluster.schema, store_.Recall(key).value_or("")};
@@ -131,12 +133,17 @@ ClusterTable Clusters::Place(const Output& output, const std::string& connection
   }
   if (TablesOf(connection).contains(table.name)) return table;
 
-  table.name = NewName(key);
-  const Relation rows = output.IsInCluster()
-                            ? Fetch(output)
-                            : Relation{store_.objects().PathOf(output.object), output.schema};
-  Ask(WriteTableJob{.endpoint = cluster.endpoint, .to = {table.schema, table.name}, .rows = rows},
-      fmt::format("cannot copy {} to '{}'", label, connection));
+  const Relation rows =
+      output.table() != nullptr
+          ? Fetch(output)
+          : Relation{store_.objects().PathOf(output.file()->object), output.schema};
+  const auto make = [&] {
+    return WriteTableJob{
+        .endpoint = cluster.endpoint, .to = {table.schema, NewName(key)}, .rows = rows};
+  };
+  const Job& copied =
+      Ask("copy " + key, fmt::format("cannot copy {} to '{}'", label, connection), make).job;
+  table.name = std::get<WriteTableJob>(copied).to.table;
   tables_.at(connection).insert(table.name);
   store_.Remember(key, table.name);
   notes_.push_back(
@@ -148,10 +155,10 @@ ClusterTable Clusters::Place(const Output& output, const std::string& connection
   return table;
 }
 
-Relation Clusters::Fetch(const Output& output) {
-  if (const auto known = fetched_.find(output.object); known != fetched_.end())
-    return known->second;
-  const ClusterTable table = ClusterTable::Of(output);
+Relation ClusterTables::Fetch(const Output& output) {
+  const std::string place = EncodePlace(output.place);
+  if (const auto known = fetched_.find(place); known != fetched_.end()) return known->second;
+  const auto& table = std::get<ClusterTable>(output.place);
   if (is_interactive_ && !most_rows_ && output.rows > kMostInteractiveRows) {
     throw Error::Failed(
         fmt::format("this result has {} on '{}', and the editor fetches at most 100,000",
@@ -170,57 +177,60 @@ Relation Clusters::Fetch(const Output& output) {
   }
   notes_.push_back(
       {"info", fmt::format("fetched {} from '{}'", Counted(count, "row"), table.connection)});
-  return fetched_[output.object] = rows;
+  return fetched_[place] = rows;
 }
 
-std::pair<Relation, uint64_t> Clusters::FetchQuery(const std::string& connection,
-                                                   const std::string& sql,
-                                                   std::optional<uint64_t> rows) {
+std::pair<Relation, uint64_t> ClusterTables::FetchQuery(const std::string& connection,
+                                                        const std::string& sql,
+                                                        std::optional<uint64_t> rows) {
   const Cluster cluster = Get(connection);
   const std::string doing = "cannot fetch from '" + connection + "'";
+  const std::string key = fmt::format("{}\n{}\n{}", connection, rows.value_or(UINT64_MAX), sql);
   MakeFolders(store_.objects().staging_folder());
-  const LoadJob load{.endpoint = cluster.endpoint,
-                     .query = sql,
-                     .timeout_secs = cluster.timeout_secs,
-                     .enough_rows = rows,
-                     .path = store_.objects().NewStagingPath(),
-                     .storage_version = "latest",
-                     .table = "fetched"};
-  const Reply::Body loaded = Ask(load, doing);
-  for (const Message& message : std::get<Transferred>(loaded).messages) notes_.push_back(message);
-  const std::string path = store_.objects().NewStagingPath();
-  const Reply::Body stored = Ask(
-      NodeJob{.relations = {{.path = load.path, .table = load.table}}, .tasks = {{.path = path}}},
-      doing);
-  const TaskResult& task = std::get<NodeResult>(stored).tasks.at(0);
+  const SideJobs::Answer& loaded = Ask("fetch " + key, doing, [&] {
+    return LoadJob{.endpoint = cluster.endpoint,
+                   .query = sql,
+                   .timeout_secs = cluster.timeout_secs,
+                   .enough_rows = rows,
+                   .path = store_.objects().NewStagingPath(),
+                   .storage_version = "latest",
+                   .table = "fetched"};
+  });
+  const SideJobs::Answer& stored = Ask("store " + key, doing, [&] {
+    const auto& load = std::get<LoadJob>(loaded.job);
+    return NodeJob{.relations = {{.path = load.path, .table = load.table}},
+                   .tasks = {{.path = store_.objects().NewStagingPath()}}};
+  });
+  for (const Message& message : std::get<Transferred>(loaded.reply).messages)
+    notes_.push_back(message);
+  const TaskResult& task = std::get<NodeResult>(stored.reply).tasks.at(0);
   if (task.failure) throw Error::Failed(doing + ": " + task.failure->message, task.failure->hint);
-  return {{path, task.schema}, task.rows};
+  return {{std::get<NodeJob>(stored.job).tasks[0].path, task.schema}, task.rows};
 }
 
-std::set<std::string> Clusters::Used(const std::vector<std::optional<Result>>& results) const {
+std::set<std::string> ClusterTables::Used(const Results& results) const {
   std::set<std::string> connections;
-  for (const Node& node : flow_.nodes) connections.insert(node.engine);
+  for (const Node& node : flow_.nodes) connections.insert(node.kind_traits().connection);
   if (flow_.publication) connections.insert(flow_.publication->connection);
   for (const std::optional<Result>& result : results) {
-    if (result && result->IsInCluster())
-      connections.insert(ClusterTable::Of(result->outputs[0]).connection);
+    if (result && result->IsInCluster()) connections.insert(result->outputs[0].table()->connection);
   }
   connections.erase("");
   return connections;
 }
 
-size_t Clusters::Sweep(const std::string& connection) {
+size_t ClusterTables::Sweep(const std::string& connection) {
   ClusterTablesJob job{.kind = ClusterTablesJob::Kind::kSweep, .prefix = Prefix()};
   const std::string identity = IdentityOf(connection);
   for (Cursor row = store_.database().Query("SELECT version, object FROM outputs"); row.Next();) {
-    const Output output{.version = row.Text(0), .object = row.Text(1)};
-    if (output.IsInCluster()) job.tables.push_back(ClusterTable::Of(output).name);
+    const Output output{.version = row.Text(0), .place = DecodePlace(row.Text(1))};
+    if (const ClusterTable* table = output.table()) job.tables.push_back(table->name);
     if (const auto copy = store_.Recall(CopyKey(output, identity))) job.tables.push_back(*copy);
   }
   return Call(std::move(job), connection).size();
 }
 
-void Clusters::SweepIfAsked(const std::vector<std::optional<Result>>& results) try {
+void ClusterTables::SweepIfAsked(const Results& results) try {
   if (!StatFile(SweepFile(store_.project_folder()))) return;
   for (const std::string& connection : Used(results)) Sweep(connection);
   RemoveTree(SweepFile(store_.project_folder()));

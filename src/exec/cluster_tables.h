@@ -7,29 +7,20 @@
 #include <utility>
 #include <vector>
 
-#include "exec/worker.h"
+#include "exec/side_jobs.h"
 #include "graph/flow.h"
 #include "store/store.h"
 
 namespace weir {
 
-// Where an output that is in a cluster has its rows.
-struct ClusterTable {
-  std::string connection;
-  std::string schema;
-  std::string name;
-
-  static ClusterTable Of(const Output& output);
-  std::string Object() const;
-};
-
 // The working tables of one project, and the rows that cross between them and this machine.
 // A table never changes, and its name is never used twice. Methods throw Error.
-class Clusters {
+class ClusterTables {
  public:
   // An `is_interactive` reader is refused a result that would take long to fetch.
-  Clusters(Flow& flow, Store& store, const WorkerSource& worker, bool is_interactive)
-      : flow_(flow), store_(store), worker_(worker), is_interactive_(is_interactive) {}
+  ClusterTables(const Flow& flow, Store& store, const WorkerSource& worker, SideJobs& jobs,
+                bool is_interactive)
+      : flow_(flow), store_(store), worker_(worker), jobs_(jobs), is_interactive_(is_interactive) {}
 
   Cluster Get(const std::string& connection);
   // For recipes. It holds no secret.
@@ -50,27 +41,31 @@ class Clusters {
   // What the crossings since the last call have to say.
   std::vector<Message> TakeNotes() { return std::exchange(notes_, {}); }
 
+  // It always waits, and so is for before or after the nodes.
   std::vector<std::string> Call(ClusterTablesJob job, const std::string& connection);
   // The connections that the flow names, and those that hold these results.
-  std::set<std::string> Used(const std::vector<std::optional<Result>>& results) const;
+  std::set<std::string> Used(const Results& results) const;
   // Drops the project's tables that neither a result nor a view refers to, and counts them.
   size_t Sweep(const std::string& connection);
-  void SweepIfAsked(const std::vector<std::optional<Result>>& results);
+  void SweepIfAsked(const Results& results);
   // Its working schema exists after this.
   const std::set<std::string>& TablesOf(const std::string& connection);
 
  private:
-  Reply::Body Ask(Job job, const std::string& doing);
+  // Throws its failure, after the words `doing`.
+  const SideJobs::Answer& Ask(const std::string& key, const std::string& doing,
+                              const std::function<Job()>& make);
   const std::string& Prefix();
 
-  Flow& flow_;
+  const Flow& flow_;
   Store& store_;
   const WorkerSource& worker_;
+  SideJobs& jobs_;
   bool is_interactive_;
   std::string prefix_;
   std::optional<uint64_t> most_rows_;
   std::map<std::string, std::set<std::string>> tables_;  // By connection.
-  std::map<std::string, Relation> fetched_;              // By object.
+  std::map<std::string, Relation> fetched_;              // By place.
   std::vector<Message> notes_;
 };
 

@@ -4,31 +4,25 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
-#include "base/bytes.h"
 #include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "exec/freshness_evidence.h"
 #include "graph/graph.h"
+#include "protocol/bytes.h"
 #include "protocol/schema.h"
 #include "sql/functions.h"
 
 namespace weir {
 namespace {
 
-bool ReadsUrl(const Traits& traits) {
-  return std::ranges::any_of(traits.files, [](const FileRead& it) { return IsUrl(it.pattern); });
-}
-
 // Why only running the node tells its columns; empty when binding does.
-std::string WhyOpaque(const Node& node, const Traits& traits) {
-  if (const Language* language = node.definition->language)
-    return fmt::format("it runs in {}", language->label);
-  if (!node.engine.empty()) return "it runs on " + node.engine;
+std::string WhyOpaque(const Node& node, const SqlTraits& traits) {
+  if (const std::string runs = node.kind_traits().runs; !runs.empty()) return "it runs " + runs;
   if (!node.code.reads.empty()) return "it reads from " + node.code.reads[0].connection;
-  if (ReadsUrl(traits)) return "it reads a remote file";
+  if (traits.ReadsUrl()) return "it reads a remote file";
   for (const Extension& extension : node.definition->extensions) {
     if (!IsProvidedExtension(extension.name)) return "it needs the extension " + extension.name;
   }
@@ -43,7 +37,7 @@ class Binder {
     BindJob job;
   };
 
-  Binder(OpenFlow& open, WorkerPool* pool) : open_(open), pool_(pool) {}
+  explicit Binder(RunServices& services) : services_(services), pool_(services.pool()) {}
 
   void Ask(const std::vector<Question>& questions) {
     std::map<uint64_t, std::string> asked;
@@ -51,13 +45,13 @@ class Binder {
       const auto [answer, is_new] = answers_.try_emplace(key);
       if (!is_new) continue;
       if (pool_ != nullptr) {
-        answer->second = AskWarm(key, job);
+        answer->second = AskPooled(key, job);
       } else {
-        asked.emplace(open_.worker().Submit(job), key);
+        asked.emplace(services_.worker().Submit(job), key);
       }
     }
     while (!asked.empty()) {
-      if (std::optional<Reply> reply = open_.worker().Receive(std::chrono::seconds(1)))
+      if (std::optional<Reply> reply = services_.worker().Receive(std::chrono::seconds(1)))
         answers_[asked.extract(reply->id).mapped()] = std::move(reply->body);
     }
   }
@@ -66,10 +60,10 @@ class Binder {
   const Reply::Body& AnswerTo(const std::string& key) const { return answers_.at(key); }
 
  private:
-  Reply::Body AskWarm(const std::string& key, const BindJob& job) {
+  Reply::Body AskPooled(const std::string& key, const BindJob& job) {
     constexpr int64_t kMostMilliseconds = 3000;
     if (std::optional<std::string> known = pool_->Recall(key))
-      return FromBytes<Reply>(std::move(*known)).body;
+      return ReplyFromBytes(std::move(*known)).body;
     const auto is_late = [start = Stopwatch()] { return start.Milliseconds() > kMostMilliseconds; };
     const bool reads_files = !job.relations.back().files.empty();
     Failure slow{.message = "its files take long to read"};
@@ -78,29 +72,32 @@ class Binder {
     Reply reply;
     try {
       const Cancellation late([&] { return reads_files && is_late(); });
-      reply = open_.worker().Call(job);
+      reply = services_.worker().Call(job);
       if (std::holds_alternative<Failure>(reply.body)) return reply.body;
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kInterrupted || !reads_files || !is_late()) throw;
-      open_.worker().Stop();
+      services_.worker().Stop();
       reply.body = slow;
     }
-    pool_->Remember(key, ToBytes(reply));
+    pool_->Remember(key, BytesOf(reply));
     return reply.body;
   }
 
-  OpenFlow& open_;
+  RunServices& services_;
   WorkerPool* pool_;
   Stopwatch all_;
   std::map<std::string, Reply::Body> answers_;
 };
 
-class DryRunner {
+class ColumnBinder {
  public:
-  DryRunner(OpenFlow& open, WorkerPool* pool)
-      : open_(open), nodes_(open.flow().nodes), binder_(open, pool) {}
+  ColumnBinder(RunServices& services, NodePreparer& preparer)
+      : services_(services), preparer_(preparer), nodes_(preparer.nodes()), binder_(services) {}
 
   std::vector<BoundNode> Run(const std::vector<bool>& wanted) && {
+    ProjectEvidence evidence(services_, preparer_);
+    verdicts_ = FreshnessWalk(preparer_.checked(), evidence, FreshnessWalk::Purpose::kBinding)
+                    .JudgeAll(wanted, valid_);
     for (const std::vector<size_t>& wave : Waves(wanted)) {
       std::vector<size_t> asked;
       std::vector<Binder::Question> questions;
@@ -121,7 +118,7 @@ class DryRunner {
   std::vector<std::vector<size_t>> Waves(const std::vector<bool>& wanted) const {
     std::vector<std::vector<size_t>> waves;
     std::vector<size_t> depths(nodes_.size());
-    for (const size_t node : open_.flow().order) {
+    for (const size_t node : services_.flow().order) {
       if (!wanted[node]) continue;
       for (const size_t parent : nodes_[node].parents)
         depths[node] = std::max(depths[node], depths[parent] + 1);
@@ -141,55 +138,36 @@ class DryRunner {
   std::optional<Binder::Question> Prepare(size_t node) {
     if (nodes_[node].definition != nullptr)
       bound_[node].outputs.resize(nodes_[node].outputs().size());
-    if (!open_.faults().IsUsable(node)) return GiveUp(node, "it cannot run as it is", false);
-    const bool has_variables = FindValidResult(node);
-    if (valid_[node] && !open_.last()[node].value().IsFused()) {
-      const std::vector<Output>& outputs = open_.last()[node].value().outputs;
+    if (!preparer_.checked().faults().IsUsable(node))
+      return GiveUp(node, "it cannot run as it is", false);
+    if (valid_[node] && !valid_[node]->IsFused()) {
+      const std::vector<Output>& outputs = valid_[node]->outputs;
       for (size_t i = 0; i < outputs.size(); ++i)
         bound_[node].outputs.at(i) = StoredColumns(outputs[i].schema);
       return std::nullopt;
     }
-    const Traits& traits = open_.traits()[node];
+    const SqlTraits& traits = preparer_.traits()[node];
     if (std::string why = WhyOpaque(nodes_[node], traits); !why.empty())
       return GiveUp(node, std::move(why));
-    if (!has_variables) return GiveUp(node, "it uses a variable that a run computes");
-    std::string key = open_.flow().resources + Join(open_.flow().extensions, "+");
+    if (!nodes_[node].computed_variables.empty() && !verdicts_[node].recipe)
+      return GiveUp(node, "it uses a variable that a run computes");
+    std::string key = services_.flow().resources + Join(services_.flow().extensions, "+");
     for (const FileRead& file : traits.files) {
       try {
-        key += open_.IdentityOf(file);
+        key += services_.IdentityOf(file);
       } catch (const Error& error) {
         return GiveUp(node, error.diagnostics().at(0).message);
       }
     }
     BindJob job = JobOf(node);
     if (job.relations.empty()) return std::nullopt;
-    return Binder::Question{"bind " + Digest(key + ToBytes(job)), std::move(job)};
-  }
-
-  // Notes whether its last result is of the node as it is now. Says whether it has its variables.
-  bool FindValidResult(size_t node) {
-    const bool needs_none = nodes_[node].computed_variables.empty();
-    const std::optional<Result>& last = open_.last()[node];
-    const auto is_at_hand = [&](size_t parent) {
-      return valid_[parent] && (needs_none || !open_.last()[parent].value().IsInCluster());
-    };
-    if ((needs_none && !last) || ReadsUrl(open_.traits()[node]) ||
-        !std::ranges::all_of(nodes_[node].parents, is_at_hand))
-      return needs_none;
-    try {
-      const std::string recipe = open_.RecipeOf(node, open_.last());
-      valid_[node] = last && recipe == last->recipe;
-      return true;
-    } catch (const Error& error) {
-      if (error.kind() == Error::Kind::kInterrupted) throw;
-      return needs_none;
-    }
+    return Binder::Question{"bind " + Digest(key + BytesOf(job)), std::move(job)};
   }
 
   // Its relations are the node's inputs, its datasources, and then its queries.
   BindJob JobOf(size_t node) const {
     const Node& owner = nodes_[node];
-    const Traits& traits = open_.traits()[node];
+    const SqlTraits& traits = preparer_.traits()[node];
     BindJob job;
     for (const OutputRef& input : owner.inputs) {
       const std::vector<std::vector<Column>>& outputs = bound_[input.node].outputs;
@@ -233,7 +211,7 @@ class DryRunner {
       is_complete &= !queries[i].columns.empty();
     }
     if (is_complete || !bound_[node].unknown.empty()) return;
-    if (Contains(open_.traits()[node].dynamic_pivots, true)) {
+    if (Contains(preparer_.traits()[node].dynamic_pivots, true)) {
       GiveUp(node, "the columns of its PIVOT come from the data");
       return;
     }
@@ -247,7 +225,7 @@ class DryRunner {
     const Node& owner = nodes_[node];
     // Checking loads no extension, since that may need the network.
     const bool may_need_extension =
-        !std::ranges::all_of(open_.flow().extensions, IsProvidedExtension) &&
+        !std::ranges::all_of(services_.flow().extensions, IsProvidedExtension) &&
         (failure.message.find("with name") != std::string::npos ||
          failure.message.find("extension") != std::string::npos);
     if (may_need_extension || failure.out_of_memory) {
@@ -270,28 +248,31 @@ class DryRunner {
 
   // An ancestor whose columns may change with no change to the project.
   std::optional<size_t> FindAssumed(size_t node) const {
-    std::vector<bool> ancestors = Only(open_.flow(), node);
-    MarkAncestors(open_.flow(), ancestors);
+    std::vector<bool> ancestors = Only(services_.flow(), node);
+    MarkAncestors(services_.flow(), ancestors);
     for (size_t i = 0; i < ancestors.size(); ++i) {
       if (ancestors[i] && valid_[i] && !nodes_[i].code.reads.empty()) return i;
     }
     return std::nullopt;
   }
 
-  OpenFlow& open_;
+  RunServices& services_;
+  NodePreparer& preparer_;
   const std::vector<Node>& nodes_;
   Binder binder_;
   std::vector<BoundNode> bound_ = std::vector<BoundNode>(nodes_.size());
-  std::vector<bool> valid_ = std::vector<bool>(nodes_.size());
+  std::vector<FreshnessVerdict> verdicts_;
+  Results valid_;  // The last results that are of the nodes as they are now.
 };
 
 }  // namespace
 
-std::vector<BoundNode> DryRun(OpenFlow& open, std::vector<bool> wanted, WorkerPool* pool) {
-  if (open.flow().extract || HasError(open.faults().of_flow()))
+std::vector<BoundNode> BindColumns(RunServices& services, NodePreparer& preparer,
+                                   std::vector<bool> wanted) {
+  if (services.flow().extract || HasError(preparer.checked().faults().of_flow()))
     return std::vector<BoundNode>(wanted.size(), {.unknown = "the flow cannot run as it is"});
-  MarkAncestors(open.flow(), wanted);
-  return DryRunner(open, pool).Run(wanted);
+  MarkAncestors(services.flow(), wanted);
+  return ColumnBinder(services, preparer).Run(wanted);
 }
 
 }  // namespace weir

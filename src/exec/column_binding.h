@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/open_flow.h"
+#include "exec/node_preparer.h"
 
 namespace weir {
 
@@ -16,7 +16,8 @@ struct BoundNode {
 };
 
 // By node index, for the `wanted` nodes and their ancestors. It runs no node and connects to
-// nothing. With `pool`, answers are remembered, and files that take long to read are given up.
-std::vector<BoundNode> DryRun(OpenFlow& open, std::vector<bool> wanted, WorkerPool* pool = nullptr);
+// nothing. With a pool, answers are remembered, and files that take long to read are given up.
+std::vector<BoundNode> BindColumns(RunServices& services, NodePreparer& preparer,
+                                   std::vector<bool> wanted);
 
 }  // namespace weir

@@ -4,36 +4,36 @@
 
 namespace weir {
 
-Snapshots::Snapshots(OpenFlow& open, const std::vector<bool>& included) : open_(open) {
-  const Flow& flow = open.flow();
+DatabaseSnapshots::DatabaseSnapshots(RunServices& services, const std::vector<bool>& included)
+    : services_(services) {
+  const Flow& flow = services.flow();
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     const Node& node = flow.nodes[i];
-    if (!included[i] || !node.engine.empty()) continue;
+    if (!included[i] || !node.kind_traits().connection.empty()) continue;
+    const auto* table = std::get_if<ExtractTableNode>(&node.kind);
     for (const DatabaseRead& read : node.code.reads) {
       const ConnectionEntry& connection = flow.connections.Get(read.connection);
       if (!HasSnapshots(connection.endpoint.value().dialect)) continue;
       Shared& shared = by_connection_[read.connection];
       shared.nodes.insert(i);
-      shared.queries += node.extracted && !node.extracted->cursor.empty() ? 2 : 1;
-      shared.timeout_secs =
-          std::max(shared.timeout_secs,
-                   node.extracted ? node.extracted->timeout_secs : connection.timeout_secs);
+      shared.queries += table != nullptr && !table->cursor.empty() ? 2 : 1;
+      shared.timeout_secs = std::max(
+          shared.timeout_secs, table != nullptr ? table->timeout_secs : connection.timeout_secs);
     }
   }
   std::erase_if(by_connection_, [](const auto& entry) { return entry.second.queries == 1; });
 }
 
-void Snapshots::Assign(Attempt& attempt) const {
-  const Node& node = open_.flow().nodes[attempt.node];
+void DatabaseSnapshots::Assign(const Node& node, Attempt& attempt) const {
   for (size_t i = 0; i < attempt.loads.size(); ++i) {
     const auto shared = by_connection_.find(node.code.reads[i].connection);
     if (shared == by_connection_.end() || !shared->second.nodes.contains(attempt.node)) continue;
     attempt.loads[i].snapshot = {shared->first, shared->second.timeout_secs};
-    attempt.loads[i].closes_file = !node.extracted && open_.flow().tenancy;
+    attempt.loads[i].closes_file = attempt.job && services_.is_confined();
   }
 }
 
-std::optional<Failure> Snapshots::Check(const LoadJob& load, const Transferred& loaded) {
+std::optional<Failure> DatabaseSnapshots::Check(const LoadJob& load, const Transferred& loaded) {
   if (load.snapshot.name.empty()) return std::nullopt;
   std::string& moment = by_connection_.at(load.snapshot.name).moment;
   if (moment.empty()) moment = loaded.moment;
@@ -45,9 +45,9 @@ std::optional<Failure> Snapshots::Check(const LoadJob& load, const Transferred& 
       "run again"};
 }
 
-void Snapshots::Release(size_t node) {
+void DatabaseSnapshots::Release(size_t node) {
   for (auto& [name, shared] : by_connection_) {
-    if (shared.nodes.erase(node) > 0 && shared.nodes.empty()) open_.worker().EndSnapshot(name);
+    if (shared.nodes.erase(node) > 0 && shared.nodes.empty()) services_.worker().EndSnapshot(name);
   }
 }
 

@@ -7,16 +7,15 @@
 #include <vector>
 
 #include "exec/attempt.h"
-#include "exec/open_flow.h"
 
 namespace weir {
 
 // Has all that a run reads from one connection see one moment, where the database can.
-class Snapshots {
+class DatabaseSnapshots {
  public:
-  Snapshots(OpenFlow& open, const std::vector<bool>& included);
+  DatabaseSnapshots(RunServices& services, const std::vector<bool>& included);
 
-  void Assign(Attempt& attempt) const;
+  void Assign(const Node& node, Attempt& attempt) const;
   // A failure if the load saw another moment than the earlier ones of its snapshot.
   std::optional<Failure> Check(const LoadJob& load, const Transferred& loaded);
   // The node loads nothing more. A snapshot ends with its last node, since it holds up the source.
@@ -30,7 +29,7 @@ class Snapshots {
     std::string moment;
   };
 
-  OpenFlow& open_;
+  RunServices& services_;
   std::map<std::string, Shared> by_connection_;
 };
 

@@ -10,7 +10,7 @@
 namespace weir {
 
 std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store, WorkerPool* pool,
-                               const WorkerSource& worker) {
+                               const SqlParser& parse) {
   // Remembered facts hold only for the engine that parsed them and the code that drew them.
   const auto key_of = [](const std::string& text) {
     return Digest(std::string(EngineName()) + "\n" + text);
@@ -30,13 +30,13 @@ std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store
     }
   }
   if (!job.sql.empty()) {
-    const Reply reply = worker().Call(job);
-    if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+    const Reply::Body reply = parse(job);
+    if (const auto* failure = std::get_if<Failure>(&reply)) {
       throw Error::Failed("cannot parse the SQL: " + failure->message);
     }
     for (size_t i = 0; i < job.sql.size(); ++i) {
       Facts& facts = known.at(job.sql[i]);
-      facts = DrawFacts(std::get<ParseTrees>(reply.body).trees.at(i));
+      facts = DrawFacts(std::get<ParseTrees>(reply).trees.at(i));
       if (pool != nullptr) pool->Remember(key_of(job.sql[i]), ToBytes(facts));
       // A URL may carry a token, and needs the worker anyway.
       if (store != nullptr && !IsUrl(job.sql[i]))

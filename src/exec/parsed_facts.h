@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,11 @@
 
 namespace weir {
 
-// The facts of each text. The worker is asked only for those that neither `store` nor `pool`
+using SqlParser = std::function<Reply::Body(const ParseJob& job)>;
+
+// The facts of each text. `parse` is asked only for those that neither `store` nor `pool`
 // remembers. Either may be null.
 std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store, WorkerPool* pool,
-                               const WorkerSource& worker);
+                               const SqlParser& parse);
 
 }  // namespace weir

@@ -5,7 +5,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "graph/graph.h"
-#include "plan/sources.h"
 #include "protocol/schema.h"
 
 namespace weir {
@@ -18,19 +17,24 @@ void AppendValue(const Value& value, std::string& text) {
   for (const Value& item : value.items) AppendValue(item, text);
 }
 
+bool IsInCluster(const Node& node) {
+  return !node.kind_traits().connection.empty();
+}
+
 }  // namespace
 
-LeavingTypes::LeavingTypes(OpenFlow& open) : open_(open), code_(open.flow().nodes.size()) {
-  const Flow& flow = open.flow();
+PublishedTypes::PublishedTypes(RunServices& services)
+    : services_(services), code_(services.flow().nodes.size()) {
+  const Flow& flow = services.flow();
   if (flow.publication) {
     for (const PublishedTable& table : flow.publication->tables) published_.push_back(table.from);
   }
   for (const OutputRef& output : DatasourceOutputs(flow)) published_.push_back(output);
 }
 
-bool LeavingTypes::Leaves(size_t node, size_t output) const {
-  const Flow& flow = open_.flow();
-  if (!flow.nodes[node].engine.empty() || flow.nodes[node].extracted) return false;
+bool PublishedTypes::Leaves(size_t node, size_t output) const {
+  const Flow& flow = services_.flow();
+  if (IsInCluster(flow.nodes[node])) return false;
   if (output == flow.nodes[node].outputs().size())
     return flow.nodes[node].code.exported.has_value();
   return std::ranges::any_of(published_, [&](const OutputRef& from) {
@@ -38,15 +42,16 @@ bool LeavingTypes::Leaves(size_t node, size_t output) const {
   });
 }
 
-std::string LeavingTypes::KeyOf(size_t node, size_t output) const {
+std::string PublishedTypes::KeyOf(size_t node, size_t output) const {
   return std::string(kLastingKey) +
-         Digest(fmt::format("types\n{}\n{}\n{}\n{}", open_.flow_id().flow,
-                            open_.flow_id().environment, open_.flow().nodes[node].id, output));
+         Digest(fmt::format("types\n{}\n{}\n{}\n{}", services_.flow_id().flow,
+                            services_.flow_id().environment, services_.flow().nodes[node].id,
+                            output));
 }
 
 // Without recursion, since a chain of nodes may be long.
-const std::string& LeavingTypes::CodeOf(size_t node) {
-  const Flow& flow = open_.flow();
+const std::string& PublishedTypes::CodeOf(size_t node) {
+  const Flow& flow = services_.flow();
   for (auto next = flow.order.begin(); code_[node].empty(); ++next) {
     if (!code_[*next].empty()) continue;
     const Node& above = flow.nodes[*next];
@@ -59,18 +64,27 @@ const std::string& LeavingTypes::CodeOf(size_t node) {
   return code_[node];
 }
 
-std::vector<Column> LeavingTypes::Before(size_t node, size_t output) {
+std::vector<Column> PublishedTypes::Before(size_t node, size_t output) {
   if (!Leaves(node, output)) return {};
   const std::string& code = CodeOf(node);
-  const std::optional<std::string> known = open_.store().Recall(KeyOf(node, output));
+  const std::optional<std::string> known = services_.store().Recall(KeyOf(node, output));
   if (!known || !known->starts_with(code)) return {};
   return StoredColumns(known->substr(code.size()));
 }
 
-void LeavingTypes::Note(size_t node, size_t output, const std::string& schema) {
-  // On a team server, any output may become a datasource before the flow runs again.
-  const bool may_leave =
-      open_.flow().tenancy ? open_.flow().nodes[node].engine.empty() : Leaves(node, output);
+bool PublishedTypes::AreKeptBy(size_t node, const Result& result) {
+  for (size_t i = 0; i < result.outputs.size(); ++i) {
+    const std::vector<Column> before = Before(node, i);
+    if (!before.empty() && !TurnedToText(before, StoredColumns(result.outputs[i].schema)).empty())
+      return false;
+  }
+  return true;
+}
+
+void PublishedTypes::Note(size_t node, size_t output, const std::string& schema) {
+  const bool may_leave = services_.flow().host->HasDatasources()
+                             ? !IsInCluster(services_.flow().nodes[node])
+                             : Leaves(node, output);
   if (schema.empty() || !may_leave) return;
   std::vector<Column> columns = StoredColumns(schema);
   // Such a column has passed only since it has no value, which says nothing of its type.
@@ -79,7 +93,7 @@ void LeavingTypes::Note(size_t node, size_t output, const std::string& schema) {
   columns.insert(columns.end(), emptied.begin(), emptied.end());
   std::string entry = CodeOf(node) + SchemaOf(columns);
   const std::string key = KeyOf(node, output);
-  if (open_.store().Recall(key) != entry) open_.store().Remember(key, std::move(entry));
+  if (services_.store().Recall(key) != entry) services_.store().Remember(key, std::move(entry));
 }
 
 }  // namespace weir

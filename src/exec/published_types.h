@@ -3,19 +3,21 @@
 #include <string>
 #include <vector>
 
-#include "exec/open_flow.h"
+#include "exec/run_services.h"
 
 namespace weir {
 
 // Remembers the columns of numbers and dates with which rows last left a node, as a published
 // table, a datasource or an export. They count for as long as that node and all above it are
 // written the same, so that any change in them is then the data's doing.
-class LeavingTypes {
+class PublishedTypes {
  public:
-  explicit LeavingTypes(OpenFlow& open);
+  explicit PublishedTypes(RunServices& services);
 
   // For the node's output or, past its outputs, for its export. None if those rows do not leave.
   std::vector<Column> Before(size_t node, size_t output);
+  // Whether no such column of its outputs has become text.
+  bool AreKeptBy(size_t node, const Result& result);
   // `schema` is that of rows that have passed.
   void Note(size_t node, size_t output, const std::string& schema);
 
@@ -24,7 +26,7 @@ class LeavingTypes {
   std::string KeyOf(size_t node, size_t output) const;
   const std::string& CodeOf(size_t node);
 
-  OpenFlow& open_;
+  RunServices& services_;
   std::vector<OutputRef> published_;
   std::vector<std::string> code_;  // By node, once it is asked for.
 };

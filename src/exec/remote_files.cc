@@ -12,25 +12,27 @@ Bucket BucketOf(const ConnectionEntry& s3) {
   return {s3.service, s3.region, s3.key_id, s3.secret, s3.session_token};
 }
 
-Bucket RemoteAccess::BucketOf(const std::string& connection) const {
+Bucket RemoteFileAccess::BucketOf(const std::string& connection) const {
   return connection.empty() ? Bucket() : weir::BucketOf(flow_.connections.Get(connection));
 }
 
-Reply RemoteAccess::Call(Job job, const Location& where) {
-  Reply reply = worker_().Call(std::move(job));
-  const auto* failure = std::get_if<Failure>(&reply.body);
-  if (failure == nullptr) return reply;
-  Diagnostic problem = Diagnose("remote-file", where, failure->message, failure->hint);
+const Reply::Body& RemoteFileAccess::Ask(const std::string& what, const FileRead& file,
+                                         const std::function<Job()>& make) {
+  const SideJobs::Answer& answer =
+      jobs_.Get(Join({what, file.connection, file.pattern}, "\n"), make);
+  const Failure* failure = answer.failure();
+  if (failure == nullptr) return answer.reply;
+  Diagnostic problem = Diagnose("remote-file", file.location, failure->message, failure->hint);
   if (problem.source_line.find_first_of("?@") != std::string::npos)
     problem.source_line.clear();  // A token.
   throw Error(Error::Kind::kFailed, {std::move(problem)});
 }
 
-RemoteAccess::Listing& RemoteAccess::List(const FileRead& file) {
+RemoteFileAccess::Listing& RemoteFileAccess::List(const FileRead& file) {
   const std::pair key(file.connection, file.pattern);
   if (const auto known = listings_.find(key); known != listings_.end()) return known->second;
   const ListJob job{BucketOf(file.connection), file.pattern};
-  Listing listing{std::get<RemoteFiles>(Call(job, file.location).body).files};
+  Listing listing{std::get<RemoteFiles>(Ask("list", file, [&] { return job; })).files};
   if (listing.files.empty()) {
     throw Error(Error::Kind::kFailed,
                 {Diagnose("missing-file", file.location,
@@ -44,13 +46,13 @@ RemoteAccess::Listing& RemoteAccess::List(const FileRead& file) {
   return listings_[key] = std::move(listing);
 }
 
-std::string RemoteAccess::IdentityOf(const FileRead& file) {
+std::string RemoteFileAccess::IdentityOf(const FileRead& file) {
   return List(file).identity;
 }
 
 // The copies keep the names below the pattern's last plain folder, since readers take formats and
 // Hive partitions from them.
-std::string RemoteAccess::Fetch(const FileRead& file, const std::string& folder) {
+std::string RemoteFileAccess::Fetch(const FileRead& file, const std::string& folder) {
   Listing& listing = List(file);
   const std::string pattern = PublicUrl(file.pattern);
   const size_t wildcard =
@@ -67,10 +69,12 @@ std::string RemoteAccess::Fetch(const FileRead& file, const std::string& folder)
                           fmt::format("'{}' cannot name a file", PublicUrl(url)))});
   };
   if (listing.local_prefix.empty()) {
-    FetchJob job{BucketOf(file.connection), listing.files};
-    for (const RemoteFile& remote : listing.files)
-      job.paths.push_back(local_prefix + local_name(remote.url));
-    Call(std::move(job), file.location);
+    Ask("download", file, [&] {
+      FetchJob job{BucketOf(file.connection), listing.files};
+      for (const RemoteFile& remote : listing.files)
+        job.paths.push_back(local_prefix + local_name(remote.url));
+      return job;
+    });
     listing.remote_prefix = remote_prefix;
     listing.local_prefix = local_prefix;
   }
@@ -78,7 +82,7 @@ std::string RemoteAccess::Fetch(const FileRead& file, const std::string& folder)
                                        : EscapeGlob(local_prefix) + "**";
 }
 
-std::string RemoteAccess::WithRemoteNames(std::string text) const {
+std::string RemoteFileAccess::WithRemoteNames(std::string text) const {
   for (const auto& [key, listing] : listings_) {
     if (!listing.local_prefix.empty())
       text = ReplaceAll(text, listing.local_prefix, listing.remote_prefix);

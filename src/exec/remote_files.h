@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "exec/worker.h"
+#include "exec/side_jobs.h"
 #include "plan/guard.h"
 
 namespace weir {
@@ -12,9 +12,9 @@ Bucket BucketOf(const ConnectionEntry& s3);
 
 // The files of a flow that are behind a URL or in S3. Each method throws a failure at the place
 // where the file is named.
-class RemoteAccess {
+class RemoteFileAccess {
  public:
-  RemoteAccess(const Flow& flow, WorkerSource worker) : flow_(flow), worker_(std::move(worker)) {}
+  RemoteFileAccess(const Flow& flow, SideJobs& jobs) : flow_(flow), jobs_(jobs) {}
 
   // Covers the ETag of each matching file, as first seen. A file without one is new every time.
   std::string IdentityOf(const FileRead& file);
@@ -33,10 +33,11 @@ class RemoteAccess {
 
   Listing& List(const FileRead& file);
   Bucket BucketOf(const std::string& connection) const;
-  Reply Call(Job job, const Location& where);
+  const Reply::Body& Ask(const std::string& what, const FileRead& file,
+                         const std::function<Job()>& make);
 
   const Flow& flow_;
-  WorkerSource worker_;
+  SideJobs& jobs_;
   std::map<std::pair<std::string, std::string>, Listing> listings_;
 };
 

@@ -7,53 +7,54 @@
 #include <map>
 #include <utility>
 
-#include "base/hash.h"
-#include "exec/attempt.h"
-#include "exec/cluster_nodes.h"
 #include "exec/database_snapshots.h"
-#include "exec/loads.h"
+#include "exec/freshness_evidence.h"
+#include "exec/kinds/kinds.h"
+#include "exec/local_job.h"
 #include "exec/published_types.h"
 #include "plan/gate.h"
-#include "plan/recipe.h"
-#include "protocol/schema.h"
 
 namespace weir {
 namespace {
 
 // A node is visited once its parents are done, because only then is its recipe known: that is what
-// lets an unchanged result stop the work downstream. A fused node is done without being computed,
-// and is reopened, to be stored, if a reader's query fails or no reader computes it.
-class Executor {
+// lets an unchanged result stop the work downstream. One whose visit needs a side job is parked,
+// and visited again when that has ended. A fused node is done without being computed, and is
+// reopened, to be stored, if a reader's query fails or no reader computes it.
+class Scheduler {
  public:
-  Executor(OpenFlow& open, const Plan& plan, Progress& progress)
-      : open_(open),
-        nodes_(open.flow().nodes),
+  Scheduler(RunServices& services, NodePreparer& preparer, const RunPlan& plan, Progress& progress,
+            Generation* generation)
+      : services_(services),
+        preparer_(preparer),
         plan_(plan),
         progress_(progress),
-        snapshots_(open, plan.included),
-        leaving_(open) {
+        generation_(generation) {
     run_.reports.resize(nodes_.size());
     run_.results.resize(nodes_.size());
     run_.exports.resize(nodes_.size());
-    run_.tables.resize(nodes_.size());
     for (size_t i = 0; i < nodes_.size(); ++i) {
       run_.reports[i].id = nodes_[i].id;
       unfinished_guards_ += plan.included[i] && IsGuard(nodes_[i]) ? 1 : 0;
-      slots_.push_back({.state = plan.included[i] ? State::kWaiting : State::kOutside,
-                        .fused = plan.why_stored[i].empty()});
+      slots_.push_back(
+          {.state = plan.included[i] ? State::kWaiting : State::kOutside, .fused = plan.Fuses(i)});
     }
     total_ = static_cast<size_t>(std::ranges::count(plan.included, true));
+    side_jobs_.SetWaits(false);
   }
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() { side_jobs_.SetWaits(true); }
 
   Execution Run() && {
     try {
-      for (const size_t node : open_.flow().order) Wake(node);
+      for (const size_t node : flow_.order) Wake(node);
       do {
         RunUntilIdle();
       } while (ReopenUncomputed());
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kInterrupted) throw;
-      open_.worker().Stop();
+      services_.worker().Stop();
       run_.interrupted = true;
     }
     DropUnfounded();
@@ -67,7 +68,8 @@ class Executor {
   struct Slot {
     State state = State::kOutside;
     bool fused = false;
-    bool uncomputed = false;  // It has a new fused result, and no reader has run its SQL yet.
+    bool uncomputed = false;     // It has a new fused result, and no reader has run its SQL yet.
+    std::vector<Message> notes;  // From the visits after which it was parked.
   };
 
   bool Succeeded(size_t node) const {
@@ -75,21 +77,27 @@ class Executor {
     return status != NodeStatus::kFailed && status != NodeStatus::kBlocked;
   }
 
+  NodeWork WorkOn(size_t node) const {
+    return {services_, preparer_, node, run_.results, plan_.force, generation_};
+  }
+
+  bool IsOneRunningAlone() const { return !running_.empty() && running_.begin()->second.alone; }
+
   void RunUntilIdle() {
     while (true) {
-      while (!ready_.empty()) {
-        const size_t node = ready_.front();
-        ready_.pop_front();
-        Visit(node);
-      }
+      for (; !ready_.empty() && !IsOneRunningAlone(); ready_.pop_front()) Visit(ready_.front());
       Dispatch();
-      if (running_.empty()) return;
+      if (running_.empty() && side_jobs_.IsIdle()) return;
       std::vector<std::string> ids;
       for (const auto& [id, attempt] : running_) ids.push_back(nodes_[attempt.node].id);
+      for (const auto& [key, node] : parked_) ids.push_back(nodes_[node].id);
       progress_.Working(done_, total_, ids);
-      if (const std::optional<Reply> reply =
-              open_.worker().Receive(std::chrono::milliseconds(80))) {
+      std::optional<Reply> reply = services_.worker().Receive(std::chrono::milliseconds(80));
+      if (!reply) continue;
+      if (!side_jobs_.Owns(*reply)) {
         Receive(std::move(running_.extract(reply->id).mapped()), *reply);
+      } else if (const std::optional<std::string> key = side_jobs_.Take(std::move(*reply))) {
+        while (const auto parked = parked_.extract(*key)) ready_.push_back(parked.mapped());
       }
     }
   }
@@ -116,8 +124,8 @@ class Executor {
   std::optional<NodeReport> HoldBack(size_t node) {
     if (!nodes_[node].code.exported) return std::nullopt;
     if (failed_guards_.empty()) {
-      failed_guards_ = FindObstacles(open_.flow(),
-                                     [&](size_t n) { return !IsGuard(nodes_[n]) || Succeeded(n); });
+      failed_guards_ =
+          FindObstacles(flow_, [&](size_t n) { return !IsGuard(nodes_[n]) || Succeeded(n); });
     }
     const std::optional<size_t> guard = failed_guards_[node];
     if (!guard) return std::nullopt;
@@ -143,11 +151,9 @@ class Executor {
     report.id = nodes_[node].id;
     if (const std::optional<Result>& result = run_.results[node];
         result && report.status != NodeStatus::kFailed && report.status != NodeStatus::kBlocked) {
-      for (const Output& output : result->outputs) {
-        leaving_.Note(node, report.outputs.size(), output.schema);
-        report.outputs.push_back(
-            {output.name, result->IsFused() ? std::nullopt : std::optional(output.rows)});
-      }
+      report.outputs = OutputsOf(*result);
+      for (size_t i = 0; i < result->outputs.size(); ++i)
+        published_types_.Note(node, i, result->outputs[i].schema);
     }
     const std::optional<Export>& exported = nodes_[node].code.exported;
     const bool is_still_to_send = exported && exported->IsRemote();
@@ -169,78 +175,45 @@ class Executor {
     }
     if (std::optional<NodeReport> held = HoldBack(node)) return Finish(node, std::move(*held));
     try {
-      std::string recipe = open_.RecipeOf(node, run_.results);
-      if (Reuse(node, Digest(recipe))) return;
-      const bool fused = slots_[node].fused;
-      if (fused && nodes_[node].code.queries.size() == nodes_[node].outputs().size()) {
-        return FinishFused(node, std::move(recipe), {});
-      }
-      queued_.push_back(
-          PrepareAttempt(open_, run_.results, node, fused, std::move(recipe), plan_.force));
-      snapshots_.Assign(queued_.back());
-      RequireKeptTypes(queued_.back());
-      if (MayReuse(node)) ReuseParts(open_, queued_.back());
+      ReuseOrQueue(node);
+    } catch (const NotReady& waiting) {
+      parked_.emplace(waiting.key, node);
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kFailed) throw;
       Finish(node, {.status = NodeStatus::kFailed, .errors = error.diagnostics()});
     }
+    std::ranges::move(services_.clusters().TakeNotes(), std::back_inserter(slots_[node].notes));
   }
 
-  void RequireKeptTypes(Attempt& attempt) {
-    size_t output = attempt.first_query;
-    for (Task& task : attempt.job.tasks) {
+  void ReuseOrQueue(size_t node) {
+    const bool fused = slots_[node].fused;
+    FreshnessVerdict verdict = walk_.Judge(node, run_.results, fused);
+    if (verdict.error) throw Error(*verdict.error);
+    // A fused result of the same recipe is noted too, as the one that a stored result succeeds.
+    if (verdict.found) run_.results[node] = std::move(verdict.found);
+    if (verdict.is_valid) return Finish(node, ReportOfReuse(*run_.results[node]));
+    if (fused && nodes_[node].code.queries.size() == nodes_[node].outputs().size())
+      return FinishFused(node, verdict.recipe.value(), {});
+
+    Attempt attempt = PlanAttempt(WorkOn(node), std::move(verdict.recipe.value()), fused);
+    const std::vector<Message> earlier = std::exchange(slots_[node].notes, {});
+    attempt.notes.insert(attempt.notes.begin(), earlier.begin(), earlier.end());
+    snapshots_.Assign(nodes_[node], attempt);
+    if (NodeJob* job = attempt.local_job()) RequireKeptTypes(node, attempt.first_query, *job);
+    if (verdict.why_always.empty()) ReuseParts(WorkOn(node), attempt);
+    queued_.push_back(std::move(attempt));
+  }
+
+  void RequireKeptTypes(size_t node, size_t output, NodeJob& job) {
+    for (Task& task : job.tasks) {
       if (task.kind != Task::Kind::kTest && task.kind != Task::Kind::kMessage)
-        task.kept_types = leaving_.Before(attempt.node, output++);
+        task.kept_types = published_types_.Before(node, output++);
     }
   }
 
-  // A result of another environment or an earlier run has not been checked against these types.
-  bool KeepsTypes(size_t node, const Result& result) {
-    if (result.IsFused() || (open_.last()[node] && open_.last()[node]->key == result.key))
-      return true;
-    for (size_t i = 0; i < result.outputs.size(); ++i) {
-      const std::vector<Column> before = leaving_.Before(node, i);
-      if (!before.empty() && !TurnedToText(before, StoredColumns(result.outputs[i].schema)).empty())
-        return false;
-    }
-    return true;
-  }
-
-  bool MayReuse(size_t node) const {
-    return !plan_.force && open_.traits()[node].volatility.empty();
-  }
-
-  // A fused result of the same recipe is noted too, as the one that a stored result succeeds.
-  bool Reuse(size_t node, const std::string& key) {
-    if (!MayReuse(node)) return false;
-    std::optional<Result> found = FindReusable(open_, node, key, slots_[node].fused);
-    if (!found || !KeepsTypes(node, *found)) return false;
-    const Result& result = run_.results[node].emplace(std::move(*found));
-    if (result.IsFused() && !slots_[node].fused) return false;
-    NodeReport report{.status = NodeStatus::kCached};
-    if (!result.checks.empty()) {
-      NodeReport checked = NodeReportFromJson(result.checks);
-      report.tests = std::move(checked.tests);
-      report.messages = std::move(checked.messages);
-    }
-    Finish(node, std::move(report));
-    return true;
-  }
-
-  static Result NewResult(std::string recipe, const NodeReport& report) {
-    const bool has_checks = !report.tests.empty() || !report.messages.empty();
-    std::string sources = SourcesIn(recipe);
-    return {.key = Digest(recipe),
-            .recipe = std::move(recipe),
-            .checks = has_checks ? ToJson(report) : "",
-            .sources = std::move(sources)};
-  }
-
-  void FinishFused(size_t node, std::string recipe, NodeReport report) {
-    Result& result = run_.results[node].emplace(NewResult(std::move(recipe), report));
-    for (const std::string& name : nodes_[node].outputs()) {
-      result.outputs.push_back({.name = name, .version = Digest(result.key + name)});
-    }
+  void FinishFused(size_t node, const Recipe& recipe, NodeReport report) {
+    Result& result = run_.results[node].emplace(FusedResultOf(recipe, nodes_[node]));
+    result.findings = EncodeFindings({report.tests, report.messages});
     slots_[node].uncomputed = true;
     report.status = NodeStatus::kFused;
     Finish(node, std::move(report));
@@ -249,9 +222,10 @@ class Executor {
   // Twice as many jobs as the worker runs, so that it never waits for the next.
   void Dispatch() {
     while (!queued_.empty() &&
-           running_.size() < size_t{2} * open_.worker().settings().parallel_jobs) {
-      if (!running_.empty() && (queued_.front().alone || running_.begin()->second.alone)) return;
-      const uint64_t id = open_.worker().Submit(queued_.front().NextJob());
+           running_.size() < size_t{2} * services_.worker().settings().parallel_jobs) {
+      const bool is_busy = !running_.empty() || !side_jobs_.IsIdle();
+      if (IsOneRunningAlone() || (queued_.front().alone && is_busy)) return;
+      const uint64_t id = services_.worker().Submit(queued_.front().NextJob());
       running_.emplace(id, std::move(queued_.front()));
       queued_.pop_front();
     }
@@ -259,81 +233,48 @@ class Executor {
 
   void Receive(Attempt attempt, const Reply& reply) {
     const size_t node = attempt.node;
-    if (const Failure* failure = FindFailure(reply)) {
-      if (failure->out_of_memory && !attempt.alone) return RetryAlone(std::move(attempt));
-      const bool has_fused_sql = slots_[node].fused || !attempt.inlined.empty();
-      if (has_fused_sql && !attempt.IsLoading()) return RetryUnfused(attempt);
-      if (attempt.IsLoading()) return Finish(node, ReadReply(open_, attempt, reply));
-    } else if (attempt.IsLoading()) {
-      return ReceiveLoad(std::move(attempt), reply);
+    const Failure* failure = FindFailure(reply);
+    if (failure != nullptr && failure->out_of_memory && !attempt.alone)
+      return RetryAlone(std::move(attempt));
+    if (attempt.IsLoading()) {
+      if (failure == nullptr) return ReceiveLoad(std::move(attempt), reply);
+      return Finish(node, ReadReply(WorkOn(node), attempt, reply));
     }
-    NodeReport report = ReadReply(open_, attempt, reply);
-    if (!slots_[node].fused) MarkComputed(attempt.inlined);
-    if (report.status == NodeStatus::kFailed) return Finish(node, std::move(report));
-    if (slots_[node].fused) return FinishFused(node, std::move(attempt.recipe), std::move(report));
-
-    Result result = NewResult(attempt.recipe, report);
-    if (attempt.job.partitioning)
-      result.checks = WithParts(result.checks, std::get<NodeResult>(reply.body).parts);
-    for (size_t i = 0; i < nodes_[node].outputs().size(); ++i) {
-      const TaskResult& task = std::get<NodeResult>(reply.body).tasks[i];
-      if (attempt.in_cluster) {
-        result.outputs.push_back(ClusterOutput(open_, node, i, attempt.in_cluster->tasks[i], task));
-        continue;
-      }
-      open_.store().objects().Stage(task.digest, attempt.job.tasks[i].path,
-                                    open_.flow().tenancy != nullptr);
-      Output& output =
-          result.outputs.emplace_back(Output{nodes_[node].outputs()[i], "", task.digest,
-                                             task.schema, static_cast<int64_t>(task.rows)});
-      output.version = VersionOf(output, i, result.key, attempt);
-    }
-    run_.results[node] = std::move(result);
-    if (attempt.staged_file) {
-      const TaskResult& staged = std::get<NodeResult>(reply.body).tasks.back();
-      leaving_.Note(node, nodes_[node].outputs().size(), staged.schema);
-      run_.exports[node] = {std::move(*attempt.staged_file), staged.schema, staged.digest};
-    }
-    Finish(node, std::move(report));
+    if (failure != nullptr && (slots_[node].fused || !attempt.inlined.empty()))
+      return RetryUnfused(attempt);
+    Complete(attempt, reply);
   }
 
   void ReceiveLoad(Attempt attempt, const Reply& reply) {
     const auto& loaded = std::get<Transferred>(reply.body);
     if (const auto failure = snapshots_.Check(attempt.loads[attempt.loaded.size()], loaded))
-      return Finish(attempt.node, ReadReply(open_, attempt, {.body = *failure}));
+      return Finish(attempt.node, ReadReply(WorkOn(attempt.node), attempt, {.body = *failure}));
     attempt.loaded.push_back(loaded);
     if (!attempt.IsLoading()) snapshots_.Release(attempt.node);
-    if (nodes_[attempt.node].extracted) return FinishTable(attempt, reply);
+    if (!attempt.IsLoading() && !attempt.job) return Complete(attempt, reply);
     queued_.push_front(std::move(attempt));
   }
 
-  // Its rows are in the generation, so its result is for this run's checks alone.
-  void FinishTable(const Attempt& attempt, const Reply& reply) {
-    LoadedTable& table = run_.tables[attempt.node].emplace(attempt.loaded[0].table);
-    table.recipe = TableRecipe(attempt.loads[0]);
-    run_.results[attempt.node] = Result{
-        .outputs = {
-            {.name = table.name, .object = table.name, .rows = static_cast<int64_t>(table.rows)}}};
-    Finish(attempt.node, ReadReply(open_, attempt, reply));
-  }
+  // With the attempt's last reply.
+  void Complete(Attempt& attempt, const Reply& reply) {
+    const size_t node = attempt.node;
+    NodeReport report = ReadReply(WorkOn(node), attempt, reply);
+    if (!slots_[node].fused) MarkComputed(attempt.inlined);
+    if (report.status == NodeStatus::kFailed) return Finish(node, std::move(report));
+    if (slots_[node].fused) return FinishFused(node, attempt.recipe, std::move(report));
 
-  // Rows that readers already know under a version keep it, so that those readers stay valid.
-  std::string VersionOf(const Output& output, size_t position, const std::string& key,
-                        const Attempt& attempt) const {
-    const auto is_repeatable = [&](size_t n) {
-      return open_.traits()[n].shape != Shape::kArbitrary;
-    };
-    const std::optional<Result>& fused = run_.results[attempt.node];
-    if (fused && fused->key == key && is_repeatable(attempt.node) &&
-        std::ranges::all_of(attempt.inlined, is_repeatable)) {
-      return fused->outputs[position].version;
+    const auto* computed = std::get_if<NodeResult>(&reply.body);
+    Result result = ResultOf(attempt.recipe);
+    result.findings =
+        EncodeFindings({report.tests, report.messages, computed != nullptr ? computed->parts : ""});
+    result.outputs = RunnerOf(nodes_[node]).TakeOutputs(WorkOn(node), attempt, reply);
+    run_.results[node] = std::move(result);
+    if (attempt.staged_file) {
+      const TaskResult& staged = std::get<NodeResult>(reply.body).tasks.back();
+      published_types_.Note(node, nodes_[node].outputs().size(), staged.schema);
+      run_.exports[node] = {std::move(*attempt.staged_file), staged.schema, staged.digest};
     }
-    if (const std::optional<Result>& last = open_.last()[attempt.node]) {
-      for (const Output& before : last->outputs) {
-        if (before.object == output.object && before.schema == output.schema) return before.version;
-      }
-    }
-    return Digest(output.object + output.schema);
+    Finish(node, std::move(report));
   }
 
   void MarkComputed(const std::vector<size_t>& inlined) {
@@ -348,8 +289,10 @@ class Executor {
   }
 
   void RetryAlone(Attempt attempt) {
-    for (const Task& task : attempt.job.tasks) {
-      if (!task.path.empty()) RemoveTree(task.path);
+    if (const NodeJob* job = attempt.local_job()) {
+      for (const Task& task : job->tasks) {
+        if (!task.path.empty()) RemoveTree(task.path);
+      }
     }
     attempt.alone = true;
     queued_.push_front(std::move(attempt));
@@ -387,7 +330,7 @@ class Executor {
 
   // A fused node can fail after some of its readers succeeded; nothing of theirs is kept.
   void DropUnfounded() {
-    for (const size_t node : open_.flow().order) {
+    for (const size_t node : flow_.order) {
       const bool founded =
           slots_[node].state == State::kDone && !slots_[node].uncomputed &&
           std::ranges::all_of(nodes_[node].parents, [&](size_t p) { return Succeeded(p); });
@@ -400,15 +343,23 @@ class Executor {
     }
   }
 
-  OpenFlow& open_;
-  const std::vector<Node>& nodes_;
-  const Plan& plan_;
+  RunServices& services_;
+  NodePreparer& preparer_;
+  const RunPlan& plan_;
   Progress& progress_;
-  Snapshots snapshots_;
-  LeavingTypes leaving_;
+  Generation* generation_;
+  const Flow& flow_ = services_.flow();
+  const std::vector<Node>& nodes_ = preparer_.nodes();
+  SideJobs& side_jobs_ = services_.side_jobs();
+  ProjectEvidence evidence_{services_, preparer_};
+  const FreshnessWalk walk_{preparer_.checked(), evidence_, FreshnessWalk::Purpose::kRun,
+                            plan_.force};
+  DatabaseSnapshots snapshots_{services_, plan_.included};
+  PublishedTypes published_types_{services_};
   Execution run_;
   std::vector<Slot> slots_;
   std::deque<size_t> ready_;
+  std::multimap<std::string, size_t> parked_;  // By the key of a side job.
   std::deque<size_t> held_exports_;
   size_t unfinished_guards_ = 0;
   std::vector<std::optional<size_t>> failed_guards_;  // By node, once an export has asked.
@@ -420,16 +371,9 @@ class Executor {
 
 }  // namespace
 
-std::optional<Result> FindReusable(OpenFlow& open, size_t node, const std::string& key,
-                                   bool fused) {
-  std::optional<Result> found = open.last()[node];
-  if (!found || found->key != key || !open.store().IsIntact(*found) || (found->IsFused() && !fused))
-    found = open.store().FindResult(key);
-  return found && open.clusters().Holds(*found) ? found : std::nullopt;
-}
-
-Execution Execute(OpenFlow& open, const Plan& plan, Progress& progress) {
-  return Executor(open, plan, progress).Run();
+Execution Execute(RunServices& services, NodePreparer& preparer, const RunPlan& plan,
+                  Progress& progress, Generation* generation) {
+  return Scheduler(services, preparer, plan, progress, generation).Run();
 }
 
 }  // namespace weir

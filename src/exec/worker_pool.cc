@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "base/bytes.h"
 #include "base/diagnostic.h"
+#include "protocol/bytes.h"
 
 namespace weir {
 
 std::shared_ptr<Worker> WorkerPool::Lease(const Settings& settings) {
   Settings alike = settings;
   alike.scratch.clear();
-  const std::string kind = ToBytes(alike);
+  const std::string kind = BytesOf(alike);
   std::unique_ptr<Worker> worker;
   {
     const std::lock_guard lock(mutex_);

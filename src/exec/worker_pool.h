@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "exec/worker.h"
+#include "exec/worker_process.h"
 
 namespace weir {
 
-// What a program that stays keeps between questions: started workers, and their answers. Any
-// thread may use it.
+// Started workers, for a program that stays, and the answers that they have given. Any thread may
+// use it.
 class WorkerPool {
  public:
   explicit WorkerPool(size_t most_idle = 3) : most_idle_(most_idle) {}

@@ -161,8 +161,8 @@ std::string ExpandSecrets(const Value* value, Problems& problems) {
   return expanded.append(rest);
 }
 
-const Value& Connections::Document(const Location& wanted_at, Problems& problems) {
-  if (tenancy_) return tenancy_->connections;
+const Value& Connections::Document(const Location& wanted_at, Problems& problems) const {
+  if (const Value* given = host_->GivenConnections()) return *given;
   if (document_) return *document_;
   const SourceFile* file = StatFile(JoinPath(folder_, kConnectionsFile))
                                ? sources_.Read(folder_, kConnectionsFile, wanted_at, problems)
@@ -171,7 +171,7 @@ const Value& Connections::Document(const Location& wanted_at, Problems& problems
                                            : Value());
 }
 
-std::map<std::string, std::string> Connections::Types() {
+std::map<std::string, std::string> Connections::Types() const {
   Problems unused;
   const Value& document = Document({}, unused);
   std::map<std::string, std::string> types;
@@ -181,7 +181,7 @@ std::map<std::string, std::string> Connections::Types() {
   return types;
 }
 
-std::vector<std::string> Connections::Names(Problems& problems) {
+std::vector<std::string> Connections::Names(Problems& problems) const {
   Problems own;
   std::vector<std::string> names;
   for (const Value& key : Document({}, own).keys) names.push_back(key.text);
@@ -189,16 +189,11 @@ std::vector<std::string> Connections::Names(Problems& problems) {
   return names;
 }
 
-std::optional<ConnectionEntry> Connections::Read(const Value& name, Problems& problems) {
+std::optional<ConnectionEntry> Connections::Read(const Value& name, Problems& problems) const {
   const Value* written = Document(name.location, problems).Find(name.text);
   if (problems.HasErrors()) return std::nullopt;
-  if (written == nullptr && tenancy_) {
-    const bool is_withheld = tenancy_->withheld.contains(name.text);
-    problems.AddError("unknown-connection", name.location,
-                      fmt::format(fmt::runtime(is_withheld ? "you do not have Connect on '{}'"
-                                                           : "no connection '{}' is granted here"),
-                                  name.text),
-                      is_withheld ? "" : "grant it under Connections");
+  if (const std::optional<Denial> denial = host_->DenyConnection(name.text)) {
+    problems.AddError("unknown-connection", name.location, denial->message, denial->hint);
     return std::nullopt;
   }
   if (written == nullptr) {
@@ -232,7 +227,7 @@ void Connections::Add(const std::string& name, const Value& entry, std::string_v
   AddWithoutLines(own, {}, problems);
 }
 
-const ConnectionEntry* Connections::Find(const Value& name, Problems& problems) {
+const ConnectionEntry* Connections::Find(const Value& name, Problems& problems) const {
   const auto [entry, is_new] = used_.try_emplace(name.text);
   std::optional<ConnectionEntry>& connection = entry->second;
   if (is_new) {
@@ -243,7 +238,8 @@ const ConnectionEntry* Connections::Find(const Value& name, Problems& problems) 
   return connection ? &*connection : nullptr;
 }
 
-const ConnectionEntry* Connections::Use(const Value& name, bool to_write, Problems& problems) {
+const ConnectionEntry* Connections::Use(const Value& name, bool to_write,
+                                        Problems& problems) const {
   const ConnectionEntry* connection = Find(name, problems);
   if (connection == nullptr || (to_write ? connection->can_write : connection->can_read))
     return connection;
@@ -251,7 +247,8 @@ const ConnectionEntry* Connections::Use(const Value& name, bool to_write, Proble
   problems.AddError(
       "missing-capability", name.location,
       fmt::format("connection '{}' may not {}", name.text, wanted),
-      fmt::format("add {} to its capabilities{}", wanted, tenancy_ ? "" : " in connections.yaml"));
+      fmt::format("add {} to its capabilities{}", wanted,
+                  host_->GivenConnections() != nullptr ? "" : " in connections.yaml"));
   return nullptr;
 }
 

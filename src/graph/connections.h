@@ -7,7 +7,7 @@
 
 #include "base/sources.h"
 #include "base/value.h"
-#include "graph/tenancy.h"
+#include "graph/host_policy.h"
 #include "sql/endpoint.h"
 
 namespace weir {
@@ -47,14 +47,12 @@ ConnectionEntry ReadConnection(const Value& entry, const std::string& folder);
 class Connections {
  public:
   Connections() = default;
-  // A `tenancy` takes the place of the file.
-  Connections(std::string folder, std::string environment, std::shared_ptr<const Tenancy> tenancy)
-      : folder_(std::move(folder)),
-        environment_(std::move(environment)),
-        tenancy_(std::move(tenancy)) {}
+  // The host's take the place of the file, if it gives any.
+  Connections(std::string folder, std::string environment, std::shared_ptr<const HostPolicy> host)
+      : folder_(std::move(folder)), environment_(std::move(environment)), host_(std::move(host)) {}
 
   // Null, after reporting why, unless the connection exists and may be used so.
-  const ConnectionEntry* Use(const Value& name, bool to_write, Problems& problems);
+  const ConnectionEntry* Use(const Value& name, bool to_write, Problems& problems) const;
   // One that Use has returned.
   const ConnectionEntry& Get(const std::string& name) const { return used_.at(name).value(); }
 
@@ -64,20 +62,21 @@ class Connections {
            Problems& problems);
 
   // These are for listing: none needs a capability.
-  std::map<std::string, std::string> Types();
-  std::vector<std::string> Names(Problems& problems);
-  const ConnectionEntry* Find(const Value& name, Problems& problems);
+  std::map<std::string, std::string> Types() const;
+  std::vector<std::string> Names(Problems& problems) const;
+  const ConnectionEntry* Find(const Value& name, Problems& problems) const;
 
  private:
-  const Value& Document(const Location& wanted_at, Problems& problems);
-  std::optional<ConnectionEntry> Read(const Value& name, Problems& problems);
+  const Value& Document(const Location& wanted_at, Problems& problems) const;
+  std::optional<ConnectionEntry> Read(const Value& name, Problems& problems) const;
 
   std::string folder_;
   std::string environment_;
-  std::shared_ptr<const Tenancy> tenancy_;
-  Sources sources_;
-  std::optional<Value> document_;
-  std::map<std::string, std::optional<ConnectionEntry>> used_;
+  std::shared_ptr<const HostPolicy> host_ = HostPolicy::OwnMachine();
+  // What has been read so far.
+  mutable Sources sources_;
+  mutable std::optional<Value> document_;
+  mutable std::map<std::string, std::optional<ConnectionEntry>> used_;
 };
 
 }  // namespace weir

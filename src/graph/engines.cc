@@ -10,7 +10,7 @@ namespace {
 // Empty when the node can run on `engine`.
 std::string WhyLocal(const Node& node, const std::string& engine, VariableResolver& variables) {
   const Definition& definition = *node.definition;
-  if (definition.language != nullptr) return "it is not SQL";
+  if (node.kind_traits().code == KindTraits::Code::kOpaque) return "it is not SQL";
   if (node.partitioned) return "it is partitioned";
   if (!definition.extensions.empty()) return "it loads an extension";
   if (std::ranges::count(definition.blocks, Block::Kind::kWrite, &Block::kind) > 0)
@@ -33,7 +33,7 @@ std::string WhyLocal(const Node& node, const std::string& engine, VariableResolv
 
 }  // namespace
 
-const ConnectionEntry* UseCluster(Flow& flow, const Value& name, Problems& problems) {
+const ConnectionEntry* UseCluster(const Flow& flow, const Value& name, Problems& problems) {
   if (name.pending) {
     problems.AddError("invalid-value", name.location,
                       "a connection must be known before the run starts");
@@ -53,13 +53,13 @@ const ConnectionEntry* UseCluster(Flow& flow, const Value& name, Problems& probl
   return is_allowed ? connection : nullptr;
 }
 
-void ChooseEngine(Flow& flow, Node& node, VariableResolver& variables, Problems& problems) {
-  const bool is_own = !node.written_engine.IsNull();
+void ChooseEngine(const Flow& flow, Node& node, VariableResolver& variables, Problems& problems) {
+  const bool is_own = !node.engine.IsNull();
   if (!is_own && flow.engine.IsNull()) return;
   // The palette's transforms are written in DuckDB's dialect.
   if (!is_own && node.built_in && !node.arguments.inputs.empty()) return;
   const std::optional<Value> name =
-      is_own ? variables.Resolve(node.written_engine)
+      is_own ? variables.Resolve(node.engine)
              : VariableResolver(flow.variables, problems).Resolve(flow.engine);
   if (!name || (name->text == "local" && !name->pending)) return;
   if (const std::string reason = WhyLocal(node, name->text, variables); !reason.empty()) {
@@ -68,7 +68,7 @@ void ChooseEngine(Flow& flow, Node& node, VariableResolver& variables, Problems&
                       fmt::format("'{}' cannot run on '{}', since {}", node.id, name->text, reason),
                       "leave it on this machine: its rows cross over by themselves");
   } else if (const ConnectionEntry* connection = UseCluster(flow, *name, problems)) {
-    node.engine = name->text;
+    node.kind = ClusterNode{name->text};
     node.arguments.engine = connection->endpoint.value().dialect;
   }
 }

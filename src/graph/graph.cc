@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "graph/compile_node.h"
 
 namespace weir {
 namespace {
@@ -43,6 +44,18 @@ void Order(Flow& flow, Problems& problems) {
       if (marks[parent] == Mark::kNew) path.emplace_back(parent, 0);
     }
   }
+}
+
+// One source's tables follow each other, so that its snapshot is held no longer than they take.
+void GroupTablesBySource(Flow& flow) {
+  const auto is_table = [&](size_t node) {
+    return std::holds_alternative<ExtractTableNode>(flow.nodes[node].kind);
+  };
+  const auto end = std::ranges::find_if_not(flow.order, is_table);
+  std::ranges::stable_sort(flow.order.begin(), end, {}, [&](size_t table) {
+    const std::vector<DatabaseRead>& reads = flow.nodes[table].code.reads;
+    return reads.empty() ? "" : reads[0].connection;
+  });
 }
 
 void CheckDestinations(const Flow& flow, Problems& problems) {
@@ -144,7 +157,9 @@ std::optional<OutputRef> NodeIndex::FindOutput(const Value& written, Problems& p
   return std::nullopt;
 }
 
-void BuildGraph(const Wires& wires, Flow& flow, Problems& problems) {
+void BuildGraph(std::vector<NodeSpec> specs, Flow& flow, Problems& problems) {
+  flow.nodes.reserve(specs.size());
+  for (NodeSpec& spec : specs) flow.nodes.push_back({std::move(spec)});
   const NodeIndex index(flow);
   std::erase_if(flow.computed_variables, [&](ComputedVariable& variable) {
     const std::optional<OutputRef> from = index.FindOutput(variable.node, problems);
@@ -154,13 +169,13 @@ void BuildGraph(const Wires& wires, Flow& flow, Problems& problems) {
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     Node& node = flow.nodes[i];
     problems.Blame(node.id);
-    for (const Value& wire : wires[i]) {
+    for (const Value& wire : node.wires) {
       const auto from = wire.IsScalar() ? index.FindOutput(wire, problems) : std::nullopt;
       if (!from) node.unconnected.push_back(node.inputs.size());
       node.inputs.push_back(from.value_or(OutputRef()));
       if (from) node.parents.push_back(from->node);
     }
-    if (node.definition != nullptr) CompileNode(flow, i, problems);
+    if (node.definition != nullptr) CompileNode(flow, flow.variables, node, problems);
     for (const size_t variable : node.computed_variables) {
       node.parents.push_back(flow.computed_variables[variable].from.node);
     }
@@ -182,8 +197,22 @@ void BuildGraph(const Wires& wires, Flow& flow, Problems& problems) {
     }
   }
   Order(flow, problems);
+  if (flow.extract) GroupTablesBySource(flow);
   CheckDestinations(flow, problems);
   problems.Blame({});
+}
+
+std::vector<OutputRef> DatasourceOutputs(const Flow& flow) {
+  std::vector<OutputRef> outputs;
+  const std::vector<std::string> names = flow.host->DatasourceOutputs();
+  if (names.empty()) return outputs;
+  const NodeIndex index(flow);
+  for (const std::string& name : names) {
+    Problems unused;
+    if (const std::optional<OutputRef> output = index.FindOutput(Value::Text(name), unused))
+      outputs.push_back(*output);
+  }
+  return outputs;
 }
 
 std::vector<bool> Only(const Flow& flow, size_t node) {

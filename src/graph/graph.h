@@ -27,12 +27,11 @@ class NodeIndex {
   std::unordered_map<std::string_view, const Instance*> instances_;
 };
 
-// For each node, the outputs that feed its inputs, as written. A null value is an input that was
-// reported as unconnected.
-using Wires = std::vector<std::vector<Value>>;
+// Makes them the flow's nodes: connects, compiles and orders them, and reports cycles.
+void BuildGraph(std::vector<NodeSpec> specs, Flow& flow, Problems& problems);
 
-// Connects and compiles the nodes, orders them, and reports cycles.
-void BuildGraph(const Wires& wires, Flow& flow, Problems& problems);
+// The outputs that the host writes datasources from.
+std::vector<OutputRef> DatasourceOutputs(const Flow& flow);
 
 // A mark for each node, set for this one alone.
 std::vector<bool> Only(const Flow& flow, size_t node);

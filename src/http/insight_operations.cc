@@ -1,6 +1,6 @@
 #include "commands/column_lineage.h"
 #include "commands/diff.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
 #include "exec/column_binding.h"
 #include "graph/graph.h"
 #include "http/editor.h"
@@ -10,36 +10,37 @@ namespace {
 
 constexpr uint64_t kSampleRows = 20;
 
-template <Json (*kAnswer)(OpenFlow&, const Call&, WorkerPool&)>
+template <Json (*kAnswer)(FlowSession&, const Call&, WorkerPool&)>
 Answer OfFlow(Editor& editor, const Call& call) {
   return editor.InTurn(call, [&] {
-    OpenFlow open({.flow = editor.FlowOf(call), .pool = &editor.pool});
-    return Answer(kAnswer(open, call, editor.pool));
+    FlowSession session({.flow = editor.FlowOf(call), .pool = &editor.pool});
+    return Answer(kAnswer(session, call, editor.pool));
   });
 }
 
-Json GetColumns(OpenFlow& open, const Call& call, WorkerPool& pool) {
-  const auto [node, output] = RequireOutput(open, call["node"], call["output"]);
-  const BoundNode bound = DryRun(open, Only(open.flow(), node), &pool)[node];
+Json GetColumns(FlowSession& session, const Call& call, WorkerPool& pool) {
+  const auto [node, output] = RequireOutput(session.checked, call["node"], call["output"]);
+  const BoundNode bound =
+      BindColumns(session.services, session.preparer, Only(session.flow, node), &pool)[node];
   if (output < bound.outputs.size() && !bound.outputs[output].empty())
     return {{"columns", EncodeColumns(bound.outputs[output])}};
   return {{"columns", Json::array()},
           {"unknown", bound.unknown.empty() ? "it has an error" : bound.unknown}};
 }
 
-Json GetColumnLineage(OpenFlow& open, const Call& call, WorkerPool& pool) {
-  return ColumnLineage(open, call["node"], call["output"], call["column"], &pool);
+Json GetColumnLineage(FlowSession& session, const Call& call, WorkerPool& pool) {
+  return ColumnLineage(session, call["node"], call["output"], call["column"], &pool);
 }
 
-Json GetDiff(OpenFlow& open, const Call& call, WorkerPool& /*warm*/) {
-  RequireOutput(open, call["node"], call["output"]);
+Json GetDiff(FlowSession& session, const Call& call, WorkerPool& /*warm*/) {
+  RequireOutput(session.checked, call["node"], call["output"]);
   const DiffRequest request{.node = call["node"],
                             .output = call["output"],
                             .key = call.body.value("key", std::vector<std::string>()),
                             .against = call.body.value("against", ""),
                             .samples = kSampleRows};
   try {
-    return {{"diff", ToJson(DiffOutput(open, request))}};
+    return {{"diff", ToJson(DiffOutput(session, request))}};
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
     const Diagnostic& cause = error.diagnostics().at(0);

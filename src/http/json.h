@@ -21,11 +21,6 @@ Json Encode(const Value& value);
 Value DecodeValue(const Json& json);
 Json Encode(const std::vector<Diagnostic>& problems);
 
-template <class T>
-Json OrNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 template <class Items, class Encoder>
 Json EncodeEach(const Items& items, const Encoder& encode) {
   Json array = Json::array();

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "graph/graph.h"
 #include "load/extract/extract.h"
 #include "load/yaml/flow_file.h"
 
@@ -29,24 +30,18 @@ Flow LoadFlow(const FlowOptions& options, Problems& problems) {
   }
   Flow flow;
   flow.file = FindFlowFile(options.path);
-  flow.tenancy = options.tenancy;
-  flow.sources = Sources(options.unsaved, flow.tenancy != nullptr);
+  flow.host = options.host;
+  flow.sources = Sources(options.unsaved, flow.host->KeepsFlowInFolder());
   flow.environment = options.environment;
   flow.resources = flow.file.folder;
-  flow.connections = Connections(flow.file.folder, flow.environment, flow.tenancy);
-  if (const SourceFile* file = flow.sources.Read(flow.file.folder, flow.file.name, {}, problems)) {
-    if (ExtensionOf(flow.file.name) == "toml") {
-      ReadExtract(*file, options, flow, problems);
-    } else {
-      ReadFlowFile(*file, options, flow, problems);
-    }
-  }
-  if (flow.tenancy && flow.publication && flow.publication->connection.empty()) {
-    const std::string name = NameOf(flow.publication->path);
+  flow.connections = Connections(flow.file.folder, flow.environment, flow.host);
+  const SourceFile* file = flow.sources.Read(flow.file.folder, flow.file.name, {}, problems);
+  if (file == nullptr) return flow;
+  const auto read = ExtensionOf(flow.file.name) == "toml" ? ReadExtract : ReadFlowFile;
+  BuildGraph(read(*file, options, flow, problems), flow, problems);
+  if (flow.publication && flow.publication->connection.empty())
     flow.publication->path =
-        JoinPath(ExportFolder(flow.environment),
-                 IsPlainPath(name) && name.size() > 1 ? name : "published.duckdb");
-  }
+        flow.host->PlacePublishedFile(flow.publication->path, flow.environment);
   return flow;
 }
 

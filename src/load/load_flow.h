@@ -4,7 +4,8 @@
 
 #include "graph/flow.h"
 
-// Chooses the front end that reads a project's files.
+// Chooses the front end for a project's files. Each sets the flow's own settings and returns its
+// NodeSpecs, which are all then built into a graph alike.
 
 namespace weir {
 

@@ -23,8 +23,8 @@ constexpr std::string_view kVolatilePrefixes =
 
 class ClusterQueryGuard {
  public:
-  ClusterQueryGuard(const Endpoint& endpoint, const Node& node, const Query& query, Traits& traits,
-                    Problems& problems)
+  ClusterQueryGuard(const Endpoint& endpoint, const Node& node, const Query& query,
+                    SqlTraits& traits, Problems& problems)
       : endpoint_(endpoint), node_(node), query_(query), traits_(traits), problems_(problems) {}
 
   void Judge() {
@@ -58,7 +58,7 @@ class ClusterQueryGuard {
         (table.is_call && Lower(name).starts_with("read_"))) {
       Refuse("undeclared-file", table.offset,
              fmt::format("'{}' runs on '{}', which reads none of the flow's files", node_.id,
-                         node_.engine),
+                         node_.kind_traits().connection),
              "give this node engine: local");
       return false;
     }
@@ -99,17 +99,14 @@ class ClusterQueryGuard {
   const Endpoint& endpoint_;
   const Node& node_;
   const Query& query_;
-  Traits& traits_;
+  SqlTraits& traits_;
   Problems& problems_;
 };
 
 }  // namespace
 
-void GuardClusterNode(const Flow& flow, const Node& node, Traits& traits, Problems& problems) {
-  std::ranges::fill(traits.input_reads, 1);
-  traits.dynamic_pivots.resize(node.code.queries.size());
-  traits.shape = Shape::kArbitrary;
-  const Endpoint& endpoint = flow.connections.Get(node.engine).endpoint.value();
+void GuardClusterNode(const Flow& flow, const Node& node, SqlTraits& traits, Problems& problems) {
+  const Endpoint& endpoint = flow.connections.Get(node.kind_traits().connection).endpoint.value();
   for (const Query& query : node.code.queries)
     ClusterQueryGuard(endpoint, node, query, traits, problems).Judge();
 }

@@ -1,8 +1,7 @@
 #include "plan/fusion.h"
 
 #include "base/text.h"
-
-#include "plan/sources.h"
+#include "graph/graph.h"
 
 namespace weir {
 namespace {
@@ -16,10 +15,11 @@ struct Closure {
   bool cheap_to_repeat = true;
 };
 
-std::vector<std::vector<size_t>> CountReads(const Flow& flow, const std::vector<Traits>& traits) {
+std::vector<std::vector<size_t>> CountReads(const Flow& flow,
+                                            const std::vector<SqlTraits>& traits) {
   std::vector<std::vector<size_t>> reads;
   reads.reserve(traits.size());
-  for (const Traits& own : traits) reads.push_back(own.output_reads);
+  for (const SqlTraits& own : traits) reads.push_back(own.output_reads);
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     for (size_t input = 0; input < flow.nodes[i].inputs.size(); ++input) {
       const OutputRef& from = flow.nodes[i].inputs[input];
@@ -29,7 +29,7 @@ std::vector<std::vector<size_t>> CountReads(const Flow& flow, const std::vector<
   return reads;
 }
 
-std::string_view OwnReason(const Node& node, const Traits& traits) {
+std::string_view OwnReason(const Node& node, const SqlTraits& traits) {
   if (node.keep) return "it is marked keep";
   if (node.children.empty()) return "no node reads it";
   if (!node.IsOneQuery()) return "it is not one DuckDB query";
@@ -62,7 +62,7 @@ std::vector<std::string_view> StoredForOthers(const Flow& flow, const std::vecto
 
 }  // namespace
 
-std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<Traits>& traits,
+std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<SqlTraits>& traits,
                                            const std::vector<bool>& wanted) {
   std::vector<std::string_view> stored = StoredForOthers(flow, wanted);
   const std::vector<std::vector<size_t>> reads = CountReads(flow, traits);

@@ -10,7 +10,7 @@ namespace weir {
 
 // Says for each node why it is stored; empty for one whose SQL goes inside its readers' instead.
 // `wanted` marks the nodes that the user asked for by name.
-std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<Traits>& traits,
+std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<SqlTraits>& traits,
                                            const std::vector<bool>& wanted);
 
 }  // namespace weir

@@ -36,7 +36,7 @@ bool LoadsExtension(const Node& node) {
 
 class QueryGuard {
  public:
-  QueryGuard(const Flow& flow, const Node& node, const Probe& probe, Traits& traits,
+  QueryGuard(const Flow& flow, const Node& node, const Probe& probe, SqlTraits& traits,
              Problems& problems)
       : flow_(flow),
         node_(node),
@@ -142,15 +142,6 @@ class QueryGuard {
     for (const Mention& path : call.paths) ReadFile(path, parses_text, call.name == "glob");
   }
 
-  // A connection's binding has kept the path inside it.
-  bool IsLent(const std::string& path, const std::string& connection) const {
-    if (!connection.empty()) {
-      return path.starts_with(EscapeGlob(flow_.connections.Get(connection).root) + "/") &&
-             path.find("/../") == std::string::npos;
-    }
-    return IsUrl(path) ? flow_.tenancy->may_read_urls : IsPlainPath(path);
-  }
-
   void ReadFile(const Mention& path, bool parses_text, bool may_be_absent) {
     const Location where = node_.Blame(sql_.Locate(path.offset));
     std::string connection;
@@ -164,14 +155,10 @@ class QueryGuard {
           "remote-file", where, "only http and https URLs can be read without a connection",
           "for S3, add an s3 connection and set the node's connection parameter");
     }
-    if (flow_.tenancy && !IsLent(path.text, connection)) {
-      return problems_.AddError(
-          "outside-flow", where,
-          is_web ? "this server's flows may not read URLs"
-                 : fmt::format("'{}' is not one of this flow's files", path.text),
-          is_web ? "an administrator can allow it with --allow-urls"
-                 : "upload it, or read it through a connection");
-    }
+    const ConnectionEntry* through =
+        connection.empty() ? nullptr : &flow_.connections.Get(connection);
+    if (const std::optional<Denial> denial = flow_.host->DenyFile(path.text, through))
+      return problems_.AddError("outside-flow", where, denial->message, denial->hint);
     traits_.loads |= IsUrl(path.text) || ExtensionOf(path.text) == "xlsx";
     traits_.files.push_back({path.text, where, may_be_absent, connection});
     traits_.parses_text |= parses_text && is_output_;
@@ -184,7 +171,7 @@ class QueryGuard {
   bool is_ingress_;
   bool is_output_;
   bool has_extensions_;
-  Traits& traits_;
+  SqlTraits& traits_;
   Problems& problems_;
 };
 
@@ -204,8 +191,8 @@ void JudgeExpression(const Binding& binding, const Facts& facts, Problems& probl
                     fmt::format("parameter '{}' {}", binding.name, flaw));
 }
 
-Traits StartTraits(const Flow& flow, const Node& node, Problems& problems) {
-  Traits traits;
+SqlTraits StartTraits(const Flow& flow, const Node& node, Problems& problems) {
+  SqlTraits traits;
   for (const DatabaseRead& read : node.code.reads) {
     Fetch& fetch = traits.fetches.emplace_back();
     if (read.query) fetch.query = JudgeDatabaseQuery(flow, node, read, problems);
@@ -214,39 +201,46 @@ Traits StartTraits(const Flow& flow, const Node& node, Problems& problems) {
   traits.input_reads.resize(node.arguments.inputs.size());
   traits.output_reads.resize(node.outputs().size());
   if (node.cache == false) traits.volatility = "it has cache: false";
-  if (node.definition->language != nullptr) {
+  const KindTraits::Code code = node.kind_traits().code;
+  if (code != KindTraits::Code::kDuckDbSql) {
     std::ranges::fill(traits.input_reads, 1);
     traits.dynamic_pivots.resize(node.code.queries.size());
     traits.shape = Shape::kArbitrary;
-    if (!node.cache.has_value())
-      traits.volatility = "its code may read a file or the clock, and it lacks cache: true";
   }
+  if (code == KindTraits::Code::kOpaque && !node.cache.has_value())
+    traits.volatility = "its code may read a file or the clock, and it lacks cache: true";
   if (node.partitioned && !node.code.reads.empty())
     problems.AddError("invalid-node", node.arguments.location,
                       "a node that reads a database cannot be partitioned");
   if (node.code.exported) traits.volatility = "an export runs every time";
   if (LoadsExtension(node)) traits.volatility = "it loads an extension, which may read anything";
-  if (flow.tenancy &&
-      (LoadsExtension(node) || !std::ranges::all_of(flow.extensions, IsProvidedExtension))) {
-    problems.AddError("refused-extension", node.arguments.location,
-                      "a team server loads no extension that has to be downloaded");
+  if (LoadsExtension(node) || !std::ranges::all_of(flow.extensions, IsProvidedExtension)) {
+    if (const std::optional<Denial> denial = flow.host->DenyDownloadedExtensions())
+      problems.AddError("refused-extension", node.arguments.location, denial->message,
+                        denial->hint);
   }
   return traits;
 }
 
 }  // namespace
 
-std::vector<Traits> Guard(const Flow& flow, std::span<const Node> nodes, const FactsLookup& lookup,
-                          Problems& problems) {
-  std::vector<Traits> traits(nodes.size());
+bool SqlTraits::ReadsUrl() const {
+  return std::ranges::any_of(files, [](const FileRead& file) { return IsUrl(file.pattern); });
+}
+
+std::vector<SqlTraits> Guard(const Flow& flow, std::span<const Node> nodes,
+                             const FactsLookup& lookup, Problems& problems) {
+  std::vector<SqlTraits> traits(nodes.size());
   std::vector<Probe> probes;
   std::deque<MappedSql> rewritten;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i].definition == nullptr) continue;
     problems.Blame(nodes[i].id);
     traits[i] = StartTraits(flow, nodes[i], problems);
-    if (!nodes[i].engine.empty()) GuardClusterNode(flow, nodes[i], traits[i], problems);
-    if (nodes[i].definition->language != nullptr || !nodes[i].engine.empty()) continue;
+    const KindTraits::Code code = nodes[i].kind_traits().code;
+    if (code == KindTraits::Code::kClusterSql)
+      GuardClusterNode(flow, nodes[i], traits[i], problems);
+    if (code != KindTraits::Code::kDuckDbSql) continue;
     for (size_t read = 0; read < traits[i].fetches.size(); ++read) {
       const MappedSql& sql = traits[i].fetches[read].query;
       const ConnectionEntry& from = flow.connections.Get(nodes[i].code.reads[read].connection);

@@ -19,7 +19,7 @@ struct FileRead {
 };
 
 // What the SQL of one node does, as far as planning cares.
-struct Traits {
+struct SqlTraits {
   // Why its result is never reused, as in "it calls now()"; empty when it can be.
   std::string volatility;
   std::vector<FileRead> files;
@@ -35,6 +35,8 @@ struct Traits {
   Shape shape = Shape::kRowwise;
   bool ordered = false;
   bool parses_text = false;
+
+  bool ReadsUrl() const;
 };
 
 // The facts of each text, in order.
@@ -42,7 +44,7 @@ using FactsLookup = std::function<std::vector<Facts>(const std::vector<std::stri
 
 // Allows a node's SQL only if every table, file and function that it reads is one that the node
 // may read, and reports the rest. Returns the traits of each node.
-std::vector<Traits> Guard(const Flow& flow, std::span<const Node> nodes, const FactsLookup& lookup,
-                          Problems& problems);
+std::vector<SqlTraits> Guard(const Flow& flow, std::span<const Node> nodes,
+                             const FactsLookup& lookup, Problems& problems);
 
 }  // namespace weir

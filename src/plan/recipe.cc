@@ -1,5 +1,7 @@
 #include "plan/recipe.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/files.h"
@@ -9,84 +11,140 @@
 namespace weir {
 namespace {
 
-constexpr const char* kSourcesLabel = "the datasources or connections behind it";
+struct IngredientWords {
+  std::string_view key;    // Stored and hashed, so it changes only with a migration.
+  std::string_view label;  // For people.
+};
 
-std::string Label(std::string what) {
+// By Ingredient::Kind. Published files hold the last three keys.
+constexpr std::array<IngredientWords, 14> kIngredients = {{
+    {"sql", "its SQL"},
+    {"code", "its code"},
+    {"interpreter", "its interpreter, packages or modules"},
+    {"partition_by", "partition_by"},
+    {"parameter", "parameter"},
+    {"file", "file"},
+    {"datasource", "the data of"},
+    {"input", "input"},
+    {"engine", "the engine"},
+    {"timezone", "the time zone"},
+    {"sources", "the datasources or connections behind it"},
+    {"its query", "its query"},
+    {"its source", "its source"},
+    {"its cursor or key", "its cursor or key"},
+}};
+
+const IngredientWords& WordsFor(const Ingredient& ingredient) {
+  return kIngredients.at(static_cast<size_t>(ingredient.kind));
+}
+
+std::string OnOneLine(std::string name) {
   std::ranges::replace_if(
-      what, [](char c) { return c == '\t' || c == '\n'; }, ' ');
-  return what + '\t';
+      name, [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  return name;
+}
+
+// Adds the labels of those of `these` that `others` lacks.
+void LabelMissing(const std::vector<Ingredient>& these, const std::vector<Ingredient>& others,
+                  std::vector<std::string>& labels) {
+  const std::set<Ingredient> known(others.begin(), others.end());
+  for (const Ingredient& ingredient : these) {
+    const std::string label = std::string(WordsFor(ingredient).label) +
+                              (ingredient.name.empty() ? "" : " " + ingredient.name);
+    if (!known.contains(ingredient) && !Contains(labels, label)) labels.push_back(label);
+  }
 }
 
 }  // namespace
 
-std::string WriteRecipe(const Node& node, const Traits& traits, const Ingredients& ingredients) {
-  std::vector<std::string> lines;
-  const auto add = [&](std::string what, std::string_view state) {
-    lines.push_back(Label(std::move(what)).append(state));
+Recipe Recipe::Parse(std::string_view text) {
+  Recipe recipe;
+  for (const std::string& line : Split(text, '\n')) {
+    const size_t tab = line.find('\t');
+    for (size_t kind = 0; tab != std::string::npos && kind < kIngredients.size(); ++kind) {
+      const size_t end = kIngredients[kind].key.size();
+      if (!line.starts_with(kIngredients[kind].key) || (end != tab && line[end] != ' ')) continue;
+      recipe.Add(static_cast<Ingredient::Kind>(kind),
+                 end == tab ? "" : line.substr(end + 1, tab - end - 1), line.substr(tab + 1));
+    }
+  }
+  return recipe;
+}
+
+void Recipe::Add(Ingredient::Kind kind, std::string name, std::string state) {
+  Ingredient added{kind, OnOneLine(std::move(name)), std::move(state)};
+  // Inputs are known by name, so the order in which they are written is no change.
+  const auto is_before = [](const Ingredient& a, const Ingredient& b) {
+    return a.kind != b.kind ? a.kind < b.kind : a.kind == Ingredient::Kind::kInput && a < b;
   };
-  add(node.definition->language != nullptr ? "its code" : "its SQL", node.definition->fingerprint);
-  if (node.definition->language != nullptr)
-    add("its interpreter, packages or modules", ingredients.interpreter);
+  const auto place = std::upper_bound(ingredients_.begin(), ingredients_.end(), added, is_before);
+  ingredients_.insert(place, std::move(added));
+}
+
+std::string Recipe::StateOf(Ingredient::Kind kind, std::string_view name) const {
+  const std::string wanted = OnOneLine(std::string(name));
+  for (const Ingredient& ingredient : ingredients_) {
+    if (ingredient.kind == kind && ingredient.name == wanted) return ingredient.state;
+  }
+  return {};
+}
+
+Recipe Recipe::Without(Ingredient::Kind kind, std::string_view name) const {
+  const std::string unwanted = OnOneLine(std::string(name));
+  Recipe rest = *this;
+  std::erase_if(rest.ingredients_,
+                [&](const Ingredient& it) { return it.kind == kind && it.name == unwanted; });
+  return rest;
+}
+
+std::string Recipe::Text() const {
+  std::string text;
+  for (const Ingredient& ingredient : ingredients_) {
+    if (!text.empty()) text += '\n';
+    text += WordsFor(ingredient).key;
+    if (!ingredient.name.empty()) text.append(1, ' ').append(ingredient.name);
+    text.append(1, '\t').append(ingredient.state);
+  }
+  return text;
+}
+
+std::string Recipe::ExplainChangeFrom(const Recipe& before) const {
+  std::vector<std::string> changed;
+  LabelMissing(ingredients_, before.ingredients_, changed);
+  if (changed.empty()) LabelMissing(before.ingredients_, ingredients_, changed);
+  return Join(changed, ", ") + " changed";
+}
+
+Recipe RecipeOfCode(const Node& node) {
+  using enum Ingredient::Kind;
+  Recipe recipe;
+  const bool is_sql = node.kind_traits().code != KindTraits::Code::kOpaque;
+  recipe.Add(is_sql ? kSql : kCode, {}, node.definition->fingerprint);
   if (node.partitioned)
-    add("partition_by", Digest(node.partitioned->slot + "." + node.partitioned->column));
+    recipe.Add(kPartitioning, {}, Digest(node.partitioned->slot + "." + node.partitioned->column));
   for (size_t i = 0; i < node.code.bindings.size(); ++i) {
     const Binding& binding = node.code.bindings[i];
     // The position counts, since `?` takes slots in their order.
-    add("parameter " + binding.name,
-        Digest(std::to_string(i) + (binding.is_list ? "[" : " ") + binding.sql.text()));
+    recipe.Add(kParameter, binding.name,
+               Digest(std::to_string(i) + (binding.is_list ? "[" : " ") + binding.sql.text()));
   }
-  for (size_t i = 0; i < traits.files.size(); ++i) {
-    add("file " + PublicUrl(traits.files[i].pattern), ingredients.file_identities[i]);
-  }
-  for (const auto& [name, table] : node.datasources) add("the data of " + name, NameOf(table.path));
-  const auto first_input = static_cast<ptrdiff_t>(lines.size());
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    add("input " + node.arguments.inputs[i], ingredients.input_versions[i]);
-  }
-  std::sort(lines.begin() + first_input, lines.end());
-  add("the engine", ingredients.engine);
-  add("the time zone", ingredients.timezone);
-  if (!ingredients.sources.empty()) add(kSourcesLabel, ingredients.sources);
-  return Join(lines, "\n");
+  for (const auto& [name, table] : node.datasources)
+    recipe.Add(kDatasource, name, NameOf(table.path));
+  return recipe;
 }
 
-std::string SourcesIn(std::string_view recipe) {
-  const std::string label = "\n" + Label(kSourcesLabel);
-  const size_t at = recipe.rfind(label);
-  return at == std::string_view::npos ? "" : std::string(recipe.substr(at + label.size()));
+Result ResultOf(const Recipe& recipe) {
+  std::string text = recipe.Text();
+  return {.key = Digest(text),
+          .recipe = std::move(text),
+          .sources = recipe.StateOf(Ingredient::Kind::kSources)};
 }
 
-std::string FileIdentityIn(std::string_view recipe, const FileRead& file) {
-  const std::string label = "\n" + Label("file " + file.pattern);
-  recipe.remove_prefix(recipe.find(label) + label.size());
-  return std::string(recipe.substr(0, recipe.find('\n')));
-}
-
-bool DifferOnlyByInput(std::string_view before, std::string_view now, const std::string& input) {
-  const auto rest = [&](std::string_view recipe) {
-    std::vector<std::string> lines = Split(recipe, '\n');
-    std::erase_if(
-        lines, [&](const std::string& line) { return line.starts_with(Label("input " + input)); });
-    return lines;
-  };
-  return rest(before) == rest(now);
-}
-
-std::string ExplainChange(std::string_view before, std::string_view now) {
-  const std::vector<std::string> old_lines = Split(before, '\n');
-  const std::vector<std::string> new_lines = Split(now, '\n');
-  std::vector<std::string> changed;
-  const auto compare = [&](const std::vector<std::string>& lines,
-                           const std::vector<std::string>& others) {
-    const std::set<std::string> known(others.begin(), others.end());
-    for (const std::string& line : lines) {
-      const std::string what = line.substr(0, line.find('\t'));
-      if (!known.contains(line) && !Contains(changed, what)) changed.push_back(what);
-    }
-  };
-  compare(new_lines, old_lines);
-  if (changed.empty()) compare(old_lines, new_lines);
-  return Join(changed, ", ") + " changed";
+Result FusedResultOf(const Recipe& recipe, const Node& node) {
+  Result result = ResultOf(recipe);
+  for (const std::string& name : node.outputs())
+    result.outputs.push_back({.name = name, .version = Digest(result.key + name)});
+  return result;
 }
 
 }  // namespace weir

@@ -4,34 +4,67 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/flow.h"
-#include "plan/guard.h"
+#include "graph/node.h"
+#include "store/result.h"
 
 namespace weir {
 
-// What a node's result depends on outside the node itself.
-struct Ingredients {
-  std::string_view engine;
-  std::string_view timezone;
-  std::string_view interpreter;
-  std::vector<std::string> file_identities;      // For each of the traits' files.
-  std::vector<std::string_view> input_versions;  // For each of the node's inputs.
-  std::string sources;  // Who may see a result goes by these, so it is never reused for others.
+// One thing that a result depends on.
+struct Ingredient {
+  // In the order in which a recipe has them.
+  enum class Kind {
+    kSql,
+    kCode,
+    kInterpreter,
+    kPartitioning,
+    kParameter,
+    kFile,
+    kDatasource,
+    kInput,
+    kEngine,
+    kTimezone,
+    kSources,  // Who may see a result goes by these, so it is never reused for others.
+    // Of a table in an extract's file.
+    kTableQuery,
+    kTableSource,
+    kTableKey,
+  };
+
+  Kind kind = Kind::kSql;
+  std::string name;  // Where a recipe may have several of the kind.
+  std::string state;
+
+  auto operator<=>(const Ingredient&) const = default;
 };
 
-// Everything that decides a node's result, one `what<TAB>state` line each. Its digest is the
-// result's key, and the lines that differ between two recipes say why a result is stale.
-std::string WriteRecipe(const Node& node, const Traits& traits, const Ingredients& ingredients);
+// Everything that decides a result. The digest of its text is the result's key, and the ingredients
+// that differ between two recipes say why a result is stale.
+class Recipe {
+ public:
+  static Recipe Parse(std::string_view text);
 
-// Those of the ingredients.
-std::string SourcesIn(std::string_view recipe);
-// The identity that a file had when the recipe was written.
-std::string FileIdentityIn(std::string_view recipe, const FileRead& file);
+  void Add(Ingredient::Kind kind, std::string name, std::string state);
+  // Empty when it has none.
+  std::string StateOf(Ingredient::Kind kind, std::string_view name = {}) const;
+  Recipe Without(Ingredient::Kind kind, std::string_view name) const;
 
-// Whether they differ in nothing but that input.
-bool DifferOnlyByInput(std::string_view before, std::string_view now, const std::string& input);
+  // As it is stored: a `key name<TAB>state` line for each ingredient.
+  std::string Text() const;
+  // As in "parameter status changed".
+  std::string ExplainChangeFrom(const Recipe& before) const;
 
-// As in "parameter status changed".
-std::string ExplainChange(std::string_view before, std::string_view now);
+  bool operator==(const Recipe&) const = default;
+
+ private:
+  std::vector<Ingredient> ingredients_;
+};
+
+// What the node itself decides: its code, its partitioning, its parameters and its datasources.
+Recipe RecipeOfCode(const Node& node);
+
+// A new result of this recipe, as yet without outputs.
+Result ResultOf(const Recipe& recipe);
+// With outputs that are fused. Their versions come from the recipe alone.
+Result FusedResultOf(const Recipe& recipe, const Node& node);
 
 }  // namespace weir

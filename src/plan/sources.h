@@ -1,28 +1,23 @@
 #pragma once
 
-#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "graph/flow.h"
 
-// The items of a team server that a flow reads and writes. Elsewhere a flow has none.
+// How sources, which the host gives each node, pass down a flow.
+
 namespace weir {
 
-using SourceSet = std::set<std::string>;
-
-// The datasources and connections that the node itself uses.
-SourceSet OwnSources(const Flow& flow, const Node& node);
-// By node index: its own, and those of all its ancestors.
-std::vector<SourceSet> SourcesOfNodes(const Flow& flow);
-// Of all nodes, and of the publication.
-SourceSet SourcesOfFlow(const Flow& flow);
+// By node index: its own, and those of all its ancestors. `nodes` are the flow's, or stand for
+// them.
+std::vector<SourceSet> SourcesOfNodes(const Flow& flow, std::span<const Node> nodes);
+// Of all those nodes, and of the publication.
+SourceSet SourcesOfFlow(const Flow& flow, std::span<const Node> nodes);
 
 // As they are stored.
 std::string WriteSources(const SourceSet& sources);
 SourceSet ReadSources(const std::string& text);
-
-// The outputs that datasources are written from.
-std::vector<OutputRef> DatasourceOutputs(const Flow& flow);
 
 }  // namespace weir

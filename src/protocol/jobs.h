@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/rows.h"
 #include "base/serialized_fields.h"
 #include "protocol/relation.h"
 #include "protocol/table_jobs.h"
@@ -22,7 +23,7 @@ struct ExtensionStep {
   WEIR_FIELDS(name, repository, install)
 };
 
-// All that a worker of the team server may do.
+// All that a confined worker may do.
 struct Confinement {
   std::vector<std::string> readable;  // Files, or folders with all that is in them.
   std::vector<std::string> writable;  // Folders, which it makes.
@@ -35,8 +36,10 @@ struct Confinement {
   std::vector<std::string> listable;  // Folders whose names it may see, at any depth.
   // A rule holds for a file, not for its name. This changes when a name may have another file.
   std::string stamp;
+  std::string memory_hint;  // For a job that runs out of it.
+  std::string death_hint;   // For one whose process dies.
   WEIR_FIELDS(readable, writable, memory_bytes, is_trusted, is_background, is_fetcher, network,
-              programs, listable, stamp)
+              programs, listable, stamp, memory_hint, death_hint)
 };
 
 // The first request to a worker.
@@ -60,12 +63,6 @@ struct View {
   std::string name;
   uint32_t relation = 0;
   WEIR_FIELDS(schema, name, relation)
-};
-
-struct Column {
-  std::string name;
-  std::string type;
-  WEIR_FIELDS(name, type)
 };
 
 struct Task {
@@ -264,7 +261,9 @@ using Job = std::variant<Settings, ParseJob, NodeJob, QueryJob, PublishJob, List
 struct Request {
   uint64_t id = 0;
   Job job;
-  WEIR_FIELDS(id, job)
+  // It starts at once, and takes none of the threads for `parallel_jobs`.
+  bool runs_aside = false;
+  WEIR_FIELDS(id, job, runs_aside)
 };
 
 struct Failure {
@@ -274,25 +273,6 @@ struct Failure {
   bool out_of_memory = false;
   bool is_undecided = false;  // The database cannot say whether an earlier write happened.
   WEIR_FIELDS(message, hint, offset, out_of_memory, is_undecided)
-};
-
-using Row = std::vector<std::optional<std::string>>;
-
-inline uint64_t CountIn(const std::optional<std::string>& cell) {
-  return std::stoull(cell.value_or("0"));
-}
-
-struct Rows {
-  std::vector<Column> columns;
-  std::vector<Row> rows;
-  WEIR_FIELDS(columns, rows)
-};
-
-struct Message {
-  std::string
-      level;  // info, warning or error; or what a program printed or drew: output, or figure.
-  std::string text;
-  WEIR_FIELDS(level, text)
 };
 
 struct TaskResult {

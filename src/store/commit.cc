@@ -26,7 +26,9 @@ void InstallObjects(Store& store, const Changes& changes) {
   std::vector<std::string> names;
   for (const NodeChange& change : changes.nodes) {
     if (change.after == nullptr) continue;
-    for (const Output& output : change.after->outputs) names.push_back(output.object);
+    for (const Output& output : change.after->outputs) {
+      if (const StoredFile* file = output.file()) names.push_back(file->object);
+    }
   }
   store.objects().Install(names);
 }
@@ -54,12 +56,12 @@ void SyncOutgoing(Store& store, Changes& changes) {
 
 int64_t AddResult(SqliteDatabase& database, const Result& result) {
   database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?)", result.key, result.recipe,
-               result.checks, result.sources);
+               result.findings, result.sources);
   const int64_t id = database.LastId();
   int64_t position = 0;
   for (const Output& output : result.outputs) {
     database.Run("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?)", id, position++, output.name,
-                 output.version, output.object, output.schema, output.rows);
+                 output.version, EncodePlace(output.place), output.schema, output.rows);
   }
   return id;
 }

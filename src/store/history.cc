@@ -1,19 +1,20 @@
 #include "store/history.h"
 
-#include <nlohmann/json.hpp>
-
+#include "base/enum_names.h"
 #include "base/text.h"
 #include "store/outbox.h"
 
 namespace weir {
 namespace {
 
+constexpr std::array<std::string_view, 3> kRunOutcomes = {"ok", "failed", "interrupted"};
+
 RunRecord ReadRun(const Cursor& row) {
   return {row.Integer(0),
           {row.Text(1), row.Text(2)},
           row.Integer(3),
           row.Integer(4),
-          row.Text(5),
+          FindNamed<RunOutcome>(kRunOutcomes, row.Text(5)).value(),
           row.Text(6),
           {},
           {},
@@ -22,19 +23,16 @@ RunRecord ReadRun(const Cursor& row) {
 
 // Leaves how the node ended, and the file that it exported, which is shared on purpose.
 RunNodeRecord ShownNode(const Store& store, RunNodeRecord node) {
-  using Json = nlohmann::ordered_json;
   if (store.MayRead(node.sources)) return node;
-  const Json whole = Json::parse(node.report);
-  const Json note = {{"level", "info"},
-                     {"message", std::string("What it said is withheld: ") + kWithheld}};
-  Json shown = {{"id", whole.at("id")},
-                {"status", whole.at("status")},
-                {"outputs", Json::array()},
-                {"tests", Json::array()},
-                {"messages", Json::array({note})},
-                {"milliseconds", whole.at("milliseconds")}};
-  if (whole.value("exported", "").starts_with("exports/")) shown["exported"] = whole["exported"];
-  return {shown.dump(), "", node.node, node.sources};
+  const NodeReport& whole = node.report;
+  return {{.id = whole.id,
+           .status = whole.status,
+           .messages = {{"info", std::string("What it said is withheld: ") + kWithheld}},
+           .exported = whole.exported.starts_with("exports/") ? whole.exported : "",
+           .milliseconds = whole.milliseconds},
+          "",
+          node.node,
+          node.sources};
 }
 
 // Its counts come first in a summary, and then causes and destinations.
@@ -47,8 +45,8 @@ void WithholdCauses(const Store& store, RunRecord& run) {
 void AddNodes(SqliteDatabase& database, int64_t id, const RunRecord& run) {
   int64_t position = 0;
   for (const RunNodeRecord& node : run.nodes) {
-    database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?, ?)", id, position++, node.report,
-                 node.sql, node.node, node.sources);
+    database.Run("INSERT INTO run_nodes VALUES (?, ?, ?, ?, ?, ?)", id, position++,
+                 EncodeReport(node.report), node.sql, node.node, node.sources);
   }
 }
 
@@ -58,7 +56,7 @@ void NoteUndelivered(Store& store, RunRecord& run) {
       run.undelivered.push_back(delivery.destination);
   }
   if (run.undelivered.empty()) return;
-  if (run.status == "ok") run.status = "interrupted";
+  if (run.outcome == RunOutcome::kOk) run.outcome = RunOutcome::kInterrupted;
   run.summary += "; still to deliver: " + Join(run.undelivered, ", ");
 }
 
@@ -73,17 +71,22 @@ std::optional<RunRecord> FindLastRecord(Store& store, const FlowId& flow_id,
   if (!row.Next()) return std::nullopt;
   RunRecord run = ReadRun(row);
   WithholdCauses(store, run);
-  run.nodes.push_back(ShownNode(store, {row.Text(8), row.Text(9), node, row.Text(10)}));
+  run.nodes.push_back(
+      ShownNode(store, {DecodeReport(row.Text(8)), row.Text(9), node, row.Text(10)}));
   return run;
 }
 
 }  // namespace
 
+std::string_view NameOf(RunOutcome outcome) {
+  return NameIn(kRunOutcomes, outcome);
+}
+
 int64_t AddRun(Store& store, const RunRecord& run) {
   SqliteDatabase& database = store.database();
   database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", run.flow_id.flow,
-               run.flow_id.environment, run.started, run.milliseconds, run.status, run.summary,
-               run.sources);
+               run.flow_id.environment, run.started, run.milliseconds, NameOf(run.outcome),
+               run.summary, run.sources);
   const int64_t id = database.LastId();
   AddNodes(database, id, run);
   return id;
@@ -92,7 +95,7 @@ int64_t AddRun(Store& store, const RunRecord& run) {
 void UpdateRun(Store& store, const RunRecord& run) {
   SqliteDatabase& database = store.database();
   database.Run("UPDATE runs SET milliseconds = ?, status = ?, summary = ? WHERE id = ?",
-               run.milliseconds, run.status, run.summary, run.id);
+               run.milliseconds, NameOf(run.outcome), run.summary, run.id);
   database.Run("DELETE FROM run_nodes WHERE run = ?", run.id);
   AddNodes(database, run.id, run);
 }
@@ -126,7 +129,8 @@ std::optional<RunRecord> FindRun(Store& store, int64_t id) {
   Cursor node = store.database().Query(
       "SELECT report, sql, sources FROM run_nodes WHERE run = ? ORDER BY position", id);
   while (node.Next())
-    run.nodes.push_back(ShownNode(store, {node.Text(0), node.Text(1), "", node.Text(2)}));
+    run.nodes.push_back(
+        ShownNode(store, {DecodeReport(node.Text(0)), node.Text(1), "", node.Text(2)}));
   return run;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "store/node_report.h"
 #include "store/store.h"
 
 namespace weir {
@@ -11,8 +12,12 @@ namespace weir {
 constexpr const char* kWithheld =
     "it is shown only to those who may read all that it was computed from";
 
+enum class RunOutcome { kOk, kFailed, kInterrupted };
+
+std::string_view NameOf(RunOutcome outcome);
+
 struct RunNodeRecord {
-  std::string report;  // JSON, as `weir run --json` prints a node.
+  NodeReport report;
   std::string sql;
   std::string node;     // Empty when it was blocked with nothing to say.
   std::string sources;  // As those of a result.
@@ -23,7 +28,7 @@ struct RunRecord {
   FlowId flow_id;
   int64_t started = 0;  // Milliseconds since 1970.
   int64_t milliseconds = 0;
-  std::string status;  // ok, failed or interrupted
+  RunOutcome outcome = RunOutcome::kOk;
   std::string summary;
   std::vector<RunNodeRecord> nodes;      // Those that were not simply reused.
   std::vector<std::string> undelivered;  // With any, it is not ok.

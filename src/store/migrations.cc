@@ -69,6 +69,14 @@ ALTER TABLE pointers ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
     R"sql(
 ALTER TABLE results ADD COLUMN replaced_in INTEGER NOT NULL DEFAULT 0;
 UPDATE results SET replaced_in = (SELECT coalesce(max(id), 0) FROM runs);
+UPDATE results SET recipe = substr(
+  replace(replace(replace(replace(replace(replace(char(10) || recipe,
+    char(10) || 'its SQL', char(10) || 'sql'),
+    char(10) || 'its code', char(10) || 'code'),
+    char(10) || 'its interpreter, packages or modules', char(10) || 'interpreter'),
+    char(10) || 'the data of ', char(10) || 'datasource '),
+    char(10) || 'the engine', char(10) || 'engine'),
+    char(10) || 'the time zone', char(10) || 'timezone'), 2);
 DELETE FROM publications;
 ALTER TABLE publications ADD COLUMN flow TEXT NOT NULL DEFAULT '';
 CREATE TABLE owners (place TEXT PRIMARY KEY, flow TEXT NOT NULL) WITHOUT ROWID;

@@ -53,7 +53,7 @@ void OutputLinks::Update(const NodeChange& change) {
   }
   if (!stored) return;
   for (const Output& output : change.after->outputs)
-    store_.objects().Link(output.object, folder + "/" + output.name + ".parquet");
+    store_.objects().Link(output.file()->object, folder + "/" + output.name + ".parquet");
 }
 
 }  // namespace weir

@@ -31,7 +31,7 @@ void ReadResultRow(const Cursor& row, int first, Result& result) {
   }
   std::string name = row.Text(first + 4);
   if (name.empty()) return;
-  result.outputs.push_back({std::move(name), row.Text(first + 5), row.Text(first + 6),
+  result.outputs.push_back({std::move(name), row.Text(first + 5), DecodePlace(row.Text(first + 6)),
                             row.Text(first + 7), row.Integer(first + 8)});
 }
 
@@ -185,7 +185,7 @@ std::optional<Result> Store::FindResult(const std::string& key) {
 
 bool Store::IsIntact(const Result& result) {
   return std::ranges::all_of(result.outputs, [&](const Output& output) {
-    return output.object.empty() || output.IsInCluster() || objects_.IsIntact(output.object);
+    return output.file() == nullptr || objects_.IsIntact(output.file()->object);
   });
 }
 

@@ -11,35 +11,9 @@
 #include "base/sqlite.h"
 #include "base/staged_file.h"
 #include "store/objects.h"
+#include "store/result.h"
 
 namespace weir {
-
-// Starts the `object` of an output that is a table of a cluster, and no file.
-constexpr std::string_view kInCluster = "cluster\n";
-
-struct Output {
-  std::string name;
-  // Equal versions have equal rows. Recipes name their inputs by it.
-  std::string version;
-  std::string object;  // Empty when the node was fused.
-  std::string schema;  // The logical types, which only the worker reads.
-  int64_t rows = 0;
-
-  bool IsInCluster() const { return object.starts_with(kInCluster); }
-};
-
-// One successful computation of a node.
-struct Result {
-  int64_t id = 0;  // 0 until it is committed.
-  std::string key;
-  std::string recipe;
-  std::string checks;  // Its tests and messages, as JSON; empty when it has none.
-  std::vector<Output> outputs;
-  std::string sources;  // On a team server, the items that it was computed from.
-
-  bool IsFused() const { return !outputs.empty() && outputs[0].object.empty(); }
-  bool IsInCluster() const { return !outputs.empty() && outputs[0].IsInCluster(); }
-};
 
 // Each flow file has its own current results in each environment.
 struct FlowId {

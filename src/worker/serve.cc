@@ -37,6 +37,10 @@ class Server {
         EndSnapshot(end->name);
         continue;
       }
+      if (request->runs_aside) {
+        std::thread([this, aside = std::move(*request)] { Answer(aside); }).detach();
+        continue;
+      }
       const std::lock_guard lock(queue_mutex_);
       queue_.push_back(std::move(*request));
       queued_.notify_one();

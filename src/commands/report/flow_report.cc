@@ -4,7 +4,8 @@
 
 #include "base/clock.h"
 #include "base/yaml.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "commands/kept_results.h"
 #include "commands/last_results.h"
 
@@ -19,12 +20,12 @@ std::string FirstOf(const std::string& text, const std::string& otherwise) {
 
 class Gatherer {
  public:
-  Gatherer(OpenFlow& open, uint64_t rows)
-      : open_(open),
-        flow_(open.flow()),
+  Gatherer(FlowSession& session, uint64_t rows)
+      : session_(session),
+        flow_(session.flow),
         rows_(rows),
-        kept_(open),
-        freshness_(Assess(open, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
+        kept_(session),
+        freshness_(Assess(session, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
         positions_(flow_.nodes.size()) {
     for (size_t i = 0; i < flow_.order.size(); ++i) positions_[flow_.order[i]] = i;
   }
@@ -56,15 +57,15 @@ class Gatherer {
   void AddOutcome(size_t index, ReportedNode& node) {
     const Freshness& known = freshness_[index];
     const bool is_settled = known.state == Freshness::State::kValid && known.reason.empty();
-    const bool has_failed = !is_settled && !StandingErrors(open_, index).empty();
+    const bool has_failed = !is_settled && !StandingErrors(session_, index).empty();
     node.status = has_failed                                ? "failed"
                   : known.state == Freshness::State::kValid ? "valid"
                   : known.state == Freshness::State::kStale ? "stale"
                                                             : "new";
     if (!has_failed) node.reason = known.reason;
     if (const std::optional<RunRecord> run =
-            FindLastAttempt(open_.store(), open_.flow_id(), node.id)) {
-      NodeReport attempt = NodeReportFromJson(run->nodes[0].report);
+            FindLastAttempt(session_.services.store(), session_.services.flow_id(), node.id)) {
+      NodeReport attempt = run->nodes[0].report;
       if (has_failed || attempt.status != NodeStatus::kFailed) {
         node.attempted = run->started;
         node.outcome = std::move(attempt);
@@ -73,8 +74,7 @@ class Gatherer {
     if (has_failed) return;
     // The last result may be an earlier one, which a run went back to.
     const Result* last = kept_.Last(index);
-    NodeReport checked;
-    if (last != nullptr && !last->checks.empty()) checked = NodeReportFromJson(last->checks);
+    Findings checked = last != nullptr ? FindingsOf(*last) : Findings();
     node.outcome.tests = std::move(checked.tests);
     node.outcome.messages = std::move(checked.messages);
   }
@@ -90,7 +90,7 @@ class Gatherer {
                                            : "its stored result is missing or was altered";
       } else {
         reported.first = FetchRows(
-            open_.worker(),
+            session_.services.worker(),
             {.relations = std::move(relations), .limit = rows_, .longest = kLongestValue});
       }
     } catch (const Error& error) {
@@ -100,7 +100,7 @@ class Gatherer {
     return reported;
   }
 
-  OpenFlow& open_;
+  FlowSession& session_;
   const Flow& flow_;
   uint64_t rows_;
   KeptResults kept_;
@@ -108,9 +108,9 @@ class Gatherer {
   std::vector<size_t> positions_;
 };
 
-std::optional<RunRecord> LastRun(OpenFlow& open) {
-  for (RunRecord& run : ListRuns(open.store(), open.flow().file.name, INT64_MAX)) {
-    if (run.flow_id.environment == open.flow().environment) return std::move(run);
+std::optional<RunRecord> LastRun(FlowSession& session) {
+  for (RunRecord& run : ListRuns(session.services.store(), session.flow.file.name, INT64_MAX)) {
+    if (run.flow_id.environment == session.flow.environment) return std::move(run);
   }
   return std::nullopt;
 }
@@ -118,11 +118,11 @@ std::optional<RunRecord> LastRun(OpenFlow& open) {
 }  // namespace
 
 FlowReport GatherReport(const FlowOptions& options, uint64_t rows) {
-  OpenFlow open({.flow = options});
-  const Flow& flow = open.flow();
+  FlowSession session({.flow = options});
+  const Flow& flow = session.flow;
   RequireFlow(flow);
-  open.RequireValid();
-  open.clusters().FetchAtMost(rows);
+  session.checked.RequireValid();
+  session.services.clusters().FetchAtMost(rows);
 
   // Only people read labels, so a loaded flow does not have them.
   Sources sources;
@@ -137,8 +137,8 @@ FlowReport GatherReport(const FlowOptions& options, uint64_t rows) {
                     .description = document["description"].text,
                     .environment = flow.environment,
                     .written = UnixMilliseconds(),
-                    .last_run = LastRun(open)};
-  Gatherer gatherer(open, rows);
+                    .last_run = LastRun(session)};
+  Gatherer gatherer(session, rows);
   for (const size_t node : flow.order)
     report.nodes.push_back(gatherer.Gather(node, entries[flow.nodes[node].id]));
   return report;

@@ -53,7 +53,8 @@ class TestReader {
       return false;
     };
     if (node.outputs().empty()) return refuse("it has no output");
-    if (!node.engine.empty()) return refuse(fmt::format("it runs on '{}'", node.engine));
+    if (const std::string cluster = node.kind_traits().connection; !cluster.empty())
+      return refuse(fmt::format("it runs on '{}'", cluster));
     if (!node.code.reads.empty()) {
       return refuse("it reads " + FullName(node.code.reads[0]),
                     "read the database in a node of its own, and test the one that follows");

@@ -8,7 +8,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "commands/markup.h"
-#include "exec/run_report.h"
+#include "commands/report_json.h"
 
 namespace weir {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
 #include "commands/kept_results.h"
 #include "commands/last_results.h"
 #include "commands/unit_tests/test_files.h"
@@ -47,11 +47,11 @@ std::vector<std::string> ParametersOf(const Value& variables) {
 }
 
 // A query for each of the node's inputs.
-std::vector<std::string> InputsOf(OpenFlow& open, const std::vector<BoundNode>& bound,
+std::vector<std::string> InputsOf(FlowSession& session, const std::vector<BoundNode>& bound,
                                   const UnitTest& test, Problems& problems) {
-  const Node& node = open.flow().nodes[test.node];
+  const Node& node = session.flow.nodes[test.node];
   for (const size_t index : node.computed_variables) {
-    const std::string& name = open.flow().computed_variables[index].name;
+    const std::string& name = session.flow.computed_variables[index].name;
     problems.AddError(
         "missing-variable", test.location,
         fmt::format("'{}' uses the variable '{}', which a run computes", node.id, name),
@@ -71,22 +71,24 @@ std::vector<std::string> InputsOf(OpenFlow& open, const std::vector<BoundNode>& 
                         fmt::format("the columns of {} are not known without a run", owner),
                         "give it a row that names them");
     }
-    queries.push_back(QueryOfRows(open.worker(), test.given[i], columns, owner, problems));
+    queries.push_back(
+        QueryOfRows(session.services.worker(), test.given[i], columns, owner, problems));
   }
   return queries;
 }
 
 // The job of the node's outputs alone, with the given rows for its inputs.
-Attempt AttemptOn(OpenFlow& open, size_t index, const std::vector<std::string>& inputs) {
-  const Node& node = open.flow().nodes[index];
-  Results unread(open.flow().nodes.size());
+Attempt AttemptOn(FlowSession& session, size_t index, const std::vector<std::string>& inputs) {
+  const Node& node = session.flow.nodes[index];
+  Results unread(session.flow.nodes.size());
   for (const size_t parent : node.parents) {
-    unread[parent].emplace().outputs.resize(open.flow().nodes[parent].outputs().size(),
-                                            {.object = "given"});
+    unread[parent].emplace().outputs.resize(session.flow.nodes[parent].outputs().size(),
+                                            {.place = StoredFile{"given"}});
   }
-  MakeFolders(open.store().objects().staging_folder());
-  Attempt attempt = PrepareAttempt(open, unread, index, false, open.RecipeOf(index, unread));
-  NodeJob& job = attempt.job;
+  MakeFolders(session.services.store().objects().staging_folder());
+  Attempt attempt = PlanAttempt({session.services, session.preparer, index, unread},
+                                session.preparer.Prepare(index, unread));
+  NodeJob& job = *attempt.local_job();
   job.tasks.resize(node.outputs().size());
 
   // By slot, since two that one output feeds may be given different rows.
@@ -145,23 +147,25 @@ Mismatch Compare(Worker& worker, const Relation& actual, const Relation& expecte
   return mismatch;
 }
 
-void Judge(OpenFlow& open, const UnitTest& test, const std::vector<std::string>& inputs,
+void Judge(FlowSession& session, const UnitTest& test, const std::vector<std::string>& inputs,
            UnitTestResult& result) {
-  const Attempt attempt = AttemptOn(open, test.node, inputs);
-  const Reply reply = open.worker().Call(attempt.NextJob());
-  result.errors = ReadReply(open, attempt, reply).errors;
+  Attempt attempt = AttemptOn(session, test.node, inputs);
+  const Reply reply = session.services.worker().Call(attempt.NextJob());
+  result.errors =
+      ReadReply({session.services, session.preparer, test.node, {}}, attempt, reply).errors;
   if (!result.errors.empty()) return;
   for (const auto& [output, rows] : test.expected) {
-    const std::string& name = open.flow().nodes[test.node].outputs()[output];
-    const Relation actual{attempt.job.tasks[output].path,
+    const std::string& name = session.flow.nodes[test.node].outputs()[output];
+    const Relation actual{attempt.local_job()->tasks[output].path,
                           std::get<NodeResult>(reply.body).tasks.at(output).schema};
     const std::vector<Column> columns = StoredColumns(actual.schema);
     Problems problems;
-    const Relation expected{.sql = QueryOfRows(open.worker(), rows, columns,
+    const Relation expected{.sql = QueryOfRows(session.services.worker(), rows, columns,
                                                fmt::format("the output '{}'", name), problems)};
     std::ranges::copy(problems.Sorted(), std::back_inserter(result.errors));
     if (problems.HasErrors()) continue;
-    Mismatch mismatch = Compare(open.worker(), actual, expected, ComparedColumns(columns, rows));
+    Mismatch mismatch =
+        Compare(session.services.worker(), actual, expected, ComparedColumns(columns, rows));
     mismatch.output = name;
     if (!mismatch.missing.empty() || !mismatch.unexpected.empty())
       result.mismatches.push_back(std::move(mismatch));
@@ -172,9 +176,9 @@ void Judge(OpenFlow& open, const UnitTest& test, const std::vector<std::string>&
 class Variants {
  public:
   struct Variant {
-    explicit Variant(const FlowOptions& options) : open({.flow = options}) {}
+    explicit Variant(const FlowOptions& options) : session({.flow = options}) {}
 
-    OpenFlow open;
+    FlowSession session;
     std::vector<BoundNode> bound;
   };
 
@@ -185,7 +189,7 @@ class Variants {
     FlowOptions options = options_;
     std::ranges::copy(ParametersOf(variables), std::back_inserter(options.parameters));
     Variant& variant = variants_.try_emplace(options.parameters, options).first->second;
-    if (last_ != nullptr && last_ != &variant) last_->open.worker().Stop();
+    if (last_ != nullptr && last_ != &variant) last_->session.services.worker().Stop();
     return *(last_ = &variant);
   }
 
@@ -199,21 +203,21 @@ class Variants {
 std::vector<std::vector<std::string>> Prepare(Variants& variants,
                                               const std::vector<UnitTest>& tests,
                                               Problems& problems) {
-  const Flow& flow = variants.With({}).open.flow();
+  const Flow& flow = variants.With({}).session.flow;
   std::vector<bool> parents(flow.nodes.size());
   for (const UnitTest& test : tests) {
     for (const OutputRef& input : flow.nodes[test.node].inputs) parents[input.node] = true;
   }
   std::vector<std::vector<std::string>> inputs(tests.size());
   for (size_t i = 0; i < tests.size(); ++i) {
-    auto& [open, bound] = variants.With(tests[i].variables);
-    for (const Diagnostic& problem : open.problems().all()) {
+    auto& [session, bound] = variants.With(tests[i].variables);
+    for (const Diagnostic& problem : session.checked.problems().all()) {
       if (problem.severity != Severity::kError) continue;
       problems.AddError(problem.code, tests[i].variables.location, problem.message, problem.hint);
     }
-    if (open.problems().HasErrors()) continue;
-    if (bound.empty()) bound = DryRun(open, parents);
-    inputs[i] = InputsOf(open, bound, tests[i], problems);
+    if (session.checked.problems().HasErrors()) continue;
+    if (bound.empty()) bound = BindColumns(session.services, session.preparer, parents);
+    inputs[i] = InputsOf(session, bound, tests[i], problems);
   }
   return inputs;
 }
@@ -224,13 +228,13 @@ std::vector<UnitTestResult> RunUnitTests(
     const FlowOptions& options, const std::vector<std::string>& select,
     const std::function<void(const UnitTestResult&)>& on_result) {
   Variants variants(options);
-  const OpenFlow& plain = variants.With({}).open;
-  RequireFlow(plain.flow());
-  plain.RequireValid();
-  const std::vector<bool> selected = SelectedNodes(plain.flow(), select);
+  const FlowSession& plain = variants.With({}).session;
+  RequireFlow(plain.flow);
+  plain.checked.RequireValid();
+  const std::vector<bool> selected = SelectedNodes(plain.flow, select);
   Sources sources;
   Problems problems;
-  std::vector<UnitTest> tests = ReadUnitTests(plain.flow(), sources, problems);
+  std::vector<UnitTest> tests = ReadUnitTests(plain.flow, sources, problems);
   std::erase_if(tests, [&](const UnitTest& test) { return !selected[test.node]; });
   const std::vector<std::vector<std::string>> inputs = Prepare(variants, tests, problems);
   if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
@@ -239,10 +243,10 @@ std::vector<UnitTestResult> RunUnitTests(
   for (size_t i = 0; i < tests.size(); ++i) {
     const Stopwatch stopwatch;
     const Diagnostic where = Diagnose({}, tests[i].location, {});
-    UnitTestResult result{tests[i].name, plain.flow().nodes[tests[i].node].id, where.file,
+    UnitTestResult result{tests[i].name, plain.flow.nodes[tests[i].node].id, where.file,
                           where.line};
     try {
-      Judge(variants.With(tests[i].variables).open, tests[i], inputs[i], result);
+      Judge(variants.With(tests[i].variables).session, tests[i], inputs[i], result);
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       result.errors = error.diagnostics();

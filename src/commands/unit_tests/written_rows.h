@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/value.h"
-#include "exec/worker.h"
+#include "exec/worker_process.h"
 
 // The rows of a unit test, each a mapping of columns to values, as SQL.
 

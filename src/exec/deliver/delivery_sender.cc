@@ -1,5 +1,5 @@
 // Writes of the same rows by the same node to the same table share a witness, from which the worker
-// can tell whether they have arrived. It is kept until its run is finished (see retries.h).
+// can tell whether they have arrived. It is kept until its run is finished (see export_retries.h).
 // So a run that follows a kill or a failure does not repeat the appends that got through. If its
 // source has changed meanwhile, it appends only the rows that those did not have.
 
@@ -12,9 +12,9 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "exec/cluster_nodes.h"
+#include "exec/database_loads.h"
 #include "exec/deliver/export_retries.h"
-#include "exec/loads.h"
+#include "exec/deliver/published_views.h"
 #include "plan/gate.h"
 #include "store/history.h"
 #include "store/ownership.h"
@@ -32,6 +32,15 @@ std::string AddressOf(const ConnectionEntry& connection) {
   if (database.dialect != Dialect::kOracle) database.user.clear();
   if (IsOnThisMachine(database.host)) database.host.clear();
   return AddressDigest(database);
+}
+
+// By name, whether or not the flow still uses it. Throws when it may not be written to.
+const ConnectionEntry& UseConnectionToWrite(const Flow& flow, const std::string& name) {
+  Problems problems;
+  const ConnectionEntry* connection = flow.connections.Use(Value::Text(name), true, problems);
+  if (connection != nullptr) return *connection;
+  if (problems.HasErrors()) throw Error(Error::Kind::kFailed, problems.Sorted());
+  throw Error::Failed(fmt::format("the connection '{}' cannot be used", name));
 }
 
 bool IsAppend(const Delivery& delivery) {
@@ -58,13 +67,13 @@ bool MayWriteAlike(const Delivery& a, const Delivery& b) {
 }  // namespace
 
 Outgoing DeliverySender::Prepare(size_t node, StagedExport staged) const {
-  const Node& owner = open_.flow().nodes[node];
+  const Node& owner = preparer_.nodes()[node];
   const Export& exported = owner.code.exported.value();
   if (!exported.IsRemote())
-    return OutgoingFile(open_.store(), std::move(staged.staged_file), owner.id);
+    return OutgoingFile(services_.store(), std::move(staged.file), owner.id);
   nlohmann::json details = {
       {"connection", exported.connection},
-      {"address", AddressOf(open_.flow().connections.Get(exported.connection))}};
+      {"address", AddressOf(services_.flow().connections.Get(exported.connection))}};
   Delivery delivery{.node = owner.id, .kind = Kind::kObject, .destination = exported.destination};
   if (const std::optional<TableExport>& to = exported.table) {
     details.update({{"schema", to->schema},
@@ -72,44 +81,44 @@ Outgoing DeliverySender::Prepare(size_t node, StagedExport staged) const {
                     {"replace", to->replace},
                     {"columns", staged.schema}});
     delivery.kind = Kind::kTable;
-    delivery.target = Digest(nlohmann::json{open_.flow_id().flow, open_.flow_id().environment,
-                                            owner.id, details, staged.digest}
+    delivery.target = Digest(nlohmann::json{
+        services_.flow_id().flow, services_.flow_id().environment, owner.id, details, staged.digest}
                                  .dump());
   }
   delivery.details = details.dump();
-  return {std::move(delivery), std::move(staged.staged_file)};
+  return {std::move(delivery), std::move(staged.file)};
 }
 
 Outgoing DeliverySender::PrepareViews() const {
-  return {{.kind = Kind::kViews, .destination = open_.flow().publication.value().path}};
+  return {{.kind = Kind::kViews, .destination = services_.flow().publication.value().path}};
 }
 
 std::string DeliverySender::WitnessOf(const Delivery& delivery) const {
-  return PathOf(open_.store(), JoinPath(kOutboxFolder, delivery.target));
+  return PathOf(services_.store(), JoinPath(kOutboxFolder, delivery.target));
 }
 
 const ConnectionEntry& DeliverySender::ConnectionOf(const Delivery& delivery) {
   const nlohmann::json details = nlohmann::json::parse(delivery.details);
   const std::string name = details.at("connection");
-  const ConnectionEntry& connection = open_.UseConnectionToWrite(name);
+  const ConnectionEntry& connection = UseConnectionToWrite(services_.flow(), name);
   if (details.at("address") == AddressOf(connection)) return connection;
   throw Error::Failed(fmt::format("the connection '{}' leads elsewhere now", name));
 }
 
 std::vector<Message> DeliverySender::Upload(const Delivery& delivery) {
   const Reply reply =
-      open_.worker().Call(UploadJob{BucketOf(ConnectionOf(delivery)), delivery.destination,
-                                    PathOf(open_.store(), delivery.staged)});
+      services_.worker().Call(UploadJob{BucketOf(ConnectionOf(delivery)), delivery.destination,
+                                        PathOf(services_.store(), delivery.staged)});
   if (const auto* failure = std::get_if<Failure>(&reply.body))
     throw Error::Failed(failure->message, failure->hint);
-  ForgetDelivery(open_.store(), delivery);
+  ForgetDelivery(services_.store(), delivery);
   return {};
 }
 
 bool DeliverySender::Follows(const Delivery& delivery, const Delivery& other) const {
   if (other.state != State::kSent || other.run >= delivery.run) return false;
   if (other.node == delivery.node) return true;
-  const std::vector<Node>& nodes = open_.flow().nodes;
+  const std::vector<Node>& nodes = preparer_.nodes();
   return MayWriteAlike(delivery, other) && std::ranges::none_of(nodes, [&](const Node& node) {
            return node.id == other.node && node.code.exported && node.code.exported->table &&
                   SameWord(node.code.exported->table->table, TableOf(other).table);
@@ -121,7 +130,7 @@ std::vector<EarlierAppend> DeliverySender::AppendsBefore(const Delivery& deliver
   for (const Delivery& other : earlier_) {
     if (Follows(delivery, other) && IsAppend(other) && MayWriteAlike(delivery, other)) {
       appends.push_back({TableOf(other),
-                         {PathOf(open_.store(), other.staged),
+                         {PathOf(services_.store(), other.staged),
                           nlohmann::json::parse(other.details).at("columns")},
                          WitnessOf(other)});
     }
@@ -134,61 +143,61 @@ std::vector<Message> DeliverySender::WriteTable(Delivery& delivery, Aim aim) {
   const bool was_confirmed = std::ranges::any_of(earlier_, [&](const Delivery& other) {
     return other.target == delivery.target && other.state == State::kSent;
   });
-  const Reply reply = open_.worker().Call(
+  const Reply reply = services_.worker().Call(
       WriteTableJob{ConnectionOf(delivery).endpoint.value(),
                     TableOf(delivery),
                     details.at("replace"),
-                    {PathOf(open_.store(), delivery.staged), details.at("columns")},
+                    {PathOf(services_.store(), delivery.staged), details.at("columns")},
                     WitnessOf(delivery),
                     was_confirmed,
                     aim == Aim::kFindOut,
                     is_forced_,
                     AppendsBefore(delivery)});
   if (const auto* failure = std::get_if<Failure>(&reply.body)) {
-    if (failure->is_undecided) SetState(open_.store(), delivery, State::kUndecided);
+    if (failure->is_undecided) SetState(services_.store(), delivery, State::kUndecided);
     throw Error::Failed(failure->message, failure->hint);
   }
   if (StatFile(WitnessOf(delivery))) {
-    SetState(open_.store(), delivery, State::kSent);
+    SetState(services_.store(), delivery, State::kSent);
   } else {
-    ForgetDelivery(open_.store(), delivery);
+    ForgetDelivery(services_.store(), delivery);
   }
   return std::get<Transferred>(reply.body).messages;
 }
 
 void DeliverySender::GiveUp(Delivery& delivery) {
   if (delivery.kind != Kind::kTable || !StatFile(WitnessOf(delivery)))
-    return ForgetDelivery(open_.store(), delivery);
-  if (delivery.state == State::kDue) SetState(open_.store(), delivery, State::kInDoubt);
+    return ForgetDelivery(services_.store(), delivery);
+  if (delivery.state == State::kDue) SetState(services_.store(), delivery, State::kInDoubt);
 }
 
 void DeliverySender::Finish(Delivery& delivery) {
-  const Flow& flow = open_.flow();
+  const Flow& flow = services_.flow();
   switch (delivery.kind) {
     case Kind::kFile:
-      return DeliverFile(open_.store(), open_.flow_id(), delivery);
+      return DeliverFile(services_.store(), services_.flow_id(), delivery);
     case Kind::kObject:
       Upload(delivery);
       return;
     case Kind::kViews:
       // No run has committed since, so the last results are the ones that it was to publish.
       if (flow.publication && flow.publication->path == delivery.destination &&
-          !open_.problems().HasErrors() &&
-          MayPublish(flow, [&](size_t node) { return open_.last()[node].has_value(); })) {
-        PublishViews(open_, open_.last());
+          !preparer_.checked().problems().HasErrors() &&
+          MayPublish(flow, [&](size_t node) { return services_.last()[node].has_value(); })) {
+        PublishViews(services_, services_.last());
       }
-      return ForgetDelivery(open_.store(), delivery);
+      return ForgetDelivery(services_.store(), delivery);
     case Kind::kTable:
       break;
   }
   if (delivery.state == State::kSent) return;
   if (delivery.state == State::kUndecided) {
-    if (!is_forced_) return SetState(open_.store(), delivery, State::kSent);
+    if (!is_forced_) return SetState(services_.store(), delivery, State::kSent);
     const auto is_resent = [&](const Delivery& other) {
       return other.target == delivery.target && other.state == State::kSent;
     };
     if (std::ranges::none_of(earlier_, is_resent)) RemoveTree(WitnessOf(delivery));
-    SetState(open_.store(), delivery, State::kDue);
+    SetState(services_.store(), delivery, State::kDue);
   }
   WriteTable(delivery, delivery.state == State::kDue ? Aim::kDeliver : Aim::kFindOut);
 }
@@ -196,15 +205,16 @@ void DeliverySender::Finish(Delivery& delivery) {
 void DeliverySender::FinishEarlier(bool force, RunReport& report) {
   is_forced_ = force;
   // This flow may be one of theirs under a new name.
-  earlier_ = ListOrphanedWrites(open_.store(), open_.flow_id().environment);
-  std::ranges::move(ListDeliveries(open_.store(), open_.flow_id()), std::back_inserter(earlier_));
-  if (!earlier_.empty()) open_.store().EndSnapshot();
-  TidyOutbox(open_.store());
+  earlier_ = ListOrphanedWrites(services_.store(), services_.flow_id().environment);
+  std::ranges::move(ListDeliveries(services_.store(), services_.flow_id()),
+                    std::back_inserter(earlier_));
+  if (!earlier_.empty()) services_.store().EndSnapshot();
+  TidyOutbox(services_.store());
   for (Delivery& delivery : earlier_) {
-    const bool was_undelivered = IsUndelivered(open_.store(), delivery);
+    const bool was_undelivered = IsUndelivered(services_.store(), delivery);
     if (delivery.kind == Kind::kFile &&
-        (!was_undelivered || IsSuperseded(open_.store(), delivery))) {
-      AbandonFile(open_.store(), delivery);
+        (!was_undelivered || IsSuperseded(services_.store(), delivery))) {
+      AbandonFile(services_.store(), delivery);
       continue;
     }
     const bool was_in_doubt = delivery.state == State::kInDoubt;
@@ -218,9 +228,9 @@ void DeliverySender::FinishEarlier(bool force, RunReport& report) {
                                            delivery.run, delivery.destination, cause.message),
                                cause.hint));
       if (was_undelivered)
-        MarkRunFailed(open_.store(), delivery.run, delivery.destination + " was not delivered");
+        MarkRunFailed(services_.store(), delivery.run, delivery.destination + " was not delivered");
       // One that is still out of reach must not fail every run to come.
-      if (was_in_doubt) SetState(open_.store(), delivery, State::kUndecided);
+      if (was_in_doubt) SetState(services_.store(), delivery, State::kUndecided);
       GiveUp(delivery);
     }
   }
@@ -230,8 +240,8 @@ std::vector<Message> DeliverySender::SendOne(Delivery& delivery, const Results& 
                                              RunReport& report) {
   if (delivery.kind == Kind::kObject) return Upload(delivery);
   if (delivery.kind == Kind::kTable) return WriteTable(delivery, Aim::kDeliver);
-  if (PublishViews(open_, results)) report.published = delivery.destination;
-  ForgetDelivery(open_.store(), delivery);
+  if (PublishViews(services_, results)) report.published = delivery.destination;
+  ForgetDelivery(services_.store(), delivery);
   return {};
 }
 
@@ -251,8 +261,8 @@ void DeliverySender::Send(Changes& changes, const Results& results, RunReport& r
       std::ranges::copy_if(earlier_, std::back_inserter(spent_),
                            [&](const Delivery& other) { return Follows(delivery, other); });
     } catch (const Error& error) {
-      if (error.kind() == Error::Kind::kInterrupted) open_.worker().Stop();
-      MarkRunFailed(open_.store(), delivery.run, delivery.destination + " was not delivered");
+      if (error.kind() == Error::Kind::kInterrupted) services_.worker().Stop();
+      MarkRunFailed(services_.store(), delivery.run, delivery.destination + " was not delivered");
       GiveUp(delivery);
       NoteFailure(error, delivery, outcome, report);
     }
@@ -262,8 +272,8 @@ void DeliverySender::Send(Changes& changes, const Results& results, RunReport& r
 }
 
 void DeliverySender::ForgetFinished(const RunReport& report) {
-  if (RecordRetries(open_, report)) std::erase_if(spent_, IsAppend);
-  for (const Delivery& delivery : spent_) ForgetDelivery(open_.store(), delivery);
+  if (RecordRetries(services_, preparer_.nodes(), report)) std::erase_if(spent_, IsAppend);
+  for (const Delivery& delivery : spent_) ForgetDelivery(services_.store(), delivery);
 }
 
 void DeliverySender::NoteFailure(const Error& error, const Delivery& delivery, NodeReport& outcome,
@@ -273,7 +283,7 @@ void DeliverySender::NoteFailure(const Error& error, const Delivery& delivery, N
   outcome.status = is_interrupt ? NodeStatus::kBlocked : NodeStatus::kFailed;
   outcome.exported.clear();
   if (is_interrupt || delivery.kind == Kind::kViews) return;
-  const Node& node = *std::ranges::find(open_.flow().nodes, delivery.node, &Node::id);
+  const Node& node = *std::ranges::find(preparer_.nodes(), delivery.node, &Node::id);
   const Diagnostic& cause = error.diagnostics().at(0);
   outcome.errors = {Diagnose("remote-file", node.Blame(node.code.exported.value().location),
                              cause.message, cause.hint)};

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "exec/open_flow.h"
-#include "exec/scheduler.h"
+#include "exec/deliver/staged_exports.h"
+#include "exec/node_preparer.h"
+#include "exec/progress.h"
+#include "exec/run_report.h"
 #include "store/commit.h"
 
 namespace weir {
@@ -14,7 +16,8 @@ namespace weir {
 // tried.
 class DeliverySender {
  public:
-  explicit DeliverySender(OpenFlow& open) : open_(open) {}
+  DeliverySender(RunServices& services, const NodePreparer& preparer)
+      : services_(services), preparer_(preparer) {}
 
   // Before a run computes anything. With `force`, rows are sent that may have arrived already.
   void FinishEarlier(bool force, RunReport& report);
@@ -43,7 +46,8 @@ class DeliverySender {
   void NoteFailure(const Error& error, const Delivery& delivery, NodeReport& outcome,
                    RunReport& report) const;
 
-  OpenFlow& open_;
+  RunServices& services_;
+  const NodePreparer& preparer_;
   bool is_forced_ = false;
   std::vector<Delivery> earlier_;
   std::vector<Delivery> spent_;  // Those that this run has sent, and those that they follow.

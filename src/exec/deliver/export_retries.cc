@@ -19,14 +19,14 @@ std::string DestinationOf(const Export& exported) {
 }
 
 // It may have been renamed since, or given another destination. Null if it has left the flow.
-const Node* NodeOf(const Flow& flow, const Retry& retry) {
+const Node* NodeOf(const std::vector<Node>& nodes, const Retry& retry) {
   const auto likeness = [&](const Node& node) {
     if (!node.code.exported) return 0;
     return (DestinationOf(*node.code.exported) == retry.destination ? 2 : 0) +
            (node.id == retry.node ? 1 : 0);
   };
-  const auto node = std::ranges::max_element(flow.nodes, {}, likeness);
-  return node != flow.nodes.end() && likeness(*node) > 0 ? &*node : nullptr;
+  const auto node = std::ranges::max_element(nodes, {}, likeness);
+  return node != nodes.end() && likeness(*node) > 0 ? &*node : nullptr;
 }
 
 const NodeReport* OutcomeOf(const RunReport& report, const Node& node) {
@@ -35,9 +35,9 @@ const NodeReport* OutcomeOf(const RunReport& report, const Node& node) {
 }
 
 // The exports that failed or were held back, and the appends that got through.
-std::vector<Retry> RetriesOf(const Flow& flow, const RunReport& report) {
+std::vector<Retry> RetriesOf(const std::vector<Node>& nodes, const RunReport& report) {
   std::vector<Retry> retries;
-  for (const Node& node : flow.nodes) {
+  for (const Node& node : nodes) {
     const NodeReport* outcome = node.code.exported ? OutcomeOf(report, node) : nullptr;
     if (outcome == nullptr) continue;
     const bool is_owed = outcome->status != NodeStatus::kRan;
@@ -49,16 +49,16 @@ std::vector<Retry> RetriesOf(const Flow& flow, const RunReport& report) {
 
 }  // namespace
 
-bool HasAppends(const Flow& flow) {
-  return std::ranges::any_of(flow.nodes, AppendsToTable);
+bool HasAppends(const std::vector<Node>& nodes) {
+  return std::ranges::any_of(nodes, AppendsToTable);
 }
 
-bool RecordRetries(OpenFlow& open, const RunReport& report) {
+bool RecordRetries(RunServices& services, const std::vector<Node>& nodes, const RunReport& report) {
   std::vector<Retry> left_out;
   std::set<int64_t> retried_runs;
   std::set<int64_t> owing_runs;
-  for (Retry& retry : ListRetries(open.store(), open.flow_id())) {
-    const Node* node = NodeOf(open.flow(), retry);
+  for (Retry& retry : ListRetries(services.store(), services.flow_id())) {
+    const Node* node = NodeOf(nodes, retry);
     if (node == nullptr) continue;
     if (retry.is_owed) owing_runs.insert(retry.run);
     if (OutcomeOf(report, *node) != nullptr) {
@@ -73,9 +73,8 @@ bool RecordRetries(OpenFlow& open, const RunReport& report) {
     is_unfinished |= owing_runs.contains(retry.run);
     retry.run = report.id;
   }
-  if (is_unfinished)
-    std::ranges::move(RetriesOf(open.flow(), report), std::back_inserter(left_out));
-  SetRetries(open.store(), open.flow_id(), left_out);
+  if (is_unfinished) std::ranges::move(RetriesOf(nodes, report), std::back_inserter(left_out));
+  SetRetries(services.store(), services.flow_id(), left_out);
   return is_unfinished;
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/hash.h"
-#include "exec/job_builder.h"
+#include "exec/job_relations.h"
 
 namespace weir {
 namespace {
@@ -54,69 +54,70 @@ void CheckNotWrittenTo(const Flow& flow) {
          "close that program, and open the file read-only from now on");
 }
 
-Manifest ReadOwnManifest(OpenFlow& open, const std::string& file) {
-  const Reply reply = open.worker().Call(ReadManifestJob{file});
+Manifest ReadOwnManifest(RunServices& services, const std::string& file) {
+  const Reply reply = services.worker().Call(ReadManifestJob{file});
   if (const auto* failure = std::get_if<Failure>(&reply.body)) {
     const bool is_clear =
         !failure->hint.empty() || failure->message.find(" lock") != std::string::npos;
-    Refuse(open.flow(),
+    Refuse(services.flow(),
            is_clear ? failure->message : "Weir did not publish it, so its environment is unknown",
            is_clear ? failure->hint : "move it away, or publish to another path");
   }
   const auto& manifest = std::get<Manifest>(reply.body);
-  CheckOwner(open.flow(), manifest.flow);
-  CheckEnvironment(open.flow(), manifest.environment);
+  CheckOwner(services.flow(), manifest.flow);
+  CheckEnvironment(services.flow(), manifest.environment);
   return manifest;
 }
 
-void CallToPublish(OpenFlow& open, Job job) {
-  const Reply reply = open.worker().Call(std::move(job));
+void CallToPublish(RunServices& services, Job job) {
+  const Reply reply = services.worker().Call(std::move(job));
   if (const auto* failure = std::get_if<Failure>(&reply.body)) {
     throw Error(Error::Kind::kFailed,
-                {Diagnose("publish-failed", open.flow().publication.value().location,
+                {Diagnose("publish-failed", services.flow().publication.value().location,
                           "cannot publish: " + failure->message, failure->hint)});
   }
 }
 
-void CheckPublishedFile(OpenFlow& open) {
-  const std::string path = PublishedPath(open.flow());
-  CheckNotWrittenTo(open.flow());
-  if (const std::optional<PublishedFile> known = open.store().FindPublished(path)) {
-    CheckOwner(open.flow(), known->flow);
-    CheckEnvironment(open.flow(), known->environment);
+void CheckPublishedFile(RunServices& services) {
+  const std::string path = PublishedPath(services.flow());
+  CheckNotWrittenTo(services.flow());
+  if (const std::optional<PublishedFile> known = services.store().FindPublished(path)) {
+    CheckOwner(services.flow(), known->flow);
+    CheckEnvironment(services.flow(), known->environment);
   } else if (StatFile(path)) {
-    ReadOwnManifest(open, path);
+    ReadOwnManifest(services, path);
   }
 }
 
-bool StagePublication(OpenFlow& open, const Results& results, Changes& changes) {
-  const Publication& publication = open.flow().publication.value();
-  PublishJob job{.environment = open.flow().environment,
+bool StagePublication(RunServices& services, const NodePreparer& preparer, const Results& results,
+                      Changes& changes) {
+  const Publication& publication = services.flow().publication.value();
+  PublishJob job{.environment = services.flow().environment,
                  .storage_version = publication.storage_version,
-                 .flow = PublisherName(open.flow())};
-  JobBuilder builder(open, results);
+                 .flow = PublisherName(services.flow())};
+  JobRelations relations(services, preparer, results);
   std::string contents = publication.storage_version + '\0' + job.flow;
   for (const PublishedTable& table : publication.tables) {
-    job.tables.push_back({table.name, builder.AddOutput(table.from)});
+    job.tables.push_back({table.name, relations.AddOutput(table.from)});
     contents += '\0' + table.name + '\0' +
                 results[table.from.node].value().outputs[table.from.output].version;
   }
-  PublishedFile file{PublishedPath(open.flow()), job.environment, Digest(contents), job.flow};
-  const std::optional<PublishedFile> present = open.store().FindPublished(file.path);
+  PublishedFile file{PublishedPath(services.flow()), job.environment, Digest(contents), job.flow};
+  const std::optional<PublishedFile> present = services.store().FindPublished(file.path);
   if (present && present->key == file.key) return false;
 
-  CheckPublishedFile(open);  // The run may have been long.
-  StagedFile staged_file = open.store().Stage(file.path);
-  job.relations = builder.TakeRelations();
+  CheckPublishedFile(services);  // The run may have been long.
+  StagedFile staged_file = services.store().Stage(file.path);
+  job.relations = relations.TakeRelations();
   job.path = staged_file.staged();
   try {
-    CallToPublish(open, job);
+    CallToPublish(services, job);
   } catch (const Error&) {
-    open.worker().Stop();  // Before its files are removed.
+    services.worker().Stop();  // Before its files are removed.
     RemoveTree(job.path + ".wal");
     throw;
   }
-  changes.outgoing.push_back(OutgoingFile(open.store(), std::move(staged_file)));
+  changes.outgoing.push_back(OutgoingFile(services.store(), std::move(staged_file)));
   changes.published = std::move(file);
   return true;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/open_flow.h"
+#include "exec/node_preparer.h"
 #include "store/commit.h"
 
 namespace weir {
@@ -11,15 +11,16 @@ std::string PublisherName(const Flow& flow);
 // These throw a refusal: when a program has the published file open and has written to it; and when
 // `file`, which is or was that file, is another environment's or another flow's.
 void CheckNotWrittenTo(const Flow& flow);
-Manifest ReadOwnManifest(OpenFlow& open, const std::string& file);
+Manifest ReadOwnManifest(RunServices& services, const std::string& file);
 // Runs a job that writes the new file, and throws its failure.
-void CallToPublish(OpenFlow& open, Job job);
+void CallToPublish(RunServices& services, Job job);
 
 // Throws a refusal when the file that the flow publishes is not this environment's to replace.
-void CheckPublishedFile(OpenFlow& open);
+void CheckPublishedFile(RunServices& services);
 
 // Adds the new file to `changes`, unless the one that is there already holds these results. Returns
 // whether it did.
-bool StagePublication(OpenFlow& open, const Results& results, Changes& changes);
+bool StagePublication(RunServices& services, const NodePreparer& preparer, const Results& results,
+                      Changes& changes);
 
 }  // namespace weir

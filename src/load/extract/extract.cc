@@ -17,20 +17,21 @@ namespace {
 
 constexpr int64_t kLongestSeconds = int64_t{100} * 366 * 86400;
 
-// A team server keeps the file itself.
-const Value kTeamOutput = Value::Text("extract.duckdb");
+bool IsTableName(const std::string& name) {
+  return !name.empty() && IsIdentifier("_" + name);
+}
 
 class ExtractReader {
  public:
   ExtractReader(Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
 
-  void Read(const Value& document) {
+  std::vector<NodeSpec> Read(const Value& document) && {
     const Fields fields(document, "an extract", "output limits sources queries checks timezone",
                         problems_);
     if (const Value* timezone = fields.Scalar("timezone")) flow_.timezone = timezone->text;
     if (const Value* output = fields.Any("output")) {
       ReadOutput(ForEnvironment(*output, flow_.environment));
-    } else if (flow_.tenancy) {
+    } else if (flow_.host->ExtractFileName()) {
       ReadOutput(Value::Map());
     } else {
       problems_.AddError("missing-key", document.location,
@@ -44,14 +45,9 @@ class ExtractReader {
       problems_.AddError("missing-key", document.location,
                          "an extract needs at least one [[queries]]");
     }
-    tables_ = flow_.nodes.size();
+    tables_ = specs_.size();
     for (const Value& check : fields.List("checks").items) ReadCheck(check);
-    for (size_t i = 0; i < flow_.nodes.size(); ++i) flow_.order.push_back(i);
-    // One source's tables follow each other, so that its snapshot is held no longer than they take.
-    std::ranges::stable_sort(std::span(flow_.order).first(tables_), {}, [&](size_t table) {
-      const std::vector<DatabaseRead>& reads = flow_.nodes[table].code.reads;
-      return reads.empty() ? "" : reads[0].connection;
-    });
+    return std::move(specs_);
   }
 
  private:
@@ -66,7 +62,8 @@ class ExtractReader {
         problems_.AddError("invalid-value", drift->location, "'on_drift' takes report or fail");
       }
     }
-    const Value* path = flow_.tenancy ? &kTeamOutput : fields.RequiredScalar("path");
+    const Value hosts_own = Value::Text(flow_.host->ExtractFileName().value_or(""));
+    const Value* path = hosts_own.text.empty() ? fields.RequiredScalar("path") : &hosts_own;
     if (path == nullptr) return;
     Publication& publication = flow_.publication.emplace(
         Publication{.path = ExpandSecrets(path, problems_), .location = path->location});
@@ -77,7 +74,7 @@ class ExtractReader {
     }
   }
 
-  static void ReadLimits(const Fields& fields, ExtractTable& table) {
+  static void ReadLimits(const Fields& fields, ExtractTableNode& table) {
     table.max_rows = fields.Integer("max_rows", -1).value_or(table.max_rows);
     table.timeout_secs =
         std::min(kLongestSeconds, fields.Integer("timeout_secs", 1).value_or(table.timeout_secs));
@@ -97,11 +94,8 @@ class ExtractReader {
   }
 
   void DeclareSource(Value source) {
-    if (flow_.tenancy) {
-      return problems_.AddError("invalid-value", source.location,
-                                "on a team server an extract has no [[sources]]",
-                                "grant it a connection, and name that as a query's source");
-    }
+    if (const std::optional<Denial> denial = flow_.host->DenyOwnConnections())
+      return problems_.AddError("invalid-value", source.location, denial->message, denial->hint);
     const Value* name = source.Find("name");
     if (name == nullptr || !name->IsScalar()) {
       return problems_.AddError("missing-key", source.location, "a source needs 'name'");
@@ -119,8 +113,9 @@ class ExtractReader {
 
   // A source is read when a query first names it, so an unused one needs no secret.
   bool UseSource(const Value& name) {
+    const bool is_own = flow_.host->GivenConnections() == nullptr;
     const auto source = sources_.find(name.text);
-    if (source == sources_.end() && !flow_.tenancy) {
+    if (source == sources_.end() && is_own) {
       std::vector<std::string> names;
       for (const auto& [known, entry] : sources_) names.push_back(known);
       problems_.AddError("unknown-source", name.location,
@@ -128,7 +123,7 @@ class ExtractReader {
                          Suggest(name.text, names));
       return false;
     }
-    if (!flow_.tenancy && used_.insert(name.text).second)
+    if (is_own && used_.insert(name.text).second)
       flow_.connections.Add(name.text, source->second, "name", problems_);
     const ConnectionEntry* connection = flow_.connections.Use(name, false, problems_);
     if (connection != nullptr && !connection->endpoint) {
@@ -138,7 +133,7 @@ class ExtractReader {
     return connection != nullptr && connection->endpoint;
   }
 
-  void ReadOverlap(const Value& overlap, ExtractTable& table) {
+  void ReadOverlap(const Value& overlap, ExtractTableNode& table) {
     static const std::map<std::string_view, int64_t> kUnits = {
         {"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
     for (std::string_view rest = Trim(overlap.text);;) {
@@ -159,7 +154,7 @@ class ExtractReader {
         "'overlap' takes a time such as \"30s\", \"10m\", \"1h30m\" or \"2d\", or a whole number");
   }
 
-  void ReadIncremental(const Value& incremental, ExtractTable& table) {
+  void ReadIncremental(const Value& incremental, ExtractTableNode& table) {
     const Fields fields(incremental, "'incremental'", "cursor key overlap deletes reconcile",
                         problems_);
     if (const Value* cursor = fields.RequiredScalar("cursor")) table.cursor = cursor->text;
@@ -180,13 +175,13 @@ class ExtractReader {
   }
 
   void CheckTableName(const Value& name) {
-    if (name.text.empty() || !IsIdentifier("_" + name.text)) {
+    if (!IsTableName(name.text)) {
       problems_.AddError(
           "invalid-name", name.location,
           fmt::format("the table name '{}' may hold only letters, digits and underscores",
                       name.text));
     }
-    for (const Node& other : flow_.nodes) {
+    for (const NodeSpec& other : specs_) {
       if (!SameWord(other.id, name.text)) continue;
       problems_.AddError("duplicate-name", name.location,
                          fmt::format("there is a table '{}' already", other.id),
@@ -205,7 +200,7 @@ class ExtractReader {
     const Fields fields(query, "a query",
                         "source file table incremental max_rows timeout_secs description",
                         problems_);
-    ExtractTable table = limits_;
+    ExtractTableNode table = limits_;
     ReadLimits(fields, table);
     if (const Value* incremental = fields.Any("incremental")) ReadIncremental(*incremental, table);
     const Value* source = fields.RequiredScalar("source");
@@ -214,15 +209,16 @@ class ExtractReader {
     const Value* name = fields.RequiredScalar("table");
     if (name == nullptr) return;
     CheckTableName(*name);
-    Node& node = flow_.nodes.emplace_back(Node{.id = name->text, .extracted = std::move(table)});
-    node.arguments.location = name->location;
-    node.definition =
-        &flow_.definitions.emplace_back(Definition{.file = file, .outputs = {name->text}});
-    if (!has_source || file == nullptr) return;
-    MappedSql sql;
-    sql.Copy({file, 0, file->text.size()});
-    node.code.reads.push_back(
-        {.connection = source->text, .query = std::move(sql), .location = {file, 0, 0}});
+    if (has_source && file != nullptr) {
+      MappedSql sql;
+      sql.Copy({file, 0, file->text.size()});
+      table.read = {.connection = source->text, .query = std::move(sql), .location = {file, 0, 0}};
+    }
+    specs_.push_back({.id = name->text,
+                      .kind = std::move(table),
+                      .definition = &flow_.definitions.emplace_back(
+                          Definition{.file = file, .outputs = {name->text}}),
+                      .arguments = {.location = name->location}});
   }
 
   void ReadCheck(const Value& check) {
@@ -244,38 +240,37 @@ class ExtractReader {
       block.kind = Block::Kind::kTest;
       block.name = name->text;
     }
-    const size_t index = flow_.nodes.size();
-    Node& node = flow_.nodes.emplace_back(Node{.id = name->text, .definition = &definition});
-    node.arguments.location = name->location;
-    for (size_t table = 0; table < tables_; ++table) {
-      node.arguments.inputs.push_back(flow_.nodes[table].id);
-      node.inputs.push_back({table, 0});
-      node.parents.push_back(table);
-      flow_.nodes[table].children.push_back(index);
+    NodeSpec spec{
+        .id = name->text, .definition = &definition, .arguments = {.location = name->location}};
+    for (const NodeSpec& table : std::span(specs_).first(tables_)) {
+      spec.arguments.inputs.push_back(table.id);
+      spec.wires.push_back(IsTableName(table.id) ? Value::Text(table.id) : Value());
     }
-    CompileNode(flow_, index, problems_);
+    specs_.push_back(std::move(spec));
   }
 
   Flow& flow_;
   Problems& problems_;
-  ExtractTable limits_{.max_rows = 10'000'000, .timeout_secs = 600};
+  ExtractTableNode limits_{.max_rows = 10'000'000, .timeout_secs = 600};
   std::map<std::string, Value> sources_;
   std::set<std::string> used_;
   std::set<std::string> checks_;
+  std::vector<NodeSpec> specs_;  // The tables come first.
   size_t tables_ = 0;
 };
 
 }  // namespace
 
-void ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                 Problems& problems) {
+std::vector<NodeSpec> ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                                  Problems& problems) {
   if (!options.parameters.empty())
     throw Error::Refused("an extract has no variables for --param to set");
   flow.extract.emplace();
   flow.keep = Keep::kAll;
   Problems own;
+  std::vector<NodeSpec> specs;
   if (const std::optional<Value> document = ParseToml(file, own))
-    ExtractReader(flow, own).Read(*document);
+    specs = ExtractReader(flow, own).Read(*document);
   for (Diagnostic& problem : own.Sorted()) {
     const std::string line = Lower(problem.source_line);
     const bool has_login = std::min({line.find("url"), line.find("password"),
@@ -283,6 +278,7 @@ void ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
     if (problem.file == file.name && has_login) problem.source_line.clear();
     problems.Add(std::move(problem));
   }
+  return specs;
 }
 
 }  // namespace weir

@@ -36,7 +36,7 @@ void ReadSettings(const Fields& fields, Flow& flow, Problems& problems) {
   }
   if (const Value* resources = fields.Scalar("resources")) {
     flow.resources = NormalPath(JoinPath(flow.file.folder, resources->text));
-    if (flow.tenancy && !IsPlainPath(resources->text)) {
+    if (flow.host->KeepsFlowInFolder() && !IsPlainPath(resources->text)) {
       flow.resources = flow.file.folder;
       problems.AddError("outside-flow", resources->location, "'resources' must be inside the flow");
     } else if (!StatFile(flow.resources).value_or(FileStatus()).is_folder) {
@@ -69,15 +69,15 @@ void ReadInterpreters(const Value& given, bool is_pipeline, Flow& flow, Problems
     if (const Value* path = fields.Scalar(language.kind))
       flow.interpreters.emplace(language.kind, path->text);
   }
-  if (flow.tenancy) flow.interpreters = flow.tenancy->interpreters;
+  flow.interpreters = flow.host->ChooseInterpreters(std::move(flow.interpreters));
 }
 
 }  // namespace
 
-void ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                  Problems& problems) {
+std::vector<NodeSpec> ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                                   Problems& problems) {
   const std::optional<Value> parsed = ParseYaml(file, problems);
-  if (!parsed) return;
+  if (!parsed) return {};
   const Value& document = *parsed;
   const bool is_pipeline = document.Find("specification_version") != nullptr;
   const Fields fields(document, "a flow", std::string(kFlowKeys) + (is_pipeline ? " metadata" : ""),
@@ -94,7 +94,7 @@ void ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow
   if (document.IsMap() && fields.Any("nodes") == nullptr) {
     problems.AddError("missing-key", document.location, "a flow needs 'nodes'");
   }
-  BuildGraph(ReadNodes(fields.List("nodes"), is_pipeline, flow, problems), flow, problems);
+  return ReadNodes(fields.List("nodes"), is_pipeline, flow, problems);
 }
 
 }  // namespace weir

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <vector>
 #include "graph/flow.h"
 
 namespace weir {
 
 // Reads a flow.yaml, or a pipeline.dag.yaml.
-void ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                  Problems& problems);
+std::vector<NodeSpec> ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
+                                   Problems& problems);
 
 }  // namespace weir

@@ -28,10 +28,10 @@ class NodeReader {
         library_(flow, problems),
         components_(flow, problems) {}
 
-  Wires Read(const Value& entries) && {
-    flow_.nodes.reserve(entries.items.size());
+  std::vector<NodeSpec> Read(const Value& entries) && {
+    specs_.reserve(entries.items.size());
     ReadList(entries, {});
-    return std::move(wires_);
+    return std::move(specs_);
   }
 
  private:
@@ -61,7 +61,7 @@ class NodeReader {
     const Fields fields(entry, "a node", keys_, problems_);
     const Value* id = fields.RequiredScalar("id");
     if (id == nullptr || !CheckId(*id, scope)) return;
-    Node node;
+    NodeSpec node;
     node.id = scope.prefix + id->text;
     node.keep = fields.Boolean("keep").value_or(false);
     node.arguments.location = id->location;
@@ -78,15 +78,17 @@ class NodeReader {
       wires = MatchPorts(fields.Map("in"), wires, ports, node.definition->file->name, node);
     }
     ReadRunning(fields, node);
-    flow_.nodes.push_back(std::move(node));
-    wires_.push_back(std::move(wires));
+    node.wires = std::move(wires);
+    specs_.push_back(std::move(node));
   }
 
-  void ReadRunning(const Fields& fields, Node& node) {
-    if (const Value* engine = fields.Scalar("engine")) node.written_engine = *engine;
+  void ReadRunning(const Fields& fields, NodeSpec& node) {
+    if (const Value* engine = fields.Scalar("engine")) node.engine = *engine;
     node.cache = fields.Boolean("cache");
-    node.timeout_secs = std::min<int64_t>(fields.Integer("timeout", 1).value_or(0), INT32_MAX);
+    const auto timeout = std::min<int64_t>(fields.Integer("timeout", 1).value_or(0), INT32_MAX);
     if (node.definition == nullptr) return;
+    if (const Language* language = node.definition->language)
+      node.kind = ProgramNode{language, timeout};
     for (const char* key : {"out", "timeout"}) {
       if (fields.Any(key) == nullptr || node.definition->language != nullptr) continue;
       problems_.AddError("unknown-key", fields.Any(key)->location,
@@ -109,19 +111,16 @@ class NodeReader {
                            : "'partition_by' names a column of an input, as INPUT.COLUMN");
   }
 
-  const Definition* FindProgram(const Fields& fields, const Language& language, const Node& node,
-                                const std::string& folder) {
+  const Definition* FindProgram(const Fields& fields, const Language& language,
+                                const NodeSpec& node, const std::string& folder) {
     const auto refuse = [&](const Location& where, std::string message, std::string hint = {}) {
       problems_.AddError("invalid-node", where, std::move(message), std::move(hint));
     };
     if (fields.Any("template") != nullptr || fields.Any("path") != nullptr)
       refuse(node.arguments.location,
              fmt::format("a {} node has a source, and no template or path", language.label));
-    if (flow_.tenancy && !flow_.interpreters.contains(std::string(language.kind))) {
-      refuse(
-          node.arguments.location, fmt::format("this server runs no {} nodes", language.label),
-          fmt::format("an administrator can allow them with --interpreter {}=PATH", language.kind));
-    }
+    if (const std::optional<Denial> denial = flow_.host->DenyLanguage(language))
+      refuse(node.arguments.location, denial->message, denial->hint);
     for (const Value* slots : {&fields.Map("in"), &fields.Map("params")}) {
       for (const Value& slot : slots->keys) {
         if (!IsIdentifier(slot.text))
@@ -153,7 +152,7 @@ class NodeReader {
   }
 
   // False when the component cannot be used, which leaves a node without a definition.
-  bool ReadInstance(const Fields& fields, Node& node, const std::vector<Value>& wires,
+  bool ReadInstance(const Fields& fields, NodeSpec& node, const std::vector<Value>& wires,
                     const Scope& outer) {
     constexpr size_t kDeepest = 32;
     const Value* name = fields.Scalar("component");
@@ -201,7 +200,7 @@ class NodeReader {
     return false;
   }
 
-  void Give(Node& node, const Value& key, Value value) {
+  void Give(NodeSpec& node, const Value& key, Value value) {
     Value& values = node.arguments.values;
     if (values.Find(key.text) != nullptr) {
       problems_.AddError("duplicate-key", key.location,
@@ -212,7 +211,7 @@ class NodeReader {
   }
 
   // A slot is fed by a node's output, or by `params.NAME`.
-  std::vector<Value> ReadSlots(const Value& slots, Node& node) {
+  std::vector<Value> ReadSlots(const Value& slots, NodeSpec& node) {
     std::vector<Value> wires;
     std::unordered_set<std::string> names;
     for (size_t i = 0; i < slots.keys.size(); ++i) {
@@ -235,7 +234,7 @@ class NodeReader {
     return wires;
   }
 
-  const Definition* FindDefinition(const Fields& fields, Node& node, const Scope& scope) {
+  const Definition* FindDefinition(const Fields& fields, NodeSpec& node, const Scope& scope) {
     const Value* kind = fields.Scalar("kind");
     const std::string folder =
         scope.prefix.empty() ? "nodes" : "components/" + scope.components.back();
@@ -263,7 +262,7 @@ class NodeReader {
     return library_.FromFile(folder + "/" + NameOf(node.id) + ".sql", node.arguments.location);
   }
 
-  const Definition* ReadSource(const Value& path, Node& node, const Scope& scope) {
+  const Definition* ReadSource(const Value& path, NodeSpec& node, const Scope& scope) {
     Give(node, Value::Text("path", path.location), path);
     const std::optional<Value> resolved =
         VariableResolver(flow_.variables, problems_, scope.prefix).Resolve(path);
@@ -276,7 +275,7 @@ class NodeReader {
   // Puts the wires in the order of the declared inputs.
   std::vector<Value> MatchPorts(const Value& slots, const std::vector<Value>& wires,
                                 const std::vector<std::string>& ports, const std::string& owner,
-                                Node& node) {
+                                NodeSpec& node) {
     const std::vector<std::string> given = std::exchange(node.arguments.inputs, {});
     std::vector<Value> matched;
     for (const std::string& port : ports) {
@@ -303,13 +302,14 @@ class NodeReader {
   Library library_;
   Components components_;
   size_t entries_read_ = 0;
-  Wires wires_;
+  std::vector<NodeSpec> specs_;
   std::unordered_set<std::string> ids_;
 };
 
 }  // namespace
 
-Wires ReadNodes(const Value& entries, bool is_pipeline, Flow& flow, Problems& problems) {
+std::vector<NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, Flow& flow,
+                                Problems& problems) {
   return NodeReader(is_pipeline, flow, problems).Read(entries);
 }
 

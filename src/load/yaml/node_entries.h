@@ -2,12 +2,13 @@
 
 #include <vector>
 
-#include "graph/graph.h"
+#include "graph/flow.h"
 
 namespace weir {
 
-// Adds the entries of a `nodes:` list to the flow, not yet connected or compiled. `is_pipeline`
-// says that the file has a specification_version.
-Wires ReadNodes(const Value& entries, bool is_pipeline, Flow& flow, Problems& problems);
+// The entries of a `nodes:` list, with those of the components that they use. `is_pipeline` says
+// that the file has a specification_version.
+std::vector<NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, Flow& flow,
+                                Problems& problems);
 
 }  // namespace weir

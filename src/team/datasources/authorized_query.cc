@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "exec/attempt.h"
 #include "exec/interpreters.h"
+#include "exec/worker_settings.h"
 #include "lang/literal.h"
 #include "sql/boundary/boundary.h"
 #include "sql/functions.h"

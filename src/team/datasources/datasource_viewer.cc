@@ -1,5 +1,6 @@
 #include "team/datasources/datasource_viewer.h"
 
+#include "exec/worker_settings.h"
 #include "team/auth/audited_reads.h"
 #include "team/datasources/datasource_names.h"
 

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "commands/inspect.h"
+#include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "commands/last_results.h"
 #include "commands/refresh.h"
 #include "editor/connection_renames.h"
@@ -65,14 +66,14 @@ Store::SourceCheck SourceCheckFor(const Caller& caller) {
 }
 
 void RequireChecked(LastResults& last, const std::string& output) {
-  OpenFlow& open = last.open();
+  FlowSession& opened = last.session();
   const std::vector<bool> gates =
-      WithGuards(open.flow(), Select(open.flow(), {output.substr(0, output.find('.'))}).named);
-  open.RequireUsable(gates);
-  const std::vector<Freshness> known = Assess(open, gates, Volatile::kValid);
-  for (const size_t node : open.flow().order) {
+      WithGuards(opened.flow, Select(opened.flow, {output.substr(0, output.find('.'))}).named);
+  opened.checked.RequireUsable(gates);
+  const std::vector<Freshness> known = Assess(opened, gates, Volatile::kValid);
+  for (const size_t node : opened.flow.order) {
     if (!gates[node] ||
-        (known[node].state == Freshness::State::kValid && StandingErrors(open, node).empty()))
+        (known[node].state == Freshness::State::kValid && StandingErrors(opened, node).empty()))
       continue;
     throw Error::Failed(
         fmt::format("the flow's node '{}' has not passed as it is now", known[node].id),
@@ -253,18 +254,19 @@ std::string WhyUnsafeToRepeat(const Caller& caller, const std::string& id,
 
 void RequireSourcesOf(const Caller& caller, const Origin& origin) {
   const HostedFlow hosted = OpenHostedFlow(caller, origin.item, Level::kView, origin.scope);
-  OpenFlow open({.flow = hosted.options, .pool = caller.team.pool.get()});
-  const Flow& flow = open.flow();
+  FlowSession opened({.flow = hosted.options, .pool = caller.team.pool.get()});
+  const Flow& flow = opened.flow;
   std::vector<bool> needed(flow.nodes.size(), true);
   if (origin.kind == "flow") {
-    needed = Only(flow, RequireOutput(open, origin.subject, "").node);
+    needed = Only(flow, RequireOutput(opened.checked, origin.subject, "").node);
     MarkAncestors(flow, needed);
   }
   for (size_t i = 0; i < needed.size(); ++i) {
     if (!needed[i]) continue;
     // One that lacks a connection does not compile far enough to name it.
-    const bool lacks_source = OwnSources(flow, flow.nodes[i]).contains(caller.user.id) ||
-                              (!open.faults().IsUsable(i) && !flow.tenancy->withheld.empty());
+    const bool lacks_source =
+        OwnSources(flow, flow.nodes[i]).contains(caller.user.id) ||
+        (!opened.checked.faults().IsUsable(i) && !flow.tenancy->withheld.empty());
     if (!lacks_source) continue;
     throw Error::Coded(kForbidden, fmt::format("that needs View on each datasource, and Connect on "
                                                "each connection, that the {} reads for it",
@@ -273,18 +275,18 @@ void RequireSourcesOf(const Caller& caller, const Origin& origin) {
 }
 
 bool IsFusedOutput(const HostedFlow& flow, const std::string& output) {
-  const OpenFlow open({.flow = flow.options});
+  const FlowSession opened({.flow = flow.options});
   Problems unused;
   const std::optional<OutputRef> found =
-      NodeIndex(open.flow()).FindOutput(Value::Text(output), unused);
-  return found && open.last()[found->node].value_or(Result()).IsFused();
+      NodeIndex(opened.flow).FindOutput(Value::Text(output), unused);
+  return found && opened.services.last()[found->node].value_or(Result()).IsFused();
 }
 
 std::unique_ptr<Reading> ReadHostedOutput(const Caller& caller, const HostedFlow& flow,
                                           const Origin& origin, const std::string& folder) {
   const FlowOptions& options = flow.options;
   if (origin.kind == "flow") {
-    const auto last = std::make_shared<LastResults>(OpenOptions{.flow = options});
+    const auto last = std::make_shared<LastResults>(SessionOptions{.flow = options});
     RequireChecked(*last, origin.subject);
     last->Add(origin.subject);
     return std::make_unique<Reading>(caller, last->TakeRelations(), folder, last);

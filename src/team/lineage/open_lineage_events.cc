@@ -9,7 +9,7 @@
 #include "base/hash.h"
 #include "base/json_text.h"
 #include "base/text.h"
-#include "exec/open_flow.h"
+#include "exec/worker_settings.h"
 #include "sql/table_mentions.h"
 #include "team/datasources/datasource_records.h"
 #include "team/lineage/open_lineage_columns.h"

@@ -1,0 +1,42 @@
+#include "commands/check_flow.h"
+
+#include "commands/flow_session.h"
+#include "exec/column_binding.h"
+
+namespace weir {
+
+FlowCheck CheckFlow(const FlowOptions& options) {
+  FlowSession session({.flow = options, .access = Store::Access::kNone});
+  Problems problems = session.checked.problems();
+  for (size_t node = 0; node < session.flow.nodes.size(); ++node) {
+    // Only a warning: the flow may be checked on one machine and run on another.
+    if (std::optional<Diagnostic> missing =
+            session.services.interpreters().Missing(session.flow.nodes[node])) {
+      missing->severity = Severity::kWarning;
+      problems.Add(std::move(*missing));
+    }
+    if (!session.flow.nodes[node].computed_variables.empty()) continue;
+    for (const FileRead& file : session.preparer.traits()[node].files) {
+      try {
+        if (!IsUrl(file.pattern)) session.services.IdentityOf(file);
+      } catch (const Error& error) {
+        // Only a warning: data often arrives after the code that reads it.
+        Diagnostic missing = error.diagnostics().front();
+        missing.severity = Severity::kWarning;
+        problems.Add(std::move(missing));
+      }
+    }
+  }
+  FlowCheck checked;
+  const std::vector<BoundNode> bound =
+      BindColumns(session.services, session.preparer, std::vector(session.flow.nodes.size(), true));
+  for (const size_t node : session.flow.order) {
+    for (const Diagnostic& error : bound[node].errors) problems.Add(error);
+    if (bound[node].is_origin && !HasError(bound[node].errors))
+      checked.gaps.push_back({session.flow.nodes[node].id, bound[node].unknown});
+  }
+  checked.problems = problems.Sorted();
+  return checked;
+}
+
+}  // namespace weir

@@ -1,0 +1,52 @@
+#include "exec/database_loads.h"
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+namespace weir {
+
+std::vector<LoadJob> LoadsOf(const Flow& flow, const Node& node, const SqlTraits& traits) {
+  std::vector<LoadJob> loads;
+  for (size_t i = 0; i < node.code.reads.size(); ++i) {
+    const DatabaseRead& read = node.code.reads[i];
+    const Fetch& fetch = traits.fetches[i];
+    const ConnectionEntry& connection = flow.connections.Get(read.connection);
+    loads.push_back({.endpoint = connection.endpoint.value(),
+                     .query = fetch.query.text(),
+                     .from = {read.schema, read.table},
+                     .columns = fetch.columns(),
+                     .all_but = fetch.all_but(),
+                     .timeout_secs = connection.timeout_secs});
+  }
+  return loads;
+}
+
+std::string AddressDigest(const Endpoint& from) {
+  std::string database = from.database;
+  if (from.dialect == Dialect::kOdbc) {
+    // Readers of the file see this digest, and could try passwords against it.
+    std::vector<std::string> parts = Split(database, ';');
+    std::erase_if(parts, [](const std::string& part) {
+      return !IsOneOf(Trim(part.substr(0, part.find('='))),
+                      "dsn server servername host port database dbq");
+    });
+    database = Join(parts, ";");
+  }
+  return Digest(fmt::format("{}\n{}\n{}\n{}", from.host, from.port, from.user, database));
+}
+
+std::vector<NamedSecret> SecretsOf(const Flow& flow, const Node& node) {
+  std::vector<NamedSecret> secrets;
+  for (const Binding& binding : node.code.bindings) {
+    if (binding.type != ParameterType::kSecret || !binding.in_database) continue;
+    const ConnectionEntry& connection = flow.connections.Get(binding.connection);
+    const std::string extension = connection.type == "mariadb" ? "mysql" : connection.type;
+    if (!IsOneOf(extension, "postgres mysql") || !Contains(flow.extensions, extension)) continue;
+    secrets.push_back({SecretName(binding.connection), connection.endpoint.value()});
+  }
+  return secrets;
+}
+
+}  // namespace weir

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "exec/node_preparer.h"
+#include "exec/published_types.h"
+#include "exec/run_services.h"
+#include "plan/freshness.h"
+
+namespace weir {
+
+// Answers the freshness walk from the project's store and the files as they are now.
+class ProjectEvidence : public FreshnessEvidence {
+ public:
+  ProjectEvidence(RunServices& services, NodePreparer& preparer)
+      : services_(services), preparer_(preparer) {}
+
+  Recipe Prepare(size_t node, const Results& inputs) override;
+  const SqlTraits& TraitsOf(size_t node) const override;
+  const std::optional<Result>& LastResultOf(size_t node) const override;
+  bool IsIntact(const Result& result) override;
+  std::optional<Result> FindResult(const std::string& key) override;
+  bool IsFitForRun(size_t node, const Result& result) override;
+
+ private:
+  RunServices& services_;
+  NodePreparer& preparer_;
+  std::optional<PublishedTypes> types_;
+};
+
+}  // namespace weir

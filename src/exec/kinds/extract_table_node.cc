@@ -1,0 +1,114 @@
+#include "exec/kinds/extract_table_node.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "exec/database_loads.h"
+#include "exec/deliver/published_file.h"
+#include "exec/kinds/kinds.h"
+
+namespace weir {
+namespace {
+
+const LoadedTable* FindBefore(const Generation& generation, const std::string& name) {
+  for (const LoadedTable& table : generation.before.tables) {
+    if (SameWord(table.name, name)) return &table;
+  }
+  return nullptr;
+}
+
+bool IsCarriedOver(const LoadJob& load) {
+  return load.continues && load.before.value().watermark;
+}
+
+// What must stay the same for an incremental load to add to the table.
+Recipe TableRecipe(const LoadJob& load) {
+  using enum Ingredient::Kind;
+  Recipe recipe;
+  recipe.Add(kTableQuery, {}, Digest(ReplaceAll(load.query, "\r\n", "\n")));
+  recipe.Add(kTableSource, {}, AddressDigest(load.endpoint));
+  recipe.Add(kTableKey, {},
+             Digest(Lower(load.increment.cursor + "\n" + Join(load.increment.key, "\n"))));
+  return recipe;
+}
+
+LoadJob LoadIntoGeneration(const Flow& flow, const Node& node, const SqlTraits& traits,
+                           const Generation& generation) {
+  const auto& table = std::get<ExtractTableNode>(node.kind);
+  LoadJob load = LoadsOf(flow, node, traits).at(0);
+  load.storage_version = flow.publication.value().storage_version;
+  load.path = generation.path;
+  load.table = node.id;
+  load.max_rows = table.max_rows;
+  load.timeout_secs = table.timeout_secs;
+  load.increment = {
+      table.cursor,        table.key,        table.overlap,           table.overlap_is_time,
+      table.keeps_deleted, table.reconciles, generation.accepts_drift};
+  const LoadedTable* before = FindBefore(generation, node.id);
+  if (before == nullptr || Contains(generation.full, node.id)) return load;
+  load.before = *before;
+  load.before_path = generation.before_path;
+  const Recipe was = Recipe::Parse(before->recipe);
+  const Recipe now = TableRecipe(load);
+  load.continues = was == now;
+  load.has_other_key =
+      was.StateOf(Ingredient::Kind::kTableKey) != now.StateOf(Ingredient::Kind::kTableKey);
+  return load;
+}
+
+// Why the table is not added to, though it is incremental; empty when it is, or is not that.
+std::string FullLoadReason(const Generation& generation, const LoadJob& load) {
+  if (load.increment.cursor.empty() || IsCarriedOver(load)) return {};
+  if (Contains(generation.full, load.table)) {
+    return load.increment.keeps_deleted ? "--full was given, which drops the rows that were kept"
+                                        : "--full was given";
+  }
+  if (!load.before) return "it has not been published yet";
+  return load.continues ? "the last load left no watermark"
+                        : TableRecipe(load).ExplainChangeFrom(Recipe::Parse(load.before->recipe));
+}
+
+// Its rows go straight into the generation, so its result is for this run's checks alone.
+class ExtractTableRunner : public KindRunner {
+ public:
+  void PlanJobs(const NodeWork& work, Attempt& attempt) const override {
+    attempt.loads = {
+        LoadIntoGeneration(work.services.flow(), work.node(), work.traits(), *work.generation)};
+    const std::string reason = FullLoadReason(*work.generation, attempt.loads[0]);
+    if (!reason.empty()) attempt.load_notes = {{"info", "loaded in full, since " + reason}};
+  }
+
+  std::vector<Output> TakeOutputs(const NodeWork& work, const Attempt& attempt,
+                                  const Reply& /*reply*/) const override {
+    LoadedTable& table = work.generation->tables[work.index] = attempt.loaded[0].table;
+    table.recipe = TableRecipe(attempt.loads[0]).Text();
+    return {{.name = table.name,
+             .place = GenerationTable{work.generation->path, work.node().id},
+             .rows = static_cast<int64_t>(table.rows)}};
+  }
+};
+
+}  // namespace
+
+const KindRunner& RunnerFor(const ExtractTableNode& /*kind*/) {
+  static const ExtractTableRunner runner;
+  return runner;
+}
+
+void CarryOverTables(const CheckedFlow& checked, RunServices& services,
+                     const Generation& generation) {
+  const Flow& flow = checked.flow();
+  CarryOverJob job{generation.before_copy, generation.path,
+                   flow.publication.value().storage_version};
+  size_t unchanged = 0;
+  for (size_t i = 0; i < flow.nodes.size(); ++i) {
+    if (!std::holds_alternative<ExtractTableNode>(flow.nodes[i].kind)) continue;
+    const LoadJob load = LoadIntoGeneration(flow, flow.nodes[i], checked.traits()[i], generation);
+    unchanged += load.continues ? 1 : 0;
+    if (IsCarriedOver(load)) job.tables.push_back(load.table);
+  }
+  // What was taken out of the extract must leave no trace in the file.
+  job.may_copy_file = unchanged == generation.before.tables.size();
+  if (!job.tables.empty()) CallToPublish(services, std::move(job));
+}
+
+}  // namespace weir

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/node_report.h"
+
+namespace weir {
+
+// Hears of a run as it goes.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  virtual ~Progress() = default;
+
+  // A node ran, was computed inside a reader, or failed.
+  virtual void NodeEnded(const NodeReport& node) = 0;
+  // At least ten times a second while jobs run.
+  virtual void Working(size_t done, size_t total, const std::vector<std::string>& running) = 0;
+};
+
+}  // namespace weir

@@ -1,0 +1,65 @@
+#include "exec/run_services.h"
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "exec/worker_settings.h"
+
+namespace weir {
+
+RunServices::RunServices(const Flow& flow, const ServiceOptions& options)
+    : flow_(flow),
+      store_(flow.file.folder, options.opens_store ? options.access : Store::Access::kNone,
+             options.on_wait, flow.host->TemporaryFolder(), flow.host->MakeSourceCheck()),
+      settings_(FlowSettings(flow, store_, options.access, options.memory_limit)),
+      pool_(options.pool),
+      last_(flow.nodes.size()),
+      departed_(store_.CurrentResults(flow_id())) {
+  for (size_t i = 0; i < flow.nodes.size(); ++i) {
+    auto found = departed_.extract(flow.nodes[i].id);
+    if (!found.empty()) last_[i] = std::move(found.mapped());
+  }
+}
+
+Worker& RunServices::worker() {
+  if (!worker_)
+    worker_ = pool_ != nullptr ? pool_->Lease(settings_) : std::make_shared<Worker>(settings_);
+  return *worker_;
+}
+
+bool RunServices::IsWithheld(size_t node) {
+  if (!withheld_) withheld_ = store_.WithheldNodes(flow_id());
+  return Contains(*withheld_, flow_.nodes[node].id);
+}
+
+Relation RunServices::RowsOf(const Output& output) {
+  if (output.table() != nullptr) return clusters_.Fetch(output);
+  if (const auto* table = std::get_if<GenerationTable>(&output.place))
+    return {.path = table->path, .table = table->name};
+  return {.path = store_.objects().PathOf(std::get<StoredFile>(output.place).object),
+          .schema = output.schema};
+}
+
+std::string RunServices::IdentityOf(const FileRead& file) {
+  const std::string& pattern = file.pattern;
+  if (IsUrl(pattern)) return remote_files_.IdentityOf(file);
+  const std::vector<std::string> paths = FindFiles(flow_.resources, pattern);
+  if (paths.empty() && !file.may_be_absent) {
+    const std::string folder = FolderOf(pattern);
+    std::vector<std::string> neighbours =
+        Glob(flow_.resources, JoinPath(folder == "." ? "" : folder, "*"));
+    const std::string hint = Suggest(pattern, neighbours);
+    throw Error(Error::Kind::kFailed, {Diagnose("missing-file", file.location,
+                                                fmt::format("no file matches '{}'", file.pattern),
+                                                hint.starts_with("did") ? hint : "")});
+  }
+  std::string identity;
+  for (const std::string& path : paths) {
+    identity += path + '\0' +
+                StatFile(JoinPath(flow_.resources, path)).value_or(FileStatus()).identity + '\0';
+  }
+  return Digest(identity);
+}
+
+}  // namespace weir

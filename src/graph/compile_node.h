@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graph/flow.h"
+
+namespace weir {
+
+// Gives one of the flow's nodes, or a copy of one, its engine and its code for these `values`.
+void CompileNode(const Flow& flow, const Variables& values, Node& node, Problems& problems);
+
+}  // namespace weir

@@ -1,0 +1,9 @@
+#include "graph/node.h"
+
+namespace weir {
+
+KindTraits Node::kind_traits() const {
+  return std::visit([](const auto& own) { return own.traits(); }, kind);
+}
+
+}  // namespace weir

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lang/compile.h"
+#include "lang/languages.h"
+
+// The kinds of node. Planning knows a kind only by its traits, and exec/kinds computes it.
+
+namespace weir {
+
+struct KindTraits {
+  enum class Code {
+    kDuckDbSql,   // It is parsed, guarded, bound and traced here.
+    kClusterSql,  // In the dialect of `connection`. It has to pass the query boundary.
+    kOpaque,      // It may read anything, so its result is reused only with `cache: true`.
+  };
+
+  Code code = Code::kDuckDbSql;
+  // As in "it runs in Python", without the first two words. Empty for DuckDB on this machine.
+  std::string runs;
+  std::string connection;  // The cluster that runs it, and that holds its outputs.
+};
+
+// SQL that DuckDB runs: a load, a transform, a check or an export.
+struct QueryNode {
+  KindTraits traits() const { return {}; }
+};
+
+// Python, R or JavaScript.
+struct ProgramNode {
+  const Language* language = nullptr;
+  int64_t timeout_secs = 0;  // 0 for none.
+
+  KindTraits traits() const {
+    return {KindTraits::Code::kOpaque, "in " + std::string(language->label)};
+  }
+};
+
+// SQL that a cluster runs. A QueryNode becomes one when it is given an engine.
+struct ClusterNode {
+  std::string connection;
+
+  KindTraits traits() const {
+    return {KindTraits::Code::kClusterSql, "on " + connection, connection};
+  }
+};
+
+// A table of an extract. It has no code but its one read, whose rows are its output.
+struct ExtractTableNode {
+  std::optional<DatabaseRead> read;  // Nothing after an error.
+  int64_t max_rows = 0;              // -1 for no limit.
+  int64_t timeout_secs = 0;
+  std::string cursor;  // Empty when it is always loaded whole.
+  std::vector<std::string> key;
+  int64_t overlap = 0;
+  bool overlap_is_time = false;  // It is in seconds.
+  bool keeps_deleted = false;
+  bool reconciles = true;
+
+  KindTraits traits() const { return {}; }
+};
+
+using NodeKind = std::variant<QueryNode, ProgramNode, ClusterNode, ExtractTableNode>;
+
+}  // namespace weir

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/checked_flow.h"
+
+namespace weir {
+
+// What a user asks of a run.
+struct RunChoices {
+  std::vector<std::string> select;
+  std::optional<Keep> keep;  // Beats the flow's.
+  bool force = false;
+  // Errors in nodes that are not selected do not refuse the run. With one, nothing is published.
+  bool despite_other_errors = false;
+};
+
+// By node index.
+struct RunPlan {
+  std::vector<bool> included;
+  std::vector<std::string_view> why_stored;  // Empty for a node that is fused.
+  bool force = false;
+
+  bool Fuses(size_t node) const { return why_stored[node].empty(); }
+};
+
+// Throws what refuses the run.
+RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices);
+
+}  // namespace weir

@@ -1,0 +1,140 @@
+#include "store/node_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/enum_names.h"
+#include "base/json_text.h"
+
+namespace weir {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::array<std::string_view, 5> kNodeStatuses = {"ran", "fused", "cached", "failed",
+                                                           "blocked"};
+
+template <class T>
+std::optional<T> OptionalIn(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<T>());
+}
+
+Severity SeverityIn(const Json& json) {
+  return json.at("severity") == NameOf(Severity::kError) ? Severity::kError : Severity::kWarning;
+}
+
+void PutTest(const TestReport& test, Json& stored) {
+  stored["name"] = test.name;
+  stored["severity"] = NameOf(test.severity);
+  stored["failing_rows"] = OrNull(test.failing_rows);
+  for (const Row& row : test.sample.rows)
+    stored["sample"].push_back(RowAsObject(test.sample.columns, row));
+}
+
+TestReport TestIn(const Json& stored) {
+  TestReport test{stored.at("name"), SeverityIn(stored),
+                  OptionalIn<uint64_t>(stored.at("failing_rows"))};
+  for (const Json& object : stored.value("sample", Json::array())) {
+    Row& row = test.sample.rows.emplace_back();
+    for (const auto& [name, value] : object.items()) {
+      if (test.sample.rows.size() == 1) test.sample.columns.push_back({name, ""});
+      row.push_back(OptionalIn<std::string>(value));
+    }
+  }
+  return test;
+}
+
+Json WithFindings(const std::vector<TestReport>& tests, const std::vector<Message>& messages) {
+  Json stored = {{"tests", Json::array()}, {"messages", Json::array()}};
+  for (const TestReport& test : tests) PutTest(test, stored["tests"].emplace_back());
+  for (const auto& [level, text] : messages)
+    stored["messages"].push_back({{"level", level}, {"message", text}});
+  return stored;
+}
+
+Findings FindingsIn(const Json& stored) {
+  Findings findings;
+  for (const Json& test : stored.at("tests")) findings.tests.push_back(TestIn(test));
+  for (const Json& message : stored.at("messages"))
+    findings.messages.push_back({message.at("level"), message.at("message")});
+  if (stored.contains("parts")) findings.parts = stored["parts"].dump();
+  return findings;
+}
+
+}  // namespace
+
+std::string_view NameOf(NodeStatus status) {
+  return NameIn(kNodeStatuses, status);
+}
+
+std::string EncodeReport(const NodeReport& report) {
+  Json stored = WithFindings(report.tests, report.messages);
+  stored["id"] = report.id;
+  stored["status"] = NameOf(report.status);
+  stored["milliseconds"] = report.milliseconds;
+  if (!report.exported.empty()) stored["exported"] = report.exported;
+  for (const auto& [name, rows] : report.outputs)
+    stored["outputs"].push_back({{"name", name}, {"rows", OrNull(rows)}});
+  for (const Diagnostic& error : report.errors) {
+    stored["errors"].push_back({{"code", error.code},
+                                {"severity", NameOf(error.severity)},
+                                {"message", error.message},
+                                {"hint", error.hint},
+                                {"file", error.file},
+                                {"line", error.line},
+                                {"column", error.column}});
+  }
+  return Dump(stored);
+}
+
+NodeReport DecodeReport(const std::string& text) {
+  const Json stored = Json::parse(text);
+  Findings findings = FindingsIn(stored);
+  NodeReport report{
+      .id = stored.at("id"),
+      .status =
+          FindNamed<NodeStatus>(kNodeStatuses, stored.at("status").get<std::string>()).value(),
+      .tests = std::move(findings.tests),
+      .messages = std::move(findings.messages),
+      .exported = stored.value("exported", ""),
+      .milliseconds = stored.at("milliseconds")};
+  for (const Json& output : stored.value("outputs", Json::array()))
+    report.outputs.push_back({output.at("name"), OptionalIn<int64_t>(output.at("rows"))});
+  for (const Json& error : stored.value("errors", Json::array())) {
+    report.errors.push_back({.code = error.at("code"),
+                             .severity = SeverityIn(error),
+                             .message = error.at("message"),
+                             .hint = error.value("hint", ""),
+                             .file = error.at("file"),
+                             .line = error.at("line"),
+                             .column = error.at("column")});
+  }
+  return report;
+}
+
+std::string EncodeFindings(const Findings& findings) {
+  if (findings.tests.empty() && findings.messages.empty() && findings.parts.empty()) return {};
+  Json stored = WithFindings(findings.tests, findings.messages);
+  if (!findings.parts.empty()) stored["parts"] = Json::parse(findings.parts);
+  return Dump(stored);
+}
+
+Findings FindingsOf(const Result& result) {
+  return result.findings.empty() ? Findings() : FindingsIn(Json::parse(result.findings));
+}
+
+std::vector<OutputReport> OutputsOf(const Result& result) {
+  std::vector<OutputReport> outputs;
+  for (const Output& output : result.outputs)
+    outputs.push_back({output.name, output.IsFused() ? std::nullopt : std::optional(output.rows)});
+  return outputs;
+}
+
+NodeReport ReportOfReuse(const Result& result) {
+  Findings findings = FindingsOf(result);
+  return {.status = NodeStatus::kCached,
+          .outputs = OutputsOf(result),
+          .tests = std::move(findings.tests),
+          .messages = std::move(findings.messages)};
+}
+
+}  // namespace weir
