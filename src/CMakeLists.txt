@@ -33,10 +33,6 @@ target_include_directories(weir_load_extract SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(weir_load_extract PRIVATE TOML_MAX_NESTED_VALUES=16)
 
-# These files have like parts under like names, so they cannot share a batch.
-file(GLOB drivers CONFIGURE_DEPENDS worker/drivers/*.cc)
-set_source_files_properties(${drivers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 weir_embed(weir_http ApiFiles ${PROJECT_SOURCE_DIR}/api)
 weir_embed(weir_graph BuiltInTemplates ${PROJECT_SOURCE_DIR}/templates)
 weir_bundle_runner(${CMAKE_CURRENT_BINARY_DIR}/runner.mjs)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "exec/open_flow.h"
 #include "load/load_flow.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -50,7 +51,8 @@ ConnectionInfo Describe(const std::string& name, const ConnectionEntry& entry) {
   if (entry.can_read) info.capabilities.emplace_back("read");
   if (entry.can_write) info.capabilities.emplace_back("write");
   // An ODBC connection string may hold a password under any name.
-  if (const std::optional<Endpoint>& at = entry.endpoint; at && at->dialect != Dialect::kOdbc) {
+  if (const std::optional<Endpoint>& at = entry.endpoint;
+      at && !TraitsOf(at->dialect).HasConnectionString()) {
     info.address = at->host + (at->port != 0 ? fmt::format(":{}", at->port) : "") +
                    (at->host.empty() ? "" : "/") + at->database;
   }

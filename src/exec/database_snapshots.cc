@@ -1,4 +1,5 @@
 #include "exec/database_snapshots.h"
+#include "sql/dialect_traits.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ Snapshots::Snapshots(OpenFlow& open, const std::vector<bool>& included) : open_(
     if (!included[i] || !node.engine.empty()) continue;
     for (const DatabaseRead& read : node.code.reads) {
       const ConnectionEntry& connection = flow.connections.Get(read.connection);
-      if (!HasSnapshots(connection.endpoint.value().dialect)) continue;
+      if (!TraitsOf(connection.endpoint.value().dialect).connection.has_snapshots) continue;
       Shared& shared = by_connection_[read.connection];
       shared.nodes.insert(i);
       shared.queries += node.extracted && !node.extracted->cursor.empty() ? 2 : 1;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "exec/deliver/published_file.h"
 #include "plan/recipe.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -71,7 +72,7 @@ std::vector<LoadJob> PrepareLoads(OpenFlow& open, size_t node) {
 
 std::string AddressDigest(const Endpoint& from) {
   std::string database = from.database;
-  if (from.dialect == Dialect::kOdbc) {
+  if (TraitsOf(from.dialect).HasConnectionString()) {
     // Readers of the file see this digest, and could try passwords against it.
     std::vector<std::string> parts = Split(database, ';');
     std::erase_if(parts, [](const std::string& part) {
@@ -121,8 +122,9 @@ std::vector<NamedSecret> SecretsOf(const Flow& flow, const Node& node) {
   for (const Binding& binding : node.code.bindings) {
     if (binding.type != ParameterType::kSecret || !binding.in_database) continue;
     const ConnectionEntry& connection = flow.connections.Get(binding.connection);
-    const std::string extension = connection.type == "mariadb" ? "mysql" : connection.type;
-    if (!IsOneOf(extension, "postgres mysql") || !Contains(flow.extensions, extension)) continue;
+    if (!connection.endpoint) continue;
+    const std::string_view extension = TraitsOf(connection.endpoint->dialect).extension.name;
+    if (extension.empty() || !Contains(flow.extensions, extension)) continue;
     secrets.push_back({SecretName(binding.connection), connection.endpoint.value()});
   }
   return secrets;

@@ -9,6 +9,7 @@
 #include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "protocol/channel.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -35,7 +36,7 @@ Settings ForFetcher(Settings settings, const Job& job, uint64_t number) {
   if (const auto* write = std::get_if<WriteTableJob>(&job); write && !write->witness.empty())
     confinement.writable.push_back(FolderOf(write->witness));
   const Endpoint* endpoint = EndpointOf(job);
-  confinement.network = endpoint == nullptr || !IsFile(endpoint->dialect);
+  confinement.network = endpoint == nullptr || !TraitsOf(endpoint->dialect).IsFile();
   if (!confinement.network) {
     // Its journal is beside it.
     (std::holds_alternative<WriteTableJob>(job) ? confinement.writable : confinement.readable)

@@ -9,6 +9,7 @@
 #include "base/yaml.h"
 #include "graph/endpoints.h"
 #include "graph/value_fields.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -62,7 +63,7 @@ void ReadBucket(const Fields& fields, const Location& where, ConnectionEntry& co
 }
 
 bool CanBeEngine(std::optional<Dialect> dialect) {
-  return dialect == Dialect::kTrino || dialect == Dialect::kClickHouse;
+  return dialect && TraitsOf(*dialect).connection.can_be_cluster;
 }
 
 std::string ReadWorkingSchema(const Fields& fields, Problems& problems) {

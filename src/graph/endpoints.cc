@@ -10,30 +10,10 @@
 #include "base/text.h"
 #include "graph/connections.h"
 #include "sql/boundary/bigquery.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
-
-std::string_view SchemesOf(Dialect dialect) {
-  switch (dialect) {
-    case Dialect::kPostgres:
-      return "postgres postgresql";
-    case Dialect::kMySql:
-      return "mysql mariadb";
-    case Dialect::kMariaDb:
-      return "mariadb mysql";
-    case Dialect::kSqlServer:
-      return "sqlserver mssql";
-    case Dialect::kClickHouse:
-      return "clickhouse http https";
-    case Dialect::kTrino:
-      return "trino http https";
-    case Dialect::kBigQuery:
-      return "https http";
-    default:
-      return "oracle";
-  }
-}
 
 // Removes what follows the first `separator` from `text`, and returns it.
 std::string_view CutTail(std::string_view& text, char separator, size_t from = 0) {
@@ -52,7 +32,8 @@ std::string SetTls(std::string_view mode, Endpoint& endpoint) {
   if (found == kModes.end()) return "tls is disable, prefer, require or verify";
   endpoint.tls = static_cast<Tls>(found - kModes.begin());
   endpoint.tls_is_default = false;
-  endpoint.tls_checks_host = endpoint.dialect != Dialect::kPostgres || !SameWord(mode, "verify-ca");
+  endpoint.tls_checks_host =
+      !TraitsOf(endpoint.dialect).connection.has_verify_ca || !SameWord(mode, "verify-ca");
   return {};
 }
 
@@ -73,7 +54,8 @@ std::string SetOption(const std::string& name, const std::string& value, Endpoin
 // SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE&…, where the login ends at the last @. So an
 // unescaped password is never taken for a host, and then named in the server's message.
 std::string ParseUrl(std::string_view url, Endpoint& endpoint) {
-  const std::string_view schemes = SchemesOf(endpoint.dialect);
+  const ConnectionTraits& traits = TraitsOf(endpoint.dialect).connection;
+  const std::string_view schemes = traits.url_schemes;
   std::string form = fmt::format("the URL has the form {}://USER:PASSWORD@HOST:PORT/DATABASE",
                                  schemes.substr(0, schemes.find(' ')));
   const size_t start = url.find("://");
@@ -96,8 +78,7 @@ std::string ParseUrl(std::string_view url, Endpoint& endpoint) {
   const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), endpoint.port);
   if (!port.empty() && (error != std::errc() || end != port.data() + port.size())) return form;
   endpoint.host = PercentDecode(url.starts_with('[') ? url.substr(1, url.size() - 2) : url);
-  if (endpoint.host.find(';') != std::string::npos ||
-      (url.empty() && endpoint.dialect != Dialect::kPostgres))
+  if (endpoint.host.find(';') != std::string::npos || (url.empty() && !traits.may_omit_host))
     return form;
   for (const std::string& option : Split(query, '&')) {
     std::string_view name = option;
@@ -118,11 +99,12 @@ std::string BigQueryDatabase(std::string_view url) {
   return std::string(url) + (dataset.empty() ? "" : "/" + dataset);
 }
 
-Endpoint ReadBigQuery(const Fields& fields, const std::string& folder, Problems& problems) {
+Endpoint ReadProject(Dialect dialect, const Fields& fields, const std::string& folder,
+                     Problems& problems) {
   const auto text = [&](const Value* value) {
     return std::string(Trim(ExpandSecrets(value, problems)));
   };
-  Endpoint endpoint{.dialect = Dialect::kBigQuery};
+  Endpoint endpoint{.dialect = dialect};
   const size_t errors_before = problems.error_count();
   const Value* url = fields.RequiredScalar("url");
   const Value* root = fields.Scalar("endpoint");
@@ -153,33 +135,40 @@ Tls DefaultTls(const Endpoint& endpoint, std::string_view url) {
   const bool is_plain_by_choice =
       SameWord(url.substr(0, 7), "http://") && endpoint.password.empty();
   if (!IsOnThisMachine(endpoint.host) && !is_plain_by_choice) return Tls::kVerify;
-  // Over HTTP, TLS has a port of its own.
-  const bool is_http =
-      endpoint.dialect == Dialect::kClickHouse || endpoint.dialect == Dialect::kTrino;
-  return is_http ? Tls::kDisable : Tls::kPrefer;
+  return TraitsOf(endpoint.dialect).connection.has_tls_port ? Tls::kDisable : Tls::kPrefer;
 }
 
 }  // namespace
 
 std::string_view EndpointKeys(Dialect dialect) {
-  if (dialect == Dialect::kBigQuery) return "url credentials location endpoint tls_ca";
-  if (IsFile(dialect)) return "path";
-  return dialect == Dialect::kOdbc ? "url user password" : "url user password tls tls_ca";
+  switch (TraitsOf(dialect).connection.address) {
+    case ConnectionTraits::Address::kUrl:
+      break;
+    case ConnectionTraits::Address::kFile:
+      return "path";
+    case ConnectionTraits::Address::kConnectionString:
+      return "url user password";
+    case ConnectionTraits::Address::kProject:
+      return "url credentials location endpoint tls_ca";
+  }
+  return "url user password tls tls_ca";
 }
 
 Endpoint ReadEndpoint(Dialect dialect, const Fields& fields, const std::string& folder,
                       Problems& problems) {
-  if (dialect == Dialect::kBigQuery) return ReadBigQuery(fields, folder, problems);
+  const DialectTraits& traits = TraitsOf(dialect);
+  if (traits.connection.address == ConnectionTraits::Address::kProject)
+    return ReadProject(dialect, fields, folder, problems);
   Endpoint endpoint{.dialect = dialect, .tls_is_default = IsOneOf("tls", EndpointKeys(dialect))};
   const size_t errors_before = problems.error_count();
-  const Value* address = fields.RequiredScalar(IsFile(dialect) ? "path" : "url");
+  const Value* address = fields.RequiredScalar(traits.IsFile() ? "path" : "url");
   const std::string text(Trim(ExpandSecrets(address, problems)));
   if (address == nullptr || problems.error_count() > errors_before) return endpoint;
   const auto report = [&](const Value& where, const std::string& flaw) {
     if (!flaw.empty()) problems.AddError("invalid-connection", where.location, flaw);
   };
-  if (IsFile(dialect) || dialect == Dialect::kOdbc) {
-    endpoint.database = IsFile(dialect) ? NormalPath(JoinPath(folder, text)) : text;
+  if (traits.IsFile() || traits.HasConnectionString()) {
+    endpoint.database = traits.IsFile() ? NormalPath(JoinPath(folder, text)) : text;
   } else {
     report(*address, ParseUrl(text, endpoint));
   }

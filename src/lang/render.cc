@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "lang/literal.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -236,8 +237,8 @@ class Renderer {
     if (scope_.engine && previous.Is("in"))
       return Substitute(empty ? "(SELECT NULL WHERE false)" : "(" + binding.sql.text() + ")");
     if (definition_.plain || previous.Is("in")) {
-      return Substitute((scope_.engine == Dialect::kTrino ? "ARRAY[" : "[") + binding.sql.text() +
-                        "]");
+      const SpellingTraits& spelling = TraitsOf(scope_.engine.value_or(Dialect::kDuckDb)).spelling;
+      return Substitute(ReplaceAll(spelling.list, "{}", binding.sql.text()));
     }
     if (empty && previous.Is(',') && copied_ <= previous.offset) {
       CopyUpTo(previous.offset);

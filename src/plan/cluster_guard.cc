@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/boundary/boundary.h"
+#include "sql/dialect_traits.h"
 #include "sql/lexemes.h"
 #include "sql/table_mentions.h"
 
@@ -47,8 +48,10 @@ class ClusterQueryGuard {
   }
 
   bool IsBound(const std::string& name) const {
+    const bool ignores_case =
+        TraitsOf(endpoint_.dialect).names.folding == NameTraits::Folding::kAllToLower;
     return std::ranges::any_of(query_.tables, [&](const TableName& table) {
-      return endpoint_.dialect == Dialect::kTrino ? SameWord(table.name, name) : table.name == name;
+      return ignores_case ? SameWord(table.name, name) : table.name == name;
     });
   }
 
@@ -74,7 +77,7 @@ class ClusterQueryGuard {
     // Parameters were placed as DuckDB reads quotes.
     const bool is_written = query_.sql.OriginAt(lexeme.offset) == MappedSql::Origin::kCopied;
     if (is_written && lexeme.kind == Lexeme::Kind::kString &&
-        endpoint_.dialect == Dialect::kClickHouse &&
+        Contains(TraitsOf(endpoint_.dialect).lexing.backslash_quotes, '\'') &&
         ReplaceAll(lexeme.text, "\\\\", "").find("\\'") != std::string::npos) {
       Refuse("query-boundary", lexeme.offset, "a quote in a node's text cannot be written as \\'",
              "write ''");

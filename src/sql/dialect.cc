@@ -2,30 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "base/text.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>(
-    {"postgres", "mysql", "mariadb", "sqlserver", "oracle", "clickhouse", "trino", "sqlite",
-     "duckdb", "odbc", "bigquery"});
-
-bool IsMySql(Dialect dialect) {
-  return dialect == Dialect::kMySql || dialect == Dialect::kMariaDb;
-}
-
-std::string Enclose(std::string_view text, const char* open, const char* close) {
-  return open + ReplaceAll(text, close, std::string(close) + close) + close;
+std::string Enclose(std::string_view text, const Quoting& quoting) {
+  const std::string close(quoting.close);
+  return std::string(quoting.open) + ReplaceAll(text, close, close + close) + close;
 }
 
 std::string Backslashed(std::string_view text) {
   return ReplaceAll(text, "\\", "\\\\");
 }
 
-// GoogleSQL has no doubled quotes, and no line breaks inside single ones.
 std::string Escaped(std::string_view text, char quote) {
   std::string quoted(1, quote);
   for (const char c : text) {
@@ -35,74 +26,28 @@ std::string Escaped(std::string_view text, char quote) {
   return quoted + quote;
 }
 
-std::string Timestamp(Dialect dialect, std::string_view text, bool is_instant) {
-  std::string quoted = QuoteText(dialect, text);
-  const auto with = [&](const char* zone) {
-    return QuoteText(dialect, std::string(text) + (is_instant ? zone : ""));
-  };
-  switch (dialect) {
-    case Dialect::kPostgres:
-    case Dialect::kDuckDb:
-      return fmt::format("CAST({} AS TIMESTAMP{})", with("+00"), is_instant ? "TZ" : "");
-    case Dialect::kSqlServer:
-      return fmt::format("CAST({} AS {})", with(" +00:00"),
-                         is_instant ? "datetimeoffset" : "datetime2");
-    case Dialect::kOracle:
-    case Dialect::kTrino:
-      return "TIMESTAMP " + with(" +00:00");
-    case Dialect::kClickHouse:
-      return fmt::format("toDateTime64({}, 6{})", quoted, is_instant ? ", 'UTC'" : "");
-    case Dialect::kBigQuery:
-      return (is_instant ? "TIMESTAMP " : "DATETIME ") + with("+00");
-    case Dialect::kOdbc:
-      return "{ts " + quoted + "}";
-    default:
-      return quoted;
+std::string QuoteWith(const Quoting& quoting, std::string_view text) {
+  switch (quoting.escapes) {
+    case Quoting::Escapes::kQuotes:
+      break;
+    case Quoting::Escapes::kQuotesAndBackslashes:
+      return Enclose(Backslashed(text), quoting);
+    case Quoting::Escapes::kQuotesAndBackslashesAfterE:
+      if (Contains(text, '\\')) return "E" + Enclose(Backslashed(text), quoting);
+      break;
+    case Quoting::Escapes::kQuotesAndContinuedLines:
+      return ReplaceAll(ReplaceAll(Enclose(text, quoting), "\\\n", "\\\\\n\n"), "\\\r\n",
+                        "\\\\\r\n\r\n");
+    case Quoting::Escapes::kByBackslash:
+      return Escaped(text, quoting.close.front());
   }
-}
-
-std::string Date(Dialect dialect, const std::string& quoted) {
-  if (dialect == Dialect::kSqlite) return quoted;
-  if (dialect == Dialect::kOdbc) return "{d " + quoted + "}";
-  if (dialect == Dialect::kClickHouse) return "toDate32(" + quoted + ")";
-  return dialect == Dialect::kSqlServer ? "CAST(" + quoted + " AS date)" : "DATE " + quoted;
-}
-
-std::string Bytes(Dialect dialect, std::string_view hex) {
-  switch (dialect) {
-    case Dialect::kPostgres:
-      return fmt::format("decode('{}', 'hex')", hex);
-    case Dialect::kSqlServer:
-      return fmt::format("0x{}", hex);
-    case Dialect::kOracle:
-      return fmt::format("HEXTORAW('{}')", hex);
-    case Dialect::kBigQuery:
-      return fmt::format("FROM_HEX('{}')", hex);
-    case Dialect::kClickHouse:
-    case Dialect::kDuckDb:
-      return fmt::format("unhex('{}')", hex);
-    default:
-      return fmt::format("X'{}'", hex);
-  }
+  return Enclose(text, quoting);
 }
 
 }  // namespace
 
-std::optional<Dialect> FindDialect(std::string_view type) {
-  const auto* found = std::ranges::find(kNames, type);
-  if (found == kNames.end()) return std::nullopt;
-  return static_cast<Dialect>(found - kNames.begin());
-}
-
-std::vector<std::string> DialectNames() {
-  return {kNames.begin(), kNames.end()};
-}
-
 std::string QuoteName(Dialect dialect, std::string_view name) {
-  if (dialect == Dialect::kBigQuery) return Escaped(name, '`');
-  if (IsMySql(dialect)) return Enclose(name, "`", "`");
-  if (dialect == Dialect::kClickHouse) return Enclose(Backslashed(name), "`", "`");
-  return dialect == Dialect::kSqlServer ? Enclose(name, "[", "]") : Enclose(name, "\"", "\"");
+  return QuoteWith(TraitsOf(dialect).spelling.name, name);
 }
 
 std::string QuoteTable(Dialect dialect, std::string_view schema, std::string_view table) {
@@ -110,20 +55,11 @@ std::string QuoteTable(Dialect dialect, std::string_view schema, std::string_vie
 }
 
 std::string QuoteText(Dialect dialect, std::string_view text) {
-  if (dialect == Dialect::kBigQuery) return Escaped(text, '\'');
-  if (IsMySql(dialect) || dialect == Dialect::kClickHouse) {
-    return Enclose(Backslashed(text), "'", "'");
-  }
-  if (dialect == Dialect::kPostgres && text.find('\\') != std::string_view::npos) {
-    return Enclose(Backslashed(text), "E'", "'");
-  }
-  if (dialect != Dialect::kSqlServer) return Enclose(text, "'", "'");
-  // T-SQL drops a backslash together with the line break after it, unless they are kept apart.
-  std::string quoted = Enclose(text, "N'", "'");
-  return ReplaceAll(ReplaceAll(quoted, "\\\n", "\\\\\n\n"), "\\\r\n", "\\\\\r\n\r\n");
+  return QuoteWith(TraitsOf(dialect).spelling.text, text);
 }
 
 std::string Constant(Dialect dialect, ConstantKind kind, std::string_view text) {
+  const SpellingTraits& spelling = TraitsOf(dialect).spelling;
   switch (kind) {
     case ConstantKind::kText:
       break;
@@ -131,17 +67,16 @@ std::string Constant(Dialect dialect, ConstantKind kind, std::string_view text) 
       // Without brackets, 1-{{ n }} would start a comment.
       return text.starts_with('-') ? fmt::format("({})", text) : std::string(text);
     case ConstantKind::kBoolean:
-      if (dialect == Dialect::kSqlServer || dialect == Dialect::kOracle) {
-        return SameWord(text, "true") ? "1" : "0";
-      }
-      return SameWord(text, "true") ? "TRUE" : "FALSE";
+      return std::string(SameWord(text, "true") ? spelling.true_value : spelling.false_value);
     case ConstantKind::kDate:
-      return Date(dialect, QuoteText(dialect, text));
+      return ReplaceAll(spelling.date, "{}", QuoteText(dialect, text));
     case ConstantKind::kTimestamp:
+      return ReplaceAll(spelling.timestamp, "{}", QuoteText(dialect, text));
     case ConstantKind::kInstant:
-      return Timestamp(dialect, text, kind == ConstantKind::kInstant);
+      return ReplaceAll(spelling.instant, "{}",
+                        QuoteText(dialect, std::string(text).append(spelling.utc_offset)));
     case ConstantKind::kBytes:
-      return Bytes(dialect, text);
+      return ReplaceAll(spelling.bytes, "{}", text);
   }
   return QuoteText(dialect, text);
 }

@@ -10,6 +10,7 @@
 
 namespace weir {
 
+// Each has a row in dialect_traits.cc, in this order.
 enum class Dialect : uint8_t {
   kPostgres,
   kMySql,
@@ -28,16 +29,6 @@ enum class Dialect : uint8_t {
 std::optional<Dialect> FindDialect(std::string_view type);
 std::vector<std::string> DialectNames();
 
-inline bool IsFile(Dialect dialect) {
-  return dialect == Dialect::kSqlite || dialect == Dialect::kDuckDb;
-}
-
-// Whether several queries can see one moment of such a database.
-inline bool HasSnapshots(Dialect dialect) {
-  return IsFile(dialect) || dialect == Dialect::kPostgres || dialect == Dialect::kMySql ||
-         dialect == Dialect::kMariaDb;
-}
-
 std::string QuoteName(Dialect dialect, std::string_view name);
 // Without a schema, the table is in the connection's default one.
 std::string QuoteTable(Dialect dialect, std::string_view schema, std::string_view table);
@@ -52,8 +43,7 @@ enum class ConstantKind : uint8_t {
   kBytes,      // Hexadecimal digits.
 };
 
-// The only place where a value becomes part of a database's SQL. Every MySQL session that Weir
-// opens takes backslash escapes, and is in UTC.
+// The only place where a value becomes part of a database's SQL.
 std::string Constant(Dialect dialect, ConstantKind kind, std::string_view text);
 std::string QuoteText(Dialect dialect, std::string_view text);
 

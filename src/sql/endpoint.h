@@ -25,7 +25,7 @@ struct EndpointOption {
 
 // A database, and the login to it.
 struct Endpoint {
-  Dialect dialect = Dialect::kPostgres;
+  Dialect dialect = {};
   std::string host;
   uint16_t port = 0;  // 0 for the database's usual one.
   std::string user;

@@ -4,11 +4,14 @@
 
 #include "base/text.h"
 #include "sql/boundary/statement.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
 
 using Kind = Lexeme::Kind;
+using DollarQuotes = LexingTraits::DollarQuotes;
+using InnerComments = LexingTraits::InnerComments;
 
 constexpr size_t kNever = std::string_view::npos;
 
@@ -22,74 +25,6 @@ bool IsAscii(char c) {
 
 bool IsLetter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
-// What differs between the databases.
-struct Rules {
-  std::string_view name_quotes = "\"";
-  std::string_view backslash_quotes;  // The quotes inside which a backslash escapes.
-  std::string_view string_prefixes = "n x";
-  std::string_view word_starts;  // Beside letters.
-  std::string_view word_parts = "$";
-  std::string_view line_ends = "\n";
-  bool nests_comments = false;
-  bool has_dollar_quotes = false;
-  bool has_unicode_spaces = false;
-};
-
-Rules RulesOf(Dialect dialect) {
-  Rules rules;
-  switch (dialect) {
-    case Dialect::kPostgres:
-    case Dialect::kDuckDb:
-      rules.string_prefixes = "n x b e";
-      rules.line_ends = "\r\n";
-      rules.nests_comments = rules.has_dollar_quotes = true;
-      rules.has_unicode_spaces = dialect == Dialect::kDuckDb;
-      break;
-    case Dialect::kMySql:
-    case Dialect::kMariaDb:
-      rules.name_quotes = "`";
-      rules.backslash_quotes = "'\"";
-      rules.string_prefixes = "n x b";
-      rules.word_starts = "$";
-      break;
-    case Dialect::kSqlServer:
-      rules.name_quotes = "\"[";
-      rules.string_prefixes = "n";
-      rules.word_starts = "@#$";
-      rules.word_parts = "@#$";
-      rules.nests_comments = rules.has_unicode_spaces = true;
-      break;
-    case Dialect::kOracle:
-      rules.string_prefixes = "n q nq";
-      rules.word_parts = "$#";
-      break;
-    case Dialect::kClickHouse:
-      rules.name_quotes = "\"`";
-      rules.backslash_quotes = "'\"`";
-      rules.string_prefixes = "x b";
-      rules.word_starts = "$";
-      rules.nests_comments = rules.has_dollar_quotes = rules.has_unicode_spaces = true;
-      break;
-    case Dialect::kTrino:
-      rules.line_ends = "\r\n";
-      break;
-    case Dialect::kSqlite:
-      rules.name_quotes = "\"`[";
-      rules.string_prefixes = "x";
-      break;
-    case Dialect::kBigQuery:
-      rules.name_quotes = "`";
-      rules.string_prefixes = "r b rb br";
-      rules.word_parts = "";
-      rules.line_ends = "\r\n";
-      rules.has_unicode_spaces = true;
-      break;
-    case Dialect::kOdbc:
-      break;
-  }
-  return rules;
 }
 
 // The size of the space beyond ASCII that `text` starts with, such as a no-break space; or 0.
@@ -114,8 +49,7 @@ size_t CurrencySign(std::string_view text) {
 
 class Lexer {
  public:
-  Lexer(Dialect dialect, const Rules& rules, std::string_view sql)
-      : dialect_(dialect), rules_(rules), sql_(sql) {}
+  Lexer(const LexingTraits& rules, std::string_view sql) : rules_(rules), sql_(sql) {}
 
   std::vector<Lexeme> Run() {
     if (sql_.starts_with("\ufeff")) at_ = 3;
@@ -130,7 +64,6 @@ class Lexer {
   bool Has(size_t index, std::string_view text) const {
     return sql_.substr(index).starts_with(text);
   }
-  bool IsMySql() const { return dialect_ == Dialect::kMySql || dialect_ == Dialect::kMariaDb; }
 
   void Emit(Kind kind, size_t end) {
     lexemes_.push_back({end == kNever ? Kind::kInvalid : kind, sql_.substr(at_, end - at_), at_});
@@ -150,14 +83,13 @@ class Lexer {
   }
 
   bool StartsLineComment() const {
-    if (IsMySql()) {
+    if (Has(at_, "--")) {
       const auto next = static_cast<unsigned char>(At(at_ + 2));
-      return Has(at_, "#") || (Has(at_, "--") && (next <= ' ' || next == 0x7f));
+      return !rules_.needs_space_after_dashes || next <= ' ' || next == 0x7f;
     }
-    if (dialect_ == Dialect::kClickHouse && (Has(at_, "# ") || Has(at_, "#!") || Has(at_, "//"))) {
-      return true;
-    }
-    return Has(at_, "--") || (dialect_ == Dialect::kBigQuery && Has(at_, "#"));
+    return std::ranges::any_of(rules_.line_comments, [&](std::string_view start) {
+      return !start.empty() && Has(at_, start);
+    });
   }
 
   size_t LineEnd(size_t from) const {
@@ -168,9 +100,9 @@ class Lexer {
     if (!StartsLineComment()) return false;
     const size_t end = LineEnd(at_);
     // Where it is not known whether a lone carriage return ends the comment, neither is assumed.
-    const bool is_in_doubt = dialect_ == Dialect::kSqlServer || dialect_ == Dialect::kOracle ||
-                             dialect_ == Dialect::kOdbc;
-    if (is_in_doubt && Contains(Trim(sql_.substr(at_, end - at_)), '\r')) Emit(Kind::kInvalid, end);
+    if (rules_.may_end_lines_at_return && Contains(Trim(sql_.substr(at_, end - at_)), '\r')) {
+      Emit(Kind::kInvalid, end);
+    }
     at_ = end;
     return true;
   }
@@ -181,7 +113,7 @@ class Lexer {
       if (Has(i, "*/")) {
         if (--depth == 0) return i + 2;
         ++i;
-      } else if (rules_.nests_comments && Has(i, "/*")) {
+      } else if (rules_.inner_comments == InnerComments::kNested && Has(i, "/*")) {
         ++depth;
         ++i;
       }
@@ -192,9 +124,9 @@ class Lexer {
   bool SkipBlockComment() {
     if (!Has(at_, "/*")) return false;
     const size_t end = BlockCommentEnd();
-    const bool is_run = IsMySql() && (Has(at_, "/*!") || Has(at_, "/*M!"));
-    // A database that is not known may or may not nest comments.
-    const bool is_in_doubt = dialect_ == Dialect::kOdbc && sql_.find("/*", at_ + 2) < end - 1;
+    const bool is_run = rules_.runs_comments && (Has(at_, "/*!") || Has(at_, "/*M!"));
+    const bool is_in_doubt =
+        rules_.inner_comments == InnerComments::kUnknown && sql_.find("/*", at_ + 2) < end - 1;
     if (end == kNever || is_run || is_in_doubt) {
       Emit(Kind::kInvalid, end);
     } else {
@@ -205,7 +137,7 @@ class Lexer {
 
   size_t QuoteEnd(size_t open, bool has_escapes) const {
     const char close = sql_[open] == '[' ? ']' : sql_[open];
-    const bool is_doubled = close != ']' || dialect_ != Dialect::kSqlite;
+    const bool is_doubled = close != ']' || rules_.doubles_closing_bracket;
     for (size_t i = open + 1; i < sql_.size(); ++i) {
       if (has_escapes && sql_[i] == '\\') {
         ++i;
@@ -219,7 +151,7 @@ class Lexer {
 
   // No quote is doubled, but a string may stand between three. A backslash keeps even a raw string
   // from ending.
-  size_t BigQueryQuoteEnd(size_t open) const {
+  size_t SingleOrTripleQuoteEnd(size_t open) const {
     const std::string triple(3, sql_[open]);
     const std::string close = sql_[open] != '`' && Has(open, triple) ? triple : triple.substr(2);
     for (size_t i = open + close.size(); i < sql_.size(); i += sql_[i] == '\\' ? 2 : 1) {
@@ -229,7 +161,7 @@ class Lexer {
   }
 
   size_t QuoteEnd(size_t open) const {
-    if (dialect_ == Dialect::kBigQuery) return BigQueryQuoteEnd(open);
+    if (rules_.has_triple_quotes) return SingleOrTripleQuoteEnd(open);
     return QuoteEnd(open, Contains(rules_.backslash_quotes, sql_[open]));
   }
 
@@ -262,17 +194,17 @@ class Lexer {
   }
 
   bool ReadDollarQuote() {
-    if (At(at_) != '$' || !rules_.has_dollar_quotes) return false;
-    if (IsDigit(At(at_ + 1)) && dialect_ != Dialect::kClickHouse) return false;
+    if (At(at_) != '$' || rules_.dollar_quotes == DollarQuotes::kNone) return false;
+    if (IsDigit(At(at_ + 1)) && rules_.dollar_quotes == DollarQuotes::kTagIsName) return false;
     const size_t i = WordEnd(at_ + 1, "");
     if (At(i) != '$') return false;
     Emit(Kind::kString, After(sql_.substr(at_, i + 1 - at_), i + 1));
     return true;
   }
 
-  // ClickHouse takes typographic quotes, which have no escapes.
+  // Typographic quotes have no escapes.
   bool ReadCurlyQuote() {
-    if (dialect_ != Dialect::kClickHouse) return false;
+    if (!rules_.has_curly_quotes) return false;
     const bool is_string = Has(at_, "\u2018");
     if (!is_string && !Has(at_, "\u201c")) return false;
     Emit(is_string ? Kind::kString : Kind::kQuotedName,
@@ -283,7 +215,7 @@ class Lexer {
   // In a database that is not known, [a b] may be a name or a subscript. It is read as a name where
   // that hides no quote, comment or bracket.
   bool ReadPlainQuotedName() {
-    if (dialect_ != Dialect::kOdbc || (At(at_) != '[' && At(at_) != '`')) return false;
+    if (!Contains(rules_.possible_name_quotes, At(at_))) return false;
     const size_t close = sql_.find_first_of("[]`'\"(){};*", at_ + 1);
     if (At(close) != (At(at_) == '[' ? ']' : '`')) return false;
     if (sql_.substr(at_, close - at_).find("--") != kNever) return false;
@@ -292,7 +224,7 @@ class Lexer {
   }
 
   bool ReadMoney() {
-    if (dialect_ != Dialect::kSqlServer) return false;
+    if (!rules_.has_money) return false;
     const bool is_dollar = At(at_) == '$' && !IsLetterAt(at_ + 1);
     const size_t sign = is_dollar ? 1 : CurrencySign(sql_.substr(at_));
     if (sign == 0) return false;
@@ -305,8 +237,8 @@ class Lexer {
 
   bool IsLetterAt(size_t i) const {
     if (IsAscii(At(i))) return IsLetter(At(i));
-    if (dialect_ == Dialect::kSqlServer && CurrencySign(sql_.substr(i)) > 0) return false;
-    return dialect_ != Dialect::kClickHouse && SpaceAt(i) == 0;
+    if (rules_.has_money && CurrencySign(sql_.substr(i)) > 0) return false;
+    return rules_.has_unicode_letters && SpaceAt(i) == 0;
   }
 
   size_t WordEnd(size_t i, std::string_view symbols) const {
@@ -316,7 +248,7 @@ class Lexer {
 
   void ReadWord() {
     const size_t end = WordEnd(at_ + 1, rules_.word_parts);
-    const bool has_quote = At(end) == '\'' || (At(end) == '"' && dialect_ == Dialect::kBigQuery);
+    const bool has_quote = Contains(rules_.prefixed_quotes, At(end));
     const std::string prefix = has_quote ? Lower(sql_.substr(at_, end - at_)) : "";
     if (prefix.empty() || !IsOneOf(prefix, rules_.string_prefixes)) {
       Emit(Kind::kWord, end);
@@ -346,14 +278,12 @@ class Lexer {
     const size_t i = DecimalEnd(at_);
     if (At(i) != 'e' && At(i) != 'E') return i;
     const size_t exponent = i + (At(i + 1) == '+' || At(i + 1) == '-' ? 2 : 1);
-    // To SQL Server, 1e is a whole number, and so 1eDELETE is a number and a keyword.
-    return IsDigit(At(exponent)) || dialect_ == Dialect::kSqlServer ? DigitsEnd(exponent) : i;
+    return IsDigit(At(exponent)) || rules_.has_empty_exponents ? DigitsEnd(exponent) : i;
   }
 
   void ReadNumber() {
     const size_t end = NumberEnd();
-    const bool may_be_name = IsMySql() || dialect_ == Dialect::kClickHouse;  // As in 2024_sales.
-    const size_t word_end = may_be_name ? WordEnd(at_, IsMySql() ? "$" : "") : end;
+    const size_t word_end = rules_.digit_word_parts ? WordEnd(at_, *rules_.digit_word_parts) : end;
     const bool has_exponent =
         At(at_ + 1) != 'x' && sql_.substr(at_, end - at_).find_first_of("eE") != kNever;
     if (word_end > end && !has_exponent) {
@@ -365,7 +295,7 @@ class Lexer {
 
   // Whether a dot here qualifies a name, as in sales.2024_orders, and so starts no number.
   bool FollowsName() const {
-    if (dialect_ == Dialect::kSqlServer || lexemes_.empty()) return false;
+    if (rules_.has_numbers_after_names || lexemes_.empty()) return false;
     const Lexeme& last = lexemes_.back();
     return last.end() == at_ && (last.kind == Kind::kWord || last.kind == Kind::kQuotedName);
   }
@@ -386,8 +316,7 @@ class Lexer {
     }
   }
 
-  Dialect dialect_;
-  Rules rules_;
+  const LexingTraits& rules_;
   std::string_view sql_;
   size_t at_ = 0;
   std::vector<Lexeme> lexemes_;
@@ -396,14 +325,14 @@ class Lexer {
 }  // namespace
 
 std::vector<Lexeme> Lex(Dialect dialect, std::string_view sql) {
-  return Lexer(dialect, RulesOf(dialect), sql).Run();
+  return Lexer(TraitsOf(dialect).lexing, sql).Run();
 }
 
-std::vector<Lexeme> LexWithAnsiQuotes(std::string_view sql) {
-  Rules rules = RulesOf(Dialect::kMySql);
+std::vector<Lexeme> LexWithAnsiQuotes(Dialect dialect, std::string_view sql) {
+  LexingTraits rules = TraitsOf(dialect).lexing;
   rules.name_quotes = "`\"";
   rules.backslash_quotes = "'";
-  return Lexer(Dialect::kMySql, rules, sql).Run();
+  return Lexer(rules, sql).Run();
 }
 
 }  // namespace weir

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/text.h"
-#include "sql/boundary/bigquery.h"
 #include "sql/boundary/statement.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -19,7 +19,9 @@ constexpr std::string_view kAfterFrom =
 class TableMentionFinder {
  public:
   TableMentionFinder(Dialect dialect, std::vector<Lexeme> lexemes)
-      : dialect_(dialect), statement_(std::move(lexemes)) {}
+      : names_(TraitsOf(dialect).names),
+        name_escapes_(TraitsOf(dialect).spelling.name.escapes),
+        statement_(std::move(lexemes)) {}
 
   // `is_table` when brackets stand where a table can, and so may hold a join.
   void Scan(size_t first, size_t end, std::set<std::string> ctes, bool is_table) {
@@ -57,15 +59,14 @@ class TableMentionFinder {
     return statement_.Is(i, Lexeme::Kind::kWord) || statement_.Is(i, Lexeme::Kind::kQuotedName);
   }
 
-  // In GoogleSQL, a word that is not reserved, or follows a dot, is a name.
   bool IsKeyword(size_t i, std::string_view words) const {
     return statement_.Is(i, words) &&
-           (dialect_ != Dialect::kBigQuery ||
-            (IsBigQueryReserved(statement_[i].text) && !statement_.Is(i - 1, ".")));
+           (names_.is_reserved == nullptr ||
+            (names_.is_reserved(statement_[i].text) && !statement_.Is(i - 1, ".")));
   }
 
   bool StartsTable(size_t i, bool is_query, bool is_in_from) const {
-    if (dialect_ == Dialect::kBigQuery && IntroducesBigQueryTable(statement_, i)) return true;
+    if (names_.introduces_table != nullptr && names_.introduces_table(statement_, i)) return true;
     if (IsKeyword(i, "from"))
       return is_query && !statement_.Reads(i - 2, "is distinct") &&
              !statement_.Reads(i - 2, "not distinct");
@@ -85,13 +86,19 @@ class TableMentionFinder {
 
   std::string Part(size_t i) const {
     std::string part = statement_.Unquoted(i);
+    if (name_escapes_ == Quoting::Escapes::kByBackslash)
+      part = ReplaceAll(ReplaceAll(part, "\\`", "`"), "\\\\", "\\");
     const bool is_bare = statement_.Is(i, Lexeme::Kind::kWord);
-    if (dialect_ == Dialect::kTrino || (is_bare && dialect_ == Dialect::kPostgres))
-      return Lower(part);
-    if (dialect_ == Dialect::kBigQuery)
-      return ReplaceAll(ReplaceAll(part, "\\`", "`"), "\\\\", "\\");
-    if (is_bare && dialect_ == Dialect::kOracle)
-      std::ranges::transform(part, part.begin(), [](unsigned char c) { return std::toupper(c); });
+    switch (names_.folding) {
+      case NameTraits::Folding::kNone:
+        break;
+      case NameTraits::Folding::kBareToLower:
+        return is_bare ? Lower(part) : part;
+      case NameTraits::Folding::kBareToUpper:
+        return is_bare ? Upper(part) : part;
+      case NameTraits::Folding::kAllToLower:
+        return Lower(part);
+    }
     return part;
   }
 
@@ -108,10 +115,10 @@ class TableMentionFinder {
     return i;
   }
 
-  Dialect dialect_;
+  const NameTraits& names_;
+  Quoting::Escapes name_escapes_;
   LexedStatement statement_;
-  bool may_recurse_ = dialect_ == Dialect::kSqlServer || dialect_ == Dialect::kOracle ||
-                      dialect_ == Dialect::kSqlite;
+  bool may_recurse_ = names_.ctes_see_themselves;
   std::map<size_t, std::string> defining_;  // By the bracket that ends each.
   std::vector<TableMention> tables_;
 };

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"
+#include "sql/dialect_traits.h"
 #include "worker/checks.h"
 #include "worker/exact/kept_types.h"
 #include "worker/formats/exact_parquet.h"
@@ -27,7 +28,7 @@ WrittenParquet WriteWithinMemory(Connection& connection, const Statement& query,
   try {
     return WriteParquet(connection, query, may_collate, path);
   } catch (const JobError& error) {
-    if (!error.failure().out_of_memory || !connection.engine().governor().Economizes()) throw;
+    if (!error.failure().out_of_memory || !connection.engine().governor().TryOneThread()) throw;
   }
   return WriteParquet(connection, query, may_collate, path, "FORMAT PARQUET, ROW_GROUP_SIZE 8192");
 }
@@ -104,22 +105,19 @@ TaskResult CollectMessages(Connection& connection, const Statement& query) {
 // An extension that does not know these refuses the secret, rather than log in with less.
 std::string TlsOptions(const Endpoint& login) {
   if (login.tls < Tls::kRequire) return {};
-  const bool is_postgres = login.dialect == Dialect::kPostgres;
-  if (login.tls == Tls::kRequire)
-    return is_postgres ? ", SSLMODE 'require'" : ", SSL_MODE 'required'";
-  return (is_postgres ? ", SSLMODE 'verify-full', SSLROOTCERT "
-                      : ", SSL_MODE 'verify_identity', SSL_CA ") +
-         QuoteText(login.tls_ca.empty() ? kSystemAuthorities : login.tls_ca);
+  const ExtensionTraits& extension = TraitsOf(login.dialect).extension;
+  if (login.tls == Tls::kRequire) return fmt::format(", {}", extension.require_tls);
+  return fmt::format(", {} {}", extension.verify_tls,
+                     QuoteText(login.tls_ca.empty() ? kSystemAuthorities : login.tls_ca));
 }
 
 void CreateSecret(Connection& connection, const NamedSecret& secret) {
   const Endpoint& login = secret.endpoint;
-  const bool is_postgres = login.dialect == Dialect::kPostgres;
   try {
     connection.Execute(fmt::format(
         "CREATE TEMPORARY SECRET IF NOT EXISTS {} (TYPE {}, HOST {}, {}DATABASE {}, USER {}, "
         "PASSWORD {}{})",
-        QuoteName(secret.name), is_postgres ? "postgres" : "mysql", QuoteText(login.host),
+        QuoteName(secret.name), TraitsOf(login.dialect).extension.name, QuoteText(login.host),
         login.port == 0 ? "" : fmt::format("PORT {}, ", login.port), QuoteText(login.database),
         QuoteText(login.user), QuoteText(login.password), TlsOptions(login)));
   } catch (const JobError&) {

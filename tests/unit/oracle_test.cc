@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "worker/drivers/oracle_dialect.h"
+#include "worker/drivers/oracle/oracle_dialect.h"
 
 namespace weir {
 namespace {

@@ -16,6 +16,7 @@
 #include "exec/deliver/export_retries.h"
 #include "exec/loads.h"
 #include "plan/gate.h"
+#include "sql/dialect_traits.h"
 #include "store/history.h"
 #include "store/ownership.h"
 
@@ -29,7 +30,7 @@ using State = Delivery::State;
 std::string AddressOf(const ConnectionEntry& connection) {
   if (!connection.endpoint) return Digest(connection.service);
   Endpoint database = *connection.endpoint;
-  if (database.dialect != Dialect::kOracle) database.user.clear();
+  if (!TraitsOf(database.dialect).connection.user_is_schema) database.user.clear();
   if (IsOnThisMachine(database.host)) database.host.clear();
   return AddressDigest(database);
 }

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "sql/boundary/bigquery.h"
 #include "sql/boundary/reach.h"
 #include "sql/boundary/statement.h"
+#include "sql/dialect_traits.h"
 
 // The boundary of the dialects that are only lexed. It follows brackets and clauses just far enough
 // to know where a statement or a table can stand.
@@ -16,11 +16,6 @@ namespace {
 using Kind = Lexeme::Kind;
 
 constexpr std::string_view kWriteVerbs = "insert update delete merge";
-
-// A database that is not known may need no semicolon before these.
-constexpr std::string_view kOdbcStatementWords =
-    "alter commit create delete drop exec execute grant insert merge revoke rollback shutdown "
-    "truncate update";
 
 enum class Clause : uint8_t {
   kOther,
@@ -42,7 +37,10 @@ struct Bracket {
 class LexicalJudge {
  public:
   LexicalJudge(Dialect dialect, const LexedStatement& statement, std::string_view database)
-      : dialect_(dialect), statement_(statement), reach_(dialect, statement, database) {}
+      : rules_(TraitsOf(dialect).boundary),
+        names_(TraitsOf(dialect).names),
+        statement_(statement),
+        reach_(dialect, statement, database) {}
 
   void Judge() {
     ExpectQuery(0, Breach::kNotAQuery);
@@ -58,18 +56,12 @@ class LexicalJudge {
 
  private:
   bool Is(size_t index, std::string_view words) const { return statement_.Is(index, words); }
-  bool IsMySql() const { return dialect_ == Dialect::kMySql || dialect_ == Dialect::kMariaDb; }
   bool Touches(size_t index) const {
     return index > 0 && index < statement_.size() &&
            statement_[index - 1].end() == statement_[index].offset;
   }
 
-  bool StartsQuery(size_t index) const {
-    if (dialect_ == Dialect::kBigQuery) return Is(index, "select with");
-    if (Is(index, "select with values table")) return true;
-    if (dialect_ == Dialect::kClickHouse) return Is(index, "from");
-    return dialect_ == Dialect::kDuckDb && Is(index, "from pivot unpivot pivot_wider pivot_longer");
-  }
+  bool StartsQuery(size_t index) const { return Is(index, rules_.query_starts); }
 
   bool FollowsSetOperator(size_t index) const {
     return Is(index - (Is(index - 1, "all distinct") ? 2 : 1), "union intersect except");
@@ -85,14 +77,14 @@ class LexicalJudge {
   // Each `name AS (…)` holds a query, and a query follows the last.
   void JudgeWith(size_t with) const {
     if (Is(with + 1, "function procedure") && !Is(with + 2, "as ( .") &&
-        dialect_ != Dialect::kClickHouse) {
+        !rules_.has_with_expressions) {
       statement_.Refuse(with + 1, "WITH FUNCTION declares code, which may do more than read",
                         "write the expression in the query");
     }
     size_t i = with + 1;
     while (i < statement_.size() && !Is(i, ") ] }")) {
       if (Is(i, "select") && !Is(i - 1, "as .")) return;
-      if (dialect_ == Dialect::kClickHouse && Is(i, "from") && !Is(i - 1, "distinct")) return;
+      if (rules_.has_with_expressions && Is(i, "from") && !Is(i - 1, "distinct")) return;
       if (Is(i, kWriteVerbs) && Is(i + 1, "into from") && !Is(i - 1, "as")) break;
       const bool is_body = Is(i, "(") && Is(i - 1, "as materialized");
       if (is_body) ExpectQuery(i, Breach::kWritingCte);
@@ -107,7 +99,7 @@ class LexicalJudge {
     const bool is_table = std::exchange(bracket.expects_table, false);
     if (Is(i, "( [ {")) {
       if (Is(i, "{") && (Is(i + 1, "call") || statement_.Reads(i + 1, "? = call")) &&
-          dialect_ == Dialect::kOdbc) {
+          rules_.has_call_escape) {
         statement_.Refuse(i, "{call} runs a procedure", "write one SELECT");
       }
       brackets_.push_back({i + 1, is_table ? Clause::kFrom : Clause::kOther, is_table});
@@ -122,17 +114,17 @@ class LexicalJudge {
 
   void JudgeSymbol(size_t i) const {
     const std::string_view text = statement_[i].text;
-    if (dialect_ == Dialect::kOracle && text == "@") {
+    if (rules_.has_database_links && text == "@") {
       statement_.Refuse(i, "a database link reaches another database",
                         "give that database a connection and a query of its own");
     }
-    if (dialect_ == Dialect::kSqlite && Is(i, "? : @ $ #")) {
+    if (Is(i, rules_.parameter_marks)) {
       statement_.Refuse(i, "a parameter has no value here, and would be NULL", "write the value");
     }
-    if (dialect_ == Dialect::kBigQuery && statement_.Reads(i, "| >")) RefusePipeSyntax(i);
+    if (rules_.has_pipe_syntax && statement_.Reads(i, "| >")) RefusePipeSyntax(i);
     // MySQL reads \N as a whole word, and drops a number such as 1.e that lacks its exponent.
-    const bool is_dropped = IsMySql() && Contains(text, '.') && text != "." && Touches(i + 1) &&
-                            Lower(statement_[i + 1].text.substr(0, 1)) == "e";
+    const bool is_dropped = rules_.drops_empty_exponents && Contains(text, '.') && text != "." &&
+                            Touches(i + 1) && Lower(statement_[i + 1].text.substr(0, 1)) == "e";
     const bool is_foreign = statement_.Is(i, Kind::kSymbol) && text.size() > 1 && text != "\u2212";
     if (text == "\\" || is_dropped || is_foreign) {
       statement_.Refuse(i, fmt::format("{} is not expected here", text), "");
@@ -146,13 +138,13 @@ class LexicalJudge {
   // In GoogleSQL, a query may start with FROM.
   bool StartsPipe(size_t i) const {
     const Bracket& bracket = brackets_.back();
-    return dialect_ == Dialect::kBigQuery && Is(i, "from") && !bracket.has_select &&
+    return rules_.has_pipe_syntax && Is(i, "from") && !bracket.has_select &&
            bracket.clause != Clause::kColumns && !Is(bracket.first - 2, "extract") &&
            !(Is(i - 1, "distinct") && Is(i - 2, "is not"));
   }
 
   bool IntroducesTable(size_t i) const {
-    if (dialect_ == Dialect::kBigQuery) return IntroducesBigQueryTable(statement_, i);
+    if (names_.introduces_table != nullptr) return names_.introduces_table(statement_, i);
     return Is(i, "table");
   }
 
@@ -201,13 +193,13 @@ class LexicalJudge {
     if (statement_.Reads(i, "next value for")) {
       statement_.Refuse(Breach::kSequence, DottedName{{}, i, i + 3});
     }
-    const bool is_odbc_statement = dialect_ == Dialect::kOdbc && Is(i, kOdbcStatementWords) &&
-                                   !(Is(i, "insert truncate") && Is(i + 1, "(")) &&
-                                   !statement_.Reads(i, "merge join");
-    if ((Is(i, "select") && bracket.has_select) || is_odbc_statement) {
+    const bool starts_statement = Is(i, rules_.unseparated_statements) &&
+                                  !(Is(i, "insert truncate") && Is(i + 1, "(")) &&
+                                  !statement_.Reads(i, "merge join");
+    if ((Is(i, "select") && bracket.has_select) || starts_statement) {
       statement_.Refuse(Breach::kSecondStatement, i);
     }
-    if (dialect_ == Dialect::kClickHouse && brackets_.size() == 1) JudgeClickHouseEnd(i);
+    if (brackets_.size() == 1) JudgeOutermostKeyword(i);
   }
 
   bool StartsLock(size_t i) const {
@@ -218,8 +210,11 @@ class LexicalJudge {
            statement_.Reads(i + 1, "no key update") || statement_.Reads(i + 1, "key share");
   }
 
-  void JudgeClickHouseEnd(size_t i) const {
-    if (statement_.Reads(i, "parallel with")) statement_.Refuse(Breach::kSecondStatement, i);
+  void JudgeOutermostKeyword(size_t i) const {
+    if (rules_.has_parallel_with && statement_.Reads(i, "parallel with")) {
+      statement_.Refuse(Breach::kSecondStatement, i);
+    }
+    if (!rules_.has_format_clause) return;
     const bool is_last = i + 2 == statement_.size() || Is(i + 2, "settings");
     const bool is_column = Is(i - 1, ", select distinct") || Is(i + 1, "asc desc end final");
     if (Is(i, "format") && reach_.IsName(i + 1) && is_last && !is_column) {
@@ -235,8 +230,7 @@ class LexicalJudge {
       return false;
     if (Is(i + 1, "first last") && Is(i + 2, "over respect ignore") && Is(i - 1, ")")) return false;
     if (bracket.clause == Clause::kColumns) return true;
-    const bool may_come_first = dialect_ == Dialect::kClickHouse || dialect_ == Dialect::kDuckDb;
-    return may_come_first && bracket.clause == Clause::kOther && !bracket.has_select &&
+    return StartsQuery(i) && bracket.clause == Clause::kOther && !bracket.has_select &&
            (i == bracket.first || bracket.has_with || FollowsSetOperator(i));
   }
 
@@ -251,14 +245,14 @@ class LexicalJudge {
     Bracket& bracket = brackets_.back();
     const bool is_in_from = bracket.clause == Clause::kFrom || bracket.clause == Clause::kArrayJoin;
     if (Is(i, "union intersect except minus")) bracket.has_select = false;
-    if (Is(i, "unpivot pivot_longer") && dialect_ == Dialect::kDuckDb) bracket.has_unpivot = true;
+    if (Is(i, "unpivot pivot_longer") && rules_.has_unpivot_into) bracket.has_unpivot = true;
     if (Is(i, "select")) {
       bracket.has_select = true;
       bracket.clause = Clause::kColumns;
     } else if (StartsFromClause(i)) {
       bracket.clause = Clause::kFrom;
       bracket.expects_table = true;
-    } else if (IntroducesTable(i) && dialect_ != Dialect::kClickHouse) {
+    } else if (IntroducesTable(i) && rules_.has_table_queries) {
       bracket.expects_table = true;
     } else if (i == bracket.first && Is(i, "with values")) {
       bracket.clause = Clause::kOther;
@@ -266,7 +260,7 @@ class LexicalJudge {
     } else if (bracket.clause != Clause::kColumns && (is_in_from || bracket.has_select) &&
                StartsJoin(i)) {
       const bool is_array =
-          dialect_ == Dialect::kClickHouse && Is(i - 1, "array") && !Is(i - 2, "as . from join ,");
+          rules_.has_array_join && Is(i - 1, "array") && !Is(i - 2, "as . from join ,");
       bracket.clause = is_array ? Clause::kArrayJoin : Clause::kFrom;
       bracket.expects_table = !is_array;
     } else if (is_in_from && EndsFromClause(i)) {
@@ -276,10 +270,12 @@ class LexicalJudge {
 
   bool StartsJoin(size_t i) const {
     if (Is(i, "apply")) return Is(i - 1, "cross outer");
-    return IsMySql() ? Is(i, "join straight_join") && !Is(i - 1, "for") : Is(i, "join");
+    if (rules_.has_join_hints) return Is(i, "join straight_join") && !Is(i - 1, "for");
+    return Is(i, "join");
   }
 
-  Dialect dialect_;
+  const BoundaryTraits& rules_;
+  const NameTraits& names_;
   const LexedStatement& statement_;
   Reach reach_;
   std::vector<Bracket> brackets_;  // Those still open, after one for the statement itself.

@@ -9,40 +9,16 @@ namespace weir {
 namespace {
 
 using Kind = Lexeme::Kind;
-
-// The table functions that make rows from their arguments alone.
-constexpr std::string_view kClickHouseGenerators =
-    "format generateRandom generateSeries generate_series null numbers numbers_mt primes values "
-    "view zeros zeros_mt";
-constexpr std::string_view kTrinoGenerators = "exclude_columns sequence";
-
-// Wherever they are called.
-std::string_view OutsideFunctions(Dialect dialect) {
-  switch (dialect) {
-    case Dialect::kMySql:
-    case Dialect::kMariaDb:
-      return "load_file";
-    case Dialect::kSqlite:
-      return "load_extension readfile writefile";
-    case Dialect::kClickHouse:
-      return "azureBlobStorage cluster clusterAllReplicas executable file gcs hdfs jdbc merge "
-             "mongodb mysql odbc postgresql redis remote remoteSecure s3 sqlite url";
-    case Dialect::kBigQuery:
-      return "external_query external_object_transform";
-    case Dialect::kOdbc:
-      return "dblink dblink_exec load_file opendatasource openquery openrowset";
-    default:
-      return "";
-  }
-}
+using Qualifier = ReachTraits::Qualifier;
+using NameAfterIn = ReachTraits::NameAfterIn;
 
 }  // namespace
 
 Reach::Reach(Dialect dialect, const LexedStatement& statement, std::string_view database)
-    : dialect_(dialect), statement_(statement), database_(database) {
-  if (dialect == Dialect::kTrino || dialect == Dialect::kBigQuery)
+    : rules_(TraitsOf(dialect).reach), statement_(statement), database_(database) {
+  if (rules_.qualifier == Qualifier::kCatalog || rules_.qualifier == Qualifier::kProject)
     database_ = database.substr(0, database.find('/'));
-  if (dialect != Dialect::kClickHouse) return;
+  if (rules_.name_after_in != NameAfterIn::kTableOrColumn) return;
   for (size_t i = 0; i < statement.size(); ++i) {
     if (IsName(i) && !statement.Is(i + 1, ".")) possible_tables_.insert(statement.Unquoted(i));
   }
@@ -66,41 +42,43 @@ DottedName Reach::NameAt(size_t index) const {
 bool Reach::IsElsewhere(const DottedName& name) const {
   const size_t parts = name.parts.size();
   const std::string& first = name.parts.front();
-  switch (dialect_) {
-    case Dialect::kMySql:
-    case Dialect::kMariaDb:
-    case Dialect::kClickHouse:
+  switch (rules_.qualifier) {
+    case Qualifier::kNone:
+      break;
+    case Qualifier::kDatabase:
       return parts > 1 && !database_.empty() && first != database_;
-    case Dialect::kTrino:
+    case Qualifier::kCatalog:
       return parts > 2 && !database_.empty() && !SameWord(first, database_);
-    case Dialect::kSqlite:
+    case Qualifier::kAttachedFile:
       return parts > 1 && !IsOneOf(first, "main temp");
-    case Dialect::kBigQuery: {
+    case Qualifier::kProject: {
       // SAFE. may stand before any function.
       const bool is_safe =
           parts > 1 && statement_.Is(name.first, "safe") && statement_.Is(name.end, "(");
       return !database_.empty() &&
              IsInOtherProject(BigQueryPath(statement_, name.first + (is_safe ? 2 : 0)), database_);
     }
-    case Dialect::kOdbc:
+    case Qualifier::kAnyThirdPart:
       return parts > 2;
-    default:
-      return false;
   }
+  return false;
+}
+
+bool Reach::MustBeGenerator(const DottedName& function) const {
+  if (rules_.restricted_table_functions == ReachTraits::TableFunctions::kInsideTable) {
+    return statement_.Reads(function.first - 2, "table (");
+  }
+  return rules_.restricted_table_functions == ReachTraits::TableFunctions::kAll;
 }
 
 void Reach::JudgeTable(const DottedName& name) const {
   if (statement_.Is(name.end, "(")) {
     JudgeCall(name);
-    const bool is_trino_function =
-        dialect_ == Dialect::kTrino && statement_.Reads(name.first - 2, "table (");
-    const std::string_view allowed = is_trino_function ? kTrinoGenerators : kClickHouseGenerators;
-    if ((is_trino_function || dialect_ == Dialect::kClickHouse) &&
-        !IsOneOf(name.parts.back(), allowed)) {
+    if (MustBeGenerator(name) && !IsOneOf(name.parts.back(), rules_.generators)) {
       statement_.Refuse(name.first,
                         fmt::format("the table function {} may reach outside the database",
                                     Head(statement_.Text(name.first, name.end), 80)),
-                        "these are accepted: " + ReplaceAll(allowed, " ", ", "));
+                        "these are accepted: " + ReplaceAll(rules_.generators, " ", ", "));
     }
   }
   if (IsElsewhere(name)) statement_.Refuse(Breach::kOtherDatabase, name);
@@ -108,18 +86,14 @@ void Reach::JudgeTable(const DottedName& name) const {
 
 void Reach::JudgeCall(const DottedName& name) const {
   const std::string& function = name.parts.back();
-  if (IsOneOf(function, OutsideFunctions(dialect_))) statement_.Refuse(Breach::kOutside, name);
-  const bool has_sequences = dialect_ == Dialect::kMariaDb || dialect_ == Dialect::kMySql ||
-                             dialect_ == Dialect::kDuckDb || dialect_ == Dialect::kOdbc;
-  if (has_sequences && IsOneOf(function, "nextval setval")) {
-    statement_.Refuse(Breach::kSequence, name);
-  }
+  if (IsOneOf(function, rules_.outside_functions)) statement_.Refuse(Breach::kOutside, name);
+  if (IsOneOf(function, rules_.sequence_functions)) statement_.Refuse(Breach::kSequence, name);
 }
 
 // `x IN a.b` reads a table. In ClickHouse so does `x IN (a.b)`, but either may be a column as well.
 bool Reach::IsTableAfterIn(const DottedName& name) const {
-  if (dialect_ == Dialect::kSqlite) return statement_.Is(name.first - 1, "in");
-  if (dialect_ != Dialect::kClickHouse || name.parts.size() != 2) return false;
+  if (rules_.name_after_in == NameAfterIn::kTable) return statement_.Is(name.first - 1, "in");
+  if (rules_.name_after_in == NameAfterIn::kColumn || name.parts.size() != 2) return false;
   size_t brackets = 0;
   while (statement_.Is(name.first - brackets - 1, "(") && statement_.Is(name.end + brackets, ")")) {
     ++brackets;
@@ -132,12 +106,12 @@ void Reach::JudgeValue(const DottedName& name) const {
   if (IsTableAfterIn(name)) JudgeTable(name);
   if (statement_.Is(name.end, "(")) {
     JudgeCall(name);
-    if (dialect_ != Dialect::kClickHouse && IsElsewhere(name)) {
+    if (rules_.qualifies_functions && IsElsewhere(name)) {
       statement_.Refuse(Breach::kOtherDatabase, name);
     }
   }
-  const bool has_pseudo_column = dialect_ == Dialect::kOracle || dialect_ == Dialect::kOdbc;
-  if (has_pseudo_column && name.parts.size() > 1 && SameWord(name.parts.back(), "nextval")) {
+  if (rules_.has_nextval_column && name.parts.size() > 1 &&
+      SameWord(name.parts.back(), "nextval")) {
     statement_.Refuse(Breach::kSequence, name);
   }
 }

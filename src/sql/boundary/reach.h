@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "sql/boundary/statement.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 
@@ -23,13 +24,14 @@ class Reach {
 
  private:
   bool IsElsewhere(const DottedName& name) const;
+  bool MustBeGenerator(const DottedName& function) const;
   void JudgeCall(const DottedName& name) const;
   bool IsTableAfterIn(const DottedName& name) const;
 
-  Dialect dialect_;
+  const ReachTraits& rules_;
   const LexedStatement& statement_;
   std::string_view database_;
-  std::unordered_set<std::string> possible_tables_;  // For ClickHouse: the names before no dot.
+  std::unordered_set<std::string> possible_tables_;  // The names before no dot, for kTableOrColumn.
 };
 
 }  // namespace weir

@@ -68,7 +68,9 @@ class LexedStatement {
 };
 
 // As MySQL reads it under the ANSI_QUOTES mode, where "…" is a name and has no backslash escapes.
-std::vector<Lexeme> LexWithAnsiQuotes(std::string_view sql);
+std::vector<Lexeme> LexWithAnsiQuotes(Dialect dialect, std::string_view sql);
+// The lexemes between the terminators at either end; there is at least one.
+std::vector<Lexeme> ReadLexemes(Dialect dialect, std::string_view sql);
 
 void JudgePostgres(const LexedStatement& statement, std::string_view database);
 void JudgeByLexemes(Dialect dialect, const LexedStatement& statement, std::string_view database);

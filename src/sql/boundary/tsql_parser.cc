@@ -203,4 +203,13 @@ void TsqlParser::CloseTables() {
   }
 }
 
+TsqlParts SplitTsql(std::string_view query) {
+  try {
+    return TsqlParser(LexedStatement(ReadLexemes(Dialect::kSqlServer, query)), std::nullopt)
+        .Parse();
+  } catch (const Refusal&) {
+    return {{}, query, {}};
+  }
+}
+
 }  // namespace weir

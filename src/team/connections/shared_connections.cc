@@ -9,7 +9,7 @@
 #include "commands/code_help.h"
 #include "commands/connections.h"
 #include "editor/connection_settings.h"
-#include "sql/boundary/bigquery.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -48,7 +48,7 @@ Value Loaded(const Json& json) {
 void CheckPlace(const AuthorizedSession& session, const Value& settings,
                 const ConnectionEntry& entry) {
   const Endpoint endpoint = entry.endpoint.value_or(Endpoint());
-  const bool has_file = entry.endpoint && IsFile(endpoint.dialect);
+  const bool has_file = entry.endpoint && TraitsOf(endpoint.dialect).IsFile();
   if (settings.Find("path") != nullptr && !settings["path"].text.starts_with('/'))
     throw Error::Refused("'path' is an absolute path on the server");
   if (!endpoint.tls_ca.empty() && endpoint.tls_ca != kSystemAuthorities && !session.user().is_admin)
@@ -128,14 +128,15 @@ std::pair<FlowOptions, std::string> ProjectWith(const Caller& caller, const std:
 
 // Bare where that is sure to mean the same.
 std::string Spelt(Dialect dialect, const std::string& name, const Vocabulary& vocabulary) {
+  const NameTraits& names = TraitsOf(dialect).names;
   const bool is_keyword =
       std::ranges::binary_search(vocabulary.keywords, Lower(name), {}, &SqlKeyword::name) ||
       IsOneOf(name, "user date rank keys condition usage size number level div mod") ||
-      (dialect == Dialect::kBigQuery && IsBigQueryReserved(name));
+      (names.is_reserved != nullptr && names.is_reserved(name));
   const bool has_lower = std::ranges::any_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-  const bool is_folded = dialect == Dialect::kOracle ? !has_lower : name == Lower(name);
-  const bool is_bare =
-      IsIdentifier(name) && is_folded && !is_keyword && dialect != Dialect::kSqlServer;
+  const bool is_folded =
+      names.folding == NameTraits::Folding::kBareToUpper ? !has_lower : name == Lower(name);
+  const bool is_bare = IsIdentifier(name) && is_folded && !is_keyword && !names.are_always_quoted;
   return is_bare ? name : QuoteName(dialect, name);
 }
 
@@ -144,7 +145,10 @@ std::string Spelt(Dialect dialect, const std::string& name, const Vocabulary& vo
 std::vector<std::string> ConnectionTypesFor(const User& user) {
   std::vector<std::string> types = ConnectionTypes();
   std::erase_if(types, [&](const std::string& type) {
-    return !user.is_admin && IsOneOf(type, "sqlite duckdb folder odbc");
+    if (user.is_admin) return false;
+    const std::optional<Dialect> dialect = FindDialect(type);
+    if (!dialect) return type == "folder";
+    return TraitsOf(*dialect).IsFile() || TraitsOf(*dialect).HasConnectionString();
   });
   return types;
 }

@@ -125,7 +125,7 @@ Reading::Reading(const Caller& caller, const ScriptSql& sql, const std::string& 
   }
   engine_ = FindEngine(Checked(caller.team, sql).engine);
   if (engine_ != nullptr) {
-    engine_->dialect == Dialect::kBigQuery ? ResolveForBigQuery(sql) : ResolveForEngine(sql);
+    engine_->job == nullptr ? ResolveForBigQuery(sql) : ResolveForEngine(sql);
     return;
   }
   ParseInto(query_, caller, sql.text);
@@ -189,7 +189,7 @@ void Reading::ResolveForEngine(const ScriptSql& sql) {
   Confinement& confinement = settings_.confinement.value();
   confinement.programs = InstallationOf(caller_.team.engines.at(engine_->name));
   // It reads its own memory map. Landlock keeps other processes' memory and variables closed.
-  if (engine_->dialect == Dialect::kClickHouse) confinement.readable.emplace_back("/proc");
+  if (engine_->reads_proc) confinement.readable.emplace_back("/proc");
 }
 
 void Reading::ResolveForBigQuery(const ScriptSql& sql) {
@@ -200,7 +200,7 @@ void Reading::ResolveForBigQuery(const ScriptSql& sql) {
   std::vector<StoredTable> tables;
   for (const auto& [name, offset, length] : query.names) {
     try {
-      tables.push_back(Use(session, ResolveDatasource(session, name, Dialect::kBigQuery)));
+      tables.push_back(Use(session, ResolveDatasource(session, name, engine_->dialect)));
     } catch (const Error& error) {
       AddUnresolved(error, {&source, offset, length}, problems);
     }

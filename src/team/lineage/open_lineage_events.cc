@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -10,6 +9,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "exec/open_flow.h"
+#include "sql/dialect_traits.h"
 #include "sql/table_mentions.h"
 #include "team/datasources/datasource_records.h"
 #include "team/lineage/open_lineage_columns.h"
@@ -96,14 +96,6 @@ const char* TypeOf(const WorkspaceRun& run) {
   return run.interrupted ? "ABORT" : "FAIL";
 }
 
-// By OpenLineage's conventions for names.
-struct Naming {
-  const char* scheme;
-  uint16_t port;
-  size_t parts;
-  const char* schema;  // The usual default.
-};
-
 }  // namespace
 
 std::string JobOf(SqliteDatabase& records, const Item& item) {
@@ -120,34 +112,27 @@ Dataset DatasetOf(SqliteDatabase& records, const Item& item, const std::string& 
 }
 
 Dataset DatasetOf(const Endpoint& endpoint, std::vector<std::string> name) {
-  static const std::map<Dialect, Naming> namings = {
-      {Dialect::kPostgres, {"postgres", 5432, 3, "public"}},
-      {Dialect::kMySql, {"mysql", 3306, 2}},
-      {Dialect::kMariaDb, {"mysql", 3306, 2}},
-      {Dialect::kSqlServer, {"mssql", 1433, 3, "dbo"}},
-      {Dialect::kOracle, {"oracle", 1521, 3}},
-      {Dialect::kClickHouse, {"clickhouse", 8123, 2}},
-      {Dialect::kTrino, {"trino", 8080, 3}}};
+  const DialectTraits& traits = TraitsOf(endpoint.dialect);
+  const OpenLineageTraits& naming = traits.open_lineage;
+  const std::string scheme(naming.scheme.empty() ? traits.type : naming.scheme);
   std::erase(name, "");
-  if (endpoint.dialect == Dialect::kBigQuery) {
+  if (traits.connection.address == ConnectionTraits::Address::kProject) {
     std::vector<std::string> full = Split(endpoint.database, '/');
     name = Split(Join(name, "."), '.');  // One pair of quotes may hold several parts.
     full.resize(std::min(full.size(), 3 - std::min<size_t>(3, name.size())));
     full.insert(full.end(), name.begin(), name.end());
-    return {"bigquery", Join(full, ".")};
+    return {scheme, Join(full, ".")};
   }
-  const auto known = namings.find(endpoint.dialect);
-  // ODBC's connection string may hold a password.
-  if (known == namings.end())
-    return {IsFile(endpoint.dialect) ? "file://" + endpoint.database : "odbc", Join(name, ".")};
-  const Naming& naming = known->second;
+  if (traits.IsFile()) return {"file://" + endpoint.database, Join(name, ".")};
+  if (traits.HasConnectionString()) return {scheme, Join(name, ".")};
   std::vector<std::string> above = Split(endpoint.database, '/');
-  if (naming.schema != nullptr) above.emplace_back(naming.schema);
-  if (endpoint.dialect == Dialect::kOracle) above.push_back(endpoint.user);
-  above.resize(std::min(above.size(), naming.parts - std::min(naming.parts, name.size())));
+  if (!naming.default_schema.empty()) above.emplace_back(naming.default_schema);
+  if (traits.connection.user_is_schema) above.push_back(endpoint.user);
+  above.resize(
+      std::min(above.size(), naming.name_parts - std::min(naming.name_parts, name.size())));
   name.insert(name.begin(), above.begin(), above.end());
-  return {fmt::format("{}://{}:{}", naming.scheme, endpoint.host,
-                      endpoint.port != 0 ? endpoint.port : naming.port),
+  return {fmt::format("{}://{}:{}", scheme, endpoint.host,
+                      endpoint.port != 0 ? endpoint.port : traits.connection.default_port),
           Join(name, ".")};
 }
 

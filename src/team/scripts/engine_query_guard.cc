@@ -18,7 +18,7 @@ EngineQuery JudgeForEngine(const ScriptEngine& engine, const SourceFile& source)
   const Verdict verdict = JudgeQuery(engine.dialect, source.text, "");
   if (const std::optional<Refusal>& refusal = verdict.refusal)
     refuse(refusal->offset, refusal->length, refusal->message, refusal->hint);
-  if (engine.dialect == Dialect::kBigQuery) JudgeBigQueryCalls(source);
+  if (engine.job == nullptr) JudgeBigQueryCalls(source);
   EngineQuery query{verdict.begin, verdict.end};
   for (const TableMention& table : FindTables(engine.dialect, source.text)) {
     const std::vector<std::string>& parts = table.parts;

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "exec/interpreters.h"
 #include "lang/literal.h"
-#include "sql/boundary/bigquery.h"
+#include "sql/boundary/statement.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -58,13 +59,16 @@ NodeJob OnClickHouse(const std::string& program, const std::string& query,
 
 constexpr std::array<ScriptEngine, 3> kEngines = {{
     {"polars", "Polars", Dialect::kOdbc, OnPolars},
-    {"clickhouse", "ClickHouse", Dialect::kClickHouse, OnClickHouse},
+    {"clickhouse", "ClickHouse", Dialect::kClickHouse, OnClickHouse, true},
     {"bigquery", "BigQuery", Dialect::kBigQuery, nullptr},
 }};
 
-bool HasBackticks(const std::string& engine) {
+// The engine's dialect, if it does not take DuckDB's quotes.
+const DialectTraits* WithOtherQuotes(const std::string& engine) {
   const ScriptEngine* found = FindEngine(engine);
-  return found != nullptr && found->dialect == Dialect::kBigQuery;
+  if (found == nullptr) return nullptr;
+  const DialectTraits& traits = TraitsOf(found->dialect);
+  return Contains(traits.lexing.name_quotes, '"') ? nullptr : &traits;
 }
 
 }  // namespace
@@ -75,21 +79,25 @@ const ScriptEngine* FindEngine(const std::string& name) {
 }
 
 std::string SpeltFor(const std::string& engine, const std::string& name) {
-  if (!HasBackticks(engine)) return name;
+  const DialectTraits* traits = WithOtherQuotes(engine);
+  if (traits == nullptr) return name;
   const LexedStatement parts(Lex(Dialect::kDuckDb, name));
   std::string spelt;
   for (size_t i = 0; i < parts.size(); ++i) {
     const std::string part = parts.Unquoted(i);
-    const bool is_bare = !parts.Is(i, Lexeme::Kind::kQuotedName) && !IsBigQueryReserved(part);
-    spelt += is_bare ? part : QuoteName(Dialect::kBigQuery, part);
+    const bool is_reserved =
+        traits->names.is_reserved != nullptr && traits->names.is_reserved(part);
+    const bool is_bare = !parts.Is(i, Lexeme::Kind::kQuotedName) && !is_reserved;
+    spelt += is_bare ? part : QuoteName(traits->dialect, part);
   }
   return spelt;
 }
 
 std::string WithDuckDbQuotes(const std::string& engine, const std::string& script) {
   std::string text = script;
-  if (!HasBackticks(engine)) return text;
-  for (const Lexeme& lexeme : Lex(Dialect::kBigQuery, script)) {
+  const DialectTraits* traits = WithOtherQuotes(engine);
+  if (traits == nullptr) return text;
+  for (const Lexeme& lexeme : Lex(traits->dialect, script)) {
     const size_t open = lexeme.text.find_first_of("`'\"");
     if (open == std::string_view::npos) continue;
     for (size_t i = lexeme.offset; i < lexeme.end(); ++i) {

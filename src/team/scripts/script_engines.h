@@ -24,6 +24,7 @@ struct ScriptEngine {
   // Its one task has yet to be given a path to store the rows at.
   NodeJob (*job)(const std::string& program, const std::string& query,
                  const std::vector<EngineTable>& tables, std::optional<uint64_t> rows);
+  bool reads_proc = false;
 };
 
 // Null for DuckDB, and for an unknown name.

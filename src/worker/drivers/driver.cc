@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "worker/drivers/bigquery.h"
+#include "sql/dialect_traits.h"
 #include "worker/duck/strings.h"
 
 namespace weir {
@@ -52,6 +52,10 @@ std::vector<SourceColumn> Driver::ListColumns(const std::string& schema, const s
   return Describe("SELECT * FROM " + QuoteTable(dialect_, schema, table));
 }
 
+const ClusterSql& Driver::cluster_sql() const {
+  throw JobError("this database cannot be an engine");
+}
+
 void Driver::Ask(const std::string& /*query*/, const std::function<void(Row)>& /*on_row*/) {
   throw JobError("this database cannot be an engine");
 }
@@ -79,8 +83,7 @@ bool Driver::IsDefaultSchema(const std::string& schema, const std::string& table
 }
 
 uint64_t Driver::CountRows(const std::string& schema, const std::string& table) {
-  const bool is_mysql = dialect_ == Dialect::kMySql || dialect_ == Dialect::kMariaDb;
-  const char* text = is_mysql ? "CHAR" : dialect_ == Dialect::kBigQuery ? "STRING" : "VARCHAR(20)";
+  const std::string_view text = TraitsOf(dialect_).spelling.count_text_type;
   const std::vector<std::string> counts = FetchNames(fmt::format(
       "SELECT CAST(COUNT(*) AS {}) AS n FROM {}", text, QuoteTable(dialect_, schema, table)));
   // ClickHouse can be set to give no row for an aggregate of none.
@@ -177,31 +180,6 @@ std::string LookUpType(std::string_view table, const Type& type) {
     return ReplaceAll(entry.substr(equals + 1), "{}", brackets);
   }
   return {};
-}
-
-std::unique_ptr<Driver> Connect(const Session& session) {
-  switch (session.endpoint.dialect) {
-    case Dialect::kPostgres:
-      return ConnectPostgres(session);
-    case Dialect::kMySql:
-    case Dialect::kMariaDb:
-      return ConnectMySql(session);
-    case Dialect::kClickHouse:
-      return ConnectClickHouse(session);
-    case Dialect::kTrino:
-      return ConnectTrino(session);
-    case Dialect::kBigQuery:
-      return ConnectBigQuery(session);
-    case Dialect::kSqlite:
-      return ConnectSqlite(session);
-    case Dialect::kDuckDb:
-      return ConnectDuckDb(session);
-    case Dialect::kSqlServer:
-    case Dialect::kOracle:
-    case Dialect::kOdbc:
-      break;
-  }
-  return ConnectOdbc(session);
 }
 
 }  // namespace weir

@@ -8,6 +8,7 @@
 
 #include "lang/types.h"
 #include "sql/endpoint.h"
+#include "worker/drivers/cluster_sql.h"
 #include "worker/drivers/row_sink.h"
 #include "worker/duck/connection.h"
 
@@ -89,8 +90,8 @@ class Driver {
   virtual NestedQuery Nest(const std::string& query,
                            const std::vector<SourceColumn>& columns) const;
 
-  // Where HasSnapshots: makes this moment last for as long as the session. Returns a name by which
-  // other sessions see it too; without one, only this session's reads do.
+  // Where it `has_snapshots`: makes this moment last for as long as the session. Returns a name by
+  // which other sessions see it too; without one, only this session's reads do.
   virtual std::string HoldSnapshot() { return {}; }
   // False once an error or a cancel has ended it.
   virtual bool HoldsSnapshot() { return false; }
@@ -106,7 +107,9 @@ class Driver {
   virtual std::string TypeFor(const Type& type) const = 0;
   // `columns` is "name type, …".
   virtual void CreateTable(const std::string& table, const std::string& columns);
-  // The rows of a query whose columns are all text and never NULL. Only clusters have this.
+  // Only a database that `can_be_cluster` has these two.
+  virtual const ClusterSql& cluster_sql() const;
+  // The rows of a query whose columns are all text and never NULL.
   virtual void Ask(const std::string& query, const std::function<void(Row)>& on_row);
   // All of it or none, as far as the database allows.
   virtual void Write(const TableWrite& write) = 0;
@@ -167,13 +170,5 @@ struct Session {
 // Logs in. A server that does not answer fails within kConnectSeconds.
 std::unique_ptr<Driver> Connect(const Session& session);
 constexpr int kConnectSeconds = 15;
-
-std::unique_ptr<Driver> ConnectPostgres(const Session& session);
-std::unique_ptr<Driver> ConnectMySql(const Session& session);  // And MariaDB.
-std::unique_ptr<Driver> ConnectOdbc(const Session& session);   // And SQL Server and Oracle.
-std::unique_ptr<Driver> ConnectClickHouse(const Session& session);
-std::unique_ptr<Driver> ConnectTrino(const Session& session);
-std::unique_ptr<Driver> ConnectSqlite(const Session& session);
-std::unique_ptr<Driver> ConnectDuckDb(const Session& session);
 
 }  // namespace weir

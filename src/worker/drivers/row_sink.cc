@@ -11,7 +11,7 @@
 namespace weir {
 namespace {
 
-constexpr size_t kMostBytes = 4U << 20U;
+constexpr size_t kMostChunkBytes = 4U << 20U;
 constexpr size_t kChunkRows = 2048;
 
 bool IsUtf8(std::string_view text) {
@@ -85,7 +85,7 @@ void RowSink::EndRow() {
   if (column_ != columns_.size()) throw JobError("a row of the result is incomplete");
   Count(1);
   column_ = 0;
-  if (++row_ == kChunkRows || bytes_ > kMostBytes) Flush();
+  if (++row_ == kChunkRows || bytes_ > kMostChunkBytes) Flush();
 }
 
 void RowSink::AddChunk(Chunk chunk) {

@@ -22,8 +22,8 @@ void Appender::Append(const Chunk& chunk, size_t bytes) {
                                        types.data(), nullptr, nullptr, &appender_.handle));
   }
   // Some blocks for each column, and room for values that are very long.
-  connection_.engine().governor().Streams(&connection_,
-                                          (static_cast<size_t>(columns) << 20U) + 4 * bytes);
+  connection_.engine().governor().AllowOnlyAppends(
+      &connection_, (static_cast<size_t>(columns) << 20U) + 4 * bytes);
   Check(duckdb_append_data_chunk(appender_.handle, chunk->handle));
   bytes_ += bytes + columns * duckdb_data_chunk_get_size(chunk->handle) * sizeof(duckdb_string_t);
   if (bytes_ > kMostBytes) Flush();

@@ -135,7 +135,7 @@ Engine::Engine(const Settings& settings) : scratch_(settings.scratch) {
     connection.Execute("SET GLOBAL TimeZone = " + QuoteText(settings.timezone));
   }
   for (const ExtensionStep& step : settings.extensions) connection.LoadExtension(step);
-  // A fetcher's Footprint changes settings.
+  // A fetcher's MemoryGovernor changes settings.
   if (settings.confinement && !settings.confinement->is_fetcher)
     connection.Execute("SET GLOBAL lock_configuration = true");
 }
@@ -149,12 +149,12 @@ Connection::Connection(const Engine& engine) : engine_(engine) {
   if (duckdb_connect(engine.database_, &connection_) != DuckDBSuccess) {
     throw JobError("cannot connect to DuckDB");
   }
-  engine.governor().Works(this);
+  engine.governor().AllowAnyQuery(this);
 }
 
 Connection::~Connection() {
   duckdb_disconnect(&connection_);
-  engine_.governor().Leaves(this);
+  engine_.governor().Forget(this);
 }
 
 uint64_t Connection::Execute(const Statement& statement) {

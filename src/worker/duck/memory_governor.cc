@@ -15,10 +15,10 @@ void MemoryGovernor::Set(const std::string& statement) const {
   duckdb_query(connection.handle, statement.c_str(), nullptr);
 }
 
-void MemoryGovernor::Works(const void* connection) {
+void MemoryGovernor::AllowAnyQuery(const void* connection) {
   const std::lock_guard lock(mutex_);
   needs_[connection] = 0;
-  if (std::exchange(economizes_, false)) Set("RESET threads");
+  if (std::exchange(has_one_thread_, false)) Set("RESET threads");
   if (limit_ == 0) return;
   limit_ = 0;
   Set("RESET threads; RESET write_buffer_row_group_count");
@@ -27,7 +27,7 @@ void MemoryGovernor::Works(const void* connection) {
     Set("RESET memory_limit; SET memory_limit = current_setting('memory_limit')");
 }
 
-void MemoryGovernor::Streams(const void* connection, size_t bytes) {
+void MemoryGovernor::AllowOnlyAppends(const void* connection, size_t bytes) {
   // Never less, even before the first row: the statement that lifts the limit runs under it.
   constexpr size_t kGroupsOfRows = size_t{128} << 20U;
   const std::lock_guard lock(mutex_);
@@ -43,15 +43,15 @@ void MemoryGovernor::Streams(const void* connection, size_t bytes) {
   if (!has_memory_limit_) Set(fmt::format("SET memory_limit = '{}B'", total));
 }
 
-bool MemoryGovernor::Economizes() {
+bool MemoryGovernor::TryOneThread() {
   const std::lock_guard lock(mutex_);
   if (needs_.size() > 1) return false;
   Set("SET threads = 1");
-  economizes_ = true;
+  has_one_thread_ = true;
   return true;
 }
 
-void MemoryGovernor::Leaves(const void* connection) {
+void MemoryGovernor::Forget(const void* connection) {
   const std::lock_guard lock(mutex_);
   needs_.erase(connection);
 }

@@ -18,13 +18,14 @@ class MemoryGovernor {
       : database_(database), has_memory_limit_(has_memory_limit) {}
 
   // The connection is about to run any kind of query.
-  void Works(const void* connection);
-  // Until it next Works, it only appends, with a few groups of rows and that much more memory.
-  void Streams(const void* connection, size_t bytes = 0);
-  // Until a connection next Works, queries have one thread, and so a fraction of their buffers.
+  void AllowAnyQuery(const void* connection);
+  // Until its next AllowAnyQuery, it only appends, with a few groups of rows and that much more
+  // memory.
+  void AllowOnlyAppends(const void* connection, size_t bytes = 0);
+  // Until the next AllowAnyQuery, queries have one thread, and so a fraction of their buffers.
   // False when the engine has several connections.
-  bool Economizes();
-  void Leaves(const void* connection);
+  bool TryOneThread();
+  void Forget(const void* connection);
 
  private:
   void Set(const std::string& statement) const;
@@ -32,8 +33,8 @@ class MemoryGovernor {
   duckdb_database database_;
   bool has_memory_limit_;
   std::mutex mutex_;
-  std::map<const void*, size_t> needs_;  // 0 for one that works.
-  bool economizes_ = false;
+  std::map<const void*, size_t> needs_;  // 0 for one that may run any query.
+  bool has_one_thread_ = false;
   size_t limit_ = 0;  // 0 for DuckDB's own.
 };
 

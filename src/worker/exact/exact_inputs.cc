@@ -146,7 +146,7 @@ std::vector<LossyCast> ExactInputs::CastsIn(const Relation& relation) {
 }
 
 bool ExactInputs::Widen(const Relation& relation, const LossyCast& cast) {
-  std::vector<MeetingColumn> columns;
+  std::vector<ColumnToUnite> columns;
   std::vector<const TableBinding*> owners;
   for (const TableBinding& input : relation.tables) {
     for (const Column& column : ColumnsOf(input)) {

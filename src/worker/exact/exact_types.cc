@@ -18,7 +18,7 @@ struct ValueShapes {
   std::string inexact;  // One that a DOUBLE would change, or one that only a DOUBLE holds.
 };
 
-ValueShapes ShapesOf(const MeetingColumn& column, bool is_floating, Connection& connection) {
+ValueShapes ShapesOf(const ColumnToUnite& column, bool is_floating, Connection& connection) {
   ValueShapes found;
   std::mutex mutex;
   const ParallelScan scan([&](std::span<const StringColumn> texts) {
@@ -35,8 +35,8 @@ ValueShapes ShapesOf(const MeetingColumn& column, bool is_floating, Connection& 
   return found;
 }
 
-std::optional<std::string> TypeBesideFloating(std::span<const MeetingColumn> columns,
-                                              const std::vector<NumberRoom>& types,
+std::optional<std::string> TypeBesideFloating(std::span<const ColumnToUnite> columns,
+                                              const std::vector<DigitCapacity>& types,
                                               Connection& connection) {
   constexpr int kDigitsOfDouble = 15;
   NumberShape all;
@@ -52,8 +52,8 @@ std::optional<std::string> TypeBesideFloating(std::span<const MeetingColumn> col
   }
   if (long_number.empty()) {
     // DuckDB takes a FLOAT for any of them, and 16777217 is more than one holds.
-    const bool has_double = std::ranges::count(columns, "DOUBLE", &MeetingColumn::type) > 0;
-    const bool has_exact = !std::ranges::all_of(types, &NumberRoom::is_floating);
+    const bool has_double = std::ranges::count(columns, "DOUBLE", &ColumnToUnite::type) > 0;
+    const bool has_exact = !std::ranges::all_of(types, &DigitCapacity::is_floating);
     return has_exact && !has_double ? std::optional("DOUBLE") : std::nullopt;
   }
   bool fits = true;
@@ -71,27 +71,27 @@ std::optional<std::string> TypeBesideFloating(std::span<const MeetingColumn> col
 
 }  // namespace
 
-std::optional<NumberRoom> RoomOf(const Type& type) {
+std::optional<DigitCapacity> RoomOf(const Type& type) {
   const std::string& name = type.name;
   if (name == "decimal") {
     const int scale = ScaleOf(type.text);
-    return NumberRoom{std::stoi(type.text.substr(type.text.find('(') + 1)) - scale, scale};
+    return DigitCapacity{std::stoi(type.text.substr(type.text.find('(') + 1)) - scale, scale};
   }
-  if (IsOneOf(name, "float double")) return NumberRoom{.is_floating = true};
+  if (IsOneOf(name, "float double")) return DigitCapacity{.is_floating = true};
   if (!name.ends_with("int") && !name.ends_with("integer")) return std::nullopt;
-  return NumberRoom{name.ends_with("tinyint")    ? 3
-                    : name.ends_with("smallint") ? 5
-                    : name.ends_with("integer")  ? 10
-                    : name.ends_with("bigint")   ? 20
-                                                 : kMostDigits + 1};
+  return DigitCapacity{name.ends_with("tinyint")    ? 3
+                       : name.ends_with("smallint") ? 5
+                       : name.ends_with("integer")  ? 10
+                       : name.ends_with("bigint")   ? 20
+                                                    : kMostDigits + 1};
 }
 
-std::optional<std::string> FindExactType(std::span<const MeetingColumn> columns,
+std::optional<std::string> FindExactType(std::span<const ColumnToUnite> columns,
                                          Connection& connection) {
-  std::vector<NumberRoom> types;
-  NumberRoom widest;
-  for (const MeetingColumn& column : columns) {
-    const std::optional<NumberRoom> type = RoomOf(ParseType(column.type));
+  std::vector<DigitCapacity> types;
+  DigitCapacity widest;
+  for (const ColumnToUnite& column : columns) {
+    const std::optional<DigitCapacity> type = RoomOf(ParseType(column.type));
     if (!type) return std::nullopt;
     types.push_back(*type);
     widest = {std::max(widest.whole, type->whole), std::max(widest.scale, type->scale),
@@ -103,7 +103,7 @@ std::optional<std::string> FindExactType(std::span<const MeetingColumn> columns,
   return fmt::format("DECIMAL(38,{})", widest.scale);
 }
 
-std::string ExactCast(const MeetingColumn& column, const std::string& type) {
+std::string ExactCast(const ColumnToUnite& column, const std::string& type) {
   const std::string name = QuoteName(column.name);
   const bool is_floating = IsOneOf(column.type, "FLOAT DOUBLE");
   return fmt::format("CAST({} AS {})", is_floating ? "CAST(" + name + " AS VARCHAR)" : name, type);
@@ -123,8 +123,8 @@ bool DropsDecimals(const std::string& from, const std::string& to) {
         DropsDecimals(source.children[i].text, target.children[match].text))
       return true;
   }
-  const std::optional<NumberRoom> before = RoomOf(source);
-  const std::optional<NumberRoom> after = RoomOf(target);
+  const std::optional<DigitCapacity> before = RoomOf(source);
+  const std::optional<DigitCapacity> after = RoomOf(target);
   return before && after && !after->is_floating &&
          (before->is_floating || before->scale > after->scale);
 }

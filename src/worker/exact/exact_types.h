@@ -13,17 +13,17 @@
 namespace weir {
 
 // How many digits a type of number has before its point and after it.
-struct NumberRoom {
+struct DigitCapacity {
   int whole = 0;
   int scale = 0;
   bool is_floating = false;
 };
 
 // Nothing for a type that is no number.
-std::optional<NumberRoom> RoomOf(const Type& type);
+std::optional<DigitCapacity> RoomOf(const Type& type);
 
 // One of several columns that are to become one.
-struct MeetingColumn {
+struct ColumnToUnite {
   std::string name;
   std::string type;
   std::string rows;  // What may follow FROM.
@@ -31,11 +31,11 @@ struct MeetingColumn {
 
 // Nothing when the type that DuckDB picks is exact, or when not all of them are numbers. It reads
 // the values only where exact numbers meet floating ones, and throws if no type holds them all.
-std::optional<std::string> FindExactType(std::span<const MeetingColumn> columns,
+std::optional<std::string> FindExactType(std::span<const ColumnToUnite> columns,
                                          Connection& connection);
 
 // A floating number keeps the digits with which it is shown.
-std::string ExactCast(const MeetingColumn& column, const std::string& type);
+std::string ExactCast(const ColumnToUnite& column, const std::string& type);
 
 // For numbers inside lists and structs too: whether `to` has fewer decimals than `from` somewhere.
 bool DropsDecimals(const std::string& from, const std::string& to);

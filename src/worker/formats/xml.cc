@@ -22,7 +22,7 @@ std::string_view LocalName(const char* name) {
   return {name, end};
 }
 
-struct Parse {
+struct XmlParseState {
   const std::string& what;
   const XmlHandlers& handlers;
   XML_Parser parser;
@@ -33,7 +33,7 @@ struct Parse {
 // An exception must not pass through expat, which is C.
 template <class Step>
 void Guarded(void* data, const Step& step) {
-  auto& parse = *static_cast<Parse*>(data);
+  auto& parse = *static_cast<XmlParseState*>(data);
   try {
     if (!parse.thrown) step(parse);
   } catch (...) {
@@ -43,21 +43,21 @@ void Guarded(void* data, const Step& step) {
 }
 
 void OnOpen(void* data, const char* name, const char** attributes) {
-  Guarded(data, [&](Parse& parse) {
+  Guarded(data, [&](XmlParseState& parse) {
     parse.text.clear();
     if (parse.handlers.on_open) parse.handlers.on_open(XmlElement(name, attributes));
   });
 }
 
 void OnClose(void* data, const char* name) {
-  Guarded(data, [&](Parse& parse) {
+  Guarded(data, [&](XmlParseState& parse) {
     if (parse.handlers.on_close) parse.handlers.on_close(LocalName(name), parse.text);
     parse.text.clear();
   });
 }
 
 void OnText(void* data, const char* text, int size) {
-  Guarded(data, [&](Parse& parse) {
+  Guarded(data, [&](XmlParseState& parse) {
     parse.text.append(text, static_cast<size_t>(size));
     if (parse.text.size() > kLongestText)
       throw JobError(parse.what + " has a text past the limit of 16 MB");
@@ -66,7 +66,7 @@ void OnText(void* data, const char* text, int size) {
 
 void OnDoctype(void* data, const char* /*name*/, const char* /*system*/, const char* /*id*/,
                int /*subset*/) {
-  Guarded(data, [](Parse& parse) {
+  Guarded(data, [](XmlParseState& parse) {
     throw JobError(parse.what + " has a DOCTYPE, which is not allowed");
   });
 }
@@ -87,7 +87,7 @@ void ParseXml(const std::string& what, const std::function<size_t(std::span<char
               const XmlHandlers& handlers) {
   const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate(nullptr),
                                                                        XML_ParserFree);
-  Parse parse{what, handlers, parser.get()};
+  XmlParseState parse{what, handlers, parser.get()};
   XML_SetUserData(parser.get(), &parse);
   XML_SetElementHandler(parser.get(), OnOpen, OnClose);
   XML_SetCharacterDataHandler(parser.get(), OnText);

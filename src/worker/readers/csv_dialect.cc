@@ -35,8 +35,8 @@ void Undress(const CsvDialect& dialect, FileRow& row) {
 }
 
 // The first rows, as one delimiter splits them.
-struct Splitting {
-  Splitting(CsvDialect tried, std::string delimiter, const ReadOptions& options)
+struct DelimiterTrial {
+  DelimiterTrial(CsvDialect tried, std::string delimiter, const ReadOptions& options)
       : dialect(std::move(tried)) {
     dialect.delimiter = std::move(delimiter);
     rows = ReadFirstRows(dialect.Rows(), options);
@@ -85,10 +85,10 @@ std::string DeclaredDelimiter(const CsvDialect& dialect) {
 }
 
 // A delimiter must be in the header. Where several fit, the comma is the likeliest to be text.
-Splitting ChooseSplitting(const CsvDialect& dialect, const ReadOptions& options) {
-  Splitting best(dialect, kNoDelimiter, options);
+DelimiterTrial ChooseSplitting(const CsvDialect& dialect, const ReadOptions& options) {
+  DelimiterTrial best(dialect, kNoDelimiter, options);
   for (const char* delimiter : {"\t", ";", "|", ","}) {
-    Splitting candidate(dialect, delimiter, options);
+    DelimiterTrial candidate(dialect, delimiter, options);
     // Rows that mostly do not fit say that this is not where the table starts.
     if (candidate.start > best.start && candidate.others > candidate.fitting) continue;
     if (candidate.Rank() > best.Rank()) best = std::move(candidate);
@@ -97,7 +97,7 @@ Splitting ChooseSplitting(const CsvDialect& dialect, const ReadOptions& options)
 }
 
 // One line over rows that mostly have a delimiter may be the name of their one column, or a title.
-void RefuseUnusedDelimiter(const Splitting& chosen) {
+void RefuseUnusedDelimiter(const DelimiterTrial& chosen) {
   const std::span<const FileRow> below = std::span(chosen.rows).subspan(1);
   for (const char delimiter : {',', ';', '\t', '|'}) {
     const auto holds = [&](const FileRow& row) {
@@ -164,8 +164,8 @@ CsvDialect FindCsvDialect(const std::string& name, const ReadOptions& options,
   const std::string declared = DeclaredDelimiter(dialect);
   dialect.has_sep_line = !declared.empty();
   const std::string& given = options.delimiter.empty() ? declared : options.delimiter;
-  const Splitting chosen =
-      given.empty() ? ChooseSplitting(dialect, options) : Splitting(dialect, given, options);
+  const DelimiterTrial chosen =
+      given.empty() ? ChooseSplitting(dialect, options) : DelimiterTrial(dialect, given, options);
   dialect = chosen.dialect;
   if (chosen.rows.empty()) return dialect;
   const FileRow& header = chosen.rows[chosen.start];

@@ -57,7 +57,7 @@ void ReportPartialColumn(const std::vector<ParquetGroup>& groups, const std::str
 
 // Adds the casts that keep a column exact. `united` is the type that DuckDB would give it.
 bool KeepExact(std::vector<ParquetGroup>& groups, const Column& united, FileReading& reading) {
-  std::vector<MeetingColumn> parts;
+  std::vector<ColumnToUnite> parts;
   std::vector<ParquetGroup*> owners;
   for (ParquetGroup& group : groups) {
     const Column* own = group.Find(united.name);
@@ -65,7 +65,7 @@ bool KeepExact(std::vector<ParquetGroup>& groups, const Column& united, FileRead
     parts.push_back({own->name, own->type, group.scan});
     owners.push_back(&group);
   }
-  if (std::ranges::count(parts, united.type, &MeetingColumn::type) == std::ssize(parts))
+  if (std::ranges::count(parts, united.type, &ColumnToUnite::type) == std::ssize(parts))
     return false;
   const std::optional<std::string> type = FindExactType(parts, reading.connection());
   for (size_t i = 0; i < parts.size(); ++i) {

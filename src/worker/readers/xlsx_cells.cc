@@ -15,7 +15,7 @@
 namespace weir {
 namespace {
 
-using Kind = NumberFormat::Kind;
+using FormatKind = NumberFormat::Kind;
 
 constexpr int64_t kMillisecondsPerDay = 86'400'000;
 
@@ -151,19 +151,20 @@ std::optional<CellPosition> ReadCellPosition(std::string_view text) {
 
 NumberFormat BuiltInFormat(int id) {
   const auto within = [&](int first, int last) { return id >= first && id <= last; };
-  if (within(18, 21) || within(45, 47) || within(32, 33)) return {Kind::kTime};
+  if (within(18, 21) || within(45, 47) || within(32, 33)) return {FormatKind::kTime};
   // From 27 on they are East Asian dates.
-  return {within(14, 22) || within(27, 36) || within(50, 58) ? Kind::kDate : Kind::kNumber};
+  return {within(14, 22) || within(27, 36) || within(50, 58) ? FormatKind::kDate
+                                                             : FormatKind::kNumber};
 }
 
 NumberFormat CustomFormat(std::string_view code) {
-  if (std::string mask = CodeMask(code); !mask.empty()) return {Kind::kCode, std::move(mask)};
+  if (std::string mask = CodeMask(code); !mask.empty()) return {FormatKind::kCode, std::move(mask)};
   std::string letters;  // Without literal text, colours and locales.
   for (size_t i = 0; i < code.size() && code[i] != ';'; ++i) {
     if (code[i] == '"' || code[i] == '[') {
       const size_t end = std::min(code.find(code[i] == '"' ? '"' : ']', i + 1), code.size());
       if (code[i] == '[' && IsOneOf(code.substr(i + 1, end - i - 1), "h hh m mm s ss"))
-        return {Kind::kTime};
+        return {FormatKind::kTime};
       i = end;
     } else if (code[i] == '\\' || code[i] == '_' || code[i] == '*') {
       ++i;
@@ -174,14 +175,14 @@ NumberFormat CustomFormat(std::string_view code) {
   const auto has = [lower = Lower(letters)](const char* any) {
     return lower.find_first_of(any) != std::string::npos;
   };
-  if (has("yd") || (has("m") && !has("hs"))) return {Kind::kDate};
-  return {has("hs") ? Kind::kTime : Kind::kNumber};
+  if (has("yd") || (has("m") && !has("hs"))) return {FormatKind::kDate};
+  return {has("hs") ? FormatKind::kTime : FormatKind::kNumber};
 }
 
 FileCell ShowNumber(std::string_view written, const NumberFormat& format, bool since_1904) {
   constexpr double kAfterYear9999 = 2'958'466;
   // Most numbers are written in their shortest spelling already.
-  if (PlainValues plain; format.kind == Kind::kNumber &&
+  if (PlainValues plain; format.kind == FormatKind::kNumber &&
                          plain.Add(PlainValues::Kind::kNumber, written) &&
                          plain.needed_scale == plain.longest_scale) {
     return {std::string(written), FileCell::Mark::kNumber};
@@ -189,19 +190,19 @@ FileCell ShowNumber(std::string_view written, const NumberFormat& format, bool s
   double value = 0;
   if (std::from_chars(written.begin(), written.end(), value).ptr != written.end())
     return {std::string(written)};
-  if ((format.kind == Kind::kDate || format.kind == Kind::kTime) && value >= 0 &&
+  if ((format.kind == FormatKind::kDate || format.kind == FormatKind::kTime) && value >= 0 &&
       value < kAfterYear9999) {
     const int64_t milliseconds = std::llround(value * kMillisecondsPerDay);
     // A time format can hide a date, which is part of the value all the same.
     constexpr double kLongestDuration = 3650;
     const bool is_time =
-        format.kind == Kind::kTime ? value < kLongestDuration : value < 1 && !since_1904;
+        format.kind == FormatKind::kTime ? value < kLongestDuration : value < 1 && !since_1904;
     return {is_time ? ShowTime(milliseconds) : ShowDate(milliseconds, since_1904)};
   }
   const bool is_whole = written.find_first_not_of("-0123456789") == std::string_view::npos;
   // Excel writes 1234.56 as 1234.5599999999999; the shortest spelling is the same number.
   std::string text = is_whole ? std::string(written) : fmt::format("{}", value);
-  if (format.kind == Kind::kCode && std::ranges::all_of(text, IsDigit))
+  if (format.kind == FormatKind::kCode && std::ranges::all_of(text, IsDigit))
     return {ShowCode(text, format.mask), FileCell::Mark::kText};
   return {std::move(text), FileCell::Mark::kNumber};
 }
@@ -220,7 +221,7 @@ std::string ShowIsoTime(std::string_view written, const NumberFormat& format) {
   if (!shape->has_date) return ShowTime(time);
   const sys_days day = sys_days(year(shape->year) / shape->month / shape->day);
   const int64_t serial = (day - sys_days(year(1899) / 12 / 30)).count();
-  if ((serial == 0 || serial == 1) && format.kind == Kind::kTime) return ShowTime(time);
+  if ((serial == 0 || serial == 1) && format.kind == FormatKind::kTime) return ShowTime(time);
   const std::chrono::year_month_day date = day + std::chrono::days(time / kMillisecondsPerDay);
   return ShowDay(date) +
          (time % kMillisecondsPerDay == 0 ? "" : " " + ShowTime(time % kMillisecondsPerDay));

@@ -15,7 +15,7 @@
 namespace weir {
 namespace {
 
-constexpr int kTries = 4;
+constexpr int kHttpTries = 4;
 constexpr long kStalledSeconds = 30;
 constexpr size_t kLongestBody = 16U << 20U;
 
@@ -116,7 +116,7 @@ HttpResponse HttpClient::Send(const HttpRequest& request) {
   for (int tries = 1;; ++tries) {
     HttpResponse response;
     const auto code = static_cast<CURLcode>(TryOnce(request, response));
-    if (tries == kTries || !IsTransient(code, response.status)) {
+    if (tries == kHttpTries || !IsTransient(code, response.status)) {
       if (code == CURLE_OK) return response;
       throw JobError(fmt::format("cannot reach {}: {}{}", request.name, curl_easy_strerror(code),
                                  tries > 1 ? fmt::format(" (tried {} times)", tries) : ""));

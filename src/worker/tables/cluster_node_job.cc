@@ -9,7 +9,6 @@
 #include "base/value.h"
 #include "worker/checks.h"
 #include "worker/jobs.h"
-#include "worker/tables/cluster_sql.h"
 #include "worker/tables/driver_thread.h"
 
 namespace weir {
@@ -47,9 +46,8 @@ void CheckNothingRounded(const Columns& computed, const Columns& stored) {
 }
 
 TaskResult Store(Driver& driver, const std::string& table, const ClusterTask& task) {
-  const ClusterSql sql(driver.dialect());
-  const Columns computed =
-      driver.dialect() == Dialect::kTrino ? driver.Describe(task.sql) : Columns();
+  const ClusterSql& sql = driver.cluster_sql();
+  const Columns computed = sql.MayRoundColumns() ? driver.Describe(task.sql) : Columns();
   driver.Execute(sql.CreateTable(table, task.sql));
   const Columns columns = driver.Describe("SELECT * FROM " + table);
   CheckNothingRounded(computed, columns);
@@ -76,7 +74,7 @@ std::string Over(const std::string& values, const ClusterTask& task) {
 }
 
 TaskResult CollectMessages(Driver& driver, const ClusterTask& task) {
-  const ClusterSql sql(driver.dialect());
+  const ClusterSql& sql = driver.cluster_sql();
   std::vector<std::string> names;
   for (const SourceColumn& column : driver.Describe(task.sql)) names.push_back(column.name);
   MessageLog log(names);
@@ -91,7 +89,7 @@ TaskResult CollectMessages(Driver& driver, const ClusterTask& task) {
 }
 
 TaskResult Test(Driver& driver, const ClusterTask& task) {
-  const ClusterSql sql(driver.dialect());
+  const ClusterSql& sql = driver.cluster_sql();
   TaskResult result{
       .rows = std::stoull(
           AskAll(driver, Over(sql.Text("count(*)", ""), task)).at(0).at(0).value_or(""))};
@@ -147,8 +145,7 @@ TaskResult RunTask(Connection& connection, const Cluster& cluster, const Cluster
 
 void TryToDrop(Connection& connection, const Cluster& cluster, const std::string& table) try {
   Open(connection, cluster).Ask([table, schema = cluster.schema](Driver& driver) {
-    driver.Execute(
-        ClusterSql(driver.dialect()).DropTable(QuoteTable(driver.dialect(), schema, table)));
+    driver.Execute(driver.cluster_sql().DropTable(QuoteTable(driver.dialect(), schema, table)));
     return true;
   });
 } catch (const JobError&) {

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "base/text.h"
+#include "sql/dialect_traits.h"
 #include "worker/jobs.h"
-#include "worker/tables/cluster_sql.h"
 #include "worker/tables/driver_thread.h"
 
 namespace weir {
@@ -19,7 +19,7 @@ constexpr std::string_view kMark = "Published by Weir (format 1) in ";
 class ClusterTables {
  public:
   ClusterTables(Driver& driver, const ClusterTablesJob& job)
-      : driver_(driver), job_(job), sql_(driver.dialect()) {}
+      : driver_(driver), job_(job), sql_(driver.cluster_sql()) {}
 
   Names Run() {
     if (job_.kind == ClusterTablesJob::Kind::kList) return List();
@@ -30,7 +30,8 @@ class ClusterTables {
 
  private:
   std::string Folded(const std::string& name) const {
-    return driver_.dialect() == Dialect::kTrino ? Lower(name) : name;
+    const NameTraits::Folding folding = TraitsOf(driver_.dialect()).names.folding;
+    return folding == NameTraits::Folding::kAllToLower ? Lower(name) : name;
   }
 
   bool Has(const std::string& schema) { return Contains(driver_.ListSchemas(), Folded(schema)); }
@@ -105,7 +106,7 @@ class ClusterTables {
 
   Driver& driver_;
   const ClusterTablesJob& job_;
-  ClusterSql sql_;
+  const ClusterSql& sql_;
 };
 
 }  // namespace

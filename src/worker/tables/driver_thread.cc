@@ -28,7 +28,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using State = DriverThread::State;
 
-std::mutex links_mutex;
+std::mutex all_states_mutex;
 std::vector<std::weak_ptr<State>> all_states;
 
 // Enough to keep the server sending while DuckDB compresses a group of rows.
@@ -121,7 +121,7 @@ DriverThread::DriverThread(Connection& connection, const Endpoint& endpoint, Use
                      connection.FetchValue("SELECT current_setting('TimeZone')"),
                      use == Use::kEngine,
                      std::move(snapshot)};
-  const std::lock_guard lock(links_mutex);
+  const std::lock_guard lock(all_states_mutex);
   std::erase_if(all_states, [](const auto& state) { return state.expired(); });
   all_states.push_back(state_);
 }
@@ -203,7 +203,7 @@ std::shared_ptr<const RowSink> DriverThread::Read(const std::string& query,
 
 void CancelAllQueries() {
   const auto deadline = Clock::now() + std::chrono::milliseconds(700);
-  const std::lock_guard lock(links_mutex);
+  const std::lock_guard lock(all_states_mutex);
   std::vector<std::future<void>> requests;
   for (const std::weak_ptr<State>& known : all_states) {
     if (const std::shared_ptr<State> state = known.lock()) requests.push_back(Cancel(state));

@@ -83,7 +83,7 @@ class IncrementalLoad {
   }
 
   // Leaves one row for each key.
-  void Admit(const Fetched& fetched) {
+  void Admit(const FetchedRows& fetched) {
     for (const Message& note : fetched.notes) result_.messages.push_back(note);
     is_ordered_ &=
         !fetched.unordered.contains(FindColumn(fetched.columns, increment_.cursor, "cursor"));
@@ -126,7 +126,7 @@ class IncrementalLoad {
 
   void LoadInFull() {
     is_ordered_ = true;
-    const Fetched fetched = reader_.ReadAll(query_);
+    const FetchedRows fetched = reader_.ReadAll(query_);
     result_.table.columns = fetched.columns;
     Admit(fetched);
     if (!job_.before) return;
@@ -146,7 +146,7 @@ class IncrementalLoad {
     const LoadedTable& before = job_.before.value();
     result_.table.columns = before.columns;
     Since since = LowerBound(connection_, before, increment_);
-    const Fetched newer = FetchSince(since);
+    const FetchedRows newer = FetchSince(since);
     CheckCursorWentOn(newer);
     if (increment_.keeps_deleted) CheckKeysWentOn(newer);
     Note("info", fmt::format("fetched {} with {} from {} on", Counted(newer.rows, "row"),
@@ -166,7 +166,7 @@ class IncrementalLoad {
   }
 
   // Fills in the columns, anew for each read, since they note the values that they see.
-  Fetched FetchSince(Since& since) {
+  FetchedRows FetchSince(Since& since) {
     if (IsTime(since.kind) &&
         (since.bound.starts_with("0000") || since.watermark.find("(BC)") != std::string::npos))
       throw NeedsFullLoad("it would have to fetch from before the year 1");
@@ -178,14 +178,14 @@ class IncrementalLoad {
         !Alike(described, columns, &LoadedColumn::source_type)) {
       throw NeedsFullLoad(kOtherColumns);
     }
-    Fetched fetched = reader_.ReadSince(query_, since);
+    FetchedRows fetched = reader_.ReadSince(query_, since);
     if (!Alike(fetched.columns, columns, &LoadedColumn::type)) throw NeedsFullLoad(kOtherColumns);
     return fetched;
   }
 
   // Numbers that start again give old keys and cursors to new rows, which no comparison of the two
   // would show. The last row shows it: it is gone or is another, and its cursor has not risen.
-  void CheckCursorWentOn(const Fetched& newer) {
+  void CheckCursorWentOn(const FetchedRows& newer) {
     const LoadedColumn& cursor = CursorColumn();
     if (KindOf(cursor.type) != ConstantKind::kNumber) return;
     const std::string watermark = fmt::format(
@@ -204,7 +204,7 @@ class IncrementalLoad {
   }
 
   // Ids that start again under a cursor that goes on look like an update of all the lowest ids.
-  void CheckKeysWentOn(const Fetched& newer) {
+  void CheckKeysWentOn(const FetchedRows& newer) {
     const std::optional<std::string> key = NumberKeyOf(result_.table.columns, increment_);
     if (!key || !IsHighestBelow(connection_, *key, newer.table, target_)) return;
     const std::string lowest = fmt::format("(FROM {0} WHERE {1} <= (SELECT max({1}) FROM {2}))",
@@ -240,7 +240,7 @@ class IncrementalLoad {
   std::optional<std::string> FindDifferences(const NestedQuery& source,
                                              const std::vector<size_t>& compared) {
     const std::vector<LoadedColumn>& all = result_.table.columns;
-    const std::optional<Mirrored> within = FindDifferingRanges(reader_, source, all, compared);
+    const std::optional<MirroredSql> within = FindDifferingRanges(reader_, source, all, compared);
     if (!within) return std::nullopt;
     std::vector<LoadedColumn> columns;
     std::vector<std::string> references;
@@ -248,7 +248,7 @@ class IncrementalLoad {
       columns.push_back(all[column]);
       references.push_back(source.columns[column]);
     }
-    const Fetched listed =
+    const FetchedRows listed =
         reader_.ReadColumns(source.Select(Join(references, ", "), within->there), columns);
     if (!Alike(listed.columns, columns, &LoadedColumn::type)) throw NeedsFullLoad(kOtherColumns);
     listed_notes_ = listed.notes;
@@ -333,7 +333,7 @@ class IncrementalLoad {
     if (auto lowest = LowestCursor(connection_, missing, CursorColumn())) from.watermark = lowest;
     Since since = LowerBound(connection_, from, {.cursor = increment_.cursor});
     since.also = ConditionAround(reader_, source, from.columns, missing);
-    const Fetched fetched = FetchSince(since);
+    const FetchedRows fetched = FetchSince(since);
     connection_.Execute(fmt::format(
         "DELETE FROM {0} WHERE rowid IN (SELECT a.rowid FROM {0} a ANTI JOIN {1} b ON {2})",
         fetched.table, missing, Agree(identity_)));

@@ -48,7 +48,7 @@ void StandIn(const SourceReader& reader, const std::vector<std::string>& unread)
 }
 
 Transferred LoadWhole(SourceReader& reader, const std::string& query) {
-  Fetched fetched = reader.ReadAll(query);
+  FetchedRows fetched = reader.ReadAll(query);
   return {{reader.job().table, fetched.rows, std::move(fetched.columns)}, std::move(fetched.notes)};
 }
 

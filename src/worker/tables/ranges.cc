@@ -20,9 +20,10 @@ constexpr int64_t kForNull = -7'046'029'254'386'353'131;
 constexpr int64_t kEarliest = -30'610'224'000;  // 1000-01-01
 constexpr int64_t kLatest = 253'402'214'400;    // 9999-12-31
 
+// PostgreSQL reads it as DuckDB does.
 std::string TimeConstant(ConstantKind kind, int64_t seconds, const std::string& fraction = "") {
   const std::string text = UtcText(std::clamp(seconds, kEarliest, kLatest) * 1000);
-  return Constant(Dialect::kPostgres,
+  return Constant(Dialect::kDuckDb,
                   kind == ConstantKind::kInstant ? kind : ConstantKind::kTimestamp,
                   text.substr(0, 10) + " " + text.substr(11, 8) + fraction);
 }
@@ -66,7 +67,7 @@ std::vector<Range> RangesOfBlocks(Connection& connection, const std::string& blo
 }
 
 // A timestamp hashes as its microseconds since 2000, and an infinite one as an end of their range.
-Mirrored HashOfTime(const Mirrored& value, ConstantKind kind, const Mirrored& seed) {
+MirroredSql HashOfTime(const MirroredSql& value, ConstantKind kind, const MirroredSql& seed) {
   constexpr int64_t kYear2000 = 946'684'800;
   constexpr int64_t kOddMicros = 135'797;  // NULL hashes as a time this long after the earliest.
   const std::string timestamp =
@@ -81,27 +82,28 @@ Mirrored HashOfTime(const Mirrored& value, ConstantKind kind, const Mirrored& se
                   INT64_MAX, seed.here)};
 }
 
-Mirrored AsInteger(const Mirrored& value) {
+MirroredSql AsInteger(const MirroredSql& value) {
   return {fmt::format("coalesce({}::int8, {})", value.there, kForNull),
           fmt::format("coalesce({}::BIGINT, {})", value.here, kForNull)};
 }
 
 // Nothing for a type that the two do not hash alike.
-std::optional<Mirrored> Hash(const Mirrored& value, const std::string& type, const Mirrored& seed) {
+std::optional<MirroredSql> Hash(const MirroredSql& value, const std::string& type,
+                                const MirroredSql& seed) {
   if (IsInteger(type)) {
-    const Mirrored integer = AsInteger(value);
-    return Mirrored{fmt::format("hashint8extended({}, {})", integer.there, seed.there),
-                    fmt::format("weir_hash_integer({}, {})", integer.here, seed.here)};
+    const MirroredSql integer = AsInteger(value);
+    return MirroredSql{fmt::format("hashint8extended({}, {})", integer.there, seed.there),
+                       fmt::format("weir_hash_integer({}, {})", integer.here, seed.here)};
   }
   if (IsTime(KindOf(type))) return HashOfTime(value, KindOf(type), seed);
   if (!IsOneOf(type, "VARCHAR UUID")) return std::nullopt;
-  return Mirrored{fmt::format(R"(hashtextextended(coalesce({}::text, '{}') COLLATE "C", {}))",
-                              value.there, kForNull, seed.there),
-                  fmt::format("weir_hash_text(coalesce({}::VARCHAR, '{}'), {})", value.here,
-                              kForNull, seed.here)};
+  return MirroredSql{fmt::format(R"(hashtextextended(coalesce({}::text, '{}') COLLATE "C", {}))",
+                                 value.there, kForNull, seed.there),
+                     fmt::format("weir_hash_text(coalesce({}::VARCHAR, '{}'), {})", value.here,
+                                 kForNull, seed.here)};
 }
 
-Mirrored Position(const Mirrored& value, ConstantKind kind) {
+MirroredSql Position(const MirroredSql& value, ConstantKind kind) {
   if (!IsTime(kind))
     return {"coalesce(" + value.there + "::int8, 0)", "coalesce(" + value.here + "::BIGINT, 0)"};
   return {fmt::format("floor(date_part('epoch', least(greatest({}, {}), {})))::int8", value.there,
@@ -134,13 +136,13 @@ std::string ConditionAround(SourceReader& reader, const NestedQuery& source,
   return {};
 }
 
-std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQuery& source,
-                                            const std::vector<LoadedColumn>& columns,
-                                            const std::vector<size_t>& compared) {
+std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const NestedQuery& source,
+                                               const std::vector<LoadedColumn>& columns,
+                                               const std::vector<size_t>& compared) {
   const auto value_of = [&](size_t column) {
-    return Mirrored{source.columns[column], QuoteName(columns[column].name)};
+    return MirroredSql{source.columns[column], QuoteName(columns[column].name)};
   };
-  std::optional<Mirrored> hash = Mirrored{"0", "0"};
+  std::optional<MirroredSql> hash = MirroredSql{"0", "0"};
   std::optional<size_t> ranged;
   for (const size_t column : compared) {
     const std::string& type = columns[column].type;
@@ -151,19 +153,19 @@ std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQu
   }
   if (!hash || !ranged ||
       !reader.driver_thread().Ask([](Driver& driver) { return driver.HasPostgresHashes(); })) {
-    return Mirrored();
+    return MirroredSql();
   }
 
   Connection& connection = reader.connection();
   const ConstantKind kind = KindOf(columns[*ranged].type);
-  const Mirrored value = value_of(*ranged);
-  const Mirrored position = Position(value, kind);
+  const MirroredSql value = value_of(*ranged);
+  const MirroredSql position = Position(value, kind);
   const int bits = BitsPerBlock(connection, reader.target(), position.here);
-  const Mirrored block = {fmt::format("({} >> {})", position.there, bits),
-                          fmt::format("({} >> {})", position.here, bits)};
+  const MirroredSql block = {fmt::format("({} >> {})", position.there, bits),
+                             fmt::format("({} >> {})", position.here, bits)};
   // The planner expects a group for each row, and so would not share the work among its workers.
   // Behind a UNION, here with nothing, it expects few.
-  const Fetched sums = reader.ReadColumns(
+  const FetchedRows sums = reader.ReadColumns(
       fmt::format("SELECT b, count(*), sum(h) FROM ({} UNION ALL SELECT 0::int8, 0 FROM "
                   "pg_catalog.pg_am WHERE oid = 0) weir_hashes(b, h) GROUP BY b",
                   source.Select(fmt::format("{}, ({} >> 32)::int4", block.there, hash->there))),
@@ -175,9 +177,9 @@ std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQu
                   block.here, hash->here, reader.target(), sums.table));
   const uint64_t count = connection.Count("(" + differing + ")");
   if (count == 0) return std::nullopt;
-  if (count > kMostListed && 2 * count > sums.rows) return Mirrored();
+  if (count > kMostListed && 2 * count > sums.rows) return MirroredSql();
   // The blocks decide. The ranges around them let the source use an index.
-  return Mirrored{
+  return MirroredSql{
       fmt::format("{} = ANY ('{{{}}}'::int8[]) AND {}", block.there,
                   connection.FetchValue("SELECT string_agg(block, ',') " + differing),
                   Within(RangesOfBlocks(connection, differing, bits), kind, value.there)),

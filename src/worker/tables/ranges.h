@@ -11,7 +11,7 @@
 namespace weir {
 
 // The same thing about a row, in the source's SQL and in DuckDB's.
-struct Mirrored {
+struct MirroredSql {
   std::string there;
   std::string here;
 };
@@ -24,8 +24,8 @@ std::string ConditionAround(SourceReader& reader, const NestedQuery& source,
 // A condition for the ranges in which the source's counts or checksums of the `compared` columns
 // differ from those of the job's table, or nothing when none does. It is empty, for all rows, when
 // the source has no checksums or so much differs that ranges would spare it nothing.
-std::optional<Mirrored> FindDifferingRanges(SourceReader& reader, const NestedQuery& source,
-                                            const std::vector<LoadedColumn>& columns,
-                                            const std::vector<size_t>& compared);
+std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const NestedQuery& source,
+                                               const std::vector<LoadedColumn>& columns,
+                                               const std::vector<size_t>& compared);
 
 }  // namespace weir

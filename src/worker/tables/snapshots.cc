@@ -34,21 +34,21 @@ bool StillHolds(DriverThread& driver_thread) try {
 }  // namespace
 
 SnapshotSession::SnapshotSession(Connection& connection, const LoadJob& job) {
-  const auto new_link = [&](int64_t timeout_secs, const std::string& snapshot) {
+  const auto new_thread = [&](int64_t timeout_secs, const std::string& snapshot) {
     return std::make_shared<DriverThread>(connection, job.endpoint, DriverThread::Use::kRead,
                                           timeout_secs, snapshot);
   };
   if (job.snapshot.name.empty()) {
-    driver_thread_ = new_link(job.timeout_secs, "");
+    driver_thread_ = new_thread(job.timeout_secs, "");
     return;
   }
   shared_ = Find(job.snapshot.name);
   // One that only waits must not lift the limit on the memory of those that stream.
-  connection.engine().governor().Leaves(&connection);
-  turn_ = std::unique_lock(shared_->mutex);
-  connection.engine().governor().Works(&connection);
+  connection.engine().governor().Forget(&connection);
+  lock_ = std::unique_lock(shared_->mutex);
+  connection.engine().governor().AllowAnyQuery(&connection);
   if (!shared_->holder || !StillHolds(*shared_->holder)) {
-    std::shared_ptr<DriverThread> holder = new_link(job.snapshot.timeout_secs, "");
+    std::shared_ptr<DriverThread> holder = new_thread(job.snapshot.timeout_secs, "");
     shared_->joined_by = holder->Ask([](Driver& driver) { return driver.HoldSnapshot(); });
     shared_->holder = std::move(holder);
     shared_->moment = RandomHex(16);
@@ -58,8 +58,8 @@ SnapshotSession::SnapshotSession(Connection& connection, const LoadJob& job) {
     driver_thread_ = shared_->holder;
     driver_thread_->SetTimeout(job.timeout_secs);
   } else {
-    driver_thread_ = new_link(job.timeout_secs, shared_->joined_by);
-    turn_.unlock();
+    driver_thread_ = new_thread(job.timeout_secs, shared_->joined_by);
+    lock_.unlock();
   }
 }
 

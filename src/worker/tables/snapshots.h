@@ -24,7 +24,7 @@ class SnapshotSession {
 
  private:
   std::shared_ptr<Shared> shared_;
-  std::unique_lock<std::mutex> turn_;
+  std::unique_lock<std::mutex> lock_;
   std::shared_ptr<DriverThread> driver_thread_;
   std::string moment_;
 };

@@ -48,16 +48,16 @@ SourceReader::SourceReader(Connection& connection, DriverThread& driver_thread, 
       target_(OpenForPublishing(connection, job.path, job.storage_version) + ".main." +
               QuoteName(job.table)) {}
 
-Fetched SourceReader::ReadAll(const std::string& query) {
+FetchedRows SourceReader::ReadAll(const std::string& query) {
   return Read({.query = query, .table = target_, .max_rows = job_.max_rows});
 }
 
-Fetched SourceReader::ReadSince(const std::string& query, const Since& since) {
+FetchedRows SourceReader::ReadSince(const std::string& query, const Since& since) {
   return Read({query, since, NewScratchTable(), job_.max_rows});
 }
 
-Fetched SourceReader::ReadColumns(const std::string& query,
-                                  const std::vector<LoadedColumn>& columns) {
+FetchedRows SourceReader::ReadColumns(const std::string& query,
+                                      const std::vector<LoadedColumn>& columns) {
   return Read({.query = query, .table = NewScratchTable(), .names = columns});
 }
 
@@ -85,7 +85,7 @@ std::string SourceReader::Earlier() {
 // Rows go straight into their table, unless a type depends on all of them: then they first go into
 // a scratch table, as they came. Returns the statement that takes them.
 std::string SourceReader::Create(const Request& request, const std::vector<SourceColumn>& columns,
-                                 Fetched& fetched) {
+                                 FetchedRows& fetched) {
   fetched.columns = NameColumns(columns);
   for (size_t i = 0; i < request.names.size(); ++i) {
     fetched.columns.at(i).name = request.names[i].name;
@@ -114,12 +114,12 @@ std::string SourceReader::Create(const Request& request, const std::vector<Sourc
                      Join(values, ", "));
 }
 
-Fetched SourceReader::Read(const Request& request) {
-  Fetched fetched;
+FetchedRows SourceReader::Read(const Request& request) {
+  FetchedRows fetched;
   std::optional<Appender> appender;
   size_t chunks = 0;
   MemoryGovernor& governor = connection_.engine().governor();
-  governor.Streams(&connection_);
+  governor.AllowOnlyAppends(&connection_);
   const std::shared_ptr<const RowSink> sink = driver_thread_.Read(
       request.query, request.since, request.max_rows, job_.enough_rows,
       [&](const std::vector<SourceColumn>& columns, const Chunk& chunk, size_t bytes) {
@@ -132,7 +132,7 @@ Fetched SourceReader::Read(const Request& request) {
   if (!appender) appender.emplace(connection_, Create(request, sink->columns(), fetched));
   appender->Flush();
   connection_.Execute("COMMIT");
-  governor.Works(&connection_);
+  governor.AllowAnyQuery(&connection_);
   SettleTypes(*sink, request.table, fetched);
   return fetched;
 }
@@ -156,7 +156,8 @@ std::string SourceReader::TypeBefore(const LoadedColumn& column, bool is_whole) 
 }
 
 // Also notes what the types do not hold, and brings the rows into `table`.
-void SourceReader::SettleTypes(const RowSink& sink, const std::string& table, Fetched& fetched) {
+void SourceReader::SettleTypes(const RowSink& sink, const std::string& table,
+                               FetchedRows& fetched) {
   std::vector<std::string> values;
   for (size_t i = 0; i < sink.columns().size(); ++i) {
     LoadedColumn& column = fetched.columns[i];

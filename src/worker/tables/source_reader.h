@@ -15,7 +15,7 @@ namespace weir {
 std::vector<LoadedColumn> NameColumns(const std::vector<SourceColumn>& columns);
 
 // The rows of one query of a database, in a table of DuckDB's.
-struct Fetched {
+struct FetchedRows {
   std::string table;
   uint64_t rows = 0;
   std::vector<LoadedColumn> columns;
@@ -29,11 +29,11 @@ class SourceReader {
   SourceReader(Connection& connection, DriverThread& driver_thread, const LoadJob& job);
 
   // Replaces the job's table.
-  Fetched ReadAll(const std::string& query);
+  FetchedRows ReadAll(const std::string& query);
   // Into a scratch table.
-  Fetched ReadSince(const std::string& query, const Since& since);
+  FetchedRows ReadSince(const std::string& query, const Since& since);
   // The same for a query of some columns of the job's earlier table, without a limit on its rows.
-  Fetched ReadColumns(const std::string& query, const std::vector<LoadedColumn>& columns);
+  FetchedRows ReadColumns(const std::string& query, const std::vector<LoadedColumn>& columns);
   // A name for a table that is dropped with DropScratchTables.
   std::string NewScratchTable();
   void DropScratchTables();
@@ -55,10 +55,10 @@ class SourceReader {
     std::vector<LoadedColumn> names;  // In place of the query's own.
   };
 
-  Fetched Read(const Request& request);
+  FetchedRows Read(const Request& request);
   std::string Create(const Request& request, const std::vector<SourceColumn>& columns,
-                     Fetched& fetched);
-  void SettleTypes(const RowSink& sink, const std::string& table, Fetched& fetched);
+                     FetchedRows& fetched);
+  void SettleTypes(const RowSink& sink, const std::string& table, FetchedRows& fetched);
   std::string TypeBefore(const LoadedColumn& column, bool is_whole);
 
   Connection& connection_;

@@ -15,9 +15,9 @@ namespace weir {
 namespace {
 
 // A column on its way to a database.
-class Outgoing {
+class OutgoingColumn {
  public:
-  Outgoing(const Column& own, const SourceColumn& target) : own_(own), target_(target) {
+  OutgoingColumn(const Column& own, const SourceColumn& target) : own_(own), target_(target) {
     type_ = target.fit ? target.fit->WrittenAs() : target.type;
     if (KindOf(target.type) == ConstantKind::kInstant) type_ = target.type;
     if (type_.empty()) type_ = own.type;
@@ -128,7 +128,7 @@ uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address,
       throw JobError(fmt::format("table '{}' has no column '{}'", address.table, own.name),
                      Suggest(own.name, names));
     }
-    const Outgoing outgoing(own, *target);
+    const OutgoingColumn outgoing(own, *target);
     outgoing.Check(connection, rows);
     write.columns.push_back(*target);
     write.types.push_back(outgoing.type());

@@ -36,7 +36,7 @@ void TakeSpaces(std::string_view& text) {
 }
 
 // What stands before and after the digits of an amount.
-struct Surroundings {
+struct AmountAffixes {
   std::string_view before;
   std::string_view after;
   int minus_signs = 0;
@@ -111,7 +111,7 @@ std::optional<Amount> ReadDressedAmount(std::string_view text, char mark) {
   std::optional<NumberShape> shape = ReadNumber(digits, mark);
   if (!shape || shape->has_exponent) return std::nullopt;
 
-  Surroundings around{text.substr(0, begin), text.substr(end)};
+  AmountAffixes around{text.substr(0, begin), text.substr(end)};
   around.TakeSigns();
   if (around.minus_signs > 1 || (!around.before.empty() && !around.after.empty()))
     return std::nullopt;

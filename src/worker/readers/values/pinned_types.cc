@@ -12,7 +12,7 @@ void RefuseAny(const ColumnPart& part, const Tally& tally, const std::string& ty
                  "correct the schema, or add the value to null_values");
 }
 
-std::string PinnedNumber(const ColumnPart& part, const NumberRoom& room, const std::string& type,
+std::string PinnedNumber(const ColumnPart& part, const DigitCapacity& room, const std::string& type,
                          const ReadOptions& options) {
   RefuseAny(part, part.LikelyNumbers(options).misfits, type);
   const NumberProfile& numbers = part.Numbers(options);
@@ -70,7 +70,7 @@ TypedColumn PinType(std::span<const ColumnPart> parts, const std::string& type,
                     const ReadOptions& options) {
   const Type parsed = ParseType(type);
   const std::string& kind = parsed.name;
-  const std::optional<NumberRoom> room = RoomOf(parsed);
+  const std::optional<DigitCapacity> room = RoomOf(parsed);
   if (kind == "varchar") return {};
   return CastParts(parts, type, [&](const ColumnPart& part) {
     if (room) return PinnedNumber(part, *room, type, options);

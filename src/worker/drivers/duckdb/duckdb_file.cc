@@ -1,0 +1,89 @@
+#include "worker/drivers/duckdb/duckdb_file.h"
+
+#include <fmt/core.h>
+
+#include "worker/duck/attachment.h"
+
+namespace weir {
+namespace {
+
+// The file is opened by an engine of its own, so that a query sees nothing of the run's.
+class DuckDbFile : public Driver {
+ public:
+  explicit DuckDbFile(const Session& session)
+      : Driver(Dialect::kDuckDb),
+        engine_({.scratch = session.scratch, .timezone = session.timezone}),
+        file_(connection_, session.endpoint.database,
+              session.to_write ? "STORAGE_VERSION 'v1.0.0'" : "READ_ONLY") {
+    connection_.Execute("USE " + file_.name());
+    if (!session.to_write) connection_.Execute("SET enable_external_access = false");
+  }
+
+  std::vector<std::string> ListSchemas() override {
+    return FetchNames(
+        "SELECT schema_name FROM duckdb_schemas() WHERE database_name = current_database() "
+        "AND schema_name <> '_weir' ORDER BY 1");
+  }
+
+  std::vector<std::string> ListTables(const std::string& schema) override {
+    return FetchNames(
+        "SELECT table_name FROM information_schema.tables WHERE table_catalog = "
+        "current_database() AND table_schema = " +
+        QuoteText(dialect(), schema.empty() ? "main" : schema) + " ORDER BY 1");
+  }
+
+  std::vector<SourceColumn> Describe(const std::string& query) override {
+    std::vector<SourceColumn> columns;
+    // Inside brackets, repeated names would be told apart in DuckDB's own way.
+    for (const Row& row : connection_.Fetch("DESCRIBE " + query)) {
+      columns.push_back({row[0].value_or(""), row[1].value_or(""), row[1].value_or("")});
+    }
+    return columns;
+  }
+
+  void Read(const std::string& query, const std::optional<Since>& since, RowSink& sink) override {
+    sink.Begin(Describe(query));
+    const std::string filter =
+        since ? fmt::format(" weir_rows({}) WHERE {}", since->Aliases(),
+                            since->Condition(dialect(), fmt::format("c{}", since->cursor + 1)))
+              : "";
+    connection_.StreamChunks(Statement(query).Within("FROM ", filter),
+                             [&](Chunk chunk) { sink.AddChunk(std::move(chunk)); });
+  }
+
+  // Nobody can write to the file while it is open here.
+  bool HoldsSnapshot() override { return true; }
+
+  void Cancel() override { connection_.Interrupt(); }
+
+  void Execute(const std::string& statement) override { connection_.Execute(statement); }
+
+  std::string TypeFor(const Type& type) const override { return type.text; }
+
+  void Write(const TableWrite& write) override {
+    const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    Execute("BEGIN");
+    try {
+      if (write.replace) Execute("DELETE FROM " + table);
+      Execute(fmt::format("INSERT INTO {} ({}) {}", table, NamesOf(write.columns), write.query));
+      write.before_commit("");
+    } catch (const JobError&) {
+      Execute("ROLLBACK");
+      throw;
+    }
+    Execute("COMMIT");
+  }
+
+ private:
+  Engine engine_;
+  Connection connection_{engine_};
+  Attachment file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> ConnectDuckDb(const Session& session) {
+  return std::make_unique<DuckDbFile>(session);
+}
+
+}  // namespace weir

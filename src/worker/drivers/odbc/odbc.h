@@ -1,0 +1,10 @@
+#pragma once
+
+#include "worker/drivers/driver.h"
+
+namespace weir {
+
+// To a database that is not known.
+std::unique_ptr<Driver> ConnectOdbc(const Session& session);
+
+}  // namespace weir

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "worker/drivers/driver.h"
+#include "worker/drivers/odbc/odbc_connection.h"
+
+namespace weir {
+
+// Through FreeTDS, or through Microsoft's driver where the `driver` option names it.
+std::unique_ptr<OdbcConnection> LogInToSqlServer(const Session& session);
+
+}  // namespace weir

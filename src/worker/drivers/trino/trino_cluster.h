@@ -1,0 +1,9 @@
+#pragma once
+
+#include "worker/drivers/cluster_sql.h"
+
+namespace weir {
+
+const ClusterSql& TrinoClusterSql();
+
+}  // namespace weir
