@@ -9,6 +9,7 @@
 #include "exec/remote_files.h"
 #include "exec/worker_settings.h"
 #include "load/load_flow.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
 namespace {
@@ -52,7 +53,8 @@ ConnectionInfo Describe(const std::string& name, const ConnectionEntry& entry) {
   if (entry.can_read) info.capabilities.emplace_back("read");
   if (entry.can_write) info.capabilities.emplace_back("write");
   // An ODBC connection string may hold a password under any name.
-  if (const std::optional<Endpoint>& at = entry.endpoint; at && at->dialect != Dialect::kOdbc) {
+  if (const std::optional<Endpoint>& at = entry.endpoint;
+      at && !TraitsOf(at->dialect).HasConnectionString()) {
     info.address = at->host + (at->port != 0 ? fmt::format(":{}", at->port) : "") +
                    (at->host.empty() ? "" : "/") + at->database;
   }

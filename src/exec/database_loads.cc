@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 namespace weir {
+#include "sql/dialect_traits.h"
 
 std::vector<LoadJob> LoadsOf(const Flow& flow, const Node& node, const SqlTraits& traits) {
   std::vector<LoadJob> loads;
@@ -25,7 +26,7 @@ std::vector<LoadJob> LoadsOf(const Flow& flow, const Node& node, const SqlTraits
 
 std::string AddressDigest(const Endpoint& from) {
   std::string database = from.database;
-  if (from.dialect == Dialect::kOdbc) {
+  if (TraitsOf(from.dialect).HasConnectionString()) {
     // Readers of the file see this digest, and could try passwords against it.
     std::vector<std::string> parts = Split(database, ';');
     std::erase_if(parts, [](const std::string& part) {
@@ -42,8 +43,9 @@ std::vector<NamedSecret> SecretsOf(const Flow& flow, const Node& node) {
   for (const Binding& binding : node.code.bindings) {
     if (binding.type != ParameterType::kSecret || !binding.in_database) continue;
     const ConnectionEntry& connection = flow.connections.Get(binding.connection);
-    const std::string extension = connection.type == "mariadb" ? "mysql" : connection.type;
-    if (!IsOneOf(extension, "postgres mysql") || !Contains(flow.extensions, extension)) continue;
+    if (!connection.endpoint) continue;
+    const std::string_view extension = TraitsOf(connection.endpoint->dialect).extension.name;
+    if (extension.empty() || !Contains(flow.extensions, extension)) continue;
     secrets.push_back({SecretName(binding.connection), connection.endpoint.value()});
   }
   return secrets;

@@ -1,4 +1,5 @@
 #include "exec/database_snapshots.h"
+#include "sql/dialect_traits.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +14,7 @@ DatabaseSnapshots::DatabaseSnapshots(RunServices& services, const std::vector<bo
     const auto* table = std::get_if<ExtractTableNode>(&node.kind);
     for (const DatabaseRead& read : node.code.reads) {
       const ConnectionEntry& connection = flow.connections.Get(read.connection);
-      if (!HasSnapshots(connection.endpoint.value().dialect)) continue;
+      if (!TraitsOf(connection.endpoint.value().dialect).connection.has_snapshots) continue;
       Shared& shared = by_connection_[read.connection];
       shared.nodes.insert(i);
       shared.queries += table != nullptr && !table->cursor.empty() ? 2 : 1;
