@@ -25,8 +25,8 @@ weir_module(editor USES commands LIBRARIES cereal::cereal ${json} utf8cpp)
 weir_module(team USES editor LIBRARIES cereal::cereal CURL::libcurl PkgConfig::archive
   PkgConfig::sodium ${CCTZ} ${json} utf8cpp)
 weir_module(lsp USES commands LIBRARIES ${json} utf8cpp)
-weir_module(cli USES lsp LIBRARIES CLI11::CLI11 ${json})
-weir_module(http USES cli team LIBRARIES PkgConfig::httplib OpenSSL::SSL ${json} Threads::Threads)
+weir_module(cli USES commands LIBRARIES CLI11::CLI11 ${json})
+weir_module(http USES team LIBRARIES PkgConfig::httplib OpenSSL::SSL ${json} Threads::Threads)
 
 # toml++ as headers only, since each shared library makes `weir` slower to start.
 target_include_directories(weir_load_extract SYSTEM PRIVATE
@@ -59,8 +59,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     target_link_libraries(${program} PRIVATE -Wl,--no-as-needed PkgConfig::jemalloc)
   endforeach()
 endif()
-target_link_libraries(weir PRIVATE -Wl,--as-needed weir_cli)
+target_link_libraries(weir PRIVATE -Wl,--as-needed weir_cli weir_lsp)
 target_link_libraries(weir-worker PRIVATE weir_worker)
 add_executable(weir-server programs/weir_server.cc)
-target_link_libraries(weir-server PRIVATE weir_http fmt::fmt)
+target_link_libraries(weir-server PRIVATE weir_cli weir_lsp weir_http fmt::fmt)
 add_custom_target(programs DEPENDS weir weir-worker weir-server)

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <functional>
+#include "cli/argument_parser.h"
 
 namespace weir {
 
-struct Invocation;
-using Command = std::function<int(const Invocation&)>;
-
-// Returns the exit code. `server_command` is for serve, backup and restore.
-int RunCommandLine(int argc, char** argv, const Command& server_command);
+// Returns the exit code.
+int RunCommandLine(int argc, char** argv, ExternalCommands external);
 
 }  // namespace weir

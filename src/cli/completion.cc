@@ -26,7 +26,7 @@ std::vector<std::string> NodeIds(const std::vector<std::string>& words) try {
   return {};
 }
 
-std::vector<std::string> Candidates(const OptionsByCommand& commands,
+std::vector<std::string> Candidates(const CompletedCommands& commands,
                                     const std::vector<std::string>& words) {
   if (words.size() == 1) {
     std::vector<std::string> names;
@@ -36,10 +36,10 @@ std::vector<std::string> Candidates(const OptionsByCommand& commands,
   const auto command = commands.find(words[0]);
   if (command == commands.end()) return {};
   const std::string& before = words[words.size() - 2];
-  if (words.back().starts_with('-')) return command->second;
+  if (words.back().starts_with('-')) return command->second.options;
   if (before == "--keep") return {"auto", "all"};
   if (before == "--format") return {"table", "csv", "json"};
-  const bool takes_node = IsOneOf(words[0], "show compile diff lineage");
+  const bool takes_node = command->second.takes_node;
   if (before == "--select" || (takes_node && (!before.starts_with('-') || before == "--json")))
     return NodeIds(words);
   return {};
@@ -47,7 +47,7 @@ std::vector<std::string> Candidates(const OptionsByCommand& commands,
 
 }  // namespace
 
-std::vector<std::string> CompleteWord(const OptionsByCommand& commands,
+std::vector<std::string> CompleteWord(const CompletedCommands& commands,
                                       const std::vector<std::string>& words) {
   if (words.empty()) return {};
   std::vector<std::string> fitting = Candidates(commands, words);

@@ -8,10 +8,15 @@
 
 namespace weir {
 
-using OptionsByCommand = std::map<std::string, std::vector<std::string>>;
+struct CompletedCommand {
+  std::vector<std::string> options;
+  bool takes_node = false;
+};
+
+using CompletedCommands = std::map<std::string, CompletedCommand>;  // By name.
 
 // For the last of `words`, which follow "weir". With none, the shell offers files.
-std::vector<std::string> CompleteWord(const OptionsByCommand& commands,
+std::vector<std::string> CompleteWord(const CompletedCommands& commands,
                                       const std::vector<std::string>& words);
 
 }  // namespace weir

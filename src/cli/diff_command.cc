@@ -5,11 +5,21 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/row_printer.h"
+#include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "commands/diff.h"
 
 namespace weir {
 namespace {
+
+struct DiffArguments {
+  FlowOptions flow;
+  bool json = false;
+  std::string output;
+  std::vector<std::string> key;
+  std::string against;  // An environment.
+  std::optional<uint64_t> limit;
+};
 
 constexpr std::string_view kIndent = "  ";
 
@@ -130,25 +140,42 @@ void PrintSummary(const FlowDiff& all) {
   if (table.rows.empty() && all.uncompared.empty()) out.Write("no differences\n");
 }
 
-}  // namespace
-
-int DiffCommand(const Invocation& invocation) {
+int DiffCommand(const DiffArguments& arguments) {
   CatchInterrupts();
-  OpenFlow open({.flow = invocation.flow});
-  const std::string& subject = invocation.subject;
+  OpenFlow open({.flow = arguments.flow});
+  const std::string& subject = arguments.output;
   const size_t dot = std::min(subject.find('.'), subject.size());
   DiffRequest request{subject.substr(0, dot), subject.substr(std::min(dot + 1, subject.size())),
-                      invocation.key, invocation.against};
-  request.samples = invocation.limit.value_or(request.samples);
+                      arguments.key, arguments.against};
+  request.samples = arguments.limit.value_or(request.samples);
   if (subject.empty()) {
-    const FlowDiff all = DiffFlow(open, request.against, invocation.json ? request.samples : 0);
-    invocation.json ? Terminal::Out().Write(Dump(ToJson(all)) + "\n") : PrintSummary(all);
-  } else if (invocation.json) {
+    const FlowDiff all = DiffFlow(open, request.against, arguments.json ? request.samples : 0);
+    arguments.json ? Terminal::Out().Write(Dump(ToJson(all)) + "\n") : PrintSummary(all);
+  } else if (arguments.json) {
     Terminal::Out().Write(Dump(ToJson(DiffOutput(open, request))) + "\n");
   } else {
     PrintDiff(DiffOutput(open, request), !request.key.empty());
   }
   return 0;
+}
+
+}  // namespace
+
+void AddDiffCommand(ArgumentParser& parser) {
+  Subcommand& command = parser.Add("diff", "Compare a node's result with the one before");
+  auto& arguments = command.Runs<DiffArguments>(DiffCommand);
+  AddFlowOptions(command, arguments.flow);
+  AddJson(command, arguments.json);
+  const CommandOption node =
+      command.Option("NODE", arguments.output, "NODE or NODE.OUTPUT (default: every changed one)");
+  command.Option("--key", arguments.key, "Match rows by these columns")
+      .CommaSeparated()
+      .Needs(node)
+      .ValueName("COLUMNS");
+  command.Option("--against", arguments.against, "Compare with this environment instead")
+      .ValueName("ENV");
+  AddLimit(command, arguments.limit, "Sample rows of each kind (default: 5)");
+  command.CompleteWithNodes();
 }
 
 }  // namespace weir

@@ -4,11 +4,18 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "commands/column_lineage.h"
 
 namespace weir {
 namespace {
+
+struct LineageArguments {
+  FlowOptions flow;
+  bool json = false;
+  std::string column;
+};
 
 using Json = nlohmann::ordered_json;
 
@@ -45,16 +52,25 @@ void PrintLineage(const Json& lineage) {
   PrintSection("Unknown", unknown);
 }
 
-}  // namespace
-
-int LineageCommand(const Invocation& invocation) {
-  const Json lineage = ColumnLineage(invocation.flow, invocation.subject);
-  if (invocation.json) {
+int LineageCommand(const LineageArguments& arguments) {
+  const Json lineage = ColumnLineage(arguments.flow, arguments.column);
+  if (arguments.json) {
     Terminal::Out().Write(Dump(lineage) + "\n");
   } else {
     PrintLineage(lineage);
   }
   return 0;
+}
+
+}  // namespace
+
+void AddLineageCommand(ArgumentParser& parser) {
+  Subcommand& command = parser.Add("lineage", "Say what a column comes from, and affects");
+  auto& arguments = command.Runs<LineageArguments>(LineageCommand);
+  AddFlowOptions(command, arguments.flow);
+  AddJson(command, arguments.json);
+  command.Option("COLUMN", arguments.column, "NODE.COLUMN or NODE.OUTPUT.COLUMN").Required();
+  command.CompleteWithNodes();
 }
 
 }  // namespace weir

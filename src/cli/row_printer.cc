@@ -65,6 +65,11 @@ std::string FormatTable(const Rows& table, const Terminal& terminal, std::string
   return text;
 }
 
+void PrintJsonOrTable(bool as_json, const nlohmann::ordered_json& json, const Rows& table) {
+  const Terminal& out = Terminal::Out();
+  out.Write(as_json ? Dump(json) + "\n" : FormatTable(table, out));
+}
+
 RowPrinter::RowPrinter(std::string format, std::optional<uint64_t> limit)
     : format_(std::move(format)), limit_(format_ == "table" ? limit.value_or(kTableRows) : limit) {}
 

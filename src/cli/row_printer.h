@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,8 @@ class RowPrinter {
 // Aligned columns, with `indent` before each line.
 std::string FormatTable(const Rows& table, const Terminal& terminal, std::string_view indent = {});
 
+// On standard output, one or the other.
+void PrintJsonOrTable(bool as_json, const nlohmann::ordered_json& json, const Rows& table);
 std::string JsonString(std::string_view text);
 
 }  // namespace weir

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/row_printer.h"
 #include "cli/run_printer.h"
+#include "cli/shared_options.h"
 #include "commands/explain.h"
 #include "commands/run_flow.h"
 #include "commands/watch.h"
@@ -14,6 +15,18 @@
 
 namespace weir {
 namespace {
+
+struct RunArguments {
+  FlowOptions flow;
+  bool json = false;
+  std::vector<std::string> select;
+  std::string keep;
+  bool force = false;
+  bool watch = false;
+  bool explain = false;
+  std::string memory_limit;
+  bool no_wait = false;
+};
 
 void PrintPlan(const std::vector<Intent>& plan, bool as_json) {
   constexpr std::array kNames = {"run", "fuse", "reuse"};
@@ -72,19 +85,45 @@ int RunOnEachChange(RunOptions options, bool as_json) {
   }
 }
 
+int RunCommand(const RunArguments& arguments) {
+  RunOptions options{.flow = arguments.flow,
+                     .select = arguments.select,
+                     .force = arguments.force,
+                     .memory_limit = arguments.memory_limit,
+                     .on_wait = WaitNoticeFor(arguments.no_wait)};
+  if (!arguments.keep.empty()) options.keep = arguments.keep == "all" ? Keep::kAll : Keep::kAuto;
+  if (arguments.watch) return RunOnEachChange(options, arguments.json);
+  if (!arguments.explain) return RunOnce(options, arguments.json);
+  PrintPlan(ExplainRun(options), arguments.json);
+  return 0;
+}
+
 }  // namespace
 
-int RunCommand(const Invocation& invocation) {
-  RunOptions options{.flow = invocation.flow,
-                     .select = invocation.select,
-                     .force = invocation.force,
-                     .memory_limit = invocation.memory_limit,
-                     .on_wait = WaitNoticeFor(invocation)};
-  if (!invocation.keep.empty()) options.keep = invocation.keep == "all" ? Keep::kAll : Keep::kAuto;
-  if (invocation.watch) return RunOnEachChange(options, invocation.json);
-  if (!invocation.explain) return RunOnce(options, invocation.json);
-  PrintPlan(ExplainRun(options), invocation.json);
-  return 0;
+void AddRunCommand(ArgumentParser& parser) {
+  Subcommand& command = parser.Add("run", "Compute what is stale");
+  auto& arguments = command.Runs<RunArguments>(RunCommand);
+  AddFlowArgument(command, arguments.flow);
+  AddJson(command, arguments.json);
+  command
+      .Option("--select", arguments.select,
+              "Only these nodes and their ancestors; b+ adds the descendants of b")
+      .CommaSeparated()
+      .ValueName("a,b+");
+  command
+      .Option("--keep", arguments.keep,
+              "auto fuses what nobody needs stored; all stores every output")
+      .OneOf({"auto", "all"});
+  command.Flag("--force", arguments.force, "Compute valid nodes too");
+  const CommandOption watch =
+      command.Flag("--watch", arguments.watch, "Run again whenever a file changes");
+  command
+      .Flag("--explain", arguments.explain,
+            "Only say why each node would run, be fused or be reused")
+      .Excludes(watch);
+  command.Option("--memory-limit", arguments.memory_limit, "Spill to disk past this, as in 4GB")
+      .ValueName("SIZE");
+  AddNoWait(command, arguments.no_wait);
 }
 
 }  // namespace weir

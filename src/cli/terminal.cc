@@ -74,6 +74,10 @@ size_t Terminal::Width() const {
   return ioctl(fileno(stream_), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+void PrintLine(const std::string& line) {
+  Terminal::Out().Write(line + "\n");
+}
+
 std::string Printable(std::string_view text) {
   std::string printable;
   for (const char c : text) {

@@ -36,6 +36,9 @@ class Terminal {
   bool coloured_;
 };
 
+// On standard output.
+void PrintLine(const std::string& line);
+
 // Users' text with its control characters spelt out, so that it cannot steer the terminal.
 std::string Printable(std::string_view text);
 // The same for text of several lines, with `indent` before each line after the first.

@@ -5,11 +5,19 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/run_printer.h"
+#include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "commands/unit_tests/test_formats.h"
 
 namespace weir {
 namespace {
+
+struct TestArguments {
+  FlowOptions flow;
+  bool json = false;
+  std::vector<std::string> select;
+  std::string junit_file;
+};
 
 void PrintResult(const UnitTestResult& result) {
   const Terminal& out = Terminal::Out();
@@ -32,40 +40,51 @@ void PrintResult(const UnitTestResult& result) {
   out.Flush();
 }
 
-void WriteForPrograms(const Invocation& invocation, const std::vector<UnitTestResult>& results,
+void WriteForPrograms(const TestArguments& arguments, const std::vector<UnitTestResult>& results,
                       const std::vector<Diagnostic>& problems) {
-  if (invocation.json) Terminal::Out().Write(ToJson(results, problems) + "\n");
-  if (!invocation.output.empty()) WriteFile(invocation.output, ToJUnit(results, problems));
+  if (arguments.json) Terminal::Out().Write(ToJson(results, problems) + "\n");
+  if (!arguments.junit_file.empty()) WriteFile(arguments.junit_file, ToJUnit(results, problems));
 }
 
-}  // namespace
-
-int TestCommand(const Invocation& invocation) {
+int TestCommand(const TestArguments& arguments) {
   CatchInterrupts();
   const Stopwatch stopwatch;
   std::vector<UnitTestResult> results;
   try {
-    results = RunUnitTests(invocation.flow, invocation.select, [&](const UnitTestResult& result) {
-      if (!invocation.json) PrintResult(result);
+    results = RunUnitTests(arguments.flow, arguments.select, [&](const UnitTestResult& result) {
+      if (!arguments.json) PrintResult(result);
     });
   } catch (const Error& error) {
-    WriteForPrograms(invocation, {}, error.diagnostics());
+    WriteForPrograms(arguments, {}, error.diagnostics());
     throw;
   }
-  WriteForPrograms(invocation, results, {});
+  WriteForPrograms(arguments, results, {});
   const auto passed = static_cast<size_t>(std::ranges::count_if(results, &UnitTestResult::Passed));
   const size_t failed = results.size() - passed;
   const Terminal& out = Terminal::Out();
-  if (results.empty() && !invocation.json) {
-    out.Write(invocation.select.empty() ? "no unit tests in tests/*.yaml\n"
-                                        : "the selected nodes have no unit tests\n");
-  } else if (!invocation.json) {
+  if (results.empty() && !arguments.json) {
+    out.Write(arguments.select.empty() ? "no unit tests in tests/*.yaml\n"
+                                       : "the selected nodes have no unit tests\n");
+  } else if (!arguments.json) {
     out.Write(fmt::format(
         "{}: {} passed{} in {}\n",
         failed == 0 ? out.Paint(Style::kGreen, "ok") : out.Paint(Style::kRed, "failed"), passed,
         failed == 0 ? "" : fmt::format(", {} failed", failed), Duration(stopwatch.Milliseconds())));
   }
   return failed == 0 ? 0 : static_cast<int>(Error::Kind::kFailed);
+}
+
+}  // namespace
+
+void AddTestCommand(ArgumentParser& parser) {
+  Subcommand& command = parser.Add("test", "Run the unit tests in tests/");
+  auto& arguments = command.Runs<TestArguments>(TestCommand);
+  AddFlowArgument(command, arguments.flow);
+  AddJson(command, arguments.json);
+  command.Option("--select", arguments.select, "Only the tests of these nodes")
+      .CommaSeparated()
+      .ValueName("a,b+");
+  command.Option("--junit", arguments.junit_file, "Also write JUnit XML").ValueName("FILE");
 }
 
 }  // namespace weir

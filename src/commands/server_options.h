@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "graph/flow.h"
 
 namespace weir {
 
@@ -27,6 +30,36 @@ struct TeamSettings {
   std::string lineage_namespace = "weir";
 
   bool HasOpenLineage() const { return !lineage_url.empty() || !lineage_file.empty(); }
+};
+
+// How a team server meets the network, and what it does as it starts and stops.
+struct HostingOptions {
+  std::string host = "127.0.0.1";
+  std::string url;
+  bool behind_proxy = false;
+  std::string tls_certificate;
+  std::string tls_key;
+  std::string oidc_issuer;
+  std::string oidc_client_id;
+  std::vector<std::string> oidc_domains;
+  std::vector<std::string> oidc_groups;
+  bool sample = false;
+  bool reset_admin = false;
+  int64_t grace_seconds = 20;
+};
+
+// Of `weir serve`. With a data folder it serves a team, and otherwise the flow.
+struct ServeOptions {
+  FlowOptions flow;
+  std::optional<int> port;  // 0 for any.
+  TeamSettings team;
+  HostingOptions hosting;
+};
+
+// Of `weir backup` and `weir restore`.
+struct BackupOptions {
+  std::string file;
+  std::string data;
 };
 
 }  // namespace weir

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/embedded.h"
-#include "base/text.h"
 #include "base/yaml.h"
 
 namespace weir {
@@ -47,6 +46,7 @@ std::vector<Route> ApiRoutes(const Json& description) {
     for (const auto& [method, operation] : methods.items()) {
       Route& route = routes.emplace_back(Route{method, path, operation["operationId"]});
       route.is_public = operation.contains("security") && operation["security"].empty();
+      route.writes = operation.value("x-writes", "");
       route.needs = operation.value("x-needs", "");
       route.record = operation.value("x-record", "");
       route.takes_json = operation.contains("/requestBody/content/application~1json"_json_pointer);

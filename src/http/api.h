@@ -14,6 +14,7 @@ struct Route {
   std::string operation;
   bool is_public = false;
   bool takes_json = false;
+  std::string writes;                 // How it avoids a lost update; empty for a GET.
   std::string needs;                  // The right to the flow that it takes on a team server.
   std::string record;                 // What it shows or changes, where that has a version.
   std::vector<std::string> required;  // Parameters of the query.

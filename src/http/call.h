@@ -14,9 +14,12 @@ namespace weir {
 constexpr const char* kTooLarge = "too-large";
 constexpr const char* kUnhealthy = "unhealthy";
 
+struct Operation;
+
 // A request to one operation of the API.
 struct Call {
-  const Route* route = nullptr;  // Null for a page, and for a route that does not exist.
+  const Route* route = nullptr;          // Null for a page, and for a route that does not exist.
+  const Operation* operation = nullptr;  // Null if the route is.
   std::multimap<std::string, std::string> query;
   std::function<std::string(const char* name)> header;
   std::string address;
@@ -57,8 +60,18 @@ struct Answer {
   std::vector<std::string> cookies;
 };
 
-// By the operationId of the API's description. Each throws an Error for what it refuses. Its thread
-// is interrupted when its client leaves, unless it saves JSON.
-using Operations = std::map<std::string, std::function<Answer(const Call&)>>;
+// What serves a route, and how the server treats requests for it.
+struct Operation {
+  // Throws an Error for what it refuses. Its thread is interrupted when its client leaves, unless
+  // it saves JSON.
+  std::function<Answer(const Call&)> serve;
+  // These matter on a team server.
+  bool is_logged = true;
+  bool admits_other_sites = false;
+  Credential::Kind token_scope = Credential::Kind::kAll;  // The narrowest that opens it.
+};
+
+// By the operationId of the API's description.
+using Operations = std::map<std::string, Operation>;
 
 }  // namespace weir

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <array>
 
 #include "editor/canvas.h"
+#include "editor/edits/layout.h"
 #include "editor/inspector.h"
 #include "editor/saving.h"
 #include "http/editor.h"
@@ -155,6 +157,11 @@ Answer EditTheFlow(Editor& editor, const Call& call) {
       EditFlow(editor.FlowOf(call), version, DecodeValue(call.body.at("edits")).items));
 }
 
+AskedChange ChangeOfEdits(const Call& call) {
+  return {std::ranges::all_of(call.body.at("edits"),
+                              [](const Json& edit) { return edit.at("op") == "move"; })};
+}
+
 Answer GetFile(Editor& editor, const Call& call) {
   return EncodeFile(ReadProjectFile(editor.FlowOf(call), call["path"]));
 }
@@ -172,12 +179,21 @@ Answer SaveFiles(Editor& editor, const Call& call) {
   return EncodeSaved(SaveProjectFiles(editor.FlowOf(call), files, renamed));
 }
 
+AskedChange ChangeOfSave(const Call& call) {
+  return {std::ranges::all_of(call.body.at("files"),
+                              [](const Json& file) { return file.at("path") == kLayoutFile; })};
+}
+
 }  // namespace
 
 EditorOperations CanvasOperations() {
-  return {{"getFlow", GetFlow},       {"getNode", GetNode}, {"getPalette", GetPalette},
-          {"editFlow", EditTheFlow},  {"getFile", GetFile}, {"saveFiles", SaveFiles},
-          {"copyNodes", CopyTheNodes}};
+  return {{"getFlow", {.serve = GetFlow, .is_question = true}},
+          {"getNode", {.serve = GetNode, .is_question = true}},
+          {"getPalette", {.serve = GetPalette, .is_question = true}},
+          {"editFlow", {.serve = EditTheFlow, .is_question = true, .changes = ChangeOfEdits}},
+          {"getFile", {.serve = GetFile, .is_question = true}},
+          {"saveFiles", {.serve = SaveFiles, .is_question = true, .changes = ChangeOfSave}},
+          {"copyNodes", {.serve = CopyTheNodes, .is_question = true}}};
 }
 
 }  // namespace weir

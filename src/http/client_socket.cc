@@ -36,7 +36,7 @@ void ReadAddress(int (*ask)(int, sockaddr*, socklen_t*), int socket, std::string
 
 }  // namespace
 
-ClientSocket::ClientSocket(int descriptor, SSL_CTX* tls, Shares& slow_requests,
+ClientSocket::ClientSocket(int descriptor, SSL_CTX* tls, SlotLimiter& slow_requests,
                            std::function<bool()> is_stopping)
     : file_(descriptor, "a client's socket"),
       tls_(tls != nullptr ? SSL_new(tls) : nullptr, SSL_free),

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/files.h"
-#include "http/shares.h"
+#include "http/slot_limiter.h"
 
 namespace weir {
 
@@ -23,7 +23,7 @@ namespace weir {
 class ClientSocket : public httplib::Stream {
  public:
   // It owns `descriptor`. `tls` may be null.
-  ClientSocket(int descriptor, SSL_CTX* tls, Shares& slow_requests,
+  ClientSocket(int descriptor, SSL_CTX* tls, SlotLimiter& slow_requests,
                std::function<bool()> is_stopping);
   ClientSocket(const ClientSocket&) = delete;
   ClientSocket& operator=(const ClientSocket&) = delete;
@@ -71,7 +71,7 @@ class ClientSocket : public httplib::Stream {
 
   File file_;
   std::unique_ptr<SSL, void (*)(SSL*)> tls_;
-  Shares& slow_requests_;
+  SlotLimiter& slow_requests_;
   std::function<bool()> is_stopping_;
   Progress request_;
   std::array<char, 65'536> buffer_{};

@@ -49,11 +49,11 @@ Answer FindProblems(Editor& editor, const Call& call) {
 }  // namespace
 
 EditorOperations CodeOperations() {
-  return {{"getInputs", GetInputs},
-          {"complete", CompleteCode},
-          {"hover", HoverOverCode},
-          {"signature", ShowSignature},
-          {"findProblems", FindProblems}};
+  return {{"getInputs", {.serve = GetInputs, .is_question = true}},
+          {"complete", {.serve = CompleteCode, .is_question = true}},
+          {"hover", {.serve = HoverOverCode, .is_question = true}},
+          {"signature", {.serve = ShowSignature, .is_question = true}},
+          {"findProblems", {.serve = FindProblems, .is_question = true}}};
 }
 
 }  // namespace weir

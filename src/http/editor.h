@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/stoppable_work.h"
 #include "editor/browsing.h"
 #include "editor/served_project.h"
 #include "http/call.h"
@@ -9,8 +10,8 @@ namespace weir {
 // Where the flow editor's operations find the flow that a call is about.
 class Editor {
  public:
-  Editor(WorkerPool& workers, ViewFiles& files, Stoppers& stops)
-      : pool(workers), views(files), stoppers(stops) {}
+  Editor(WorkerPool& workers, ViewFiles& files, StoppableWork& stoppable)
+      : pool(workers), views(files), stoppable_work(stoppable) {}
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
   virtual ~Editor() = default;
@@ -19,12 +20,13 @@ class Editor {
   virtual FlowOptions FlowOf(const Call& call) = 0;
   virtual LiveRun& RunOf(const Call& call) = 0;
   virtual void StartRun(const Call& call, const RunRequest& request) = 0;
-  // For work that may be heavy.
-  virtual Answer InTurn(const Call& /*call*/, const std::function<Answer()>& work) {
+  // For work that may be heavy, and so may have to wait for a slot.
+  virtual Answer Queued(const Call& /*call*/, const std::function<Answer()>& work) {
     return work();
   }
-  // For a stream, which asks it now and then: whether the call would still be let in.
-  virtual std::function<bool()> Welcome(const Call& /*call*/) {
+  // For a stream, which now and then asks the returned function whether the call would still be
+  // let in.
+  virtual std::function<bool()> OpenStream(const Call& /*call*/) {
     return [] { return true; };
   }
 
@@ -35,15 +37,34 @@ class Editor {
 
   WorkerPool& pool;
   ViewFiles& views;
-  Stoppers& stoppers;
+  StoppableWork& stoppable_work;
 };
 
-using EditorOperations = std::map<std::string, Answer (*)(Editor&, const Call&)>;
+// What a call is about to change in its flow.
+struct AskedChange {
+  bool only_moves_nodes = false;
+  std::vector<std::string> files;  // Besides those that its answer can undo.
+};
 
-// These answer quickly, or not at all.
+// An operation of the flow editor. All but `serve` is what a team server does around it.
+struct EditorOperation {
+  Answer (*serve)(Editor&, const Call&);
+  // It answers quickly or not at all, and waits for a slot among the editors' questions. Any other
+  // calls Editor::Queued for what may be heavy.
+  bool is_question = false;
+  bool needs_disk_room = false;
+  // For one that shows the flow's data: what the audit log says was read.
+  const char* audited_as = nullptr;
+  // For one that changes the flow.
+  AskedChange (*changes)(const Call&) = nullptr;
+};
+
+using EditorOperations = std::map<std::string, EditorOperation>;
+
+// All of those below.
+EditorOperations AllEditorOperations();
 EditorOperations CanvasOperations();
 EditorOperations CodeOperations();
-// These take turns themselves, or need none.
 EditorOperations ProjectOperations();
 EditorOperations RunOperations();
 EditorOperations ResultOperations();

@@ -102,9 +102,8 @@ void Send(Answer answer, Response& response) {
 
 // A save that has arrived is made whether or not its client waits for the answer, so that a page
 // may be left at once. All other work ends with its client.
-bool OutlastsItsClient(const Json& description, const Route& route) {
-  const Json& operation = description.at("paths").at(route.path).at(route.method);
-  return route.takes_json && IsOneOf(operation.value("x-writes", ""), "new version seen");
+bool OutlastsItsClient(const Route& route) {
+  return route.takes_json && IsOneOf(route.writes, "new version seen");
 }
 
 }  // namespace
@@ -148,8 +147,7 @@ class HttpServer::Implementation {
   void Run(Admission& admission, Operations operations, const std::function<bool()>& should_stop) {
     admission_ = &admission;
     operations_ = std::move(operations);
-    operations_["openapi"] = [this](const Call& /*call*/) { return description_; };
-    operations_.try_emplace("health", [](const Call& /*call*/) { return Answer::Text("ok\n"); });
+    operations_["openapi"].serve = [this](const Call& /*call*/) { return description_; };
     for (const Route& route : routes_) {
       if (!operations_.contains(route.operation))
         throw Error::Failed("nothing serves " + route.operation);
@@ -187,6 +185,7 @@ class HttpServer::Implementation {
         routes_, [&](const Route& r) { return r.path == request.path && r.method == method; });
     bool is_read = !HasBody(request);
     Call call{.route = route != routes_.end() ? &*route : nullptr,
+              .operation = route != routes_.end() ? &operations_.at(route->operation) : nullptr,
               .query = request.params,
               .header =
                   [&](const char* name) {
@@ -211,8 +210,8 @@ class HttpServer::Implementation {
   void Respond(Call& call, const httplib::Request& request, Response& response) {
     const bool is_api = request.path.starts_with("/api/");
     try {
-      if (std::optional<Answer> greeting = admission_->Admit(call, is_api))
-        return Send(std::move(*greeting), response);
+      if (std::optional<Answer> answer = admission_->Admit(call, is_api))
+        return Send(std::move(*answer), response);
       if (call.route == nullptr && !is_api && IsOneOf(request.method, "GET HEAD"))
         return SendPage(request, response);
       if (call.route == nullptr) throw Error::NotFound("there is no such route");
@@ -239,9 +238,9 @@ class HttpServer::Implementation {
       throw Error::Coded(kBusy, "too many of your requests are under way", "try again in a moment");
     ReadCall(call);
     std::optional<Cancellation> with_client;
-    if (!OutlastsItsClient(description_, *call.route))
+    if (!OutlastsItsClient(*call.route))
       with_client.emplace([&client] { return client.HasLeft(); });
-    return operations_.at(call.route->operation)(call);
+    return call.operation->serve(call);
   }
 
   static void ReadCall(Call& call) {
@@ -285,7 +284,7 @@ class HttpServer::Implementation {
   Listener server_;
   int socket_ = -1;
   int port_;
-  Shares users_requests_;
+  SlotLimiter users_requests_;
   Json description_ = ApiDescription(options_.kind);
   std::vector<Route> routes_ = ApiRoutes(description_);
   std::string web_folder_ = ProgramFolder() + "/../share/weir/web";

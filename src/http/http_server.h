@@ -15,7 +15,7 @@ struct ServerOptions {
   std::string tls_certificate;
   std::string tls_key;
   size_t connections = 256;  // That are served at once.
-  // Told of each request, once its answer is known.
+  // Called for each request, once its answer is known.
   std::function<void(const Call&, const std::string& method, int status, int64_t milliseconds)>
       on_answer;
 };

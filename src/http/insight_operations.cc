@@ -12,7 +12,7 @@ constexpr uint64_t kSampleRows = 20;
 
 template <Json (*kAnswer)(OpenFlow&, const Call&, WorkerPool&)>
 Answer OfFlow(Editor& editor, const Call& call) {
-  return editor.InTurn(call, [&] {
+  return editor.Queued(call, [&] {
     OpenFlow open({.flow = editor.FlowOf(call), .pool = &editor.pool});
     return Answer(kAnswer(open, call, editor.pool));
   });
@@ -50,9 +50,9 @@ Json GetDiff(OpenFlow& open, const Call& call, WorkerPool& /*warm*/) {
 }  // namespace
 
 EditorOperations InsightOperations() {
-  return {{"getColumns", OfFlow<GetColumns>},
-          {"getColumnLineage", OfFlow<GetColumnLineage>},
-          {"getDiff", OfFlow<GetDiff>}};
+  return {{"getColumns", {OfFlow<GetColumns>}},
+          {"getColumnLineage", {OfFlow<GetColumnLineage>}},
+          {"getDiff", {.serve = OfFlow<GetDiff>, .audited_as = "diff"}}};
 }
 
 }  // namespace weir

@@ -23,7 +23,7 @@ class Listener : public httplib::Server {
   bool process_and_close_socket(int socket) override;
 
   std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> tls_{nullptr, SSL_CTX_free};
-  Shares slow_requests_;
+  SlotLimiter slow_requests_;
 };
 
 }  // namespace weir

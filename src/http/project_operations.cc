@@ -18,6 +18,10 @@ Answer UploadData(Editor& editor, const Call& call) {
                                   [&](const File& file) { call.ReadInto(file); })}};
 }
 
+AskedChange ChangeOfUpload(const Call& call) {
+  return {.files = {"data/" + call["name"]}};
+}
+
 Answer ListFiles(Editor& editor, const Call& call) {
   const ProjectFiles listed = ListProjectFiles(editor.pool, editor.FlowOf(call));
   return Json{{"files", listed.files},
@@ -54,7 +58,7 @@ FlowOptions FlowWithConnection(Editor& editor, const Call& call) {
 }
 
 Answer TestTheConnection(Editor& editor, const Call& call) {
-  return editor.InTurn(call, [&] {
+  return editor.Queued(call, [&] {
     const ConnectionInfo info =
         ListConnections(FlowWithConnection(editor, call), true, call["connection"]).at(0);
     if (!info.problems.empty()) throw Error(Error::Kind::kFailed, info.problems);
@@ -65,7 +69,7 @@ Answer TestTheConnection(Editor& editor, const Call& call) {
 Answer BrowseTheConnection(Editor& editor, const Call& call) {
   std::vector<std::string> path = {call["connection"]};
   if (call.Find("schema")) path.push_back(call["schema"]);
-  return editor.InTurn(call, [&] {
+  return editor.Queued(call, [&] {
     return Json{
         {"names", EncodeEach(BrowseConnection(FlowWithConnection(editor, call), path).entries,
                              [](const LoadedColumn& entry) { return entry.name; })}};
@@ -81,13 +85,13 @@ Json EncodeConnectionTypes(const std::vector<std::string>& types) {
 }
 
 EditorOperations ProjectOperations() {
-  return {{"listData", ListData},
-          {"upload", UploadData},
-          {"listFiles", ListFiles},
-          {"downloadPublished", DownloadPublished},
-          {"listConnections", ListTheConnections},
-          {"testConnection", TestTheConnection},
-          {"browseConnection", BrowseTheConnection}};
+  return {{"listData", {ListData}},
+          {"upload", {.serve = UploadData, .needs_disk_room = true, .changes = ChangeOfUpload}},
+          {"listFiles", {ListFiles}},
+          {"downloadPublished", {.serve = DownloadPublished, .audited_as = "published file"}},
+          {"listConnections", {ListTheConnections}},
+          {"testConnection", {TestTheConnection}},
+          {"browseConnection", {BrowseTheConnection}}};
 }
 
 }  // namespace weir

@@ -17,7 +17,7 @@ uint64_t Whole(const Json& body, const char* name, uint64_t fallback, uint64_t l
 template <Answer (*kAnswer)(Browser&, const Json&)>
 Answer Browse(Editor& editor, const Call& call) {
   const std::string output = call["node"] + (call["output"].empty() ? "" : "." + call["output"]);
-  return editor.InTurn(call, [&] {
+  return editor.Queued(call, [&] {
     Browser browser(editor.pool, editor.views,
                     OpenResult(editor.pool, editor.views, editor.FlowOf(call), output),
                     DecodeFilters(call.body));
@@ -30,12 +30,12 @@ Answer RunPreview(Editor& editor, const Call& call) {
   if (call.body.contains("text")) request.text = call.body["text"].get<std::string>();
   if (!call.body.value("rows", Json(0)).is_null()) request.rows = Whole(call.body, "rows", 1000, 1);
   const FlowOptions flow = editor.FlowOf(call);
-  const Stoppers::Watch superseded(
-      editor.stoppers, "preview " + flow.path + call.signed_in.value_or(SignedIn()).user.id);
+  const StoppableWork::Entry superseded(
+      editor.stoppable_work, "preview " + flow.path + call.signed_in.value_or(SignedIn()).user.id);
   Preview preview;
   try {
     editor.RunOf(call).WaitUntilIdle();
-    editor.InTurn(call, [&] {
+    editor.Queued(call, [&] {
       preview = PreviewNode(editor.pool, flow, request);
       return Answer();
     });
@@ -115,10 +115,10 @@ Answer AnswerChart(Browser& browser, const Json& body) {
 }
 
 EditorOperations ResultOperations() {
-  return {{"getRows", Browse<AnswerPage>},
-          {"getProfile", Browse<AnswerProfile>},
-          {"getChart", Browse<AnswerChart>},
-          {"preview", RunPreview}};
+  return {{"getRows", {.serve = Browse<AnswerPage>, .audited_as = "rows"}},
+          {"getProfile", {.serve = Browse<AnswerProfile>, .audited_as = "profile"}},
+          {"getChart", {.serve = Browse<AnswerChart>, .audited_as = "chart"}},
+          {"preview", {.serve = RunPreview, .audited_as = "preview"}}};
 }
 
 }  // namespace weir

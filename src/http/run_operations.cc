@@ -39,11 +39,11 @@ Answer CancelRun(Editor& editor, const Call& call) {
 }
 
 void SendEvents(const std::function<RunState()>& shown_state, Watch watch,
-                const std::function<bool()>& is_welcome, const Answer::Sender& send) {
+                const std::function<bool()>& may_go_on, const Answer::Sender& send) {
   constexpr int kTicksPerLook = 6;
   std::string known;
   for (int tick = 0;; ++tick) {
-    if (tick % kTicksPerLook == 0 && !is_welcome()) return;
+    if (tick % kTicksPerLook == 0 && !may_go_on()) return;
     const RunState state = shown_state();
     const std::string now = Dump(EncodeState(state));
     const bool has_ended = now != known && !state.IsActive();
@@ -67,8 +67,8 @@ Answer Events(Editor& editor, const Call& call) {
   answer.type = "text/event-stream";
   answer.stream = [&run = editor.RunOf(call), view = editor.RunViewOf(call),
                    watch = Watch(editor.pool, editor.FlowOf(call)),
-                   is_welcome = editor.Welcome(call)](const Answer::Sender& send) {
-    SendEvents([&] { return view(run.state()); }, watch, is_welcome, send);
+                   may_go_on = editor.OpenStream(call)](const Answer::Sender& send) {
+    SendEvents([&] { return view(run.state()); }, watch, may_go_on, send);
   };
   return answer;
 }
@@ -114,9 +114,14 @@ Answer DownloadExport(Editor& editor, const Call& call) {
 }  // namespace
 
 EditorOperations RunOperations() {
-  return {{"events", Events},       {"getRunState", GetRunState},      {"startRun", StartRun},
-          {"cancelRun", CancelRun}, {"listRuns", ListTheRuns},         {"getRun", GetRun},
-          {"getLog", GetLog},       {"downloadExport", DownloadExport}};
+  return {{"events", {Events}},
+          {"getRunState", {GetRunState}},
+          {"startRun", {StartRun}},
+          {"cancelRun", {CancelRun}},
+          {"listRuns", {ListTheRuns}},
+          {"getRun", {.serve = GetRun, .audited_as = "log"}},
+          {"getLog", {.serve = GetLog, .audited_as = "log"}},
+          {"downloadExport", {.serve = DownloadExport, .audited_as = "export"}}};
 }
 
 }  // namespace weir

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "base/cancellation.h"
-#include "cli/terminal.h"
 #include "editor/connection_settings.h"
 #include "editor/saving.h"
 #include "http/editor.h"
@@ -47,48 +46,40 @@ Answer DescribeProject(const ServedProject& project) {
 }
 
 Operations OperationsOf(ProjectEditor& editor) {
-  Operations operations = {
-      {"getLogin",
-       [](const Call&) {
-         return Json{{"server", "personal"}, {"oidc", false}};
-       }},
-      {"getProject", [&](const Call&) { return DescribeProject(*editor.project); }},
-      {"createBranch",
-       [&](const Call& call) {
-         editor.project->CreateBranch(call.body.at("name"), call["branch"]);
-         return DescribeProject(*editor.project);
-       }},
-      {"editConnection", [&](const Call& call) {
-         EditConnection(editor.FlowOf(call), call.body.at("version"), call.body.at("name"),
-                        call.body.value("environment", ""), DecodeValue(call.body.at("settings")));
-         return Answer();
-       }}};
-  for (const auto& group : {CanvasOperations(), ProjectOperations(), CodeOperations(),
-                            RunOperations(), ResultOperations(), InsightOperations()}) {
-    for (const auto& [name, operation] : group)
-      operations[name] = std::bind_front(operation, std::ref(editor));
-  }
+  Operations operations;
+  operations["health"].serve = [](const Call&) { return Answer::Text("ok\n"); };
+  operations["getLogin"].serve = [](const Call&) {
+    return Json{{"server", "personal"}, {"oidc", false}};
+  };
+  operations["getProject"].serve = [&](const Call&) { return DescribeProject(*editor.project); };
+  operations["createBranch"].serve = [&](const Call& call) {
+    editor.project->CreateBranch(call.body.at("name"), call["branch"]);
+    return DescribeProject(*editor.project);
+  };
+  operations["editConnection"].serve = [&](const Call& call) {
+    EditConnection(editor.FlowOf(call), call.body.at("version"), call.body.at("name"),
+                   call.body.value("environment", ""), DecodeValue(call.body.at("settings")));
+    return Answer();
+  };
+  for (const auto& [name, operation] : AllEditorOperations())
+    operations[name].serve = std::bind_front(operation.serve, std::ref(editor));
   return operations;
 }
 
 }  // namespace
 
-void ServeProject(const Invocation& invocation) {
+void ServeProject(const ServeOptions& options, const ProjectServerEvents& events) {
   CatchInterrupts();
-  if (const auto path = StartFlow(invocation.flow.path))
-    Terminal::Err().Write("wrote " + Printable(*path) + "\n");
+  if (const auto path = StartFlow(options.flow.path)) events.on_new_flow(*path);
   WorkerPool pool;
   ViewFiles views;
-  Stoppers stoppers;
-  ProjectEditor editor(pool, views, stoppers);
-  editor.project = std::make_unique<ServedProject>(invocation.flow);
-  HttpServer server({.kind = "personal", .port = invocation.port});
+  StoppableWork stoppable_work;
+  ProjectEditor editor(pool, views, stoppable_work);
+  editor.project = std::make_unique<ServedProject>(options.flow);
+  HttpServer server({.kind = "personal", .port = options.port});
   TokenAdmission admission(server.port());
-  Terminal::Err().Write(fmt::format("Open this link to edit {}. Ctrl+C stops the server.\n",
-                                    Printable(editor.project->name())));
-  Terminal::Out().Write(
-      fmt::format("http://127.0.0.1:{}/?token={}\n", server.port(), admission.token()));
-  Terminal::Out().Flush();
+  events.on_listening(editor.project->name(), fmt::format("http://127.0.0.1:{}/?token={}",
+                                                          server.port(), admission.token()));
   server.Run(admission, OperationsOf(editor), IsCancelled);
 }
 

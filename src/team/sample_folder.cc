@@ -4,7 +4,9 @@
 #include <array>
 
 #include "team/datasources/datasource_writes.h"
+#include "team/folders/folder_grants.h"
 #include "team/folders/folders_and_items.h"
+#include "team/records/work_folder.h"
 
 namespace weir {
 namespace {
@@ -46,9 +48,9 @@ constexpr std::array<SampleTable, 4> kTables = {{
 
 }  // namespace
 
-void AddSample(Team& team) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
-  if (FindItem(*records, kTopFolder, "folder", "Sample")) return;
+void AddSampleFolder(Team& team) {
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
+  if (FindItem(*records, kTopFolder, ItemKind::kFolder, "Sample")) return;
   const std::vector<User> users = AllUsers(*records);
   const Caller admin{team, *std::ranges::find_if(users, [](const User& user) {
                        return user.is_admin && !user.disabled;
@@ -60,13 +62,14 @@ void AddSample(Team& team) {
   const std::string closed = CreateFolder(admin, sample, "Private tables", "Its orders.").item.id;
   SetGrant(admin, open, {kEveryone, {Level::kView}});
   for (const SampleTable& table : kTables) {
-    const std::shared_ptr<const std::string> folder = NewWorkFolder(team);
-    Reading reading(admin, std::vector<Relation>{{.sql = table.sql}}, *folder);
+    const std::shared_ptr<const std::string> folder = NewWorkFolder(team.data_folder);
+    AuthorizedQuery query(admin, std::vector<Relation>{{.sql = table.sql}}, *folder);
     ActiveRun run{{.id = NewId(), .user = admin.user.name, .started = team.now()}};
-    Publish(admin, StoreRows(reading, *folder), {.kind = "upload", .subject = "sample data"}, run,
+    Publish(admin, StoreRows(query, *folder),
+            {.kind = Origin::Kind::kUpload, .subject = "sample data"}, run,
             [&](AuthorizedSession& session) {
-              Item item = session.Create("datasource", table.is_private ? closed : open, table.name,
-                                         table.description);
+              Item item = session.Create(ItemKind::kDatasource, table.is_private ? closed : open,
+                                         table.name, table.description);
               run.item = item.id;
               return item;
             });

@@ -5,6 +5,6 @@
 namespace weir {
 
 // Adds the folder Sample, with a made-up shop's data, unless there is one.
-void AddSample(Team& team);
+void AddSampleFolder(Team& team);
 
 }  // namespace weir

@@ -7,7 +7,7 @@
 #include "editor/served_project.h"
 #include "exec/interpreters.h"
 #include "team/connections/shared_connections.h"
-#include "team/datasources/downloads.h"
+#include "team/datasources/exported_files.h"
 #include "team/runs/run_records.h"
 #include "team/scripts/bigquery_engine.h"
 
@@ -48,7 +48,7 @@ std::map<std::string, std::string> ReadPrograms(const char* option,
   return programs;
 }
 
-Queue::Shape ShapeFor(size_t slots, size_t most_waiting, size_t most_waiting_each) {
+FairQueue::Shape ShapeFor(size_t slots, size_t most_waiting, size_t most_waiting_each) {
   return {slots, std::max<size_t>(1, slots / 2), most_waiting, most_waiting_each};
 }
 
@@ -59,14 +59,14 @@ Team::Team(TeamSettings chosen, const std::string& key, Clock clock)
       interpreters(ReadPrograms("--interpreter", settings.interpreters, "python r javascript")),
       engines(ReadPrograms("--engine", settings.engines, "polars clickhouse bigquery")),
       now(std::move(clock)),
-      workspace(settings.data, key),
+      data_folder(settings.data, key),
       questions(ShapeFor(2 * settings.workers, 60, 30)),
       queries(ShapeFor(settings.workers, 100, 16)),
       runs(ShapeFor(settings.workers, 2000, 1000)),
       pool(std::make_unique<WorkerPool>(2 * settings.workers)),
       views(std::make_unique<ViewFiles>(24)),
-      exports(std::make_unique<Exports>()) {
-  MigrateConnections(workspace);
+      exports(std::make_unique<ExportedFiles>()) {
+  MigrateConnections(data_folder);
   std::vector<std::string> readable = settings.also_reads;
   readable.insert(readable.end(), {"/usr/lib", "/lib"});
   std::map<std::string, std::string> programs = interpreters;
@@ -78,7 +78,7 @@ Team::Team(TeamSettings chosen, const std::string& key, Clock clock)
     readable.emplace_back("/usr/share");
   }
   for (const std::string& folder : readable) {
-    if (IsWithin(folder, workspace.folder()) || IsWithin(workspace.folder(), folder))
+    if (IsWithin(folder, data_folder.folder()) || IsWithin(data_folder.folder(), folder))
       throw Error::Refused("workers can read " + folder +
                            ", so the data folder must be apart from it");
   }
@@ -89,7 +89,7 @@ Team::~Team() {
 }
 
 Tenancy Team::Enclosure(const std::string& name) const {
-  return {.temporary = JoinPath(workspace.TemporaryFolder(), name),
+  return {.temporary = JoinPath(data_folder.TemporaryFolder(), name),
           .limits = {settings.worker_memory, settings.trust_users, settings.also_reads}};
 }
 
@@ -102,7 +102,7 @@ Worktree& Team::WorktreeOf(const std::string& flow) {
 
 void Team::Tidy() {
   exports->ForgetOld(now());
-  workspace.RemoveRetired();
+  data_folder.RemoveRetired();
   background.Count();
   if (!is_stopping) sweeper_.Tick(*this);
 }
@@ -115,39 +115,14 @@ bool Team::IsIdle() {
          });
 }
 
-std::string Team::Trouble() {
-  if (workspace.IsDiskFull()) return kDiskIsFull;
+std::string Team::HealthProblem() {
+  if (data_folder.IsDiskFull()) return kDiskIsFull;
   return deferred.is_blocked() ? "the server cannot write to its database" : "";
 }
 
 void Team::RequireRoom() {
-  if (workspace.IsDiskFull())
+  if (data_folder.IsDiskFull())
     throw Error::Failed(kDiskIsFull, "delete datasources or flows that are no longer needed");
-}
-
-Turn::Turn(Queue& queue, const std::string& owner, int64_t seconds)
-    : slot_(queue.Wait(owner)), seconds_(seconds) {}
-
-Error Turn::Explain(const Error& error) const {
-  if (error.kind() != Error::Kind::kInterrupted || stopwatch_.Milliseconds() < seconds_ * 1000)
-    return error;
-  return {Error::Kind::kFailed,
-          {Diagnose("timeout", {},
-                    "it was stopped at the server's limit of " +
-                        Counted(static_cast<uint64_t>(seconds_), "second"))}};
-}
-
-std::string Told(const std::exception& error) {
-  const auto* own = dynamic_cast<const Error*>(&error);
-  if (own == nullptr) return error.what();
-  if (own->kind() == Error::Kind::kInterrupted) return "it was stopped";
-  if (own->diagnostics().empty()) return error.what();
-  const Diagnostic& first = own->diagnostics()[0];
-  const std::string line = std::to_string(first.line);
-  const std::string where = first.line == 0      ? ""
-                            : first.file.empty() ? "line " + line + ": "
-                                                 : first.file + ":" + line + ": ";
-  return where + first.message + (first.hint.empty() ? "" : "; " + first.hint);
 }
 
 }  // namespace weir

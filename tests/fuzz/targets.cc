@@ -51,7 +51,7 @@ void FeedTsql(const std::string& bytes) {
 void FeedCron(const std::string& bytes) try {
   constexpr std::array kZones = {"UTC", "America/New_York", "Australia/Lord_Howe", "Asia/Tehran"};
   const Cron cron(bytes, kZones.at(bytes.size() % kZones.size()));
-  Require(!cron.Reading().empty(), "no reading");
+  Require(!cron.Description().empty(), "no reading");
   for (const int64_t after : {0L, 1'730'611'800'000L, 1'741'503'540'000L}) {
     const int64_t next = cron.Next(after);
     Require(next > after && cron.Next(next - 1) == next, "firings out of order");

@@ -70,7 +70,7 @@ TEST(Cron, ReadsInPlainWords) {
            {"@yearly", "At 00:00, on day 1 of the month, in January"},
            {"0 0 1,15 * 7", "At 00:00, on day 1 and 15 of the month and also on Sunday"},
            {"0 0 1-31 * 1", "At 00:00, every day"}})
-    EXPECT_EQ(Cron(text, "UTC").Reading(), reading);
+    EXPECT_EQ(Cron(text, "UTC").Description(), reading);
 }
 
 TEST(Cron, SaysWhatIsWrong) {

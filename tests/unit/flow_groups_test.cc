@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "team/datasources/contracts.h"
+#include "team/contracts/contracts.h"
 #include "team/lineage/item_lineage.h"
 #include "unattended_fixture.h"
 
@@ -24,7 +24,7 @@ TEST_F(FlowGroups, EachStepReadsWhatTheStepsBeforeItWrote) {
   ChangeSql(Ada(), a, "SELECT 2 AS n");
   Pass(kDay);
   EXPECT_EQ(ValueOf("FROM total"), "12");
-  EXPECT_EQ(RunsOf(sum).at(1).cause, "group");
+  EXPECT_EQ(RunsOf(sum).at(1).cause, ItemRun::Cause::kGroup);
 }
 
 TEST_F(FlowGroups, CellsRunAtOnceAndAStopEndsThemAll) {
@@ -44,11 +44,11 @@ TEST_F(FlowGroups, AFailureLetsItsStepEndAndSkipsTheRest) {
   const std::string bad = NewScript("bad", "SELECT error('no luck')");
   const std::string good = NewScript("good", "SELECT 1");
   const std::string later = NewScript("later", "SELECT 1");
-  const WorkspaceRun run = RunNow(NewGroup({{{{bad}, {good}}, {{later}}}}));
+  const ItemRun run = RunNow(NewGroup({{{{bad}, {good}}, {{later}}}}));
   EXPECT_EQ(run.error, "1 cell of step 1 failed");
   std::vector<std::string> cells;
   for (const auto& [cell, shown] : GetWorkDetails(Bo(), run.id).cells)
-    cells.push_back(shown.value().item.name + " " + cell.status);
+    cells.push_back(shown.value().item.name + " " + std::string(NameOf(cell.status)));
   EXPECT_THAT(cells, ElementsAre("bad failed", "good ok", "later skipped"));
 }
 
@@ -75,8 +75,9 @@ TEST_F(FlowGroups, ARetryWaitsTwiceAsLongEachTime) {
   StartWork(Ada(), NewGroup({{{{script, "", 3}}}, 60}));
   const auto await_pause_after = [&](int64_t attempts) {
     Await([&] {
-      const std::vector<WorkspaceRun> runs = RunsOf(script);
-      return !runs.empty() && runs[0].attempts == attempts && runs[0].status == "waiting";
+      const std::vector<ItemRun> runs = RunsOf(script);
+      return !runs.empty() && runs[0].attempts == attempts &&
+             runs[0].status == ItemRun::Status::kWaiting;
     });
   };
   await_pause_after(1);
@@ -87,7 +88,8 @@ TEST_F(FlowGroups, ARetryWaitsTwiceAsLongEachTime) {
   EXPECT_EQ(RunsOf(script)[0].attempts, 2);
   Pass(1);
   const RunDetails details = GetWorkDetails(Ada(), RunsOf(script)[0].id);
-  EXPECT_EQ(std::tie(details.listed.run.status, details.listed.run.attempts), std::tuple("ok", 3));
+  EXPECT_EQ(std::tie(details.listed.run.status, details.listed.run.attempts),
+            std::tuple(ItemRun::Status::kOk, 3));
   EXPECT_THAT(details.log.text, HasSubstr("Attempt 2 failed"));
 }
 
@@ -96,7 +98,7 @@ TEST_F(FlowGroups, NeitherABreachNorARefusalIsTriedAgain) {
   const std::string refused = NewScript("m", "FROM nothing_here");
   const std::string fails = NewScript("o", "SELECT error('always')");
   RunNow(breaks);
-  SetContract(Ada(), DatasourceNamed("n"), {{.kind = "sql", .sql = "n > 1"}});
+  SetContract(Ada(), DatasourceNamed("n"), {{.kind = Rule::Kind::kSql, .sql = "n > 1"}});
   RunNow(NewGroup({{{{breaks, "", 2}, {refused, "", 2}, {fails, "", 2}}}, 0}));
   EXPECT_EQ(RunsOf(breaks).back().attempts, 1);
   EXPECT_EQ(RunsOf(refused).back().attempts, 1);
@@ -109,8 +111,9 @@ class LineagePage : public UnattendedTest {
     std::map<std::string, std::string> names;
     for (const LineageNode& node : lineage.nodes) {
       const Item& item = node.shown.item;
-      names[item.id] =
-          item.kind == "flow_group" ? "group" : item.kind.substr(0, 1) + ":" + item.name;
+      names[item.id] = item.kind == ItemKind::kFlowGroup
+                           ? "group"
+                           : KindInWords(item.kind).substr(0, 1) + ":" + item.name;
     }
     std::vector<std::string> edges;
     for (const LineageEdge& edge : lineage.edges)
@@ -118,7 +121,9 @@ class LineagePage : public UnattendedTest {
     return edges;
   }
   std::string FreshnessOf(const std::string& name) const {
-    return GetLineage(Ada(), DatasourceNamed(name), "both").nodes.at(0).freshness;
+    return std::string(NameOf(GetLineage(Ada(), DatasourceNamed(name), LineageDirection::kBoth)
+                                  .nodes.at(0)
+                                  .freshness.value()));
   }
 };
 
@@ -128,12 +133,12 @@ TEST_F(LineagePage, DrawsWhatAScriptNamesWritesAndIsRunBy) {
   const std::string a = NewScript("a", "WITH unused AS (FROM Orders) FROM unused");
   const std::string b = NewScript("b", "FROM sales.a");
   RunNow(NewGroup({{{{a}}, {{b}}}}));
-  EXPECT_THAT(Edges(GetLineage(Bo(), "", "")),
+  EXPECT_THAT(Edges(GetLineage(Bo(), "", LineageDirection::kBoth)),
               UnorderedElementsAre("d:orders > s:a", "s:a > d:a", "d:a > s:b", "s:b > d:b",
                                    "group runs s:a", "group runs s:b"));
-  EXPECT_THAT(Edges(GetLineage(Bo(), DatasourceNamed("a"), "upstream")),
+  EXPECT_THAT(Edges(GetLineage(Bo(), DatasourceNamed("a"), LineageDirection::kUpstream)),
               UnorderedElementsAre("d:orders > s:a", "s:a > d:a", "group runs s:a"));
-  EXPECT_THAT(Edges(GetLineage(Bo(), DatasourceNamed("a"), "downstream")),
+  EXPECT_THAT(Edges(GetLineage(Bo(), DatasourceNamed("a"), LineageDirection::kDownstream)),
               UnorderedElementsAre("d:a > s:b", "s:b > d:b", "group runs s:b"));
 
   EXPECT_EQ(FreshnessOf("b"), "fresh");
@@ -149,7 +154,7 @@ TEST_F(LineagePage, DrawsWhatAScriptNamesWritesAndIsRunBy) {
 TEST_F(LineagePage, PastItsLimitKeepsWhatHangsTogether) {
   for (int i = 0; i < 260; ++i)
     NewGroup({{{{NewScript("script " + std::to_string(i), "SELECT 1")}}}});
-  const Lineage lineage = GetLineage(Bo(), "", "");
+  const Lineage lineage = GetLineage(Bo(), "", LineageDirection::kBoth);
   EXPECT_EQ(std::tuple(lineage.total, lineage.nodes.size(), lineage.edges.size()),
             std::tuple(520, 500, 250));
 }
@@ -160,13 +165,13 @@ TEST_F(LineagePage, HasNothingThatTheViewerMayNotSee) {
   const std::string hidden =
       CreateScript(Ada(), {.folder = secret, .name = "hidden"}, {{"SELECT 1"}, secret, "salaries"})
           .shown.item.id;
-  const WorkspaceRun run =
-      RunNow(NewGroup({{{{hidden}}, {{NewScript("total", "FROM salaries")}}}}));
-  EXPECT_EQ(Edges(GetLineage(Ada(), "", "")).size(), 5);
-  const Lineage seen = GetLineage(Bo(), "", "");
+  const ItemRun run = RunNow(NewGroup({{{{hidden}}, {{NewScript("total", "FROM salaries")}}}}));
+  EXPECT_EQ(Edges(GetLineage(Ada(), "", LineageDirection::kBoth)).size(), 5);
+  const Lineage seen = GetLineage(Bo(), "", LineageDirection::kBoth);
   EXPECT_THAT(Edges(seen), UnorderedElementsAre("s:total > d:total", "group runs s:total"));
   EXPECT_EQ(seen.total, 3);
-  EXPECT_THAT([&] { GetLineage(Bo(), hidden, ""); }, IsRefusedWith("no such item"));
+  EXPECT_THAT([&] { GetLineage(Bo(), hidden, LineageDirection::kBoth); },
+              IsRefusedWith("no such item"));
   EXPECT_EQ(GetFlowGroup(Bo(), run.item).items.size(), 1);
   EXPECT_FALSE(GetWorkDetails(Bo(), run.id).cells.at(0).second);
   EXPECT_EQ(ListWork(Bo(), {}).size(), 2);
@@ -195,8 +200,9 @@ TEST_F(Contracts, FreshnessGoesByTheServersClock) {
   const std::string script = NewScript(
       "n", "SELECT TIMESTAMP '2025-12-31 23:00:00' AS at_time, DATE '2025-12-31' AS on_day");
   RunNow(script);
-  const std::vector<Rule> rules = {{.kind = "freshness", .column = "at_time", .hours = 24},
-                                   {.kind = "freshness", .column = "on_day", .hours = 24}};
+  const std::vector<Rule> rules = {
+      {.kind = Rule::Kind::kFreshness, .column = "at_time", .hours = 24},
+      {.kind = Rule::Kind::kFreshness, .column = "on_day", .hours = 24}};
   SetContract(Ada(), DatasourceNamed("n"), rules);
   Plan(script, "0 23 * * *");
   Pass(23 * kHour);

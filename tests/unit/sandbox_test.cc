@@ -49,11 +49,11 @@ class Sandbox : public TeamTest {
  protected:
   void SetUp() override {
     TeamTest::SetUp();
-    given_ = team_->workspace.DataPath(UploadCsv("given", "n\n1\n").record.file);
-    other_ = team_->workspace.DataPath(UploadCsv("other", "n\n2\n").record.file);
+    given_ = team_->data_folder.DataPath(UploadCsv("given", "n\n1\n").record.file);
+    other_ = team_->data_folder.DataPath(UploadCsv("other", "n\n2\n").record.file);
     WriteFile(planted_, "planted");
     const Caller admin = Admin();
-    confined_ = Reading(admin, ScriptSql{"FROM given", "duckdb"}, "test").settings();
+    confined_ = AuthorizedQuery(admin, ScriptSql{"FROM given", "duckdb"}, "test").settings();
     free_ = confined_;
     free_.confinement.reset();
   }
@@ -78,7 +78,7 @@ class Sandbox : public TeamTest {
 
 TEST_F(Sandbox, ReadsOnlyTheDatasourcesThatItWasGiven) {
   EXPECT_EQ(FailureOf(confined_, Read(given_)), "");
-  const std::string data = team_->workspace.folder();
+  const std::string data = team_->data_folder.folder();
   for (const std::string& path : {data + "/weir.db", data + "/secret.key", other_, planted_,
                                   "/proc/" + std::to_string(getpid()) + "/environ"}) {
     EXPECT_EQ(FailureOf(free_, Read(path)), "") << path;

@@ -24,9 +24,9 @@ TEST_F(Schedules, WritesTheSavedVersionAtEachSlotAndSurvivesARestart) {
   Start();
   Pass(kDay);
   EXPECT_EQ(ValueOf("FROM n"), "2");
-  const WorkspaceRun friday = RunsOf(script).back();
+  const ItemRun friday = RunsOf(script).back();
   EXPECT_EQ(std::tie(friday.user, friday.cause, friday.slot),
-            std::tuple("ada", "schedule", now_.load()));
+            std::tuple("ada", ItemRun::Cause::kSchedule, now_.load()));
   Pass(2 * kDay);
   now_ -= 3 * kDay;  // The machine's clock is set back.
   Pass(kDay);
@@ -50,7 +50,7 @@ TEST_F(Schedules, FiresOnEitherKindOfDay) {
   Plan(script, "0 0 6 * 5");
   for (int day = 1; day < 10; ++day) Pass(kDay);
   std::vector<std::string> days;
-  for (const WorkspaceRun& run : RunsOf(script)) days.push_back(UtcText(run.slot).substr(0, 10));
+  for (const ItemRun& run : RunsOf(script)) days.push_back(UtcText(run.slot).substr(0, 10));
   EXPECT_THAT(days, ElementsAre("2026-01-02", "2026-01-06", "2026-01-09"));
 }
 
@@ -87,7 +87,7 @@ TEST_F(Schedules, AFiringThatHadNotBegunRunsAfterARestart) {
   const std::string script = NewScript("n", "SELECT 1");
   Plan(script);
   now_ += 6 * kHour;
-  ASSERT_EQ(FireDueSchedules(*team_->workspace.Connect(), now_).size(), 1);
+  ASSERT_EQ(FireDueSchedules(*team_->data_folder.Connect(), now_).size(), 1);
   for (int restart = 0; restart < 2; ++restart) {
     Start();
     ResumeWork(*team_);
@@ -180,7 +180,7 @@ TEST_F(Schedules, AChangeToACellSwitchesOffItsGroupAndStopsItsFiring) {
 
 TEST_F(Schedules, OnlyWhoCouldRunItSetsOneAndOnlyAnEditorReplacesAnothers) {
   const std::string flow =
-      CreateHostedFlow(Ada(), {.kind = "flow", .folder = sales_, .name = "f"}).item.id;
+      CreateHostedFlow(Ada(), {.kind = ItemKind::kFlow, .folder = sales_, .name = "f"}).item.id;
   Plan(flow);
   SetGrant(Admin(), sales_, {bo_.id, {Level::kRun}});
   EXPECT_THAT([&] { DeleteSchedule(Bo(), flow); }, IsRefusedWith("needs Edit"));
@@ -214,8 +214,8 @@ TEST_F(Schedules, OldRunsAreForgottenButForTheLastAndTheLastSuccess) {
 }
 
 TEST_F(Schedules, AFlowThatIsInUseAtTheSweepIsSweptOnceItIsFree) {
-  const std::string folder = team_->workspace.FlowFolder(
-      CreateHostedFlow(Ada(), {.kind = "flow", .folder = sales_, .name = "f"}).item.id);
+  const std::string folder = team_->data_folder.FlowFolder(
+      CreateHostedFlow(Ada(), {.kind = ItemKind::kFlow, .folder = sales_, .name = "f"}).item.id);
   const std::string unused = folder + "/.weir/objects/unused.parquet";
   {
     const Store running(folder, Store::Access::kWrite);

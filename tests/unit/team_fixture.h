@@ -7,6 +7,7 @@
 #include "team/auth/administration.h"
 #include "team/auth/sign_in.h"
 #include "team/datasources/datasources.h"
+#include "team/folders/folder_grants.h"
 #include "team/folders/folders_and_items.h"
 
 namespace weir {
@@ -17,7 +18,7 @@ class TeamTest : public testing::Test {
   void SetUp() override {
     Start();
     AddFirstAdmin(*team_, "a long password");
-    admin_ = AllUsers(*team_->workspace.Connect()).at(0);
+    admin_ = AllUsers(*team_->data_folder.Connect()).at(0);
     sales_ = CreateFolder(Admin(), kTopFolder, "Sales", "").item.id;
   }
   void TearDown() override {

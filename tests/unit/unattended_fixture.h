@@ -4,9 +4,9 @@
 
 #include "base/cancellation.h"
 #include "team/datasources/datasource_names.h"
+#include "team/flow_groups/flow_groups.h"
 #include "team/runs/run_history.h"
 #include "team/runs/run_launcher.h"
-#include "team/schedules/flow_groups.h"
 #include "team/schedules/schedules.h"
 #include "team/scripts/saved_scripts.h"
 #include "team/scripts/script_editor.h"
@@ -30,8 +30,8 @@ class UnattendedTest : public TeamTest {
     for (const User& user : {ada_, bo_}) SetGrant(Admin(), sales_, {user.id, {Level::kEdit}});
   }
   void TearDown() override {
-    for (const WorkspaceRun& run : UnfinishedRuns(*team_->workspace.Connect()))
-      team_->stoppers.Stop(run.id);
+    for (const ItemRun& run : UnfinishedRuns(*team_->data_folder.Connect()))
+      team_->stoppable_work.Stop(run.id);
     TeamTest::TearDown();
   }
 
@@ -77,25 +77,27 @@ class UnattendedTest : public TeamTest {
     Tick(time);
     Await([&] { return team_->IsIdle(); });
   }
-  WorkspaceRun RunNow(const std::string& item) {
+  ItemRun RunNow(const std::string& item) {
     const std::string run = StartWork(Ada(), item).id;
     Pass(0);
     return GetWork(Admin(), run);
   }
   // Oldest first.
-  std::vector<WorkspaceRun> RunsOf(const std::string& item) const {
-    std::vector<WorkspaceRun> runs;
+  std::vector<ItemRun> RunsOf(const std::string& item) const {
+    std::vector<ItemRun> runs;
     for (const ListedRun& listed : ListWork(Admin(), {.item = item}))
       runs.insert(runs.begin(), listed.run);
     return runs;
   }
   std::vector<std::string> StatusesOf(const std::string& item) const {
     std::vector<std::string> statuses;
-    for (const WorkspaceRun& run : RunsOf(item)) statuses.push_back(run.status);
+    for (const ItemRun& run : RunsOf(item)) statuses.emplace_back(NameOf(run.status));
     return statuses;
   }
   void AwaitRunning(const std::string& item) const {
-    Await([&] { return !ListWork(Admin(), {.item = item, .status = "running"}).empty(); });
+    Await([&] {
+      return !ListWork(Admin(), {.item = item, .status = ItemRun::Status::kRunning}).empty();
+    });
   }
   std::string ValueOf(const std::string& sql) const {
     return RunSql(Admin(), {{sql}}).rows.rows.at(0).at(0).value_or("NULL");

@@ -1,6 +1,8 @@
 #include "http/team/encoding.h"
+#include "http/team/team_operations.h"
 #include "team/auth/administration.h"
 #include "team/records/record_versions.h"
+#include "team/scripts/script_sql.h"
 
 namespace weir {
 namespace {
@@ -8,7 +10,7 @@ namespace {
 Json EncodeToken(const Credential& token) {
   Json json = {{"id", token.id},
                {"name", token.name},
-               {"scope", token.kind},
+               {"scope", NameOf(token.kind)},
                {"created", UtcText(token.created)}};
   PutTime(json, "expires", token.expires);
   PutTime(json, "last_used", token.last_used);
@@ -50,8 +52,11 @@ Answer OnListTokens(const Caller& caller, const Call& /*call*/) {
 }
 
 Answer OnCreateToken(const Caller& caller, const Call& call) {
-  const SignedIn token = CreateToken(caller, call.body.at("name"), call.body.value("scope", "all"),
-                                     Optional<int64_t>(call.body, "days"));
+  // An unknown scope is refused as that of a session is.
+  const Credential::Kind scope =
+      FindCredentialKind(call.body.value("scope", "all")).value_or(Credential::Kind::kSession);
+  const SignedIn token =
+      CreateToken(caller, call.body.at("name"), scope, Optional<int64_t>(call.body, "days"));
   return Json{{"token", EncodeToken(token.credential)}, {"secret", token.secret}};
 }
 
@@ -118,20 +123,20 @@ Answer GetStatus(const Caller& caller, const Call& /*call*/) {
 }  // namespace
 
 TeamOperations AccountOperations() {
-  return {{"getMe", GetMe},
-          {"changePassword", OnChangePassword},
-          {"listTokens", OnListTokens},
-          {"createToken", OnCreateToken},
-          {"revokeToken", OnRevokeToken},
-          {"listUsers", OnListUsers},
-          {"createUser", OnCreateUser},
-          {"updateUser", OnUpdateUser},
-          {"listGroups", OnListGroups},
-          {"createGroup", OnSaveGroup},
-          {"updateGroup", OnSaveGroup},
-          {"deleteGroup", OnDeleteGroup},
-          {"listAudit", OnListAudit},
-          {"getStatus", GetStatus}};
+  return {{"getMe", {GetMe}},
+          {"changePassword", {OnChangePassword}},
+          {"listTokens", {OnListTokens}},
+          {"createToken", {OnCreateToken}},
+          {"revokeToken", {OnRevokeToken}},
+          {"listUsers", {OnListUsers}},
+          {"createUser", {OnCreateUser}},
+          {"updateUser", {OnUpdateUser}},
+          {"listGroups", {OnListGroups}},
+          {"createGroup", {OnSaveGroup}},
+          {"updateGroup", {OnSaveGroup}},
+          {"deleteGroup", {OnDeleteGroup}},
+          {"listAudit", {OnListAudit}},
+          {"getStatus", {GetStatus}}};
 }
 
 }  // namespace weir

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "http/editor.h"
 #include "http/team/encoding.h"
+#include "http/team/team_operations.h"
 #include "team/datasources/datasource_viewer.h"
 #include "team/datasources/datasources.h"
 #include "team/scripts/script_engines.h"
@@ -9,18 +10,19 @@ namespace weir {
 namespace {
 
 // What the API calls an origin's scope, and its subject.
-std::pair<const char*, const char*> KeysOfOrigin(const std::string& kind) {
-  if (kind == "flow") return {"environment", "output"};
-  if (kind == "extract") return {"environment", "table"};
-  return {"schema", kind == "upload" ? "file" : kind == "query" ? "sql" : "table"};
+std::pair<const char*, const char*> KeysOfOrigin(Origin::Kind kind) {
+  using enum Origin::Kind;
+  if (kind == kFlow) return {"environment", "output"};
+  if (kind == kExtract) return {"environment", "table"};
+  return {"schema", kind == kUpload ? "file" : kind == kQuery ? "sql" : "table"};
 }
 
 Json EncodeDatasource(const Datasource& datasource) {
   const Origin& origin = datasource.record.origin;
-  Json from = {{"kind", origin.kind}};
+  Json from = {{"kind", NameOf(origin.kind)}};
   PutText(from, "item", origin.item);
   PutText(from, "item_name", datasource.origin_name.value_or(""));
-  if (origin.kind != "upload") {
+  if (origin.kind != Origin::Kind::kUpload) {
     PutText(from, KeysOfOrigin(origin.kind).first, origin.scope);
   } else if (!origin.scope.empty()) {
     from["options"] = ParseJson(origin.scope);
@@ -74,10 +76,13 @@ Answer OnListDatasources(const Caller& caller, const Call& call) {
 
 Answer OnCreateDatasource(const Caller& caller, const Call& call) {
   const Json& from = call.body.at("origin");
-  const auto [scope, subject] = KeysOfOrigin(from.at("kind"));
+  // An unknown kind is refused as a script is.
+  const Origin::Kind kind =
+      FindOriginKind(from.at("kind").get<std::string>()).value_or(Origin::Kind::kScript);
+  const auto [scope, subject] = KeysOfOrigin(kind);
   return EncodeDatasource(CreateDatasource(
       caller, DecodeWanted(call.body),
-      {from.at("kind"), from.value("item", ""), from.value(scope, ""), from.value(subject, "")}));
+      {kind, from.value("item", ""), from.value(scope, ""), from.value(subject, "")}));
 }
 
 // Those of the file that is being replaced, as far as the new one's format has them.
@@ -85,7 +90,7 @@ Json KeptReadOptions(const Caller& caller, const Call& call) {
   Json options = Json::object();
   const std::optional<Datasource> replaced = DatasourceNamed(caller, call["folder"], call["name"]);
   const Origin origin = replaced ? replaced->record.origin : Origin();
-  if (origin.kind != "upload" || origin.scope.empty()) return options;
+  if (origin.kind != Origin::Kind::kUpload || origin.scope.empty()) return options;
   const Json kept = ParseJson(origin.scope);
   for (const Parameter& option : ReadOptionsFor(call["file"])) {
     if (kept.contains(option.name)) options[option.name] = kept[option.name];
@@ -109,6 +114,12 @@ Upload DecodeUpload(const Caller& caller, const Call& call) {
 
 Answer OnUploadDatasource(const Caller& caller, const Call& call) {
   return EncodeDatasource(UploadDatasource(caller, DecodeUpload(caller, call)));
+}
+
+std::string IdOfReplacedDatasource(SqliteDatabase& records, const Call& call) {
+  return FindItem(records, call["folder"], ItemKind::kDatasource, std::string(Trim(call["name"])))
+      .value_or(Item())
+      .id;
 }
 
 Answer OnListReadOptions(const Caller& /*caller*/, const Call& call) {
@@ -175,31 +186,36 @@ Answer OnDiscardExport(const Caller& caller, const Call& call) {
 
 Answer OnDownloadExportFile(const Caller& caller, const Call& call) {
   const ExportedFile file = GetExport(caller, call["id"]);
-  if (file.status != "ok") throw Error::Conflict("the export has no file: it is " + file.status);
+  if (file.status != ExportedFile::Status::kOk)
+    throw Error::Conflict("the export has no file: it is " + std::string(NameOf(file.status)));
   // Without the mark, a spreadsheet reads UTF-8 as the machine's own code page.
-  return Answer::Download(file.path(), file.name, file.format == "csv" ? "\xEF\xBB\xBF" : "");
+  return Answer::Download(file.path(), file.name,
+                          file.format == ExportedFile::Format::kCsv ? "\xEF\xBB\xBF" : "");
 }
 
 }  // namespace
 
 TeamOperations DatasourceOperations() {
-  return {{"listDatasources", OnListDatasources},
-          {"createDatasource", OnCreateDatasource},
-          {"uploadDatasource", OnUploadDatasource},
-          {"listReadOptions", OnListReadOptions},
-          {"previewUpload", OnPreviewUpload},
-          {"getDatasource", OnGetDatasource},
-          {"findDatasource", OnFindDatasource},
-          {"getDatasourceRows", OnBrowse<AnswerPage>},
-          {"getDatasourceProfile", OnBrowse<AnswerProfile>},
-          {"getDatasourceChart", OnBrowse<AnswerChart>},
-          {"exportDatasource", OnExportDatasource},
-          {"createView", OnCreateView},
-          {"getView", OnGetView},
-          {"updateView", OnUpdateView},
-          {"getExport", OnGetExport},
-          {"discardExport", OnDiscardExport},
-          {"downloadExportFile", OnDownloadExportFile}};
+  return {{"listDatasources", {OnListDatasources}},
+          {"createDatasource", {OnCreateDatasource}},
+          {"uploadDatasource",
+           {.serve = OnUploadDatasource,
+            .needs_disk_room = true,
+            .find_record = IdOfReplacedDatasource}},
+          {"listReadOptions", {OnListReadOptions}},
+          {"previewUpload", {OnPreviewUpload}},
+          {"getDatasource", {OnGetDatasource}},
+          {"findDatasource", {OnFindDatasource}},
+          {"getDatasourceRows", {OnBrowse<AnswerPage>}},
+          {"getDatasourceProfile", {OnBrowse<AnswerProfile>}},
+          {"getDatasourceChart", {OnBrowse<AnswerChart>}},
+          {"exportDatasource", {OnExportDatasource}},
+          {"createView", {OnCreateView}},
+          {"getView", {OnGetView}},
+          {"updateView", {OnUpdateView}},
+          {"getExport", {OnGetExport}},
+          {"discardExport", {OnDiscardExport}},
+          {"downloadExportFile", {OnDownloadExportFile}}};
 }
 
 }  // namespace weir

@@ -27,10 +27,10 @@ Json Encode(const Rights& rights) {
   return {{"level", NameOf(rights.level)}, {"connect", rights.connect}};
 }
 
-Json Encode(const Shown& shown) {
+Json Encode(const ShownItem& shown) {
   const Item& item = shown.item;
   return {{"id", item.id},
-          {"kind", item.kind},
+          {"kind", NameOf(item.kind)},
           {"name", item.name},
           {"description", item.description},
           {"folder", item.folder},
@@ -47,14 +47,14 @@ Json Encode(const SqlName& name) {
   return json;
 }
 
-Json Encode(const WorkspaceRun& run) {
+Json Encode(const ItemRun& run) {
   Json json = {{"id", run.id},
                {"item", run.item},
-               {"status", run.status},
+               {"status", NameOf(run.status)},
                {"by", run.user},
                {"started", UtcText(run.started)},
                {"number", run.number},
-               {"cause", run.cause},
+               {"cause", NameOf(run.cause)},
                {"interrupted", run.interrupted},
                {"attempts", run.attempts},
                {"notes", run.notes}};
@@ -64,20 +64,21 @@ Json Encode(const WorkspaceRun& run) {
   PutTime(json, "slot", run.slot);
   PutTime(json, "ended", run.ended);
   PutText(json, "error", run.error);
-  if (run.status == "ok" && !run.datasource.empty()) json["rows"] = run.rows;
+  if (run.status == ItemRun::Status::kOk && !run.datasource.empty()) json["rows"] = run.rows;
   return json;
 }
 
 Json Encode(const ExportedFile& file) {
   Json json = {
-      {"id", file.id}, {"name", file.name}, {"status", file.status}, {"notes", file.notes}};
-  if (file.status == "ok") json["rows"] = file.rows;
+      {"id", file.id}, {"name", file.name}, {"status", NameOf(file.status)}, {"notes", file.notes}};
+  if (file.status == ExportedFile::Status::kOk) json["rows"] = file.rows;
   PutText(json, "error", file.error);
   return json;
 }
 
 Item DecodeWanted(const Json& body) {
-  return {.kind = body.value("kind", ""),
+  // Only a new flow heeds the kind, and it refuses an unknown one as it does a folder's.
+  return {.kind = FindItemKind(body.value("kind", "")).value_or(ItemKind::kFolder),
           .folder = body.at("folder"),
           .name = body.at("name"),
           .description = body.value("description", "")};

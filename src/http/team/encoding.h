@@ -3,27 +3,18 @@
 #include "http/call.h"
 #include "team/auth/authorized_session.h"
 #include "team/connections/shared_connections.h"
-#include "team/datasources/downloads.h"
+#include "team/datasources/exported_files.h"
 #include "team/runs/run_records.h"
 
-// The team server's operations, and the JSON that several of them share.
+// The JSON that several of the team server's operations share.
 
 namespace weir {
 
-using TeamOperations = std::map<std::string, Answer (*)(const Caller&, const Call&)>;
-
-TeamOperations AccountOperations();
-TeamOperations ExploreOperations();
-TeamOperations DatasourceOperations();
-TeamOperations ExtractOperations();
-TeamOperations ScriptOperations();
-TeamOperations UnattendedOperations();
-
 Json Encode(const User& user);
 Json Encode(const Rights& rights);
-Json Encode(const Shown& shown);
+Json Encode(const ShownItem& shown);
 Json Encode(const SqlName& name);
-Json Encode(const WorkspaceRun& run);
+Json Encode(const ItemRun& run);
 Json Encode(const ExportedFile& file);
 
 // The `folder`, `name` and `description` of a body.

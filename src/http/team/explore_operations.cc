@@ -1,6 +1,9 @@
 #include "http/editor.h"
 #include "http/team/encoding.h"
+#include "http/team/team_operations.h"
+#include "team/flows/flow_connections.h"
 #include "team/flows/hosted_flows.h"
+#include "team/folders/folder_grants.h"
 #include "team/folders/folders_and_items.h"
 
 namespace weir {
@@ -50,7 +53,9 @@ Answer OnListItems(const Caller& caller, const Call& call) {
 }
 
 Answer OnSearch(const Caller& caller, const Call& call) {
-  return EncodeListing(Search(caller, call["kind"], call["text"], call["runnable"] == "true"));
+  const std::optional<ItemKind> kind = FindItemKind(call["kind"]);
+  if (!kind && !call["kind"].empty()) return EncodeListing({});
+  return EncodeListing(Search(caller, kind, call["text"], call["runnable"] == "true"));
 }
 
 Answer OnGetItem(const Caller& caller, const Call& call) {
@@ -59,12 +64,8 @@ Answer OnGetItem(const Caller& caller, const Call& call) {
 
 Answer OnUpdateItem(const Caller& caller, const Call& call) {
   const auto text = [&](const char* key) { return Optional<std::string>(call.body, key); };
-  const std::string was = GetItem(caller, call["id"]).item.name;
-  const Shown now =
-      UpdateItem(caller, call["id"], {text("name"), text("description"), text("folder")});
-  if (now.item.kind == "connection" && now.item.name != was)
-    FollowRenamedConnection(caller, now.item, was);
-  return Encode(now);
+  return Encode(
+      UpdateItem(caller, call["id"], {text("name"), text("description"), text("folder")}));
 }
 
 Answer OnDeleteItem(const Caller& caller, const Call& call) {
@@ -140,7 +141,7 @@ Answer OnSetFlowConnections(const Caller& caller, const Call& call) {
 }
 
 Answer OnGetProject(const Caller& caller, const Call& call) {
-  const HostedFlow flow = OpenHostedFlow(caller, call["flow"], Level::kView, {});
+  const HostedFlow flow = OpenHostedFlow(caller, call["flow"], LevelNamed(call.route->needs), {});
   return Json{{"name", flow.item.name},
               {"environment", flow.options.environment},
               {"branches", Json::array()}};
@@ -149,26 +150,26 @@ Answer OnGetProject(const Caller& caller, const Call& call) {
 }  // namespace
 
 TeamOperations ExploreOperations() {
-  return {{"listPeople", OnListPeople},
-          {"listFolders", OnListFolders},
-          {"createFolder", OnCreateFolder},
-          {"listItems", OnListItems},
-          {"search", OnSearch},
-          {"getItem", OnGetItem},
-          {"updateItem", OnUpdateItem},
-          {"deleteItem", OnDeleteItem},
-          {"listGrants", OnListGrants},
-          {"setGrant", OnSetGrant},
-          {"listSharedConnections", OnListSharedConnections},
-          {"createSharedConnection", OnCreateSharedConnection},
-          {"getSharedConnection", OnGetSharedConnection},
-          {"updateSharedConnection", OnUpdateSharedConnection},
-          {"testSharedConnection", OnTestSharedConnection},
-          {"browseSharedConnection", OnBrowseSharedConnection},
-          {"createFlow", OnCreateFlow},
-          {"listFlowConnections", OnListFlowConnections},
-          {"setFlowConnections", OnSetFlowConnections},
-          {"getProject", OnGetProject}};
+  return {{"listPeople", {OnListPeople}},
+          {"listFolders", {OnListFolders}},
+          {"createFolder", {OnCreateFolder}},
+          {"listItems", {OnListItems}},
+          {"search", {OnSearch}},
+          {"getItem", {OnGetItem}},
+          {"updateItem", {OnUpdateItem}},
+          {"deleteItem", {OnDeleteItem}},
+          {"listGrants", {OnListGrants}},
+          {"setGrant", {OnSetGrant}},
+          {"listSharedConnections", {OnListSharedConnections}},
+          {"createSharedConnection", {OnCreateSharedConnection}},
+          {"getSharedConnection", {OnGetSharedConnection}},
+          {"updateSharedConnection", {OnUpdateSharedConnection}},
+          {"testSharedConnection", {OnTestSharedConnection}},
+          {"browseSharedConnection", {OnBrowseSharedConnection}},
+          {"createFlow", {OnCreateFlow}},
+          {"listFlowConnections", {OnListFlowConnections}},
+          {"setFlowConnections", {OnSetFlowConnections}},
+          {"getProject", {OnGetProject}}};
 }
 
 }  // namespace weir

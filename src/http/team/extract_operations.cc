@@ -1,4 +1,5 @@
 #include "http/team/encoding.h"
+#include "http/team/team_operations.h"
 #include "team/flows/extract_rollbacks.h"
 
 namespace weir {
@@ -26,7 +27,7 @@ Answer OnRollBackExtract(const Caller& caller, const Call& call) {
 }  // namespace
 
 TeamOperations ExtractOperations() {
-  return {{"listGenerations", OnListGenerations}, {"rollBackExtract", OnRollBackExtract}};
+  return {{"listGenerations", {OnListGenerations}}, {"rollBackExtract", {OnRollBackExtract}}};
 }
 
 }  // namespace weir

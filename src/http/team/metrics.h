@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "team/team.h"
+#include "team/caller.h"
 
 namespace weir {
 

@@ -51,7 +51,7 @@ std::string Form(const std::vector<std::pair<const char*, std::string>>& fields)
 
 }  // namespace
 
-OidcClient::OidcClient(const Hosting& hosting, std::string client_secret)
+OidcClient::OidcClient(const HostingOptions& hosting, std::string client_secret)
     : issuer_(hosting.oidc_issuer),
       client_id_(hosting.oidc_client_id),
       client_secret_(std::move(client_secret)),

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/commands.h"
+#include "commands/server_options.h"
 #include "http/json.h"
 #include "team/auth/sign_in.h"
 
@@ -13,7 +13,7 @@ namespace weir {
 class OidcClient {
  public:
   // Refuses an issuer that is neither https nor on this machine. A public client has no secret.
-  OidcClient(const Hosting& hosting, std::string client_secret);
+  OidcClient(const HostingOptions& hosting, std::string client_secret);
 
   // `seed` is a new secret for each sign-in, which only that browser holds.
   std::string AuthorizationUrl(const std::string& seed, const std::string& callback) const;

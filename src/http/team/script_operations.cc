@@ -1,5 +1,7 @@
+#include "commands/code_help.h"
 #include "http/editor.h"
 #include "http/team/encoding.h"
+#include "http/team/team_operations.h"
 #include "ide/answers.h"
 #include "team/scripts/saved_scripts.h"
 #include "team/scripts/script_editor.h"
@@ -116,15 +118,15 @@ Answer OnCompleteSql(const Caller& caller, const Call& call) {
 }  // namespace
 
 TeamOperations ScriptOperations() {
-  return {{"createScript", OnCreateScript},
-          {"getScript", OnGetScript},
-          {"saveScript", OnSaveScript},
-          {"getScriptVersion", OnGetScriptVersion},
-          {"restoreScript", OnRestoreScript},
-          {"runSql", OnRunSql},
-          {"stopSql", OnStopSql},
-          {"exportSql", OnExportSql},
-          {"completeSql", OnCompleteSql}};
+  return {{"createScript", {OnCreateScript}},
+          {"getScript", {OnGetScript}},
+          {"saveScript", {OnSaveScript}},
+          {"getScriptVersion", {OnGetScriptVersion}},
+          {"restoreScript", {OnRestoreScript}},
+          {"runSql", {OnRunSql}},
+          {"stopSql", {OnStopSql}},
+          {"exportSql", {OnExportSql}},
+          {"completeSql", {OnCompleteSql}}};
 }
 
 }  // namespace weir

@@ -4,22 +4,21 @@
 
 #include <algorithm>
 #include <csignal>
-#include <utility>
+#include <functional>
 
 #include "base/cancellation.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
-#include "cli/terminal.h"
 #include "http/http_server.h"
 #include "http/serve.h"
 #include "http/team/metrics.h"
-#include "http/team/sessions.h"
+#include "http/team/session_admission.h"
+#include "http/team/team_editor.h"
 #include "http/team/team_operations.h"
 #include "sql/endpoint.h"
-#include "team/auth/administration.h"
-#include "team/flows/released_result_sources.h"
-#include "team/sample_folder.h"
-#include "team/schedules/schedules.h"
+#include "team/startup.h"
+#include "team/timer.h"
 
 namespace weir {
 namespace {
@@ -42,7 +41,7 @@ void AllowManyOpenFiles() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-Hosting Checked(Hosting hosting) {
+HostingOptions Checked(HostingOptions hosting) {
   if (hosting.url.ends_with('/')) hosting.url.pop_back();
   hosting.url = Lower(hosting.url);
   const size_t host = hosting.url.find("://") + 3;
@@ -60,19 +59,6 @@ Hosting Checked(Hosting hosting) {
   return hosting;
 }
 
-void Prepare(Team& team, const Hosting& hosting, const std::string& password) {
-  AssumeSourcesOfFormat1(team);
-  if (const std::optional<std::string> made = AddFirstAdmin(team, password)) {
-    Terminal::Err().Write("Sign in as admin, with this password. It is not shown again: " + *made +
-                          "\n");
-  } else if (hosting.reset_admin) {
-    if (password.empty())
-      throw Error::Refused("--reset-admin takes the new password from WEIR_ADMIN_PASSWORD");
-    ResetAdmin(team, password);
-  }
-  if (hosting.sample) AddSample(team);
-}
-
 // After the first signal, what runs may end by itself for a while. A second one stops it at once.
 void Supervise(Team& team, int64_t grace_seconds, const std::stop_token& ended) {
   std::optional<Stopwatch> stopping;
@@ -88,81 +74,54 @@ void Supervise(Team& team, int64_t grace_seconds, const std::stop_token& ended) 
   }
 }
 
-// It may wait long for the database, and so has a thread of its own.
-void KeepTime(Team& team, const std::stop_token& ended) {
-  const auto attempt = [](const char* event, const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const std::exception& error) {
-      Log("error", event, {{"message", error.what()}});
-    }
-  };
-  std::string trouble;
-  for (int tick = 0; !ended.stop_requested(); ++tick) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    if (tick % 10 != 0) continue;
-    attempt("tidy", [&] { team.Tidy(); });
-    attempt("schedules", [&] { FireSchedules(team); });
-    if (const std::string now = team.Trouble(); now != std::exchange(trouble, now))
-      Log(now.empty() ? "info" : "error", "health", {{"message", now.empty() ? "ok" : now}});
-  }
+void CountAndLogRequest(Metrics& metrics, const Call& call, const std::string& method, int status,
+                        int64_t milliseconds) {
+  if (call.route == nullptr) return;
+  metrics.Count(call.route->operation, status, milliseconds);
+  if (!call.operation->is_logged) return;
+  Log(status >= 500 ? "error" : "info", "request",
+      {{"method", method},
+       {"path", call.route->path},
+       {"status", status},
+       {"milliseconds", milliseconds},
+       {"user", call.signed_in ? call.signed_in->user.name : ""},
+       {"address", call.address}});
 }
 
-// With the health check, and with uploads that are refused while they would take the last room.
-Operations WithHealth(Team& team, Operations operations) {
-  operations["health"] = [&team](const Call& /*call*/) {
-    const std::string trouble = team.Trouble();
-    if (!trouble.empty()) throw Error::Coded(kUnhealthy, trouble);
+Operations OperationsOf(Team& team, SessionAdmission& sessions, const Metrics& metrics) {
+  const auto report_health = [&](const Call& /*call*/) {
+    const std::string problem = team.HealthProblem();
+    if (!problem.empty()) throw Error::Coded(kUnhealthy, problem);
     return Answer::Text("ok\n");
   };
-  for (const char* name : {"upload", "uploadDatasource"}) {
-    operations[name] = [&team, upload = operations.at(name)](const Call& call) {
-      team.RequireRoom();
-      return upload(call);
-    };
-  }
+  const auto report_metrics = [&](const Call& call) {
+    return Answer::Text(metrics.Text(CallerOf(team, call)));
+  };
+  Operations operations = sessions.operations();
+  operations["health"] = {.serve = report_health, .is_logged = false};
+  operations["metrics"] = {.serve = report_metrics, .token_scope = Credential::Kind::kMetrics};
+  AddTeamOperations(team, operations);
+  AddEditorOperations(team, operations);
   return operations;
-}
-
-void StartUnattendedWork(Team& team) {
-  if (const int64_t paused = CountPausedSchedules(*team.workspace.Connect())) {
-    Log("warning", "paused",
-        {{"schedules", paused},
-         {"message",
-          "the schedules of this restored backup wait for an administrator to resume them"}});
-  }
-  ResumeWork(team);
 }
 
 }  // namespace
 
-void ServeTeam(const Invocation& invocation) {
+void ServeTeam(const ServeOptions& options, const TeamServerEvents& events) {
   mallopt(M_ARENA_MAX, 4);  // Each would keep the most that its threads ever held.
   AllowManyOpenFiles();
-  const Hosting hosting = Checked(invocation.hosting);
+  const HostingOptions hosting = Checked(options.hosting);
   const std::string password = TakeVariable("WEIR_ADMIN_PASSWORD");
-  TeamSettings settings = invocation.team;
+  TeamSettings settings = options.team;
   settings.lineage_token = TakeVariable("WEIR_OPENLINEAGE_KEY");
   Team team(settings, TakeVariable("WEIR_SECRET_KEY"));
-  Sessions sessions(team, hosting, TakeVariable("WEIR_OIDC_CLIENT_SECRET"));
-  setenv("TMPDIR", team.workspace.TemporaryFolder().c_str(), 1);
+  SessionAdmission sessions(team, hosting, TakeVariable("WEIR_OIDC_CLIENT_SECRET"));
+  setenv("TMPDIR", team.data_folder.TemporaryFolder().c_str(), 1);
   Metrics metrics;
-  const auto on_answer = [&](const Call& call, const std::string& method, int status,
-                             int64_t milliseconds) {
-    if (call.route == nullptr) return;
-    metrics.Count(call.route->operation, status, milliseconds);
-    if (call.route->operation == "health") return;
-    Log(status >= 500 ? "error" : "info", "request",
-        {{"method", method},
-         {"path", call.route->path},
-         {"status", status},
-         {"milliseconds", milliseconds},
-         {"user", call.signed_in ? call.signed_in->user.name : ""},
-         {"address", call.address}});
-  };
-  HttpServer server({"team", hosting.host, invocation.port, hosting.tls_certificate,
-                     hosting.tls_key, 1024, on_answer});
-  Prepare(team, hosting, password);
+  const auto on_answer = std::bind_front(CountAndLogRequest, std::ref(metrics));
+  HttpServer server({"team", hosting.host, options.port, hosting.tls_certificate, hosting.tls_key,
+                     1024, on_answer});
+  PrepareTeam(team, hosting, password, events.on_first_admin);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { ++stop_signals; });
   const std::string host =
       hosting.host.find(':') == std::string::npos ? hosting.host : "[" + hosting.host + "]";
@@ -170,15 +129,12 @@ void ServeTeam(const Invocation& invocation) {
       "http{}://{}:{}/", hosting.tls_certificate.empty() ? "" : "s", host, server.port());
   Log("info", "started",
       {{"address", address}, {"sandbox", HasLandlock() ? "landlock" : "trusted"}});
-  Terminal::Out().Write(address + "\n");
-  Terminal::Out().Flush();
-
+  events.on_listening(address);
   StartUnattendedWork(team);
-  const std::jthread timer([&](const std::stop_token& ended) { KeepTime(team, ended); });
+  const std::jthread timer([&](const std::stop_token& ended) { RunTimer(team, ended); });
   const std::jthread watcher(
       [&](const std::stop_token& ended) { Supervise(team, hosting.grace_seconds, ended); });
-  server.Run(sessions, WithHealth(team, OperationsOf(team, sessions, metrics)),
-             [] { return stop_signals > 0; });
+  server.Run(sessions, OperationsOf(team, sessions, metrics), [] { return stop_signals > 0; });
   while (!team.IsIdle()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
   team.deferred.CatchUp();
   Log("info", "stopped");

@@ -1,13 +1,38 @@
 #pragma once
 
+#include <map>
+#include <string>
+
 #include "http/call.h"
-#include "http/team/metrics.h"
-#include "http/team/sessions.h"
-#include "team/team.h"
+#include "team/caller.h"
 
 namespace weir {
 
-// All that a team server answers, each with the checks that its route's description asks for.
-Operations OperationsOf(Team& team, Sessions& sessions, const Metrics& metrics);
+// An operation that calls a use case of src/team, which checks the caller's rights.
+struct TeamOperation {
+  Answer (*serve)(const Caller&, const Call&);
+  bool needs_disk_room = false;
+  // The id of its route's `x-record`, where that is not the parameter `id`.
+  std::string (*find_record)(SqliteDatabase&, const Call&) = nullptr;
+};
+
+using TeamOperations = std::map<std::string, TeamOperation>;
+
+TeamOperations AccountOperations();
+TeamOperations ContractOperations();
+TeamOperations DatasourceOperations();
+TeamOperations ExploreOperations();
+TeamOperations ExtractOperations();
+TeamOperations FlowGroupOperations();
+TeamOperations ItemRunOperations();
+TeamOperations LineageOperations();
+TeamOperations ScheduleOperations();
+TeamOperations ScriptOperations();
+
+// Adds all of those, each with what its registration and its route ask for.
+void AddTeamOperations(Team& team, Operations& operations);
+
+// For a call that was admitted with a session or a token.
+Caller CallerOf(Team& team, const Call& call);
 
 }  // namespace weir

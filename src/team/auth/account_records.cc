@@ -1,9 +1,12 @@
 #include "team/auth/account_records.h"
 
+#include "base/enum_names.h"
 #include "team/auth/secrets.h"
 
 namespace weir {
 namespace {
+
+constexpr std::array<std::string_view, 3> kCredentialKindNames = {"session", "all", "metrics"};
 
 User ReadUser(const Cursor& row) {
   return {row.Text(0),         row.Text(1),         row.Text(2),    row.Text(3),        row.Text(4),
@@ -11,11 +14,20 @@ User ReadUser(const Cursor& row) {
 }
 
 Credential ReadCredential(const Cursor& row) {
-  return {row.Text(0),    row.Text(1),    row.Text(2),   row.Text(3),
-          row.Integer(4), row.Integer(5), row.Integer(6)};
+  return {row.Text(0),   row.Text(1),    FindCredentialKind(row.Text(2)).value(),
+          row.Text(3),   row.Integer(4), row.Integer(5),
+          row.Integer(6)};
 }
 
 }  // namespace
+
+std::string_view NameOf(Credential::Kind kind) {
+  return NameIn(kCredentialKindNames, kind);
+}
+
+std::optional<Credential::Kind> FindCredentialKind(std::string_view name) {
+  return FindNamed<Credential::Kind>(kCredentialKindNames, name);
+}
 
 std::optional<User> FindUser(SqliteDatabase& records, const std::string& id) {
   return records.Query("SELECT * FROM users WHERE id = ?", id).First(ReadUser);
@@ -72,7 +84,7 @@ std::string AddCredential(SqliteDatabase& records, const Credential& credential)
   records.Run("DELETE FROM credentials WHERE kind = 'session' AND expires < ?", credential.created);
   std::string secret = "weir_" + NewSecret();
   records.Run("INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, 0, ?)", credential.id,
-              credential.user, credential.kind, credential.name, credential.created,
+              credential.user, NameOf(credential.kind), credential.name, credential.created,
               credential.expires, Fingerprint(secret));
   return secret;
 }
@@ -85,7 +97,8 @@ std::optional<Credential> UseCredential(SqliteDatabase& records, const std::stri
           .Query("SELECT * FROM credentials WHERE fingerprint = ? AND (expires = 0 OR expires > ?)",
                  Fingerprint(secret), now)
           .First(ReadCredential);
-  if (credential && credential->kind != "session" && now - credential->last_used > kNotedEvery)
+  if (credential && credential->kind != Credential::Kind::kSession &&
+      now - credential->last_used > kNotedEvery)
     records.Run("UPDATE credentials SET last_used = ? WHERE id = ?", now, credential->id);
   return credential;
 }

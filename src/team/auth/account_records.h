@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/sqlite.h"
@@ -42,14 +43,20 @@ void RemoveGroup(SqliteDatabase& records, const std::string& id);
 
 // A session or an API token. Only the fingerprint of its secret is stored.
 struct Credential {
+  // The last two are the scopes of a token.
+  enum class Kind { kSession, kAll, kMetrics };
+
   std::string id;
   std::string user;
-  std::string kind;  // session, or a token's scope: all or metrics
+  Kind kind = Kind::kSession;
   std::string name;
   int64_t created = 0;
   int64_t expires = 0;
   int64_t last_used = 0;
 };
+
+std::string_view NameOf(Credential::Kind kind);
+std::optional<Credential::Kind> FindCredentialKind(std::string_view name);
 
 // Returns its secret.
 std::string AddCredential(SqliteDatabase& records, const Credential& credential);

@@ -138,7 +138,7 @@ TeamStatus StatusOf(const Caller& caller) {
 }
 
 void ResetAdmin(Team& team, const std::string& password) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
   User admin = FindUserNamed(*records, "admin").value();
   admin.password = HashNewPassword(password);
   admin.is_admin = true;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "team/caller.h"
 #include "team/records/audit_log.h"
-#include "team/team.h"
 
 // For administrators alone.
 
@@ -30,7 +30,7 @@ void DeleteGroup(const Caller& caller, const std::string& id);
 std::vector<AuditEvent> ReadAuditLog(const Caller& caller, const AuditFilter& filter);
 
 struct TeamStatus {
-  std::vector<std::pair<std::string, Queue::Depth>> queues;
+  std::vector<std::pair<std::string, FairQueue::Depth>> queues;
   std::vector<std::pair<std::string, int64_t>> items;  // By kind.
   std::vector<std::pair<std::string, int64_t>> runs;   // By status.
 };

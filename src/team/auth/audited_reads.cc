@@ -14,7 +14,7 @@ void NoteRead(const Caller& caller, const Item& item, const Details& details) {
   for (const auto& [name, value] : details) look += fmt::format("\n{}={}", name, value);
   const std::string key = "read " + Digest(look);
   if (caller.team.pool->Recall(key)) return;
-  AuthorizedSession(caller).Audit(item.kind + ".read", &item, details);
+  AuthorizedSession(caller).AuditAction(item, "read", details);
   caller.team.pool->Remember(key, "");
 }
 

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "base/text.h"
-
 namespace weir {
 namespace {
 
@@ -15,7 +13,7 @@ User Current(SqliteDatabase& records, const User& user) {
   return std::move(*current);
 }
 
-[[noreturn]] void Forbid(const Access& access, std::string right, const std::string& folder) {
+[[noreturn]] void Forbid(const FolderRights& access, std::string right, const std::string& folder) {
   right[0] = static_cast<char>(std::toupper(right[0]));
   throw Error::Coded(kForbidden, fmt::format("that needs {} on the folder '{}'", right,
                                              access.folders().at(folder).name));
@@ -25,7 +23,7 @@ User Current(SqliteDatabase& records, const User& user) {
 
 AuthorizedSession::AuthorizedSession(const Caller& caller, Purpose purpose)
     : caller_(caller),
-      records_(caller.team.workspace.Connect()),
+      records_(caller.team.data_folder.Connect()),
       transaction_(purpose == kToChange ? std::optional<Transaction>(std::in_place, *records_,
                                                                      Transaction::Kind::kWrite)
                                         : std::optional<Transaction>()),
@@ -53,12 +51,11 @@ std::optional<Item> AuthorizedSession::FindVisible(const std::string& id) const 
   return item && access_.CanSee(*item) ? item : std::nullopt;
 }
 
-Item AuthorizedSession::Require(const std::string& id, std::string_view kinds, Level level) const {
+Item AuthorizedSession::Require(const std::string& id, ItemKinds kinds, Level level) const {
   std::optional<Item> item = FindVisible(id);
-  if (!item || (!kinds.empty() && !IsOneOf(item->kind, kinds))) {
+  if (!item || !kinds.Has(item->kind)) {
     throw Error::NotFound(
-        fmt::format("there is no such {}, or you may not see it",
-                    kinds.empty() ? "item" : KindInWords(kinds.substr(0, kinds.find(' ')))));
+        fmt::format("there is no such {}, or you may not see it", kinds.InWords()));
   }
   Require(*item, level);
   return std::move(*item);
@@ -77,14 +74,13 @@ void AuthorizedSession::RequireAdmin() const {
   if (!user_.is_admin) throw Error::Coded(kForbidden, "that is for administrators");
 }
 
-Item AuthorizedSession::Create(const std::string& kind, const std::string& folder,
-                               const std::string& name, const std::string& description,
-                               Details details) {
-  Require(folder, "folder", Level::kEdit);
+Item AuthorizedSession::Create(ItemKind kind, const std::string& folder, const std::string& name,
+                               const std::string& description, Details details) {
+  Require(folder, ItemKind::kFolder, Level::kEdit);
   Item item{NewId(), kind, folder, CheckedName(name), description};
   Touch(item);
-  if (kind == "folder") access_ = Access(*records_, user_);
-  Audit(kind + ".create", &item, std::move(details));
+  if (kind == ItemKind::kFolder) access_ = FolderRights(*records_, user_);
+  AuditAction(item, "create", std::move(details));
   return item;
 }
 
@@ -102,8 +98,12 @@ void AuthorizedSession::Audit(const std::string& event, const Item* item, Detail
                             item != nullptr ? access_.PathOf(*item) : "", std::move(details)});
 }
 
-WorkspaceRun AsSeenBy(SqliteDatabase& records, const User& user, WorkspaceRun run) {
-  if (run.sources.empty() || Access(records, user).MayReadAll(records, run.sources)) {
+void AuthorizedSession::AuditAction(const Item& item, const char* action, Details details) const {
+  Audit(fmt::format("{}.{}", NameOf(item.kind), action), &item, std::move(details));
+}
+
+ItemRun AsSeenBy(SqliteDatabase& records, const User& user, ItemRun run) {
+  if (run.sources.empty() || FolderRights(records, user).MayReadAll(records, run.sources)) {
     run.sources.clear();
     return run;
   }
@@ -116,16 +116,16 @@ bool AuthorizedSession::MayReadAll(const std::vector<std::string>& sources) cons
   return access_.MayReadAll(*records_, sources);
 }
 
-WorkspaceRun AuthorizedSession::Show(WorkspaceRun run) const {
+ItemRun AuthorizedSession::Show(ItemRun run) const {
   return AsSeenBy(*records_, user_, std::move(run));
 }
 
-std::optional<WorkspaceRun> AuthorizedSession::LastRun(const std::string& item) const {
-  const std::optional<WorkspaceRun> run = LastRunOf(*records_, item);
+std::optional<ItemRun> AuthorizedSession::LastRun(const std::string& item) const {
+  const std::optional<ItemRun> run = LastRunOf(*records_, item);
   return run ? std::optional(Show(*run)) : std::nullopt;
 }
 
-Shown AuthorizedSession::Show(Item item) const {
+ShownItem AuthorizedSession::Show(Item item) const {
   const Rights rights = access_.In(item.scope());
   std::string path = access_.PathOf(item.folder);
   return {std::move(item), std::move(path), rights};

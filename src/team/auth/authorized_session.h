@@ -1,14 +1,14 @@
 #pragma once
 
 #include "team/auth/folder_rights.h"
+#include "team/caller.h"
 #include "team/records/audit_log.h"
 #include "team/runs/run_records.h"
-#include "team/team.h"
 
 namespace weir {
 
 // An item, with what a listing shows of it to one user.
-struct Shown {
+struct ShownItem {
   Item item;
   std::string path;  // Of its folder.
   Rights rights;
@@ -28,8 +28,8 @@ class AuthorizedSession {
   // The same check, before an effect that a rollback would not undo.
   void RequireUnchanged() const;
 
-  // An item of one of these kinds, or of any. One that the user cannot see is not found.
-  Item Require(const std::string& id, std::string_view kinds, Level level) const;
+  // An item of one of these kinds. One that the user cannot see is not found.
+  Item Require(const std::string& id, ItemKinds kinds, Level level) const;
   std::optional<Item> FindVisible(const std::string& id) const;
   void Require(const Item& item, Level level) const;
   void RequireConnect(const Item& item) const;
@@ -37,18 +37,20 @@ class AuthorizedSession {
   bool MayReadAll(const std::vector<std::string>& sources) const;
 
   // Adds an item to a folder that the user may edit.
-  Item Create(const std::string& kind, const std::string& folder, const std::string& name,
+  Item Create(ItemKind kind, const std::string& folder, const std::string& name,
               const std::string& description, Details details = {});
   // Stores it as changed by the user, now.
   void Touch(Item& item);
   // `item` may be null.
   void Audit(const std::string& event, const Item* item, Details details = {}) const;
-  Shown Show(Item item) const;
-  WorkspaceRun Show(WorkspaceRun run) const;
-  std::optional<WorkspaceRun> LastRun(const std::string& item) const;
+  // For an event that is named after the item's kind, as "flow.run" is for the action "run".
+  void AuditAction(const Item& item, const char* action, Details details = {}) const;
+  ShownItem Show(Item item) const;
+  ItemRun Show(ItemRun run) const;
+  std::optional<ItemRun> LastRun(const std::string& item) const;
 
   SqliteDatabase& records() const { return *records_; }
-  const Access& access() const { return access_; }
+  const FolderRights& access() const { return access_; }
   const User& user() const { return user_; }
   Team& team() const { return caller_.team; }
 
@@ -57,7 +59,7 @@ class AuthorizedSession {
   std::shared_ptr<SqliteDatabase> records_;
   std::optional<Transaction> transaction_;
   User user_;
-  Access access_;
+  FolderRights access_;
   std::string version_before_;
 };
 
@@ -65,7 +67,7 @@ constexpr const char* kReasonWithheld =
     "the reason is shown only to those who may read all that it reads";
 
 // Without its error and notes, unless the user may read all its sources. Only then has it none.
-WorkspaceRun AsSeenBy(SqliteDatabase& records, const User& user, WorkspaceRun run);
+ItemRun AsSeenBy(SqliteDatabase& records, const User& user, ItemRun run);
 
 constexpr AuthorizedSession::Purpose kToChange = AuthorizedSession::Purpose::kToChange;
 

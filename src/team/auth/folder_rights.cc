@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/diagnostic.h"
+#include "base/enum_names.h"
 
 namespace weir {
 namespace {
@@ -21,13 +22,13 @@ Rights Both(const Rights& a, const Rights& b) {
 }  // namespace
 
 std::string_view NameOf(Level level) {
-  return kLevels.at(static_cast<size_t>(level));
+  return NameIn(kLevels, level);
 }
 
 Level LevelNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kLevels, name);
-  if (found == kLevels.end()) throw Error::Refused("a level is none, view, run, edit or manage");
-  return static_cast<Level>(found - kLevels.begin());
+  const std::optional<Level> level = FindNamed<Level>(kLevels, name);
+  if (!level) throw Error::Refused("a level is none, view, run, edit or manage");
+  return *level;
 }
 
 std::vector<Grant> GrantsOn(SqliteDatabase& records, const std::string& folder) {
@@ -42,7 +43,7 @@ void PutGrant(SqliteDatabase& records, const std::string& folder, const Grant& g
               static_cast<int64_t>(grant.rights.level), grant.rights.connect);
 }
 
-Access::Access(SqliteDatabase& records, const User& user)
+FolderRights::FolderRights(SqliteDatabase& records, const User& user)
     : user_(user.id), is_admin_(user.is_admin) {
   // One statement, so that the folders and the grants are of one moment.
   Cursor row = records.Query(
@@ -58,14 +59,14 @@ Access::Access(SqliteDatabase& records, const User& user)
   }
 }
 
-std::vector<std::string> Access::Ancestry(const std::string& folder) const {
+std::vector<std::string> FolderRights::Ancestry(const std::string& folder) const {
   std::vector<std::string> ids;
   for (auto at = folders_.find(folder); at != folders_.end(); at = folders_.find(at->second.parent))
     ids.push_back(at->first);
   return ids;
 }
 
-Rights Access::In(const std::string& folder) const {
+Rights FolderRights::In(const std::string& folder) const {
   if (is_admin_ && folders_.contains(folder)) return {Level::kManage, true};
   Rights rights;
   for (auto at = folders_.find(folder); at != folders_.end(); at = folders_.find(at->second.parent))
@@ -73,7 +74,7 @@ Rights Access::In(const std::string& folder) const {
   return rights;
 }
 
-bool Access::CanSeeFolder(const std::string& id) const {
+bool FolderRights::CanSeeFolder(const std::string& id) const {
   const auto folder = folders_.find(id);
   if (folder == folders_.end()) return false;
   const Rights rights = In(id);
@@ -81,21 +82,23 @@ bool Access::CanSeeFolder(const std::string& id) const {
          rights.connect;
 }
 
-bool Access::CanSee(const Item& item) const {
-  if (item.kind == "folder") return CanSeeFolder(item.id);
+bool FolderRights::CanSee(const Item& item) const {
+  if (item.kind == ItemKind::kFolder) return CanSeeFolder(item.id);
   const Rights rights = In(item.folder);
-  return rights.level != Level::kNone || (rights.connect && item.kind == "connection");
+  return rights.level != Level::kNone || (rights.connect && item.kind == ItemKind::kConnection);
 }
 
-bool Access::MayReadAll(SqliteDatabase& records, const std::vector<std::string>& sources) const {
+bool FolderRights::MayReadAll(SqliteDatabase& records,
+                              const std::vector<std::string>& sources) const {
   return is_admin_ || std::ranges::all_of(sources, [&](const std::string& id) {
            if (id.empty() || id == user_) return true;
            const std::optional<Item> item = FindItem(records, id);
-           return item && (item->kind == "connection" ? In(item->folder).connect : CanSee(*item));
+           return item &&
+                  (item->kind == ItemKind::kConnection ? In(item->folder).connect : CanSee(*item));
          });
 }
 
-std::string Access::PathOf(const std::string& folder) const {
+std::string FolderRights::PathOf(const std::string& folder) const {
   std::string path;
   for (const std::string& id : Ancestry(folder)) {
     if (id != kTopFolder) path.insert(0, folders_.at(id).name + (path.empty() ? "" : " / "));
@@ -103,7 +106,7 @@ std::string Access::PathOf(const std::string& folder) const {
   return path;
 }
 
-std::string Access::PathOf(const Item& item) const {
+std::string FolderRights::PathOf(const Item& item) const {
   const std::string above = PathOf(item.folder);
   return above.empty() ? item.name : above + " / " + item.name;
 }

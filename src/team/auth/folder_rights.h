@@ -31,7 +31,7 @@ void PutGrant(SqliteDatabase& records, const std::string& folder, const Grant& g
 
 // The folders, and what one user may do in each: all that is granted to the user, or to a group of
 // theirs, in it or above it.
-class Access {
+class FolderRights {
  public:
   struct Folder {
     std::string parent;
@@ -40,7 +40,7 @@ class Access {
     bool leads_to_grant = false;
   };
 
-  Access(SqliteDatabase& records, const User& user);
+  FolderRights(SqliteDatabase& records, const User& user);
 
   Rights In(const std::string& folder) const;
   // A folder also shows above one with a right, and a connection to who may use it.

@@ -15,7 +15,8 @@ SignedIn StartSession(Team& team, const User& user, const std::string& address,
   // It may have been reset while it was being checked.
   if (session.user().password != user.password) throw Error::Coded(kSignedOut, "sign in again");
   const int64_t now = team.now();
-  SignedIn signed_in{user, {NewId(), user.id, "session", "", now, now + kSessionSeconds * 1000}};
+  SignedIn signed_in{
+      user, {NewId(), user.id, Credential::Kind::kSession, "", now, now + kSessionSeconds * 1000}};
   signed_in.secret = AddCredential(session.records(), signed_in.credential);
   session.Audit("user.sign_in", nullptr, {{"method", method}});
   session.Commit();
@@ -49,7 +50,7 @@ std::string HashNewPassword(const std::string& password) {
 }
 
 std::optional<std::string> AddFirstAdmin(Team& team, const std::string& password) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
   if (!AllUsers(*records).empty()) return std::nullopt;
   const std::string chosen = password.empty() ? NewId() + NewId() : password;
   PutUser(*records, {.id = NewId(),
@@ -64,11 +65,11 @@ SignedIn SignIn(Team& team, const std::string& name, const std::string& password
                 const std::string& address) {
   const std::string who(Trim(name));
   team.throttle.Attempt(who, address, team.now());
-  const User user = FindUserNamed(*team.workspace.Connect(), who).value_or(User());
+  const User user = FindUserNamed(*team.data_folder.Connect(), who).value_or(User());
   if (!IsPassword(user.password, password) || user.disabled) {
     // An unknown name is not kept, since it may be a password in the wrong field.
     AddAuditEvent(
-        *team.workspace.Connect(),
+        *team.data_folder.Connect(),
         {.at = team.now(), .user = user.name, .address = address, .event = "user.sign_in_failed"});
     throw Error::Coded(kSignedOut, "the name or the password is wrong");
   }
@@ -77,7 +78,7 @@ SignedIn SignIn(Team& team, const std::string& name, const std::string& password
 }
 
 SignedIn SignIn(Team& team, const Identity& identity, const std::string& address) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
   const std::string key = identity.issuer + " " + identity.subject;
   Transaction transaction(*records, Transaction::Kind::kWrite);
   User user = FindUserWithIdentity(*records, key).value_or(User());
@@ -106,16 +107,21 @@ SignedIn SignIn(Team& team, const Identity& identity, const std::string& address
   return StartSession(team, user, address, "oidc");
 }
 
-std::optional<SignedIn> Recognize(Team& team, const std::string& secret) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
+std::optional<SignedIn> Authenticate(Team& team, const std::string& secret) {
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
   const std::optional<Credential> credential = UseCredential(*records, secret, team.now());
   if (!credential) return std::nullopt;
   const User user = FindUser(*records, credential->user).value();
   return user.disabled ? std::nullopt : std::optional(SignedIn{user, *credential});
 }
 
+void RequireScope(const Credential& credential, Credential::Kind scope) {
+  if (credential.kind == Credential::Kind::kMetrics && scope != Credential::Kind::kMetrics)
+    throw Error::Coded(kForbidden, "this token opens only /metrics");
+}
+
 void SignOut(const Caller& caller, const Credential& credential) {
-  if (credential.kind != "session") return;
+  if (credential.kind != Credential::Kind::kSession) return;
   AuthorizedSession session(caller, kToChange);
   RemoveCredential(session.records(), credential.id);
   session.Audit("user.sign_out", nullptr);
@@ -136,7 +142,7 @@ void ChangePassword(const Caller& caller, const std::string& current, const std:
   user.password = hash;
   PutUser(session.records(), user);
   for (const Credential& other : CredentialsOf(session.records(), user.id)) {
-    if (other.kind == "session" && other.id != kept.id)
+    if (other.kind == Credential::Kind::kSession && other.id != kept.id)
       RemoveCredential(session.records(), other.id);
   }
   session.Audit("user.change_password", nullptr);
@@ -146,23 +152,25 @@ void ChangePassword(const Caller& caller, const std::string& current, const std:
 std::vector<Credential> ListTokens(const Caller& caller) {
   std::vector<Credential> tokens =
       CredentialsOf(AuthorizedSession(caller).records(), caller.user.id);
-  std::erase_if(tokens, [](const Credential& one) { return one.kind == "session"; });
+  std::erase_if(tokens,
+                [](const Credential& one) { return one.kind == Credential::Kind::kSession; });
   return tokens;
 }
 
-SignedIn CreateToken(const Caller& caller, const std::string& name, const std::string& scope,
+SignedIn CreateToken(const Caller& caller, const std::string& name, Credential::Kind scope,
                      std::optional<int64_t> days) {
-  if (scope != "all" && scope != "metrics")
+  if (scope == Credential::Kind::kSession)
     throw Error::Refused("a token's scope is all or metrics");
   if (days && (*days < 1 || *days > 3650)) throw Error::Refused("a token lasts 1 to 3,650 days");
   AuthorizedSession session(caller, kToChange);
-  if (scope == "metrics") session.RequireAdmin();
+  if (scope == Credential::Kind::kMetrics) session.RequireAdmin();
   const int64_t now = caller.team.now();
   SignedIn token{caller.user,
                  {NewId(), caller.user.id, scope, CheckedName(name), now,
                   days ? now + *days * 86'400'000 : 0}};
   token.secret = AddCredential(session.records(), token.credential);
-  session.Audit("token.create", nullptr, {{"name", token.credential.name}, {"scope", scope}});
+  session.Audit("token.create", nullptr,
+                {{"name", token.credential.name}, {"scope", std::string(NameOf(scope))}});
   session.Commit();
   return token;
 }

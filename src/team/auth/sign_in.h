@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "team/team.h"
+#include "team/caller.h"
 
 // How a user comes to be known, and what users do with their own accounts.
 
@@ -41,7 +41,9 @@ struct Identity {
 SignedIn SignIn(Team& team, const Identity& identity, const std::string& address);
 
 // By a session's or a token's secret.
-std::optional<SignedIn> Recognize(Team& team, const std::string& secret);
+std::optional<SignedIn> Authenticate(Team& team, const std::string& secret);
+// Refuses a token for the metrics alone, unless `scope` is that.
+void RequireScope(const Credential& credential, Credential::Kind scope);
 void SignOut(const Caller& caller, const Credential& credential);
 
 // Ends every session but `kept`.
@@ -49,7 +51,7 @@ void ChangePassword(const Caller& caller, const std::string& current, const std:
                     const Credential& kept);
 
 std::vector<Credential> ListTokens(const Caller& caller);
-SignedIn CreateToken(const Caller& caller, const std::string& name, const std::string& scope,
+SignedIn CreateToken(const Caller& caller, const std::string& name, Credential::Kind scope,
                      std::optional<int64_t> days);
 void RevokeToken(const Caller& caller, const std::string& id);
 

@@ -19,7 +19,7 @@ std::array<std::pair<std::string, int>, 3> KeysOf(const std::string& name,
 
 }  // namespace
 
-void Throttle::Attempt(const std::string& name, const std::string& address, int64_t now) {
+void SignInThrottle::Attempt(const std::string& name, const std::string& address, int64_t now) {
   const std::lock_guard lock(mutex_);
   std::erase_if(failures_, [&](const auto& entry) { return now - entry.second.since >= kWindow; });
   const auto keys = KeysOf(name, address);
@@ -34,13 +34,13 @@ void Throttle::Attempt(const std::string& name, const std::string& address, int6
     ++failures_.try_emplace(key, Failures{.since = now}).first->second.count;
 }
 
-void Throttle::Forget(const std::string& name) {
+void SignInThrottle::Forget(const std::string& name) {
   const std::lock_guard lock(mutex_);
   const std::string from_anywhere = KeysOf(name, "")[0].first;
   std::erase_if(failures_, [&](const auto& entry) { return entry.first.ends_with(from_anywhere); });
 }
 
-void Throttle::Succeeded(const std::string& name, const std::string& address) {
+void SignInThrottle::Succeeded(const std::string& name, const std::string& address) {
   const std::lock_guard lock(mutex_);
   const auto keys = KeysOf(name, address);
   for (const auto& [key, most] : keys) {

@@ -8,7 +8,7 @@ namespace weir {
 
 // Slows the guessing of passwords. An attempt counts before it is judged, so that many at once gain
 // nothing.
-class Throttle {
+class SignInThrottle {
  public:
   // Throws kBusy when this name from this address, this address or this name has failed too often
   // in the last quarter of an hour.

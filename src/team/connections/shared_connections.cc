@@ -10,6 +10,7 @@
 #include "commands/connections.h"
 #include "editor/connection_settings.h"
 #include "sql/boundary/bigquery.h"
+#include "team/runs/queue_slot.h"
 
 namespace weir {
 namespace {
@@ -57,7 +58,7 @@ void CheckPlace(const AuthorizedSession& session, const Value& settings,
                                   has_file ? FolderOf(endpoint.database) : "", endpoint.tls_ca}) {
     std::error_code unreadable;
     const std::string real = std::filesystem::weakly_canonical(path, unreadable);
-    const std::string& data = session.team().workspace.folder();
+    const std::string& data = session.team().data_folder.folder();
     if (!path.empty() && (IsWithin(data, real) || IsWithin(real, data))) {
       throw Error::Refused(fmt::format("{} is in the server's data folder, or holds it", path),
                            "give a connection's files a folder of their own");
@@ -75,7 +76,7 @@ void StoreSettings(AuthorizedSession& session, const Item& item, const Json& sto
                        fmt::format("only an administrator can set up a {} connection", type));
   CheckPlace(session, settings, ReadConnection(settings, "/"));
   SetDefinition(session.records(), item.id,
-                session.team().workspace.vault().Seal(item.id, stored.dump()));
+                session.team().data_folder.vault().Seal(item.id, stored.dump()));
 }
 
 // Otherwise a secret could be sent to another server, by one who does not know it.
@@ -119,7 +120,7 @@ SharedConnection DescribeShared(const AuthorizedSession& session, const Item& it
 // A project that has nothing but this connection, under the returned name.
 std::pair<FlowOptions, std::string> ProjectWith(const Caller& caller, const std::string& id) {
   const AuthorizedSession session(caller);
-  const Item item = session.Require(id, "connection", Level::kNone);
+  const Item item = session.Require(id, ItemKind::kConnection, Level::kNone);
   session.RequireConnect(item);
   Tenancy tenancy = caller.team.Enclosure(caller.user.id + "-" + id);
   tenancy.connections.Put(item.name) = OpenSettings(session, item);
@@ -150,7 +151,7 @@ std::vector<std::string> ConnectionTypesFor(const User& user) {
 }
 
 Value OpenSettings(const AuthorizedSession& session, const Item& connection) {
-  const std::optional<std::string> text = session.team().workspace.vault().Open(
+  const std::optional<std::string> text = session.team().data_folder.vault().Open(
       connection.id, DefinitionOf(session.records(), connection.id));
   if (!text) throw Error::Failed(fmt::format("the connection '{}' is damaged", connection.name));
   return Loaded(Json::parse(*text));
@@ -158,7 +159,7 @@ Value OpenSettings(const AuthorizedSession& session, const Item& connection) {
 
 std::pair<Item, ConnectionEntry> RequireDatabase(const AuthorizedSession& session,
                                                  const std::string& id) {
-  const Item item = session.Require(id, "connection", Level::kNone);
+  const Item item = session.Require(id, ItemKind::kConnection, Level::kNone);
   session.RequireConnect(item);
   ConnectionEntry entry = ReadConnection(OpenSettings(session, item), "/");
   if (!entry.endpoint) throw Error::Refused(fmt::format("'{}' is not a database", item.name));
@@ -166,8 +167,8 @@ std::pair<Item, ConnectionEntry> RequireDatabase(const AuthorizedSession& sessio
   return {item, std::move(entry)};
 }
 
-void MigrateConnections(Workspace& workspace) {
-  const std::shared_ptr<SqliteDatabase> records = workspace.Connect();
+void MigrateConnections(DataFolder& data_folder) {
+  const std::shared_ptr<SqliteDatabase> records = data_folder.Connect();
   const std::vector<std::string> ids =
       records->Query("SELECT item FROM connections_of_format_1").All([](const Cursor& row) {
         return row.Text(0);
@@ -175,12 +176,13 @@ void MigrateConnections(Workspace& workspace) {
   if (ids.empty()) return;
   Transaction transaction(*records, Transaction::Kind::kWrite);
   for (const std::string& id : ids) {
-    const std::optional<std::string> text = workspace.vault().Open(id, DefinitionOf(*records, id));
+    const std::optional<std::string> text =
+        data_folder.vault().Open(id, DefinitionOf(*records, id));
     if (!text) continue;
     Json stored = Json::parse(*text);
     if (!EndpointWithTls(Loaded(stored)).value_or(Endpoint()).tls_is_default) continue;
     stored["tls"] = "prefer";
-    SetDefinition(*records, id, workspace.vault().Seal(id, stored.dump()));
+    SetDefinition(*records, id, data_folder.vault().Seal(id, stored.dump()));
   }
   records->Run("DELETE FROM connections_of_format_1");
   transaction.Commit();
@@ -189,12 +191,12 @@ void MigrateConnections(Workspace& workspace) {
 void CheckConnectionNames(const AuthorizedSession& session, const std::string& flow) {
   const std::vector<Item> used = UsedBy(session.records(), flow);
   const auto twin = std::ranges::adjacent_find(used, [](const Item& a, const Item& b) {
-    return a.kind == b.kind && SameWord(a.name, b.name) && a.kind == "connection";
+    return a.kind == b.kind && SameWord(a.name, b.name) && a.kind == ItemKind::kConnection;
   });
   if (twin != used.end()) throw Error::Conflict("a flow would have two connections of one name");
   for (const Item& item : used) {
-    if (item.kind == "connection" && item.name.find("{{") != std::string::npos &&
-        FindItem(session.records(), flow).value().kind == "flow")
+    if (item.kind == ItemKind::kConnection && item.name.find("{{") != std::string::npos &&
+        FindItem(session.records(), flow).value().kind == ItemKind::kFlow)
       throw Error::Refused("a flow would take the {{ in a connection's name for a variable");
   }
 }
@@ -202,7 +204,7 @@ void CheckConnectionNames(const AuthorizedSession& session, const std::string& f
 std::vector<SharedConnection> ListSharedConnections(const Caller& caller) {
   const AuthorizedSession session(caller);
   std::vector<SharedConnection> connections;
-  SearchItems(session.records(), "connection", "", [&](const Item& item, bool) {
+  SearchItems(session.records(), ItemKind::kConnection, "", [&](const Item& item, bool) {
     if (session.access().In(item.folder).connect)
       connections.push_back(DescribeShared(session, item));
   });
@@ -211,15 +213,15 @@ std::vector<SharedConnection> ListSharedConnections(const Caller& caller) {
 
 SharedConnection GetSharedConnection(const Caller& caller, const std::string& id) {
   const AuthorizedSession session(caller);
-  return DescribeShared(session, session.Require(id, "connection", Level::kNone));
+  return DescribeShared(session, session.Require(id, ItemKind::kConnection, Level::kNone));
 }
 
 SharedConnection CreateSharedConnection(const Caller& caller, const Item& wanted,
                                         const Value& settings) {
   AuthorizedSession session(caller, kToChange);
-  session.RequireConnect(session.Require(wanted.folder, "folder", Level::kManage));
-  const Item item = session.Create("connection", wanted.folder, wanted.name, wanted.description,
-                                   {{"type", settings["type"].text}});
+  session.RequireConnect(session.Require(wanted.folder, ItemKind::kFolder, Level::kManage));
+  const Item item = session.Create(ItemKind::kConnection, wanted.folder, wanted.name,
+                                   wanted.description, {{"type", settings["type"].text}});
   StoreSettings(session, item, WithKeptSecrets(Stored(settings), Value::Map()));
   session.Commit();
   return DescribeShared(session, item);
@@ -228,7 +230,7 @@ SharedConnection CreateSharedConnection(const Caller& caller, const Item& wanted
 SharedConnection UpdateSharedConnection(const Caller& caller, const std::string& id,
                                         const Value& settings) {
   AuthorizedSession session(caller, kToChange);
-  Item item = session.Require(id, "connection", Level::kManage);
+  Item item = session.Require(id, ItemKind::kConnection, Level::kManage);
   session.RequireConnect(item);
   StoreSettings(session, item, WithKeptSecrets(Stored(settings), OpenSettings(session, item)));
   session.Touch(item);
@@ -239,7 +241,7 @@ SharedConnection UpdateSharedConnection(const Caller& caller, const std::string&
 
 void TestSharedConnection(const Caller& caller, const std::string& id) {
   const auto project = ProjectWith(caller, id);
-  const ConnectionInfo info = InTurn(caller.team.queries, caller, [&] {
+  const ConnectionInfo info = WithQueueSlot(caller.team.queries, caller, [&] {
     return ListConnections(project.first, true, project.second).at(0);
   });
   if (!info.problems.empty()) throw Error(Error::Kind::kFailed, info.problems);
@@ -252,8 +254,8 @@ std::vector<SqlName> BrowseSharedConnection(const Caller& caller, const std::str
   const auto project = ProjectWith(caller, id);
   std::vector<std::string> full = {project.second};
   full.insert(full.end(), path.begin(), path.end());
-  const Catalog catalog =
-      InTurn(caller.team.questions, caller, [&] { return BrowseConnection(project.first, full); });
+  const Catalog catalog = WithQueueSlot(caller.team.questions, caller,
+                                        [&] { return BrowseConnection(project.first, full); });
   const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
   const std::string schema =
       path.size() == 1 && !path[0].empty() ? Spelt(dialect, path[0], vocabulary) + "." : "";

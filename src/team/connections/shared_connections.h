@@ -9,7 +9,7 @@
 namespace weir {
 
 struct SharedConnection {
-  Shown shown;
+  ShownItem shown;
   std::string type;
   Value settings = Value::Map();  // Masked, and only for who has Connect.
   bool is_unverified = false;     // Its `tls` lets the login go to a server of unproven identity.
@@ -46,7 +46,7 @@ std::pair<Item, ConnectionEntry> RequireDatabase(const AuthorizedSession& sessio
                                                  const std::string& id);
 // Format 1 took a connection without `tls` to prefer it. This writes that down, so that the
 // stricter default stops no schedule.
-void MigrateConnections(Workspace& workspace);
+void MigrateConnections(DataFolder& data_folder);
 // A flow names its connections, so no two may have one name, and none may look like a variable.
 void CheckConnectionNames(const AuthorizedSession& session, const std::string& flow);
 

@@ -2,19 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "base/text.h"
 #include "exec/attempt.h"
 #include "exec/interpreters.h"
 #include "lang/literal.h"
 #include "sql/boundary/boundary.h"
-#include "sql/functions.h"
 #include "team/connections/shared_connections.h"
 #include "team/datasources/datasource_names.h"
 #include "team/lineage/open_lineage_columns.h"
 #include "team/scripts/bigquery_engine.h"
 #include "team/scripts/engine_query_guard.h"
+#include "team/scripts/script_sql.h"
 
 namespace weir {
 namespace {
@@ -22,30 +20,8 @@ namespace {
 // DuckDB has a database or a schema of each of these names.
 constexpr std::string_view kEnginesNames = "main memory temp system information_schema pg_catalog";
 
-Settings SettingsIn(const Caller& caller, const std::string& folder) {
-  const Tenancy tenancy = caller.team.Enclosure(folder);
-  return ReaderSettings("/", &tenancy);
-}
-
 void ThrowIfAny(const Problems& problems) {
   if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
-}
-
-// The tokens of the name that starts there.
-std::vector<Token> NameAt(const Location& where, size_t parts) {
-  constexpr size_t kEnough = 4096;
-  std::vector<Token> tokens = Lex(std::string_view(where.file->text).substr(where.offset, kEnough));
-  tokens.resize(std::min(tokens.size(), 2 * parts - 1));
-  return tokens;
-}
-
-DatasourceName DatasourceNameOf(const AdHocQuery& query, const TableRead& read) {
-  const std::vector<Token> tokens = NameAt(query.Locate(read.offset), read.name.size());
-  DatasourceName name{
-      .name = read.name.back(),
-      .is_quoted = !tokens.empty() && tokens.back().kind == Token::Kind::kQuotedName};
-  if (read.name.size() > 1) name.folder = Join({read.name.begin(), read.name.end() - 1}, ".");
-  return name;
 }
 
 void AddUnresolved(const Error& error, const Location& where, Problems& problems) {
@@ -54,69 +30,15 @@ void AddUnresolved(const Error& error, const Location& where, Problems& problems
                     cause.message, cause.hint);
 }
 
-void ParseInto(std::optional<AdHocQuery>& query, const Caller& caller, const std::string& text) {
-  std::shared_ptr<Worker> parser;
-  query.emplace(SourceFile{"", text}, caller.team.pool.get(), [&]() -> Worker& {
-    return *(parser = caller.team.pool->Lease(SettingsIn(caller, "parser")));
-  });
-}
-
 }  // namespace
 
-void JudgeFunctions(const AdHocQuery& query, Problems& problems) {
-  for (const TableFunctionCall& call : query.facts().table_functions) {
-    const TableFunctionKind kind = ClassifyTableFunction(call.name);
-    if (kind == TableFunctionKind::kGenerator || kind == TableFunctionKind::kTableReader) continue;
-    problems.AddError(
-        "refused-function", query.Locate(call.offset),
-        fmt::format("a script reads only datasources, so it cannot call {}()", call.name));
-  }
-  if (query.facts().has_side_effect)
-    problems.AddError("refused-function", {},
-                      "a script only reads, and this one " + query.facts().volatility);
+Settings SettingsIn(const Caller& caller, const std::string& folder) {
+  const Tenancy tenancy = caller.team.Enclosure(folder);
+  return ReaderSettings("/", &tenancy);
 }
 
-std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql& sql) {
-  std::vector<DatasourceName> names;
-  if (!Checked(caller.team, sql).connection.empty()) return names;
-  try {
-    if (const ScriptEngine* engine = FindEngine(sql.engine)) {
-      for (NamedDatasource& named : JudgeForEngine(*engine, {"", sql.text}).names)
-        names.push_back(std::move(named.name));
-      return names;
-    }
-    std::optional<AdHocQuery> query;
-    InTurn(caller.team.questions, caller, [&] { ParseInto(query, caller, sql.text); });
-    for (const TableRead& read : query.value().facts().tables)
-      names.push_back(DatasourceNameOf(query.value(), read));
-  } catch (const Error& error) {
-    if (error.kind() != Error::Kind::kRefused || error.Is(kBusy)) throw;
-  }
-  return names;
-}
-
-std::vector<std::string> EnginesOf(const Team& team) {
-  std::vector<std::string> engines = {"duckdb"};
-  for (const auto& entry : team.engines) engines.push_back(entry.first);
-  return engines;
-}
-
-ScriptSql Checked(const Team& team, ScriptSql sql) {
-  const std::vector<std::string> engines = EnginesOf(team);
-  constexpr size_t kLongest = size_t{1} << 20U;
-  if (sql.text.size() > kLongest) throw Error::Refused("a script has at most 1 MB of SQL");
-  if (!sql.connection.empty()) {
-    sql.engine.clear();
-  } else if (sql.engine.empty()) {
-    sql.engine = engines[0];
-  } else if (!Contains(engines, sql.engine)) {
-    throw Error::Refused(fmt::format("this server has no engine '{}'", sql.engine),
-                         Suggest(sql.engine, engines));
-  }
-  return sql;
-}
-
-Reading::Reading(const Caller& caller, const ScriptSql& sql, const std::string& folder)
+AuthorizedQuery::AuthorizedQuery(const Caller& caller, const ScriptSql& sql,
+                                 const std::string& folder)
     : caller_(caller), settings_(SettingsIn(caller, folder)) {
   if (!sql.connection.empty()) {
     UseDatabase(sql.connection);
@@ -132,15 +54,15 @@ Reading::Reading(const Caller& caller, const ScriptSql& sql, const std::string& 
   ResolveTables(query_.value());
 }
 
-Reading::Reading(const Caller& caller, const std::string& connection, const TableAddress& table,
-                 const std::string& folder)
+AuthorizedQuery::AuthorizedQuery(const Caller& caller, const std::string& connection,
+                                 const TableAddress& table, const std::string& folder)
     : caller_(caller), settings_(SettingsIn(caller, folder)) {
   UseDatabase(connection);
   load_.value().from = table;
 }
 
-Reading::Reading(const Caller& caller, std::vector<Relation> relations, const std::string& folder,
-                 std::shared_ptr<void> lease)
+AuthorizedQuery::AuthorizedQuery(const Caller& caller, std::vector<Relation> relations,
+                                 const std::string& folder, std::shared_ptr<void> lease)
     : caller_(caller),
       settings_(SettingsIn(caller, folder)),
       relations_(std::move(relations)),
@@ -150,11 +72,11 @@ Reading::Reading(const Caller& caller, std::vector<Relation> relations, const st
   }
 }
 
-StoredTable Reading::Use(const AuthorizedSession& session, const Item& datasource) {
+StoredTable AuthorizedQuery::Use(const AuthorizedSession& session, const Item& datasource) {
   StoredTable table = OpenRows(session, datasource).table;
   std::vector<std::string>& readable = settings_.confinement.value().readable;
   readable.push_back(table.path);
-  std::ranges::sort(readable);  // So that a warm worker is found again.
+  std::ranges::sort(readable);  // So that the pool's worker is found again.
   leases_.push_back(table.lease);
   if (std::ranges::count(datasources_, datasource.id, &Item::id) == 0)
     datasources_.push_back(datasource);
@@ -163,9 +85,9 @@ StoredTable Reading::Use(const AuthorizedSession& session, const Item& datasourc
 }
 
 // Its tables have no folders, and their names have a case, so each spelling is a table of its own.
-void Reading::ResolveForEngine(const ScriptSql& sql) {
+void AuthorizedQuery::ResolveForEngine(const ScriptSql& sql) {
   const SourceFile source{"", sql.text};
-  const EngineQuery query = JudgeForEngine(*engine_, source);
+  const EngineQuery query = GuardEngineQuery(*engine_, source);
   const AuthorizedSession session(caller_);
   Problems problems;
   std::map<std::string, std::string> bound;
@@ -192,9 +114,9 @@ void Reading::ResolveForEngine(const ScriptSql& sql) {
   if (engine_->dialect == Dialect::kClickHouse) confinement.readable.emplace_back("/proc");
 }
 
-void Reading::ResolveForBigQuery(const ScriptSql& sql) {
+void AuthorizedQuery::ResolveForBigQuery(const ScriptSql& sql) {
   const SourceFile source{"", sql.text};
-  const EngineQuery query = JudgeForEngine(*engine_, source);
+  const EngineQuery query = GuardEngineQuery(*engine_, source);
   const AuthorizedSession session(caller_);
   Problems problems;
   std::vector<StoredTable> tables;
@@ -213,7 +135,7 @@ void Reading::ResolveForBigQuery(const ScriptSql& sql) {
   uploads_ = std::move(script.uploads);
 }
 
-void Reading::Compute(Worker& worker, std::optional<uint64_t> rows) {
+void AuthorizedQuery::Compute(Worker& worker, std::optional<uint64_t> rows) {
   if (engine_ == nullptr || load_) return;
   NodeJob job =
       engine_->job(caller_.team.engines.at(engine_->name), engine_query_, engine_tables_, rows);
@@ -227,7 +149,7 @@ void Reading::Compute(Worker& worker, std::optional<uint64_t> rows) {
   relations_ = {{path, stored.schema}};
 }
 
-void Reading::ResolveTables(const AdHocQuery& query) {
+void AuthorizedQuery::ResolveTables(const AdHocQuery& query) {
   const AuthorizedSession session(caller_);
   Problems problems;
   JudgeFunctions(query, problems);
@@ -265,27 +187,27 @@ void Reading::ResolveTables(const AdHocQuery& query) {
   relations_.push_back({.sql = sql_.text(), .dynamic_pivot = query.has_dynamic_pivot()});
 }
 
-std::vector<std::string> Reading::Sources() const {
+std::vector<std::string> AuthorizedQuery::Sources() const {
   std::vector<std::string> ids;
   for (const Item& item : datasources_) ids.push_back(item.id);
   if (connection_) ids.push_back(connection_->id);
   return ids;
 }
 
-std::vector<Dataset> Reading::Inputs() const {
+std::vector<Dataset> AuthorizedQuery::Inputs() const {
   if (load_ && load_->query.empty())
     return {DatasetOf(load_->endpoint, {load_->from.schema, load_->from.table})};
   if (load_ && connection_) return DatasetsOfQuery(load_->endpoint, load_->query);
-  const std::shared_ptr<SqliteDatabase> records = caller_.team.workspace.Connect();
+  const std::shared_ptr<SqliteDatabase> records = caller_.team.data_folder.Connect();
   std::vector<Dataset> inputs;
   inputs.reserve(datasources_.size());
   for (const Item& item : datasources_) inputs.push_back(DatasetOf(*records, item));
   return inputs;
 }
 
-std::shared_ptr<const ColumnTrace> Reading::Columns() const {
+std::shared_ptr<const ColumnTrace> AuthorizedQuery::Columns() const {
   if (load_ && load_->query.empty()) return TraceOfQuery("FROM t", {{"t", Inputs().at(0)}});
-  const std::shared_ptr<SqliteDatabase> records = caller_.team.workspace.Connect();
+  const std::shared_ptr<SqliteDatabase> records = caller_.team.data_folder.Connect();
   std::vector<std::pair<std::string, Dataset>> tables;
   for (size_t i = 0; i < views_.size(); ++i) {
     const View& view = views_[i];
@@ -295,13 +217,13 @@ std::shared_ptr<const ColumnTrace> Reading::Columns() const {
   return TraceOfQuery(sql_.text(), tables);
 }
 
-void Reading::UseDatabase(const std::string& id) {
+void AuthorizedQuery::UseDatabase(const std::string& id) {
   const auto [item, entry] = RequireDatabase(AuthorizedSession(caller_), id);
   connection_ = item;
   UseEndpoint(entry.endpoint.value(), entry.timeout_secs);
 }
 
-void Reading::UseEndpoint(const Endpoint& endpoint, int64_t timeout_secs) {
+void AuthorizedQuery::UseEndpoint(const Endpoint& endpoint, int64_t timeout_secs) {
   load_ = LoadJob{.endpoint = endpoint,
                   .timeout_secs = timeout_secs,
                   .path = settings_.scratch + "/rows.duckdb",
@@ -310,7 +232,7 @@ void Reading::UseEndpoint(const Endpoint& endpoint, int64_t timeout_secs) {
   relations_ = {{.path = load_->path, .table = load_->table}};
 }
 
-void Reading::JudgeForDatabase(const std::string& text) {
+void AuthorizedQuery::JudgeForDatabase(const std::string& text) {
   LoadJob& load = load_.value();
   const SourceFile source{"", text};
   const Verdict verdict = JudgeQuery(load.endpoint.dialect, text, load.endpoint.database);
@@ -327,7 +249,7 @@ void Reading::JudgeForDatabase(const std::string& text) {
   load.query = text.substr(verdict.begin, verdict.end - verdict.begin);
 }
 
-void Reading::Load(Worker& worker, std::optional<uint64_t> rows, int64_t seconds) {
+void AuthorizedQuery::Load(Worker& worker, std::optional<uint64_t> rows, int64_t seconds) {
   if (!load_) return;
   load_->enough_rows = rows;
   if (load_->timeout_secs == 0 || load_->timeout_secs > seconds) load_->timeout_secs = seconds;
@@ -342,7 +264,7 @@ void Reading::Load(Worker& worker, std::optional<uint64_t> rows, int64_t seconds
     notes_.push_back(message.text);
 }
 
-Rows Reading::First(uint64_t rows) {
+Rows AuthorizedQuery::First(uint64_t rows) {
   const std::shared_ptr<Worker> worker =
       load_ ? std::make_shared<Worker>(settings_) : caller_.team.pool->Lease(settings_);
   Load(*worker, rows, caller_.team.settings.query_seconds);
@@ -359,7 +281,7 @@ Rows Reading::First(uint64_t rows) {
   return first;
 }
 
-TaskResult Reading::Write(Task task, std::optional<uint64_t> most) {
+TaskResult AuthorizedQuery::Write(Task task, std::optional<uint64_t> most) {
   settings_.confinement.value().is_background = true;
   Worker worker(settings_);
   Load(worker, most, caller_.team.settings.run_seconds);
@@ -375,29 +297,19 @@ TaskResult Reading::Write(Task task, std::optional<uint64_t> most) {
   return result;
 }
 
-Details DetailsOf(const ScriptSql& sql, const Reading* reading) {
+Details DetailsOf(const ScriptSql& sql, const AuthorizedQuery* query) {
   Details details = {{"sql", sql.text}, {"engine", sql.engine}};
-  if (reading == nullptr) return details;
+  if (query == nullptr) return details;
   std::vector<std::string> names;
   std::vector<std::string> ids;
-  for (const Item& item : reading->datasources()) {
+  for (const Item& item : query->datasources()) {
     names.push_back(item.name);
     ids.push_back(item.id);
   }
   details["datasources"] = Join(names, ", ");
   details["datasource_ids"] = Join(ids, ", ");
-  details["connection"] = reading->connection().value_or(Item()).name;
+  details["connection"] = query->connection().value_or(Item()).name;
   return details;
-}
-
-std::shared_ptr<const std::string> NewWorkFolder(Team& team) {
-  const std::string folder = NewTemporaryPath(team.workspace.TemporaryFolder());
-  MakeFolders(folder);
-  return {new std::string(folder), [](const std::string* unused) {
-            std::error_code ignored;  // The next start of the server removes it.
-            std::filesystem::remove_all(*unused, ignored);
-            delete unused;
-          }};
 }
 
 }  // namespace weir

@@ -14,19 +14,19 @@ namespace weir {
 
 // Rows that a user may read, and a confined worker that can reach those alone. The rights are
 // checked when it is made; nothing is computed until it is asked.
-class Reading {
+class AuthorizedQuery {
  public:
   // A script's SQL. `folder` is where its worker may write.
-  Reading(const Caller& caller, const ScriptSql& sql, const std::string& folder);
-  Reading(const Caller& caller, const std::string& connection, const TableAddress& table,
-          const std::string& folder);
+  AuthorizedQuery(const Caller& caller, const ScriptSql& sql, const std::string& folder);
+  AuthorizedQuery(const Caller& caller, const std::string& connection, const TableAddress& table,
+                  const std::string& folder);
   // Files that the caller has judged. The rows are those of the last relation.
-  Reading(const Caller& caller, std::vector<Relation> relations, const std::string& folder,
-          std::shared_ptr<void> lease = {});
-  Reading(const Reading&) = delete;
-  Reading& operator=(const Reading&) = delete;
+  AuthorizedQuery(const Caller& caller, std::vector<Relation> relations, const std::string& folder,
+                  std::shared_ptr<void> lease = {});
+  AuthorizedQuery(const AuthorizedQuery&) = delete;
+  AuthorizedQuery& operator=(const AuthorizedQuery&) = delete;
 
-  // On a warm worker, if it reads datasources.
+  // On a worker of the pool, if it reads datasources.
   Rows First(uint64_t rows);
   // Has all rows, or the first `most`, written as the task says, to a path in the folder.
   TaskResult Write(Task task, std::optional<uint64_t> most = {});
@@ -72,19 +72,10 @@ class Reading {
   std::vector<std::string> notes_;
 };
 
-// Allows only the table functions that read nothing.
-void JudgeFunctions(const AdHocQuery& query, Problems& problems);
-// None for SQL that does not parse, or runs on a connection.
-std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql& sql);
+// Those of a worker that may write in `folder`, and read nothing else.
+Settings SettingsIn(const Caller& caller, const std::string& folder);
 
-// With the engine that applies. Refuses one that this server does not have, and too long a text.
-ScriptSql Checked(const Team& team, ScriptSql sql);
-std::vector<std::string> EnginesOf(const Team& team);
-
-// For the audit log: the SQL, and what `reading`, which may be null, reads.
-Details DetailsOf(const ScriptSql& sql, const Reading* reading);
-
-// A folder under the temporary one, which goes with the last copy.
-std::shared_ptr<const std::string> NewWorkFolder(Team& team);
+// For the audit log: the SQL, and what `query`, which may be null, reads.
+Details DetailsOf(const ScriptSql& sql, const AuthorizedQuery* query);
 
 }  // namespace weir

@@ -14,7 +14,7 @@ namespace {
 
 std::vector<Item> Readable(const AuthorizedSession& session) {
   std::vector<Item> items;
-  SearchItems(session.records(), "datasource", "", [&](Item item, bool) {
+  SearchItems(session.records(), ItemKind::kDatasource, "", [&](Item item, bool) {
     if (session.access().CanSee(item)) items.push_back(std::move(item));
   });
   return items;
@@ -60,9 +60,9 @@ const std::string& FolderName(const AuthorizedSession& session, const Item& item
 
 }  // namespace
 
-std::vector<Item> MatchDatasources(SqliteDatabase& records, const Access& access,
+std::vector<Item> MatchDatasources(SqliteDatabase& records, const FolderRights& access,
                                    const DatasourceName& written) {
-  std::vector<Item> found = ItemsNamed(records, "datasource", written.name);
+  std::vector<Item> found = ItemsNamed(records, ItemKind::kDatasource, written.name);
   std::erase_if(found, [&](const Item& item) {
     return !access.CanSee(item) ||
            (written.folder &&
@@ -83,7 +83,7 @@ Item ResolveDatasource(const AuthorizedSession& session, const DatasourceName& w
 
 Item ResolveDatasource(const AuthorizedSession& session, const std::string& reference) {
   if (const std::optional<Item> item = session.FindVisible(reference);
-      item && item->kind == "datasource")
+      item && item->kind == ItemKind::kDatasource)
     return *item;
   const size_t slash = reference.find('/');
   const DatasourceName whole{.name = reference, .is_quoted = true};
@@ -108,16 +108,16 @@ std::vector<std::string> DatasourcesNamedBy(const AuthorizedSession& session,
 }
 
 OpenDatasource OpenRows(const AuthorizedSession& session, const Item& datasource) {
-  Workspace& workspace = session.team().workspace;
+  DataFolder& data_folder = session.team().data_folder;
   DatasourceRecord record;
-  std::shared_ptr<void> lease = workspace.Lease([&] {
+  std::shared_ptr<void> lease = data_folder.Lease([&] {
     record = FindDatasource(session.records(), datasource.id).value_or(record);
-    return workspace.DataPath(record.file);
+    return data_folder.DataPath(record.file);
   });
   if (record.file.empty())
     throw Error::Failed(
         fmt::format("the datasource '{}' has not been written yet", datasource.name));
-  return {{workspace.DataPath(record.file), record.schema, std::move(lease), datasource.id},
+  return {{data_folder.DataPath(record.file), record.schema, std::move(lease), datasource.id},
           static_cast<uint64_t>(record.rows)};
 }
 

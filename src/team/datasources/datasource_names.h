@@ -14,7 +14,7 @@ namespace weir {
 
 struct Vocabulary;
 
-std::vector<Item> MatchDatasources(SqliteDatabase& records, const Access& access,
+std::vector<Item> MatchDatasources(SqliteDatabase& records, const FolderRights& access,
                                    const DatasourceName& written);
 // Throws when there is none, or more than one. A hint quotes names as the dialect does.
 Item ResolveDatasource(const AuthorizedSession& session, const DatasourceName& written,

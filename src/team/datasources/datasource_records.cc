@@ -2,9 +2,30 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/enum_names.h"
 #include "team/records/item_records.h"
 
 namespace weir {
+namespace {
+
+constexpr std::array<std::string_view, 6> kOriginKindNames = {"upload", "table",   "query",
+                                                              "flow",   "extract", "script"};
+
+}  // namespace
+
+std::string_view NameOf(Origin::Kind kind) {
+  return NameIn(kOriginKindNames, kind);
+}
+
+std::optional<Origin::Kind> FindOriginKind(std::string_view name) {
+  return FindNamed<Origin::Kind>(kOriginKindNames, name);
+}
+
+ItemKind Origin::KindOfItem() const {
+  if (IsDatabase()) return ItemKind::kConnection;
+  if (kind == Kind::kScript) return ItemKind::kScript;
+  return kind == Kind::kFlow ? ItemKind::kFlow : ItemKind::kExtract;
+}
 
 std::vector<std::pair<std::string, std::string>> DatasourceRecord::Columns() const {
   std::vector<std::pair<std::string, std::string>> columns;
@@ -16,8 +37,9 @@ std::vector<std::pair<std::string, std::string>> DatasourceRecord::Columns() con
 std::optional<DatasourceRecord> FindDatasource(SqliteDatabase& records, const std::string& item) {
   return records.Query("SELECT * FROM datasources WHERE item = ?", item)
       .First([](const Cursor& row) {
-        return DatasourceRecord{row.Text(1), row.Text(2), row.Integer(3), row.Integer(4),
-                                Origin{row.Text(5), row.Text(6), row.Text(7), row.Text(8)}};
+        return DatasourceRecord{
+            row.Text(1), row.Text(2), row.Integer(3), row.Integer(4),
+            Origin{FindOriginKind(row.Text(5)).value(), row.Text(6), row.Text(7), row.Text(8)}};
       });
 }
 
@@ -25,10 +47,10 @@ void PutDatasource(SqliteDatabase& records, const std::string& item,
                    const DatasourceRecord& record) {
   const Origin& origin = record.origin;
   records.Run("REPLACE INTO datasources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", item, record.file,
-              record.schema, record.rows, record.written, origin.kind, origin.item, origin.scope,
-              origin.subject);
+              record.schema, record.rows, record.written, NameOf(origin.kind), origin.item,
+              origin.scope, origin.subject);
   // It outlives a script that wrote it.
-  SetUses(records, item, {origin.kind == "script" ? "" : origin.item});
+  SetUses(records, item, {origin.kind == Origin::Kind::kScript ? "" : origin.item});
 }
 
 std::vector<std::pair<Item, DatasourceRecord>> DatasourcesFrom(SqliteDatabase& records,

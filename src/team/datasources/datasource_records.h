@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/sqlite.h"
@@ -19,11 +20,21 @@ namespace weir {
 // | extract | extract    | environment | table               |
 // | script  | script     |             |                     |
 struct Origin {
-  std::string kind;
+  enum class Kind { kUpload, kTable, kQuery, kFlow, kExtract, kScript };
+
+  Kind kind = Kind::kUpload;
   std::string item;
   std::string scope;
   std::string subject;
+
+  bool IsDatabase() const { return kind == Kind::kTable || kind == Kind::kQuery; }
+  bool IsFlowOrExtract() const { return kind == Kind::kFlow || kind == Kind::kExtract; }
+  // Of its item. An upload has none.
+  ItemKind KindOfItem() const;
 };
+
+std::string_view NameOf(Origin::Kind kind);
+std::optional<Origin::Kind> FindOriginKind(std::string_view name);
 
 struct DatasourceRecord {
   std::string file;    // Empty until a write has succeeded.

@@ -2,6 +2,7 @@
 
 #include "team/auth/audited_reads.h"
 #include "team/datasources/datasource_names.h"
+#include "team/runs/queue_slot.h"
 
 namespace weir {
 namespace {
@@ -10,7 +11,7 @@ Browser Open(const Caller& caller, const std::string& id, const std::vector<RowF
   OpenDatasource open;
   {
     const AuthorizedSession session(caller);
-    open = OpenRows(session, session.Require(id, "datasource", Level::kView));
+    open = OpenRows(session, session.Require(id, ItemKind::kDatasource, Level::kView));
   }
   const Tenancy tenancy = caller.team.Enclosure(caller.user.id + "-" + id);
   Settings settings = ReaderSettings("/", &tenancy);
@@ -42,9 +43,9 @@ void Define(const AuthorizedSession& session, const Item& item, const std::strin
 void BrowseDatasource(const Caller& caller, const std::string& id,
                       const std::vector<RowFilter>& filters,
                       const std::function<void(Browser&)>& look) {
-  const Item item = AuthorizedSession(caller).Require(id, "datasource", Level::kView);
+  const Item item = AuthorizedSession(caller).Require(id, ItemKind::kDatasource, Level::kView);
   AuditRead(caller, item, {}, [&] {
-    InTurn(caller.team.queries, caller, [&] {
+    WithQueueSlot(caller.team.queries, caller, [&] {
       Browser browser = Open(caller, id, filters);
       look(browser);
     });
@@ -53,7 +54,7 @@ void BrowseDatasource(const Caller& caller, const std::string& id,
 
 ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
                               const ViewDefinition& view, const std::string& format) {
-  const Item item = AuthorizedSession(caller).Require(id, "datasource", Level::kView);
+  const Item item = AuthorizedSession(caller).Require(id, ItemKind::kDatasource, Level::kView);
   ExportedFile file = NewExport(caller, item.name, format);
   file.sources = {id};
   BrowseDatasource(caller, id, view.filters,
@@ -61,8 +62,8 @@ ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
   AuthorizedSession(caller).Audit("datasource.export", &item, {{"format", format}});
   StartExport(caller, file, [id, view](const Caller& reader, const std::string& folder) {
     const auto browser = std::make_shared<Browser>(Open(reader, id, view.filters));
-    return std::make_unique<Reading>(reader, browser->Sorted(view.sort, view.hidden), folder,
-                                     browser);
+    return std::make_unique<AuthorizedQuery>(reader, browser->Sorted(view.sort, view.hidden),
+                                             folder, browser);
   });
   return file;
 }
@@ -70,8 +71,8 @@ ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
 SavedView CreateView(const Caller& caller, const Item& wanted, const std::string& datasource,
                      const std::string& definition) {
   AuthorizedSession session(caller, kToChange);
-  const Item shown = session.Require(datasource, "datasource", Level::kView);
-  const Item item = session.Create("view", wanted.folder, wanted.name, wanted.description,
+  const Item shown = session.Require(datasource, ItemKind::kDatasource, Level::kView);
+  const Item item = session.Create(ItemKind::kView, wanted.folder, wanted.name, wanted.description,
                                    {{"datasource", shown.name}});
   SetUses(session.records(), item.id, {datasource});
   Define(session, item, definition);
@@ -81,12 +82,12 @@ SavedView CreateView(const Caller& caller, const Item& wanted, const std::string
 
 SavedView GetView(const Caller& caller, const std::string& id) {
   const AuthorizedSession session(caller);
-  return DescribeView(session, session.Require(id, "view", Level::kView));
+  return DescribeView(session, session.Require(id, ItemKind::kView, Level::kView));
 }
 
 SavedView UpdateView(const Caller& caller, const std::string& id, const std::string& definition) {
   AuthorizedSession session(caller, kToChange);
-  Item item = session.Require(id, "view", Level::kEdit);
+  Item item = session.Require(id, ItemKind::kView, Level::kEdit);
   Define(session, item, definition);
   session.Touch(item);
   session.Audit("view.update", &item);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "editor/browsing.h"
-#include "team/datasources/downloads.h"
+#include "team/datasources/exported_files.h"
 
 // Looking at a datasource, and the views of it that are saved.
 
@@ -17,7 +17,7 @@ struct ViewDefinition {
   std::vector<std::string> hidden;
 };
 
-// Calls `look` in the user's turn.
+// Calls `look` once the user has a slot among the queries.
 void BrowseDatasource(const Caller& caller, const std::string& id,
                       const std::vector<RowFilter>& filters,
                       const std::function<void(Browser&)>& look);
@@ -25,7 +25,7 @@ ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
                               const ViewDefinition& view, const std::string& format);
 
 struct SavedView {
-  Shown shown;
+  ShownItem shown;
   std::string datasource;
   std::string definition;  // JSON, as the API has it.
 };

@@ -14,9 +14,12 @@
 #include "base/cancellation.h"
 #include "base/text.h"
 #include "team/connections/shared_connections.h"
-#include "team/datasources/contract_checks.h"
+#include "team/contracts/contract_checks.h"
 #include "team/datasources/datasource_names.h"
+#include "team/error_text.h"
 #include "team/flows/hosted_flows.h"
+#include "team/records/work_folder.h"
+#include "team/runs/queue_slot.h"
 #include "team/schedules/schedules.h"
 #include "team/scripts/saved_scripts.h"
 
@@ -28,7 +31,7 @@ Origin OriginOf(const AuthorizedSession& session, const Item& datasource) {
 }
 
 // The user's rights, and what is saved, as they are now.
-struct Order {
+struct PlannedWrite {
   Item item;
   ScriptContent content;  // Of a script; otherwise only its target is set.
   Origin origin;
@@ -36,23 +39,25 @@ struct Order {
   std::string Key() const { return content.target_folder + "/" + Folded(content.target_name); }
 };
 
-Order ReadOrder(const AuthorizedSession& session, const std::string& id) {
-  const Item item = session.Require(id, "script datasource", Level::kNone);
+PlannedWrite PlanWrite(const AuthorizedSession& session, const std::string& id) {
+  const Item item = session.Require(id, kWritingKinds, Level::kNone);
   RequireWrite(session, item);
-  if (item.kind == "script")
-    return {item, CurrentVersion(session.records(), id).content, {"script", id}};
+  if (item.kind == ItemKind::kScript)
+    return {item, CurrentVersion(session.records(), id).content, {Origin::Kind::kScript, id}};
   return {item, {{}, item.folder, item.name}, OriginOf(session, item)};
 }
 
-std::unique_ptr<Reading> Read(const Caller& caller, const Order& order, const std::string& folder,
-                              ActiveRun& run) {
-  const Origin& origin = order.origin;
-  if (origin.kind == "script") return std::make_unique<Reading>(caller, order.content.sql, folder);
-  if (origin.kind == "query")
-    return std::make_unique<Reading>(caller, ScriptSql{origin.subject, "", origin.item}, folder);
-  if (origin.kind == "table")
-    return std::make_unique<Reading>(caller, origin.item,
-                                     TableAddress{origin.scope, origin.subject}, folder);
+std::unique_ptr<AuthorizedQuery> Read(const Caller& caller, const PlannedWrite& planned,
+                                      const std::string& folder, ActiveRun& run) {
+  const Origin& origin = planned.origin;
+  if (origin.kind == Origin::Kind::kScript)
+    return std::make_unique<AuthorizedQuery>(caller, planned.content.sql, folder);
+  if (origin.kind == Origin::Kind::kQuery)
+    return std::make_unique<AuthorizedQuery>(caller, ScriptSql{origin.subject, "", origin.item},
+                                             folder);
+  if (origin.kind == Origin::Kind::kTable)
+    return std::make_unique<AuthorizedQuery>(caller, origin.item,
+                                             TableAddress{origin.scope, origin.subject}, folder);
   const HostedFlow flow = OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope);
   const std::shared_ptr<void> at_end(nullptr, [&](void*) {
     run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
@@ -60,51 +65,51 @@ std::unique_ptr<Reading> Read(const Caller& caller, const Order& order, const st
   return ReadHostedOutput(caller, flow, origin, folder);
 }
 
-Item TargetOf(AuthorizedSession& session, const Order& order) {
-  const Order now = ReadOrder(session, order.item.id);
-  if (order.item.kind == "datasource") {
-    if (now.origin.item != order.origin.item)
+Item TargetOf(AuthorizedSession& session, const PlannedWrite& planned) {
+  const PlannedWrite now = PlanWrite(session, planned.item.id);
+  if (planned.item.kind == ItemKind::kDatasource) {
+    if (now.origin.item != planned.origin.item)
       throw Error::Conflict("a script has overwritten it meanwhile");
     return now.item;
   }
-  std::optional<Item> target = FindTarget(session, order.content);
+  std::optional<Item> target = FindTarget(session, planned.content);
   if (!target) {
-    return session.Create("datasource", order.content.target_folder, order.content.target_name, "",
-                          {{"origin", "script"}});
+    return session.Create(ItemKind::kDatasource, planned.content.target_folder,
+                          planned.content.target_name, "", {{"origin", "script"}});
   }
-  if (OriginOf(session, *target).kind == "flow")
+  if (OriginOf(session, *target).kind == Origin::Kind::kFlow)
     SwitchOffDirectSchedules(session, *target, "had a script take over");
   // Earlier releases named the first writer in the description, which a takeover makes untrue.
-  if (OriginOf(session, *target).item != order.item.id && HasFormat1Description(*target))
+  if (OriginOf(session, *target).item != planned.item.id && HasFormat1Description(*target))
     target->description.clear();
   return *target;
 }
 
-void Write(const Caller& caller, const Order& order, ActiveRun& run) {
-  const bool is_script = order.item.kind == "script";
-  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
-  std::unique_ptr<Reading> reading;
+void Write(const Caller& caller, const PlannedWrite& planned, ActiveRun& run) {
+  const bool is_script = planned.item.kind == ItemKind::kScript;
+  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team.data_folder);
+  std::unique_ptr<AuthorizedQuery> query;
   const auto audit = [&](const AuthorizedSession& session, Details details) {
-    details.merge(DetailsOf(order.content.sql, reading.get()));
-    details["datasource"] = order.content.target_name;
-    session.Audit(is_script ? "script.publish" : "datasource.refresh", &order.item,
+    details.merge(DetailsOf(planned.content.sql, query.get()));
+    details["datasource"] = planned.content.target_name;
+    session.Audit(is_script ? "script.publish" : "datasource.refresh", &planned.item,
                   std::move(details));
   };
   try {
-    reading = Read(caller, order, *folder, run);
-    std::ranges::copy(reading->Sources(), std::back_inserter(run.sources));
-    run.trace.inputs = reading->Inputs();
-    if (caller.team.settings.HasOpenLineage()) run.trace.columns = reading->Columns();
-    const Written written = StoreRows(*reading, *folder);
-    Publish(caller, written, order.origin, run, [&](AuthorizedSession& session) {
+    query = Read(caller, planned, *folder, run);
+    std::ranges::copy(query->Sources(), std::back_inserter(run.sources));
+    run.trace.inputs = query->Inputs();
+    if (caller.team.settings.HasOpenLineage()) run.trace.columns = query->Columns();
+    const Written written = StoreRows(*query, *folder);
+    Publish(caller, written, planned.origin, run, [&](AuthorizedSession& session) {
       audit(session, {{"rows", std::to_string(written.rows)}});
-      return TargetOf(session, order);
+      return TargetOf(session, planned);
     });
   } catch (const Error& error) {
     const AuthorizedSession session(caller);
-    if (!reading)
+    if (!query)
       std::ranges::copy(DatasourcesNamedBy(session, error), std::back_inserter(run.sources));
-    audit(session, {{"failed", Told(error)}});
+    audit(session, {{"failed", ErrorInOneLine(error)}});
     throw;
   }
 }
@@ -112,9 +117,8 @@ void Write(const Caller& caller, const Order& order, ActiveRun& run) {
 // Notes each warning, and throws for an error.
 void CheckContract(const Caller& caller, const std::string& path, const Written& written,
                    const std::string& contract, ActiveRun& run) {
-  Probe probe(caller, path, written.schema);
-  const std::vector<Finding> findings =
-      CheckRules(probe, ReadContract(contract), caller.team.now());
+  ConfinedTable data(caller, path, written.schema);
+  const std::vector<Finding> findings = CheckRules(data, ReadContract(contract), caller.team.now());
   run.log.findings = ToJson(findings);
   const auto errors = static_cast<uint64_t>(std::ranges::count(findings, true, &Finding::is_error));
   if (errors < findings.size())
@@ -132,23 +136,23 @@ void CheckContract(const Caller& caller, const std::string& path, const Written&
 
 }  // namespace
 
-Written StoreRows(Reading& reading, const std::string& folder) {
+Written StoreRows(AuthorizedQuery& query, const std::string& folder) {
   const std::string path = folder + "/rows.parquet";
-  const TaskResult result = reading.Write({.path = path});
-  return {path, result.schema, result.rows, reading.notes()};
+  const TaskResult result = query.Write({.path = path});
+  return {path, result.schema, result.rows, query.notes()};
 }
 
 void Publish(const Caller& caller, const Written& written, const Origin& origin, ActiveRun& run,
              const std::function<Item(AuthorizedSession&)>& find_target) {
-  Workspace& workspace = caller.team.workspace;
+  DataFolder& data_folder = caller.team.data_folder;
   const std::string file = NewId() + NewId() + ".parquet";
   Sync({written.path});
-  Replace(written.path, workspace.DataPath(file));
+  Replace(written.path, data_folder.DataPath(file));
   std::string unused = file;
   const std::shared_ptr<void> at_end(nullptr, [&](void*) {
-    if (!unused.empty()) workspace.Retire(workspace.DataPath(unused));
+    if (!unused.empty()) data_folder.Retire(data_folder.DataPath(unused));
   });
-  Sync({FolderOf(workspace.DataPath(file))});
+  Sync({FolderOf(data_folder.DataPath(file))});
 
   std::optional<AuthorizedSession> session(std::in_place, caller, kToChange);
   Item target = find_target(*session);
@@ -156,7 +160,7 @@ void Publish(const Caller& caller, const Written& written, const Origin& origin,
        (contract = DefinitionOf(session->records(), target.id)) != checked; checked = contract) {
     session.reset();
     run.datasource = target.id;
-    CheckContract(caller, workspace.DataPath(file), written, contract, run);
+    CheckContract(caller, data_folder.DataPath(file), written, contract, run);
     target = find_target(session.emplace(caller, kToChange));
   }
   ThrowIfCancelled();
@@ -164,7 +168,7 @@ void Publish(const Caller& caller, const Written& written, const Origin& origin,
   SqliteDatabase& records = session->records();
   const std::string before = FindDatasource(records, target.id).value_or(DatasourceRecord()).file;
   ActiveRun ended = run;
-  ended.status = "ok";
+  ended.status = ItemRun::Status::kOk;
   ended.ended = target.updated;
   ended.rows = static_cast<int64_t>(written.rows);
   ended.datasource = target.id;
@@ -179,31 +183,31 @@ void Publish(const Caller& caller, const Written& written, const Origin& origin,
 }
 
 void RequireOrigin(const AuthorizedSession& session, const Origin& origin) {
-  if (origin.kind == "upload")
+  if (origin.kind == Origin::Kind::kUpload)
     throw Error::Refused("it comes from a file", "upload the file again");
   if (!session.FindVisible(origin.item)) {
-    throw Error::Coded(kForbidden, IsOneOf(origin.kind, "table query")
-                                       ? "that needs Connect on its connection"
-                                       : "that needs Run on its " + origin.kind);
+    throw Error::Coded(kForbidden, origin.IsDatabase() ? "that needs Connect on its connection"
+                                                       : fmt::format("that needs Run on its {}",
+                                                                     NameOf(origin.kind)));
   }
-  if (IsOneOf(origin.kind, "table query")) {
+  if (origin.IsDatabase()) {
     RequireDatabase(session, origin.item);
   } else {
-    session.Require(origin.item, origin.kind, Level::kRun);
+    session.Require(origin.item, origin.KindOfItem(), Level::kRun);
   }
 }
 
 std::vector<std::string> SourcesOfWrite(const AuthorizedSession& session, const Item& item) {
-  if (item.kind == "datasource") return {OriginOf(session, item).item};
+  if (item.kind == ItemKind::kDatasource) return {OriginOf(session, item).item};
   const ScriptContent content = CurrentVersion(session.records(), item.id).content;
   return {item.id, content.target_folder, content.sql.connection};
 }
 
 void RequireWrite(const AuthorizedSession& session, const Item& item) {
   session.Require(item, Level::kRun);
-  if (item.kind == "datasource") {
+  if (item.kind == ItemKind::kDatasource) {
     const Origin origin = OriginOf(session, item);
-    if (origin.kind == "script") {
+    if (origin.kind == Origin::Kind::kScript) {
       throw WriterOf(session.records(), item)
           ? Error::Refused("a script writes it", "use that script")
           : Error::Refused("the script that wrote it no longer does");
@@ -212,7 +216,8 @@ void RequireWrite(const AuthorizedSession& session, const Item& item) {
   }
   const ScriptContent content = CurrentVersion(session.records(), item.id).content;
   FindTarget(session, content);
-  if (!content.sql.connection.empty()) RequireOrigin(session, {"query", content.sql.connection});
+  if (!content.sql.connection.empty())
+    RequireOrigin(session, {Origin::Kind::kQuery, content.sql.connection});
 }
 
 void PerformWrite(const Caller& caller, ActiveRun& run) {
@@ -220,20 +225,21 @@ void PerformWrite(const Caller& caller, ActiveRun& run) {
       const std::optional<Item> item = session.FindVisible(run.item))
     run.sources = SourcesOfWrite(session, *item);
   for (bool is_done = false; !is_done;) {
-    const std::string key = ReadOrder(AuthorizedSession(caller), run.item).Key();
+    const std::string key = PlanWrite(AuthorizedSession(caller), run.item).Key();
     const std::shared_ptr<void> alone = caller.team.writes.Wait(key);
-    InTurn(caller.team.runs, caller, [&] {
-      const Order order = ReadOrder(AuthorizedSession(caller), run.item);
-      if (order.Key() != key) return;  // It was given another target while it waited.
+    WithQueueSlot(caller.team.runs, caller, [&] {
+      const PlannedWrite planned = PlanWrite(AuthorizedSession(caller), run.item);
+      if (planned.Key() != key) return;  // It was given another target while it waited.
       const AuthorizedSession session(caller);
-      run.datasource = FindItem(session.records(), order.content.target_folder, "datasource",
-                                order.content.target_name)
+      run.datasource = FindItem(session.records(), planned.content.target_folder,
+                                ItemKind::kDatasource, planned.content.target_name)
                            .value_or(Item())
                            .id;
-      run.sources = SourcesOfWrite(session, order.item);
-      run.trace.sql = order.origin.kind == "query" ? order.origin.subject : order.content.sql.text;
-      Begin(session, order.item, run);
-      Write(caller, order, run);
+      run.sources = SourcesOfWrite(session, planned.item);
+      run.trace.sql = planned.origin.kind == Origin::Kind::kQuery ? planned.origin.subject
+                                                                  : planned.content.sql.text;
+      BeginRun(session, planned.item, run);
+      Write(caller, planned, run);
       is_done = true;
     });
   }

@@ -20,7 +20,7 @@ struct Written {
   std::vector<std::string> notes;
 };
 
-Written StoreRows(Reading& reading, const std::string& folder);
+Written StoreRows(AuthorizedQuery& query, const std::string& folder);
 
 // Makes the rows those of the datasource that `find_target` gives, if they keep its contract, and
 // ends the run. That is called with the records locked, perhaps more than once; it checks the
@@ -34,7 +34,7 @@ void RequireOrigin(const AuthorizedSession& session, const Origin& origin);
 void RequireWrite(const AuthorizedSession& session, const Item& item);
 // The items that a write of this script or datasource may tell of, before it has read anything.
 std::vector<std::string> SourcesOfWrite(const AuthorizedSession& session, const Item& item);
-// Waits for earlier writes of the same datasource, and for a turn.
+// Waits for earlier writes of the same datasource, and for a slot among the runs.
 void PerformWrite(const Caller& caller, ActiveRun& run);
 
 }  // namespace weir

@@ -6,24 +6,28 @@
 #include "base/text.h"
 #include "commands/code_help.h"
 #include "graph/library.h"
-#include "team/datasources/contract_checks.h"
+#include "team/datasources/confined_table.h"
 #include "team/datasources/datasource_writes.h"
 #include "team/flows/hosted_flows.h"
+#include "team/records/work_folder.h"
+#include "team/runs/queue_slot.h"
 #include "team/runs/run_launcher.h"
 #include "team/schedules/schedules.h"
+#include "team/scripts/script_sql.h"
 
 namespace weir {
 namespace {
 
 // The upload that this one replaces, if there is one.
 std::optional<Item> FindReplaced(const AuthorizedSession& session, const Upload& upload) {
-  session.Require(upload.wanted.folder, "folder", Level::kEdit);
-  std::optional<Item> there = FindItem(session.records(), upload.wanted.folder, "datasource",
-                                       CheckedName(upload.wanted.name));
+  session.Require(upload.wanted.folder, ItemKind::kFolder, Level::kEdit);
+  std::optional<Item> there = FindItem(session.records(), upload.wanted.folder,
+                                       ItemKind::kDatasource, CheckedName(upload.wanted.name));
   if (there && !upload.replace)
     throw Error::Conflict(
         fmt::format("the datasource '{}' is in that folder already", there->name));
-  if (there && FindDatasource(session.records(), there->id).value().origin.kind != "upload")
+  if (there &&
+      FindDatasource(session.records(), there->id).value().origin.kind != Origin::Kind::kUpload)
     throw Error::Conflict(
         fmt::format("'{}' does not come from a file, so a file cannot replace it", there->name));
   return there;
@@ -64,8 +68,8 @@ Written Load(const Caller& caller, const Relation& load, const std::string& fold
     return ReplaceAll(text, load.files[0].name, name);
   };
   try {
-    Reading reading(caller, {load}, folder);
-    Written written = StoreRows(reading, folder);
+    AuthorizedQuery query(caller, {load}, folder);
+    Written written = StoreRows(query, folder);
     for (std::string& note : written.notes) note = renamed(note);
     return written;
   } catch (const Error& error) {
@@ -95,7 +99,7 @@ CatalogPage ListDatasources(const Caller& caller, const std::string& text) {
 Datasource GetDatasource(const Caller& caller, const std::string& id) {
   const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
   const AuthorizedSession session(caller);
-  Datasource datasource{session.Show(session.Require(id, "datasource", Level::kView))};
+  Datasource datasource{session.Show(session.Require(id, ItemKind::kDatasource, Level::kView))};
   // The run first: one that has ended then comes with its rows.
   datasource.last_run = session.LastRun(id);
   datasource.record = FindDatasource(session.records(), id).value_or(DatasourceRecord());
@@ -104,9 +108,9 @@ Datasource GetDatasource(const Caller& caller, const std::string& id) {
   Origin& origin = datasource.record.origin;
   const std::optional<Item> source = session.FindVisible(origin.item);
   if (source) datasource.origin_name = source->name;
-  const bool may_know =
-      source && (source->kind != "connection" || session.access().In(source->folder).connect);
-  if (origin.kind != "upload" && !may_know) origin = {origin.kind, origin.item};
+  const bool may_know = source && (source->kind != ItemKind::kConnection ||
+                                   session.access().In(source->folder).connect);
+  if (origin.kind != Origin::Kind::kUpload && !may_know) origin = {origin.kind, origin.item};
   return datasource;
 }
 
@@ -114,37 +118,39 @@ std::optional<Datasource> DatasourceNamed(const Caller& caller, const std::strin
                                           const std::string& name) {
   const std::optional<Item> item = [&] {
     const AuthorizedSession session(caller);
-    session.Require(folder, "folder", Level::kView);
-    return FindItem(session.records(), folder, "datasource", std::string(Trim(name)));
+    session.Require(folder, ItemKind::kFolder, Level::kView);
+    return FindItem(session.records(), folder, ItemKind::kDatasource, std::string(Trim(name)));
   }();
   return item ? std::optional(GetDatasource(caller, item->id)) : std::nullopt;
 }
 
 Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin origin) {
-  if (!IsOneOf(origin.kind, "table query flow extract") || origin.kind != Lower(origin.kind))
+  if (!origin.IsDatabase() && !origin.IsFlowOrExtract())
     throw Error::Refused("the origin is a table, a query, a flow or an extract");
   if (origin.subject.empty()) throw Error::Refused("the origin needs its table, sql or output");
-  if (IsOneOf(origin.kind, "flow extract"))
-    origin.scope = EnvironmentOf({.kind = origin.kind}, origin.scope);
-  AuthorizedSession(caller).Require(wanted.folder, "folder", Level::kEdit);
-  if (origin.kind == "query") {
+  if (origin.IsFlowOrExtract())
+    origin.scope = EnvironmentOf({.kind = origin.KindOfItem()}, origin.scope);
+  AuthorizedSession(caller).Require(wanted.folder, ItemKind::kFolder, Level::kEdit);
+  if (origin.kind == Origin::Kind::kQuery) {
     RequireOrigin(AuthorizedSession(caller), origin);
-    const Reading judged(caller, Checked(caller.team, {origin.subject, "", origin.item}),
-                         caller.user.id + "-scripts");
+    const AuthorizedQuery judged(caller, Checked(caller.team, {origin.subject, "", origin.item}),
+                                 caller.user.id + "-scripts");
   }
   // Otherwise the next run by someone who may read the rows would hand them over.
-  if (origin.kind == "flow") {
+  if (origin.kind == Origin::Kind::kFlow) {
     RequireOrigin(AuthorizedSession(caller), origin);
     RequireSourcesOf(caller, origin);
   }
   AuthorizedSession session(caller, kToChange);
   RequireOrigin(session, origin);
   // Each run then writes it, with the runner's rights, and fails if it cannot.
-  if (IsOneOf(origin.kind, "flow extract"))
-    SwitchOffDirectSchedules(session, session.Require(origin.item, origin.kind, Level::kEdit),
+  if (origin.IsFlowOrExtract())
+    SwitchOffDirectSchedules(session,
+                             session.Require(origin.item, origin.KindOfItem(), Level::kEdit),
                              "added a datasource to");
-  const Item item = session.Create("datasource", wanted.folder, wanted.name, wanted.description,
-                                   {{"origin", origin.kind}, {"of", origin.subject}});
+  const Item item =
+      session.Create(ItemKind::kDatasource, wanted.folder, wanted.name, wanted.description,
+                     {{"origin", std::string(NameOf(origin.kind))}, {"of", origin.subject}});
   PutDatasource(session.records(), item.id, {.origin = origin});
   session.Commit();
   StartWork(caller, item.id);
@@ -163,7 +169,7 @@ std::vector<Parameter> ReadOptionsFor(const std::string& file_name) {
 
 Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
   FindReplaced(AuthorizedSession(caller), upload);
-  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
+  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team.data_folder);
   const std::string name = CheckedName(upload.file_name);
   const Relation load = LoadOf(*folder, upload);
   ActiveRun run{{.id = NewId(), .user = caller.user.name, .started = caller.team.now()}};
@@ -171,34 +177,36 @@ Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
   const auto find_target = [&](AuthorizedSession& session) {
     const std::optional<Item> replaced = FindReplaced(session, upload);
     Item item = replaced ? *replaced
-                         : session.Create("datasource", upload.wanted.folder, upload.wanted.name,
-                                          "", {{"origin", "upload"}});
+                         : session.Create(ItemKind::kDatasource, upload.wanted.folder,
+                                          upload.wanted.name, "", {{"origin", "upload"}});
     session.Audit("datasource.upload", &item, {{"file", name}});
     run.item = item.id;
     return item;
   };
   try {
-    InTurn(caller.team.runs, caller, [&] {
+    WithQueueSlot(caller.team.runs, caller, [&] {
       Publish(caller, Load(caller, load, *folder, name),
-              {.kind = "upload", .scope = upload.options_json, .subject = name}, run, find_target);
+              {.kind = Origin::Kind::kUpload, .scope = upload.options_json, .subject = name}, run,
+              find_target);
     });
   } catch (const Error& error) {
     // The datasource's page then shows the rows that broke its contract.
-    if (!run.datasource.empty()) Conclude(caller.team, run, [&] { throw error; });
+    if (!run.datasource.empty()) RecordOutcomeOf(caller.team, run, [&] { throw error; });
     throw;
   }
   return GetDatasource(caller, run.datasource);
 }
 
 UploadPreview PreviewUpload(const Caller& caller, const Upload& upload) {
-  AuthorizedSession(caller).Require(upload.wanted.folder, "folder", Level::kEdit);
-  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team);
+  AuthorizedSession(caller).Require(upload.wanted.folder, ItemKind::kFolder, Level::kEdit);
+  const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team.data_folder);
   const Relation load = LoadOf(*folder, upload);
   upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
-  return InTurn(caller.team.queries, caller, [&] {
+  return WithQueueSlot(caller.team.queries, caller, [&] {
     const Written written = Load(caller, load, *folder, CheckedName(upload.file_name));
-    return UploadPreview{Probe(caller, written.path, written.schema).Ask("FROM data LIMIT 20"),
-                         written.rows, written.notes};
+    return UploadPreview{
+        ConfinedTable(caller, written.path, written.schema).Ask("FROM data LIMIT 20"), written.rows,
+        written.notes};
   });
 }
 

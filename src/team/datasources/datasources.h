@@ -15,11 +15,11 @@
 namespace weir {
 
 struct Datasource {
-  Shown shown;
+  ShownItem shown;
   DatasourceRecord record;  // Its origin's scope and subject only if the user may use that item.
   std::vector<SqlName> columns;
   std::optional<std::string> origin_name;  // If the user may see that item.
-  std::optional<WorkspaceRun> last_run;
+  std::optional<ItemRun> last_run;
 };
 
 struct CatalogPage {

@@ -6,7 +6,7 @@
 
 #include "base/cancellation.h"
 #include "base/text.h"
-#include "team/datasources/contract_checks.h"
+#include "team/contracts/contract_checks.h"
 #include "team/datasources/datasource_writes.h"
 
 namespace weir {
@@ -39,14 +39,14 @@ std::vector<OutputTarget> OutputTargets(const Caller& caller, ActiveRun& run) {
 
 }  // namespace
 
-void WriteOutputs(const Caller& caller, ActiveRun& run, const std::string& except) {
+void WriteOutputDatasources(const Caller& caller, ActiveRun& run, const std::string& except) {
   std::vector<std::string> failures;
   bool is_breach = false;
   for (const OutputTarget& target : OutputTargets(caller, run)) {
     if (target.datasource.id == except) continue;
-    ActiveRun write =
-        NewRun(caller, {.item = target.datasource.id, .cause = "flow", .parent = run.id});
-    Conclude(caller.team, write, [&] {
+    ActiveRun write = NewRun(
+        caller, {.item = target.datasource.id, .cause = ItemRun::Cause::kFlow, .parent = run.id});
+    RecordOutcomeOf(caller.team, write, [&] {
       if (!target.may_write)
         throw Error::Refused(run.user + " ran its origin, but lacks Run on it");
       try {
@@ -59,7 +59,7 @@ void WriteOutputs(const Caller& caller, ActiveRun& run, const std::string& excep
     std::ranges::move(write.trace.outputs, std::back_inserter(run.trace.outputs));
     if (!target.may_write)
       run.notes.emplace_back("A datasource that comes from it was not written.");
-    if (!target.may_write || write.status == "ok") continue;
+    if (!target.may_write || write.status == ItemRun::Status::kOk) continue;
     failures.push_back(fmt::format("the datasource '{}' was not written: {}",
                                    target.datasource.name, write.error));
     run.log.text += failures.back() + "\n";

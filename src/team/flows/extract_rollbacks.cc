@@ -7,29 +7,30 @@
 #include "editor/served_project.h"
 #include "team/datasources/writes_after_flow_run.h"
 #include "team/flows/hosted_flows.h"
+#include "team/runs/queue_slot.h"
 
 namespace weir {
 namespace {
 
 HostedFlow OpenExtract(const Caller& caller, const std::string& id, Level level,
                        const std::string& environment) {
-  AuthorizedSession(caller).Require(id, "extract", level);
+  AuthorizedSession(caller).Require(id, ItemKind::kExtract, level);
   return OpenHostedFlow(caller, id, level, environment);
 }
 
 void PerformRollback(const Caller& caller, ActiveRun& run, int64_t generation,
                      const Store::WaitNotice& on_wait) {
   on_wait("its turn");
-  InTurn(caller.team.runs, caller, [&] {
+  WithQueueSlot(caller.team.runs, caller, [&] {
     const HostedFlow extract = OpenExtract(caller, run.item, Level::kRun, run.environment);
     const AuthorizedSession session(caller);
-    Begin(session, extract.item, run);
+    BeginRun(session, extract.item, run);
     RollBack(extract.options, generation, on_wait);
     session.Audit("extract.rollback", &extract.item,
                   {{"environment", run.environment}, {"generation", std::to_string(generation)}});
     run.notes = {fmt::format("Rolled back to generation {}.", generation)};
   });
-  WriteOutputs(caller, run);
+  WriteOutputDatasources(caller, run);
 }
 
 }  // namespace
@@ -37,12 +38,13 @@ void PerformRollback(const Caller& caller, ActiveRun& run, int64_t generation,
 Generations GenerationsOf(const Caller& caller, const std::string& extract,
                           const std::string& environment) {
   const HostedFlow open = OpenExtract(caller, extract, Level::kView, environment);
-  return InTurn(caller.team.questions, caller, [&] { return ListGenerations(open.options); });
+  return WithQueueSlot(caller.team.questions, caller,
+                       [&] { return ListGenerations(open.options); });
 }
 
 void StartRollback(const Caller& caller, const std::string& extract, const std::string& environment,
                    int64_t generation) {
-  const WorkspaceRun wanted{
+  const ItemRun wanted{
       .item = extract,
       .environment = OpenExtract(caller, extract, Level::kRun, environment).options.environment};
   const std::vector<Manifest> kept = GenerationsOf(caller, extract, environment).kept;
@@ -51,9 +53,9 @@ void StartRollback(const Caller& caller, const std::string& extract, const std::
   caller.team.WorktreeOf(extract).run.Start(
       wanted.environment, [=](Progress& /*progress*/, const Store::WaitNotice& on_wait) {
         ActiveRun run = NewRun(caller, wanted);
-        const Stoppers::Watch watch(caller.team.stoppers, run.id);
+        const StoppableWork::Entry stoppable(caller.team.stoppable_work, run.id);
         RunReport report;
-        Conclude(caller.team, run, [&] {
+        RecordOutcomeOf(caller.team, run, [&] {
           try {
             PerformRollback(caller, run, generation, on_wait);
           } catch (const Error& error) {

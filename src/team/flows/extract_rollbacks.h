@@ -3,7 +3,7 @@
 #include <string>
 
 #include "commands/refresh.h"
-#include "team/team.h"
+#include "team/caller.h"
 
 // The files that a hosted extract has published.
 

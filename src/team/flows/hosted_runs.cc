@@ -9,7 +9,10 @@
 #include "store/history.h"
 #include "team/datasources/datasource_records.h"
 #include "team/datasources/writes_after_flow_run.h"
+#include "team/error_text.h"
+#include "team/flows/flow_reach.h"
 #include "team/flows/hosted_flows.h"
+#include "team/runs/queue_slot.h"
 
 namespace weir {
 namespace {
@@ -19,7 +22,8 @@ void ThrowUnlessSucceeded(const RunReport& report) {
   if (report.Succeeded()) return;
   for (const NodeReport& node : report.nodes) {
     if (!node.errors.empty())
-      throw Error::Failed(node.id + ": " + Told(Error(Error::Kind::kFailed, node.errors)));
+      throw Error::Failed(node.id + ": " +
+                          ErrorInOneLine(Error(Error::Kind::kFailed, node.errors)));
   }
   const Error::Kind kind = report.nodes.empty() ? Error::Kind::kRefused : Error::Kind::kFailed;
   for (const Diagnostic& problem : report.problems) {
@@ -32,7 +36,7 @@ std::string LogOf(const RunReport& report) {
   std::string log;
   const auto add = [&](const std::string& line) { log += line + "\n"; };
   for (const Diagnostic& problem : report.problems)
-    add(Told(Error(Error::Kind::kFailed, {problem})));
+    add(ErrorInOneLine(Error(Error::Kind::kFailed, {problem})));
   for (const NodeReport& node : report.nodes) {
     const int64_t rows = node.outputs.empty() ? -1 : node.outputs[0].rows.value_or(-1);
     add(fmt::format("{}: {}{}{}", node.id, NameOf(node.status),
@@ -47,7 +51,7 @@ std::string LogOf(const RunReport& report) {
       if (message.level != "figure") add("  " + message.level + ": " + message.text);
     }
     for (const Diagnostic& error : node.errors)
-      add("  error: " + Told(Error(Error::Kind::kFailed, {error})));
+      add("  error: " + ErrorInOneLine(Error(Error::Kind::kFailed, {error})));
   }
   return log;
 }
@@ -60,7 +64,7 @@ struct HostedRequest : RunRequest {
 
 RunReport Compute(const HostedFlow& flow, const HostedRequest& request, Progress& progress,
                   const Store::WaitNotice& on_wait) {
-  if (flow.item.kind == "extract") {
+  if (flow.item.kind == ItemKind::kExtract) {
     return Refresh({flow.options, request.force, request.full_tables,
                     request.force || request.accept_drift, on_wait},
                    progress);
@@ -75,10 +79,10 @@ RunReport Compute(const HostedFlow& flow, const HostedRequest& request, Progress
 void WriteOutputsOrFail(const Caller& caller, const HostedRequest& request, int64_t id,
                         ActiveRun& run) {
   try {
-    WriteOutputs(caller, run, request.written_later);
+    WriteOutputDatasources(caller, run, request.written_later);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
-    Store store(caller.team.workspace.FlowFolder(run.item), Store::Access::kRead);
+    Store store(caller.team.data_folder.FlowFolder(run.item), Store::Access::kRead);
     store.EndSnapshot();
     MarkRunFailed(store, id, error.what(), Join(run.sources, " "));
     throw;
@@ -90,17 +94,17 @@ RunReport TryOnce(const Caller& caller, const HostedRequest& request, ActiveRun&
   RunReport report;
   try {
     on_wait("its turn");
-    InTurn(caller.team.runs, caller, [&] {
+    WithQueueSlot(caller.team.runs, caller, [&] {
       const HostedFlow flow = OpenHostedFlow(caller, run.item, Level::kRun, run.environment);
       const std::shared_ptr<void> at_end(nullptr, [&](void*) {
         run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
       });
       const AuthorizedSession session(caller);
-      Begin(session, flow.item, run);
+      BeginRun(session, flow.item, run);
       if (caller.team.settings.HasOpenLineage())
         run.trace = ReachOf(caller, run.item, run.environment).trace;
-      session.Audit(flow.item.kind + ".run", &flow.item,
-                    {{"environment", run.environment}, {"node", request.node}});
+      session.AuditAction(flow.item, "run",
+                          {{"environment", run.environment}, {"node", request.node}});
       report = Compute(flow, request, progress, on_wait);
       run.notes = {report.Summary()};
       run.log.text += LogOf(report);
@@ -125,7 +129,7 @@ void PerformRequest(const Caller& caller, const HostedRequest& request, ActiveRu
 bool IsFirstWrite(SqliteDatabase& records, const ActiveRun& refresh) {
   bool is_first = true;
   ListRuns(records, {.item = refresh.item},
-           [&](const WorkspaceRun& other) { return is_first = other.id == refresh.id; });
+           [&](const ItemRun& other) { return is_first = other.id == refresh.id; });
   return is_first;
 }
 
@@ -134,15 +138,14 @@ bool IsFirstWrite(SqliteDatabase& records, const ActiveRun& refresh) {
 void StartHostedRun(const Caller& caller, const std::string& id, const std::string& environment,
                     const RunRequest& request) {
   const HostedFlow flow = OpenHostedFlow(caller, id, Level::kRun, environment);
-  if (flow.item.kind == "flow") EditorRun(flow.options, request);
-  const WorkspaceRun wanted{
-      .item = id, .environment = flow.options.environment, .node = request.node};
+  if (flow.item.kind == ItemKind::kFlow) EditorRun(flow.options, request);
+  const ItemRun wanted{.item = id, .environment = flow.options.environment, .node = request.node};
   caller.team.WorktreeOf(id).run.Start(
       wanted.environment, [=](Progress& progress, const Store::WaitNotice& on_wait) {
         ActiveRun run = NewRun(caller, wanted);
-        const Stoppers::Watch watch(caller.team.stoppers, run.id);
+        const StoppableWork::Entry stoppable(caller.team.stoppable_work, run.id);
         RunReport report;
-        Conclude(caller.team, run, [&] {
+        RecordOutcomeOf(caller.team, run, [&] {
           report = TryOnce(caller, {request, true}, run, progress, on_wait);
           ThrowUnlessSucceeded(report);
         });
@@ -155,10 +158,10 @@ void PerformHostedRun(const Caller& caller, ActiveRun& run) {
 }
 
 void RunOriginOf(const Caller& caller, ActiveRun& refresh) {
-  const std::shared_ptr<SqliteDatabase> records = caller.team.workspace.Connect();
+  const std::shared_ptr<SqliteDatabase> records = caller.team.data_folder.Connect();
   const Origin origin = FindDatasource(*records, refresh.item).value().origin;
-  if (!IsOneOf(origin.kind, "flow extract")) return;
-  const bool is_flow = origin.kind == "flow";
+  if (!origin.IsFlowOrExtract()) return;
+  const bool is_flow = origin.kind == Origin::Kind::kFlow;
   if (IsFirstWrite(*records, refresh) &&
       !(is_flow && IsFusedOutput(OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope),
                                  origin.subject)))
@@ -166,19 +169,19 @@ void RunOriginOf(const Caller& caller, ActiveRun& refresh) {
   HostedRequest request{.written_later = refresh.item};
   if (is_flow) request.node = origin.subject.substr(0, origin.subject.find('.'));
   ActiveRun run = NewRun(caller, {.item = origin.item,
-                                  .cause = "datasource",
+                                  .cause = ItemRun::Cause::kDatasource,
                                   .parent = refresh.id,
                                   .environment = origin.scope,
                                   .node = request.node});
-  Conclude(caller.team, run, [&] {
-    const Stoppers::Watch alone(caller.team.stoppers, run.id);
+  RecordOutcomeOf(caller.team, run, [&] {
+    const StoppableWork::Entry alone(caller.team.stoppable_work, run.id);
     PerformRequest(caller, request, run);
   });
   ThrowIfCancelled();
-  if (run.status == "ok") return;
+  if (run.status == ItemRun::Status::kOk) return;
   refresh.sources.insert(refresh.sources.end(), run.sources.begin(), run.sources.end());
-  throw Error::Failed(
-      fmt::format("its {} has not passed, so it keeps its old rows: {}", origin.kind, run.error));
+  throw Error::Failed(fmt::format("its {} has not passed, so it keeps its old rows: {}",
+                                  NameOf(origin.kind), run.error));
 }
 
 }  // namespace weir

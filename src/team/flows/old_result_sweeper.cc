@@ -36,30 +36,30 @@ bool SweepFlow(const std::string& folder, int64_t before) {
 
 }  // namespace
 
-void Sweeper::Tick(Team& team) {
+void OldResultSweeper::Tick(Team& team) {
   const bool is_due = team.now() >= next_;
   {
     const std::lock_guard lock(mutex_);
     if (is_due) {
       next_ = team.now() + 3'600'000;
-      for (std::string& flow : ListFolder(JoinPath(team.workspace.folder(), kFlowFolders)))
+      for (std::string& flow : ListFolder(JoinPath(team.data_folder.folder(), kFlowFolders)))
         flows_.insert(std::move(flow));
     } else if (flows_.empty()) {
       return;
     }
   }
   team.background.Start(NewId(), [this, &team, is_due] {
-    if (is_due) ForgetRunsBefore(*team.workspace.Connect(), OldestKept(team));
+    if (is_due) ForgetRunsBefore(*team.data_folder.Connect(), OldestKept(team));
     SweepFlows(team);
   });
 }
 
-void Sweeper::SweepFlows(Team& team) {
+void OldResultSweeper::SweepFlows(Team& team) {
   std::unique_lock lock(mutex_);
   std::set<std::string> flows = std::exchange(flows_, {});
   lock.unlock();
   std::erase_if(flows, [&](const std::string& flow) {
-    return team.is_stopping || SweepFlow(team.workspace.FlowFolder(flow), OldestKept(team));
+    return team.is_stopping || SweepFlow(team.data_folder.FlowFolder(flow), OldestKept(team));
   });
   lock.lock();
   flows_.merge(flows);

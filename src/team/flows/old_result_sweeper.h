@@ -12,7 +12,7 @@ class Team;
 // Each hour, forgets runs that are older than the server keeps, and frees the results that no flow
 // needs. It never waits for a flow, and comes back to one that was in use: a flow that is scheduled
 // by the hour may be running at every sweep.
-class Sweeper {
+class OldResultSweeper {
  public:
   // Starts what is due, in the background. For a timer.
   void Tick(Team& team);

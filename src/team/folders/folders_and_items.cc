@@ -6,7 +6,8 @@
 #include "editor/served_project.h"
 #include "team/connections/shared_connections.h"
 #include "team/datasources/datasource_records.h"
-#include "team/schedules/flow_groups.h"
+#include "team/flow_groups/flow_groups.h"
+#include "team/flows/flow_connections.h"
 #include "team/scripts/saved_scripts.h"
 
 namespace weir {
@@ -24,9 +25,10 @@ Listing PageOf(const AuthorizedSession& session, std::vector<Item> items, size_t
 
 // What changing or deleting an item takes.
 Item RequireOwner(const AuthorizedSession& session, const std::string& id) {
-  Item item = session.Require(id, "", Level::kNone);
-  session.Require(item, IsOneOf(item.kind, "folder connection") ? Level::kManage : Level::kEdit);
-  if (item.kind == "connection") session.RequireConnect(item);
+  Item item = session.Require(id, kAllKinds, Level::kNone);
+  const bool takes_manage = item.kind == ItemKind::kFolder || item.kind == ItemKind::kConnection;
+  session.Require(item, takes_manage ? Level::kManage : Level::kEdit);
+  if (item.kind == ItemKind::kConnection) session.RequireConnect(item);
   if (id == kTopFolder) throw Error::Refused("the top folder stays as it is");
   return item;
 }
@@ -37,9 +39,9 @@ void CheckDepth(size_t depth) {
 
 // A move must not bring a connection under someone's Connect that the mover does not have.
 void CheckMove(const AuthorizedSession& session, const Item& item, const std::string& to) {
-  session.Require(to, "folder", Level::kEdit);
-  if (item.kind != "folder") return;
-  const Access& access = session.access();
+  session.Require(to, ItemKind::kFolder, Level::kEdit);
+  if (item.kind != ItemKind::kFolder) return;
+  const FolderRights& access = session.access();
   const std::vector<std::string> above = access.Ancestry(to);
   if (Contains(above, item.id)) throw Error::Refused("a folder cannot be moved into itself");
   for (const auto& [id, folder] : access.folders()) {
@@ -47,7 +49,7 @@ void CheckMove(const AuthorizedSession& session, const Item& item, const std::st
     const auto moved = std::ranges::find(line, item.id);
     if (moved != line.end()) CheckDepth(above.size() + static_cast<size_t>(moved - line.begin()));
   }
-  SearchItems(session.records(), "connection", "", [&](const Item& connection, bool) {
+  SearchItems(session.records(), ItemKind::kConnection, "", [&](const Item& connection, bool) {
     if (Contains(access.Ancestry(connection.folder), item.id)) session.RequireConnect(connection);
   });
 }
@@ -57,7 +59,7 @@ using MoveEffects = std::vector<std::pair<Item, const char*>>;
 
 void AddMoveEffects(const AuthorizedSession& session, const Item& moved, const char* verb,
                     MoveEffects& effects) {
-  if (moved.kind != "folder") {
+  if (moved.kind != ItemKind::kFolder) {
     effects.emplace_back(moved, verb);
     return;
   }
@@ -75,11 +77,11 @@ MoveEffects EffectsOfMoving(const AuthorizedSession& session, const Item& moved)
 
 void SwitchOffMoved(const AuthorizedSession& session, const Item& moved) {
   for (const auto& [item, verb] : EffectsOfMoving(session, moved))
-    SwitchOffSchedules(session, item, verb, moved.kind == "folder" ? &moved : nullptr);
+    SwitchOffSchedules(session, item, verb, moved.kind == ItemKind::kFolder ? &moved : nullptr);
 }
 
 void CheckUnused(const AuthorizedSession& session, const Item& item) {
-  if (item.kind == "folder" && !ItemsIn(session.records(), item.id).empty())
+  if (item.kind == ItemKind::kFolder && !ItemsIn(session.records(), item.id).empty())
     throw Error::Conflict("the folder is not empty", "move or delete what it holds first");
   const std::optional<Item> writer = WriterOf(session.records(), item);
   std::vector<Item> users = writer ? GroupsOf(session, writer->id) : std::vector<Item>();
@@ -96,35 +98,11 @@ void CheckUnused(const AuthorizedSession& session, const Item& item) {
   throw Error::Conflict(fmt::format("'{}' is used by {}", item.name, Join(names, ", ")));
 }
 
-std::vector<Subject> AllSubjects(const AuthorizedSession& session) {
-  std::vector<Subject> subjects = {{kEveryone, true, "Everyone"}};
-  for (const Group& group : AllGroups(session.records()))
-    subjects.push_back({group.id, true, group.name});
-  for (const User& user : AllUsers(session.records()))
-    subjects.push_back({user.id, false, user.name, user.display_name});
-  return subjects;
-}
-
-std::vector<ShownGrant> GrantsOf(const AuthorizedSession& session, const std::string& folder) {
-  const std::vector<Subject> subjects = AllSubjects(session);
-  std::vector<ShownGrant> shown;
-  for (const std::string& id : session.access().Ancestry(folder)) {
-    const std::vector<Grant> grants = GrantsOn(session.records(), id);
-    for (const Subject& subject : subjects) {
-      const auto grant = std::ranges::find(grants, subject.id, &Grant::subject);
-      if (grant == grants.end()) continue;
-      shown.push_back({subject, grant->rights});
-      if (id != folder) shown.back().inherited_from = session.access().folders().at(id).name;
-    }
-  }
-  return shown;
-}
-
 }  // namespace
 
 std::vector<ShownFolder> ListFolders(const Caller& caller) {
   const AuthorizedSession session(caller);
-  const Access& access = session.access();
+  const FolderRights& access = session.access();
   std::vector<ShownFolder> folders;
   for (const auto& [id, folder] : access.folders()) {
     if (access.CanSeeFolder(id))
@@ -134,10 +112,10 @@ std::vector<ShownFolder> ListFolders(const Caller& caller) {
   return folders;
 }
 
-Shown CreateFolder(const Caller& caller, const std::string& parent, const std::string& name,
-                   const std::string& description) {
+ShownItem CreateFolder(const Caller& caller, const std::string& parent, const std::string& name,
+                       const std::string& description) {
   AuthorizedSession session(caller, kToChange);
-  const Item folder = session.Create("folder", parent, name, description);
+  const Item folder = session.Create(ItemKind::kFolder, parent, name, description);
   CheckDepth(session.access().Ancestry(parent).size());
   session.Commit();
   return session.Show(folder);
@@ -145,13 +123,13 @@ Shown CreateFolder(const Caller& caller, const std::string& parent, const std::s
 
 Listing ListItems(const Caller& caller, const std::string& folder, size_t offset) {
   const AuthorizedSession session(caller);
-  session.Require(folder, "folder", Level::kNone);
+  session.Require(folder, ItemKind::kFolder, Level::kNone);
   std::vector<Item> items = ItemsIn(session.records(), folder);
   std::erase_if(items, [&](const Item& item) { return !session.access().CanSee(item); });
   return PageOf(session, std::move(items), offset);
 }
 
-Listing Search(const Caller& caller, const std::string& kind, const std::string& words,
+Listing Search(const Caller& caller, std::optional<ItemKind> kind, const std::string& words,
                bool only_cells) {
   const AuthorizedSession session(caller);
   std::vector<Item> named;
@@ -166,12 +144,12 @@ Listing Search(const Caller& caller, const std::string& kind, const std::string&
   return PageOf(session, std::move(named), 0);
 }
 
-Shown GetItem(const Caller& caller, const std::string& id) {
+ShownItem GetItem(const Caller& caller, const std::string& id) {
   const AuthorizedSession session(caller);
-  return session.Show(session.Require(id, "", Level::kNone));
+  return session.Show(session.Require(id, kAllKinds, Level::kNone));
 }
 
-Shown UpdateItem(const Caller& caller, const std::string& id, const ItemChange& change) {
+ShownItem UpdateItem(const Caller& caller, const std::string& id, const ItemChange& change) {
   AuthorizedSession session(caller, kToChange);
   const Item before = RequireOwner(session, id);
   Item item = before;
@@ -187,14 +165,17 @@ Shown UpdateItem(const Caller& caller, const std::string& id, const ItemChange& 
   }
   if (moves) SwitchOffMoved(session, before);
   session.Touch(item);
-  if (item.kind == "connection") {
+  if (item.kind == ItemKind::kConnection) {
     for (const Item& user : UsersOf(session.records(), id)) CheckConnectionNames(session, user.id);
   }
-  session.Audit(
-      item.kind + (moves ? ".move" : ".update"), &item,
+  session.AuditAction(
+      item, moves ? "move" : "update",
       {{"was", moves || item.name != before.name ? session.access().PathOf(before) : ""}});
   session.Commit();
-  return AuthorizedSession(caller).Show(item);
+  ShownItem shown = AuthorizedSession(caller).Show(item);
+  if (item.kind == ItemKind::kConnection && item.name != before.name)
+    FollowRenamedConnection(caller, item, before.name);
+  return shown;
 }
 
 SchedulesAtStake PreviewMove(const Caller& caller, const std::string& id) {
@@ -206,50 +187,20 @@ SchedulesAtStake PreviewMove(const Caller& caller, const std::string& id) {
 }
 
 void DeleteItem(const Caller& caller, const std::string& id) {
-  Workspace& workspace = caller.team.workspace;
+  DataFolder& data_folder = caller.team.data_folder;
   AuthorizedSession session(caller, kToChange);
   const Item item = RequireOwner(session, id);
   CheckUnused(session, item);
-  const bool is_flow = IsOneOf(item.kind, "flow extract");
+  const bool is_flow = kFlowKinds.Has(item.kind);
   if (!UnfinishedRunsOf(session.records(), id).empty() ||
       (is_flow && caller.team.WorktreeOf(id).run.state().IsActive()))
     throw Error::Conflict("it is running", "stop the run first");
   const std::string file = FindDatasource(session.records(), id).value_or(DatasourceRecord()).file;
-  session.Audit(item.kind + ".delete", &item);
+  session.AuditAction(item, "delete");
   RemoveItem(session.records(), id);
   session.Commit();
-  if (is_flow) workspace.Retire(workspace.FlowFolder(id));
-  if (!file.empty()) workspace.Retire(workspace.DataPath(file));
-}
-
-std::vector<Subject> ListPeople(const Caller& caller) {
-  return AllSubjects(AuthorizedSession(caller));
-}
-
-std::vector<ShownGrant> ListGrants(const Caller& caller, const std::string& folder) {
-  const AuthorizedSession session(caller);
-  session.Require(folder, "folder", Level::kManage);
-  return GrantsOf(session, folder);
-}
-
-std::vector<ShownGrant> SetGrant(const Caller& caller, const std::string& folder,
-                                 const Grant& grant) {
-  AuthorizedSession session(caller, kToChange);
-  const Item item = session.Require(folder, "folder", Level::kManage);
-  const std::vector<Subject> subjects = AllSubjects(session);
-  const auto subject = std::ranges::find(subjects, grant.subject, &Subject::id);
-  if (subject == subjects.end()) throw Error::Refused("there is no such user or group");
-  const bool had_connect = std::ranges::any_of(
-      GrantsOn(session.records(), folder),
-      [&](const Grant& old) { return old.subject == grant.subject && old.rights.connect; });
-  if (grant.rights.connect && !had_connect) session.RequireConnect(item);
-  PutGrant(session.records(), folder, grant);
-  session.Audit("folder.grant", &item,
-                {{subject->is_group ? "group" : "user", subject->name},
-                 {"level", std::string(NameOf(grant.rights.level))},
-                 {"connect", grant.rights.connect ? "true" : "false"}});
-  session.Commit();
-  return GrantsOf(session, folder);
+  if (is_flow) data_folder.Retire(data_folder.FlowFolder(id));
+  if (!file.empty()) data_folder.Retire(data_folder.DataPath(file));
 }
 
 }  // namespace weir

@@ -4,25 +4,33 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
+#include "base/enum_names.h"
 #include "team/datasources/datasource_names.h"
 #include "team/datasources/datasource_records.h"
-#include "team/flows/hosted_flows.h"
+#include "team/flows/flow_reach.h"
+#include "team/runs/queue_slot.h"
 #include "team/schedules/schedule_records.h"
 
 namespace weir {
 namespace {
 
-constexpr const char* kDrawnKinds = "item connection datasource script flow extract flow_group";
+constexpr std::array<std::string_view, 4> kItemFreshnessNames = {"fresh", "behind", "failed",
+                                                                 "never"};
+
+constexpr std::array<std::string_view, 3> kDirectionNames = {"upstream", "downstream", "both"};
+
+constexpr ItemKinds kDrawnKinds("item",
+                                {ItemKind::kConnection, ItemKind::kDatasource, ItemKind::kScript,
+                                 ItemKind::kFlow, ItemKind::kExtract, ItemKind::kFlowGroup});
 
 using Ids = std::set<std::string>;
 
-class Graph {
+class LineageGraph {
  public:
-  explicit Graph(const Caller& caller) : caller_(caller), session_(caller) {
+  explicit LineageGraph(const Caller& caller) : caller_(caller), session_(caller) {
     std::vector<Item> items;
-    SearchItems(session_.records(), "", "", [&](Item item, bool) {
-      if (IsOneOf(item.kind, kDrawnKinds) && session_.access().CanSee(item))
+    SearchItems(session_.records(), std::nullopt, "", [&](Item item, bool) {
+      if (kDrawnKinds.Has(item.kind) && session_.access().CanSee(item))
         items.push_back(std::move(item));
     });
     for (const Item& item : items) nodes_.emplace(item.id, Describe(item));
@@ -32,13 +40,13 @@ class Graph {
   }
 
   // With the groups that run any of them.
-  Ids Around(const std::string& focus, const std::string& direction) const {
+  Ids Around(const std::string& focus, LineageDirection direction) const {
     Ids start = {focus};
     for (const LineageEdge& edge : edges_) {
       if (!edge.is_data && edge.from == focus) start.insert(edge.to);
     }
-    Ids found = direction != "downstream" ? Reach(start, upstream_) : Ids();
-    if (direction != "upstream") found.merge(Reach(start, downstream_));
+    Ids found = direction != LineageDirection::kDownstream ? Reach(start, upstream_) : Ids();
+    if (direction != LineageDirection::kUpstream) found.merge(Reach(start, downstream_));
     for (const LineageEdge& edge : edges_) {
       if (!edge.is_data && found.contains(edge.to)) found.insert(edge.from);
     }
@@ -61,7 +69,7 @@ class Graph {
     std::vector<std::string> starts;
     for (const auto& entry : nodes_) starts.push_back(entry.first);
     const auto place = [&](const std::string& id) {
-      const Shown& shown = nodes_.at(id).shown;
+      const ShownItem& shown = nodes_.at(id).shown;
       return std::tuple<bool, bool, const std::string&, const std::string&>(
           id != focus, !linked.contains(id), shown.path, shown.item.name);
     };
@@ -91,32 +99,31 @@ class Graph {
   LineageNode Describe(const Item& item) const {
     SqliteDatabase& records = session_.records();
     LineageNode node{session_.Show(item)};
-    if (item.kind == "connection") return node;
+    if (item.kind == ItemKind::kConnection) return node;
     const std::optional<DatasourceRecord> record = FindDatasource(records, item.id);
     node.succeeded =
-        record ? record->written : LastSuccessOf(records, item.id).value_or(WorkspaceRun()).ended;
+        record ? record->written : LastSuccessOf(records, item.id).value_or(ItemRun()).ended;
     node.has_contract = record && !DefinitionOf(records, item.id).empty();
     node.is_scheduled = FindSchedule(records, item.id).value_or(Schedule()).Fires();
-    node.freshness = node.succeeded == 0 ? "never" : "fresh";
+    node.freshness = node.succeeded == 0 ? ItemFreshness::kNever : ItemFreshness::kFresh;
     return node;
   }
 
   // Those that a flow or an extract is judged in: of its datasources and its schedule, or else of
   // its last run. Any other item has only one, without a name.
   Ids EnvironmentsOf(const Item& item) const {
-    if (!IsOneOf(item.kind, "flow extract")) return {""};
+    if (!kFlowKinds.Has(item.kind)) return {""};
     SqliteDatabase& records = session_.records();
     Ids names;
     for (const auto& [datasource, record] : DatasourcesFrom(records, item.id))
       names.insert(record.origin.scope);
     if (const std::optional<Schedule> schedule = FindSchedule(records, item.id))
       names.insert(schedule->environment);
-    if (names.empty())
-      names.insert(LastRunOf(records, item.id).value_or(WorkspaceRun()).environment);
+    if (names.empty()) names.insert(LastRunOf(records, item.id).value_or(ItemRun()).environment);
     return names;
   }
 
-  void Link(const std::string& from, const std::string& to, bool is_data = true) {
+  void AddEdge(const std::string& from, const std::string& to, bool is_data = true) {
     if (!nodes_.contains(from) || !nodes_.contains(to)) return;
     if (!edges_.insert({from, to, is_data}).second || !is_data) return;
     downstream_.emplace(from, to);
@@ -127,7 +134,8 @@ class Graph {
   std::string Resolve(const DatasourceName& name, const std::string& author) const {
     std::vector<Item> found = MatchDatasources(session_.records(), session_.access(), name);
     if (found.size() > 1) {
-      const Access access(session_.records(), FindUserNamed(session_.records(), author).value());
+      const FolderRights access(session_.records(),
+                                FindUserNamed(session_.records(), author).value());
       found = MatchDatasources(session_.records(), access, name);
     }
     return found.size() == 1 ? found[0].id : "";
@@ -135,24 +143,24 @@ class Graph {
 
   void AddEdgesOf(const Item& item) {
     SqliteDatabase& records = session_.records();
-    if (item.kind == "datasource") {
+    if (item.kind == ItemKind::kDatasource) {
       // Several scripts may name it, and its origin is the one whose rows it has.
-      Link(FindDatasource(records, item.id).value_or(DatasourceRecord()).origin.item, item.id);
-    } else if (item.kind == "flow_group") {
-      for (const Item& cell : UsedBy(records, item.id)) Link(item.id, cell.id, false);
-    } else if (item.kind == "script") {
+      AddEdge(FindDatasource(records, item.id).value_or(DatasourceRecord()).origin.item, item.id);
+    } else if (item.kind == ItemKind::kFlowGroup) {
+      for (const Item& cell : UsedBy(records, item.id)) AddEdge(item.id, cell.id, false);
+    } else if (item.kind == ItemKind::kScript) {
       const ScriptVersion version = CurrentVersion(records, item.id);
       const ScriptContent& content = version.content;
-      Link(content.sql.connection, item.id);
+      AddEdge(content.sql.connection, item.id);
       for (const DatasourceName& name : version.tables)
-        Link(Resolve(name, version.saved_by), item.id);
-    } else if (item.kind != "connection") {
+        AddEdge(Resolve(name, version.saved_by), item.id);
+    } else if (item.kind != ItemKind::kConnection) {
       const FlowReach reach = ReachOf(caller_, item.id, {});
-      for (const Item& read : reach.datasources) Link(read.id, item.id);
+      for (const Item& read : reach.datasources) AddEdge(read.id, item.id);
       for (const Item& connection : UsedBy(records, item.id)) {
         const bool writes = reach.writes.contains(connection.name);
-        if (writes) Link(item.id, connection.id);
-        if (!writes || reach.reads.contains(connection.name)) Link(connection.id, item.id);
+        if (writes) AddEdge(item.id, connection.id);
+        if (!writes || reach.reads.contains(connection.name)) AddEdge(connection.id, item.id);
       }
     }
   }
@@ -165,7 +173,7 @@ class Graph {
       open.pop_back();
       for (auto next = first; next != end; ++next) {
         const std::string& id = next->second;
-        if (found.insert(id).second && nodes_.at(id).shown.item.kind != "connection")
+        if (found.insert(id).second && nodes_.at(id).shown.item.kind != ItemKind::kConnection)
           open.push_back(id);
       }
     }
@@ -190,28 +198,28 @@ class Graph {
     Ids behind;
     for (const auto& [from, to] : downstream_) {
       const LineageNode& read = nodes_.at(from);
-      if (read.shown.item.kind != "datasource" || edges_.contains({to, from})) continue;
+      if (read.shown.item.kind != ItemKind::kDatasource || edges_.contains({to, from})) continue;
       for (const std::string& environment : EnvironmentsOf(nodes_.at(to).shown.item)) {
-        const std::optional<WorkspaceRun> success =
-            LastRunIn(session_.records(), to, environment, true);
-        if (read.succeeded > success.value_or(WorkspaceRun()).started)
+        const std::optional<ItemRun> success = LastRunIn(session_.records(), to, environment, true);
+        if (read.succeeded > success.value_or(ItemRun()).started)
           behind.merge(Fed(to, environment));
       }
     }
     for (const std::string& id : behind) {
-      if (nodes_.at(id).freshness == "fresh") nodes_.at(id).freshness = "behind";
+      if (nodes_.at(id).freshness == ItemFreshness::kFresh)
+        nodes_.at(id).freshness = ItemFreshness::kBehind;
     }
   }
 
   // What comes from a failed run lacks the rows that the run should have brought.
   void MarkFailures() {
-    std::vector<std::pair<std::string, WorkspaceRun>> failures;
+    std::vector<std::pair<std::string, ItemRun>> failures;
     for (const auto& [id, node] : nodes_) {
       for (const std::string& environment : EnvironmentsOf(node.shown.item)) {
-        const std::optional<WorkspaceRun> last =
+        const std::optional<ItemRun> last =
             environment.empty() ? LastRunOf(session_.records(), id)
                                 : LastRunIn(session_.records(), id, environment, false);
-        if (last && last->status == "failed") failures.emplace_back(id, *last);
+        if (last && last->status == ItemRun::Status::kFailed) failures.emplace_back(id, *last);
       }
     }
     std::ranges::stable_sort(failures, std::greater(),
@@ -219,14 +227,14 @@ class Graph {
     for (const auto& [item, run] : failures) {
       LineageNode& node = nodes_.at(item);
       if (!node.failure) node.failure = {item, run.id, run.ended};
-      node.freshness = "failed";
+      node.freshness = ItemFreshness::kFailed;
     }
     for (const auto& [item, run] : failures) {
       for (const std::string& id : Fed(item, run.environment)) {
         LineageNode& node = nodes_.at(id);
-        if (node.failure || node.freshness.empty()) continue;
+        if (node.failure || !node.freshness) continue;
         node.failure = {item, run.id, run.ended};
-        if (node.freshness == "fresh") node.freshness = "behind";
+        if (node.freshness == ItemFreshness::kFresh) node.freshness = ItemFreshness::kBehind;
       }
     }
   }
@@ -241,13 +249,20 @@ class Graph {
 
 }  // namespace
 
-Lineage GetLineage(const Caller& caller, const std::string& focus, const std::string& direction) {
-  if (!direction.empty() && direction != "upstream" && direction != "downstream" &&
-      direction != "both")
-    throw Error::Refused("the direction is upstream, downstream or both");
+std::string_view NameOf(ItemFreshness freshness) {
+  return NameIn(kItemFreshnessNames, freshness);
+}
+
+LineageDirection LineageDirectionNamed(std::string_view name) {
+  const auto direction = FindNamed<LineageDirection>(kDirectionNames, name);
+  if (!direction) throw Error::Refused("the direction is upstream, downstream or both");
+  return *direction;
+}
+
+Lineage GetLineage(const Caller& caller, const std::string& focus, LineageDirection direction) {
   if (!focus.empty()) AuthorizedSession(caller).Require(focus, kDrawnKinds, Level::kNone);
-  return InTurn(caller.team.questions, caller, [&] {
-    const Graph graph(caller);
+  return WithQueueSlot(caller.team.questions, caller, [&] {
+    const LineageGraph graph(caller);
     return graph.Part(focus.empty() ? Ids() : graph.Around(focus, direction), focus);
   });
 }

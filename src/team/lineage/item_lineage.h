@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "team/auth/authorized_session.h"
@@ -14,9 +15,13 @@ struct FailedRun {
   int64_t ended = 0;
 };
 
+enum class ItemFreshness { kFresh, kBehind, kFailed, kNever };
+
+std::string_view NameOf(ItemFreshness freshness);
+
 struct LineageNode {
-  Shown shown;
-  std::string freshness;  // fresh, behind, failed or never; empty for a connection.
+  ShownItem shown;
+  std::optional<ItemFreshness> freshness;  // A connection has none.
   int64_t succeeded = 0;
   bool has_contract = false;
   bool is_scheduled = false;
@@ -37,8 +42,13 @@ struct Lineage {
   size_t total = 0;
 };
 
+enum class LineageDirection { kUpstream, kDownstream, kBoth };
+
+// Refuses an unknown name.
+LineageDirection LineageDirectionNamed(std::string_view name);
+
 // It is made only of what the user may see, so a path through anything else ends there. `focus` is
-// an item, or empty for all; `direction` is upstream, downstream or both.
-Lineage GetLineage(const Caller& caller, const std::string& focus, const std::string& direction);
+// an item, or empty for all.
+Lineage GetLineage(const Caller& caller, const std::string& focus, LineageDirection direction);
 
 }  // namespace weir

@@ -69,14 +69,14 @@ Json Encode(const std::vector<Dataset>& datasets, const std::string& own_space, 
   return list;
 }
 
-Json EncodeRun(Team& team, const WorkspaceRun& run) {
+Json EncodeRun(Team& team, const ItemRun& run) {
   Json json = {{"runId", UuidOf(run.id)}};
   if (run.slot != 0) {
     json["facets"]["nominalTime"] =
         Facet("1-0-1", "NominalTimeRunFacet", {{"nominalStartTime", UtcText(run.slot)}});
   }
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
-  const WorkspaceRun parent = FindWorkspaceRun(*records, run.parent).value_or(WorkspaceRun());
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
+  const ItemRun parent = FindItemRun(*records, run.parent).value_or(ItemRun());
   if (const std::optional<Item> group = FindItem(*records, parent.item)) {
     const Json job = {{"namespace", team.settings.lineage_namespace},
                       {"name", JobOf(*records, *group)}};
@@ -90,9 +90,9 @@ Json EncodeRun(Team& team, const WorkspaceRun& run) {
   return json;
 }
 
-const char* TypeOf(const WorkspaceRun& run) {
+const char* TypeOf(const ItemRun& run) {
   if (!run.HasEnded()) return "START";
-  if (run.status == "ok") return "COMPLETE";
+  if (run.status == ItemRun::Status::kOk) return "COMPLETE";
   return run.interrupted ? "ABORT" : "FAIL";
 }
 
@@ -107,9 +107,9 @@ struct Naming {
 }  // namespace
 
 std::string JobOf(SqliteDatabase& records, const Item& item) {
-  const std::string kind = item.kind == "script"       ? "SQL script"
-                           : item.kind == "datasource" ? "refresh"
-                                                       : KindInWords(item.kind);
+  const std::string kind = item.kind == ItemKind::kScript       ? "SQL script"
+                           : item.kind == ItemKind::kDatasource ? "refresh"
+                                                                : KindInWords(item.kind);
   return fmt::format("{} ({})", PathOf(records, item), kind);
 }
 
@@ -158,11 +158,11 @@ std::vector<Dataset> DatasetsOfQuery(const Endpoint& endpoint, const std::string
   return datasets;
 }
 
-void TellOpenLineage(Team& team, const WorkspaceRun& run, const Trace& trace) {
+void SendOpenLineageEvent(Team& team, const ItemRun& run, const RunTrace& trace) {
   const TeamSettings& settings = team.settings;
   if (!settings.HasOpenLineage()) return;
   // A flow's own events have the datasources that come from it.
-  if (run.attempts == 0 || run.cause == "flow" || !run.node.empty()) return;
+  if (run.attempts == 0 || run.cause == ItemRun::Cause::kFlow || !run.node.empty()) return;
   const std::string& space = settings.lineage_namespace;
   Json job = {{"namespace", space}, {"name", trace.job}};
   if (!trace.sql.empty())
@@ -176,19 +176,19 @@ void TellOpenLineage(Team& team, const WorkspaceRun& run, const Trace& trace) {
       {"job", job},
       {"inputs", Encode(trace.inputs, space, false)},
       {"outputs", Encode(trace.outputs, space, true)}};
-  Outbox::Letter letter{settings.lineage_url, settings.lineage_file, Dump(event),
-                        settings.lineage_token, run.id};
-  if (trace.columns && run.status == "ok" && !trace.outputs.empty()) {
+  Notification notification{settings.lineage_url, settings.lineage_file, Dump(event),
+                            settings.lineage_token, run.id};
+  if (trace.columns && run.status == ItemRun::Status::kOk && !trace.outputs.empty()) {
     const Tenancy tenancy = team.Enclosure("openlineage");
-    letter.held_bytes = letter.body.size() + trace.columns->Bytes();
-    letter.complete = [event, trace, space, parser = ReaderSettings("/", &tenancy)] {
+    notification.held_bytes = notification.body.size() + trace.columns->Bytes();
+    notification.complete = [event, trace, space, parser = ReaderSettings("/", &tenancy)] {
       Json fuller = event;
       fuller["outputs"] = Encode(trace.outputs, space, true,
                                  ColumnFacets(*trace.columns, trace.outputs, space, parser));
       return Dump(fuller);
     };
   }
-  team.lineage.Post(std::move(letter));
+  team.lineage.Post(std::move(notification));
 }
 
 }  // namespace weir

@@ -24,7 +24,7 @@ struct Dataset {
 struct ColumnTrace;
 
 // What a run reads and writes.
-struct Trace {
+struct RunTrace {
   std::string job;
   std::string sql;
   std::vector<Dataset> inputs;
@@ -41,6 +41,6 @@ Dataset DatasetOf(const Endpoint& endpoint, std::vector<std::string> name);
 std::vector<Dataset> DatasetsOfQuery(const Endpoint& endpoint, const std::string& sql);
 
 // The run's start or, once it has ended, its end. It waits for nothing.
-void TellOpenLineage(Team& team, const WorkspaceRun& run, const Trace& trace);
+void SendOpenLineageEvent(Team& team, const ItemRun& run, const RunTrace& trace);
 
 }  // namespace weir

@@ -4,9 +4,9 @@
 
 namespace weir {
 
-Notices NoticesFor(const Caller& caller) {
+PageNotices PageNoticesFor(const Caller& caller) {
   const AuthorizedSession session(caller);
-  Notices notices{caller.team.Trouble()};
+  PageNotices notices{caller.team.HealthProblem()};
   for (const Schedule& schedule : AllSchedules(session.records())) {
     if (schedule.is_paused && session.FindVisible(schedule.item)) ++notices.paused;
     if (schedule.off_since == 0 || schedule.user != caller.user.id) continue;

@@ -8,8 +8,8 @@
 namespace weir {
 
 // What a user is told on every page.
-struct Notices {
-  std::string trouble;
+struct PageNotices {
+  std::string health_problem;
   size_t paused = 0;  // Schedules that the user may see.
   // The user's own schedules that were switched off: those that they may still see, how many they
   // may not, and when the last of them all was.
@@ -18,6 +18,6 @@ struct Notices {
   int64_t latest = 0;
 };
 
-Notices NoticesFor(const Caller& caller);
+PageNotices PageNoticesFor(const Caller& caller);
 
 }  // namespace weir

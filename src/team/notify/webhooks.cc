@@ -7,20 +7,21 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "team/runs/run_launcher.h"
+#include "team/schedules/schedule_records.h"
 
 namespace weir {
 namespace {
 
 std::string UrlOf(Team& team, const std::string& item, const Webhook& webhook) {
-  return team.workspace.vault().Open("webhook " + item, webhook.sealed_url).value();
+  return team.data_folder.vault().Open("webhook " + item, webhook.sealed_url).value();
 }
 
 using WebhookJson = nlohmann::ordered_json;
 
 // What an item's webhook may be told: no more than whoever gave it may see now.
-class WebhookNews {
+class WebhookComposer {
  public:
-  WebhookNews(Team& team, SqliteDatabase& records, Item item, Webhook webhook)
+  WebhookComposer(Team& team, SqliteDatabase& records, Item item, Webhook webhook)
       : team_(team),
         item_(std::move(item)),
         webhook_(std::move(webhook)),
@@ -37,11 +38,11 @@ class WebhookNews {
   }
 
   WebhookJson Describe(const Item& item) const {
-    return {{"id", item.id}, {"kind", item.kind}, {"name", MaySee(item) ? item.name : ""}};
+    return {{"id", item.id}, {"kind", NameOf(item.kind)}, {"name", MaySee(item) ? item.name : ""}};
   }
 
-  Outbox::Letter Write(const char* event, const std::string& text,
-                       const WebhookJson& more = WebhookJson::object()) const {
+  Notification Write(const char* event, const std::string& text,
+                     const WebhookJson& more = WebhookJson::object()) const {
     // Chat services read <…> in `text` as markup.
     WebhookJson body = {
         {"event", event},
@@ -65,23 +66,24 @@ class WebhookNews {
   Item item_;
   Webhook webhook_;
   User giver_;
-  Access access_;
+  FolderRights access_;
 };
 
-Outbox::Letter LetterOfRun(const WebhookNews& news, const Item& item, const WorkspaceRun& run) {
-  const bool has_failed = run.status == "failed";
-  const std::string error = news.MaySee(item) || !has_failed
+Notification NotificationOfRun(const WebhookComposer& composer, const Item& item,
+                               const ItemRun& run) {
+  const bool has_failed = run.status == ItemRun::Status::kFailed;
+  const std::string error = composer.MaySee(item) || !has_failed
                                 ? run.error
                                 : "whoever gave this webhook may no longer see it";
-  return news.Write(
-      has_failed ? "failure" : "recovery",
-      fmt::format("The {} {}", news.Name(item), has_failed ? "failed: " + error : "works again"),
-      {{"run",
-        {{"id", run.id},
-         {"started", UtcText(run.started)},
-         {"ended", UtcText(run.ended)},
-         {"interrupted", run.interrupted},
-         {"error", error}}}});
+  return composer.Write(has_failed ? "failure" : "recovery",
+                        fmt::format("The {} {}", composer.Name(item),
+                                    has_failed ? "failed: " + error : "works again"),
+                        {{"run",
+                          {{"id", run.id},
+                           {"started", UtcText(run.started)},
+                           {"ended", UtcText(run.ended)},
+                           {"interrupted", run.interrupted},
+                           {"error", error}}}});
 }
 
 }  // namespace
@@ -104,10 +106,10 @@ void SetWebhook(const Caller& caller, const std::string& id, const std::string& 
                          "--allow-urls lets everyone");
     }
     if (HostOfWebUrl(url).empty()) throw Error::Refused("a webhook is an http or https URL");
-    webhook.sealed_url = caller.team.workspace.vault().Seal("webhook " + id, url);
+    webhook.sealed_url = caller.team.data_folder.vault().Seal("webhook " + id, url);
   }
   PutWebhook(session.records(), id, webhook);
-  session.Audit(item.kind + ".webhook", &item, {{"host", HostOfWebUrl(url)}});
+  session.AuditAction(item, "webhook", {{"host", HostOfWebUrl(url)}});
   session.Commit();
 }
 
@@ -117,59 +119,61 @@ std::string WebhookHostOf(const AuthorizedSession& session, const Item& item) {
 }
 
 WebhookDelivery TestWebhook(const Caller& caller, const std::string& id) {
-  Outbox::Letter letter;
+  Notification notification;
   {
     const AuthorizedSession session(caller);
     const Item item = session.Require(id, kRunnableKinds, Level::kEdit);
     const std::optional<Webhook> webhook = FindWebhook(session.records(), id);
     if (!webhook) throw Error::Refused("it has no webhook");
-    const WebhookNews news(caller.team, session.records(), item, *webhook);
-    letter = news.Write("test", fmt::format("{} is testing the webhook of the {}",
-                                            session.user().name, news.Name(item)));
-    session.Audit(item.kind + ".webhook_test", &item, {{"host", HostOfWebUrl(letter.url)}});
+    const WebhookComposer composer(caller.team, session.records(), item, *webhook);
+    notification = composer.Write("test", fmt::format("{} is testing the webhook of the {}",
+                                                      session.user().name, composer.Name(item)));
+    session.AuditAction(item, "webhook_test", {{"host", HostOfWebUrl(notification.url)}});
   }
-  const std::string problem = caller.team.webhooks.Deliver(letter).problem;
+  const std::string problem = caller.team.webhooks.Deliver(notification).problem;
   return {caller.team.now(), "test", problem};
 }
 
-void TellWebhook(Team& team, const WorkspaceRun& run) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
+void NotifyWebhook(Team& team, const ItemRun& run) {
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
   const std::optional<Webhook> webhook = FindWebhook(*records, run.item);
   const std::optional<Item> item = FindItem(*records, run.item);
-  if (run.status == "skipped" || !item || !webhook) return;
-  const bool has_failed = run.status == "failed";
-  const bool is_unattended = run.cause == "schedule" || item->kind == "flow_group";
+  if (run.status == ItemRun::Status::kSkipped || !item || !webhook) return;
+  const bool has_failed = run.status == ItemRun::Status::kFailed;
+  const bool is_unattended =
+      run.cause == ItemRun::Cause::kSchedule || item->kind == ItemKind::kFlowGroup;
   if (has_failed ? !is_unattended : !run.node.empty()) return;
-  const WebhookNews news(team, *records, *item, *webhook);
-  const Outbox::Letter letter = LetterOfRun(news, *item, AsSeenBy(*records, news.giver(), run));
+  const WebhookComposer composer(team, *records, *item, *webhook);
+  const Notification notification =
+      NotificationOfRun(composer, *item, AsSeenBy(*records, composer.giver(), run));
   // A failure is told even while nothing can be recorded.
-  if (has_failed) team.webhooks.Post(letter);
-  team.deferred.Make([&team, id = run.item, has_failed, letter](SqliteDatabase& later) {
+  if (has_failed) team.webhooks.Post(notification);
+  team.deferred.Make([&team, id = run.item, has_failed, notification](SqliteDatabase& later) {
     Transaction transaction(later, Transaction::Kind::kWrite);
     if (FindWebhook(later, id).value_or(Webhook()).is_failing == has_failed) return;
     NoteFailing(later, id, has_failed);
     transaction.Commit();
-    if (!has_failed) team.webhooks.Post(letter);
+    if (!has_failed) team.webhooks.Post(notification);
   });
 }
 
-void TellWebhooksOfSwitchOffs(Team& team) {
-  const std::shared_ptr<SqliteDatabase> records = team.workspace.Connect();
+void NotifyWebhooksOfSwitchOffs(Team& team) {
+  const std::shared_ptr<SqliteDatabase> records = team.data_folder.Connect();
   for (const Schedule& schedule : TakeSchedulesThatOweAWebhook(*records)) {
     const std::optional<Webhook> webhook = FindWebhook(*records, schedule.item);
     const std::optional<Item> item = FindItem(*records, schedule.item);
     if (!item || !webhook) continue;
-    const WebhookNews news(team, *records, *item, *webhook);
+    const WebhookComposer composer(team, *records, *item, *webhook);
     std::string text = fmt::format("The schedule of the {} was switched off, because {}",
-                                   news.Name(*item), schedule.switched_off);
+                                   composer.Name(*item), schedule.switched_off);
     WebhookJson details = {{"by", FindUser(*records, schedule.user).value().name},
                            {"why", schedule.switched_off}};
     const std::optional<Item> changed = FindItem(*records, schedule.changed);
-    if (changed && news.MaySee(*changed)) {
-      details["changed"] = news.Describe(*changed);
-      if (changed->id != item->id) text += " (the " + news.Name(*changed) + ")";
+    if (changed && composer.MaySee(*changed)) {
+      details["changed"] = composer.Describe(*changed);
+      if (changed->id != item->id) text += " (the " + composer.Name(*changed) + ")";
     }
-    team.webhooks.Post(news.Write("switched_off", text, {{"schedule", details}}));
+    team.webhooks.Post(composer.Write("switched_off", text, {{"schedule", details}}));
   }
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "team/auth/authorized_session.h"
+#include "team/notify/webhook_records.h"
 #include "team/runs/run_records.h"
-#include "team/schedules/schedule_records.h"
 
 // Where an item tells of a failure of its unattended runs, of the first success after one, and
 // that its schedule was switched off.
@@ -21,9 +21,9 @@ std::string WebhookHostOf(const AuthorizedSession& session, const Item& item);
 WebhookDelivery TestWebhook(const Caller& caller, const std::string& item);
 
 // For a run that has ended. It does not wait for the receiver.
-void TellWebhook(Team& team, const WorkspaceRun& run);
+void NotifyWebhook(Team& team, const ItemRun& run);
 // Of each schedule that was switched off since the last call. For a timer, which sees only the
 // changes that were committed.
-void TellWebhooksOfSwitchOffs(Team& team);
+void NotifyWebhooksOfSwitchOffs(Team& team);
 
 }  // namespace weir

@@ -79,11 +79,11 @@ class BackupWriter {
     Check(zip_, archive_write_open_filename(zip_.get(), zip_file_.staged().c_str()), path);
   }
 
-  Archived Write() && {
+  BackupSummary Write() && {
     const File removal = File::Open(JoinPath(folder_, kRemovalLock), O_RDONLY | O_CREAT);
     while (!removal.TryLock(false)) Sleep(std::chrono::milliseconds(20));
-    SqliteDatabase live(JoinPath(folder_, kWorkspaceDatabase));
-    AddDatabase(live, kWorkspaceDatabase);
+    SqliteDatabase live(JoinPath(folder_, kRecordsFile));
+    AddDatabase(live, kRecordsFile);
     const std::vector<std::string> files = Ask("SELECT file FROM datasources WHERE file <> ''");
     const std::vector<std::string> flows =
         Ask("SELECT id FROM items WHERE kind IN ('flow', 'extract')");
@@ -148,14 +148,14 @@ class BackupWriter {
   StagedFile copy_;  // Never delivered.
   Archive zip_{archive_write_new(), archive_write_free};
   std::string buffer_ = std::string(kBufferSize, '\0');
-  Archived total_;
+  BackupSummary total_;
 };
 
-Archived Unpack(const std::string& path, const std::string& folder) {
+BackupSummary Unpack(const std::string& path, const std::string& folder) {
   const Archive zip(archive_read_new(), archive_read_free);
   archive_read_support_format_zip_seekable(zip.get());
   Check(zip, archive_read_open_filename(zip.get(), path.c_str(), kBufferSize), path);
-  Archived total;
+  BackupSummary total;
   std::string buffer(kBufferSize, '\0');
   archive_entry* entry = nullptr;
   for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) != ARCHIVE_EOF;) {
@@ -189,15 +189,15 @@ void PrepareProcess() {
 
 }  // namespace
 
-Archived WriteBackup(const std::string& data_folder, const std::string& path) {
-  if (!StatFile(JoinPath(data_folder, kWorkspaceDatabase)))
+BackupSummary WriteBackup(const std::string& data_folder, const std::string& path) {
+  if (!StatFile(JoinPath(data_folder, kRecordsFile)))
     throw Error::Refused(fmt::format("{} is not a data folder", data_folder));
   if (StatFile(path)) throw Error::Refused(path + " exists already", "name a new file");
   PrepareProcess();
   return BackupWriter(std::filesystem::canonical(data_folder), path).Write();
 }
 
-Archived RestoreBackup(const std::string& path, const std::string& data_folder) {
+BackupSummary RestoreBackup(const std::string& path, const std::string& data_folder) {
   if (!StatFile(path)) throw Error::Refused(fmt::format("there is no file '{}'", path));
   std::vector<std::string> present = ListFolder(data_folder);
   std::erase(present, "lost+found");
@@ -208,16 +208,16 @@ Archived RestoreBackup(const std::string& path, const std::string& data_folder) 
   // Inside the folder, which may be a mount point.
   const StagedFile staging(JoinPath(data_folder, "backup"));
   const std::string& unpacked = staging.staged();
-  Archived total = Unpack(path, unpacked);
+  BackupSummary total = Unpack(path, unpacked);
   const std::string marker = JoinPath(unpacked, kMarker);
-  if (!StatFile(marker) || !StatFile(JoinPath(unpacked, kWorkspaceDatabase)))
+  if (!StatFile(marker) || !StatFile(JoinPath(unpacked, kRecordsFile)))
     throw Error::Refused(path + " is not a whole backup");
   if (ReadFile(marker) != kFormat)
     throw Error::Refused("a later Weir wrote " + path, "upgrade Weir");
   RemoveTree(marker);
   {
-    SqliteDatabase database(JoinPath(unpacked, kWorkspaceDatabase));
-    MigrateWorkspace(database);
+    SqliteDatabase database(JoinPath(unpacked, kRecordsFile));
+    MigrateRecords(database);
     total.paused_schedules =
         static_cast<uint64_t>(PauseUnattendedWork(database, UnixMilliseconds()));
   }
@@ -229,9 +229,9 @@ Archived RestoreBackup(const std::string& path, const std::string& data_folder) 
   Sync(files);
   // The database goes last: without it no server starts on the folder.
   for (const std::string& name : ListFolder(unpacked)) {
-    if (name != kWorkspaceDatabase) Replace(JoinPath(unpacked, name), JoinPath(data_folder, name));
+    if (name != kRecordsFile) Replace(JoinPath(unpacked, name), JoinPath(data_folder, name));
   }
-  Replace(JoinPath(unpacked, kWorkspaceDatabase), JoinPath(data_folder, kWorkspaceDatabase));
+  Replace(JoinPath(unpacked, kRecordsFile), JoinPath(data_folder, kRecordsFile));
   Sync({data_folder});
   return total;
 }

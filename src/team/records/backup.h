@@ -5,7 +5,7 @@
 
 namespace weir {
 
-struct Archived {
+struct BackupSummary {
   uint64_t files = 0;
   uint64_t bytes = 0;
   uint64_t paused_schedules = 0;  // Of a restored folder.
@@ -13,10 +13,10 @@ struct Archived {
 
 // Writes a zip file of one moment's records and every file that they name. The server may be
 // running.
-Archived WriteBackup(const std::string& data_folder, const std::string& path);
+BackupSummary WriteBackup(const std::string& data_folder, const std::string& path);
 
 // The folder must be new or empty, and stays so unless the backup is whole. Its schedules are
 // paused.
-Archived RestoreBackup(const std::string& path, const std::string& data_folder);
+BackupSummary RestoreBackup(const std::string& path, const std::string& data_folder);
 
 }  // namespace weir

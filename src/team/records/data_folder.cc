@@ -17,7 +17,7 @@ std::string Prepare(const std::string& written) {
   const auto is_foreign = [](const std::string& name) {
     return !IsOneOf(name, "server.lock reserved.space secret.key secret.key.new lost+found");
   };
-  if (!Contains(names, kWorkspaceDatabase) && std::ranges::any_of(names, is_foreign)) {
+  if (!Contains(names, kRecordsFile) && std::ranges::any_of(names, is_foreign)) {
     throw Error::Refused(fmt::format("{} holds other files, and is not a data folder", written),
                          "name a new or empty folder");
   }
@@ -38,7 +38,7 @@ File Lock(const std::string& folder) {
 
 std::string OwnKey(const std::string& folder) {
   const std::string path = JoinPath(folder, kKeyFile);
-  if (!StatFile(path) && !StatFile(JoinPath(folder, kWorkspaceDatabase))) {
+  if (!StatFile(path) && !StatFile(JoinPath(folder, kRecordsFile))) {
     WriteFile(path + ".new", NewSecret() + "\n");
     std::filesystem::permissions(path + ".new", std::filesystem::perms::owner_read);
     Sync({path + ".new"});
@@ -50,13 +50,13 @@ std::string OwnKey(const std::string& folder) {
 
 }  // namespace
 
-Workspace::Workspace(const std::string& folder, const std::string& key)
+DataFolder::DataFolder(const std::string& folder, const std::string& key)
     : folder_(Prepare(folder)),
       lock_(Lock(folder_)),
       reserve_(folder_ + "/reserved.space"),
       vault_(key.empty() ? OwnKey(folder_) : key) {
   const std::shared_ptr<SqliteDatabase> database = Connect();
-  MigrateWorkspace(*database);
+  MigrateRecords(*database);
   CheckKey(*database);
   RemoveTree(TemporaryFolder());
   for (const char* name : {"tmp", kDataFiles, kFlowFolders}) MakeFolders(JoinPath(folder_, name));
@@ -64,7 +64,7 @@ Workspace::Workspace(const std::string& folder, const std::string& key)
   reserve_.Refill();
 }
 
-void Workspace::CheckKey(SqliteDatabase& database) {
+void DataFolder::CheckKey(SqliteDatabase& database) {
   database.Run("INSERT OR IGNORE INTO facts VALUES ('key', ?)", vault_.Seal("key", ""));
   Cursor row = database.Query("SELECT value FROM facts WHERE name = 'key'");
   if (row.Next() && vault_.Open("key", row.Text(0))) return;
@@ -73,7 +73,7 @@ void Workspace::CheckKey(SqliteDatabase& database) {
 }
 
 // What a killed server left.
-void Workspace::RetireStrays(SqliteDatabase& database) {
+void DataFolder::RetireStrays(SqliteDatabase& database) {
   std::set<std::string> known;
   Cursor row = database.Query(
       "SELECT file FROM datasources UNION ALL SELECT id FROM items WHERE kind IN ('flow', "
@@ -86,7 +86,7 @@ void Workspace::RetireStrays(SqliteDatabase& database) {
   }
 }
 
-std::shared_ptr<SqliteDatabase> Workspace::Connect() {
+std::shared_ptr<SqliteDatabase> DataFolder::Connect() {
   constexpr size_t kMostIdle = 16;
   reserve_.MakeRoom();
   std::unique_ptr<SqliteDatabase> database;
@@ -95,7 +95,7 @@ std::shared_ptr<SqliteDatabase> Workspace::Connect() {
     idle_.pop_back();
   }
   if (!database) {
-    database = std::make_unique<SqliteDatabase>(JoinPath(folder_, kWorkspaceDatabase));
+    database = std::make_unique<SqliteDatabase>(JoinPath(folder_, kRecordsFile));
     database->RunScript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL");
   }
   return {database.release(), [this](SqliteDatabase* lent) {
@@ -105,20 +105,20 @@ std::shared_ptr<SqliteDatabase> Workspace::Connect() {
           }};
 }
 
-std::string Workspace::FlowFolder(const std::string& id) const {
+std::string DataFolder::FlowFolder(const std::string& id) const {
   return fmt::format("{}/{}/{}", folder_, kFlowFolders, id);
 }
 
-std::string Workspace::DataPath(const std::string& file) const {
+std::string DataFolder::DataPath(const std::string& file) const {
   return fmt::format("{}/{}/{}", folder_, kDataFiles, file);
 }
 
-void Workspace::Retire(std::string path) {
+void DataFolder::Retire(std::string path) {
   const std::lock_guard lock(files_mutex_);
   retired_.push_back(std::move(path));
 }
 
-void Workspace::RemoveRetired() {
+void DataFolder::RemoveRetired() {
   std::unique_lock lock(files_mutex_);
   if (retired_.empty()) return;
   const File removal = File::Open(JoinPath(folder_, kRemovalLock), O_RDONLY | O_CREAT);

@@ -14,7 +14,7 @@
 namespace weir {
 
 // What a data folder holds.
-constexpr const char* kWorkspaceDatabase = "weir.db";
+constexpr const char* kRecordsFile = "weir.db";
 constexpr const char* kKeyFile = "secret.key";
 constexpr const char* kDataFiles = "datasources";
 constexpr const char* kFlowFolders = "flows";
@@ -23,10 +23,10 @@ constexpr const char* kRemovalLock = "removal.lock";
 
 // The data folder of a team server. One process has it open at a time; any of its threads may use
 // this.
-class Workspace {
+class DataFolder {
  public:
   // An empty `key` is the folder's own, which is made if the folder is new.
-  Workspace(const std::string& folder, const std::string& key);
+  DataFolder(const std::string& folder, const std::string& key);
 
   // A connection for one thread, which comes back when the last copy goes.
   std::shared_ptr<SqliteDatabase> Connect();
@@ -59,7 +59,7 @@ class Workspace {
 
   std::string folder_;
   File lock_;
-  Reserve reserve_;
+  DiskReserve reserve_;
   Vault vault_;
   std::mutex idle_mutex_;
   std::vector<std::unique_ptr<SqliteDatabase>> idle_;

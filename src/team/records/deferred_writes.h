@@ -17,7 +17,7 @@ class DeferredWrites {
   // It must be safe to call again after it has thrown.
   using Write = std::function<void(SqliteDatabase&)>;
 
-  explicit DeferredWrites(Workspace& workspace) : workspace_(workspace) {}
+  explicit DeferredWrites(DataFolder& data_folder) : data_folder_(data_folder) {}
 
   // Makes it now, if that can be done.
   void Make(Write write);
@@ -29,8 +29,8 @@ class DeferredWrites {
  private:
   bool Attempt(const Write& write);
 
-  Workspace& workspace_;
-  std::shared_mutex turn_;  // CatchUp holds it alone.
+  DataFolder& data_folder_;
+  std::shared_mutex order_;  // CatchUp holds it alone.
   std::mutex waiting_mutex_;
   std::deque<Write> waiting_;
   std::atomic<bool> is_blocked_ = false;

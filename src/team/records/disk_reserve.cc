@@ -11,7 +11,7 @@
 
 namespace weir {
 
-Reserve::Reserve(const std::string& path) : file_(File::Open(path, O_RDWR | O_CREAT)) {
+DiskReserve::DiskReserve(const std::string& path) : file_(File::Open(path, O_RDWR | O_CREAT)) {
   constexpr int64_t kLargest = int64_t{16} << 20U;
   constexpr int64_t kSmallestPiece = int64_t{256} << 10U;
   struct statvfs disk {};
@@ -20,25 +20,25 @@ Reserve::Reserve(const std::string& path) : file_(File::Open(path, O_RDWR | O_CR
   piece_ = std::max(size_ / 16, std::min(size_, kSmallestPiece));
 }
 
-int64_t Reserve::FreeBytes() const {
+int64_t DiskReserve::FreeBytes() const {
   struct statvfs disk {};
   if (fstatvfs(file_.descriptor(), &disk) != 0) return INT64_MAX;
   return static_cast<int64_t>((geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize);
 }
 
-int64_t Reserve::HeldBytes() const {
+int64_t DiskReserve::HeldBytes() const {
   struct stat status {};
   return fstat(file_.descriptor(), &status) == 0 ? status.st_size : 0;
 }
 
-void Reserve::MakeRoom() {
+void DiskReserve::MakeRoom() {
   if (FreeBytes() >= piece_) return;
   const std::lock_guard lock(mutex_);
   if (FreeBytes() < piece_)
     std::ignore = ftruncate(file_.descriptor(), std::max<int64_t>(0, HeldBytes() - piece_));
 }
 
-bool Reserve::Refill() {
+bool DiskReserve::Refill() {
   MakeRoom();
   const std::lock_guard lock(mutex_);
   const int64_t held = HeldBytes();

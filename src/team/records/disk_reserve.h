@@ -10,9 +10,9 @@ namespace weir {
 
 // A file that holds some of a disk's space back. When the disk fills it shrinks, a piece at a time,
 // so that small records can still be written: a sign-in, a deletion, the end of a run.
-class Reserve {
+class DiskReserve {
  public:
-  explicit Reserve(const std::string& path);
+  explicit DiskReserve(const std::string& path);
 
   // Gives a piece up if the disk has less than that free.
   void MakeRoom();

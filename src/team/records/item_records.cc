@@ -13,8 +13,10 @@ namespace weir {
 namespace {
 
 Item ReadItem(const Cursor& row) {
-  return {row.Text(0), row.Text(1),    row.Text(2), row.Text(3),
-          row.Text(4), row.Integer(5), row.Text(6)};
+  return {row.Text(0), FindItemKind(row.Text(1)).value(),
+          row.Text(2), row.Text(3),
+          row.Text(4), row.Integer(5),
+          row.Text(6)};
 }
 
 }  // namespace
@@ -25,10 +27,6 @@ std::string Folded(const std::string& text) {
   std::u32string letters = utf8::utf8to32(utf8::replace_invalid(text));
   for (char32_t& letter : letters) letter = towlower_l(letter, unicode);
   return utf8::utf32to8(letters);
-}
-
-std::string KindInWords(std::string_view kind) {
-  return ReplaceAll(kind, "_", " ");
 }
 
 std::string CheckedName(std::string_view name) {
@@ -45,17 +43,17 @@ std::optional<Item> FindItem(SqliteDatabase& records, const std::string& id) {
   return records.Query("SELECT * FROM items WHERE id = ?", id).First(ReadItem);
 }
 
-std::optional<Item> FindItem(SqliteDatabase& records, const std::string& folder,
-                             const std::string& kind, const std::string& name) {
+std::optional<Item> FindItem(SqliteDatabase& records, const std::string& folder, ItemKind kind,
+                             const std::string& name) {
   return records
-      .Query("SELECT * FROM items WHERE folder = ? AND kind = ? AND folded_name = ?", folder, kind,
-             Folded(name))
+      .Query("SELECT * FROM items WHERE folder = ? AND kind = ? AND folded_name = ?", folder,
+             NameOf(kind), Folded(name))
       .First(ReadItem);
 }
 
-std::vector<Item> ItemsNamed(SqliteDatabase& records, const std::string& kind,
-                             const std::string& name) {
-  return records.Query("SELECT * FROM items WHERE kind = ? AND folded_name = ?", kind, Folded(name))
+std::vector<Item> ItemsNamed(SqliteDatabase& records, ItemKind kind, const std::string& name) {
+  return records
+      .Query("SELECT * FROM items WHERE kind = ? AND folded_name = ?", NameOf(kind), Folded(name))
       .All(ReadItem);
 }
 
@@ -65,7 +63,7 @@ std::vector<Item> ItemsIn(SqliteDatabase& records, const std::string& folder) {
       .All(ReadItem);
 }
 
-void SearchItems(SqliteDatabase& records, const std::string& kind, const std::string& words,
+void SearchItems(SqliteDatabase& records, std::optional<ItemKind> kind, const std::string& words,
                  const std::function<void(Item, bool)>& take) {
   const std::vector<std::string> wanted = Split(Folded(words), ' ');
   const auto has_all = [&](std::string_view text) {
@@ -75,7 +73,7 @@ void SearchItems(SqliteDatabase& records, const std::string& kind, const std::st
   Cursor row = records.Query(
       "SELECT * FROM items WHERE ?1 IN ('', kind) AND instr(folded, ?2) AND folder <> '' ORDER BY "
       "name",
-      kind, wanted.empty() ? "" : wanted[0]);
+      kind ? NameOf(*kind) : "", wanted.empty() ? "" : wanted[0]);
   while (row.Next()) {
     const std::string folded = row.Text(7);
     if (has_all(folded)) take(ReadItem(row), has_all(folded.substr(0, folded.find('\n'))));
@@ -101,8 +99,8 @@ void PutItem(SqliteDatabase& records, const Item& item) {
       "SET "
       "folder = ?3, name = ?4, description = ?5, updated = ?6, updated_by = ?7, folded = ?8, "
       "folded_name = ?9",
-      item.id, item.kind, item.folder, item.name, item.description, item.updated, item.updated_by,
-      Folded(item.name + "\n" + item.description), Folded(item.name));
+      item.id, NameOf(item.kind), item.folder, item.name, item.description, item.updated,
+      item.updated_by, Folded(item.name + "\n" + item.description), Folded(item.name));
 }
 
 void RemoveItem(SqliteDatabase& records, const std::string& id) {

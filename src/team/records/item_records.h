@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/sqlite.h"
+#include "team/records/item_kinds.h"
 
 namespace weir {
 
@@ -14,7 +15,7 @@ constexpr const char* kTopFolder = "root";
 // A folder, or anything in one. Its name is unique among those of its kind there, in any case.
 struct Item {
   std::string id;
-  std::string kind;  // folder, flow, extract, script, datasource, view, connection or flow_group
+  ItemKind kind = ItemKind::kFolder;
   std::string folder;
   std::string name;
   std::string description;
@@ -22,11 +23,8 @@ struct Item {
   std::string updated_by;
 
   // The folder whose grants apply to it.
-  const std::string& scope() const { return kind == "folder" ? id : folder; }
+  const std::string& scope() const { return kind == ItemKind::kFolder ? id : folder; }
 };
-
-// As a sentence has it.
-std::string KindInWords(std::string_view kind);
 
 // Without the spaces around it. Refuses one that is empty, long, or not one line of UTF-8.
 std::string CheckedName(std::string_view name);
@@ -35,16 +33,15 @@ std::string CheckedName(std::string_view name);
 std::string Folded(const std::string& text);
 
 std::optional<Item> FindItem(SqliteDatabase& records, const std::string& id);
-std::optional<Item> FindItem(SqliteDatabase& records, const std::string& folder,
-                             const std::string& kind, const std::string& name);
-// In every folder.
-std::vector<Item> ItemsNamed(SqliteDatabase& records, const std::string& kind,
+std::optional<Item> FindItem(SqliteDatabase& records, const std::string& folder, ItemKind kind,
                              const std::string& name);
+// In every folder.
+std::vector<Item> ItemsNamed(SqliteDatabase& records, ItemKind kind, const std::string& name);
 // Folders first, and then by name.
 std::vector<Item> ItemsIn(SqliteDatabase& records, const std::string& folder);
 // By name: those of a kind, or of all, with each word in their name or description, in any case.
 // `take` is told whether the name alone has them.
-void SearchItems(SqliteDatabase& records, const std::string& kind, const std::string& words,
+void SearchItems(SqliteDatabase& records, std::optional<ItemKind> kind, const std::string& words,
                  const std::function<void(Item, bool is_in_name)>& take);
 std::vector<std::pair<std::string, int64_t>> CountItems(SqliteDatabase& records);
 

@@ -173,7 +173,7 @@ ALTER TABLE webhooks ADD COLUMN attempt_problem TEXT NOT NULL DEFAULT '';
 
 }  // namespace
 
-void MigrateWorkspace(SqliteDatabase& database) {
+void MigrateRecords(SqliteDatabase& database) {
   Migrate(database, kMigrations, "the data folder");
 }
 

@@ -5,6 +5,6 @@
 namespace weir {
 
 // Brings a team's database to the current format. Refuses one that a later release wrote.
-void MigrateWorkspace(SqliteDatabase& database);
+void MigrateRecords(SqliteDatabase& database);
 
 }  // namespace weir

@@ -11,21 +11,21 @@
 
 namespace weir {
 
-struct ActiveRun : WorkspaceRun {
-  Trace trace;
+struct ActiveRun : ItemRun {
+  RunTrace trace;
   RunLog log;
 };
 
 // Records it as waiting. `run` has at least its item.
-ActiveRun NewRun(const Caller& caller, WorkspaceRun run);
-// Its turn has come, and the user has the rights. Each retry begins again.
-void Begin(const AuthorizedSession& session, const Item& item, ActiveRun& run);
+ActiveRun NewRun(const Caller& caller, ItemRun run);
+// It has a slot, and the user has the rights. Each retry begins again.
+void BeginRun(const AuthorizedSession& session, const Item& item, ActiveRun& run);
 // Records how `work` ends, unless it has itself, and tells whoever listens. Throws nothing of its.
 // An end that cannot be recorded now is recorded as soon as it can be.
-void Conclude(Team& team, ActiveRun& run, const std::function<void()>& work);
-void Skip(Team& team, WorkspaceRun& run, const std::string& why);
+void RecordOutcomeOf(Team& team, ActiveRun& run, const std::function<void()>& work);
+void SkipRun(Team& team, ItemRun& run, const std::string& why);
 
 // For a server that starts. Returns the firings that had not begun, which still can.
-std::vector<WorkspaceRun> ConcludeInterruptedRuns(Team& team);
+std::vector<ItemRun> EndInterruptedRuns(Team& team);
 
 }  // namespace weir

@@ -7,7 +7,7 @@
 
 namespace weir {
 
-std::shared_ptr<void> Queue::Wait(const std::string& owner) {
+std::shared_ptr<void> FairQueue::Wait(const std::string& owner) {
   std::unique_lock lock(mutex_);
   if (waiting_.size() >= shape_.most_waiting ||
       static_cast<size_t>(std::ranges::count(waiting_, owner)) >= shape_.most_waiting_each) {
@@ -38,7 +38,7 @@ std::shared_ptr<void> Queue::Wait(const std::string& owner) {
           }};
 }
 
-Queue::Depth Queue::depth() const {
+FairQueue::Depth FairQueue::depth() const {
   const std::lock_guard lock(mutex_);
   return {running_.size(), waiting_.size(), shape_.slots};
 }

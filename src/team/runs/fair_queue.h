@@ -11,7 +11,7 @@ namespace weir {
 
 // Lets a few work at once, in the order in which they came. One owner holds only some of the slots,
 // and so cannot keep the others out.
-class Queue {
+class FairQueue {
  public:
   struct Shape {
     size_t slots = 1;
@@ -25,7 +25,7 @@ class Queue {
     size_t slots = 0;
   };
 
-  explicit Queue(const Shape& shape) : shape_(shape) {}
+  explicit FairQueue(const Shape& shape) : shape_(shape) {}
 
   // The slot is free again when the last copy goes. Heeds an interrupt, and throws kBusy at once
   // when too many wait.

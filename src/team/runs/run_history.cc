@@ -9,7 +9,7 @@ std::vector<ListedRun> ListWork(const Caller& caller, const RunFilter& filter) {
   const AuthorizedSession session(caller);
   std::map<std::string, std::optional<Item>> items;
   std::vector<ListedRun> runs;
-  ListRuns(session.records(), filter, [&](WorkspaceRun run) {
+  ListRuns(session.records(), filter, [&](ItemRun run) {
     const auto [item, is_new] = items.try_emplace(run.item);
     if (is_new) item->second = session.FindVisible(run.item);
     if (item->second)
@@ -20,14 +20,14 @@ std::vector<ListedRun> ListWork(const Caller& caller, const RunFilter& filter) {
 }
 
 RunDetails GetWorkDetails(const Caller& caller, const std::string& id) {
-  const WorkspaceRun run = GetWork(caller, id);
+  const ItemRun run = GetWork(caller, id);
   const AuthorizedSession session(caller);
   const std::string& seen = session.FindVisible(run.item) ? run.item : run.datasource;
-  RunDetails details{{run, session.Show(session.Require(seen, "", Level::kView))},
+  RunDetails details{{run, session.Show(session.Require(seen, kAllKinds, Level::kView))},
                      LogOf(session.records(), id)};
   if (!run.sources.empty()) details.log.text.clear();
   if (!session.FindVisible(run.datasource)) details.log.findings.clear();
-  for (const WorkspaceRun& cell : CellsOf(session.records(), id)) {
+  for (const ItemRun& cell : CellsOf(session.records(), id)) {
     const std::optional<Item> item = session.FindVisible(cell.item);
     details.cells.emplace_back(session.Show(cell),
                                item ? std::optional(session.Show(*item)) : std::nullopt);

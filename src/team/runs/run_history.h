@@ -10,8 +10,8 @@
 namespace weir {
 
 struct ListedRun {
-  WorkspaceRun run;
-  Shown shown;
+  ItemRun run;
+  ShownItem shown;
 };
 
 // Up to 100, of the items that the user may see.
@@ -20,7 +20,7 @@ std::vector<ListedRun> ListWork(const Caller& caller, const RunFilter& filter);
 struct RunDetails {
   ListedRun listed;
   RunLog log;  // Its findings only for who may read the datasource.
-  std::vector<std::pair<WorkspaceRun, std::optional<Shown>>> cells;
+  std::vector<std::pair<ItemRun, std::optional<ShownItem>>> cells;
 };
 
 RunDetails GetWorkDetails(const Caller& caller, const std::string& run);

@@ -2,19 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
 #include "graph/flow.h"
 #include "team/datasources/datasource_writes.h"
+#include "team/flow_groups/flow_group_runs.h"
 #include "team/flows/hosted_flows.h"
 #include "team/flows/hosted_runs.h"
-#include "team/schedules/flow_group_runs.h"
 #include "team/scripts/saved_scripts.h"
 
 namespace weir {
 namespace {
 
-WorkspaceRun RequireRun(const AuthorizedSession& session, const std::string& id, Level level) {
-  std::optional<WorkspaceRun> run = FindWorkspaceRun(session.records(), id);
+ItemRun RequireRun(const AuthorizedSession& session, const std::string& id, Level level) {
+  std::optional<ItemRun> run = FindItemRun(session.records(), id);
   std::optional<Item> item = run ? session.FindVisible(run->item) : std::nullopt;
   if (run && !item && level == Level::kView) item = session.FindVisible(run->datasource);
   if (!run || !item) throw Error::NotFound("there is no such run, or you may not see it");
@@ -29,7 +28,7 @@ void RequireRefreshable(const Caller& caller, const std::string& id) {
     const AuthorizedSession session(caller);
     const Item item = session.Require(id, kRunnableKinds, Level::kRun);
     origin = FindDatasource(session.records(), id).value_or(DatasourceRecord()).origin;
-    if (!IsOneOf(origin.kind, "flow extract") || !LastRunOf(session.records(), id)) return;
+    if (!origin.IsFlowOrExtract() || !LastRunOf(session.records(), id)) return;
     RequireWrite(session, item);
   }
   try {
@@ -43,49 +42,48 @@ void RequireRefreshable(const Caller& caller, const std::string& id) {
 
 void RequireWork(const AuthorizedSession& session, const Item& item) {
   session.Require(item, Level::kRun);
-  if (IsOneOf(item.kind, "script datasource")) RequireWrite(session, item);
+  if (kWritingKinds.Has(item.kind)) RequireWrite(session, item);
 }
 
 std::string EnvironmentOf(const Item& item, const std::string& wanted) {
-  if (!IsOneOf(item.kind, "flow extract")) return "";
+  if (!kFlowKinds.Has(item.kind)) return "";
   if (wanted.empty()) return "dev";
   if (!IsId(wanted)) throw Error::Refused(fmt::format("'{}' cannot name an environment", wanted));
   return wanted;
 }
 
-void Perform(const Caller& caller, ActiveRun& run) {
-  std::string kind;
+void PerformRun(const Caller& caller, ActiveRun& run) {
+  ItemKind kind{};
   {
     const AuthorizedSession session(caller);
     const std::optional<Item> item = session.FindVisible(run.item);
     if (!item)
       throw Error::Coded(kForbidden, session.user().name + " no longer has Run on its folder");
     session.Require(*item, Level::kRun);
-    if (IsOneOf(item->kind, "script datasource")) run.sources = SourcesOfWrite(session, *item);
+    if (kWritingKinds.Has(item->kind)) run.sources = SourcesOfWrite(session, *item);
     RequireWork(session, *item);
     kind = item->kind;
   }
-  if (kind == "flow_group") return PerformGroup(caller, run);
-  if (IsOneOf(kind, "flow extract")) return PerformHostedRun(caller, run);
-  if (kind == "datasource") RunOriginOf(caller, run);
+  if (kind == ItemKind::kFlowGroup) return PerformGroupRun(caller, run);
+  if (kFlowKinds.Has(kind)) return PerformHostedRun(caller, run);
+  if (kind == ItemKind::kDatasource) RunOriginOf(caller, run);
   PerformWrite(caller, run);
 }
 
-void Launch(const Caller& caller, ActiveRun run, const std::function<void()>& check) {
+void LaunchRun(const Caller& caller, ActiveRun run, const std::function<void()>& check) {
   try {
     caller.team.background.Start(run.id, [caller, run, check]() mutable {
-      Conclude(caller.team, run, [&] {
+      RecordOutcomeOf(caller.team, run, [&] {
         check();
-        Perform(caller, run);
+        PerformRun(caller, run);
       });
     });
   } catch (const Error& error) {
-    Conclude(caller.team, run, [&] { throw error; });
+    RecordOutcomeOf(caller.team, run, [&] { throw error; });
   }
 }
 
-WorkspaceRun StartWork(const Caller& caller, const std::string& id,
-                       const std::string& environment) {
+ItemRun StartWork(const Caller& caller, const std::string& id, const std::string& environment) {
   RequireRefreshable(caller, id);
   ActiveRun run{{.id = NewId(), .user = caller.user.name, .started = caller.team.now()}};
   {
@@ -96,23 +94,23 @@ WorkspaceRun StartWork(const Caller& caller, const std::string& id,
         script && session.access().CanSee(*script))
       item = *script;
     RequireWork(session, item);
-    if (item.kind == "flow_group" && !UnfinishedRunsOf(session.records(), id).empty())
+    if (item.kind == ItemKind::kFlowGroup && !UnfinishedRunsOf(session.records(), id).empty())
       throw Error::Conflict("it has a run already");
     run.item = item.id;
     run.environment = EnvironmentOf(item, environment);
     PutRun(session.records(), run);
     session.Commit();
   }
-  Launch(caller, run);
-  return static_cast<const WorkspaceRun&>(run);
+  LaunchRun(caller, run);
+  return static_cast<const ItemRun&>(run);
 }
 
-WorkspaceRun GetWork(const Caller& caller, const std::string& run) {
+ItemRun GetWork(const Caller& caller, const std::string& run) {
   return RequireRun(AuthorizedSession(caller), run, Level::kView);
 }
 
 void StopWork(const Caller& caller, const std::string& run) {
-  caller.team.stoppers.Stop(RequireRun(AuthorizedSession(caller), run, Level::kRun).id);
+  caller.team.stoppable_work.Stop(RequireRun(AuthorizedSession(caller), run, Level::kRun).id);
 }
 
 }  // namespace weir

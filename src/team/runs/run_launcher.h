@@ -8,13 +8,11 @@
 
 namespace weir {
 
-constexpr const char* kRunnableKinds = "item script datasource flow extract flow_group";
-
 // A datasource that a script writes has its script run.
-WorkspaceRun StartWork(const Caller& caller, const std::string& item,
-                       const std::string& environment = {});
+ItemRun StartWork(const Caller& caller, const std::string& item,
+                  const std::string& environment = {});
 // For who may see its item, or the datasource that it writes.
-WorkspaceRun GetWork(const Caller& caller, const std::string& run);
+ItemRun GetWork(const Caller& caller, const std::string& run);
 void StopWork(const Caller& caller, const std::string& run);
 
 // These are for other use cases.
@@ -23,10 +21,11 @@ void StopWork(const Caller& caller, const std::string& run);
 void RequireWork(const AuthorizedSession& session, const Item& item);
 // The one that it runs in: empty unless it is a flow or an extract.
 std::string EnvironmentOf(const Item& item, const std::string& wanted);
-// One attempt, on this thread, with the rights as they are when its turn comes.
-void Perform(const Caller& caller, ActiveRun& run);
-// Performs and concludes it in the background. `check` is called first, once it can be stopped.
-void Launch(
+// One attempt, on this thread, with the rights as they are when it gets a slot.
+void PerformRun(const Caller& caller, ActiveRun& run);
+// Performs it and records its outcome, in the background. `check` is called first, once it can be
+// stopped.
+void LaunchRun(
     const Caller& caller, ActiveRun run, const std::function<void()>& check = [] {});
 
 }  // namespace weir

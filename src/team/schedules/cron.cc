@@ -217,20 +217,20 @@ int64_t Cron::Next(int64_t after) const {
          (hours_.count() == 24 ? NextOfAnyHour(after / 1000) : NextOfSomeHours(after / 1000));
 }
 
-std::string Cron::Reading() const {
+std::string Cron::Description() const {
   const bool all_days = days_.count() == 31;
   const bool all_weekdays = weekdays_.count() == 7;
   const std::string of_month = "on day " + InWords(kDay, days_) + " of the month";
   const std::string of_week = "on " + InWords(kWeekday, weekdays_);
-  std::string reading = TimesInWords(minutes_, hours_) + ", ";
+  std::string description = TimesInWords(minutes_, hours_) + ", ";
   if (is_either_day_ ? all_days || all_weekdays : all_days && all_weekdays) {
-    reading += "every day";
+    description += "every day";
   } else if (all_days || all_weekdays) {
-    reading += all_days ? of_week : of_month;
+    description += all_days ? of_week : of_month;
   } else {
-    reading += of_month + (is_either_day_ ? " and also " : " if it falls ") + of_week;
+    description += of_month + (is_either_day_ ? " and also " : " if it falls ") + of_week;
   }
-  return months_.count() == 12 ? reading : reading + ", in " + InWords(kMonth, months_);
+  return months_.count() == 12 ? description : description + ", in " + InWords(kMonth, months_);
 }
 
 }  // namespace weir

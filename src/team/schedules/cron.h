@@ -21,7 +21,7 @@ class Cron {
   // The first firing after that time. Both are milliseconds since 1970.
   int64_t Next(int64_t after) const;
   // As in "At 06:00, on Monday to Friday".
-  std::string Reading() const;
+  std::string Description() const;
 
  private:
   bool IsDay(const cctz::civil_day& day) const;

@@ -23,14 +23,14 @@ std::vector<Schedule> Due(SqliteDatabase& records, int64_t now) {
       .All(ReadSchedule);
 }
 
-WorkspaceRun Fire(SqliteDatabase& records, Schedule schedule, int64_t now) {
-  WorkspaceRun run{.id = NewId(),
-                   .item = schedule.item,
-                   .user = FindUser(records, schedule.user).value().name,
-                   .started = now,
-                   .cause = "schedule",
-                   .slot = schedule.next,
-                   .environment = schedule.environment};
+ItemRun Fire(SqliteDatabase& records, Schedule schedule, int64_t now) {
+  ItemRun run{.id = NewId(),
+              .item = schedule.item,
+              .user = FindUser(records, schedule.user).value().name,
+              .started = now,
+              .cause = ItemRun::Cause::kSchedule,
+              .slot = schedule.next,
+              .environment = schedule.environment};
   try {
     const Cron cron(schedule.cron, schedule.timezone);
     schedule.next = cron.Next(now);
@@ -39,12 +39,12 @@ WorkspaceRun Fire(SqliteDatabase& records, Schedule schedule, int64_t now) {
     schedule.SwitchOff(error.what(), "", now);
   }
   // A cell whose step has not come may never run.
-  const auto does_the_same = [&](const WorkspaceRun& other) {
+  const auto does_the_same = [&](const ItemRun& other) {
     return other.environment == run.environment && other.node.empty() &&
            (other.step == 0 || other.attempts > 0);
   };
   if (std::ranges::any_of(UnfinishedRunsOf(records, run.item), does_the_same)) {
-    run.status = "skipped";
+    run.status = ItemRun::Status::kSkipped;
     run.ended = now;
     run.notes = {"The last run was still going."};
   }
@@ -96,15 +96,15 @@ std::vector<Schedule> TakeSchedulesThatOweAWebhook(SqliteDatabase& records) {
 int64_t PauseUnattendedWork(SqliteDatabase& records, int64_t now) {
   Transaction transaction(records, Transaction::Kind::kWrite);
   records.Run("UPDATE schedules SET is_paused = next <> 0, owes_webhook = 0");
-  for (WorkspaceRun& run : UnfinishedRuns(records)) {
-    if (run.cause == "schedule" && run.attempts == 0) {
+  for (ItemRun& run : UnfinishedRuns(records)) {
+    if (run.IsUnbegunFiring()) {
       records.Run("UPDATE schedules SET next = min(next, ?) WHERE item = ?", run.slot, run.item);
       records.Run("DELETE FROM runs WHERE id = ?", run.id);
       continue;
     }
     run.ended = now;
     run.interrupted = run.attempts > 0;
-    run.status = run.interrupted ? "failed" : "skipped";
+    run.status = run.interrupted ? ItemRun::Status::kFailed : ItemRun::Status::kSkipped;
     if (run.interrupted) {
       run.error = "it had not ended when the backup was taken";
     } else {
@@ -125,39 +125,13 @@ void ResumePausedSchedules(SqliteDatabase& records) {
   records.Run("UPDATE schedules SET is_paused = 0");
 }
 
-std::vector<WorkspaceRun> FireDueSchedules(SqliteDatabase& records, int64_t now) {
-  std::vector<WorkspaceRun> runs;
+std::vector<ItemRun> FireDueSchedules(SqliteDatabase& records, int64_t now) {
+  std::vector<ItemRun> runs;
   if (Due(records, now).empty()) return runs;
   Transaction transaction(records, Transaction::Kind::kWrite);
   for (const Schedule& schedule : Due(records, now)) runs.push_back(Fire(records, schedule, now));
   transaction.Commit();
   return runs;
-}
-
-std::optional<Webhook> FindWebhook(SqliteDatabase& records, const std::string& item) {
-  return records.Query("SELECT * FROM webhooks WHERE item = ?", item).First([](const Cursor& row) {
-    return Webhook{
-        row.Text(1), row.Text(2), row.Integer(3) != 0, {row.Integer(4), row.Text(5), row.Text(6)}};
-  });
-}
-
-void PutWebhook(SqliteDatabase& records, const std::string& item, const Webhook& webhook) {
-  if (webhook.sealed_url.empty()) return records.Run("DELETE FROM webhooks WHERE item = ?", item);
-  records.Run("REPLACE INTO webhooks VALUES (?, ?, ?, ?, ?, ?, ?)", item, webhook.sealed_url,
-              webhook.user, webhook.is_failing, webhook.last.at, webhook.last.event,
-              webhook.last.problem);
-}
-
-void NoteDelivery(SqliteDatabase& records, const std::string& item, const std::string& sealed_url,
-                  const WebhookDelivery& delivery) {
-  records.Run(
-      "UPDATE webhooks SET attempted = ?, attempted_event = ?, attempt_problem = ? "
-      "WHERE item = ? AND url = ?",
-      delivery.at, delivery.event, delivery.problem, item, sealed_url);
-}
-
-void NoteFailing(SqliteDatabase& records, const std::string& item, bool is_failing) {
-  records.Run("UPDATE webhooks SET is_failing = ? WHERE item = ?", is_failing, item);
 }
 
 }  // namespace weir

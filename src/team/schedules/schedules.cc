@@ -6,17 +6,17 @@
 
 #include "base/text.h"
 #include "team/datasources/datasource_records.h"
+#include "team/flow_groups/flow_groups.h"
 #include "team/notify/webhooks.h"
 #include "team/runs/run_launcher.h"
 #include "team/schedules/cron.h"
-#include "team/schedules/flow_groups.h"
 
 namespace weir {
 namespace {
 
 Firings FiringsOf(const Cron& cron, int64_t after) {
   constexpr size_t kShown = 5;
-  Firings firings{cron.Reading()};
+  Firings firings{cron.Description()};
   while (firings.next.size() < kShown) firings.next.push_back(after = cron.Next(after));
   return firings;
 }
@@ -45,12 +45,12 @@ std::vector<Runner> DirectRunnersOf(const AuthorizedSession& session, const Item
 
 std::vector<Runner> RunnersOf(const AuthorizedSession& session, const Item& item) {
   std::vector<Runner> runners = DirectRunnersOf(session, item);
-  if (!IsOneOf(item.kind, "flow extract")) return runners;  // A moved connection has them too.
+  if (!kFlowKinds.Has(item.kind)) return runners;  // A moved connection has them too.
   for (const auto& [datasource, record] : DatasourcesFrom(session.records(), item.id)) {
-    runners.push_back({datasource, fmt::format("the datasource's {}", item.kind)});
+    runners.push_back({datasource, fmt::format("the datasource's {}", NameOf(item.kind))});
     for (Item& group : GroupsOf(session, datasource.id)) {
       runners.push_back(
-          {std::move(group), fmt::format("the {} of one of the group's cells", item.kind)});
+          {std::move(group), fmt::format("the {} of one of the group's cells", NameOf(item.kind))});
     }
   }
   return runners;
@@ -68,25 +68,26 @@ void SwitchOff(const AuthorizedSession& session, const Runner& runner, const std
                const Item& changed) {
   const Item& item = runner.item;
   session.RequireUnchanged();
-  for (const WorkspaceRun& run : UnfinishedRunsOf(session.records(), item.id)) {
-    if (run.cause == "schedule" && run.user != session.user().name)
-      session.team().stoppers.Stop(run.id);
+  for (const ItemRun& run : UnfinishedRunsOf(session.records(), item.id)) {
+    if (run.cause == ItemRun::Cause::kSchedule && run.user != session.user().name)
+      session.team().stoppable_work.Stop(run.id);
   }
   std::optional<Schedule> schedule = FindSchedule(session.records(), item.id);
   if (!schedule || schedule->user == session.user().id || !schedule->switched_off.empty()) return;
   const std::string why = fmt::format("{} {} {}", session.user().name, verb, runner.relation);
   schedule->SwitchOff(why, changed.id, session.team().now());
   PutSchedule(session.records(), *schedule);
-  session.Audit(item.kind + ".schedule_off", &item,
-                {{"why", why + ", and it would have run with another user's rights"},
-                 {"changed", session.access().PathOf(changed)},
-                 {"set_by", FindUser(session.records(), schedule->user).value().name}});
+  session.AuditAction(item, "schedule_off",
+                      {{"why", why + ", and it would have run with another user's rights"},
+                       {"changed", session.access().PathOf(changed)},
+                       {"set_by", FindUser(session.records(), schedule->user).value().name}});
 }
 
-void Start(Team& team, const WorkspaceRun& run) {
-  const Caller caller{team, FindUserNamed(*team.workspace.Connect(), run.user).value(), "schedule"};
+void Start(Team& team, const ItemRun& run) {
+  const Caller caller{team, FindUserNamed(*team.data_folder.Connect(), run.user).value(),
+                      "schedule"};
   // A change from here on stops the run, and this sees an earlier one: both hold the lock.
-  Launch(caller, {run}, [caller, item = run.item] {
+  LaunchRun(caller, {run}, [caller, item = run.item] {
     const AuthorizedSession session(caller, kToChange);
     const Schedule now = FindSchedule(session.records(), item).value_or(Schedule());
     if (now.user != caller.user.id || !now.switched_off.empty())
@@ -140,11 +141,11 @@ void SetSchedule(const Caller& caller, Schedule schedule, bool is_enabled) {
   schedule.user = caller.user.id;
   schedule.next = is_enabled ? cron.Next(caller.team.now()) : 0;
   PutSchedule(session.records(), schedule);
-  session.Audit(item.kind + ".schedule", &item,
-                {{"cron", schedule.cron},
-                 {"timezone", schedule.timezone},
-                 {"environment", schedule.environment},
-                 {"enabled", is_enabled ? "true" : "false"}});
+  session.AuditAction(item, "schedule",
+                      {{"cron", schedule.cron},
+                       {"timezone", schedule.timezone},
+                       {"environment", schedule.environment},
+                       {"enabled", is_enabled ? "true" : "false"}});
   session.Commit();
 }
 
@@ -153,7 +154,7 @@ void DeleteSchedule(const Caller& caller, const std::string& id) {
   const Item item = RequireScheduled(session, id);
   if (!FindSchedule(session.records(), id)) return;
   RemoveSchedule(session.records(), id);
-  session.Audit(item.kind + ".unschedule", &item);
+  session.AuditAction(item, "unschedule");
   session.Commit();
 }
 
@@ -174,7 +175,7 @@ ShownSchedule ShowSchedule(const AuthorizedSession& session, const Item& item,
   try {
     shown.firings = FiringsOf(Cron(schedule.cron, schedule.timezone), session.team().now());
   } catch (const Error& error) {
-    shown.firings.reading = error.what();
+    shown.firings.description = error.what();
   }
   shown.last_run = session.LastRun(item.id);
   if (const std::optional<Item> changed = session.FindVisible(schedule.changed))
@@ -214,15 +215,15 @@ void SwitchOffDirectSchedules(const AuthorizedSession& session, const Item& item
 }
 
 void ResumeWork(Team& team) {
-  for (const WorkspaceRun& run : ConcludeInterruptedRuns(team)) Start(team, run);
+  for (const ItemRun& run : EndInterruptedRuns(team)) Start(team, run);
 }
 
 void FireSchedules(Team& team) {
   if (!team.deferred.CatchUp() || team.is_stopping) return;
-  for (const WorkspaceRun& run : FireDueSchedules(*team.workspace.Connect(), team.now())) {
+  for (const ItemRun& run : FireDueSchedules(*team.data_folder.Connect(), team.now())) {
     if (!run.HasEnded()) Start(team, run);
   }
-  TellWebhooksOfSwitchOffs(team);
+  NotifyWebhooksOfSwitchOffs(team);
 }
 
 }  // namespace weir

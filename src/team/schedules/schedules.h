@@ -6,24 +6,25 @@
 #include <vector>
 
 #include "team/auth/authorized_session.h"
+#include "team/notify/webhook_records.h"
 #include "team/schedules/schedule_records.h"
 
 namespace weir {
 
 struct Firings {
-  std::string reading;
+  std::string description;
   std::vector<int64_t> next;
 };
 
 Firings PreviewSchedule(const Caller& caller, const std::string& cron, const std::string& timezone);
 
 struct ShownSchedule {
-  Shown shown;
+  ShownItem shown;
   Schedule schedule;
   std::string by;
   Firings firings;
-  std::optional<WorkspaceRun> last_run;
-  std::optional<Shown> changed;
+  std::optional<ItemRun> last_run;
+  std::optional<ShownItem> changed;
   size_t unwritten = 0;  // Datasources that come from its item in another environment.
 };
 
@@ -56,10 +57,10 @@ ShownSchedule ShowSchedule(const AuthorizedSession& session, const Item& item,
                            const Schedule& schedule);
 SchedulesAtStake AtStakeIn(const AuthorizedSession& session, const std::vector<Item>& changed);
 
-// The desk's user is about to change what an item does, so nothing may go on to run it unattended
-// with another's rights: not its schedule, that of a datasource whose refresh runs it, that of a
-// group that has either, or a firing under way. `verb` is as in "moved". `folder` is the one that
-// is changed, if the item is changed only through it.
+// The session's user is about to change what an item does, so nothing may go on to run it
+// unattended with another's rights: not its schedule, that of a datasource whose refresh runs it,
+// that of a group that has either, or a firing under way. `verb` is as in "moved". `folder` is the
+// one that is changed, if the item is changed only through it.
 void SwitchOffSchedules(const AuthorizedSession& session, const Item& item, const std::string& verb,
                         const Item* folder = nullptr);
 // The same, for a change to a flow or an extract that no refresh of its datasources would notice.

@@ -9,7 +9,7 @@
 
 namespace weir {
 
-EngineQuery JudgeForEngine(const ScriptEngine& engine, const SourceFile& source) {
+EngineQuery GuardEngineQuery(const ScriptEngine& engine, const SourceFile& source) {
   const auto refuse = [&](size_t offset, size_t length, std::string message,
                           std::string hint = {}) {
     throw Error(Error::Kind::kRefused, {Diagnose("query-boundary", {&source, offset, length},

@@ -25,6 +25,6 @@ struct EngineQuery {
 };
 
 // Refuses all but one query that reads only tables.
-EngineQuery JudgeForEngine(const ScriptEngine& engine, const SourceFile& source);
+EngineQuery GuardEngineQuery(const ScriptEngine& engine, const SourceFile& source);
 
 }  // namespace weir

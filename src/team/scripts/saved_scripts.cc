@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
 #include "team/connections/shared_connections.h"
-#include "team/datasources/authorized_query.h"
 #include "team/datasources/datasource_records.h"
-#include "team/schedules/flow_groups.h"
+#include "team/flow_groups/flow_groups.h"
 #include "team/schedules/schedules.h"
+#include "team/scripts/script_sql.h"
 
 namespace weir {
 namespace {
@@ -68,7 +67,7 @@ ScriptVersion RequireVersion(const AuthorizedSession& session, const Item& scrip
 std::optional<Item> WriterOf(SqliteDatabase& records, const Item& datasource) {
   const Origin origin = FindDatasource(records, datasource.id).value_or(DatasourceRecord()).origin;
   const ScriptContent content = CurrentVersion(records, origin.item).content;
-  if (origin.kind != "script" || content.target_folder != datasource.folder ||
+  if (origin.kind != Origin::Kind::kScript || content.target_folder != datasource.folder ||
       Folded(content.target_name) != Folded(datasource.name))
     return std::nullopt;
   return FindItem(records, origin.item);
@@ -79,11 +78,12 @@ std::optional<Item> FindTarget(const AuthorizedSession& session, const ScriptCon
     throw Error::Refused("the saved script names no datasource to write");
   if (!session.access().CanSeeFolder(content.target_folder))
     throw Error::Coded(kForbidden, "that needs Edit on the datasource's folder");
-  session.Require(content.target_folder, "folder", Level::kEdit);
-  std::optional<Item> target =
-      FindItem(session.records(), content.target_folder, "datasource", content.target_name);
-  if (target &&
-      !IsOneOf(FindDatasource(session.records(), target->id).value().origin.kind, "script flow")) {
+  session.Require(content.target_folder, ItemKind::kFolder, Level::kEdit);
+  std::optional<Item> target = FindItem(session.records(), content.target_folder,
+                                        ItemKind::kDatasource, content.target_name);
+  if (!target) return target;
+  const Origin origin = FindDatasource(session.records(), target->id).value().origin;
+  if (origin.kind != Origin::Kind::kScript && origin.kind != Origin::Kind::kFlow) {
     throw Error::Conflict(
         fmt::format(
             "the datasource '{}' comes from a file or a database, so a script cannot overwrite it",
@@ -96,7 +96,7 @@ std::optional<Item> FindTarget(const AuthorizedSession& session, const ScriptCon
 Script CreateScript(const Caller& caller, const Item& wanted, const ScriptContent& content) {
   const ScriptVersion first{.content = content, .tables = TablesNamedBy(caller, content.sql)};
   AuthorizedSession session(caller, kToChange);
-  Item item = session.Create("script", wanted.folder, wanted.name, wanted.description,
+  Item item = session.Create(ItemKind::kScript, wanted.folder, wanted.name, wanted.description,
                              {{"sql", content.sql.text}});
   Save(session, item, first, nullptr);
   session.Commit();
@@ -105,14 +105,14 @@ Script CreateScript(const Caller& caller, const Item& wanted, const ScriptConten
 
 Script GetScript(const Caller& caller, const std::string& id) {
   const AuthorizedSession session(caller);
-  return DescribeScript(session, session.Require(id, "script", Level::kView));
+  return DescribeScript(session, session.Require(id, ItemKind::kScript, Level::kView));
 }
 
 Script SaveScript(const Caller& caller, const std::string& id, int64_t version,
                   const ScriptContent& content) {
   const ScriptVersion next{.content = content, .tables = TablesNamedBy(caller, content.sql)};
   AuthorizedSession session(caller, kToChange);
-  Item item = session.Require(id, "script", Level::kEdit);
+  Item item = session.Require(id, ItemKind::kScript, Level::kEdit);
   if (const ScriptVersion current = CurrentVersion(session.records(), id);
       current.number != version) {
     throw Error::Conflict(fmt::format("{} has saved version {} meanwhile, so yours was not saved",
@@ -125,13 +125,14 @@ Script SaveScript(const Caller& caller, const std::string& id, int64_t version,
 
 ScriptContent GetScriptVersion(const Caller& caller, const std::string& id, int64_t version) {
   const AuthorizedSession session(caller);
-  return RequireVersion(session, session.Require(id, "script", Level::kView), version).content;
+  return RequireVersion(session, session.Require(id, ItemKind::kScript, Level::kView), version)
+      .content;
 }
 
 Script RestoreScript(const Caller& caller, const std::string& id, int64_t version,
                      bool keep_target) {
   AuthorizedSession session(caller, kToChange);
-  Item item = session.Require(id, "script", Level::kEdit);
+  Item item = session.Require(id, ItemKind::kScript, Level::kEdit);
   ScriptVersion restored = RequireVersion(session, item, version);
   if (keep_target) {
     const ScriptContent current = CurrentVersion(session.records(), id).content;

@@ -13,13 +13,13 @@
 namespace weir {
 
 struct Script {
-  Shown shown;
+  ShownItem shown;
   ScriptVersion current;
   std::vector<ScriptVersion> versions;
   // Of its connection and its datasource's folder, where the user may see them.
   std::optional<std::string> connection_name;
   std::optional<std::string> target_path;
-  std::optional<WorkspaceRun> last_run;
+  std::optional<ItemRun> last_run;
 };
 
 Script CreateScript(const Caller& caller, const Item& wanted, const ScriptContent& content);

@@ -12,13 +12,16 @@
 #include "team/connections/shared_connections.h"
 #include "team/datasources/datasource_names.h"
 #include "team/datasources/datasource_records.h"
+#include "team/error_text.h"
+#include "team/runs/queue_slot.h"
+#include "team/scripts/script_sql.h"
 
 namespace weir {
 namespace {
 
 std::optional<Item> ScriptOf(const Caller& caller, const SqlRequest& request) {
   if (request.script.empty()) return std::nullopt;
-  return AuthorizedSession(caller).Require(request.script, "script", Level::kView);
+  return AuthorizedSession(caller).Require(request.script, ItemKind::kScript, Level::kView);
 }
 
 // A run that names no script has nothing to replace.
@@ -29,23 +32,23 @@ std::string KeyOf(const Caller& caller, const SqlRequest& request) {
 }
 
 // Before anything is read, and also when it is refused.
-std::unique_ptr<Reading> Audited(const Caller& caller, const char* event,
-                                 const std::optional<Item>& script, const ScriptSql& sql,
-                                 const std::string& folder, Details details = {}) {
-  std::unique_ptr<Reading> reading;
+std::unique_ptr<AuthorizedQuery> Audited(const Caller& caller, const char* event,
+                                         const std::optional<Item>& script, const ScriptSql& sql,
+                                         const std::string& folder, Details details = {}) {
+  std::unique_ptr<AuthorizedQuery> query;
   const auto audit = [&] {
-    details.merge(DetailsOf(sql, reading.get()));
+    details.merge(DetailsOf(sql, query.get()));
     AuthorizedSession(caller).Audit(event, script ? &*script : nullptr, details);
   };
   try {
-    reading = std::make_unique<Reading>(caller, sql, folder);
+    query = std::make_unique<AuthorizedQuery>(caller, sql, folder);
   } catch (const Error& error) {
-    details["refused"] = Told(error);
+    details["refused"] = ErrorInOneLine(error);
     audit();
     throw;
   }
   audit();
-  return reading;
+  return query;
 }
 
 // In lower case, with and without their quotes.
@@ -103,30 +106,30 @@ SqlResult RunSql(const Caller& caller, const SqlRequest& request) {
   constexpr size_t kShown = 200;
   const ScriptSql sql = Checked(caller.team, request.sql);
   const std::optional<Item> script = ScriptOf(caller, request);
-  const Stoppers::Watch watch(caller.team.stoppers, KeyOf(caller, request));
+  const StoppableWork::Entry stoppable(caller.team.stoppable_work, KeyOf(caller, request));
   try {
-    return InTurn(caller.team.queries, caller, [&] {
+    return WithQueueSlot(caller.team.queries, caller, [&] {
       const Stopwatch stopwatch;
-      const auto reading = Audited(caller, "script.run", script, sql, caller.user.id + "-scripts");
-      SqlResult result{reading->First(kShown + 1)};
+      const auto query = Audited(caller, "script.run", script, sql, caller.user.id + "-scripts");
+      SqlResult result{query->First(kShown + 1)};
       result.has_more = result.rows.rows.size() > kShown;
       result.rows.rows.resize(std::min(result.rows.rows.size(), kShown));
 
       result.milliseconds = stopwatch.Milliseconds();
       result.engine = sql.engine;
-      result.connection = reading->connection().value_or(Item()).name;
-      result.read = reading->datasources();
-      result.notes = reading->notes();
+      result.connection = query->connection().value_or(Item()).name;
+      result.read = query->datasources();
+      result.notes = query->notes();
       return result;
     });
   } catch (const Error&) {
-    if (!watch.was_stopped()) throw;
+    if (!stoppable.was_stopped()) throw;
     throw Error(Error::Kind::kFailed, {Diagnose("stopped", {}, "the run was stopped")});
   }
 }
 
 void StopSql(const Caller& caller, const SqlRequest& request) {
-  caller.team.stoppers.Stop(KeyOf(caller, request));
+  caller.team.stoppable_work.Stop(KeyOf(caller, request));
 }
 
 ExportedFile ExportSql(const Caller& caller, const SqlRequest& request, const std::string& format,
@@ -134,11 +137,11 @@ ExportedFile ExportSql(const Caller& caller, const SqlRequest& request, const st
   const ScriptSql sql = Checked(caller.team, request.sql);
   const std::optional<Item> script = ScriptOf(caller, request);
   ExportedFile file = NewExport(caller, script ? script->name : CheckedName(name), format);
-  InTurn(caller.team.questions, caller, [&] {
+  WithQueueSlot(caller.team.questions, caller, [&] {
     Audited(caller, "script.export", script, sql, *file.folder, {{"format", format}});
   });
   StartExport(caller, file, [sql](const Caller& reader, const std::string& folder) {
-    return std::make_unique<Reading>(reader, sql, folder);
+    return std::make_unique<AuthorizedQuery>(reader, sql, folder);
   });
   return file;
 }

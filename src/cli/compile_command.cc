@@ -1,0 +1,29 @@
+#include "cli/commands.h"
+#include "cli/shared_options.h"
+#include "cli/terminal.h"
+#include "commands/inspect.h"
+
+namespace weir {
+namespace {
+
+struct CompileArguments {
+  FlowOptions flow;
+  std::string node;
+};
+
+int CompileCommand(const CompileArguments& arguments) {
+  Terminal::Out().Write(CompileNode(arguments.flow, arguments.node));
+  return 0;
+}
+
+}  // namespace
+
+void AddCompileCommand(ArgumentParser& parser) {
+  Subcommand& command = parser.Add("compile", "Print a node's SQL and bindings");
+  auto& arguments = command.Runs<CompileArguments>(CompileCommand);
+  AddFlowOptions(command, arguments.flow);
+  command.Option("NODE", arguments.node, "The node's id").Required();
+  command.CompleteWithNodes();
+}
+
+}  // namespace weir

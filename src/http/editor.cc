@@ -1,0 +1,13 @@
+#include "http/editor.h"
+
+namespace weir {
+
+EditorOperations AllEditorOperations() {
+  EditorOperations all;
+  for (const auto group : {CanvasOperations, CodeOperations, ProjectOperations, RunOperations,
+                           ResultOperations, InsightOperations})
+    all.merge(group());
+  return all;
+}
+
+}  // namespace weir

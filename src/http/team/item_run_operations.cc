@@ -1,0 +1,70 @@
+#include "base/text.h"
+#include "http/team/encoding.h"
+#include "http/team/team_operations.h"
+#include "team/runs/run_history.h"
+#include "team/runs/run_launcher.h"
+
+namespace weir {
+namespace {
+
+Json EncodeListed(const ListedRun& listed) {
+  return {{"run", Encode(listed.run)}, {"item", Encode(listed.shown)}};
+}
+
+Answer OnStartWork(const Caller& caller, const Call& call) {
+  return Encode(StartWork(caller, call["id"], call["env"]));
+}
+
+Answer OnGetWork(const Caller& caller, const Call& call) {
+  return Encode(GetWork(caller, call["id"]));
+}
+
+Answer OnStopWork(const Caller& caller, const Call& call) {
+  StopWork(caller, call["id"]);
+  return {};
+}
+
+Answer OnListWork(const Caller& caller, const Call& call) {
+  constexpr int64_t kAllHours = 1'000'000;
+  const RunFilter filter{
+      call.Number("before", INT64_MAX),
+      caller.team.now() - std::min(call.Number("since", kAllHours), kAllHours) * 3'600'000,
+      call["item"],
+      FindItemKind(call["kind"]),
+      FindItemRunStatus(call["status"]),
+      FindRunCause(call["cause"]),
+      call["user"],
+      call["text"]};
+  const bool names_nothing = (!filter.kind && !call["kind"].empty()) ||
+                             (!filter.status && !call["status"].empty()) ||
+                             (!filter.cause && !call["cause"].empty());
+  if (names_nothing) return Json{{"runs", Json::array()}};
+  return Json{{"runs", EncodeEach(ListWork(caller, filter), EncodeListed)}};
+}
+
+Answer OnGetWorkDetails(const Caller& caller, const Call& call) {
+  const RunDetails details = GetWorkDetails(caller, call["id"]);
+  std::vector<std::string> lines = Split(details.log.text, '\n');
+  std::erase(lines, "");
+  Json json = EncodeListed(details.listed);
+  json["log"] = lines;
+  json["findings"] = ParseJson(details.log.findings.empty() ? "[]" : details.log.findings);
+  json["cells"] = EncodeEach(details.cells, [](const auto& entry) {
+    Json cell = entry.second ? EncodeListed({entry.first, *entry.second}) : Json::object();
+    cell.update({{"step", entry.first.step}, {"status", NameOf(entry.first.status)}});
+    return cell;
+  });
+  return json;
+}
+
+}  // namespace
+
+TeamOperations ItemRunOperations() {
+  return {{"startWork", {OnStartWork}},
+          {"getWork", {OnGetWork}},
+          {"stopWork", {OnStopWork}},
+          {"listWork", {OnListWork}},
+          {"getWorkDetails", {OnGetWorkDetails}}};
+}
+
+}  // namespace weir

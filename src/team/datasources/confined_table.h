@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "team/datasources/authorized_query.h"
+
+namespace weir {
+
+// A stored result as the table `data`, in a worker that can read nothing else.
+class ConfinedTable {
+ public:
+  // Without a `path`, the table has those columns and no rows.
+  ConfinedTable(const Caller& caller, const std::string& path, const std::string& schema);
+
+  Rows Ask(const std::string& sql);
+  // For a query that has a user's SQL in it.
+  Rows AskGuarded(const std::string& sql);
+  // Whether such a query reads no table and gives the same at any time.
+  bool IsConstant(const std::string& sql);
+
+  const std::vector<Column>& columns() const { return columns_; }
+
+ private:
+  std::shared_ptr<const std::string> folder_;
+  Relation stored_;
+  Worker worker_;
+  WorkerPool* pool_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace weir
