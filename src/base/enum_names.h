@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <string_view>
 
-// For an enum whose names stand in one array, in the order of its values.
+// `names` has the name of each of an enum's values, in their order.
 
 namespace weir {
 
@@ -17,7 +18,7 @@ std::optional<E> FindNamed(const std::array<std::string_view, N>& names, std::st
 }
 
 template <class E, size_t N>
-std::string_view NameIn(const std::array<std::string_view, N>& names, E value) {
+constexpr std::string_view NameIn(const std::array<std::string_view, N>& names, E value) {
   return names.at(static_cast<size_t>(value));
 }
 

@@ -12,7 +12,7 @@ constexpr uint64_t kSampleRows = 20;
 
 template <Json (*kAnswer)(FlowSession&, const Call&, WorkerPool&)>
 Answer OfFlow(Editor& editor, const Call& call) {
-  return editor.InTurn(call, [&] {
+  return editor.Queued(call, [&] {
     FlowSession session({.flow = editor.FlowOf(call), .pool = &editor.pool});
     return Answer(kAnswer(session, call, editor.pool));
   });
@@ -51,9 +51,9 @@ Json GetDiff(FlowSession& session, const Call& call, WorkerPool& /*warm*/) {
 }  // namespace
 
 EditorOperations InsightOperations() {
-  return {{"getColumns", OfFlow<GetColumns>},
-          {"getColumnLineage", OfFlow<GetColumnLineage>},
-          {"getDiff", OfFlow<GetDiff>}};
+  return {{"getColumns", {OfFlow<GetColumns>}},
+          {"getColumnLineage", {OfFlow<GetColumnLineage>}},
+          {"getDiff", {.serve = OfFlow<GetDiff>, .audited_as = "diff"}}};
 }
 
 }  // namespace weir
