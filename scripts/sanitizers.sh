@@ -43,7 +43,7 @@ sanitize() {
   rm -rf "$reports" && mkdir "$reports"
   # A report counts even if the test expected its process to fail.
   ASAN_OPTIONS=log_path=$reports/address UBSAN_OPTIONS=log_path=$reports/undefined \
-    TSAN_OPTIONS=log_path=$reports/thread:suppressions=$PWD/tests/tsan.supp \
+    TSAN_OPTIONS=log_path=$reports/thread:suppressions=$PWD/tests/support/tsan.supp \
     ctest --test-dir "build/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error \
     "${which[@]}" "${@:2}" || status=$?
   [[ -z $(ls "$reports") ]] || fail "the sanitizer has reports in $reports"

@@ -10,30 +10,30 @@ target_link_libraries(fuzz_targets PRIVATE weir_ide weir_worker weir_team duckdb
 add_executable(fuzz EXCLUDE_FROM_ALL fuzz/main.cc)
 target_link_libraries(fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
 
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
+file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cc worker/drivers/*_test.cc)
 add_executable(unit-tests ${unit_sources})
 target_link_libraries(unit-tests PRIVATE fuzz_targets weir_lsp weir_team weir_worker duckdb
   GTest::gmock_main)
-set_property(SOURCE unit/fuzz_test.cc PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE fuzz/fuzz_test.cc PROPERTY COMPILE_DEFINITIONS
   WEIR_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 add_dependencies(unit-tests weir-worker)
 gtest_discover_tests(unit-tests TEST_PREFIX "unit/" DISCOVERY_MODE PRE_TEST)
 
-add_library(fault MODULE system/fault.cc)
-add_library(no_landlock MODULE system/no_landlock.cc)
+add_library(fault MODULE support/fault.cc)
+add_library(no_landlock MODULE support/no_landlock.cc)
 target_link_libraries(no_landlock PRIVATE PkgConfig::seccomp)
 
 function(python_test name)
   add_test(NAME "${name}" COMMAND Python3::Interpreter ${ARGN}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties("${name}" PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "OK \\(skipped"
     ENVIRONMENT "WEIR_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
 # Each text case and each test method is a test of its own, so that they run in parallel.
-file(GLOB case_files CONFIGURE_DEPENDS cases/*.txt)
-file(GLOB system_files CONFIGURE_DEPENDS system/test_*.py)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${case_files} ${system_files})
+file(GLOB case_files CONFIGURE_DEPENDS */*.txt)
+file(GLOB python_files CONFIGURE_DEPENDS */test_*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${case_files} ${python_files})
 
 foreach(path IN LISTS case_files)
   cmake_path(GET path STEM topic)
@@ -42,28 +42,28 @@ foreach(path IN LISTS case_files)
   foreach(title IN LISTS titles)
     math(EXPR number "${number} + 1")
     string(SUBSTRING "${title}" 5 -1 title)
-    python_test("${topic}/${title}" run_cases.py ${path} ${number})
+    python_test("${topic}/${title}" -m tests.support.run_cases ${path} ${number})
   endforeach()
 endforeach()
 
-foreach(path IN LISTS system_files)
-  cmake_path(GET path STEM module)
+foreach(path IN LISTS python_files)
+  string(REGEX REPLACE ".*/(.*)/(.*)\\.py$" "tests.\\1.\\2" module ${path})
   file(STRINGS ${path} lines REGEX "^class |^    def test_")
   foreach(line IN LISTS lines)
     if(line MATCHES "^class ([A-Za-z0-9]+)")
       set(class ${CMAKE_MATCH_1})
     elseif(line MATCHES "def (test_([a-z0-9_]+))")
-      python_test("${class}/${CMAKE_MATCH_2}" -m unittest system.${module}.${class}.${CMAKE_MATCH_1})
+      python_test("${class}/${CMAKE_MATCH_2}" -m unittest ${module}.${class}.${CMAKE_MATCH_1})
     endif()
   endforeach()
 endforeach()
 
 # One test for each database, so that its server starts once.
-file(GLOB database_files CONFIGURE_DEPENDS databases/test_*.py)
+file(GLOB database_files CONFIGURE_DEPENDS worker/drivers/test_*.py)
 foreach(path IN LISTS database_files)
   cmake_path(GET path STEM module)
   string(REPLACE "test_" "databases/" name ${module})
-  python_test(${name} -m unittest databases.${module})
+  python_test(${name} -m unittest tests.worker.drivers.${module})
   # The longest start first, so that no core is left waiting for them at the end.
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200 COST 100)
 endforeach()

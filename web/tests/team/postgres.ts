@@ -6,8 +6,8 @@ import { createInterface } from "node:readline";
 // It runs each line of its input as SQL, and stops the server when the input ends.
 const program = `
 import json, sys
-from databases.postgres_server import PostgresServer
-from servers import PASSWORD
+from tests.support.servers import PASSWORD
+from tests.worker.drivers.postgres_server import PostgresServer
 
 with PostgresServer() as server:
     print(json.dumps({"port": server.port, "password": PASSWORD}), flush=True)
@@ -19,7 +19,7 @@ with PostgresServer() as server:
 export async function startPostgres() {
   const child = spawn("python3", ["-c", program], {
     cwd: resolve(import.meta.dirname, "../../.."),
-    env: { ...process.env, PYTHONPATH: "tests", PYTHONDONTWRITEBYTECODE: "1" },
+    env: { ...process.env, PYTHONDONTWRITEBYTECODE: "1" },
   });
   const closed = once(child, "close");
   let errors = "";

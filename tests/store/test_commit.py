@@ -1,0 +1,96 @@
+"""Breaks a run at each call that changes the disk, until there is no call left to break."""
+
+import itertools
+
+from tests.support.project import BUILD, ProjectTest
+
+EXPORT = """-- @input source
+-- @param destination: destination = "out.csv"
+COPY {{ source }} TO {{ destination }} (HEADER false);
+"""
+
+
+class CommitSweep(ProjectTest):
+    def write_project(self, project):
+        project.write("nodes/a.sql", "SELECT $n AS n")
+        project.write("nodes/b.sql", "SELECT -n AS n FROM a")
+        project.write("nodes/out.sql", EXPORT)
+        project.write_flow(
+            [
+                {"id": "a", "in": {"n": "params.n"}},
+                {"id": "b", "in": {"a": "a"}},
+                {"id": "out", "in": {"source": "a"}},
+            ],
+            keep="all",
+            variables={"n": 0},
+            publish={"path": "w.duckdb", "tables": {"t": "a"}},
+        )
+
+    def visible(self):
+        """The value that each of the results, the two links, the export and the database holds."""
+        [row] = self.project.rows(
+            "SELECT a.n, -b.n, (FROM 'outputs/a/default.parquet'),"
+            " -(FROM 'outputs/b/default.parquet'), (FROM read_duckdb('w.duckdb', table_name = 't'))"
+            " FROM a, b"
+        )
+        return [*row.split(","), (self.project.folder / "exports/dev/out.csv").read_text().strip()]
+
+    def broken_runs(self, kind, next_run):
+        for step in itertools.count(1):
+            project, arguments = next_run(step)
+            log = project.folder / "fault.log"
+            log.unlink(missing_ok=True)
+            done = project.attempt(
+                "run",
+                *arguments,
+                LD_PRELOAD=str(BUILD / "tests/libfault.so"),
+                WEIR_FAULT_AT=str(step),
+                WEIR_FAULT_KIND=kind,
+                WEIR_FAULT_LOG=str(log),
+            )
+            if not log.exists():
+                return
+            self.assertIn(done.returncode, [-9] if kind == "kill" else [0, 1], done.stderr)
+            yield step, log.read_text(), done
+
+    def sweep(self, kind):
+        self.write_project(self.project)
+        self.project.run()
+        calls, outcomes = set(), set()
+        runs = self.broken_runs(kind, lambda step: (self.project, ["--param", f"n={step}"]))
+        for step, call, done in runs:
+            old, new = str(step - 1), str(step)
+            where = f"{kind} at call {step}, {call}: {done.stderr}"
+            a, b, *files = self.visible()
+            self.assertEqual(a, b, where)
+            self.assertLessEqual({a, *files}, {old, new}, where)
+            if a == old:
+                self.assertEqual(set(files), {old}, where)
+            if done.returncode == 0:
+                self.assertEqual({a, *files}, {new}, where)
+            calls.add(call)
+            outcomes.add(a == new)
+
+            self.project.run("--param", f"n={step}")
+            self.assertEqual(set(self.visible()), {new}, where)
+        self.assertEqual(outcomes, {False, True})
+        self.assertLessEqual({"rename", "link", "fsync", "fdatasync", "pwrite64"}, calls)
+
+    def test_killed_at_each_step(self):
+        self.sweep("kill")
+
+    def test_failed_at_each_step(self):
+        self.sweep("fail")
+
+    def test_first_run_killed_at_each_step(self):
+        def first_run(_):
+            self.project = self.new_project()
+            self.project.write("nodes/a.sql", "SELECT 1 AS n")
+            self.project.write_flow([{"id": "a"}])
+            return self.project, []
+
+        steps = 0
+        for steps, call, _ in self.broken_runs("kill", first_run):
+            self.assertIn(self.project.run()["a"], ["ran", "cached"], f"call {steps}, {call}")
+            self.assertTrue((self.project.folder / "outputs/a/default.parquet").exists())
+        self.assertGreater(steps, 10)
