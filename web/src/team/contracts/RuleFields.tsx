@@ -1,14 +1,8 @@
-import type { Rule, SqlName } from "../../api/types";
+import type { Rule } from "../../api/types";
 import { CompactSelect, Options } from "../../ui/Field";
 import { ColumnList, ValueList } from "./lists";
+import type { RuleFieldsProps } from "./rules";
 import { SchemaFields } from "./SchemaFields";
-
-export interface RuleFieldsProps {
-  rule: Rule;
-  columns: SqlName[];
-  readOnly: boolean;
-  onChange: (rule: Rule) => void;
-}
 
 /** The parts of a rule, laid out to read as a sentence. */
 export function RuleFields(props: RuleFieldsProps) {

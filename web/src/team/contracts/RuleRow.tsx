@@ -6,8 +6,8 @@ import { CompactSelect } from "../../ui/Field";
 import { capitalize } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { SampleRows } from "./Findings";
-import { RuleFields, type RuleFieldsProps } from "./RuleFields";
-import { ruleKinds } from "./rules";
+import { RuleFields } from "./RuleFields";
+import { type RuleFieldsProps, ruleKinds } from "./rules";
 
 interface RuleRowProps extends RuleFieldsProps {
   number: number;

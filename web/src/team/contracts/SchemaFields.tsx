@@ -4,7 +4,7 @@ import type { Rule } from "../../api/types";
 import { Button, IconButton } from "../../ui/Button";
 import { Checkbox } from "../../ui/Field";
 import { plural } from "../../ui/format";
-import type { RuleFieldsProps } from "./RuleFields";
+import type { RuleFieldsProps } from "./rules";
 
 type Schema = NonNullable<Rule["schema"]>;
 

@@ -1,6 +1,14 @@
 import type { Rule, SqlName } from "../../api/types";
 import { isNumeric, isTemporal } from "../../grid/columns";
 
+/** What each component that edits a part of a rule takes. */
+export interface RuleFieldsProps {
+  rule: Rule;
+  columns: SqlName[];
+  readOnly: boolean;
+  onChange: (rule: Rule) => void;
+}
+
 export const ruleKinds: Record<Rule["kind"], string> = {
   columns: "Columns and types",
   not_null: "Not null",
