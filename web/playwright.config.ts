@@ -12,6 +12,7 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 800 },
     actionTimeout: 15_000,
-    launchOptions: chromiumOptions(),
+    // The same engine, without the window that the whole browser builds around each test's page.
+    launchOptions: chromiumOptions("chromium-headless-shell"),
   },
 });
