@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(Python3 3.11 REQUIRED)
 include(GoogleTest)
+# A version manager's shim would add a tenth of a second to each test.
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sys; print(sys.executable)"
+  OUTPUT_VARIABLE python OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 # Optimising the tests' own code takes far longer than running it.
 add_compile_options(-O0)
 
@@ -19,12 +22,13 @@ set_property(SOURCE fuzz/fuzz_test.cc PROPERTY COMPILE_DEFINITIONS
 add_dependencies(unit-tests weir-worker)
 gtest_discover_tests(unit-tests TEST_PREFIX "unit/" DISCOVERY_MODE PRE_TEST)
 
+add_library(clock MODULE support/clock.cc)
 add_library(fault MODULE support/fault.cc)
 add_library(no_landlock MODULE support/no_landlock.cc)
 target_link_libraries(no_landlock PRIVATE PkgConfig::seccomp)
 
 function(python_test name)
-  add_test(NAME "${name}" COMMAND Python3::Interpreter ${ARGN}
+  add_test(NAME "${name}" COMMAND ${python} ${ARGN}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties("${name}" PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "OK \\(skipped"
     ENVIRONMENT "WEIR_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
@@ -67,6 +71,7 @@ foreach(path IN LISTS database_files)
   # The longest start first, so that no core is left waiting for them at the end.
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200 COST 100)
 endforeach()
+set_tests_properties(databases/trino PROPERTIES COST 200)
 
 # The web app in Chromium, and `weir lsp` with a real client.
 foreach(folder web tests/lsp)

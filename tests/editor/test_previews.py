@@ -1,9 +1,11 @@
 """Previews, runs and badges, through the API."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
+from tests.support.preloads import Clock
 from tests.support.project import run_sqlite
+from tests.support.servers import children_of, processor_seconds, wait_until
 from tests.support.serving import ServerTest
 
 CODE = (
@@ -96,10 +98,20 @@ class Previews(ServerTest):
         )
 
     def test_a_preview_stops_for_a_later_one_and_after_30_seconds(self):
-        self.serve(FILES)
+        clock = Clock(self.new_project().folder)
+        server = self.serve(FILES, **clock.variables).process
+
+        def is_computing():
+            return any(processor_seconds(worker) >= 2 for worker in children_of(server.pid))
+
         with ThreadPoolExecutor() as pool:
-            both = pool.map(lambda _: self.preview("a", text=SLOW)["problems"][0]["code"], range(2))
-            self.assertEqual(sorted(both), ["preview-stopped", "preview-timeout"])
+            both = [pool.submit(self.preview, "a", text=SLOW) for _ in range(2)]
+            [later] = wait(both, return_when=FIRST_COMPLETED).not_done
+            wait_until(lambda: later.done() or is_computing(), "the later preview to start")
+            clock.set_ahead(steady=30)
+            codes = [preview.result()["problems"][0]["code"] for preview in both]
+            self.assertEqual(sorted(codes), ["preview-stopped", "preview-timeout"])
+        clock.set_ahead(steady=0)
         self.assertEqual(self.preview("a")["outputs"][0]["table"]["total"], 1000)
 
 

@@ -6,7 +6,8 @@ import signal
 import sqlite3
 from contextlib import closing
 
-from tests.support.project import BUILD, ProjectTest, run_sqlite
+from tests.support.preloads import fault
+from tests.support.project import ProjectTest, run_sqlite
 from tests.support.servers import wait_until
 
 PARTS = """-- @input source
@@ -63,14 +64,7 @@ class Deliveries(ProjectTest):
         left = set()
         for step, n in enumerate(values, 1):
             before, log = self.last_run()["run"], self.project.folder / "fault.log"
-            log.unlink(missing_ok=True)
-            fault = {"AT": str(step), "KIND": "kill", "LOG": str(log)}
-            self.project.attempt(
-                "run",
-                f"--param=n={n}",
-                LD_PRELOAD=str(BUILD / "tests/libfault.so"),
-                **{f"WEIR_FAULT_{name}": value for name, value in fault.items()},
-            )
+            self.project.attempt("run", f"--param=n={n}", **fault("kill", step, log))
             if not log.exists():
                 break
             run = self.last_run()

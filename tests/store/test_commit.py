@@ -2,7 +2,8 @@
 
 import itertools
 
-from tests.support.project import BUILD, ProjectTest
+from tests.support.preloads import fault
+from tests.support.project import ProjectTest
 
 EXPORT = """-- @input source
 -- @param destination: destination = "out.csv"
@@ -39,15 +40,7 @@ class CommitSweep(ProjectTest):
         for step in itertools.count(1):
             project, arguments = next_run(step)
             log = project.folder / "fault.log"
-            log.unlink(missing_ok=True)
-            done = project.attempt(
-                "run",
-                *arguments,
-                LD_PRELOAD=str(BUILD / "tests/libfault.so"),
-                WEIR_FAULT_AT=str(step),
-                WEIR_FAULT_KIND=kind,
-                WEIR_FAULT_LOG=str(log),
-            )
+            done = project.attempt("run", *arguments, **fault(kind, step, log))
             if not log.exists():
                 return
             self.assertIn(done.returncode, [-9] if kind == "kill" else [0, 1], done.stderr)

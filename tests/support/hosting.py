@@ -3,10 +3,12 @@
 import http.client
 import json
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
 import unittest
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -225,6 +227,16 @@ class TeamTest(unittest.TestCase):
         self.assertEqual(caught.exception.status, status, caught.exception.content)
         self.assertIn(text, json.dumps(caught.exception.content, ensure_ascii=False))
         return caught.exception.content
+
+    def records(self):
+        return closing(
+            sqlite3.connect(self.server.data / "weir.db", timeout=60, isolation_level=None)
+        )
+
+    def make_due(self):
+        """As if the clock had come to the next slot."""
+        with self.records() as records:
+            records.execute("UPDATE schedules SET next = unixepoch() * 1000 WHERE next > 0")
 
     def events(self, name):
         return self.admin.get("admin/audit", event=name)["events"]

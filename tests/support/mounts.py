@@ -4,9 +4,10 @@ import ctypes
 import functools
 import os
 import subprocess
-import unittest
 from contextlib import contextmanager
 from pathlib import Path
+
+from tests.support.servers import cannot_run
 
 NEW_MOUNTS, NEW_USERS = 0x20000, 0x10000000
 
@@ -30,7 +31,7 @@ def remount(folder, options):
 @contextmanager
 def own_disk(folder, size):
     if not has_own_mounts():
-        raise unittest.SkipTest("this process may not mount")
+        raise cannot_run("this process may not mount")
     subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "test", folder], check=True)
     try:
         yield

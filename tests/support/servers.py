@@ -21,13 +21,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def cannot_run(reason):
+    """What to raise when the machine lacks something: a skip, or a failure in CI."""
+    return AssertionError(reason) if os.environ.get("CI") == "true" else unittest.SkipTest(reason)
+
+
 def require(path, name):
-    """The path of an installed component. Without it the suite is skipped, or fails in CI."""
-    if path is not None and Path(path).exists():
-        return Path(path)
-    if os.environ.get("CI") == "true":
-        raise AssertionError(f"{name} is not installed")
-    raise unittest.SkipTest(f"{name} is not installed; ./dev test installs it")
+    """The path of an installed component."""
+    if path is None or not Path(path).exists():
+        raise cannot_run(f"{name} is not installed; ./dev test installs it")
+    return Path(path)
 
 
 def wait_until(condition, what, seconds=60):
@@ -50,6 +53,14 @@ def children_of(pid):
         except (FileNotFoundError, ProcessLookupError):
             if not is_running(pid):
                 return []
+
+
+def processor_seconds(pid):
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
 def is_running(pid):

@@ -10,8 +10,8 @@ from tests.support.project import ProjectTest
 
 
 class Server:
-    def __init__(self, project, *arguments):
-        self.process = project.start("serve", "--port", "0", *arguments)
+    def __init__(self, project, *arguments, **variables):
+        self.process = project.start("serve", "--port", "0", *arguments, **variables)
         self.link = urlsplit(self.process.stdout.readline().strip())
         assert self.link.port, self.process.stderr.read()
         self.token = parse_qs(self.link.query)["token"][0]
@@ -73,10 +73,10 @@ class Server:
 
 
 class ServerTest(ProjectTest):
-    def serve(self, files, *arguments):
+    def serve(self, files, *arguments, **variables):
         for name, text in files.items():
             self.project.write(name, text)
-        self.server = Server(self.project, *arguments)
+        self.server = Server(self.project, *arguments, **variables)
         self.addCleanup(lambda server=self.server: self.assertEqual(server.stop(), 0))
         return self.server
 

@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.support.hosting import ENDLESS, TeamTest
-from tests.support.project import BUILD, Project
+from tests.support.preloads import fault, preload
+from tests.support.project import Project
 from tests.support.servers import is_running, wait_until
 
 NEXT = "SELECT n + 1 AS n, i FROM counter"
@@ -80,17 +81,11 @@ class TeamFailures(TeamTest):
     def test_a_kill_at_any_call_to_the_disk_leaves_rows_that_match_the_run(self):
         script = self.make_counter()
         reached, outcomes, count = self.folder / "fault", set(), 0
-        fault = {
-            "LD_PRELOAD": str(BUILD / "tests/libfault.so"),
-            "WEIR_FAULT_KIND": "kill",
-            "WEIR_FAULT_LOG": str(reached),
-        }
         for at in itertools.count(1):
             before = self.admin.get("workspace/script", id=script)["last_run"]
             self.server.stop(signal.SIGKILL)
-            reached.unlink(missing_ok=True)
             try:
-                if self.server.start(**fault, WEIR_FAULT_AT=str(at)):
+                if self.server.start(**fault("kill", at, reached)):
                     self.admin.write(script)
             except (OSError, http.client.HTTPException):
                 pass
@@ -170,7 +165,7 @@ class TeamFailures(TeamTest):
         self.assertEqual(self.count(), 0)
 
     def test_without_landlock_it_starts_only_for_trusted_users(self):
-        old_kernel = {"LD_PRELOAD": str(BUILD / "tests/libno_landlock.so")}
+        old_kernel = preload("no_landlock")
         refused = Project(self.folder).attempt("serve", "--data", "data", **old_kernel)
         self.assertEqual(refused.returncode, 2)
         self.assertIn("--trust-users", refused.stderr)

@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.store.test_released import unpack
 from tests.support.hosting import ENDLESS, Client, Refused, TeamTest
 from tests.support.mounts import own_disk
+from tests.support.preloads import lock_timeout
 from tests.support.project import Project
 from tests.support.servers import wait_until
 from tests.team.receivers import Receiver
@@ -48,15 +49,6 @@ class Proxy(ThreadingHTTPServer):
 
 
 class OutageTest(TeamTest):
-    def records(self):
-        return closing(
-            sqlite3.connect(self.server.data / "weir.db", timeout=60, isolation_level=None)
-        )
-
-    def make_due(self):
-        with self.records() as records:
-            records.execute("UPDATE schedules SET next = unixepoch() * 1000 WHERE next > 0")
-
     def runs(self, item):
         return [
             each["run"] for each in reversed(self.admin.get("workspace/runs", item=item)["runs"])
@@ -110,7 +102,7 @@ class TeamRecords(OutageTest):
         self.await_statuses(script, "failed", "failed", "ok")
 
     def test_a_run_that_ends_while_the_database_is_locked_is_recorded_afterwards(self):
-        hook, admin = self.enterContext(Receiver()), self.serve()
+        hook, admin = self.enterContext(Receiver()), self.serve(**lock_timeout(4))
         script = self.start_endless_firing()
         admin.put("workspace/webhook", {"url": hook.url}, id=script)
         with self.records() as records:

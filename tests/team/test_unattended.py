@@ -3,10 +3,11 @@
 import json
 import signal
 import socket
-import sqlite3
-from contextlib import closing
+import time
+from datetime import datetime
 
 from tests.support.hosting import ENDLESS, TeamTest
+from tests.support.preloads import Clock
 from tests.support.servers import wait_until
 from tests.team.open_lineage import column_lineage, last_events, names
 from tests.team.receivers import Receiver
@@ -31,18 +32,12 @@ class TeamUnattended(TeamTest):
     def statuses(self, item):
         return [run["status"] for run in reversed(self.runs(item=item))]
 
-    def make_due(self):
-        """As if the clock had come to the next slot."""
-        with (
-            closing(sqlite3.connect(self.server.data / "weir.db", timeout=60)) as database,
-            database,
-        ):
-            database.execute("UPDATE schedules SET next = unixepoch() * 1000 WHERE next > 0")
-
     def test_a_schedule_fires_by_the_real_clock(self):
-        admin = self.serve()
+        clock = Clock(self.folder)
+        admin = self.serve(**clock.variables)
         script = admin.script(self.sales, "s", "SELECT 1", "t")
         due = admin.schedule(script, "* * * * *")["firings"]["next"][0]
+        clock.set_ahead(wall=max(0, int(datetime.fromisoformat(due).timestamp() - time.time()) - 1))
         [run] = wait_until(lambda: self.runs(status="ok"), "the minute to turn", 120)
         self.assertEqual((run["cause"], run["by"]), ("schedule", "admin"))
         self.assertLessEqual(run["slot"], due)

@@ -1,17 +1,30 @@
 """Trino, on a real server."""
 
+import functools
 import json
 import time
+import unittest
 
 from tests.support.servers import wait_until
+from tests.worker.drivers.cluster_suite import ClusterSuite
 from tests.worker.drivers.conformance import UNICODE, DatabaseTest, TlsConformance
 from tests.worker.drivers.http_proxy import Reply, http_proxy
-from tests.worker.drivers.trino_server import TrinoServer
+from tests.worker.drivers.trino_server import TrinoServer, TrinoWorker
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
 ID = "61f0c404-5cb3-11e7-907b-a6006ad3dba0"
 # The second 01:30 of that night.
 REPEATED_HOUR = "from_unixtime(1730615400, 'America/New_York')"
+
+
+@functools.cache
+def shared_server():
+    return unittest.enterModuleContext(TrinoServer())
+
+
+def load_tests(loader, *_):
+    # The cluster comes last, since the coordinator would go on sending work to its stopped worker.
+    return unittest.TestSuite(map(loader.loadTestsFromTestCase, [TrinoTest, TrinoClusterTest]))
 
 
 def extremes(name, duckdb_type, *texts):
@@ -71,7 +84,7 @@ class TrinoTest(TlsConformance, DatabaseTest):
 
     @classmethod
     def setUpClass(cls):
-        cls.server = cls.enterClassContext(TrinoServer())
+        cls.server = shared_server()
 
     def connection(self, *arguments, **options):
         return super().connection(*arguments, **options) | {"tls": "require"}
@@ -202,3 +215,37 @@ class TrinoTest(TlsConformance, DatabaseTest):
         self.exported("SELECT 3 AS n", "t", "replace", self.losing_replies_to(b"DELETE FROM", True))
         self.assertEqual(self.server.sql("TABLE hive.steps.t"), [[3]])
         self.assertEqual(self.server.sql("SHOW TABLES FROM hive.steps"), [["t"]])
+
+
+class TrinoClusterTest(ClusterSuite, DatabaseTest):
+    """Flows on the coordinator and a second worker."""
+
+    type = scheme = "trino"
+    database = "lake/shop"
+    create = "CREATE TABLE {} AS SELECT 1 AS n"
+    schema_word = "SCHEMA"
+    unknown_column = "nodes/sales.sql:2:3: error: .*'nothing'"
+
+    @classmethod
+    def setUpClass(cls):
+        cls.server = shared_server()
+        cls.enterClassContext(TrinoWorker(cls.server))
+        cls.server.sql(
+            "CREATE TABLE sales WITH (partitioning = ARRAY['bucket(id, 32)']) AS "
+            "SELECT row_number() OVER () AS id FROM tpch.tiny.orders"
+        )
+
+    def connection(self):
+        return super().connection() | {"tls": "require"}
+
+    def number(self, sql):
+        return self.server.sql(sql)[0][0]
+
+    def rows_read_by_process(self):
+        return dict(
+            self.server.sql(
+                "SELECT node_id, sum(raw_input_rows) FROM system.runtime.tasks "
+                "JOIN system.runtime.queries USING (query_id) WHERE user = 'weir' AND query LIKE "
+                f"'CREATE TABLE%{self.working}%shop.sales%' GROUP BY 1"
+            )
+        )

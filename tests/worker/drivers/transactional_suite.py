@@ -19,6 +19,18 @@ INCREMENTS = {
 }
 
 
+def contents(project):
+    """The rows of each published table, with their columns' names, as one text."""
+    texts = ", ".join(
+        f"(SELECT string_agg(t::VARCHAR, ' ' ORDER BY t) FROM {name} t) AS {name}"
+        for name in INCREMENTS
+    )
+    [row] = json.loads(
+        project.weir("query", "--db", "out.duckdb", f"SELECT {texts}", "--format=json")
+    )
+    return row
+
+
 class Writer:
     """Makes random changes to the table `sales`. Each gives its row a cursor of its own."""
 
@@ -115,15 +127,9 @@ class TransactionalSuite:
                 self.assertIn("published", said)
                 self.assertNotIn("in full", said)
                 full.weir("refresh", "--full")
+                got, wanted = contents(self.project), contents(full)
                 for name in INCREMENTS:
-                    ask = [
-                        "query",
-                        "--db",
-                        "out.duckdb",
-                        f"FROM {name} ORDER BY ALL",
-                        "--format=csv",
-                    ]
-                    is_equal = self.project.weir(*ask) == full.weir(*ask)
+                    is_equal = got[name] == wanted[name]
                     self.assertTrue(is_equal, f"{name}, round {round_number}: {changes}\n{said}")
             slow("ROLLBACK")
 

@@ -12,8 +12,11 @@ from tests.support.servers import CACHE, PASSWORD, Server, free_port, require
 VERSION = "434"
 PLUGINS = ("hive", "iceberg", "memory", "password-authenticators", "tpch")
 # The quick compiler alone would get a code cache of 48 MB, and queries fail once Trino fills it.
+# The large young generation and the unverified classes save processor time.
 JAVA_OPTIONS = (
-    "-Xmx1G -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M "
+    "-Xms1500M -Xmx1500M -Xmn600M -XX:+UseTransparentHugePages -XX:-UsePerfData "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote "
+    "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M "
     "-Djdk.attach.allowAttachSelf=true "
     "-Duser.timezone=America/New_York -Dconfig=etc/config.properties -Dnode.environment=test "
     "-Dnode.bind-ip=127.0.0.1 -Dnode.internal-address=127.0.0.1"
