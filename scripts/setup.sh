@@ -24,19 +24,54 @@ fail() {
   exit 1
 }
 
-need_packages() {
-  local package missing=() as_root=()
-  command -v dpkg-query >/dev/null || return 0 # Elsewhere, CMake names what is missing.
+# together COMMAND... runs the commands at the same time, and fails after all have ended if one did.
+# Each is split into words at its spaces.
+together() {
+  local command job jobs=() status=0
+  for command in "$@"; do
+    $command &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do wait "$job" || status=$?; done
+  return $status
+}
+
+# in_turn LOCK COMMAND... waits until no other command has the lock. A server that the command starts
+# does not inherit it.
+in_turn() {
+  mkdir -p "$CACHE"
+  (
+    flock 9
+    "${@:2}" 9>&-
+  ) 9>"$CACHE/$1.lock"
+}
+
+missing_packages() {
+  local package
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
+      echo "$package"
   done
+}
+
+install_packages() {
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_packages() {
+  command -v dpkg-query >/dev/null || return 0 # Elsewhere, CMake names what is missing.
+  [[ -z $(missing_packages "$@") ]] || in_turn apt install_packages "$@"
+}
+
+need_build_packages() {
+  need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 }
 
 # npm_files PACKAGE SHA256 FOLDER MEMBER... copies members of an npm package into FOLDER.
@@ -78,6 +113,10 @@ need_flights() {
 # conda_package NAME VERSION [OTHER=VERSION...] installs conda-forge packages into a folder of their
 # own in the cache.
 conda_package() {
+  [[ -e $CACHE/$1-$2/.complete ]] || in_turn conda install_conda_package "$@"
+}
+
+install_conda_package() {
   [[ ! -e $CACHE/$1-$2/.complete ]] || return 0
   command -v micromamba >/dev/null || fail "$1 comes from conda-forge: install micromamba first"
   echo "Fetching $1 $2" >&2
@@ -97,6 +136,10 @@ need_node() {
 
 # need_npm_packages FOLDER installs what its lock file lists.
 need_npm_packages() {
+  in_turn "npm-${1##*/}" install_npm_packages "$1"
+}
+
+install_npm_packages() {
   [[ $1/package-lock.json -nt $1/node_modules/.package-lock.json ]] || return 0
   echo "Installing the npm packages of $1" >&2
   npm ci --prefix "$1" --silent --no-audit --no-fund
@@ -109,6 +152,13 @@ need_ruff() {
 # Debian's spends most of its time on system headers, which this one skips.
 need_tidy() {
   conda_package clang-tools $TIDY_VERSION clang-22=$TIDY_VERSION
+}
+
+need_linters() {
+  need_ruff
+  need_tidy
+  need_build_packages # First, since the compiler waits for them.
+  need_packages "${LINT_PACKAGES[@]}"
 }
 
 # What Python and R nodes are tested and measured with.

@@ -4,7 +4,8 @@
 source scripts/cluster_servers.sh
 
 PEER_PACKAGES=(
-  libreoffice-calc-nogui curl openssl postgresql mariadb-server odbc-postgresql chromium git
+  libreoffice-calc-nogui curl openssl postgresql mariadb-server odbc-postgresql
+  chromium-headless-shell git
 )
 TEDIOUS_VERSION=18.6.1
 
@@ -18,13 +19,21 @@ need_tedious() {
     --ignore-scripts --before 2025-06-01 "tedious@$TEDIOUS_VERSION"
 }
 
-# Without micromamba, the tests of what comes from conda-forge report a skip.
-need_test_peers() {
+need_debian_peers() {
+  need_build_packages # First, since the compiler waits for them.
   need_packages "${PEER_PACKAGES[@]}"
+}
+
+need_npm_peers() {
   need_flights
   need_npm_packages tests/lsp
   need_tedious
+  need_build_packages # For the program that runs ClickHouse.
   need_clickhouse
+}
+
+# Without micromamba, their tests report a skip.
+need_conda_peers() {
   command -v micromamba >/dev/null || return 0
   conda_package minio-server 2025.01.20.14.49.07
   conda_package mysql-server 8.4.2
@@ -32,4 +41,8 @@ need_test_peers() {
   conda_package sqlglot 28.10.1 python=3.12 python-duckdb=1.5.1 # For the BigQuery stand-in.
   need_trino
   need_interpreters
+}
+
+need_test_peers() {
+  together need_debian_peers need_npm_peers need_conda_peers
 }
