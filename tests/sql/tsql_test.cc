@@ -12,16 +12,16 @@ Verdict Judge(std::string_view sql) {
   return JudgeQuery(Dialect::kSqlServer, sql, "reporting");
 }
 
-std::string Message(std::string_view sql) {
+std::string Ruling(std::string_view sql) {
   return Judge(sql).refusal.value_or(Refusal{"accepted"}).message;
 }
 
 void ExpectAccepted(Queries queries) {
-  for (const std::string_view sql : queries) EXPECT_EQ(Message(sql), "accepted") << sql;
+  for (const std::string_view sql : queries) EXPECT_EQ(Ruling(sql), "accepted") << sql;
 }
 
 void ExpectRefused(const std::string& cause, Queries queries) {
-  for (const std::string_view sql : queries) EXPECT_THAT(Message(sql), HasSubstr(cause)) << sql;
+  for (const std::string_view sql : queries) EXPECT_THAT(Ruling(sql), HasSubstr(cause)) << sql;
 }
 
 std::string Repeat(std::string_view text, size_t count) {
@@ -173,7 +173,7 @@ TEST(Tsql, RefusesASecondStatement) {
                                "\nGO\nSELECT 2",
                                "\nGO 5"}) {
       const std::string sql = std::string(first) + " " + second;
-      EXPECT_THAT(Message(sql), HasSubstr("a second statement starts here")) << sql;
+      EXPECT_THAT(Ruling(sql), HasSubstr("a second statement starts here")) << sql;
     }
   }
   ExpectRefused("a second statement", {
@@ -248,9 +248,9 @@ TEST(Tsql, RefusesWhatLeavesTheDatabase) {
 }
 
 TEST(Tsql, NamesWhatTheGrammarExpected) {
-  EXPECT_EQ(Message("SELECT a FROM t WHERE"), "expected a value, but the query ends");
-  EXPECT_EQ(Message("SELECT FROM t"), "expected a value, but found FROM");
-  EXPECT_EQ(Message("SELECT 1 FROM a JOIN b WHERE 1 = 1"), "expected ON, but found WHERE");
+  EXPECT_EQ(Ruling("SELECT a FROM t WHERE"), "expected a value, but the query ends");
+  EXPECT_EQ(Ruling("SELECT FROM t"), "expected a value, but found FROM");
+  EXPECT_EQ(Ruling("SELECT 1 FROM a JOIN b WHERE 1 = 1"), "expected ON, but found WHERE");
   const Refusal refusal = Judge("SELECT a, key FROM t").refusal.value_or(Refusal{});
   EXPECT_EQ(refusal.hint, "if it is a name, write [key]");
   EXPECT_EQ(refusal.offset, 10);
@@ -259,7 +259,7 @@ TEST(Tsql, NamesWhatTheGrammarExpected) {
 
 TEST(Tsql, BoundsNestingButNotLength) {
   const auto nested = [](std::string_view open, std::string_view close, size_t depth) {
-    return Message("SELECT " + Repeat(open, depth) + "1" + Repeat(close, depth));
+    return Ruling("SELECT " + Repeat(open, depth) + "1" + Repeat(close, depth));
   };
   for (const auto& [open, close] : {std::pair{"(", ")"},
                                     {"(SELECT ", ")"},
@@ -271,9 +271,9 @@ TEST(Tsql, BoundsNestingButNotLength) {
     EXPECT_THAT(nested(open, close, 20'000), HasSubstr("more than 200 levels")) << open;
   }
   for (const char* link : {" + - 1", " UNION SELECT 1", ", 1"}) {
-    EXPECT_EQ(Message("SELECT 1" + Repeat(link, 20'000)), "accepted") << link;
+    EXPECT_EQ(Ruling("SELECT 1" + Repeat(link, 20'000)), "accepted") << link;
   }
-  EXPECT_EQ(Message("SELECT 1 FROM t" + Repeat(" JOIN t", 20'000) + Repeat(" ON NOT a", 20'000)),
+  EXPECT_EQ(Ruling("SELECT 1 FROM t" + Repeat(" JOIN t", 20'000) + Repeat(" ON NOT a", 20'000)),
             "accepted");
 }
 
