@@ -47,6 +47,8 @@ struct FileStatus {
 
 // Nothing when there is no such file.
 std::optional<FileStatus> StatFile(const std::string& path);
+// That of its status; empty when there is none.
+std::string FileIdentity(const std::string& path);
 
 std::string ReadFile(const std::string& path, size_t limit = SIZE_MAX);
 // Also makes the folders above it.

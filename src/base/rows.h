@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/serialized_fields.h"
+#include "base/enum_names.h"
 
 // A few rows as text, and what is said about them. Whole tables travel in files.
 
@@ -29,9 +30,15 @@ struct Rows {
   WEIR_FIELDS(columns, rows)
 };
 
+// The last two are what a program printed, and what it drew.
+enum class MessageLevel : uint8_t { kInfo, kWarning, kError, kOutput, kFigure };
+
+inline constexpr std::array<std::string_view, 5> kMessageLevels = {"info", "warning", "error", "output", "figure"};
+
+inline std::string NameOf(MessageLevel level) { return std::string(NameIn(kMessageLevels, level)); }
+
 struct Message {
-  // info, warning or error; or what a program printed or drew: output, or figure.
-  std::string level;
+  MessageLevel level = MessageLevel::kInfo;
   std::string text;
   WEIR_FIELDS(level, text)
 };

@@ -9,6 +9,7 @@
 #include "cli/terminal.h"
 #include "exec/run_report.h"
 #include "commands/check_flow.h"
+#include "commands/report_json.h"
 
 namespace weir {
 namespace {

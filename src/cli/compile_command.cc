@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
+#include "commands/compiled_sql.h"
 
 namespace weir {
 namespace {
@@ -11,7 +12,7 @@ struct CompileArguments {
 };
 
 int CompileCommand(const CompileArguments& arguments) {
-  Terminal::Out().Write(CompileNode(arguments.flow, arguments.node));
+  Terminal::Out().Write(CompiledSql(arguments.flow, arguments.node));
   return 0;
 }
 

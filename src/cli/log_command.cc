@@ -8,6 +8,7 @@
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "commands/housekeeping.h"
+#include "commands/report_json.h"
 
 namespace weir {
 namespace {
@@ -28,9 +29,9 @@ void PrintRun(const RunRecord& run) {
   PrintLine(out.Paint(
       Style::kBold,
       fmt::format("run {} in {} at {}: {} ({}) in {}", run.id, run.flow_id.environment,
-                  LocalTime(run.started), run.status, run.summary, Duration(run.milliseconds))));
+                  LocalTime(run.started), std::string(NameOf(run.outcome)), run.summary, Duration(run.milliseconds))));
   for (const RunNodeRecord& node : run.nodes) {
-    out.Write("\n" + FormatNode(NodeReportFromJson(node.report), out));
+    out.Write("\n" + FormatNode(node.report, out));
     if (!node.sql.empty()) out.Write("    " + Indented(node.sql, "    "));
   }
 }
@@ -40,7 +41,7 @@ void PrintRuns(const std::vector<RunRecord>& runs) {
                  {"run", "BIGINT"}, {"started"}, {"environment"}, {"status"}, {"time"}, {"nodes"}}};
   for (const RunRecord& run : runs) {
     table.rows.push_back({std::to_string(run.id), LocalTime(run.started), run.flow_id.environment,
-                          run.status, Duration(run.milliseconds), run.summary});
+                          std::string(NameOf(run.outcome)), Duration(run.milliseconds), run.summary});
   }
   Terminal::Out().Write(runs.empty() ? "no runs yet\n" : FormatTable(table, Terminal::Out()));
 }

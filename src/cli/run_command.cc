@@ -78,7 +78,7 @@ int RunOnEachChange(RunOptions options, bool as_json) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       PrintDiagnostics(error.diagnostics());
     }
-    options.force = false;
+    options.choices.force = false;
     Terminal::Out().Flush();
     Terminal::Err().Write("watching for changes; Ctrl+C ends it\n");
     AwaitChange(watch);
@@ -87,11 +87,10 @@ int RunOnEachChange(RunOptions options, bool as_json) {
 
 int RunCommand(const RunArguments& arguments) {
   RunOptions options{.flow = arguments.flow,
-                     .select = arguments.select,
-                     .force = arguments.force,
+                     .choices = {.select = arguments.select, .force = arguments.force},
                      .memory_limit = arguments.memory_limit,
                      .on_wait = WaitNoticeFor(arguments.no_wait)};
-  if (!arguments.keep.empty()) options.keep = arguments.keep == "all" ? Keep::kAll : Keep::kAuto;
+  if (!arguments.keep.empty()) options.choices.keep = arguments.keep == "all" ? Keep::kAll : Keep::kAuto;
   if (arguments.watch) return RunOnEachChange(options, arguments.json);
   if (!arguments.explain) return RunOnce(options, arguments.json);
   PrintPlan(ExplainRun(options), arguments.json);

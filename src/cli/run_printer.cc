@@ -9,6 +9,7 @@
 #include "base/cancellation.h"
 #include "base/text.h"
 #include "cli/row_printer.h"
+#include "commands/report_json.h"
 
 namespace weir {
 namespace {
@@ -56,7 +57,7 @@ std::string FormatNode(const NodeReport& node, const Terminal& terminal) {
                         Indented(message, kStatusIndent));
   };
   for (const Message& message : node.messages)
-    note(message.level, message.level == "figure" ? "it shows in the editor's log" : message.text);
+    note(NameOf(message.level), message.level == MessageLevel::kFigure ? "it shows in the editor's log" : message.text);
   for (const TestReport& test : node.tests) {
     if (!HasFailingRows(test)) continue;
     const uint64_t rows = test.failing_rows.value_or(0);
@@ -99,7 +100,7 @@ void RunPrinter::Finish(const RunReport& run) {
   ClearLine();
   for (const NodeReport& node : run.nodes) {
     const bool warns = std::ranges::any_of(node.tests, HasFailingRows) ||
-                       std::ranges::count(node.messages, "warning", &Message::level) > 0;
+                       std::ranges::count(node.messages, MessageLevel::kWarning, &Message::level) > 0;
     if ((node.status == NodeStatus::kBlocked && !run.interrupted) ||
         (node.status == NodeStatus::kCached && warns)) {
       NodeEnded(node);

@@ -138,18 +138,6 @@ class Answer {
   std::set<lineage::Edge> edges_;
 };
 
-std::vector<std::string> OutputsOf(const Flow& flow, const std::string& id) {
-  std::vector<std::string> names;
-  for (const Node& node : flow.nodes) {
-    if (node.id == id && node.definition != nullptr) names = node.outputs();
-  }
-  for (const Instance& instance : flow.instances) {
-    if (instance.id != id) continue;
-    for (const Value& key : instance.outputs.keys) names.push_back(key.text);
-  }
-  return names;
-}
-
 }  // namespace
 
 Json ColumnLineage(FlowSession& session, const std::string& node, const std::string& output,
@@ -191,7 +179,7 @@ Json ColumnLineage(const FlowOptions& options, const std::string& reference) {
   }
   FlowSession session({.flow = options});
   const std::string rest = reference.substr(parts[0].size() + 1);
-  const std::vector<std::string> outputs = OutputsOf(session.flow, parts[0]);
+  const std::vector<std::string> outputs = NodeIndex(session.flow).OutputNames(parts[0]);
   if (parts.size() > 2 && Contains(outputs, parts[1]))
     return ColumnLineage(session, parts[0], parts[1], rest.substr(parts[1].size() + 1));
   // A column's own name may hold a dot. If none does, the output is what was misspelt.

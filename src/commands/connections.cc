@@ -65,6 +65,7 @@ ConnectionInfo Describe(const std::string& name, const ConnectionEntry& entry) {
 
 std::vector<ConnectionInfo> ListConnections(const FlowOptions& options, bool test,
                                             const std::optional<std::string>& only) {
+  if (only) options.host->RequireConnect(*only);
   Declared declared = Declare(options);
   if (only) declared.names = {*only};
   Settings settings = ReaderSettings(declared.flow.file.folder, *options.host);
@@ -100,6 +101,7 @@ std::vector<ConnectionInfo> ListConnections(const FlowOptions& options, bool tes
 }
 
 Catalog BrowseConnection(const FlowOptions& options, const std::vector<std::string>& path) {
+  options.host->RequireConnect(path.at(0));
   Declared declared = Declare(options);
   Problems problems;
   const ConnectionEntry* entry = declared.flow.connections.Find(Value::Text(path.at(0)), problems);

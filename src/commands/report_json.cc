@@ -33,7 +33,7 @@ Json Write(const OutputReport& output) {
 }
 
 Json Write(const Message& message) {
-  return {{"level", message.level}, {"message", message.text}};
+  return {{"level", NameOf(message.level)}, {"message", message.text}};
 }
 
 Json Write(const Drift& drift) {

@@ -11,7 +11,7 @@ namespace weir {
 std::string Watch::Stamp() const {
   std::string all;
   const auto add = [&](const std::string& path) {
-    all += path + StatFile(path).value_or(FileStatus()).identity;
+    all += path + FileIdentity(path);
   };
   try {
     for (const std::string& file : files_) add(file);

@@ -13,6 +13,7 @@
 #include "load/load_flow.h"
 #include "plan/gate.h"
 #include "store/history.h"
+#include "base/enum_names.h"
 
 namespace weir {
 namespace {
@@ -65,7 +66,7 @@ class Painter {
                     ? entry["kind"].text
                     : "sql";
     if (node.kind == "component" || node.kind == "template") node.uses = entry[node.kind].text;
-    node.role = node.kind == "component" ? "component" : "transform";
+    if (node.kind == "component") node.role = NodeRole::kComponent;
     node.problems = session_.checked.faults().Of(node.id);
     std::vector<std::string> ports;
     if (index_.FindInstance(node.id) != nullptr) {
@@ -88,7 +89,7 @@ class Painter {
     }
     for (const std::string& port : ports)
       node.inputs.push_back({port, SourceOf(entry["in"][port].text)});
-    for (const std::string& name : OutputsOf(node.id))
+    for (const std::string& name : index_.OutputNames(node.id))
       node.outputs.push_back(PaintOutput(node.id, name));
     // What this user may not read or connect to is no fault of the node.
     const auto error = std::ranges::find_if(node.problems, [&](const Diagnostic& problem) {
@@ -103,7 +104,7 @@ class Painter {
   std::optional<Source> SourceOf(const std::string& wire) const {
     if (canvas_file_.IsInput(wire)) return Source{"", wire};
     const std::string id = canvas_file_.prefix + NodeOf(wire);
-    const std::vector<std::string> outputs = OutputsOf(id);
+    const std::vector<std::string> outputs = index_.OutputNames(id);
     if (outputs.empty()) return std::nullopt;
     const std::string name = wire == NodeOf(wire) ? outputs[0] : wire.substr(wire.find('.') + 1);
     return Contains(outputs, name) ? std::optional(Source{id, name}) : std::nullopt;
@@ -123,17 +124,6 @@ class Painter {
   };
 
   bool Defined(size_t node) const { return flow_.nodes[node].definition != nullptr; }
-
-  std::vector<std::string> OutputsOf(const std::string& id) const {
-    std::vector<std::string> names;
-    if (const Instance* instance = index_.FindInstance(id)) {
-      for (const Value& key : instance->outputs.keys) names.push_back(key.text);
-    } else if (const auto found = by_id_.find(id);
-               found != by_id_.end() && Defined(found->second)) {
-      names = flow_.nodes[found->second].outputs();
-    }
-    return names;
-  }
 
   CanvasOutput PaintOutput(const std::string& id, const std::string& name) {
     Problems unused;
@@ -254,10 +244,15 @@ void PaintCanvasFile(LastResults& last, Draft& draft, const CanvasFile& canvas_f
 
 }  // namespace
 
-std::string RoleOf(const Definition& definition, bool has_inputs) {
-  if (std::ranges::count(definition.blocks, Block::Kind::kWrite, &Block::kind) > 0) return "export";
-  if (definition.outputs.empty() && !definition.blocks.empty()) return "check";
-  return has_inputs ? "transform" : "load";
+std::string_view NameOf(NodeRole role) {
+  constexpr std::array<std::string_view, 5> kRoles = {"load", "transform", "export", "check", "component"};
+  return NameIn(kRoles, role);
+}
+
+NodeRole RoleOf(const Definition& definition, bool has_inputs) {
+  if (definition.Exports()) return NodeRole::kExport;
+  if (definition.outputs.empty() && !definition.blocks.empty()) return NodeRole::kCheck;
+  return has_inputs ? NodeRole::kTransform : NodeRole::kLoad;
 }
 
 Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::string& parent) {

@@ -30,12 +30,16 @@ struct CanvasOutput {
 // From best to worst.
 enum class Badge { kValid, kStale, kNew, kBroken, kFailed, kInvalid };
 
+enum class NodeRole { kLoad, kTransform, kExport, kCheck, kComponent };
+
+std::string_view NameOf(NodeRole role);
+
 struct CanvasNode {
   std::string id;
   std::string label;
   std::string kind;  // sql, template, source or component
   std::string uses;
-  std::string role;
+  NodeRole role = NodeRole::kTransform;
   std::vector<CanvasPort> inputs;
   bool takes_any_input = false;
   std::vector<CanvasOutput> outputs;
@@ -71,7 +75,6 @@ struct Canvas {
 // flow.
 Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::string& parent);
 
-// load, transform, export or check.
-std::string RoleOf(const Definition& definition, bool has_inputs);
+NodeRole RoleOf(const Definition& definition, bool has_inputs);
 
 }  // namespace weir

@@ -7,7 +7,6 @@
 #include "commands/compiled_sql.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
-#include "editor/canvas.h"
 #include "editor/edits/canvas_file.h"
 #include "graph/graph.h"
 #include "graph/library.h"
@@ -152,7 +151,7 @@ std::vector<PaletteItem> ListPalette(const FlowOptions& options) {
     const Value document = ParseYaml(*file, unused).value_or(Value());
     items.push_back({"component", name,
                      document.Find("label") != nullptr ? document["label"].text : name,
-                     document["description"].text, "component"});
+                     document["description"].text});
   }
   return items;
 }

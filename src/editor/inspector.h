@@ -6,6 +6,7 @@
 
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
+#include "editor/canvas.h"
 
 namespace weir {
 
@@ -50,7 +51,7 @@ struct PaletteItem {
   std::string name;
   std::string label;
   std::string description;
-  std::string role;
+  NodeRole role = NodeRole::kComponent;
   bool built_in = false;
 };
 

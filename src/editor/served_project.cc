@@ -17,10 +17,6 @@ std::vector<std::string> Entries(const std::string& text, char end = '\n') {
   return lines;
 }
 
-std::string IdentityOf(const std::string& path) {
-  return StatFile(path).value_or(FileStatus()).identity;
-}
-
 }  // namespace
 
 ServedProject::ServedProject(FlowOptions options)
@@ -94,7 +90,7 @@ Worktree& ServedProject::Open(const std::string& branch) {
   if (!branch.empty()) {
     // Git is asked again only when that worktree may have moved to another branch.
     auto place = places_.find(branch);
-    if (place == places_.end() || IdentityOf(place->second.head) != place->second.identity ||
+    if (place == places_.end() || FileIdentity(place->second.head) != place->second.identity ||
         !StatFile(place->second.flow_path)) {
       const std::string folder = CheckOut(branch);
       if (!StatFile(JoinPath(folder, file_.name))) {
@@ -103,7 +99,7 @@ Worktree& ServedProject::Open(const std::string& branch) {
       const std::string head = Git({"-C", folder, "rev-parse", "--absolute-git-dir"}) + "/HEAD";
       place =
           places_
-              .insert_or_assign(branch, Place{JoinPath(folder, file_.name), head, IdentityOf(head)})
+              .insert_or_assign(branch, Place{JoinPath(folder, file_.name), head, FileIdentity(head)})
               .first;
     }
     path = place->second.flow_path;

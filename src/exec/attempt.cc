@@ -28,7 +28,7 @@ void ReadTask(const Node& node, const Query& query, const TaskResult& task, Node
          failure->hint);
   }
   report.messages.insert(report.messages.end(), task.messages.begin(), task.messages.end());
-  const auto error = std::ranges::find(task.messages, "error", &Message::level);
+  const auto error = std::ranges::find(task.messages, MessageLevel::kError, &Message::level);
   if (error != task.messages.end()) fail("error-message", block.location, error->text);
 }
 

@@ -147,11 +147,11 @@ ClusterTable ClusterTables::Place(const Output& output, const std::string& conne
   tables_.at(connection).insert(table.name);
   store_.Remember(key, table.name);
   notes_.push_back(
-      {"info", fmt::format("copied {} of {} to '{}'",
+      {MessageLevel::kInfo, fmt::format("copied {} of {} to '{}'",
                            Counted(static_cast<uint64_t>(output.rows), "row"), label, connection)});
   for (const std::string& column : ColumnsThatBecomeText(rows.schema))
     notes_.push_back(
-        {"warning", fmt::format("column '{}' of {} is JSON text there", column, label)});
+        {MessageLevel::kWarning, fmt::format("column '{}' of {} is JSON text there", column, label)});
   return table;
 }
 
@@ -176,7 +176,7 @@ Relation ClusterTables::Fetch(const Output& output) {
                         "compute it again with 'weir run --force'");
   }
   notes_.push_back(
-      {"info", fmt::format("fetched {} from '{}'", Counted(count, "row"), table.connection)});
+      {MessageLevel::kInfo, fmt::format("fetched {} from '{}'", Counted(count, "row"), table.connection)});
   return fetched_[place] = rows;
 }
 

@@ -4,9 +4,9 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "sql/dialect_traits.h"
 
 namespace weir {
-#include "sql/dialect_traits.h"
 
 std::vector<LoadJob> LoadsOf(const Flow& flow, const Node& node, const SqlTraits& traits) {
   std::vector<LoadJob> loads;

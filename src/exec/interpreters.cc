@@ -18,7 +18,7 @@ namespace weir {
 namespace {
 
 std::string IdentityOf(const std::string& path) {
-  return path + "\t" + StatFile(path).value_or(FileStatus()).identity + "\n";
+  return path + "\t" + FileIdentity(path) + "\n";
 }
 
 // Empty when there is none.
@@ -109,7 +109,7 @@ std::string ModulesOf(const Flow& flow, const Language& language) {
     }
     for (std::string above = folder; is_javascript && above != "/"; above = FolderOf(above))
       modules +=
-          StatFile(above + "/node_modules/.package-lock.json").value_or(FileStatus()).identity;
+          FileIdentity(above + "/node_modules/.package-lock.json");
   }
   return modules;
 }

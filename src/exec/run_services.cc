@@ -57,7 +57,7 @@ std::string RunServices::IdentityOf(const FileRead& file) {
   std::string identity;
   for (const std::string& path : paths) {
     identity += path + '\0' +
-                StatFile(JoinPath(flow_.resources, path)).value_or(FileStatus()).identity + '\0';
+                FileIdentity(JoinPath(flow_.resources, path)) + '\0';
   }
   return Digest(identity);
 }

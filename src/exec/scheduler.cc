@@ -131,7 +131,7 @@ class Scheduler {
     if (!guard) return std::nullopt;
     return NodeReport{
         .id = nodes_[node].id,
-        .messages = {{"info", fmt::format("held back, since the check '{}' has not passed",
+        .messages = {{MessageLevel::kInfo, fmt::format("held back, since the check '{}' has not passed",
                                           nodes_[*guard].id)}}};
   }
 

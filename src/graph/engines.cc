@@ -13,7 +13,7 @@ std::string WhyLocal(const Node& node, const std::string& engine, VariableResolv
   if (node.kind_traits().code == KindTraits::Code::kOpaque) return "it is not SQL";
   if (node.partitioned) return "it is partitioned";
   if (!definition.extensions.empty()) return "it loads an extension";
-  if (std::ranges::count(definition.blocks, Block::Kind::kWrite, &Block::kind) > 0)
+  if (definition.Exports())
     return "it exports";
   for (const Parameter& parameter : definition.parameters) {
     if (parameter.type == ParameterType::kFile) return "it reads a file";

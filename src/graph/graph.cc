@@ -95,11 +95,21 @@ const Instance* NodeIndex::FindInstance(std::string_view id) const {
   return found == instances_.end() ? nullptr : found->second;
 }
 
+std::vector<std::string> NodeIndex::OutputNames(std::string_view id) const {
+  std::vector<std::string> names;
+  if (const Instance* instance = FindInstance(id)) {
+    for (const Value& key : instance->outputs.keys) names.push_back(key.text);
+  } else if (const auto found = nodes_.find(id); found != nodes_.end()) {
+    const Node& node = flow_.nodes[found->second];
+    if (node.definition != nullptr) names = node.outputs();
+  }
+  return names;
+}
+
 std::optional<Value> NodeIndex::Unalias(Value reference, Problems& problems) const {
   while (const Instance* instance =
              FindInstance(reference.text.substr(0, reference.text.find('.')))) {
-    std::vector<std::string> names;
-    for (const Value& key : instance->outputs.keys) names.push_back(key.text);
+    const std::vector<std::string> names = OutputNames(instance->id);
     const std::string name = reference.text == instance->id
                                  ? (names.empty() ? "" : names[0])
                                  : reference.text.substr(instance->id.size() + 1);

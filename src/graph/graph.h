@@ -19,6 +19,8 @@ class NodeIndex {
 
   // `instance` and `instance.output` as the `node.output` that they stand for; any other as it is.
   std::optional<Value> Unalias(Value reference, Problems& problems) const;
+  // Of a node or a component's use. None for an unknown id, or for code that could not be read.
+  std::vector<std::string> OutputNames(std::string_view id) const;
   const Instance* FindInstance(std::string_view id) const;
 
  private:

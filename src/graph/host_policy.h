@@ -62,6 +62,8 @@ class HostPolicy {
   // A connection that an extract declares itself.
   virtual std::optional<Denial> DenyOwnConnections() const { return {}; }
   virtual std::optional<Denial> DenyConnection(const std::string& /*name*/) const { return {}; }
+  // Throws unless the user may test that connection, or look into it.
+  virtual void RequireConnect(const std::string& /*name*/) const {}
 
   // What a flow is given.
 

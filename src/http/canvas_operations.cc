@@ -29,7 +29,7 @@ Json EncodeNode(const CanvasNode& node) {
   Json json = {{"id", node.id},
                {"label", node.label},
                {"kind", node.kind},
-               {"role", node.role},
+               {"role", NameOf(node.role)},
                {"inputs", EncodeEach(node.inputs, EncodePort)},
                {"takes_any_input", node.takes_any_input},
                {"outputs", EncodeEach(node.outputs, EncodeOutput)},
@@ -107,14 +107,13 @@ Answer GetPalette(Editor& editor, const Call& call) {
   const FlowOptions flow = editor.FlowOf(call);
   std::vector<std::string> languages;
   for (const Language& language : kLanguages) {
-    const std::string kind(language.kind);
-    if (!flow.tenancy || flow.tenancy->interpreters.contains(kind)) languages.push_back(kind);
+    if (!flow.host->DenyLanguage(language)) languages.emplace_back(language.kind);
   }
   return Json{{"languages", languages},
               {"items", EncodeEach(ListPalette(flow), [](const PaletteItem& item) {
                  return Json{{"kind", item.kind},   {"name", item.name},
                              {"label", item.label}, {"description", item.description},
-                             {"role", item.role},   {"built_in", item.built_in}};
+                             {"role", NameOf(item.role)},   {"built_in", item.built_in}};
                })}};
 }
 

@@ -10,29 +10,29 @@ namespace {
 
 constexpr uint64_t kSampleRows = 20;
 
-template <Json (*kAnswer)(FlowSession&, const Call&, WorkerPool&)>
+template <Json (*kAnswer)(FlowSession&, const Call&)>
 Answer OfFlow(Editor& editor, const Call& call) {
   return editor.Queued(call, [&] {
     FlowSession session({.flow = editor.FlowOf(call), .pool = &editor.pool});
-    return Answer(kAnswer(session, call, editor.pool));
+    return Answer(kAnswer(session, call));
   });
 }
 
-Json GetColumns(FlowSession& session, const Call& call, WorkerPool& pool) {
+Json GetColumns(FlowSession& session, const Call& call) {
   const auto [node, output] = RequireOutput(session.checked, call["node"], call["output"]);
   const BoundNode bound =
-      BindColumns(session.services, session.preparer, Only(session.flow, node), &pool)[node];
+      BindColumns(session.services, session.preparer, Only(session.flow, node))[node];
   if (output < bound.outputs.size() && !bound.outputs[output].empty())
     return {{"columns", EncodeColumns(bound.outputs[output])}};
   return {{"columns", Json::array()},
           {"unknown", bound.unknown.empty() ? "it has an error" : bound.unknown}};
 }
 
-Json GetColumnLineage(FlowSession& session, const Call& call, WorkerPool& pool) {
-  return ColumnLineage(session, call["node"], call["output"], call["column"], &pool);
+Json GetColumnLineage(FlowSession& session, const Call& call) {
+  return ColumnLineage(session, call["node"], call["output"], call["column"]);
 }
 
-Json GetDiff(FlowSession& session, const Call& call, WorkerPool& /*warm*/) {
+Json GetDiff(FlowSession& session, const Call& call) {
   RequireOutput(session.checked, call["node"], call["output"]);
   const DiffRequest request{.node = call["node"],
                             .output = call["output"],

@@ -3,6 +3,7 @@
 #include "base/json_limits.h"
 #include "base/text.h"
 #include "exec/run_report.h"
+#include "commands/report_json.h"
 
 namespace weir {
 

@@ -50,17 +50,10 @@ Answer ListTheConnections(Editor& editor, const Call& call) {
               {"types", EncodeConnectionTypes(ConnectionTypes())}};
 }
 
-FlowOptions FlowWithConnection(Editor& editor, const Call& call) {
-  FlowOptions flow = editor.FlowOf(call);
-  if (flow.tenancy && flow.tenancy->withheld.contains(call["connection"]))
-    throw Error::Coded(kForbidden, "that needs Connect on the connection's folder");
-  return flow;
-}
-
 Answer TestTheConnection(Editor& editor, const Call& call) {
   return editor.Queued(call, [&] {
     const ConnectionInfo info =
-        ListConnections(FlowWithConnection(editor, call), true, call["connection"]).at(0);
+        ListConnections(editor.FlowOf(call), true, call["connection"]).at(0);
     if (!info.problems.empty()) throw Error(Error::Kind::kFailed, info.problems);
     return Answer();
   });
@@ -71,7 +64,7 @@ Answer BrowseTheConnection(Editor& editor, const Call& call) {
   if (call.Find("schema")) path.push_back(call["schema"]);
   return editor.Queued(call, [&] {
     return Json{
-        {"names", EncodeEach(BrowseConnection(FlowWithConnection(editor, call), path).entries,
+        {"names", EncodeEach(BrowseConnection(editor.FlowOf(call), path).entries,
                              [](const LoadedColumn& entry) { return entry.name; })}};
   });
 }

@@ -50,7 +50,7 @@ Answer RunPreview(Editor& editor, const Call& call) {
     return Json{{"input", note.input}, {"node", note.node}, {"reason", note.reason}};
   };
   const auto encode_note = [](const Message& note) {
-    return Json{{"level", note.level}, {"message", note.text}};
+    return Json{{"level", NameOf(note.level)}, {"message", note.text}};
   };
   return Json{{"outputs", EncodeEach(preview.outputs, encode_output)},
               {"missing", EncodeEach(preview.missing, encode_input)},

@@ -6,6 +6,7 @@
 #include "commands/watch.h"
 #include "editor/node_log.h"
 #include "http/editor.h"
+#include "commands/report_json.h"
 
 namespace weir {
 namespace {
@@ -16,7 +17,7 @@ Json EncodeState(const RunState& state) {
   for (const auto& [id, status] : state.ended)
     ended.get_ref<Json::object_t&>().emplace_back(id, NameOf(status));
   return {
-      {"number", state.number}, {"status", state.status},   {"environment", state.environment},
+      {"number", state.number}, {"status", state.status()},   {"environment", state.environment},
       {"done", state.done},     {"total", state.total},     {"running", state.running},
       {"ended", ended},         {"summary", state.summary}, {"problems", Encode(state.problems)}};
 }
@@ -89,7 +90,7 @@ Answer GetLog(Editor& editor, const Call& call) {
   Json json = {{"can_download", log.exported.has_value()}};
   if (log.run) json["run"] = Json::parse(ToJson(*log.run, true));
   if (log.reused) {
-    json["reused"] = Json::parse(log.reused->report);
+    json["reused"] = Json::parse(ToJson(log.reused->report));
     json["reused"]["sql"] = log.reused->sql;
   }
   return json;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <algorithm>
 
 #include "base/diagnostic.h"
 #include "base/value.h"
@@ -94,6 +95,7 @@ struct Definition {
 
   const Parameter* FindParameter(std::string_view name) const;
   Location Locate(const Token& token) const { return {file, token.offset, token.text.size()}; }
+  bool Exports() const { return std::ranges::count(blocks, Block::Kind::kWrite, &Block::kind) > 0; }
 };
 
 // Returns as much of a broken file as can be understood.

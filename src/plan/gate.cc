@@ -9,7 +9,7 @@ namespace weir {
 bool IsGuard(const Node& node) {
   return node.definition == nullptr ||
          (node.outputs().empty() &&
-          std::ranges::count(node.definition->blocks, Block::Kind::kWrite, &Block::kind) == 0);
+          !node.definition->Exports());
 }
 
 std::vector<bool> WithGuards(const Flow& flow, std::vector<bool> nodes, const NodeTest& can_run) {

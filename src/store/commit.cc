@@ -121,7 +121,7 @@ void RecordShortcuts(Store& store, const Changes& changes) {
   if (const std::optional<PublishedFile>& file = changes.published) {
     store.database().Run("REPLACE INTO publications VALUES (?, ?, ?, ?, ?)", file->path,
                          file->environment, file->key,
-                         StatFile(file->path).value_or(FileStatus()).identity, file->flow);
+                         FileIdentity(file->path), file->flow);
   }
   transaction.Commit();
 }

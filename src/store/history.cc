@@ -27,7 +27,7 @@ RunNodeRecord ShownNode(const Store& store, RunNodeRecord node) {
   const NodeReport& whole = node.report;
   return {{.id = whole.id,
            .status = whole.status,
-           .messages = {{"info", std::string("What it said is withheld: ") + kWithheld}},
+           .messages = {{MessageLevel::kInfo, std::string("What it said is withheld: ") + kWithheld}},
            .exported = whole.exported.starts_with("exports/") ? whole.exported : "",
            .milliseconds = whole.milliseconds},
           "",

@@ -47,7 +47,7 @@ Json WithFindings(const std::vector<TestReport>& tests, const std::vector<Messag
   Json stored = {{"tests", Json::array()}, {"messages", Json::array()}};
   for (const TestReport& test : tests) PutTest(test, stored["tests"].emplace_back());
   for (const auto& [level, text] : messages)
-    stored["messages"].push_back({{"level", level}, {"message", text}});
+    stored["messages"].push_back({{"level", NameOf(level)}, {"message", text}});
   return stored;
 }
 
@@ -55,7 +55,7 @@ Findings FindingsIn(const Json& stored) {
   Findings findings;
   for (const Json& test : stored.at("tests")) findings.tests.push_back(TestIn(test));
   for (const Json& message : stored.at("messages"))
-    findings.messages.push_back({message.at("level"), message.at("message")});
+    findings.messages.push_back({FindNamed<MessageLevel>(kMessageLevels, message.at("level").get<std::string>()).value(), message.at("message")});
   if (stored.contains("parts")) findings.parts = stored["parts"].dump();
   return findings;
 }

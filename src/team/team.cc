@@ -88,11 +88,6 @@ Team::~Team() {
   while (!IsIdle()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
-Tenancy Team::Enclosure(const std::string& name) const {
-  return {.temporary = JoinPath(data_folder.TemporaryFolder(), name),
-          .limits = {settings.worker_memory, settings.trust_users, settings.also_reads}};
-}
-
 Worktree& Team::WorktreeOf(const std::string& flow) {
   const std::lock_guard lock(worktrees_mutex_);
   std::unique_ptr<Worktree>& worktree = worktrees_[flow];

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/stoppable_work.h"
 #include "commands/server_options.h"
-#include "graph/tenancy.h"
 #include "team/auth/sign_in_throttle.h"
 #include "team/flows/old_result_sweeper.h"
 #include "team/notify/notification_queue.h"
@@ -35,8 +34,6 @@ class Team {
   Team& operator=(const Team&) = delete;
   ~Team();
 
-  // Nothing but a temporary folder, which all who give this `name` share.
-  Tenancy Enclosure(const std::string& name) const;
   Worktree& WorktreeOf(const std::string& flow);
   // Removes what is no longer needed. For a timer.
   void Tidy();

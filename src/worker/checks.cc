@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMostMessages = 100;
 
 bool IsError(const Message& message) {
-  return message.level == "error";
+  return message.level == MessageLevel::kError;
 }
 
 }  // namespace
@@ -27,11 +27,11 @@ MessageLog::MessageLog(const std::vector<std::string>& columns) {
 }
 
 void MessageLog::Add(std::optional<std::string> level, std::optional<std::string> text) {
-  Message message{Lower(std::move(level).value_or("NULL")), std::move(text).value_or("")};
-  if (!IsOneOf(message.level, "info warning error")) {
-    throw JobError(
-        fmt::format("a message's level is info, warning or error, not '{}'", message.level));
-  }
+  const std::string name = Lower(std::move(level).value_or("NULL"));
+  const std::optional<MessageLevel> known = FindNamed<MessageLevel>(kMessageLevels, name);
+  if (!known || *known > MessageLevel::kError)
+    throw JobError(fmt::format("a message's level is info, warning or error, not '{}'", name));
+  Message message{*known, std::move(text).value_or("")};
   // The first error is kept however late it comes.
   const bool first_error = IsError(message) && !std::exchange(has_error_, true);
   if (++result_.rows <= kMostMessages || first_error)
@@ -40,7 +40,7 @@ void MessageLog::Add(std::optional<std::string> level, std::optional<std::string
 
 TaskResult MessageLog::Finish() && {
   if (const uint64_t hidden = result_.rows - result_.messages.size()) {
-    result_.messages.push_back({"info", Counted(hidden, "more message") + " not shown"});
+    result_.messages.push_back({MessageLevel::kInfo, Counted(hidden, "more message") + " not shown"});
   }
   return std::move(result_);
 }

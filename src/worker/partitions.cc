@@ -70,7 +70,7 @@ class Partitioner {
     for (size_t i = 0; i < collected_.size(); ++i)
       whole.relations[job_.tasks[i].relation] = {.sql = collected_[i].rows, .may_collate = true};
     messages_.push_back(
-        {"info", fmt::format("computed {} of {}", computed, Counted(keys.size(), "partition"))});
+        {MessageLevel::kInfo, fmt::format("computed {} of {}", computed, Counted(keys.size(), "partition"))});
     result.parts = parts_.dump();
   }
 
@@ -219,7 +219,7 @@ class Partitioner {
   }
 
   void Note(Message message) {
-    if (message.level == "output") message.text.insert(0, "for " + key_ + ": ");
+    if (message.level == MessageLevel::kOutput) message.text.insert(0, "for " + key_ + ": ");
     const auto is_same = [&](const Message& other) { return other.text == message.text; };
     if (messages_.size() < kMostMergedMessages && std::ranges::none_of(messages_, is_same))
       messages_.push_back(std::move(message));

@@ -23,6 +23,8 @@ class ReleasedProject(ServerTest):
         project = unpack(self.project.folder, "project")
         self.assertEqual(project.rows("SELECT max(total) FROM monthly"), ["9007199254740993.00"])
         self.assertEqual(len(json.loads(project.weir("log", "--json"))["runs"]), 3)
+        reason = json.loads(project.weir("status", "--json"))["nodes"][0]["reason"]
+        self.assertRegex(reason, r"^(file \S+, )*the engine(, the time zone)? changed$")
         project.run()
         owner = project.rows("SELECT format, flow FROM _weir.publication", "--db=warehouse.duckdb")
         self.assertEqual(owner, ["1,flow.yaml"])

@@ -8,6 +8,7 @@
 #include "commands/flow_status.h"
 #include "commands/kept_results.h"
 #include "commands/last_results.h"
+#include "base/enum_names.h"
 
 namespace weir {
 namespace {
@@ -58,10 +59,10 @@ class Gatherer {
     const Freshness& known = freshness_[index];
     const bool is_settled = known.state == Freshness::State::kValid && known.reason.empty();
     const bool has_failed = !is_settled && !StandingErrors(session_, index).empty();
-    node.status = has_failed                                ? "failed"
-                  : known.state == Freshness::State::kValid ? "valid"
-                  : known.state == Freshness::State::kStale ? "stale"
-                                                            : "new";
+    node.status = has_failed                                ? ReportedStatus::kFailed
+                  : known.state == Freshness::State::kValid ? ReportedStatus::kValid
+                  : known.state == Freshness::State::kStale ? ReportedStatus::kStale
+                                                            : ReportedStatus::kNew;
     if (!has_failed) node.reason = known.reason;
     if (const std::optional<RunRecord> run =
             FindLastAttempt(session_.services.store(), session_.services.flow_id(), node.id)) {
@@ -116,6 +117,11 @@ std::optional<RunRecord> LastRun(FlowSession& session) {
 }
 
 }  // namespace
+
+std::string NameOf(ReportedStatus status) {
+  constexpr std::array<std::string_view, 4> kStatuses = {"valid", "stale", "new", "failed"};
+  return std::string(NameIn(kStatuses, status));
+}
 
 FlowReport GatherReport(const FlowOptions& options, uint64_t rows) {
   FlowSession session({.flow = options});

@@ -25,11 +25,15 @@ struct ReportedInput {
   std::string output;  // Empty when that node has only one.
 };
 
+enum class ReportedStatus { kValid, kStale, kNew, kFailed };
+
+std::string NameOf(ReportedStatus status);
+
 struct ReportedNode {
   std::string id;
   std::string label;
   std::string description;
-  std::string status;  // valid, stale, new or failed
+  ReportedStatus status = ReportedStatus::kNew;
   std::string reason;
   std::vector<ReportedInput> inputs;
   std::vector<size_t> parents;

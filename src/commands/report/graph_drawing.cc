@@ -37,15 +37,15 @@ std::string DrawWire(const std::vector<GraphPlace>& places) {
 std::string DrawNode(const ReportedNode& node, const GraphPlace& place) {
   const std::string id =
       node.id.size() > kLongestId ? "…" + node.id.substr(node.id.size() - kLongestId + 1) : node.id;
-  std::string detail = node.status;
-  if (!node.outputs.empty() && node.outputs[0].count && node.status != "failed")
+  std::string detail = NameOf(node.status);
+  if (!node.outputs.empty() && node.outputs[0].count && node.status != ReportedStatus::kFailed)
     detail += " · " + Counted(static_cast<uint64_t>(*node.outputs[0].count), "row");
   return fmt::format(
       R"svg(<a href="#node-{0}" class="{1}" transform="translate({2:.0f} {3:.0f})"><title>{0}</title>)svg"
       R"(<rect width="{4}" height="{5}" rx="8"/><text x="12" y="21">{6}</text>)"
       R"(<circle cx="15.5" cy="35" r="3.5"/><text x="24" y="39" class="detail">{7}</text></a>)"
       "\n",
-      EscapeMarkup(node.id), node.status, LeftOf(place), place.y * kRowHeight - kNodeHeight / 2,
+      EscapeMarkup(node.id), NameOf(node.status), LeftOf(place), place.y * kRowHeight - kNodeHeight / 2,
       kNodeWidth, kNodeHeight, EscapeMarkup(id), detail);
 }
 

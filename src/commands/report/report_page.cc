@@ -118,9 +118,9 @@ std::string MessagesPart(const ReportedNode& node) {
   std::string items;
   std::string figures;
   for (const Message& message : node.outcome.messages) {
-    if (message.level != "figure") {
-      items += fmt::format("<li>{0}<{1}>{2}</{1}></li>\n", BadgeHtml(message.level, message.level),
-                           message.level == "output" ? "pre" : "p", EscapeMarkup(message.text));
+    if (message.level != MessageLevel::kFigure) {
+      items += fmt::format("<li>{0}<{1}>{2}</{1}></li>\n", BadgeHtml(NameOf(message.level), NameOf(message.level)),
+                           message.level == MessageLevel::kOutput ? "pre" : "p", EscapeMarkup(message.text));
     } else if (message.text.starts_with("data:image/png;base64,")) {
       figures += fmt::format("<img src=\"{}\" alt=\"A figure that {} drew\">\n",
                              EscapeMarkup(message.text), EscapeMarkup(node.id));
@@ -156,15 +156,15 @@ std::string NodeSection(const ReportedNode& node, const std::vector<ReportedNode
   std::string html = fmt::format(
       "<section id=\"node-{0}\" aria-label=\"{0}\">\n"
       "<div class=\"title\"><h2>{0} <span>{1}</span></h2>{2}</div>\n",
-      EscapeMarkup(node.id), EscapeMarkup(node.label), BadgeHtml(node.status, node.status));
+      EscapeMarkup(node.id), EscapeMarkup(node.label), BadgeHtml(NameOf(node.status), NameOf(node.status)));
   html += Paragraph("prose", node.description) + FactsLine(node, nodes);
-  if (node.status != "new" && !node.reason.empty()) {
+  if (node.status != ReportedStatus::kNew && !node.reason.empty()) {
     html += Paragraph(
-        "muted", (node.status == "stale" ? "Stale: " : "Computed in every run: ") + node.reason);
+        "muted", (node.status == ReportedStatus::kStale ? "Stale: " : "Computed in every run: ") + node.reason);
   }
   html += Listed("Errors", ErrorItems(node.outcome.errors));
   for (const ReportedOutput& output : node.outputs)
-    html += OutputPart(output, node.status != "valid");
+    html += OutputPart(output, node.status != ReportedStatus::kValid);
   return html + Listed("Tests", TestItems(node.outcome.tests)) + MessagesPart(node) +
          "</section>\n";
 }
@@ -173,17 +173,18 @@ std::string Header(const FlowReport& report) {
   std::string about = Counted(report.nodes.size(), "node") + " in " + report.environment + " · ";
   if (const std::optional<RunRecord>& run = report.last_run) {
     about += fmt::format("Run {} {} {} on {}: {}", run->id,
-                         run->status == "ok"       ? "succeeded in"
-                         : run->status == "failed" ? "failed after"
+                         run->outcome == RunOutcome::kOk       ? "succeeded in"
+                         : run->outcome == RunOutcome::kFailed ? "failed after"
                                                    : "was interrupted after",
                          Duration(run->milliseconds), Utc(run->started), run->summary);
   } else {
     about += "No run yet";
   }
   std::vector<std::string> badges;
-  for (const char* status : {"failed", "stale", "new", "valid"}) {
+  using enum ReportedStatus;
+  for (const ReportedStatus status : {kFailed, kStale, kNew, kValid}) {
     if (const auto count = std::ranges::count(report.nodes, status, &ReportedNode::status))
-      badges.push_back(BadgeHtml(status, fmt::format("{} {}", count, status)));
+      badges.push_back(BadgeHtml(NameOf(status), fmt::format("{} {}", count, NameOf(status))));
   }
   return Paragraph("prose", report.description) + Paragraph("muted", about) + "<p>" +
          Join(badges, " ") + "</p>\n";

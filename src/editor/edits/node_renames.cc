@@ -29,7 +29,7 @@ std::vector<std::string> FlowEditor::PrefixesOf(const CanvasFile& canvas_file) {
 
 bool FlowEditor::WasUsed(const std::vector<std::string>& prefixes, const std::string& name) const {
   Store store(draft_.folder(), Store::Access::kRead, {},
-              options_.tenancy ? options_.tenancy->temporary : "");
+              options_.host->TemporaryFolder());
   return std::ranges::any_of(
       prefixes, [&](const std::string& prefix) { return HasPast(store, file_, prefix + name); });
 }

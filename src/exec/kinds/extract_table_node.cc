@@ -74,7 +74,7 @@ class ExtractTableRunner : public KindRunner {
     attempt.loads = {
         LoadIntoGeneration(work.services.flow(), work.node(), work.traits(), *work.generation)};
     const std::string reason = FullLoadReason(*work.generation, attempt.loads[0]);
-    if (!reason.empty()) attempt.load_notes = {{"info", "loaded in full, since " + reason}};
+    if (!reason.empty()) attempt.load_notes = {{MessageLevel::kInfo, "loaded in full, since " + reason}};
   }
 
   std::vector<Output> TakeOutputs(const NodeWork& work, const Attempt& attempt,

@@ -11,6 +11,7 @@
 #include "editor/connection_settings.h"
 #include "sql/dialect_traits.h"
 #include "team/runs/queue_slot.h"
+#include "team/flows/team_policy.h"
 
 namespace weir {
 namespace {
@@ -122,9 +123,9 @@ std::pair<FlowOptions, std::string> ProjectWith(const Caller& caller, const std:
   const AuthorizedSession session(caller);
   const Item item = session.Require(id, ItemKind::kConnection, Level::kNone);
   session.RequireConnect(item);
-  Tenancy tenancy = caller.team.Enclosure(caller.user.id + "-" + id);
-  tenancy.connections.Put(item.name) = OpenSettings(session, item);
-  return {{.path = "/", .tenancy = std::make_shared<Tenancy>(std::move(tenancy))}, item.name};
+  FlowGrants grants;
+  grants.connections.Put(item.name) = OpenSettings(session, item);
+  return {{.path = "/", .host = std::make_shared<TeamPolicy>(caller, id, std::move(grants))}, item.name};
 }
 
 // Bare where that is sure to mean the same.

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "exec/attempt.h"
 #include "exec/interpreters.h"
-#include "exec/worker_settings.h"
 #include "lang/literal.h"
 #include "sql/boundary/boundary.h"
 #include "team/connections/shared_connections.h"
@@ -14,6 +13,7 @@
 #include "team/scripts/bigquery_engine.h"
 #include "team/scripts/engine_query_guard.h"
 #include "team/scripts/script_sql.h"
+#include "team/auth/worker_sandbox.h"
 
 namespace weir {
 namespace {
@@ -33,14 +33,9 @@ void AddUnresolved(const Error& error, const Location& where, Problems& problems
 
 }  // namespace
 
-Settings SettingsIn(const Caller& caller, const std::string& folder) {
-  const Tenancy tenancy = caller.team.Enclosure(folder);
-  return ReaderSettings("/", &tenancy);
-}
-
 AuthorizedQuery::AuthorizedQuery(const Caller& caller, const ScriptSql& sql,
                                  const std::string& folder)
-    : caller_(caller), settings_(SettingsIn(caller, folder)) {
+    : caller_(caller), settings_(SandboxedReader(caller.team, folder)) {
   if (!sql.connection.empty()) {
     UseDatabase(sql.connection);
     JudgeForDatabase(sql.text);
@@ -57,7 +52,7 @@ AuthorizedQuery::AuthorizedQuery(const Caller& caller, const ScriptSql& sql,
 
 AuthorizedQuery::AuthorizedQuery(const Caller& caller, const std::string& connection,
                                  const TableAddress& table, const std::string& folder)
-    : caller_(caller), settings_(SettingsIn(caller, folder)) {
+    : caller_(caller), settings_(SandboxedReader(caller.team, folder)) {
   UseDatabase(connection);
   load_.value().from = table;
 }
@@ -65,7 +60,7 @@ AuthorizedQuery::AuthorizedQuery(const Caller& caller, const std::string& connec
 AuthorizedQuery::AuthorizedQuery(const Caller& caller, std::vector<Relation> relations,
                                  const std::string& folder, std::shared_ptr<void> lease)
     : caller_(caller),
-      settings_(SettingsIn(caller, folder)),
+      settings_(SandboxedReader(caller.team, folder)),
       relations_(std::move(relations)),
       leases_{std::move(lease)} {
   for (const Relation& relation : relations_) {

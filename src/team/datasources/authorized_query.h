@@ -72,8 +72,6 @@ class AuthorizedQuery {
   std::vector<std::string> notes_;
 };
 
-// Those of a worker that may write in `folder`, and read nothing else.
-Settings SettingsIn(const Caller& caller, const std::string& folder);
 
 // For the audit log: the SQL, and what `query`, which may be null, reads.
 Details DetailsOf(const ScriptSql& sql, const AuthorizedQuery* query);

@@ -1,9 +1,9 @@
 #include "team/datasources/datasource_viewer.h"
 
-#include "exec/worker_settings.h"
 #include "team/auth/audited_reads.h"
 #include "team/datasources/datasource_names.h"
 #include "team/runs/queue_slot.h"
+#include "team/auth/worker_sandbox.h"
 
 namespace weir {
 namespace {
@@ -14,15 +14,14 @@ Browser Open(const Caller& caller, const std::string& id, const std::vector<RowF
     const AuthorizedSession session(caller);
     open = OpenRows(session, session.Require(id, ItemKind::kDatasource, Level::kView));
   }
-  const Tenancy tenancy = caller.team.Enclosure(caller.user.id + "-" + id);
-  Settings settings = ReaderSettings("/", &tenancy);
+  Settings settings = SandboxedReader(caller.team, caller.user.id + "-" + id);
   settings.confinement.value().readable.push_back(open.table.path);
   WorkerPool& pool = *caller.team.pool;
   return {pool,
           *caller.team.views,
           {{open.table.path, open.table.schema},
            open.rows,
-           open.table.path + tenancy.temporary,
+           open.table.path + settings.temporary,
            pool.Lease(settings),
            open.table.lease},
           filters};

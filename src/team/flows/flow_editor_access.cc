@@ -80,7 +80,7 @@ bool MayStillWatchFlow(Team& team, const std::string& secret, const std::string&
 RunState RunStateAsSeenBy(const Caller& caller, RunState state) {
   if (state.problems.empty() || AuthorizedSession(caller).MayReadAll(state.sources)) return state;
   state.problems.clear();
-  if (state.status == "failed") state.problems = {Diagnose(kForbidden, {}, kReasonWithheld)};
+  if (state.outcome == RunOutcome::kFailed) state.problems = {Diagnose(kForbidden, {}, kReasonWithheld)};
   return state;
 }
 

@@ -19,7 +19,7 @@ void AddDatabases(const Flow& flow, const Node& node, FlowReach& reach) {
                                  : std::vector{DatasetOf(endpoint, {read.schema, read.table})},
                       std::back_inserter(reach.trace.inputs));
   }
-  if (!node.engine.empty()) reach.reads.insert(node.engine);
+  if (const std::string cluster = node.kind_traits().connection; !cluster.empty()) reach.reads.insert(cluster);
   const std::optional<Export>& exported = node.code.exported;
   if (!exported || exported->connection.empty()) return;
   reach.writes.insert(exported->connection);

@@ -11,7 +11,7 @@
 #include "load/load_flow.h"
 #include "plan/gate.h"
 #include "plan/selection.h"
-#include "plan/sources.h"
+#include "team/flows/team_policy.h"
 #include "team/connections/shared_connections.h"
 #include "team/datasources/datasource_names.h"
 
@@ -25,16 +25,6 @@ source = "connection"
 file = "queries/first.sql"
 table = "first"
 )";
-
-// It asks once for each list, since a flow's results have only a few.
-Store::SourceCheck SourceCheckFor(const Caller& caller) {
-  return [caller,
-          known = std::map<std::string, bool>{{"", true}}](const std::string& sources) mutable {
-    if (!known.contains(sources))
-      known[sources] = AuthorizedSession(caller).MayReadAll(Split(sources, ' '));
-    return known[sources];
-  };
-}
 
 void RequireChecked(LastResults& last, const std::string& output) {
   FlowSession& opened = last.session();
@@ -77,22 +67,20 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
                           const std::string& environment) {
   const AuthorizedSession session(caller);
   HostedFlow flow{session.Require(id, kFlowKinds, level)};
-  Tenancy tenancy = caller.team.Enclosure(caller.user.id + "-" + id);
-  tenancy.interpreters = caller.team.interpreters;
-  tenancy.may_read_urls = caller.team.settings.allow_urls;
+  FlowGrants grants;
   for (const Item& connection : UsedBy(session.records(), id)) {
     Value settings = OpenSettings(session, connection);
-    tenancy.connection_items[connection.name] = connection.id;
+    grants.connection_ids[connection.name] = connection.id;
     if (session.access().In(connection.folder).connect) {
-      tenancy.connections.Put(connection.name) = std::move(settings);
+      grants.connections.Put(connection.name) = std::move(settings);
       flow.sources->insert(connection.id);
     } else {
-      tenancy.withheld[connection.name] = settings["type"].text;
+      grants.withheld[connection.name] = settings["type"].text;
     }
   }
   for (const auto& [datasource, record] : DatasourcesFrom(session.records(), id))
-    tenancy.published_outputs.push_back(record.origin.subject);
-  tenancy.find_datasource = [caller, found = flow.datasources,
+    grants.datasource_outputs.push_back(record.origin.subject);
+  grants.find_datasource = [caller, found = flow.datasources,
                              sources = flow.sources](const std::string& reference) {
     const AuthorizedSession now(caller);
     try {
@@ -103,11 +91,9 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
     }
     return OpenRows(now, found->back()).table;
   };
-  tenancy.user = caller.user.id;
-  tenancy.may_read = SourceCheckFor(caller);
   flow.options.path = FileOf(caller.team.data_folder, flow.item);
   if (!environment.empty()) flow.options.environment = environment;
-  flow.options.tenancy = std::make_shared<Tenancy>(std::move(tenancy));
+  flow.options.host = std::make_shared<TeamPolicy>(caller, id, std::move(grants));
   return flow;
 }
 
@@ -124,8 +110,8 @@ void RequireSourcesOf(const Caller& caller, const Origin& origin) {
     if (!needed[i]) continue;
     // One that lacks a connection does not compile far enough to name it.
     const bool lacks_source =
-        OwnSources(flow, flow.nodes[i]).contains(caller.user.id) ||
-        (!opened.checked.faults().IsUsable(i) && !flow.tenancy->withheld.empty());
+        flow.host->SourcesOf(flow.nodes[i]).contains(caller.user.id) ||
+        (!opened.checked.faults().IsUsable(i) && !flow.host->WithheldConnections().empty());
     if (!lacks_source) continue;
     throw Error::Coded(kForbidden, fmt::format("that needs View on each datasource, and Connect on "
                                                "each connection, that the {} reads for it",

@@ -48,7 +48,7 @@ std::string LogOf(const RunReport& report) {
                       Counted(test.failing_rows.value_or(0), "failing row")));
     }
     for (const Message& message : node.messages) {
-      if (message.level != "figure") add("  " + message.level + ": " + message.text);
+      if (message.level != MessageLevel::kFigure) add("  " + NameOf(message.level) + ": " + message.text);
     }
     for (const Diagnostic& error : node.errors)
       add("  error: " + ErrorInOneLine(Error(Error::Kind::kFailed, {error})));
@@ -70,7 +70,7 @@ RunReport Compute(const HostedFlow& flow, const HostedRequest& request, Progress
                    progress);
   }
   RunOptions options = EditorRun(flow.options, request);
-  if (!request.is_watched) options.keep.reset();
+  if (!request.is_watched) options.choices.keep.reset();
   options.on_wait = on_wait;
   return RunFlow(options, progress);
 }

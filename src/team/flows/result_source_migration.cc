@@ -27,7 +27,8 @@ void AssumeSourcesOf(Team& team, SqliteDatabase& records, const Item& flow) {
            .All([](const Cursor& row) { return row.Text(0); })) {
     const HostedFlow hosted = OpenHostedFlow(caller, flow.id, Level::kView, environment);
     Problems unused;
-    sources.merge(SourcesOfFlow(LoadFlow(hosted.options, unused)));
+    const Flow loaded = LoadFlow(hosted.options, unused);
+    sources.merge(SourcesOfFlow(loaded, loaded.nodes));
   }
   AssumeSources(store, WriteSources(sources));
   records.Run("UPDATE runs SET sources = ? WHERE item = ? AND status = 'ok'",

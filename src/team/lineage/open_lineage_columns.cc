@@ -147,7 +147,7 @@ std::shared_ptr<const ColumnTrace> TraceOfFlow(SqliteDatabase& records, const It
                                                const Flow& flow, const Problems& problems,
                                                const std::vector<Item>& datasources) {
   if (flow.extract || problems.HasErrors()) return nullptr;
-  FlowSteps plan(flow, Faults(flow, problems), std::vector<bool>(flow.nodes.size(), true));
+  FlowSteps plan(flow, flow.nodes, Faults(flow, problems), std::vector<bool>(flow.nodes.size(), true));
   auto trace = std::make_shared<ColumnTrace>();
   for (size_t step = 0; step < plan.steps.size(); ++step) {
     const FlowSteps::Place& place = plan.places[step];

@@ -8,11 +8,11 @@
 #include "base/hash.h"
 #include "base/json_text.h"
 #include "base/text.h"
-#include "exec/worker_settings.h"
 #include "sql/dialect_traits.h"
 #include "sql/table_mentions.h"
 #include "team/datasources/datasource_records.h"
 #include "team/lineage/open_lineage_columns.h"
+#include "team/auth/worker_sandbox.h"
 
 namespace weir {
 namespace {
@@ -164,9 +164,8 @@ void SendOpenLineageEvent(Team& team, const ItemRun& run, const RunTrace& trace)
   Notification notification{settings.lineage_url, settings.lineage_file, Dump(event),
                             settings.lineage_token, run.id};
   if (trace.columns && run.status == ItemRun::Status::kOk && !trace.outputs.empty()) {
-    const Tenancy tenancy = team.Enclosure("openlineage");
     notification.held_bytes = notification.body.size() + trace.columns->Bytes();
-    notification.complete = [event, trace, space, parser = ReaderSettings("/", &tenancy)] {
+    notification.complete = [event, trace, space, parser = SandboxedReader(team, "openlineage")] {
       Json fuller = event;
       fuller["outputs"] = Encode(trace.outputs, space, true,
                                  ColumnFacets(*trace.columns, trace.outputs, space, parser));

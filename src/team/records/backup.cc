@@ -48,7 +48,7 @@ std::map<std::string, std::string> ListReplaceable(const std::string& flow) {
   for (const std::string& name : Glob(flow, "**")) {
     const bool is_data = IsWithin(kDataFolder, name) && !NameOf(name).starts_with(".weir-staged");
     if ((!IsPlainPath(name) || name.starts_with("outputs/")) && !is_data) continue;
-    files[name] = StatFile(JoinPath(flow, name)).value_or(FileStatus()).identity;
+    files[name] = FileIdentity(JoinPath(flow, name));
   }
   return files;
 }

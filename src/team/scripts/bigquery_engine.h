@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "graph/tenancy.h"
+#include "graph/host_policy.h"
 #include "team/scripts/engine_query_guard.h"
 
 namespace weir {

@@ -7,6 +7,7 @@
 #include "team/datasources/authorized_query.h"
 #include "team/runs/queue_slot.h"
 #include "team/scripts/engine_query_guard.h"
+#include "team/auth/worker_sandbox.h"
 
 namespace weir {
 
@@ -29,7 +30,7 @@ DatasourceName DatasourceNameOf(const AdHocQuery& query, const TableRead& read) 
 void ParseInto(std::optional<AdHocQuery>& query, const Caller& caller, const std::string& text) {
   std::shared_ptr<Worker> parser;
   query.emplace(SourceFile{"", text}, caller.team.pool.get(), [&]() -> Worker& {
-    return *(parser = caller.team.pool->Lease(SettingsIn(caller, "parser")));
+    return *(parser = caller.team.pool->Lease(SandboxedReader(caller.team, "parser")));
   });
 }
 

@@ -90,7 +90,7 @@ TaskResult WriteExport(Connection& connection, const Statement& query, const Tas
     result.rows = written.rows;
     for (const Column& column : written.written_as_text) {
       result.messages.push_back(
-          {"info", fmt::format("column '{}' is written as text, since Parquet has no exact {}",
+          {MessageLevel::kInfo, fmt::format("column '{}' is written as text, since Parquet has no exact {}",
                                column.name, column.type)});
     }
     return result;

@@ -110,7 +110,7 @@ class SheetWriter {
     std::vector<Message> notes;
     for (const SheetColumn& c : columns_) {
       const auto note = [&](const std::string& text) {
-        notes.push_back({"info", "column '" + c.column.name + "': " + text});
+        notes.push_back({MessageLevel::kInfo, "column '" + c.column.name + "': " + text});
       };
       if (c.as_text > 0)
         note(Counted(c.as_text, "value") +

@@ -115,7 +115,7 @@ std::string Exchange::Choose(const std::string& rows, const Column& column) {
   const std::string as = chosen != candidates.end() ? chosen->type : "VARCHAR";
   if (chosen != candidates.begin() || candidates.empty()) {
     const char* large = language_ == "r" ? "integer64" : "BigInt";
-    notes_.push_back({"info", fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
+    notes_.push_back({MessageLevel::kInfo, fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
                                           column.name, column.type,
                                           as == "VARCHAR"  ? "text"
                                           : as == "DOUBLE" ? "numbers"
@@ -161,7 +161,7 @@ std::string Exchange::Send(const Statement& query, const Relation& relation,
   for (size_t i = 0; i < columns.size(); ++i) {
     sent.push_back({columns[i], is_python ? stored[i].type : Choose(rows, columns[i])});
     if (stored[i].type == columns[i].type) continue;
-    notes_.push_back({"info", fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
+    notes_.push_back({MessageLevel::kInfo, fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
                                           columns[i].name, columns[i].type, stored[i].type)});
   }
   sent_.insert(sent_.end(), sent.begin(), sent.end());
@@ -206,7 +206,7 @@ std::string Exchange::ReadJavaScript(const std::string& written) {
 
 std::string Exchange::NoRows() {
   if (first_table_.empty()) throw JobError("it returned no row, and so no column");
-  notes_.push_back({"info", "it returned no row, and so has the columns of its first input"});
+  notes_.push_back({MessageLevel::kInfo, "it returned no row, and so has the columns of its first input"});
   std::vector<std::string> values;
   for (const Column& column : first_table_)
     values.push_back(fmt::format("CAST(NULL AS {}) AS {}", column.type, QuoteName(column.name)));
@@ -226,7 +226,7 @@ std::string Exchange::Restored(const std::string& rows, const Column& column) {
   std::string restored = Convert(name, column.type, sent->own.type);
   if (Holds(rows, column, sent->own.type)) return restored;
   notes_.push_back(
-      {"info", fmt::format("column '{}' is now {}, since {} does not hold its new values",
+      {MessageLevel::kInfo, fmt::format("column '{}' is now {}, since {} does not hold its new values",
                            column.name, column.type, sent->own.type)});
   return {};
 }

@@ -47,18 +47,18 @@ void AddLog(Connection& connection, const std::string& folder, const std::string
   constexpr uint64_t kLargestFigure = 1'000'000;
   if (!Trim(printed).empty()) {
     messages.push_back(
-        {"output", utf8::replace_invalid(printed.substr(0, printed.find_last_not_of("\r\n") + 1))});
+        {MessageLevel::kOutput, utf8::replace_invalid(printed.substr(0, printed.find_last_not_of("\r\n") + 1))});
   }
   for (const std::string& note : Split(TextOf(folder + "/notes"), '\n')) {
-    if (!note.empty()) messages.push_back({"warning", note});
+    if (!note.empty()) messages.push_back({MessageLevel::kWarning, note});
   }
   size_t figures = 0;
   for (const std::string& name : Glob(folder, "figure-*.png")) {
     const std::string path = JoinPath(folder, name);
     if (++figures > kMostFigures || StatFile(path).value().size > kLargestFigure)
-      return messages.push_back({"warning", "the log keeps only 10 figures, of up to 1 MB each"});
+      return messages.push_back({MessageLevel::kWarning, "the log keeps only 10 figures, of up to 1 MB each"});
     messages.push_back(
-        {"figure", connection.FetchValue(
+        {MessageLevel::kFigure, connection.FetchValue(
                        "SELECT 'data:image/png;base64,' || to_base64(content) FROM read_blob(" +
                        QuoteText(EscapeGlob(path)) + ")")});
   }

@@ -48,7 +48,7 @@ void FileReading::Note(Message message) {
 
 std::vector<Message> FileReading::TakeNotes() {
   if (const size_t unshown = std::exchange(unshown_notes_, 0)) {
-    notes_.push_back({"info", Counted(unshown, "more note") + " not shown"});
+    notes_.push_back({MessageLevel::kInfo, Counted(unshown, "more note") + " not shown"});
   }
   return std::exchange(notes_, {});
 }

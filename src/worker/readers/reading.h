@@ -53,8 +53,8 @@ class FileReading {
   Connection& connection() { return connection_; }
   std::string NewTemporaryFile();
 
-  void Inform(std::string text) { Note({"info", std::move(text)}); }
-  void Warn(std::string text) { Note({"warning", std::move(text)}); }
+  void Inform(std::string text) { Note({MessageLevel::kInfo, std::move(text)}); }
+  void Warn(std::string text) { Note({MessageLevel::kWarning, std::move(text)}); }
   void Note(Message message);
   std::vector<Message> TakeNotes();
 

@@ -57,11 +57,11 @@ class QueryWriter {
     for (const FileTable& file : files_) {
       if (file.empty_rows > 0)
         notes_.push_back(
-            {"info", file.name + ": skipped " + Counted(file.empty_rows, "empty row")});
+            {MessageLevel::kInfo, file.name + ": skipped " + Counted(file.empty_rows, "empty row")});
     }
     std::vector<std::string> decided;
     for (const UnitedColumn& column : columns_) decided.push_back(AddColumn(column));
-    notes_.push_back({"info", "columns: " + Join(decided, ", ")});
+    notes_.push_back({MessageLevel::kInfo, "columns: " + Join(decided, ", ")});
 
     // Neighbours that are alike share a scan, so that a glob of many files stays a small query.
     std::vector<std::string> queries;
@@ -188,7 +188,7 @@ class QueryWriter {
       const Tally& padded = part.file->fields[part.field].padded;
       if (padded.count == 0) continue;
       return notes_.push_back(
-          {"info",
+          {MessageLevel::kInfo,
            fmt::format("{}: column '{}' keeps the spaces around {}; set trim to remove them",
                        part.file->name, part.name, Counted(padded.count, "value"))});
     }
@@ -200,14 +200,14 @@ class QueryWriter {
     uint64_t count = 0;
     for (const ColumnPart& part : parts) count += part.profile().no_value_count;
     notes_.push_back(
-        {"info", fmt::format("column '{}': {} read as NULL ({}); to keep them, set its "
+        {MessageLevel::kInfo, fmt::format("column '{}': {} read as NULL ({}); to keep them, set its "
                              "type in schema to VARCHAR",
                              name, Counted(count, "value"), QuotedList(no_values))});
     for (const ColumnPart& part : parts) {
       const Tally& errors = part.profile().sheet_errors;
       if (errors.count == 0) continue;
       return notes_.push_back(
-          {"warning", fmt::format("{} is the error of a formula, and has no value ({} like it)",
+          {MessageLevel::kWarning, fmt::format("{} is the error of a formula, and has no value ({} like it)",
                                   part.Cite(errors), Counted(errors.count, "cell"))});
     }
   }

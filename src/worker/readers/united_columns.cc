@@ -27,7 +27,7 @@ std::vector<std::string> DistinctNames(const FileTable& file, std::vector<Messag
       name = fmt::format("{}_{}", base, n);
     }
     if (!unnamed && name != base)
-      notes.push_back({"info", fmt::format("a second column '{}' is named '{}'", base, name)});
+      notes.push_back({MessageLevel::kInfo, fmt::format("a second column '{}' is named '{}'", base, name)});
     taken.insert(Lower(name));
     names.push_back(std::move(name));
   }
@@ -79,7 +79,7 @@ bool IsLeftOut(const FileTable& file, size_t index, const std::string& name,
   const Tally& text = profile.dates.misfits.count > 0 ? profile.dates.misfits : profile.dates.dates;
   const bool has_example = field.name.empty() && !text.example.empty();
   notes.push_back(
-      {"info",
+      {MessageLevel::kInfo,
        fmt::format("{}: left out a note beside the table, '{}'; to keep it, set all_rows to true",
                    has_example ? file.locate(index, text.example) : file.name,
                    Head(has_example ? text.example : name, 60))});
@@ -97,7 +97,7 @@ std::string ListOfFiles(const std::vector<std::string>& files) {
 
 Message PartialColumnWarning(const std::string& column, const std::vector<std::string>& having,
                              const std::vector<std::string>& lacking) {
-  return {"warning", fmt::format("column '{}' is in {}, but not in {}, whose rows have NULL there",
+  return {MessageLevel::kWarning, fmt::format("column '{}' is in {}, but not in {}, whose rows have NULL there",
                                  column, ListOfFiles(having), ListOfFiles(lacking))};
 }
 

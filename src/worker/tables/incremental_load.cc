@@ -58,7 +58,7 @@ class IncrementalLoad {
       is_whole = job_.continues && job_.before.value().watermark;
       if (is_whole) CatchUp();
     } catch (const NeedsFullLoad& reason) {
-      result_ = {.messages = {{"info", fmt::format("loaded in full, since {}", reason.what())}}};
+      result_ = {.messages = {{MessageLevel::kInfo, fmt::format("loaded in full, since {}", reason.what())}}};
       is_whole = false;
     }
     if (!is_whole) LoadInFull();
@@ -78,7 +78,7 @@ class IncrementalLoad {
   uint64_t Count(const std::string& rows) { return connection_.Count(rows); }
   // Returns a table of the query's rows.
   std::string Store(const std::string& query) { return "(" + connection_.Materialize(query) + ")"; }
-  void Note(const char* level, std::string text) {
+  void Note(MessageLevel level, std::string text) {
     result_.messages.push_back({level, std::move(text)});
   }
 
@@ -88,7 +88,7 @@ class IncrementalLoad {
     is_ordered_ &=
         !fetched.unordered.contains(FindColumn(fetched.columns, increment_.cursor, "cursor"));
     if (const uint64_t repeated = KeepOnePerKey(connection_, fetched.table, increment_)) {
-      Note("warning",
+      Note(MessageLevel::kWarning,
            fmt::format("left out {} whose key another row has, with a cursor at least as high",
                        Counted(repeated, "row")));
     }
@@ -114,13 +114,13 @@ class IncrementalLoad {
 
   void NoteRemoved(uint64_t removed) {
     if (removed > 0)
-      Note("info",
+      Note(MessageLevel::kInfo,
            fmt::format("removed {} that the source no longer has", Counted(removed, "row")));
   }
 
   void NoteLate(uint64_t rows) {
     if (rows > 0)
-      Note("info",
+      Note(MessageLevel::kInfo,
            fmt::format("fetched {} that changed below the watermark", Counted(rows, "row")));
   }
 
@@ -134,7 +134,7 @@ class IncrementalLoad {
     if (increment_.keeps_deleted) {
       if (restart_ && HasKey() && !increment_.accepts_drift) earlier.RefuseReusedKeys(*restart_);
       if (const uint64_t kept = earlier.Keep())
-        Note("info", fmt::format("kept {} that the source no longer has", Counted(kept, "row")));
+        Note(MessageLevel::kInfo, fmt::format("kept {} that the source no longer has", Counted(kept, "row")));
     } else if (job_.continues) {
       const uint64_t removed = HasKey() ? earlier.CountGone() : Shrinkage();
       RefuseMassRemoval(removed);
@@ -149,7 +149,7 @@ class IncrementalLoad {
     const FetchedRows newer = FetchSince(since);
     CheckCursorWentOn(newer);
     if (increment_.keeps_deleted) CheckKeysWentOn(newer);
-    Note("info", fmt::format("fetched {} with {} from {} on", Counted(newer.rows, "row"),
+    Note(MessageLevel::kInfo, fmt::format("fetched {} with {} from {} on", Counted(newer.rows, "row"),
                              increment_.cursor, since.bound));
     Admit(newer);
     if (!increment_.reconciles && HasKey() &&
@@ -278,7 +278,7 @@ class IncrementalLoad {
     const std::vector<std::string> names = NamesOf(result_.table.columns);
     std::vector<size_t> all(names.size());
     std::iota(all.begin(), all.end(), 0);
-    Note("info", "compared whole rows, since it has no key");
+    Note(MessageLevel::kInfo, "compared whole rows, since it has no key");
     const std::optional<std::string> differences = FindDifferences(source, all);
     if (!differences) return;
     const auto copies = [&](const char* count) {
@@ -348,7 +348,7 @@ class IncrementalLoad {
   void SetWatermark() {
     if (!is_ordered_) {
       return Note(
-          "warning",
+          MessageLevel::kWarning,
           "the cursor does not sort here as it does in the source, so the next load is a full one");
     }
     LoadedTable& table = result_.table;

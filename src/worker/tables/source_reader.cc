@@ -169,12 +169,12 @@ void SourceReader::SettleTypes(const RowSink& sink, const std::string& table,
     values.back() = Converted(name, choice.type, choice.convert) + " AS " + name;
     if (choice.warning.empty()) continue;
     fetched.notes.push_back(
-        {"warning", fmt::format("column '{}' {}", column.name, choice.warning)});
+        {MessageLevel::kWarning, fmt::format("column '{}' {}", column.name, choice.warning)});
     if (IsOneOf(choice.type, "VARCHAR BLOB")) fetched.unordered.insert(i);
   }
   for (const auto& [where, count] : sink.unheld()) {
     fetched.notes.push_back(
-        {"warning",
+        {MessageLevel::kWarning,
          fmt::format("column '{}' is NULL in {} where the source has {}",
                      fetched.columns[where.first].name, Counted(count, "row"), where.second)});
     fetched.unordered.insert(where.first);

@@ -162,7 +162,7 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
     const uint64_t left = connection.Count("(" + rows + ")");
     if (left < all) {
       result.messages.push_back(
-          {"info", fmt::format("left out {} that an unfinished run has written",
+          {MessageLevel::kInfo, fmt::format("left out {} that an unfinished run has written",
                                Counted(all - left, "row"))});
     }
     if (left == 0) return result;
@@ -172,7 +172,7 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
   const std::string table = QuoteTable(driver.dialect(), to.schema, to.table);
   if (is_new) {
     driver.CreateTable(table, ColumnsFor(driver, connection.Describe(rows)));
-    result.messages.push_back({"info", "created the table " + to.table});
+    result.messages.push_back({MessageLevel::kInfo, "created the table " + to.table});
   }
   try {
     result.table.rows =
@@ -185,7 +185,7 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
     }
     throw;
   }
-  result.messages.push_back({"info", (job.replace ? "replaced its rows with " : "added ") +
+  result.messages.push_back({MessageLevel::kInfo, (job.replace ? "replaced its rows with " : "added ") +
                                          Counted(result.table.rows, "row")});
   return result;
 }
@@ -203,7 +203,7 @@ Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
            in_new_session([&](Driver& driver) { return WasWritten(driver, asked); });
   };
   if (was_written(job) && !job.replace)
-    return {.messages = {{"info", "an unfinished run has written these rows already"}}};
+    return {.messages = {{MessageLevel::kInfo, "an unfinished run has written these rows already"}}};
   if (job.only_finds_out) return {};
   RemoveTree(job.witness);  // A replace goes again, since the table may have been changed.
   WriteTableJob write = job;
@@ -219,7 +219,7 @@ Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
     failed.was_confirmed = false;
     try {
       if (was_written(failed))
-        return {.messages = {{"info", std::string("the rows arrived, though ") + error.what()}}};
+        return {.messages = {{MessageLevel::kInfo, std::string("the rows arrived, though ") + error.what()}}};
     } catch (const JobError&) {
       throw JobError(error.what(), "the rows may have arrived; the next run finds out");
     }

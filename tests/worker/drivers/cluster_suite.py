@@ -4,8 +4,10 @@ Its table shop.sales has the ids 1 to 15000, in parts that both processes read.
 """
 
 import json
+import threading
 
 from tests.worker.drivers.conformance import UNICODE
+from tests.worker.drivers.relay import relay
 
 PAID = """-- @input source
 -- @param most: number = 100000000
@@ -70,6 +72,34 @@ class ClusterSuite:
         other = self.project.attempt("run", "--env", "prod")
         self.assertEqual(other.returncode, 2)
         self.assertIn("belongs to the environment 'dev'", other.stderr)
+
+    def test_runs_other_nodes_during_a_copy(self):
+        """The copy's INSERT is held until a chain of local nodes has ended."""
+        chain_has_run, released_in_time = threading.Event(), []
+
+        def hold(request):
+            if b"INSERT" in request.upper():
+                released_in_time.append(chain_has_run.wait(30))
+
+        port = self.enterContext(relay(self.server.port, on_request=hold))
+        self.project.write("connections.yaml", json.dumps({"db": self.entry | self.connection(port)}))
+        self.project.write("nodes/seed.sql", "SELECT 1 AS bucket")
+        self.project.write("nodes/step.sql", "FROM p")
+        chain = [
+            {"id": f"step{i}", "source": "nodes/step.sql", "in": {"p": f"step{i - 1}" if i else "seed"}}
+            for i in range(50)
+        ]
+        total = {"id": "total", "in": {"p": "seed"}, "engine": "db"}
+        self.project.write_flow([{"id": "seed"}, total, *chain], keep="all")
+        with self.project.start("run") as run:
+            said = []
+            for line in run.stderr:
+                said.append(line)
+                if "step49" in line:
+                    chain_has_run.set()
+        self.assertEqual(run.returncode, 0, said)
+        self.assertEqual(set(released_in_time), {True})
+        self.assertEqual("".join(said).count("copied 1 row of 'seed' to 'db'"), 1)
 
     def test_collects(self):
         for most in [1000, 2000, 4000]:

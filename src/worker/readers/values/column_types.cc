@@ -214,7 +214,7 @@ class TypeInference {
         first.LikelyNumbers(options_).first.example.find_first_not_of("0123456789") + unit.size() ==
             first.LikelyNumbers(options_).first.example.size();
     if (unit == "%" || is_named || (IsCurrency(unit) && !is_label)) return true;
-    notes_.push_back({"info", cite() + " has a unit, so the column is text; to read the number "
+    notes_.push_back({MessageLevel::kInfo, cite() + " has a unit, so the column is text; to read the number "
                                        "alone, set its type in schema to DOUBLE"});
     return false;
   }
@@ -232,7 +232,7 @@ class TypeInference {
     const bool may_be_code =
         format.find("%m-") != std::string::npos || format.find("%m.") != std::string::npos;
     if (may_be_code && !NamesDates(part.name)) {
-      return notes_.push_back({"info", fmt::format("{} stays text; to read it as a date, set "
+      return notes_.push_back({MessageLevel::kInfo, fmt::format("{} stays text; to read it as a date, set "
                                                    "date_format to '{}'",
                                                    part.Cite(example), format)});
     }
@@ -271,7 +271,7 @@ class TypeInference {
     }
   }
 
-  void Warn(std::string text) { notes_.push_back({"warning", std::move(text)}); }
+  void Warn(std::string text) { notes_.push_back({MessageLevel::kWarning, std::move(text)}); }
 
   Parts parts_;
   const ReadOptions& options_;

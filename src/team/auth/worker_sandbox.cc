@@ -1,0 +1,77 @@
+#include "team/auth/worker_sandbox.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "exec/interpreters.h"
+#include "exec/worker_settings.h"
+#include "store/readable_files.h"
+
+namespace weir {
+namespace {
+
+// SQL can compute a file's name, and Python can open any, so only the kernel keeps a worker from
+// the stored results that its user may not see. The folder `outputs` has second names of them.
+void AddReadableFiles(const Flow& flow, Store& store, bool writes, Confinement& confinement) {
+  const ReadableFiles stored = ListReadableFiles(store, writes);
+  confinement.listable = {flow.file.folder};
+  confinement.stamp = std::to_string(stored.last_run);
+  std::ranges::copy(stored.paths, std::back_inserter(confinement.readable));
+  for (const std::string& name : ListFolder(flow.file.folder)) {
+    // No worker reads the last two, and each save replaces them.
+    if (name[0] == '.' || name == "outputs" || name == flow.file.name || name == kLayoutFile)
+      continue;
+    const std::string& path = confinement.readable.emplace_back(JoinPath(flow.file.folder, name));
+    confinement.stamp += " " + std::to_string(StatFile(path).value_or(FileStatus()).inode);
+  }
+}
+
+}  // namespace
+
+WorkerSandbox::WorkerSandbox(const Team& team, const std::string& name)
+    : limits_(team.settings), temporary_(JoinPath(team.data_folder.TemporaryFolder(), name)) {}
+
+void WorkerSandbox::Confine(Settings& settings) const {
+  settings.memory_limit = fmt::format("{}B", limits_.worker_memory);
+  settings.confinement = {.readable = limits_.also_reads,
+                          .writable = {temporary_},
+                          .memory_bytes = limits_.worker_memory,
+                          .is_trusted = limits_.trust_users,
+                          .memory_hint = "an administrator can raise the server's --worker-memory",
+                          .death_hint = "it may have passed the server's memory limit"};
+}
+
+// A writer's worker may also write where the run delivers.
+void WorkerSandbox::LetIn(const Flow& flow, Store& store, bool writes, Settings& settings) const {
+  Confinement& confinement = settings.confinement.value();
+  confinement.is_background = writes;
+  AddReadableFiles(flow, store, writes, confinement);
+  if (writes) {
+    confinement.writable.push_back(store.objects().staging_folder());
+    confinement.writable.push_back(JoinPath(flow.file.folder, ExportFolder(flow.environment)));
+  }
+  for (const auto& [kind, program] : flow.interpreters) {
+    const auto is_its = [language = FindLanguage(kind)](const Definition& it) {
+      return it.language == language;
+    };
+    if (std::ranges::any_of(flow.definitions, is_its))
+      std::ranges::copy(InstallationOf(program), std::back_inserter(confinement.programs));
+  }
+  for (const Node& node : flow.nodes) {
+    for (const auto& [name, table] : node.datasources) confinement.readable.push_back(table.path);
+    for (const Binding& binding : node.code.bindings) {
+      if (binding.connection.empty()) continue;
+      const ConnectionEntry& connection = flow.connections.Get(binding.connection);
+      if (connection.type != "folder") continue;
+      if (connection.can_read) confinement.readable.push_back(connection.root);
+      if (connection.can_write && writes) confinement.writable.push_back(connection.root);
+    }
+  }
+}
+
+Settings SandboxedReader(const Team& team, const std::string& name) {
+  return ReaderSettings("/", WorkerSandbox(team, name));
+}
+
+}  // namespace weir

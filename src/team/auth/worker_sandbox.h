@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "graph/host_policy.h"
+#include "protocol/jobs.h"
+#include "team/team.h"
+
+namespace weir {
+
+// The part of a team server's policy that confines workers. One reaches nothing but a temporary
+// folder, which all who give the same `name` share, and what it is let into.
+class WorkerSandbox : public HostPolicy {
+ public:
+  WorkerSandbox(const Team& team, const std::string& name);
+
+  std::string TemporaryFolder() const override { return temporary_; }
+  void Confine(Settings& settings) const override;
+  void LetIn(const Flow& flow, Store& store, bool writes, Settings& settings) const override;
+
+ private:
+  const TeamSettings& limits_;
+  std::string temporary_;
+};
+
+// For a worker of that sandbox that only reads.
+Settings SandboxedReader(const Team& team, const std::string& name);
+
+}  // namespace weir
