@@ -14,10 +14,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 option(CMAKE_UNITY_BUILD "Compile sources in batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 40 CACHE STRING "Sources in a batch")
 
-find_program(CCACHE ccache)
-if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
-endif()
+# GCC would otherwise spend a seventh of a batch's time on collecting its own garbage.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=700000>)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

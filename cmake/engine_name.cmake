@@ -7,5 +7,5 @@ endforeach()
 string(SHA1 digest ${digests})
 string(SUBSTRING ${digest} 0 16 digest)
 file(WRITE ${OUTPUT} "#include \"exec/engine_name.h\"
-std::string_view weir::EngineName() { return \"${digest}+${DUCKDB}\"; }
+std::string_view weir::exec::EngineName() { return \"${digest}+${DUCKDB}\"; }
 ")

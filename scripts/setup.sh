@@ -3,7 +3,7 @@
 # clang-tidy from conda-forge.
 
 BUILD_PACKAGES=(
-  g++ cmake ninja-build ccache pkg-config libcereal-dev libcli11-dev libcurl4-openssl-dev
+  g++ cmake ninja-build pkg-config libcereal-dev libcli11-dev libcurl4-openssl-dev
   libexpat1-dev libfmt-dev libsqlite3-dev libutfcpp-dev libxlsxwriter-dev libxxhash-dev libyaml-dev
   libzip-dev nlohmann-json3-dev zlib1g-dev libmariadb-dev libpg-query-dev libpq-dev
   libtomlplusplus-dev unixodbc-dev tdsodbc libjemalloc-dev libcpp-httplib-dev libssl-dev libbrotli-dev

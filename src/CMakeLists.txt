@@ -28,6 +28,11 @@ weir_module(lsp USES commands LIBRARIES ${json} utf8cpp)
 weir_module(cli USES commands LIBRARIES CLI11::CLI11 ${json})
 weir_module(http USES team LIBRARIES PkgConfig::httplib OpenSSL::SSL ${json} Threads::Threads)
 
+# These mostly wait for a worker, a disk or a person, and -O1 compiles them a third sooner.
+foreach(module ide commands editor team lsp cli http)
+  target_compile_options(weir_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 # toml++ as headers only, since each shared library makes `weir` slower to start.
 target_include_directories(weir_load_extract SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)

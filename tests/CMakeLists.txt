@@ -15,7 +15,7 @@ target_link_libraries(fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cc worker/drivers/*_test.cc)
 add_executable(unit-tests ${unit_sources})
-target_link_libraries(unit-tests PRIVATE fuzz_targets weir_lsp weir_team weir_worker duckdb
+target_link_libraries(unit-tests PRIVATE fuzz_targets weir_team weir_worker duckdb
   GTest::gmock_main)
 set_property(SOURCE fuzz/fuzz_test.cc PROPERTY COMPILE_DEFINITIONS
   WEIR_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")

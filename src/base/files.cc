@@ -124,7 +124,9 @@ std::optional<FileStatus> StatFile(const std::string& path) {
   };
 }
 
-std::string FileIdentity(const std::string& path) { return StatFile(path).value_or(FileStatus()).identity; }
+std::string FileIdentity(const std::string& path) {
+  return StatFile(path).value_or(FileStatus()).identity;
+}
 
 std::string ReadFile(const std::string& path, size_t limit) {
   const File file = File::Open(path, O_RDONLY);

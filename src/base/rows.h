@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/serialized_fields.h"
 #include "base/enum_names.h"
+#include "base/serialized_fields.h"
 
 // A few rows as text, and what is said about them. Whole tables travel in files.
 
@@ -33,9 +33,12 @@ struct Rows {
 // The last two are what a program printed, and what it drew.
 enum class MessageLevel : uint8_t { kInfo, kWarning, kError, kOutput, kFigure };
 
-inline constexpr std::array<std::string_view, 5> kMessageLevels = {"info", "warning", "error", "output", "figure"};
+inline constexpr std::array<std::string_view, 5> kMessageLevels = {"info", "warning", "error",
+                                                                   "output", "figure"};
 
-inline std::string NameOf(MessageLevel level) { return std::string(NameIn(kMessageLevels, level)); }
+inline std::string NameOf(MessageLevel level) {
+  return std::string(NameIn(kMessageLevels, level));
+}
 
 struct Message {
   MessageLevel level = MessageLevel::kInfo;

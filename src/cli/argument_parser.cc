@@ -6,7 +6,7 @@
 #include "cli/completion.h"
 #include "cli/terminal.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 // The parser words a wrong count of values as "--format: 1 required TEXT missing".
@@ -175,4 +175,4 @@ int ArgumentParser::Run(int argc, char** argv) {
   return static_cast<int>(Error::Kind::kRefused);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -18,7 +18,7 @@ class App;
 class Option;
 }  // namespace CLI
 
-namespace weir {
+namespace weir::cli {
 
 // An option or a positional argument. Each method adds a rule to it.
 class CommandOption {
@@ -89,9 +89,9 @@ class Subcommand {
 
 // What does the work of the commands that need other modules than this one uses.
 struct ExternalCommands {
-  std::function<int(const ServeOptions&)> serve;
-  std::function<int(const BackupOptions&)> backup;
-  std::function<int(const BackupOptions&)> restore;
+  std::function<int(const commands::ServeOptions&)> serve;
+  std::function<int(const commands::BackupOptions&)> backup;
+  std::function<int(const commands::BackupOptions&)> restore;
   std::function<int(const std::string& environment)> lsp;
 };
 
@@ -117,4 +117,4 @@ class ArgumentParser {
   const Subcommand* chosen_ = nullptr;
 };
 
-}  // namespace weir
+}  // namespace weir::cli

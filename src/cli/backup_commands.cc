@@ -1,9 +1,9 @@
 #include "cli/commands.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
-void AddBackupOptions(Subcommand& command, BackupOptions& options) {
+void AddBackupOptions(Subcommand& command, commands::BackupOptions& options) {
   command.Option("FILE", options.file, "The backup").Required();
   command.Option("--data", options.data, "The data folder").Required().ValueName("DIR");
 }
@@ -21,4 +21,4 @@ void AddRestoreCommand(ArgumentParser& parser) {
   AddBackupOptions(command, command.Runs(parser.external().restore));
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -7,22 +7,22 @@
 #include "cli/row_printer.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
-#include "exec/run_report.h"
 #include "commands/check_flow.h"
 #include "commands/report_json.h"
+#include "exec/run_report.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct CheckArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
 };
 
 int CheckCommand(const CheckArguments& arguments) {
-  FlowCheck checked;
+  commands::FlowCheck checked;
   try {
-    checked = CheckFlow(arguments.flow);
+    checked = commands::CheckFlow(arguments.flow);
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kRefused) throw;
     checked.problems = error.diagnostics();
@@ -36,8 +36,8 @@ int CheckCommand(const CheckArguments& arguments) {
     for (const auto& [node, reason] : checked.gaps)
       gaps.push_back(
           fmt::format(R"({{"id":{},"reason":{}}})", JsonString(node), JsonString(reason)));
-    PrintLine(
-        fmt::format(R"({{"problems":{},"unchecked":[{}]}})", ToJson(problems), Join(gaps, ",")));
+    PrintLine(fmt::format(R"({{"problems":{},"unchecked":[{}]}})", commands::ToJson(problems),
+                          Join(gaps, ",")));
   } else {
     PrintDiagnostics(problems);
     for (const auto& [node, reason] : checked.gaps) {
@@ -60,4 +60,4 @@ void AddCheckCommand(ArgumentParser& parser) {
   AddJson(command, arguments.json);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
-namespace weir {
+namespace weir::cli {
 
 int RunCommandLine(int argc, char** argv, ExternalCommands external) {
   try {
@@ -26,4 +26,4 @@ int RunCommandLine(int argc, char** argv, ExternalCommands external) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::cli

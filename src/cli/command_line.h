@@ -2,9 +2,9 @@
 
 #include "cli/argument_parser.h"
 
-namespace weir {
+namespace weir::cli {
 
 // Returns the exit code.
 int RunCommandLine(int argc, char** argv, ExternalCommands external);
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -28,10 +28,10 @@
   each(AddGcCommand)
 // clang-format on
 
-namespace weir {
+namespace weir::cli {
 
 #define WEIR_DECLARE(add) void add(ArgumentParser& parser);
 WEIR_EACH_COMMAND(WEIR_DECLARE)
 #undef WEIR_DECLARE
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -3,16 +3,16 @@
 #include "cli/terminal.h"
 #include "commands/compiled_sql.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct CompileArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   std::string node;
 };
 
 int CompileCommand(const CompileArguments& arguments) {
-  Terminal::Out().Write(CompiledSql(arguments.flow, arguments.node));
+  Terminal::Out().Write(commands::CompiledSql(arguments.flow, arguments.node));
   return 0;
 }
 
@@ -26,4 +26,4 @@ void AddCompileCommand(ArgumentParser& parser) {
   command.CompleteWithNodes();
 }
 
-}  // namespace weir
+}  // namespace weir::cli

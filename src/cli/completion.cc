@@ -4,19 +4,19 @@
 #include "graph/flow.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 std::vector<std::string> NodeIds(const std::vector<std::string>& words) try {
-  FlowOptions options;
+  graph::FlowOptions options;
   for (size_t i = 1; i + 2 < words.size(); ++i) {
     if (IsOneOf(words[i], "-f --flow")) options.path = words[i + 1];
   }
   Problems ignored;
-  const Flow flow = LoadFlow(options, ignored);
+  const graph::Flow flow = load::LoadFlow(options, ignored);
   std::vector<std::string> ids;
-  for (const Node& node : flow.nodes) ids.push_back(node.id);
-  for (const Instance& instance : flow.instances) ids.push_back(instance.id);
+  for (const graph::Node& node : flow.nodes) ids.push_back(node.id);
+  for (const graph::Instance& instance : flow.instances) ids.push_back(instance.id);
   // A shell may expand what it is offered.
   std::erase_if(ids, [](const std::string& id) {
     return !IsIdentifier("_" + ReplaceAll(ReplaceAll(id, "-", ""), "/", ""));
@@ -55,4 +55,4 @@ std::vector<std::string> CompleteWord(const CompletedCommands& commands,
   return fitting;
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -6,7 +6,7 @@
 
 // What a shell offers when Tab is pressed. The scripts in packaging/completions/ ask for it.
 
-namespace weir {
+namespace weir::cli {
 
 struct CompletedCommand {
   std::vector<std::string> options;
@@ -19,4 +19,4 @@ using CompletedCommands = std::map<std::string, CompletedCommand>;  // By name.
 std::vector<std::string> CompleteWord(const CompletedCommands& commands,
                                       const std::vector<std::string>& words);
 
-}  // namespace weir
+}  // namespace weir::cli

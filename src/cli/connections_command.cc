@@ -7,13 +7,13 @@
 #include "cli/terminal.h"
 #include "commands/connections.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 struct ConnectionsArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
   std::vector<std::string> path;  // A connection, a schema and a table.
   bool test = true;
@@ -24,7 +24,8 @@ void PrintCatalog(const ConnectionsArguments& arguments) {
   Json entries = Json::array();
   Rows table{.columns = {{depth == 1 ? "schema" : depth == 2 ? "table" : "column"}}};
   if (depth == 3) table.columns.insert(table.columns.end(), {{"source type"}, {"type"}});
-  for (const LoadedColumn& entry : BrowseConnection(arguments.flow, arguments.path).entries) {
+  for (const protocol::LoadedColumn& entry :
+       commands::BrowseConnection(arguments.flow, arguments.path).entries) {
     entries.push_back({{"name", entry.name}});
     table.rows.push_back({entry.name, entry.source_type, entry.type});
     table.rows.back().resize(table.columns.size());
@@ -42,7 +43,7 @@ int ConnectionsCommand(const ConnectionsArguments& arguments) {
   Json entries = Json::array();
   Rows table{.columns = {{"connection"}, {"type"}, {"address"}, {"may"}, {"status"}}};
   std::vector<Diagnostic> problems;
-  for (ConnectionInfo& info : ListConnections(arguments.flow, arguments.test)) {
+  for (commands::ConnectionInfo& info : commands::ListConnections(arguments.flow, arguments.test)) {
     const char* status = !info.problems.empty() ? "failed" : arguments.test ? "ok" : "untested";
     entries.push_back({{"name", info.name},
                        {"type", info.type},
@@ -79,4 +80,4 @@ void AddConnectionsCommand(ArgumentParser& parser) {
   command.Flag("--test,!--no-test", arguments.test, "Connect to each (the default)");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

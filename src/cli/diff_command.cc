@@ -10,11 +10,11 @@
 #include "commands/diff.h"
 #include "commands/flow_session.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct DiffArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
   std::string output;
   std::vector<std::string> key;
@@ -44,11 +44,11 @@ void PrintHeading(const std::string& heading, size_t shown, uint64_t count) {
   out.Write("\n" + out.Paint(Style::kBold, heading) + out.Paint(Style::kDim, part) + "\n");
 }
 
-void PrintSchema(const std::vector<ColumnChange>& changes) {
+void PrintSchema(const std::vector<commands::ColumnChange>& changes) {
   if (changes.empty()) return;
   const Terminal& out = Terminal::Out();
   PrintHeading("columns", 0, 0);
-  for (const ColumnChange& change : changes) {
+  for (const commands::ColumnChange& change : changes) {
     const Style style = change.from.empty() ? Style::kGreen
                         : change.to.empty() ? Style::kRed
                                             : Style::kYellow;
@@ -65,14 +65,14 @@ void PrintRows(const std::string& heading, const Rows& rows, uint64_t count) {
 }
 
 // Each row before and after, in the key and in the columns that changed in any row.
-void PrintChanged(const DataDiff& diff) {
+void PrintChanged(const commands::DataDiff& diff) {
   if (diff.rows.changed == 0) return;
-  const std::vector<ChangedRow>& changed = diff.rows.changed_rows;
+  const std::vector<commands::ChangedRow>& changed = diff.rows.changed_rows;
   Rows table{.columns = {{""}}};
   for (size_t i = 0; i < changed.size(); ++i) table.rows.insert(table.rows.end(), {{"-"}, {"+"}});
   std::vector<std::string> counts;
   for (size_t i = 0; i < diff.shared.size(); ++i) {
-    const SharedColumn& column = diff.shared[i];
+    const commands::SharedColumn& column = diff.shared[i];
     const uint64_t count = diff.rows.changed_by_column[i];
     if (count == 0 && !column.is_key) continue;
     const std::string& name = table.columns.emplace_back(diff.after.columns[column.after]).name;
@@ -87,9 +87,9 @@ void PrintChanged(const DataDiff& diff) {
   if (!changed.empty()) Terminal::Out().Write(FormatTable(table, Terminal::Out(), kIndent));
 }
 
-void PrintDiff(const DataDiff& diff, bool has_key) {
+void PrintDiff(const commands::DataDiff& diff, bool has_key) {
   const Terminal& out = Terminal::Out();
-  const RowChanges& rows = diff.rows;
+  const commands::RowChanges& rows = diff.rows;
   if (!diff.stale.empty()) Warn(fmt::format("'{}' is stale: {}", diff.node, diff.stale));
   if (rows.duplicate_keys_before + rows.duplicate_keys_after > 0) {
     Warn(fmt::format("the key is not unique ({} before, {} now); such rows are paired in order",
@@ -112,7 +112,7 @@ void PrintDiff(const DataDiff& diff, bool has_key) {
     out.Write("\n" + out.Paint(Style::kDim, "(--key tells changed rows from the others)") + "\n");
 }
 
-void PrintSummary(const FlowDiff& all) {
+void PrintSummary(const commands::FlowDiff& all) {
   const Terminal& out = Terminal::Out();
   if (!all.stale.empty()) {
     Warn(fmt::format("{} stale, such as '{}'; these are the results of the last run",
@@ -125,16 +125,16 @@ void PrintSummary(const FlowDiff& all) {
                          {"added", "BIGINT"},
                          {"removed", "BIGINT"},
                          {"columns"}}};
-  for (const DataDiff& diff : all.changed) {
+  for (const commands::DataDiff& diff : all.changed) {
     std::vector<std::string> columns;
-    for (const ColumnChange& change : diff.schema)
+    for (const commands::ColumnChange& change : diff.schema)
       columns.push_back(change.column + " " + change.change);
     table.rows.push_back({OutputName(diff.node, diff.output), Number(diff.before.rows),
                           Number(diff.after.rows), Number(diff.rows.added),
                           Number(diff.rows.removed), Join(columns, ", ")});
   }
   if (!table.rows.empty()) out.Write(FormatTable(table, out));
-  for (const Uncompared& other : all.uncompared) {
+  for (const commands::Uncompared& other : all.uncompared) {
     out.Write(out.Paint(Style::kYellow, "not compared: ") +
               Printable(OutputName(other.node, other.output) + ": " + other.reason) + "\n");
   }
@@ -143,19 +143,21 @@ void PrintSummary(const FlowDiff& all) {
 
 int DiffCommand(const DiffArguments& arguments) {
   CatchInterrupts();
-  FlowSession session({.flow = arguments.flow});
+  commands::FlowSession session({.flow = arguments.flow});
   const std::string& subject = arguments.output;
   const size_t dot = std::min(subject.find('.'), subject.size());
-  DiffRequest request{subject.substr(0, dot), subject.substr(std::min(dot + 1, subject.size())),
-                      arguments.key, arguments.against};
+  commands::DiffRequest request{subject.substr(0, dot),
+                                subject.substr(std::min(dot + 1, subject.size())), arguments.key,
+                                arguments.against};
   request.samples = arguments.limit.value_or(request.samples);
   if (subject.empty()) {
-    const FlowDiff all = DiffFlow(session, request.against, arguments.json ? request.samples : 0);
-    arguments.json ? Terminal::Out().Write(Dump(ToJson(all)) + "\n") : PrintSummary(all);
+    const commands::FlowDiff all =
+        commands::DiffFlow(session, request.against, arguments.json ? request.samples : 0);
+    arguments.json ? Terminal::Out().Write(Dump(commands::ToJson(all)) + "\n") : PrintSummary(all);
   } else if (arguments.json) {
-    Terminal::Out().Write(Dump(ToJson(DiffOutput(session, request))) + "\n");
+    Terminal::Out().Write(Dump(commands::ToJson(commands::DiffOutput(session, request))) + "\n");
   } else {
-    PrintDiff(DiffOutput(session, request), !request.key.empty());
+    PrintDiff(commands::DiffOutput(session, request), !request.key.empty());
   }
   return 0;
 }
@@ -179,4 +181,4 @@ void AddDiffCommand(ArgumentParser& parser) {
   command.CompleteWithNodes();
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -8,14 +8,14 @@
 #include "cli/shared_options.h"
 #include "commands/refresh.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 struct ExtractArguments {
   bool json = false;
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool no_wait = false;
 };
 
@@ -38,19 +38,20 @@ void AddExtractArguments(Subcommand& command, ExtractArguments& arguments) {
 }
 
 int RefreshCommand(const RefreshArguments& arguments) {
-  return ReportRun(arguments.json, true, [&](Progress& progress) {
-    return Refresh({arguments.flow, arguments.full, arguments.full_tables, arguments.accept_drift,
-                    WaitNoticeFor(arguments.no_wait)},
-                   progress);
+  return ReportRun(arguments.json, true, [&](exec::Progress& progress) {
+    return commands::Refresh({arguments.flow, arguments.full, arguments.full_tables,
+                              arguments.accept_drift, WaitNoticeFor(arguments.no_wait)},
+                             progress);
   });
 }
 
-void PrintGenerations(const RollbackArguments& arguments, const Generations& generations) {
+void PrintGenerations(const RollbackArguments& arguments,
+                      const commands::Generations& generations) {
   Json json = {{"path", generations.path}, {"generations", Json::array()}};
   Rows table{.columns = {{"generation", "BIGINT"}, {"refreshed"}, {"rows", "BIGINT"}, {"state"}}};
-  const auto add = [&](const Manifest& manifest, const char* state) {
+  const auto add = [&](const protocol::Manifest& manifest, const char* state) {
     uint64_t rows = 0;
-    for (const LoadedTable& loaded : manifest.tables) rows += loaded.rows;
+    for (const protocol::LoadedTable& loaded : manifest.tables) rows += loaded.rows;
     json["generations"].push_back({{"generation", manifest.generation},
                                    {"refreshed", manifest.published_at},
                                    {"rows", rows},
@@ -59,19 +60,20 @@ void PrintGenerations(const RollbackArguments& arguments, const Generations& gen
         {std::to_string(manifest.generation), manifest.published_at, std::to_string(rows), state});
   };
   if (generations.published) add(*generations.published, "published");
-  for (const Manifest& manifest : generations.kept) add(manifest, "kept");
+  for (const protocol::Manifest& manifest : generations.kept) add(manifest, "kept");
   PrintJsonOrTable(arguments.json, json, table);
 }
 
 int RollbackCommand(const RollbackArguments& arguments) {
   CatchInterrupts();
-  const Generations generations = arguments.list ? ListGenerations(arguments.flow)
-                                                 : RollBack(arguments.flow, arguments.generation,
-                                                            WaitNoticeFor(arguments.no_wait));
+  const commands::Generations generations =
+      arguments.list ? commands::ListGenerations(arguments.flow)
+                     : commands::RollBack(arguments.flow, arguments.generation,
+                                          WaitNoticeFor(arguments.no_wait));
   if (arguments.list || arguments.json) {
     PrintGenerations(arguments, generations);
   } else {
-    const Manifest& now = generations.published.value();
+    const protocol::Manifest& now = generations.published.value();
     Terminal::Out().Write(fmt::format("{} is generation {} again, refreshed at {}\n",
                                       Printable(generations.path), now.generation,
                                       now.published_at));
@@ -103,4 +105,4 @@ void AddRollbackCommand(ArgumentParser& parser) {
   to.Excludes(command.Flag("--list", arguments.list, "Only list the generations"));
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -6,16 +6,17 @@
 #include "cli/terminal.h"
 #include "commands/housekeeping.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct GcArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool no_wait = false;
 };
 
 int GcCommand(const GcArguments& arguments) {
-  const Freed freed = FreeUnusedResults(arguments.flow, WaitNoticeFor(arguments.no_wait));
+  const store::Freed freed =
+      commands::FreeUnusedResults(arguments.flow, WaitNoticeFor(arguments.no_wait));
   PrintLine(fmt::format("freed {}, {:.1f} MB", Counted(freed.files, "result"),
                         static_cast<double>(freed.bytes) / 1e6));
   if (freed.tables > 0) PrintLine("dropped " + Counted(freed.tables, "working table"));
@@ -31,4 +32,4 @@ void AddGcCommand(ArgumentParser& parser) {
   AddNoWait(command, arguments.no_wait);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "commands/housekeeping.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct InitArguments {
@@ -13,7 +13,8 @@ struct InitArguments {
 
 int InitCommand(const InitArguments& arguments) {
   const std::string folder = arguments.folder.empty() ? "." : arguments.folder;
-  for (const std::string& path : InitProject(folder)) PrintLine("wrote " + Printable(path));
+  for (const std::string& path : commands::InitProject(folder))
+    PrintLine("wrote " + Printable(path));
   PrintLine(fmt::format("\nNext: {}weir run && weir show revenue",
                         folder == "." ? "" : "cd " + Printable(folder) + " && "));
   return 0;
@@ -27,4 +28,4 @@ void AddInitCommand(ArgumentParser& parser) {
   command.Option("DIR", arguments.folder, "Where (default: here)");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -8,11 +8,11 @@
 #include "cli/terminal.h"
 #include "commands/column_lineage.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct LineageArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
   std::string column;
 };
@@ -53,7 +53,7 @@ void PrintLineage(const Json& lineage) {
 }
 
 int LineageCommand(const LineageArguments& arguments) {
-  const Json lineage = ColumnLineage(arguments.flow, arguments.column);
+  const Json lineage = commands::ColumnLineage(arguments.flow, arguments.column);
   if (arguments.json) {
     Terminal::Out().Write(Dump(lineage) + "\n");
   } else {
@@ -73,4 +73,4 @@ void AddLineageCommand(ArgumentParser& parser) {
   command.CompleteWithNodes();
 }
 
-}  // namespace weir
+}  // namespace weir::cli

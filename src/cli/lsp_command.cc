@@ -1,11 +1,11 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct LspArguments {
-  std::string environment = FlowOptions().environment;
+  std::string environment = graph::FlowOptions().environment;
 };
 
 }  // namespace
@@ -18,4 +18,4 @@ void AddLspCommand(ArgumentParser& parser) {
   command.IgnoredFlag("--stdio", "Talk on standard input and output (the default)");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -4,11 +4,11 @@
 #include "cli/terminal.h"
 #include "commands/report/report_page.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct ReportArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   std::string output;
   std::optional<uint64_t> limit;
 };
@@ -17,7 +17,8 @@ int ReportCommand(const ReportArguments& arguments) {
   constexpr uint64_t kFirstRows = 10;
   CatchInterrupts();
   const std::string path = arguments.output.empty() ? "report.html" : arguments.output;
-  WriteFile(path, ReportPage(GatherReport(arguments.flow, arguments.limit.value_or(kFirstRows))));
+  WriteFile(path, commands::ReportPage(commands::GatherReport(
+                      arguments.flow, arguments.limit.value_or(kFirstRows))));
   Terminal::Out().Write("wrote " + Printable(path) + "\n");
   return 0;
 }
@@ -32,4 +33,4 @@ void AddReportCommand(ArgumentParser& parser) {
   AddLimit(command, arguments.limit, "First rows of each output (default: 10)");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -3,11 +3,11 @@
 #include "cli/shared_options.h"
 #include "commands/read_results.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct RowArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   std::string format = "table";
   std::optional<uint64_t> limit;
 };
@@ -31,7 +31,7 @@ void AddRowArguments(Subcommand& command, RowArguments& arguments) {
 
 int ShowCommand(const ShowArguments& arguments) {
   RowPrinter printer(arguments.format, arguments.limit);
-  ShowOutput(arguments.flow, arguments.output, printer.MakeReader());
+  commands::ShowOutput(arguments.flow, arguments.output, printer.MakeReader());
   printer.Finish();
   return 0;
 }
@@ -39,9 +39,9 @@ int ShowCommand(const ShowArguments& arguments) {
 int QueryCommand(const QueryArguments& arguments) {
   RowPrinter printer(arguments.format, arguments.limit);
   if (arguments.database.empty()) {
-    QueryResults(arguments.flow, arguments.sql, printer.MakeReader());
+    commands::QueryResults(arguments.flow, arguments.sql, printer.MakeReader());
   } else {
-    QueryDatabase(arguments.database, arguments.sql, printer.MakeReader());
+    commands::QueryDatabase(arguments.database, arguments.sql, printer.MakeReader());
   }
   printer.Finish();
   return 0;
@@ -66,4 +66,4 @@ void AddQueryCommand(ArgumentParser& parser) {
   AddRowArguments(command, arguments);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 constexpr uint64_t kTableRows = 50;
@@ -56,7 +56,8 @@ std::string FormatTable(const Rows& table, const Terminal& terminal, std::string
       const std::string cell = CellText(row[i]);
       const std::string gap(widths[i] - CountCharacters(cell), ' ');
       const std::string painted = terminal.Paint(row[i] ? style : Style::kDim, cell);
-      text += (i > 0 ? "  " : "") + (IsNumeric(table.columns[i]) ? gap + painted : painted + gap);
+      text += (i > 0 ? "  " : "") +
+              (protocol::IsNumeric(table.columns[i]) ? gap + painted : painted + gap);
     }
     return text.erase(text.find_last_not_of(' ') + 1) + "\n";
   };
@@ -73,7 +74,7 @@ void PrintJsonOrTable(bool as_json, const nlohmann::ordered_json& json, const Ro
 RowPrinter::RowPrinter(std::string format, std::optional<uint64_t> limit)
     : format_(std::move(format)), limit_(format_ == "table" ? limit.value_or(kTableRows) : limit) {}
 
-Reader RowPrinter::MakeReader() {
+commands::Reader RowPrinter::MakeReader() {
   return {
       // One row more tells a table that it is cut short.
       .limit = format_ == "table" ? limit_.value_or(0) + 1 : limit_,
@@ -127,4 +128,4 @@ void RowPrinter::Finish() {
             "\n");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

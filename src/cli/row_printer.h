@@ -7,7 +7,7 @@
 #include "cli/terminal.h"
 #include "commands/read_results.h"
 
-namespace weir {
+namespace weir::cli {
 
 // Prints rows to standard output as they come: `format` is table, csv or json.
 class RowPrinter {
@@ -15,7 +15,7 @@ class RowPrinter {
   RowPrinter(std::string format, std::optional<uint64_t> limit);
 
   // The reader refers to this printer.
-  Reader MakeReader();
+  commands::Reader MakeReader();
   void Finish();
 
  private:
@@ -34,4 +34,4 @@ std::string FormatTable(const Rows& table, const Terminal& terminal, std::string
 void PrintJsonOrTable(bool as_json, const nlohmann::ordered_json& json, const Rows& table);
 std::string JsonString(std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -13,11 +13,11 @@
 #include "commands/watch.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct RunArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
   std::vector<std::string> select;
   std::string keep;
@@ -28,14 +28,14 @@ struct RunArguments {
   bool no_wait = false;
 };
 
-void PrintPlan(const std::vector<Intent>& plan, bool as_json) {
+void PrintPlan(const std::vector<commands::Intent>& plan, bool as_json) {
   constexpr std::array kNames = {"run", "fuse", "reuse"};
   constexpr std::array kStyles = {Style::kYellow, Style::kCyan, Style::kGreen};
   const Terminal& out = Terminal::Out();
   size_t width = 0;
-  for (const Intent& node : plan) width = std::max(width, node.id.size());
+  for (const commands::Intent& node : plan) width = std::max(width, node.id.size());
   std::vector<std::string> objects;
-  for (const Intent& node : plan) {
+  for (const commands::Intent& node : plan) {
     const auto action = static_cast<size_t>(node.action);
     if (as_json) {
       objects.push_back(fmt::format(R"({{"id":{},"action":"{}","reason":{},"storage":{}}})",
@@ -50,12 +50,13 @@ void PrintPlan(const std::vector<Intent>& plan, bool as_json) {
   if (as_json) out.Write(R"({"nodes":[)" + Join(objects, ",") + "]}\n");
 }
 
-int RunOnce(const RunOptions& options, bool as_json) {
-  return ReportRun(as_json, false, [&](Progress& progress) { return RunFlow(options, progress); });
+int RunOnce(const commands::RunOptions& options, bool as_json) {
+  return ReportRun(as_json, false,
+                   [&](exec::Progress& progress) { return commands::RunFlow(options, progress); });
 }
 
 // An editor's save, or a copy, is several changes: it waits for the last.
-void AwaitChange(Watch& watch) {
+void AwaitChange(commands::Watch& watch) {
   constexpr std::chrono::milliseconds kPause(200);
   while (!watch.HasChanged()) Sleep(kPause);
   do {
@@ -64,12 +65,12 @@ void AwaitChange(Watch& watch) {
 }
 
 // Only an interrupt ends it.
-int RunOnEachChange(RunOptions options, bool as_json) {
+int RunOnEachChange(commands::RunOptions options, bool as_json) {
   constexpr int kInterrupted = static_cast<int>(Error::Kind::kInterrupted);
-  FindFlowFile(options.flow.path);
+  load::FindFlowFile(options.flow.path);
   CatchInterrupts();
-  WorkerPool pool(1);
-  Watch watch(pool, options.flow, Watch::Runs::kIgnored);
+  exec::WorkerPool pool(1);
+  commands::Watch watch(pool, options.flow, commands::Watch::Runs::kIgnored);
   watch.HasChanged();
   while (true) {
     try {
@@ -86,14 +87,15 @@ int RunOnEachChange(RunOptions options, bool as_json) {
 }
 
 int RunCommand(const RunArguments& arguments) {
-  RunOptions options{.flow = arguments.flow,
-                     .choices = {.select = arguments.select, .force = arguments.force},
-                     .memory_limit = arguments.memory_limit,
-                     .on_wait = WaitNoticeFor(arguments.no_wait)};
-  if (!arguments.keep.empty()) options.choices.keep = arguments.keep == "all" ? Keep::kAll : Keep::kAuto;
+  commands::RunOptions options{.flow = arguments.flow,
+                               .choices = {.select = arguments.select, .force = arguments.force},
+                               .memory_limit = arguments.memory_limit,
+                               .on_wait = WaitNoticeFor(arguments.no_wait)};
+  if (!arguments.keep.empty())
+    options.choices.keep = arguments.keep == "all" ? graph::Keep::kAll : graph::Keep::kAuto;
   if (arguments.watch) return RunOnEachChange(options, arguments.json);
   if (!arguments.explain) return RunOnce(options, arguments.json);
-  PrintPlan(ExplainRun(options), arguments.json);
+  PrintPlan(commands::ExplainRun(options), arguments.json);
   return 0;
 }
 
@@ -125,4 +127,4 @@ void AddRunCommand(ArgumentParser& parser) {
   AddNoWait(command, arguments.no_wait);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

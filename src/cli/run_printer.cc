@@ -11,44 +11,44 @@
 #include "cli/row_printer.h"
 #include "commands/report_json.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
-Style StyleOf(NodeStatus status) {
+Style StyleOf(store::NodeStatus status) {
   constexpr std::array kStyles = {Style::kGreen, Style::kCyan, Style::kDim, Style::kRed,
                                   Style::kYellow};
   return kStyles.at(static_cast<size_t>(status));
 }
 
-bool HasFailingRows(const TestReport& test) {
+bool HasFailingRows(const store::TestReport& test) {
   return test.failing_rows.value_or(0) > 0;
 }
 
-std::string DetailsOfNode(const NodeReport& node) {
+std::string DetailsOfNode(const store::NodeReport& node) {
   std::vector<std::string> parts;
-  for (const OutputReport& output : node.outputs) {
+  for (const store::OutputReport& output : node.outputs) {
     if (!output.rows) continue;
     parts.push_back((node.outputs.size() > 1 ? output.name + ": " : "") +
                     Counted(static_cast<uint64_t>(*output.rows), "row"));
   }
   if (!node.exported.empty()) parts.push_back("wrote " + Printable(node.exported));
-  if (const auto passed = std::ranges::count(node.tests, 0U, &TestReport::failing_rows)) {
+  if (const auto passed = std::ranges::count(node.tests, 0U, &store::TestReport::failing_rows)) {
     parts.push_back(Counted(static_cast<uint64_t>(passed), "test") + " passed");
   }
-  if (node.status == NodeStatus::kRan) parts.push_back(Duration(node.milliseconds));
+  if (node.status == store::NodeStatus::kRan) parts.push_back(Duration(node.milliseconds));
   return Join(parts, ", ");
 }
 
 }  // namespace
 
-std::string FormatNode(const NodeReport& node, const Terminal& terminal) {
+std::string FormatNode(const store::NodeReport& node, const Terminal& terminal) {
   const std::string details = DetailsOfNode(node);
-  std::string text =
-      terminal.Paint(StyleOf(node.status), PadRight(NameOf(node.status), kStatusIndent.size())) +
-      (details.empty()
-           ? Printable(node.id)
-           : PadRight(Printable(node.id), 16) + " " + terminal.Paint(Style::kDim, details)) +
-      "\n";
+  std::string text = terminal.Paint(StyleOf(node.status),
+                                    PadRight(store::NameOf(node.status), kStatusIndent.size())) +
+                     (details.empty() ? Printable(node.id)
+                                      : PadRight(Printable(node.id), 16) + " " +
+                                            terminal.Paint(Style::kDim, details)) +
+                     "\n";
   const auto note = [&](std::string_view level, const std::string& message) {
     const Style style = IsOneOf(level, "info output figure") ? Style::kDim
                         : level == "error"                   ? Style::kRed
@@ -57,8 +57,9 @@ std::string FormatNode(const NodeReport& node, const Terminal& terminal) {
                         Indented(message, kStatusIndent));
   };
   for (const Message& message : node.messages)
-    note(NameOf(message.level), message.level == MessageLevel::kFigure ? "it shows in the editor's log" : message.text);
-  for (const TestReport& test : node.tests) {
+    note(NameOf(message.level),
+         message.level == MessageLevel::kFigure ? "it shows in the editor's log" : message.text);
+  for (const store::TestReport& test : node.tests) {
     if (!HasFailingRows(test)) continue;
     const uint64_t rows = test.failing_rows.value_or(0);
     note(NameOf(test.severity),
@@ -76,7 +77,7 @@ void RunPrinter::ClearLine() {
   if (std::exchange(line_drawn_, false)) Terminal::Err().Write("\r\x1b[K");
 }
 
-void RunPrinter::NodeEnded(const NodeReport& node) {
+void RunPrinter::NodeEnded(const store::NodeReport& node) {
   ClearLine();
   Terminal::Err().Write(FormatNode(node, Terminal::Err()));
 }
@@ -96,17 +97,18 @@ void RunPrinter::Working(size_t done, size_t total, const std::vector<std::strin
   line_drawn_ = true;
 }
 
-void RunPrinter::Finish(const RunReport& run) {
+void RunPrinter::Finish(const exec::RunReport& run) {
   ClearLine();
-  for (const NodeReport& node : run.nodes) {
-    const bool warns = std::ranges::any_of(node.tests, HasFailingRows) ||
-                       std::ranges::count(node.messages, MessageLevel::kWarning, &Message::level) > 0;
-    if ((node.status == NodeStatus::kBlocked && !run.interrupted) ||
-        (node.status == NodeStatus::kCached && warns)) {
+  for (const store::NodeReport& node : run.nodes) {
+    const bool warns =
+        std::ranges::any_of(node.tests, HasFailingRows) ||
+        std::ranges::count(node.messages, MessageLevel::kWarning, &Message::level) > 0;
+    if ((node.status == store::NodeStatus::kBlocked && !run.interrupted) ||
+        (node.status == store::NodeStatus::kCached && warns)) {
       NodeEnded(node);
     }
   }
-  for (const Drift& drift : run.drift.value_or(std::vector<Drift>())) {
+  for (const exec::Drift& drift : run.drift.value_or(std::vector<exec::Drift>())) {
     const Terminal& terminal = Terminal::Err();
     terminal.Write(terminal.Paint(Style::kYellow, PadRight("drift", kStatusIndent.size())) +
                    Printable(drift.Describe()) + "\n");
@@ -114,23 +116,24 @@ void RunPrinter::Finish(const RunReport& run) {
   PrintDiagnostics(run.problems);
 }
 
-int ReportRun(bool as_json, bool is_refresh, const std::function<RunReport(Progress&)>& start) {
+int ReportRun(bool as_json, bool is_refresh,
+              const std::function<exec::RunReport(exec::Progress&)>& start) {
   CatchInterrupts();
   std::signal(SIGPIPE, SIG_IGN);  // A closed pager must not cost the run its commit.
   const Terminal& out = Terminal::Out();
   RunPrinter printer;
-  RunReport run;
+  exec::RunReport run;
   try {
     run = start(printer);
   } catch (const Error& error) {
     run.Add(error);
     if (is_refresh) run.drift.emplace();
-    if (as_json) out.Write(ToJson(run) + "\n");
+    if (as_json) out.Write(commands::ToJson(run) + "\n");
     throw;
   }
   printer.Finish(run);
   if (as_json) {
-    out.Write(ToJson(run) + "\n");
+    out.Write(commands::ToJson(run) + "\n");
   } else {
     const Terminal& err = Terminal::Err();
     for (const std::string& destination : run.finished)
@@ -146,4 +149,4 @@ int ReportRun(bool as_json, bool is_refresh, const std::function<RunReport(Progr
   return static_cast<int>(run.interrupted ? Error::Kind::kInterrupted : Error::Kind::kFailed);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

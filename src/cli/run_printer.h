@@ -8,22 +8,22 @@
 #include "exec/progress.h"
 #include "exec/run_report.h"
 
-namespace weir {
+namespace weir::cli {
 
 // As wide as the status that starts a line, so that what follows lines up below the name.
 constexpr std::string_view kStatusIndent = "         ";
 
 // Reports a run on standard error, with a line that is redrawn while it works on a terminal.
-class RunPrinter : public Progress {
+class RunPrinter : public exec::Progress {
  public:
   RunPrinter() = default;
   ~RunPrinter() override { ClearLine(); }
 
-  void NodeEnded(const NodeReport& node) override;
+  void NodeEnded(const store::NodeReport& node) override;
   void Working(size_t done, size_t total, const std::vector<std::string>& running) override;
 
   // Adds the blocked nodes, and cached ones that have a warning.
-  void Finish(const RunReport& run);
+  void Finish(const exec::RunReport& run);
 
  private:
   void ClearLine();
@@ -34,9 +34,10 @@ class RunPrinter : public Progress {
 };
 
 // Runs a flow or a refresh, heeding Ctrl+C, and prints how it went. Returns the exit code.
-int ReportRun(bool as_json, bool is_refresh, const std::function<RunReport(Progress&)>& start);
+int ReportRun(bool as_json, bool is_refresh,
+              const std::function<exec::RunReport(exec::Progress&)>& start);
 
 // A node's line, with its messages, failed tests and errors below it.
-std::string FormatNode(const NodeReport& node, const Terminal& terminal);
+std::string FormatNode(const store::NodeReport& node, const Terminal& terminal);
 
-}  // namespace weir
+}  // namespace weir::cli

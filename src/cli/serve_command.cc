@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 constexpr const char* kTeamHeading = "Team server";
@@ -26,7 +26,7 @@ struct TeamOptionGroup {
   }
 };
 
-void AddNetworkOptions(const TeamOptionGroup& group, HostingOptions& hosting) {
+void AddNetworkOptions(const TeamOptionGroup& group, commands::HostingOptions& hosting) {
   group.Option("--host", "HOST", hosting.host, "Listen on this address (default: 127.0.0.1)");
   group.Option("--url", "URL", hosting.url,
                "The address that browsers use, if a proxy is in front");
@@ -39,7 +39,7 @@ void AddNetworkOptions(const TeamOptionGroup& group, HostingOptions& hosting) {
           .Needs(key));
 }
 
-void AddOidcOptions(const TeamOptionGroup& group, HostingOptions& hosting) {
+void AddOidcOptions(const TeamOptionGroup& group, commands::HostingOptions& hosting) {
   const CommandOption client = group.Option("--oidc-client-id", "ID", hosting.oidc_client_id,
                                             "Its secret is WEIR_OIDC_CLIENT_SECRET");
   client.Needs(
@@ -57,7 +57,7 @@ void AddOidcOptions(const TeamOptionGroup& group, HostingOptions& hosting) {
       .OneWordEachTime();
 }
 
-void AddSandboxOptions(const TeamOptionGroup& group, TeamSettings& team) {
+void AddSandboxOptions(const TeamOptionGroup& group, commands::TeamSettings& team) {
   group.Flag("--trust-users", team.trust_users,
              "Start without Landlock: every user may see everything");
   group.Flag("--allow-urls", team.allow_urls,
@@ -76,7 +76,7 @@ void AddSandboxOptions(const TeamOptionGroup& group, TeamSettings& team) {
       .OneWordEachTime();
 }
 
-void AddLimitOptions(const TeamOptionGroup& group, TeamSettings& team) {
+void AddLimitOptions(const TeamOptionGroup& group, commands::TeamSettings& team) {
   group
       .Option("--worker-memory", "SIZE", team.worker_memory,
               "Each worker spills past this (default: 2GB)")
@@ -92,7 +92,7 @@ void AddLimitOptions(const TeamOptionGroup& group, TeamSettings& team) {
   group.Number("--history-days", team.history_days, 1, "For which runs are kept (default: 90)");
 }
 
-void AddOpenLineageOptions(const TeamOptionGroup& group, TeamSettings& team) {
+void AddOpenLineageOptions(const TeamOptionGroup& group, commands::TeamSettings& team) {
   const CommandOption url = group.Option("--openlineage-url", "URL", team.lineage_url,
                                          "Post events here, with any WEIR_OPENLINEAGE_KEY");
   group.Option("--openlineage-file", "FILE", team.lineage_file, "Or add them to this file")
@@ -106,7 +106,7 @@ void AddOpenLineageOptions(const TeamOptionGroup& group, TeamSettings& team) {
 void AddServeCommand(ArgumentParser& parser) {
   Subcommand& command =
       parser.Add("serve", "Open the flow in a browser, or with --data serve a team");
-  ServeOptions& options = command.Runs(parser.external().serve);
+  commands::ServeOptions& options = command.Runs(parser.external().serve);
   AddFlowArgument(command, options.flow);
   command.Option("--port", options.port, "0 for any (default: 7447)")
       .Between(0, 65535)
@@ -130,4 +130,4 @@ void AddServeCommand(ArgumentParser& parser) {
                "For work to end at a stop (default: 20)");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -2,10 +2,10 @@
 
 #include "cli/terminal.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
-void AddFlowNamed(const char* names, Subcommand& command, FlowOptions& flow) {
+void AddFlowNamed(const char* names, Subcommand& command, graph::FlowOptions& flow) {
   command.Option(names, flow.path, "A flow file, or a folder that holds flow.yaml (default: here)")
       .ValueName("FLOW");
   AddEnvironment(command, flow.environment);
@@ -15,11 +15,11 @@ void AddFlowNamed(const char* names, Subcommand& command, FlowOptions& flow) {
 
 }  // namespace
 
-void AddFlowOptions(Subcommand& command, FlowOptions& flow) {
+void AddFlowOptions(Subcommand& command, graph::FlowOptions& flow) {
   AddFlowNamed("-f,--flow", command, flow);
 }
 
-void AddFlowArgument(Subcommand& command, FlowOptions& flow) {
+void AddFlowArgument(Subcommand& command, graph::FlowOptions& flow) {
   AddFlowNamed("FLOW,-f,--flow", command, flow);
 }
 
@@ -39,11 +39,11 @@ void AddNoWait(Subcommand& command, bool& no_wait) {
   command.Flag("--no-wait", no_wait, "Refuse, rather than wait for another run");
 }
 
-Store::WaitNotice WaitNoticeFor(bool no_wait) {
+store::Store::WaitNotice WaitNoticeFor(bool no_wait) {
   return [no_wait](const std::string& holder) {
     if (no_wait) throw Error::Refused("the project is in use by " + holder);
     Terminal::Err().Write("waiting for " + holder + " to finish\n");
   };
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -10,18 +10,18 @@
 
 // Options that several commands have.
 
-namespace weir {
+namespace weir::cli {
 
 // --flow, --env and --param.
-void AddFlowOptions(Subcommand& command, FlowOptions& flow);
+void AddFlowOptions(Subcommand& command, graph::FlowOptions& flow);
 // The same, and the flow may also be given without --flow.
-void AddFlowArgument(Subcommand& command, FlowOptions& flow);
+void AddFlowArgument(Subcommand& command, graph::FlowOptions& flow);
 void AddEnvironment(Subcommand& command, std::string& environment);
 void AddJson(Subcommand& command, bool& json);
 void AddLimit(Subcommand& command, std::optional<uint64_t>& limit, const char* help);
 void AddNoWait(Subcommand& command, bool& no_wait);
 
 // Says who is being waited for, or with --no-wait refuses.
-Store::WaitNotice WaitNoticeFor(bool no_wait);
+store::Store::WaitNotice WaitNoticeFor(bool no_wait);
 
-}  // namespace weir
+}  // namespace weir::cli

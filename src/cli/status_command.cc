@@ -9,11 +9,11 @@
 #include "cli/terminal.h"
 #include "commands/flow_status.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct StatusArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
 };
 
@@ -21,14 +21,14 @@ int StatusCommand(const StatusArguments& arguments) {
   constexpr std::array kNames = {"valid", "stale", "new"};
   constexpr std::array kStyles = {Style::kGreen, Style::kYellow, Style::kCyan};
   std::vector<std::string> objects;
-  const FlowFreshness status = FlowStatus(arguments.flow);
-  for (const Freshness& node : status.nodes) {
+  const commands::FlowFreshness status = commands::FlowStatus(arguments.flow);
+  for (const commands::Freshness& node : status.nodes) {
     const auto state = static_cast<size_t>(node.state);
     if (arguments.json) {
       objects.push_back(fmt::format(R"({{"id":{},"status":"{}","reason":{}}})", JsonString(node.id),
                                     kNames.at(state), JsonString(node.reason)));
     } else {
-      const bool stale = node.state == Freshness::State::kStale;
+      const bool stale = node.state == commands::Freshness::State::kStale;
       PrintLine(Terminal::Out().Paint(kStyles.at(state), PadRight(kNames.at(state), 7)) +
                 (stale ? PadRight(node.id, 16) + " " + Printable(node.reason) : node.id));
     }
@@ -55,4 +55,4 @@ void AddStatusCommand(ArgumentParser& parser) {
   AddJson(command, arguments.json);
 }
 
-}  // namespace weir
+}  // namespace weir::cli

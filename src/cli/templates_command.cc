@@ -7,22 +7,22 @@
 #include "cli/terminal.h"
 #include "commands/templates.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct TemplatesArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
   std::string name;
 };
 
-std::string TemplateJson(const TemplateInfo& info) {
+std::string TemplateJson(const commands::TemplateInfo& info) {
   const auto strings = [](std::vector<std::string> texts) {
     for (std::string& text : texts) text = JsonString(text);
     return Join(texts, ",");
   };
   std::vector<std::string> parameters;
-  for (const TemplateInfo::Setting& setting : info.parameters) {
+  for (const commands::TemplateInfo::Setting& setting : info.parameters) {
     parameters.push_back(fmt::format(R"({{"name":{},"type":{},"required":{}}})",
                                      JsonString(setting.name), JsonString(setting.type),
                                      setting.required));
@@ -34,10 +34,11 @@ std::string TemplateJson(const TemplateInfo& info) {
 }
 
 int TemplatesCommand(const TemplatesArguments& arguments) {
-  const std::vector<TemplateInfo> templates = ListTemplates(arguments.flow.path, arguments.name);
+  const std::vector<commands::TemplateInfo> templates =
+      commands::ListTemplates(arguments.flow.path, arguments.name);
   Rows table{.columns = {{"template"}, {"label"}, {"description"}}};
   std::vector<std::string> objects;
-  for (const TemplateInfo& info : templates) {
+  for (const commands::TemplateInfo& info : templates) {
     table.rows.push_back(
         {info.name, info.label + (info.built_in ? "" : " (project)"), info.description});
     objects.push_back(TemplateJson(info));
@@ -58,4 +59,4 @@ void AddTemplatesCommand(ArgumentParser& parser) {
   command.Option("NAME", arguments.name, "Print this template's SQL, with its parameters");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

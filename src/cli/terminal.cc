@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "exec/run_report.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 std::string_view EnvironmentValue(const char* name) {
@@ -127,4 +127,4 @@ void PrintDiagnostics(const std::vector<Diagnostic>& problems) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::cli

@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/duration.h"
 
-namespace weir {
+namespace weir::cli {
 
 enum class Style { kPlain, kBold, kDim, kRed, kGreen, kYellow, kCyan };
 
@@ -49,4 +49,4 @@ std::string PadRight(std::string_view text, size_t width);
 std::string FormatDiagnostic(const Diagnostic& problem, const Terminal& terminal);
 void PrintDiagnostics(const std::vector<Diagnostic>& problems);
 
-}  // namespace weir
+}  // namespace weir::cli

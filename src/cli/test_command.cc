@@ -9,17 +9,17 @@
 #include "cli/terminal.h"
 #include "commands/unit_tests/test_formats.h"
 
-namespace weir {
+namespace weir::cli {
 namespace {
 
 struct TestArguments {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   bool json = false;
   std::vector<std::string> select;
   std::string junit_file;
 };
 
-void PrintResult(const UnitTestResult& result) {
+void PrintResult(const commands::UnitTestResult& result) {
   const Terminal& out = Terminal::Out();
   const bool passed = result.Passed();
   const std::string where = fmt::format(" ({}:{})", Printable(result.file), result.line);
@@ -28,8 +28,8 @@ void PrintResult(const UnitTestResult& result) {
                                   PadRight(passed ? "passed" : "failed", kStatusIndent.size())),
                         PadRight(Printable(result.node), 16), Printable(result.name),
                         passed ? "" : out.Paint(Style::kDim, where)));
-  for (const Mismatch& mismatch : result.mismatches) {
-    for (const std::string& line : DescribeMismatch(mismatch)) {
+  for (const commands::Mismatch& mismatch : result.mismatches) {
+    for (const std::string& line : commands::DescribeMismatch(mismatch)) {
       const Style style = line[0] == '-'   ? Style::kRed
                           : line[0] == '+' ? Style::kGreen
                                            : Style::kPlain;
@@ -40,26 +40,30 @@ void PrintResult(const UnitTestResult& result) {
   out.Flush();
 }
 
-void WriteForPrograms(const TestArguments& arguments, const std::vector<UnitTestResult>& results,
+void WriteForPrograms(const TestArguments& arguments,
+                      const std::vector<commands::UnitTestResult>& results,
                       const std::vector<Diagnostic>& problems) {
-  if (arguments.json) Terminal::Out().Write(ToJson(results, problems) + "\n");
-  if (!arguments.junit_file.empty()) WriteFile(arguments.junit_file, ToJUnit(results, problems));
+  if (arguments.json) Terminal::Out().Write(commands::ToJson(results, problems) + "\n");
+  if (!arguments.junit_file.empty())
+    WriteFile(arguments.junit_file, commands::ToJUnit(results, problems));
 }
 
 int TestCommand(const TestArguments& arguments) {
   CatchInterrupts();
   const Stopwatch stopwatch;
-  std::vector<UnitTestResult> results;
+  std::vector<commands::UnitTestResult> results;
   try {
-    results = RunUnitTests(arguments.flow, arguments.select, [&](const UnitTestResult& result) {
-      if (!arguments.json) PrintResult(result);
-    });
+    results = commands::RunUnitTests(arguments.flow, arguments.select,
+                                     [&](const commands::UnitTestResult& result) {
+                                       if (!arguments.json) PrintResult(result);
+                                     });
   } catch (const Error& error) {
     WriteForPrograms(arguments, {}, error.diagnostics());
     throw;
   }
   WriteForPrograms(arguments, results, {});
-  const auto passed = static_cast<size_t>(std::ranges::count_if(results, &UnitTestResult::Passed));
+  const auto passed =
+      static_cast<size_t>(std::ranges::count_if(results, &commands::UnitTestResult::Passed));
   const size_t failed = results.size() - passed;
   const Terminal& out = Terminal::Out();
   if (results.empty() && !arguments.json) {
@@ -87,4 +91,4 @@ void AddTestCommand(ArgumentParser& parser) {
   command.Option("--junit", arguments.junit_file, "Also write JUnit XML").ValueName("FILE");
 }
 
-}  // namespace weir
+}  // namespace weir::cli

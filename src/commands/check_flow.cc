@@ -3,10 +3,10 @@
 #include "commands/flow_session.h"
 #include "exec/column_binding.h"
 
-namespace weir {
+namespace weir::commands {
 
-FlowCheck CheckFlow(const FlowOptions& options) {
-  FlowSession session({.flow = options, .access = Store::Access::kNone});
+FlowCheck CheckFlow(const graph::FlowOptions& options) {
+  FlowSession session({.flow = options, .access = store::Store::Access::kNone});
   Problems problems = session.checked.problems();
   for (size_t node = 0; node < session.flow.nodes.size(); ++node) {
     // Only a warning: the flow may be checked on one machine and run on another.
@@ -16,7 +16,7 @@ FlowCheck CheckFlow(const FlowOptions& options) {
       problems.Add(std::move(*missing));
     }
     if (!session.flow.nodes[node].computed_variables.empty()) continue;
-    for (const FileRead& file : session.preparer.traits()[node].files) {
+    for (const plan::FileRead& file : session.preparer.traits()[node].files) {
       try {
         if (!IsUrl(file.pattern)) session.services.IdentityOf(file);
       } catch (const Error& error) {
@@ -28,15 +28,15 @@ FlowCheck CheckFlow(const FlowOptions& options) {
     }
   }
   FlowCheck checked;
-  const std::vector<BoundNode> bound =
-      BindColumns(session.services, session.preparer, std::vector(session.flow.nodes.size(), true));
+  const std::vector<exec::BoundNode> bound = exec::BindColumns(
+      session.services, session.preparer, std::vector(session.flow.nodes.size(), true));
   for (const size_t node : session.flow.order) {
     for (const Diagnostic& error : bound[node].errors) problems.Add(error);
-    if (bound[node].is_origin && !HasError(bound[node].errors))
+    if (bound[node].is_origin && !graph::HasError(bound[node].errors))
       checked.gaps.push_back({session.flow.nodes[node].id, bound[node].unknown});
   }
   checked.problems = problems.Sorted();
   return checked;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -5,7 +5,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 struct FlowCheck {
   // A node whose SQL could not be bound. Nor could that of the nodes that read it.
@@ -19,6 +19,6 @@ struct FlowCheck {
 };
 
 // It runs nothing, connects to nothing and changes nothing.
-FlowCheck CheckFlow(const FlowOptions& options);
+FlowCheck CheckFlow(const graph::FlowOptions& options);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -15,26 +15,27 @@
 #include "load/load_flow.h"
 #include "protocol/bytes.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 // Finds the columns of outputs, from their last results or else from their code.
 class Describer {
  public:
-  Describer(WorkerPool& pool, LastResults& last)
+  Describer(exec::WorkerPool& pool, LastResults& last)
       : pool_(pool), last_(last), session_(last.session()), results_(session_.services.last()) {}
 
-  void Describe(const OutputRef& from, bool from_code, KnownTable& table) {
+  void Describe(const graph::OutputRef& from, bool from_code, ide::KnownTable& table) {
     try {
       const bool has_result = last_.AsItIsNow(from.node).has_value();
       if ((!has_result && !from_code) || !Prepare(from.node)) return;
-      const std::vector<Output>& outputs = results_[from.node].value().outputs;
+      const std::vector<store::Output>& outputs = results_[from.node].value().outputs;
       if (from.output >= outputs.size()) return;
       for (Column& column : Columns(from, outputs[from.output].version)) {
         table.columns.push_back({std::move(column.name), std::move(column.type)});
       }
       if (!table.columns.empty())
-        table.origin = has_result ? KnownTable::Origin::kResult : KnownTable::Origin::kDescribed;
+        table.origin =
+            has_result ? ide::KnownTable::Origin::kResult : ide::KnownTable::Origin::kDescribed;
     } catch (const Error&) {
       // A file is missing, or a variable is not computed yet.
     }
@@ -48,23 +49,23 @@ class Describer {
     if (Contains(inlined_, node)) return results_[node].has_value();
     if ((results_[node] = last_.AsItIsNow(node))) return true;
     inlined_.push_back(node);
-    const Node& owner = session_.flow.nodes[node];
+    const graph::Node& owner = session_.flow.nodes[node];
     if (inlined_.size() > kMostInlined || !session_.checked.faults().IsUsable(node) ||
         !owner.IsOneQuery() || !owner.code.reads.empty() ||
         session_.preparer.traits()[node].ReadsUrl() ||
         !std::ranges::all_of(owner.parents, [&](size_t parent) { return Prepare(parent); })) {
       return false;
     }
-    results_[node] = FusedResultOf(session_.preparer.Prepare(node, results_), owner);
+    results_[node] = plan::FusedResultOf(session_.preparer.Prepare(node, results_), owner);
     return true;
   }
 
   // None for code that fails, or whose files take too long to read. That is remembered too.
-  std::vector<Column> Columns(const OutputRef& from, const std::string& version) {
+  std::vector<Column> Columns(const graph::OutputRef& from, const std::string& version) {
     constexpr int64_t kMostMilliseconds = 3000;
     const std::string key = "columns " + version;
-    if (const auto known = pool_.Recall(key)) return ColumnsFromBytes(*known);
-    JobRelations relations(session_.services, session_.preparer, results_);
+    if (const auto known = pool_.Recall(key)) return protocol::ColumnsFromBytes(*known);
+    exec::JobRelations relations(session_.services, session_.preparer, results_);
     relations.AddOutput(from);
     std::vector<Column> columns;
     try {
@@ -77,46 +78,47 @@ class Describer {
       if (error.kind() == Error::Kind::kInterrupted) session_.services.worker().Stop();
       if (IsCancelled()) throw;  // The caller has left, which says nothing about the code.
     }
-    pool_.Remember(key, BytesOf(columns));
+    pool_.Remember(key, protocol::BytesOf(columns));
     return columns;
   }
 
-  WorkerPool& pool_;
+  exec::WorkerPool& pool_;
   LastResults& last_;
   FlowSession& session_;
-  Results results_;
+  store::Results results_;
   std::vector<size_t> inlined_;
 };
 
-std::vector<GivenValue> GivenValues(const Node& node) {
-  std::vector<GivenValue> values;
+std::vector<ide::GivenValue> GivenValues(const graph::Node& node) {
+  std::vector<ide::GivenValue> values;
   const Value& given = node.arguments.values;
   for (size_t i = 0; i < given.keys.size(); ++i) {
     if (given.items[i].IsNull()) continue;
-    GivenValue& value = values.emplace_back(GivenValue{given.keys[i].text, given.items[i].text});
-    const auto bound = std::ranges::find(node.code.bindings, value.name, &Binding::name);
-    if (bound != node.code.bindings.end() && bound->type != ParameterType::kConnection) {
+    ide::GivenValue& value =
+        values.emplace_back(ide::GivenValue{given.keys[i].text, given.items[i].text});
+    const auto bound = std::ranges::find(node.code.bindings, value.name, &lang::Binding::name);
+    if (bound != node.code.bindings.end() && bound->type != lang::ParameterType::kConnection) {
       value.value = bound->sql.text();
     }
-    value.variables = VariablesIn(given.items[i].text);
+    value.variables = lang::VariablesIn(given.items[i].text);
   }
   return values;
 }
 
-CodeProblems Part(std::vector<Diagnostic> problems, const std::string& file) {
-  CodeProblems parted;
+ide::CodeProblems Part(std::vector<Diagnostic> problems, const std::string& file) {
+  ide::CodeProblems parted;
   for (Diagnostic& problem : problems) {
     (problem.file == file ? parted.in_text : parted.elsewhere).push_back(std::move(problem));
   }
   return parted;
 }
 
-Vocabulary AskVocabulary(WorkerPool& pool) {
-  const std::shared_ptr<Worker> worker = pool.Lease(ReaderSettings("/"));
+ide::Vocabulary AskVocabulary(exec::WorkerPool& pool) {
+  const std::shared_ptr<exec::Worker> worker = pool.Lease(exec::ReaderSettings("/"));
   const auto ask = [&](const char* sql) {
     return FetchRows(*worker, {.relations = {{.sql = sql}}}).rows;
   };
-  Vocabulary vocabulary;
+  ide::Vocabulary vocabulary;
   for (const Row& row : ask("SELECT DISTINCT function_name, function_type, "
                             "to_json(list_transform(parameters, lambda p: coalesce(p, ''))), "
                             "to_json(list_transform(parameter_types, lambda t: coalesce(t::TEXT, "
@@ -144,82 +146,85 @@ Vocabulary AskVocabulary(WorkerPool& pool) {
 
 }  // namespace
 
-std::optional<std::string> NodeOfFile(const FlowOptions& flow, const std::string& file) {
+std::optional<std::string> NodeOfFile(const graph::FlowOptions& flow, const std::string& file) {
   Problems unused;
-  for (const Node& node : LoadFlow(flow, unused).nodes) {
+  for (const graph::Node& node : load::LoadFlow(flow, unused).nodes) {
     if (node.definition != nullptr && node.definition->file->name == file) return node.id;
   }
   return std::nullopt;
 }
 
-NodeContext ContextOf(WorkerPool& pool, const FlowOptions& flow, const std::string& node) {
+ide::NodeContext ContextOf(exec::WorkerPool& pool, const graph::FlowOptions& flow,
+                           const std::string& node) {
   LastResults last({.flow = flow, .pool = &pool});
-  const Flow& loaded = last.session().flow;
-  NodeContext context;
-  const Connections connections(loaded.file.folder, loaded.environment, loaded.host);
+  const graph::Flow& loaded = last.session().flow;
+  ide::NodeContext context;
+  const graph::Connections connections(loaded.file.folder, loaded.environment, loaded.host);
   for (auto& [name, type] : connections.Types()) context.connections.push_back({name, type});
-  const auto owner = std::ranges::find(loaded.nodes, node, &Node::id);
+  const auto owner = std::ranges::find(loaded.nodes, node, &graph::Node::id);
   if (owner == loaded.nodes.end() || owner->definition == nullptr) return context;
 
   last.session().services.clusters().FetchAtMost(0);
   Describer describer(pool, last);
   for (size_t i = 0; i < owner->inputs.size(); ++i) {
-    KnownTable& input = context.inputs.emplace_back(KnownTable{owner->arguments.inputs[i]});
-    const OutputRef& from = owner->inputs[i];
+    ide::KnownTable& input =
+        context.inputs.emplace_back(ide::KnownTable{owner->arguments.inputs[i]});
+    const graph::OutputRef& from = owner->inputs[i];
     if (Contains(owner->unconnected, i) || loaded.nodes[from.node].outputs().empty()) continue;
     input.from = loaded.nodes[from.node].id + "." + loaded.nodes[from.node].outputs()[from.output];
     describer.Describe(from, true, input);
   }
   for (size_t i = 0; i < owner->outputs().size(); ++i) {
     describer.Describe({static_cast<size_t>(owner - loaded.nodes.begin()), i}, false,
-                       context.outputs.emplace_back(KnownTable{owner->outputs()[i]}));
+                       context.outputs.emplace_back(ide::KnownTable{owner->outputs()[i]}));
   }
   context.values = GivenValues(*owner);
   return context;
 }
 
-const Vocabulary& VocabularyOf(WorkerPool& pool) {
-  static const Vocabulary vocabulary = AskVocabulary(pool);
+const ide::Vocabulary& VocabularyOf(exec::WorkerPool& pool) {
+  static const ide::Vocabulary vocabulary = AskVocabulary(pool);
   return vocabulary;
 }
 
-std::optional<std::string> FileOfNode(const FlowOptions& flow, const std::string& node) {
+std::optional<std::string> FileOfNode(const graph::FlowOptions& flow, const std::string& node) {
   Problems unused;
-  const Flow loaded = LoadFlow(flow, unused);
-  const auto owner = std::ranges::find(loaded.nodes, node, &Node::id);
+  const graph::Flow loaded = load::LoadFlow(flow, unused);
+  const auto owner = std::ranges::find(loaded.nodes, node, &graph::Node::id);
   if (owner == loaded.nodes.end() || owner->definition == nullptr || owner->built_in) return {};
   return owner->definition->file->name;
 }
 
-CodeProblems ProblemsOfNode(WorkerPool& pool, const FlowOptions& flow, const std::string& node,
-                            const std::string& text) {
+ide::CodeProblems ProblemsOfNode(exec::WorkerPool& pool, const graph::FlowOptions& flow,
+                                 const std::string& node, const std::string& text) {
   SessionOptions options{.flow = flow, .pool = &pool};
   const std::string file = FileOfNode(flow, node).value_or("");
   if (!file.empty()) options.flow.unsaved[file] = text;
   FlowSession session(options);
   std::vector<Diagnostic> problems = session.checked.faults().Of(node);
-  const std::vector<Node>& nodes = session.flow.nodes;
-  if (const auto owner = std::ranges::find(nodes, node, &Node::id); owner != nodes.end()) {
+  const std::vector<graph::Node>& nodes = session.flow.nodes;
+  if (const auto owner = std::ranges::find(nodes, node, &graph::Node::id); owner != nodes.end()) {
     const auto index = static_cast<size_t>(owner - nodes.begin());
     std::vector<Diagnostic> errors = StandingErrors(session, index);
     if (errors.empty())
-      errors =
-          BindColumns(session.services, session.preparer, Only(session.flow, index))[index].errors;
+      errors = exec::BindColumns(session.services, session.preparer,
+                                 graph::Only(session.flow, index))[index]
+                   .errors;
     for (Diagnostic& error : errors) {
-      if (error.hint.empty() && !MissingColumn(error).empty())
-        error.hint = SuggestColumn(error, ContextOf(pool, flow, node), VocabularyOf(pool));
+      if (error.hint.empty() && !ide::MissingColumn(error).empty())
+        error.hint = ide::SuggestColumn(error, ContextOf(pool, flow, node), VocabularyOf(pool));
     }
     problems.insert(problems.end(), errors.begin(), errors.end());
   }
   return Part(std::move(problems), file);
 }
 
-CodeProblems ProblemsOfFile(WorkerPool& pool, const FlowOptions& flow, const std::string& file,
-                            const std::string& text) {
-  if (ExtensionOf(file) == "sql") return {ProblemsOfText(text)};
+ide::CodeProblems ProblemsOfFile(exec::WorkerPool& pool, const graph::FlowOptions& flow,
+                                 const std::string& file, const std::string& text) {
+  if (ExtensionOf(file) == "sql") return {ide::ProblemsOfText(text)};
   SessionOptions options{.flow = flow, .pool = &pool};
   options.flow.unsaved[file] = text;
   return {Part(FlowSession(options).checked.problems().Sorted(), file).in_text};
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -11,22 +11,23 @@
 
 // What an editor needs to know of the project around a text. None of it throws for a broken flow.
 
-namespace weir {
+namespace weir::commands {
 
 // The first node that runs the file, which is named from the flow's folder.
-std::optional<std::string> NodeOfFile(const FlowOptions& flow, const std::string& file);
+std::optional<std::string> NodeOfFile(const graph::FlowOptions& flow, const std::string& file);
 // Nothing for built-in code.
-std::optional<std::string> FileOfNode(const FlowOptions& flow, const std::string& node);
+std::optional<std::string> FileOfNode(const graph::FlowOptions& flow, const std::string& node);
 
-NodeContext ContextOf(WorkerPool& pool, const FlowOptions& flow, const std::string& node);
+ide::NodeContext ContextOf(exec::WorkerPool& pool, const graph::FlowOptions& flow,
+                           const std::string& node);
 // Asks the engine once.
-const Vocabulary& VocabularyOf(WorkerPool& pool);
+const ide::Vocabulary& VocabularyOf(exec::WorkerPool& pool);
 
 // With the errors of the node's last run, if it ran this very code.
-CodeProblems ProblemsOfNode(WorkerPool& pool, const FlowOptions& flow, const std::string& node,
-                            const std::string& text);
+ide::CodeProblems ProblemsOfNode(exec::WorkerPool& pool, const graph::FlowOptions& flow,
+                                 const std::string& node, const std::string& text);
 // For the flow's own file, a component's, and SQL that no node runs.
-CodeProblems ProblemsOfFile(WorkerPool& pool, const FlowOptions& flow, const std::string& file,
-                            const std::string& text);
+ide::CodeProblems ProblemsOfFile(exec::WorkerPool& pool, const graph::FlowOptions& flow,
+                                 const std::string& file, const std::string& text);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -11,23 +11,23 @@
 #include "exec/column_binding.h"
 #include "graph/graph.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Json = nlohmann::ordered_json;
 using Kind = FlowSteps::Place::Kind;
-using lineage::Link;
-using lineage::TableColumn;
+using sql::lineage::Link;
+using sql::lineage::TableColumn;
 
 // Gives the steps what the binder knows. A node that reads no other is where lineage ends.
-void Complete(const Flow& flow, const std::vector<BoundNode>& bound, FlowSteps& plan) {
+void Complete(const graph::Flow& flow, const std::vector<exec::BoundNode>& bound, FlowSteps& plan) {
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     const auto [node, kind, index] = plan.places[i];
-    lineage::Step& step = plan.steps[i];
+    sql::lineage::Step& step = plan.steps[i];
     if (plan.places[i].IsOutside()) continue;
     step.is_source = std::ranges::all_of(
         step.tables, [&](const auto& table) { return plan.places[table.second].IsOutside(); });
-    if (HasError(bound[node].errors)) {
+    if (graph::HasError(bound[node].errors)) {
       step.sql.clear();
       step.untraced = fmt::format("'{}' has an error", flow.nodes[node].id);
     }
@@ -39,8 +39,8 @@ void Complete(const Flow& flow, const std::vector<BoundNode>& bound, FlowSteps& 
 }
 
 // With the name as its table spells it.
-TableColumn RequireColumn(const lineage::ColumnGraph& graph, size_t table, const std::string& owner,
-                          const std::string& name) {
+TableColumn RequireColumn(const sql::lineage::ColumnGraph& graph, size_t table,
+                          const std::string& owner, const std::string& name) {
   const std::vector<std::string> names = graph.NamesOf(table);
   for (const std::string& known : names) {
     if (SameWord(known, name)) return {table, known};
@@ -51,19 +51,19 @@ TableColumn RequireColumn(const lineage::ColumnGraph& graph, size_t table, const
 
 class Answer {
  public:
-  Answer(const Flow& flow, const std::vector<FlowSteps::Place>& places,
-         const lineage::ColumnGraph& graph)
+  Answer(const graph::Flow& flow, const std::vector<FlowSteps::Place>& places,
+         const sql::lineage::ColumnGraph& graph)
       : flow_(flow), places_(places), graph_(graph) {}
 
   void Doubt(const TableColumn& column, const std::string& why) { unknown_.emplace(column, why); }
 
-  void AddUpstream(const lineage::ColumnReach& reach) {
+  void AddUpstream(const sql::lineage::ColumnReach& reach) {
     for (const auto& [column, why] : reach.unknown) Doubt(column, why);
     for (const auto& [column, ways] : reach.columns) {
       if (graph_.step(column.table).is_source && !IsOutside(column)) AddSource(column, ways);
     }
     // A node that has inputs may also read a file or a database.
-    for (const lineage::Edge& edge : reach.edges) {
+    for (const sql::lineage::Edge& edge : reach.edges) {
       if (!IsOutside(edge.from)) {
         edges_.insert(edge);
       } else if (edge.link == Link::kComputed) {
@@ -74,7 +74,7 @@ class Answer {
     }
   }
 
-  void AddDownstream(const TableColumn& start, const lineage::ColumnReach& reach) {
+  void AddDownstream(const TableColumn& start, const sql::lineage::ColumnReach& reach) {
     for (const auto& [column, why] : reach.unknown) Doubt(column, why);
     edges_.insert(reach.edges.begin(), reach.edges.end());
     for (const auto& [column, ways] : reach.columns) {
@@ -109,14 +109,14 @@ class Answer {
  private:
   bool IsOutside(const TableColumn& column) const { return places_[column.table].IsOutside(); }
 
-  void AddSource(const TableColumn& column, lineage::Ways ways) {
+  void AddSource(const TableColumn& column, sql::lineage::Ways ways) {
     if (ways.computed) sources_.insert(column);
     if (ways.filtered) filtered_by_.insert(column);
   }
 
   std::string NameOf(const TableColumn& column) const {
     const auto [index, kind, output] = places_[column.table];
-    const Node& node = flow_.nodes[index];
+    const graph::Node& node = flow_.nodes[index];
     return fmt::format("{}.{}.{}", node.id,
                        kind == Kind::kExport ? "export" : node.outputs().at(output), column.name);
   }
@@ -127,39 +127,41 @@ class Answer {
     return names;
   }
 
-  const Flow& flow_;
+  const graph::Flow& flow_;
   const std::vector<FlowSteps::Place>& places_;
-  const lineage::ColumnGraph& graph_;
+  const sql::lineage::ColumnGraph& graph_;
   std::set<TableColumn> sources_;
   std::set<TableColumn> filtered_by_;
   std::set<TableColumn> affects_;
   std::set<TableColumn> filters_;
   std::map<TableColumn, std::string> unknown_;
-  std::set<lineage::Edge> edges_;
+  std::set<sql::lineage::Edge> edges_;
 };
 
 }  // namespace
 
 Json ColumnLineage(FlowSession& session, const std::string& node, const std::string& output,
                    const std::string& column) {
-  const Flow& flow = session.flow;
+  const graph::Flow& flow = session.flow;
   RequireFlow(flow);
-  const OutputRef subject = RequireOutput(session.checked, node, output);
-  std::vector<bool> upstream = Only(flow, subject.node);
+  const graph::OutputRef subject = RequireOutput(session.checked, node, output);
+  std::vector<bool> upstream = graph::Only(flow, subject.node);
   std::vector<bool> involved = upstream;
-  MarkAncestors(flow, upstream);
+  graph::MarkAncestors(flow, upstream);
   session.checked.RequireUsable(upstream);
-  MarkDescendants(flow, involved);
-  MarkAncestors(flow, involved);
+  graph::MarkDescendants(flow, involved);
+  graph::MarkAncestors(flow, involved);
 
-  const std::vector<BoundNode> bound = BindColumns(session.services, session.preparer, involved);
+  const std::vector<exec::BoundNode> bound =
+      exec::BindColumns(session.services, session.preparer, involved);
   for (const size_t each : flow.order) {
-    if (upstream[each] && HasError(bound[each].errors))
+    if (upstream[each] && graph::HasError(bound[each].errors))
       throw Error(Error::Kind::kRefused, bound[each].errors);
   }
   FlowSteps plan(flow, session.preparer.nodes(), session.checked.faults(), involved);
   Complete(flow, bound, plan);
-  const lineage::ColumnGraph graph = TraceSteps(std::move(plan.steps), session.services.worker());
+  const sql::lineage::ColumnGraph graph =
+      TraceSteps(std::move(plan.steps), session.services.worker());
 
   const size_t table = plan.StepOf(subject).value();
   const TableColumn start = RequireColumn(graph, table, node, column);
@@ -171,7 +173,7 @@ Json ColumnLineage(FlowSession& session, const std::string& node, const std::str
   return answer.ToJson(start);
 }
 
-Json ColumnLineage(const FlowOptions& options, const std::string& reference) {
+Json ColumnLineage(const graph::FlowOptions& options, const std::string& reference) {
   const std::vector<std::string> parts = Split(reference, '.');
   if (parts.size() < 2) {
     throw Error::Refused(fmt::format("'{}' names no column", reference),
@@ -179,7 +181,7 @@ Json ColumnLineage(const FlowOptions& options, const std::string& reference) {
   }
   FlowSession session({.flow = options});
   const std::string rest = reference.substr(parts[0].size() + 1);
-  const std::vector<std::string> outputs = NodeIndex(session.flow).OutputNames(parts[0]);
+  const std::vector<std::string> outputs = graph::NodeIndex(session.flow).OutputNames(parts[0]);
   if (parts.size() > 2 && Contains(outputs, parts[1]))
     return ColumnLineage(session, parts[0], parts[1], rest.substr(parts[1].size() + 1));
   // A column's own name may hold a dot. If none does, the output is what was misspelt.
@@ -195,4 +197,4 @@ Json ColumnLineage(const FlowOptions& options, const std::string& reference) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::commands

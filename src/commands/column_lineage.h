@@ -5,7 +5,7 @@
 
 #include "commands/flow_session.h"
 
-namespace weir {
+namespace weir::commands {
 
 // What a column comes from and what it affects, as docs/column-lineage.md describes the JSON. It
 // runs no node. `node` may be a component's use, and an empty `output` is the first. Throws for a
@@ -14,6 +14,7 @@ nlohmann::ordered_json ColumnLineage(FlowSession& session, const std::string& no
                                      const std::string& output, const std::string& column);
 
 // The same for `node.column` or `node.output.column`.
-nlohmann::ordered_json ColumnLineage(const FlowOptions& options, const std::string& reference);
+nlohmann::ordered_json ColumnLineage(const graph::FlowOptions& options,
+                                     const std::string& reference);
 
-}  // namespace weir
+}  // namespace weir::commands

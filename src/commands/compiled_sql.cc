@@ -8,22 +8,22 @@
 #include "graph/graph.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 std::string Comment(std::string_view text) {
   return "-- " + ReplaceAll(ReplaceAll(text, "\r", ""), "\n", "\n--   ") + "\n";
 }
 
-std::string Heading(const Block& block) {
+std::string Heading(const lang::Block& block) {
   switch (block.kind) {
-    case Block::Kind::kOutput:
+    case lang::Block::Kind::kOutput:
       return "output " + block.name;
-    case Block::Kind::kTest:
+    case lang::Block::Kind::kTest:
       return "test " + block.name;
-    case Block::Kind::kMessage:
+    case lang::Block::Kind::kMessage:
       return "message";
-    case Block::Kind::kWrite:
+    case lang::Block::Kind::kWrite:
       return "export";
   }
   return {};
@@ -31,33 +31,35 @@ std::string Heading(const Block& block) {
 
 }  // namespace
 
-std::string CompiledSql(const Node& node) {
+std::string CompiledSql(const graph::Node& node) {
   std::string bindings;
-  for (const Binding& binding : node.code.bindings) {
-    if (binding.type == ParameterType::kConnection || binding.type == ParameterType::kSecret)
+  for (const lang::Binding& binding : node.code.bindings) {
+    if (binding.type == lang::ParameterType::kConnection ||
+        binding.type == lang::ParameterType::kSecret)
       continue;
     bindings += Comment(binding.name + " = " + binding.sql.text());
   }
   std::vector<std::string> parts;
   if (!bindings.empty()) parts.push_back(std::move(bindings));
-  const KindTraits kind = node.kind_traits();
-  if (kind.code == KindTraits::Code::kOpaque) {
+  const graph::KindTraits kind = node.kind_traits();
+  if (kind.code == graph::KindTraits::Code::kOpaque) {
     parts.push_back(Comment(fmt::format("runs {} {}", node.definition->file->name, kind.runs)));
     return Join(parts, "\n");
   }
   if (!kind.runs.empty()) parts.push_back(Comment("runs " + kind.runs));
-  for (const DatabaseRead& read : node.code.reads) {
-    parts.push_back(Comment((kind.connection.empty() ? "fetches " : "reads ") + FullName(read)) +
-                    (read.query ? std::string(Trim(read.query->text())) + "\n" : ""));
+  for (const lang::DatabaseRead& read : node.code.reads) {
+    parts.push_back(
+        Comment((kind.connection.empty() ? "fetches " : "reads ") + lang::FullName(read)) +
+        (read.query ? std::string(Trim(read.query->text())) + "\n" : ""));
   }
-  for (const Query& query : node.code.queries) {
+  for (const lang::Query& query : node.code.queries) {
     std::string sql = query.sql.text();
-    if (const std::optional<Export>& to = node.code.exported;
-        to && query.block->kind == Block::Kind::kWrite) {
+    if (const std::optional<lang::Export>& to = node.code.exported;
+        to && query.block->kind == lang::Block::Kind::kWrite) {
       const std::string& options = to->options.text();
       sql = to->table ? fmt::format("INSERT {}INTO {} BY NAME\n{}",
                                     to->table->replace ? "REPLACE " : "", to->destination, sql)
-                      : fmt::format("COPY ({}) TO {}{}", sql, QuoteText(to->destination),
+                      : fmt::format("COPY ({}) TO {}{}", sql, lang::QuoteText(to->destination),
                                     options.empty() ? "" : " (" + options + ")");
     }
     parts.push_back(Comment(Heading(*query.block)) + sql + ";\n");
@@ -65,20 +67,21 @@ std::string CompiledSql(const Node& node) {
   const std::string whole = Join(parts, "\n");
   std::string sql = whole;
   // History keeps this text, and a URL may carry a token.
-  for (const Token& token : Lex(whole)) {
-    const std::string text = token.kind == Token::Kind::kString ? token.Name() : "";
+  for (const sql::Token& token : sql::Lex(whole)) {
+    const std::string text = token.kind == sql::Token::Kind::kString ? token.Name() : "";
     if (PublicUrl(text) != text)
-      sql = ReplaceAll(sql, token.text, QuoteText(PublicUrl(text) + "…"));
+      sql = ReplaceAll(sql, token.text, lang::QuoteText(PublicUrl(text) + "…"));
   }
   return sql;
 }
 
-std::string CompiledSql(const FlowOptions& options, const std::string& id) {
+std::string CompiledSql(const graph::FlowOptions& options, const std::string& id) {
   FlowSession session({.flow = options});
   session.checked.RequireValid();
   const size_t node = RequireNode(session.flow, id);
-  Assess(session, Only(session.flow, node));  // Gives it the computed variables that are known.
+  Assess(session,
+         graph::Only(session.flow, node));  // Gives it the computed variables that are known.
   return CompiledSql(session.preparer.nodes()[node]);
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -4,11 +4,11 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 // A node's statements, after comments that give its bindings.
-std::string CompiledSql(const Node& node);
+std::string CompiledSql(const graph::Node& node);
 // The same, with the computed variables that are known.
-std::string CompiledSql(const FlowOptions& options, const std::string& id);
+std::string CompiledSql(const graph::FlowOptions& options, const std::string& id);
 
-}  // namespace weir
+}  // namespace weir::commands

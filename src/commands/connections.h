@@ -9,7 +9,7 @@
 
 // The connections of the project at `options.path`, or the sources of an extract.
 
-namespace weir {
+namespace weir::commands {
 
 struct ConnectionInfo {
   std::string name;
@@ -20,10 +20,11 @@ struct ConnectionInfo {
 };
 
 // All, or only the one with this name. A test logs in and lists what is there.
-std::vector<ConnectionInfo> ListConnections(const FlowOptions& options, bool test,
+std::vector<ConnectionInfo> ListConnections(const graph::FlowOptions& options, bool test,
                                             const std::optional<std::string>& only = {});
 
 // `path` is a database connection, then optionally a schema and a table.
-Catalog BrowseConnection(const FlowOptions& options, const std::vector<std::string>& path);
+protocol::Catalog BrowseConnection(const graph::FlowOptions& options,
+                                   const std::vector<std::string>& path);
 
-}  // namespace weir
+}  // namespace weir::commands

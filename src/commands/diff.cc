@@ -12,7 +12,7 @@
 #include "protocol/schema.h"
 #include "store/history.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 constexpr uint64_t kMostSamples = 10'000;
@@ -84,13 +84,13 @@ class Differ {
     if (!others_.empty()) return;
     throw Error::NotFound(
         fmt::format("the flow has no results in '{}'{}", against_, Caveat()),
-        Suggest(against_, ListEnvironments(session.services.store(), flow_.file.name)));
+        Suggest(against_, store::ListEnvironments(session.services.store(), flow_.file.name)));
   }
 
   DataDiff One(size_t node, const std::string& output, const std::vector<std::string>& key) {
     const std::string& id = flow_.nodes[node].id;
     RequireNotWithheld(session_, node);
-    const Result* last = kept_.Last(node);
+    const store::Result* last = kept_.Last(node);
     if (last == nullptr) {
       ThrowMissing(fmt::format("'{}' has no result in {} yet", id, flow_.environment),
                    "compute it with 'weir run'");
@@ -108,8 +108,8 @@ class Differ {
   FlowDiff All() {
     FlowDiff all;
     for (const size_t node : flow_.order) {
-      const Result* last = kept_.Last(node);
-      const Result* earlier = Earlier(node);
+      const store::Result* last = kept_.Last(node);
+      const store::Result* earlier = Earlier(node);
       if (last == nullptr && earlier != nullptr && !earlier->outputs.empty()) {
         all.uncompared.push_back({flow_.nodes[node].id, earlier->outputs[0].name,
                                   "it has no result in " + flow_.environment});
@@ -131,12 +131,13 @@ class Differ {
   const char* Caveat() const { return flow_.host->HidesResults() ? " that you may see" : ""; }
 
   // Where `other` has the output. A node's only output is the same one under any name.
-  static std::optional<size_t> Counterpart(const Result& own, size_t output, const Result& other) {
+  static std::optional<size_t> Counterpart(const store::Result& own, size_t output,
+                                           const store::Result& other) {
     if (own.outputs.size() == 1 && other.outputs.size() == 1) return 0;
     return FindByName(other.outputs, own.outputs[output].name);
   }
 
-  const Result* Earlier(size_t node) const {
+  const store::Result* Earlier(size_t node) const {
     if (against_.empty()) return kept_.Previous(node);
     const auto found = others_.find(flow_.nodes[node].id);
     return found != others_.end() ? &found->second : nullptr;
@@ -149,8 +150,8 @@ class Differ {
   }
 
   void AddIfChanged(size_t node, size_t output, FlowDiff& all) {
-    const Result& last = *kept_.Last(node);
-    if (const Result* earlier = Earlier(node)) {
+    const store::Result& last = *kept_.Last(node);
+    if (const store::Result* earlier = Earlier(node)) {
       const std::optional<size_t> other = Counterpart(last, output, *earlier);
       if (other && earlier->outputs[*other].version == last.outputs[output].version) return;
     }
@@ -163,8 +164,8 @@ class Differ {
     }
   }
 
-  static void AddLostOutputs(const std::string& id, const Result& last, const Result& earlier,
-                             FlowDiff& all) {
+  static void AddLostOutputs(const std::string& id, const store::Result& last,
+                             const store::Result& earlier, FlowDiff& all) {
     for (size_t output = 0; output < earlier.outputs.size(); ++output) {
       if (Counterpart(earlier, output, last)) continue;
       all.uncompared.push_back(
@@ -174,8 +175,8 @@ class Differ {
 
   DataDiff Compare(size_t node, size_t output, const std::vector<std::string>& key) {
     const std::string& id = flow_.nodes[node].id;
-    const Result& last = *kept_.Last(node);
-    const Result* earlier = Earlier(node);
+    const store::Result& last = *kept_.Last(node);
+    const store::Result* earlier = Earlier(node);
     if (earlier == nullptr && against_.empty()) {
       ThrowMissing(
           fmt::format("'{}' has had only one result in {}{}", id, flow_.environment, Caveat()),
@@ -200,7 +201,8 @@ class Differ {
   }
 
   // What was fused in another environment has that one's variables in its code.
-  std::vector<Relation> EarlierRows(size_t node, const Result& result, size_t output) {
+  std::vector<protocol::Relation> EarlierRows(size_t node, const store::Result& result,
+                                              size_t output) {
     if (against_.empty() || !result.IsFused()) return kept_.RowsOf(node, result, output);
     if (!other_flow_) {
       other_flow_.emplace(
@@ -214,8 +216,8 @@ class Differ {
   }
 
   // A fused output is computed once, so that the counts and the samples are of the same rows.
-  ComparedTable Stored(std::vector<Relation> rows, const Result& result, size_t output,
-                       const std::string& what) {
+  ComparedTable Stored(std::vector<protocol::Relation> rows, const store::Result& result,
+                       size_t output, const std::string& what) {
     if (rows.empty() && !result.IsFused()) throw Error::Failed(what + " is missing or was altered");
     if (rows.empty()) {
       throw Error::Failed(
@@ -223,26 +225,26 @@ class Differ {
           "'keep: true' on the node, or 'weir run --keep all', stores its results from now on");
     }
     if (!result.IsFused()) {
-      return {rows.back(), StoredColumns(rows.back().schema),
+      return {rows.back(), protocol::StoredColumns(rows.back().schema),
               static_cast<uint64_t>(result.outputs[output].rows)};
     }
     MakeFolders(session_.services.store().objects().staging_folder());
-    const Task task{.relation = static_cast<uint32_t>(rows.size() - 1),
-                    .path = session_.services.store().objects().NewStagingPath()};
-    const Reply reply =
-        session_.services.worker().Call(NodeJob{.relations = std::move(rows), .tasks = {task}});
-    if (const Failure* failure = FindFailure(reply))
+    const protocol::Task task{.relation = static_cast<uint32_t>(rows.size() - 1),
+                              .path = session_.services.store().objects().NewStagingPath()};
+    const protocol::Reply reply = session_.services.worker().Call(
+        protocol::NodeJob{.relations = std::move(rows), .tasks = {task}});
+    if (const protocol::Failure* failure = exec::FindFailure(reply))
       throw Error::Failed(fmt::format("cannot compute {}: {}", what, failure->message));
-    const TaskResult& stored = std::get<NodeResult>(reply.body).tasks.at(0);
-    return {{task.path, stored.schema}, StoredColumns(stored.schema), stored.rows};
+    const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks.at(0);
+    return {{task.path, stored.schema}, protocol::StoredColumns(stored.schema), stored.rows};
   }
 
   FlowSession& session_;
-  const Flow& flow_;
+  const graph::Flow& flow_;
   std::string against_;
   uint64_t samples_;
   KeptResults kept_;
-  std::unordered_map<std::string, Result> others_;
+  std::unordered_map<std::string, store::Result> others_;
   std::optional<FlowSession> other_flow_;
   std::optional<KeptResults> other_kept_;
 };
@@ -254,7 +256,7 @@ DataDiff DiffOutput(FlowSession& session, const DiffRequest& request) {
   Problems problems;
   const Value written =
       Value::Text(request.node + (request.output.empty() ? "" : ".") + request.output);
-  const std::optional<Value> reference = NodeIndex(session.flow).Unalias(written, problems);
+  const std::optional<Value> reference = graph::NodeIndex(session.flow).Unalias(written, problems);
   if (!reference) {
     session.checked.RequireValid();
     throw Error::NotFound(problems.all().at(0).message, problems.all().at(0).hint);
@@ -264,7 +266,8 @@ DataDiff DiffOutput(FlowSession& session, const DiffRequest& request) {
   session.checked.RequireUsable({});
   const size_t node = RequireNode(session.flow, text.substr(0, dot));
   DataDiff diff = differ.One(node, text.substr(std::min(dot + 1, text.size())), request.key);
-  const Freshness freshness = Assess(session, Only(session.flow, node), Volatile::kValid)[node];
+  const Freshness freshness =
+      Assess(session, graph::Only(session.flow, node), Volatile::kValid)[node];
   if (freshness.state == Freshness::State::kStale) diff.stale = freshness.reason;
   return diff;
 }
@@ -284,4 +287,4 @@ FlowDiff DiffFlow(FlowSession& session, const std::string& against, uint64_t sam
   return all;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -9,7 +9,7 @@
 
 // How a node's last result differs from the one that it replaced, or from another environment's.
 
-namespace weir {
+namespace weir::commands {
 
 struct DiffRequest {
   std::string node;    // Or a component's use.
@@ -63,4 +63,4 @@ struct FlowDiff {
 FlowDiff DiffFlow(FlowSession& session, const std::string& against, uint64_t samples);
 nlohmann::ordered_json ToJson(const FlowDiff& diff);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -2,7 +2,7 @@
 
 #include "commands/diff.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -90,4 +90,4 @@ Json ToJson(const FlowDiff& diff) {
   return json;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -7,19 +7,20 @@
 #include "base/text.h"
 #include "commands/flow_session.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Action = Intent::Action;
 
 // Empty when the node is reused.
-std::string WhyComputed(const FlowSession& session, size_t node, const FreshnessVerdict& verdict) {
+std::string WhyComputed(const FlowSession& session, size_t node,
+                        const plan::FreshnessVerdict& verdict) {
   if (verdict.is_valid) return {};
   if (verdict.error) return "it will fail: " + verdict.error->diagnostics().at(0).message;
   if (!verdict.why_always.empty()) return verdict.why_always;
-  const std::optional<Result>& last = session.services.last()[node];
-  if (verdict.staleness != Staleness::kUpstream || !last)
-    return ExplainStaleness(verdict, last ? &*last : nullptr);
+  const std::optional<store::Result>& last = session.services.last()[node];
+  if (verdict.staleness != plan::Staleness::kUpstream || !last)
+    return plan::ExplainStaleness(verdict, last ? &*last : nullptr);
   return fmt::format("'{}' upstream is computed first, and may change",
                      session.flow.nodes[verdict.parent].id);
 }
@@ -29,14 +30,15 @@ std::string WhyComputed(const FlowSession& session, size_t node, const Freshness
 std::vector<Intent> ExplainRun(const RunOptions& options) {
   FlowSession session({.flow = options.flow});
   RequireFlow(session.flow);
-  const RunPlan plan = PlanRun(session.checked, options.choices);
-  const std::vector<Node>& nodes = session.flow.nodes;
+  const plan::RunPlan plan = plan::PlanRun(session.checked, options.choices);
+  const std::vector<graph::Node>& nodes = session.flow.nodes;
   std::vector<size_t> order = session.flow.order;
   std::erase_if(order, [&](size_t node) { return !plan.included[node]; });
 
-  Results results;
-  const std::vector<FreshnessVerdict> verdicts =
-      FreshnessWalk(session.checked, session.evidence, FreshnessWalk::Purpose::kRun, plan.force)
+  store::Results results;
+  const std::vector<plan::FreshnessVerdict> verdicts =
+      plan::FreshnessWalk(session.checked, session.evidence, plan::FreshnessWalk::Purpose::kRun,
+                          plan.force)
           .JudgeAll(plan.included, results, &plan);
   std::vector<Intent> intents(nodes.size(), {.action = Action::kReuse});
   for (const size_t node : order) intents[node].reason = WhyComputed(session, node, verdicts[node]);
@@ -68,4 +70,4 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
   return ordered;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

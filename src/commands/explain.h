@@ -5,7 +5,7 @@
 
 #include "commands/run_flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 // What a run would do with a node.
 struct Intent {
@@ -20,4 +20,4 @@ struct Intent {
 // Parents first. It runs nothing and changes nothing.
 std::vector<Intent> ExplainRun(const RunOptions& options);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -8,15 +8,15 @@
 #include "graph/flow.h"
 #include "plan/checked_flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 struct SessionOptions {
-  FlowOptions flow;
-  Store::Access access = Store::Access::kRead;
+  graph::FlowOptions flow;
+  store::Store::Access access = store::Store::Access::kRead;
   std::string memory_limit;  // Beats the flow's.
-  Store::WaitNotice on_wait;
-  bool despite_errors = false;  // The store is wanted even if the flow cannot run.
-  WorkerPool* pool = nullptr;   // Where a reader gets its worker.
+  store::Store::WaitNotice on_wait;
+  bool despite_errors = false;       // The store is wanted even if the flow cannot run.
+  exec::WorkerPool* pool = nullptr;  // Where a reader gets its worker.
 };
 
 // Puts together, in their order, the parts that one command needs for one flow. The modules below
@@ -25,21 +25,21 @@ class FlowSession {
  public:
   explicit FlowSession(const SessionOptions& options) : FlowSession(options, Problems()) {}
 
-  const Flow flow;
-  RunServices services;
-  const CheckedFlow checked;
-  NodePreparer preparer{checked, services};
-  ProjectEvidence evidence{services, preparer};
+  const graph::Flow flow;
+  exec::RunServices services;
+  const plan::CheckedFlow checked;
+  exec::NodePreparer preparer{checked, services};
+  exec::ProjectEvidence evidence{services, preparer};
 
  private:
   FlowSession(const SessionOptions& options, Problems&& problems);
 };
 
 // Refuses an extract, which has no results but its published file.
-void RequireFlow(const Flow& flow);
-size_t RequireNode(const Flow& flow, const std::string& id);
+void RequireFlow(const graph::Flow& flow);
+size_t RequireNode(const graph::Flow& flow, const std::string& id);
 // `node` may be a component's use, and an empty `output` is the first.
-OutputRef RequireOutput(const CheckedFlow& checked, const std::string& node,
-                        const std::string& output);
+graph::OutputRef RequireOutput(const plan::CheckedFlow& checked, const std::string& node,
+                               const std::string& output);
 
-}  // namespace weir
+}  // namespace weir::commands

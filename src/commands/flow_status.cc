@@ -9,25 +9,27 @@
 #include "store/history.h"
 #include "store/outbox.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 // For a node that has a last result. `known` has its parents.
-std::string WhyStale(const FreshnessVerdict& verdict, const Result& last,
+std::string WhyStale(const plan::FreshnessVerdict& verdict, const store::Result& last,
                      const std::vector<Freshness>& known) {
-  if (verdict.staleness == Staleness::kNone) return verdict.why_always;
+  if (verdict.staleness == plan::Staleness::kNone) return verdict.why_always;
   if (verdict.error) return verdict.error->what();
-  if (verdict.staleness != Staleness::kUpstream) return ExplainStaleness(verdict, &last);
+  if (verdict.staleness != plan::Staleness::kUpstream)
+    return plan::ExplainStaleness(verdict, &last);
   const Freshness& parent = known[verdict.parent];
   return fmt::format("'{}' upstream {}", parent.id,
                      parent.state == Freshness::State::kNew ? "has not run" : "is stale");
 }
 
-std::vector<Delivery> Undelivered(FlowSession& session) {
-  std::vector<Delivery> deliveries =
-      ListDeliveries(session.services.store(), session.services.flow_id());
-  std::erase_if(deliveries,
-                [&](const Delivery& it) { return !IsUndelivered(session.services.store(), it); });
+std::vector<store::Delivery> Undelivered(FlowSession& session) {
+  std::vector<store::Delivery> deliveries =
+      store::ListDeliveries(session.services.store(), session.services.flow_id());
+  std::erase_if(deliveries, [&](const store::Delivery& it) {
+    return !store::IsUndelivered(session.services.store(), it);
+  });
   return deliveries;
 }
 
@@ -36,14 +38,15 @@ std::vector<Delivery> Undelivered(FlowSession& session) {
 std::vector<Freshness> Assess(FlowSession& session, std::vector<bool> wanted,
                               Volatile volatile_is) {
   using State = Freshness::State;
-  using Purpose = FreshnessWalk::Purpose;
-  MarkAncestors(session.flow, wanted);
-  const FreshnessWalk walk(session.checked, session.evidence,
-                           volatile_is == Volatile::kValid ? Purpose::kDisplay : Purpose::kStatus);
-  Results valid;
-  const std::vector<FreshnessVerdict> verdicts = walk.JudgeAll(wanted, valid);
+  using Purpose = plan::FreshnessWalk::Purpose;
+  graph::MarkAncestors(session.flow, wanted);
+  const plan::FreshnessWalk walk(
+      session.checked, session.evidence,
+      volatile_is == Volatile::kValid ? Purpose::kDisplay : Purpose::kStatus);
+  store::Results valid;
+  const std::vector<plan::FreshnessVerdict> verdicts = walk.JudgeAll(wanted, valid);
   std::map<std::string, std::string> undelivered;
-  for (const Delivery& delivery : Undelivered(session)) {
+  for (const store::Delivery& delivery : Undelivered(session)) {
     undelivered[delivery.node] =
         fmt::format("run {} has not delivered {} yet", delivery.run, delivery.destination);
   }
@@ -51,12 +54,12 @@ std::vector<Freshness> Assess(FlowSession& session, std::vector<bool> wanted,
   for (const size_t node : session.flow.order) {
     if (!wanted[node]) continue;
     const std::string& id = session.flow.nodes[node].id;
-    const std::optional<Result>& last = session.services.last()[node];
+    const std::optional<store::Result>& last = session.services.last()[node];
     if (!last) {
       known[node] = {id, State::kNew,
                      session.services.IsWithheld(node)
-                         ? std::string("its result is withheld: ") + kWithheld
-                         : ExplainStaleness(verdicts[node], nullptr)};
+                         ? std::string("its result is withheld: ") + store::kWithheld
+                         : plan::ExplainStaleness(verdicts[node], nullptr)};
     } else if (const auto due = undelivered.find(id); due != undelivered.end()) {
       known[node] = {id, State::kStale, due->second};
     } else {
@@ -67,7 +70,7 @@ std::vector<Freshness> Assess(FlowSession& session, std::vector<bool> wanted,
   return known;
 }
 
-FlowFreshness FlowStatus(const FlowOptions& options) {
+FlowFreshness FlowStatus(const graph::FlowOptions& options) {
   FlowSession session({.flow = options});
   RequireFlow(session.flow);
   session.checked.RequireValid();
@@ -75,25 +78,25 @@ FlowFreshness FlowStatus(const FlowOptions& options) {
       Assess(session, std::vector<bool>(session.flow.nodes.size(), true));
   FlowFreshness status;
   for (const size_t node : session.flow.order) status.nodes.push_back(std::move(known[node]));
-  for (const Delivery& delivery : Undelivered(session))
+  for (const store::Delivery& delivery : Undelivered(session))
     status.undelivered.push_back(delivery.destination);
   return status;
 }
 
 std::vector<Diagnostic> StandingErrors(FlowSession& session, size_t node) {
-  const Node& owner = session.preparer.nodes()[node];
-  const std::optional<RunRecord> run =
-      FindLastAttempt(session.services.store(), session.services.flow_id(), owner.id);
-  if (!run || run->outcome == RunOutcome::kOk || !session.checked.faults().IsUsable(node))
+  const graph::Node& owner = session.preparer.nodes()[node];
+  const std::optional<store::RunRecord> run =
+      store::FindLastAttempt(session.services.store(), session.services.flow_id(), owner.id);
+  if (!run || run->outcome == store::RunOutcome::kOk || !session.checked.faults().IsUsable(node))
     return {};
-  const RunNodeRecord& record = run->nodes[0];
+  const store::RunNodeRecord& record = run->nodes[0];
   if (record.sql != CompiledSql(owner)) return {};
   std::vector<Diagnostic> errors = record.report.errors;
   if (errors.empty()) return {};
   // Its inputs may be back to what they were before it failed, and its result is then reused.
-  const Freshness known = Assess(session, Only(session.flow, node), Volatile::kValid)[node];
+  const Freshness known = Assess(session, graph::Only(session.flow, node), Volatile::kValid)[node];
   if (known.state == Freshness::State::kValid && known.reason.empty()) errors.clear();
   return errors;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

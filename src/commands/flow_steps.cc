@@ -4,20 +4,20 @@
 
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Kind = FlowSteps::Place::Kind;
 
-std::vector<lineage::TypedName> ColumnsOf(const StoredTable& table) {
-  std::vector<lineage::TypedName> columns;
-  for (const Column& column : StoredColumns(table.schema))
+std::vector<sql::lineage::TypedName> ColumnsOf(const graph::StoredTable& table) {
+  std::vector<sql::lineage::TypedName> columns;
+  for (const Column& column : protocol::StoredColumns(table.schema))
     columns.push_back({column.name, column.type});
   return columns;
 }
 
 // Empty for a node whose queries DuckDB parses.
-std::string WhyUntraced(const Node& node, bool is_usable) {
+std::string WhyUntraced(const graph::Node& node, bool is_usable) {
   if (!is_usable) return fmt::format("'{}' cannot run as it is", node.id);
   const std::string runs = node.kind_traits().runs;
   return runs.empty() ? "" : fmt::format("'{}' runs {}", node.id, runs);
@@ -25,60 +25,60 @@ std::string WhyUntraced(const Node& node, bool is_usable) {
 
 }  // namespace
 
-FlowSteps::FlowSteps(const Flow& flow, const std::vector<Node>& nodes, const Faults& faults,
-                     const std::vector<bool>& wanted)
+FlowSteps::FlowSteps(const graph::Flow& flow, const std::vector<graph::Node>& nodes,
+                     const graph::Faults& faults, const std::vector<bool>& wanted)
     : flow_(flow), nodes_(nodes), outputs_(flow.nodes.size()) {
   for (const size_t node : flow.order) {
     if (wanted[node] && nodes[node].definition != nullptr) AddNode(node, faults.IsUsable(node));
   }
 }
 
-std::optional<size_t> FlowSteps::StepOf(const OutputRef& output) const {
+std::optional<size_t> FlowSteps::StepOf(const graph::OutputRef& output) const {
   const std::vector<size_t>& known = outputs_.at(output.node);
   return output.output < known.size() ? std::optional(known[output.output]) : std::nullopt;
 }
 
-size_t FlowSteps::Add(const Place& place, lineage::Step step) {
+size_t FlowSteps::Add(const Place& place, sql::lineage::Step step) {
   places.push_back(place);
   steps.push_back(std::move(step));
   return steps.size() - 1;
 }
 
-void FlowSteps::AddInput(const std::string& name, const OutputRef& input,
-                         lineage::Step& step) const {
+void FlowSteps::AddInput(const std::string& name, const graph::OutputRef& input,
+                         sql::lineage::Step& step) const {
   if (const std::optional<size_t> from = StepOf(input)) step.tables.emplace_back(name, *from);
 }
 
 void FlowSteps::AddNode(size_t index, bool is_usable) {
-  const Node& node = nodes_[index];
+  const graph::Node& node = nodes_[index];
   const std::string untraced = WhyUntraced(node, is_usable);
   const size_t outputs = node.outputs().size();
   for (size_t i = 0; i < outputs + (node.code.exported ? 1 : 0); ++i) {
-    lineage::Step step{.untraced = untraced};
+    sql::lineage::Step step{.untraced = untraced};
     if (untraced.empty()) {
       step = StepOfQuery(index, i < outputs ? node.code.queries.at(i) : node.code.queries.back());
     } else {
-      for (const OutputRef& input : node.inputs) AddInput("", input, step);
+      for (const graph::OutputRef& input : node.inputs) AddInput("", input, step);
     }
     const size_t added = Add({index, i < outputs ? Kind::kOutput : Kind::kExport, i}, step);
     if (i < outputs) outputs_[index].push_back(added);
   }
 }
 
-lineage::Step FlowSteps::StepOfQuery(size_t index, const Query& query) {
-  const Node& node = nodes_[index];
-  lineage::Step step{.sql = query.sql.text()};
+sql::lineage::Step FlowSteps::StepOfQuery(size_t index, const lang::Query& query) {
+  const graph::Node& node = nodes_[index];
+  sql::lineage::Step step{.sql = query.sql.text()};
   step.tables.emplace_back("", Add({index, Kind::kFiles}, {.is_source = true}));
   for (const auto& [name, kind, at] : query.tables) {
-    if (kind == TableName::Kind::kDatabase) {
+    if (kind == lang::TableName::Kind::kDatabase) {
       step.tables.emplace_back(name, Add({index, Kind::kDatabase, at}, {.is_source = true}));
-    } else if (kind == TableName::Kind::kDatasource) {
-      const lineage::Step table{.columns = ColumnsOf(node.datasources.at(at).second),
-                                .is_source = true};
+    } else if (kind == lang::TableName::Kind::kDatasource) {
+      const sql::lineage::Step table{.columns = ColumnsOf(node.datasources.at(at).second),
+                                     .is_source = true};
       step.tables.emplace_back(name, Add({index, Kind::kDatasource, at}, table));
     } else {
-      const bool is_input = kind == TableName::Kind::kInput;
-      AddInput(name, is_input ? node.inputs.at(at) : OutputRef{index, at}, step);
+      const bool is_input = kind == lang::TableName::Kind::kInput;
+      AddInput(name, is_input ? node.inputs.at(at) : graph::OutputRef{index, at}, step);
     }
   }
   for (size_t i = 0; node.partitioned && i < node.inputs.size(); ++i) {
@@ -88,7 +88,7 @@ lineage::Step FlowSteps::StepOfQuery(size_t index, const Query& query) {
   }
   // Its value is a constant in the SQL, which no longer says where that came from.
   for (const size_t used : node.computed_variables) {
-    const ComputedVariable& variable = flow_.computed_variables[used];
+    const graph::ComputedVariable& variable = flow_.computed_variables[used];
     AddInput("{{ var." + variable.name + " }}", variable.from, step);
     step.rows.MarkUnknown(
         fmt::format("'{}' uses the computed variable '{}'", node.id, variable.name));
@@ -96,13 +96,13 @@ lineage::Step FlowSteps::StepOfQuery(size_t index, const Query& query) {
   return step;
 }
 
-lineage::ColumnGraph TraceSteps(std::vector<lineage::Step> steps, Worker& worker) {
-  ParseJob job{lineage::TextsToParse(steps)};
+sql::lineage::ColumnGraph TraceSteps(std::vector<sql::lineage::Step> steps, exec::Worker& worker) {
+  protocol::ParseJob job{sql::lineage::TextsToParse(steps)};
   if (job.sql.empty()) return {std::move(steps), {}};
-  const Reply reply = worker.Call(std::move(job));
-  if (const auto* failure = std::get_if<Failure>(&reply.body))
+  const protocol::Reply reply = worker.Call(std::move(job));
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body))
     throw Error::Failed("cannot parse the SQL: " + failure->message);
-  return {std::move(steps), std::get<ParseTrees>(reply.body).trees};
+  return {std::move(steps), std::get<protocol::ParseTrees>(reply.body).trees};
 }
 
-}  // namespace weir
+}  // namespace weir::commands

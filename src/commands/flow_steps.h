@@ -9,7 +9,7 @@
 #include "graph/flow.h"
 #include "sql/lineage/column_graph.h"
 
-namespace weir {
+namespace weir::commands {
 
 // Some of a flow's nodes as the steps of a column graph.
 class FlowSteps {
@@ -26,26 +26,27 @@ class FlowSteps {
   };
 
   // `nodes` are the flow's, or stand for them. The ancestors of each `wanted` one must be wanted.
-  FlowSteps(const Flow& flow, const std::vector<Node>& nodes, const Faults& faults,
-            const std::vector<bool>& wanted);
+  FlowSteps(const graph::Flow& flow, const std::vector<graph::Node>& nodes,
+            const graph::Faults& faults, const std::vector<bool>& wanted);
 
-  std::optional<size_t> StepOf(const OutputRef& output) const;
+  std::optional<size_t> StepOf(const graph::OutputRef& output) const;
 
-  std::vector<lineage::Step> steps;
+  std::vector<sql::lineage::Step> steps;
   std::vector<Place> places;  // For each step.
 
  private:
-  size_t Add(const Place& place, lineage::Step step);
+  size_t Add(const Place& place, sql::lineage::Step step);
   void AddNode(size_t index, bool is_usable);
-  lineage::Step StepOfQuery(size_t index, const Query& query);
-  void AddInput(const std::string& name, const OutputRef& input, lineage::Step& step) const;
+  sql::lineage::Step StepOfQuery(size_t index, const lang::Query& query);
+  void AddInput(const std::string& name, const graph::OutputRef& input,
+                sql::lineage::Step& step) const;
 
-  const Flow& flow_;
-  const std::vector<Node>& nodes_;
+  const graph::Flow& flow_;
+  const std::vector<graph::Node>& nodes_;
   std::vector<std::vector<size_t>> outputs_;  // The step of each output, by node.
 };
 
 // Has the worker parse their queries.
-lineage::ColumnGraph TraceSteps(std::vector<lineage::Step> steps, Worker& worker);
+sql::lineage::ColumnGraph TraceSteps(std::vector<sql::lineage::Step> steps, exec::Worker& worker);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -9,7 +9,7 @@
 #include "load/load_flow.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::commands {
 
 std::vector<std::string> InitProject(const std::string& folder) {
   std::vector<EmbeddedFile> files;
@@ -29,45 +29,48 @@ std::vector<std::string> InitProject(const std::string& folder) {
   return written;
 }
 
-std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit) {
-  const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead, {}, {}, options.host->MakeSourceCheck());
-  return ListRuns(store, file.name, limit);
+std::vector<store::RunRecord> RunHistory(const graph::FlowOptions& options, int64_t limit) {
+  const graph::FlowFile file = load::FindFlowFile(options.path);
+  store::Store store(file.folder, store::Store::Access::kRead, {}, {},
+                     options.host->MakeSourceCheck());
+  return store::ListRuns(store, file.name, limit);
 }
 
-RunRecord ReadRun(const FlowOptions& options, const std::string& run) {
-  const FlowFile file = FindFlowFile(options.path);
-  Store store(file.folder, Store::Access::kRead, {}, {}, options.host->MakeSourceCheck());
+store::RunRecord ReadRun(const graph::FlowOptions& options, const std::string& run) {
+  const graph::FlowFile file = load::FindFlowFile(options.path);
+  store::Store store(file.folder, store::Store::Access::kRead, {}, {},
+                     options.host->MakeSourceCheck());
   int64_t id = 0;
   if (run == "last") {
-    for (const RunRecord& last : ListRuns(store, file.name, 1)) id = last.id;
+    for (const store::RunRecord& last : store::ListRuns(store, file.name, 1)) id = last.id;
   } else if (std::from_chars(run.data(), run.data() + run.size(), id).ptr !=
              run.data() + run.size()) {
     id = 0;
   }
-  std::optional<RunRecord> record = FindRun(store, id);
+  std::optional<store::RunRecord> record = store::FindRun(store, id);
   if (!record)
     throw Error::NotFound(fmt::format("there is no run '{}'", run), "'weir log' lists them");
   return std::move(*record);
 }
 
-Freed FreeUnusedResults(const FlowOptions& options, const Store::WaitNotice& on_wait) {
-  const std::string folder = FindFlowFile(options.path).folder;
-  MigrateDataFolder(folder);
-  if (!HasUsedCluster(folder)) {
-    Store store(folder, Store::Access::kWrite, on_wait);
-    return CollectGarbage(store, on_wait);
+store::Freed FreeUnusedResults(const graph::FlowOptions& options,
+                               const store::Store::WaitNotice& on_wait) {
+  const std::string folder = load::FindFlowFile(options.path).folder;
+  store::MigrateDataFolder(folder);
+  if (!exec::HasUsedCluster(folder)) {
+    store::Store store(folder, store::Store::Access::kWrite, on_wait);
+    return store::CollectGarbage(store, on_wait);
   }
   FlowSession session({.flow = options,
-                       .access = Store::Access::kWrite,
+                       .access = store::Store::Access::kWrite,
                        .on_wait = on_wait,
                        .despite_errors = true});
   const std::set<std::string> connections =
       session.services.clusters().Used(session.services.last());
-  Freed freed = CollectGarbage(session.services.store(), on_wait);
+  store::Freed freed = store::CollectGarbage(session.services.store(), on_wait);
   for (const std::string& connection : connections)
     freed.tables += session.services.clusters().Sweep(connection);
   return freed;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -9,15 +9,16 @@
 
 // These work on a project's folder, whether or not its flow is valid.
 
-namespace weir {
+namespace weir::commands {
 
 // Writes the example project, and returns its files. Overwrites nothing.
 std::vector<std::string> InitProject(const std::string& folder);
 
-std::vector<RunRecord> RunHistory(const FlowOptions& options, int64_t limit);
+std::vector<store::RunRecord> RunHistory(const graph::FlowOptions& options, int64_t limit);
 // `run` is a number or "last".
-RunRecord ReadRun(const FlowOptions& options, const std::string& run);
+store::RunRecord ReadRun(const graph::FlowOptions& options, const std::string& run);
 
-Freed FreeUnusedResults(const FlowOptions& options, const Store::WaitNotice& on_wait);
+store::Freed FreeUnusedResults(const graph::FlowOptions& options,
+                               const store::Store::WaitNotice& on_wait);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -3,46 +3,47 @@
 #include "commands/flow_session.h"
 #include "exec/job_relations.h"
 
-namespace weir {
+namespace weir::commands {
 
 KeptResults::KeptResults(FlowSession& session)
     : session_(session),
       previous_(session.services.store().PreviousResults(session.services.flow_id())) {}
 
-const Result* KeptResults::Last(size_t node) const {
-  const std::optional<Result>& last = session_.services.last()[node];
+const store::Result* KeptResults::Last(size_t node) const {
+  const std::optional<store::Result>& last = session_.services.last()[node];
   return last ? &*last : nullptr;
 }
 
-const Result* KeptResults::Previous(size_t node) const {
+const store::Result* KeptResults::Previous(size_t node) const {
   const auto found = previous_.find(session_.flow.nodes[node].id);
   return found != previous_.end() ? &found->second : nullptr;
 }
 
-std::vector<Relation> KeptResults::RowsOf(size_t node, const Result& result, size_t output) {
-  Results restored(session_.flow.nodes.size());
+std::vector<protocol::Relation> KeptResults::RowsOf(size_t node, const store::Result& result,
+                                                    size_t output) {
+  store::Results restored(session_.flow.nodes.size());
   if (!Restore(node, result, restored)) return {};
-  JobRelations relations(session_.services, session_.preparer, restored);
+  exec::JobRelations relations(session_.services, session_.preparer, restored);
   relations.AddOutput({node, output});
   return relations.TakeRelations();
 }
 
 // Adds the result to `restored`, after those that it was computed from if it was fused.
-bool KeptResults::Restore(size_t node, const Result& result, Results& restored) {
+bool KeptResults::Restore(size_t node, const store::Result& result, store::Results& restored) {
   if (!session_.services.store().IsIntact(result)) return false;
   if (result.IsFused()) {
-    const Node& owner = session_.flow.nodes[node];
+    const graph::Node& owner = session_.flow.nodes[node];
     if (!session_.checked.faults().IsUsable(node) || !owner.computed_variables.empty())
       return false;
-    for (const OutputRef& input : owner.inputs) {
-      const auto was_read = [&](const Result* parent) {
+    for (const graph::OutputRef& input : owner.inputs) {
+      const auto was_read = [&](const store::Result* parent) {
         return parent != nullptr && input.output < parent->outputs.size() &&
                result.recipe.find(parent->outputs[input.output].version) != std::string::npos;
       };
-      const auto restore = [&](const Result* parent) {
+      const auto restore = [&](const store::Result* parent) {
         return was_read(parent) && Restore(input.node, *parent, restored);
       };
-      const std::optional<Result>& known = restored[input.node];
+      const std::optional<store::Result>& known = restored[input.node];
       if (known ? !was_read(&*known) : !restore(Last(input.node)) && !restore(Previous(input.node)))
         return false;
     }
@@ -57,4 +58,4 @@ bool KeptResults::Restore(size_t node, const Result& result, Results& restored) 
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

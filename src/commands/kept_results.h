@@ -7,7 +7,7 @@
 
 #include "commands/flow_session.h"
 
-namespace weir {
+namespace weir::commands {
 
 // The last result of each node and the one before it. A fused one has no rows of its own, but can
 // be computed again while its code and its inputs' results are the ones that it had.
@@ -16,17 +16,17 @@ class KeptResults {
   explicit KeptResults(FlowSession& session);
 
   // Null when there is none.
-  const Result* Last(size_t node) const;
-  const Result* Previous(size_t node) const;
+  const store::Result* Last(size_t node) const;
+  const store::Result* Previous(size_t node) const;
 
   // The relations of a job, the last of which has the output's rows. None when they are lost.
-  std::vector<Relation> RowsOf(size_t node, const Result& result, size_t output);
+  std::vector<protocol::Relation> RowsOf(size_t node, const store::Result& result, size_t output);
 
  private:
-  bool Restore(size_t node, const Result& result, Results& restored);
+  bool Restore(size_t node, const store::Result& result, store::Results& restored);
 
   FlowSession& session_;
-  std::unordered_map<std::string, Result> previous_;
+  std::unordered_map<std::string, store::Result> previous_;
 };
 
-}  // namespace weir
+}  // namespace weir::commands

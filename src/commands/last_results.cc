@@ -6,7 +6,7 @@
 #include "commands/flow_status.h"
 #include "store/history.h"
 
-namespace weir {
+namespace weir::commands {
 
 LastResults::LastResults(const SessionOptions& options) : session_(options) {
   RequireFlow(session_.flow);
@@ -14,10 +14,10 @@ LastResults::LastResults(const SessionOptions& options) : session_(options) {
 
 uint32_t LastResults::Add(size_t node, const std::string& output) {
   const std::string& id = session_.flow.nodes[node].id;
-  const std::optional<Result>& last = session_.services.last()[node];
+  const std::optional<store::Result>& last = session_.services.last()[node];
   RequireNotWithheld(session_, node);
   if (!last) {
-    session_.checked.RequireUsable(Only(session_.flow, node));
+    session_.checked.RequireUsable(graph::Only(session_.flow, node));
     throw Error(
         Error::Kind::kFailed,
         {Diagnose(kNotFound, {},
@@ -25,7 +25,7 @@ uint32_t LastResults::Add(size_t node, const std::string& output) {
                   "compute it with 'weir run'")});
   }
   std::vector<std::string> names;
-  for (const Output& known : last->outputs) names.push_back(known.name);
+  for (const store::Output& known : last->outputs) names.push_back(known.name);
   const auto found = std::ranges::find_if(
       names, [&](const std::string& name) { return output.empty() || SameWord(name, output); });
   if (found == names.end()) {
@@ -60,11 +60,12 @@ uint32_t LastResults::Add(const std::string& written) {
 }
 
 bool LastResults::CanRead(size_t node) {
-  const std::optional<Result>& last = session_.services.last()[node];
+  const std::optional<store::Result>& last = session_.services.last()[node];
   if (!last) return false;
   if (!last->IsFused()) return session_.services.store().IsIntact(*last);
   if (const auto known = readable_.find(node); known != readable_.end()) return known->second;
-  const FreshnessWalk walk(session_.checked, session_.evidence, FreshnessWalk::Purpose::kDisplay);
+  const plan::FreshnessWalk walk(session_.checked, session_.evidence,
+                                 plan::FreshnessWalk::Purpose::kDisplay);
   const std::vector<size_t>& parents = session_.flow.nodes[node].parents;
   // A node in a cycle is not usable, and so ends the recursion.
   return readable_[node] = session_.checked.faults().IsUsable(node) &&
@@ -72,13 +73,13 @@ bool LastResults::CanRead(size_t node) {
                            walk.Judge(node, session_.services.last()).is_valid;
 }
 
-std::optional<Result> LastResults::AsItIsNow(size_t node) {
+std::optional<store::Result> LastResults::AsItIsNow(size_t node) {
   if (!CanRead(node)) return std::nullopt;
-  const Result& last = session_.services.last()[node].value();
-  Result now = last;
+  const store::Result& last = session_.services.last()[node].value();
+  store::Result now = last;
   now.outputs.clear();
   for (const std::string& name : session_.flow.nodes[node].outputs()) {
-    const auto output = std::ranges::find(last.outputs, name, &Output::name);
+    const auto output = std::ranges::find(last.outputs, name, &store::Output::name);
     if (output == last.outputs.end()) return std::nullopt;
     now.outputs.push_back(*output);
   }
@@ -99,19 +100,19 @@ void LastResults::ReportStale(const std::function<void(const std::string&)>& on_
 void RequireNotWithheld(FlowSession& session, size_t node) {
   if (!session.services.IsWithheld(node)) return;
   throw Error::Coded(kForbidden, fmt::format("the result of '{}' is withheld: {}",
-                                             session.flow.nodes[node].id, kWithheld));
+                                             session.flow.nodes[node].id, store::kWithheld));
 }
 
-Rows FetchRows(Worker& worker, QueryJob job) {
+Rows FetchRows(exec::Worker& worker, protocol::QueryJob job) {
   Rows all;
-  const Reply reply = worker.Call(std::move(job), [&](Rows batch) {
+  const protocol::Reply reply = worker.Call(std::move(job), [&](Rows batch) {
     if (all.columns.empty()) all.columns = std::move(batch.columns);
     std::ranges::move(batch.rows, std::back_inserter(all.rows));
   });
-  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
     throw Error::Failed(failure->message, failure->hint);
   }
   return all;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -8,7 +8,7 @@
 #include "exec/job_relations.h"
 #include "graph/graph.h"
 
-namespace weir {
+namespace weir::commands {
 
 // The last results of a flow, which may have been edited since, or be broken now. What is added
 // becomes the relations of one job.
@@ -17,27 +17,27 @@ class LastResults {
   explicit LastResults(const SessionOptions& options);
 
   FlowSession& session() { return session_; }
-  std::vector<Relation> TakeRelations() { return relations_.TakeRelations(); }
+  std::vector<protocol::Relation> TakeRelations() { return relations_.TakeRelations(); }
 
   // Adds the output that the node had under this name, or first, when it last ran.
   uint32_t Add(size_t node, const std::string& output);
   // Adds `node` or `node.output`, where a node may be a component.
   uint32_t Add(const std::string& written);
-  const Output& last_added() const { return *last_added_; }
+  const store::Output& last_added() const { return *last_added_; }
 
   // A fused result can be computed again only from the code and inputs that it had.
   bool CanRead(size_t node);
   // The node's last result with the outputs that the node has now, if it can be read and has them.
-  std::optional<Result> AsItIsNow(size_t node);
+  std::optional<store::Result> AsItIsNow(size_t node);
 
   void ReportStale(const std::function<void(const std::string&)>& on_stale);
 
  private:
   FlowSession session_;
-  NodeIndex index_{session_.flow};
-  JobRelations relations_{session_.services, session_.preparer, session_.services.last()};
+  graph::NodeIndex index_{session_.flow};
+  exec::JobRelations relations_{session_.services, session_.preparer, session_.services.last()};
   std::vector<bool> added_ = std::vector<bool>(session_.flow.nodes.size());
-  const Output* last_added_ = nullptr;
+  const store::Output* last_added_ = nullptr;
   std::map<size_t, bool> readable_;
 };
 
@@ -45,6 +45,6 @@ class LastResults {
 void RequireNotWithheld(FlowSession& session, size_t node);
 
 // The rows of the job's last relation. Throws its failure.
-Rows FetchRows(Worker& worker, QueryJob job);
+Rows FetchRows(exec::Worker& worker, protocol::QueryJob job);
 
-}  // namespace weir
+}  // namespace weir::commands

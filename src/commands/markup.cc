@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::commands {
 
 std::string EscapeMarkup(std::string_view text) {
   std::string escaped;
@@ -23,4 +23,4 @@ std::string EscapeMarkup(std::string_view text) {
   return ReplaceAll(ReplaceAll(escaped, "\uFFFE", "\uFFFD"), "\uFFFF", "\uFFFD");
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -7,7 +7,7 @@
 #include "graph/flow.h"
 #include "protocol/jobs.h"
 
-namespace weir {
+namespace weir::commands {
 
 // Who receives rows, and how they want them.
 struct Reader {
@@ -20,9 +20,10 @@ struct Reader {
 };
 
 // The last good result of `node` or `node.output`.
-void ShowOutput(const FlowOptions& options, const std::string& reference, const Reader& reader);
+void ShowOutput(const graph::FlowOptions& options, const std::string& reference,
+                const Reader& reader);
 // One read-only query in which `node` and `node.output` are tables.
-void QueryResults(const FlowOptions& options, const std::string& sql, const Reader& reader);
+void QueryResults(const graph::FlowOptions& options, const std::string& sql, const Reader& reader);
 void QueryDatabase(const std::string& path, const std::string& sql, const Reader& reader);
 
-}  // namespace weir
+}  // namespace weir::commands

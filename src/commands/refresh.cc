@@ -11,14 +11,14 @@
 #include "exec/deliver/published_file.h"
 #include "exec/scheduler.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
-SessionOptions ForExtract(FlowOptions options, Store::Access access,
-                          const Store::WaitNotice& on_wait = {}) {
+SessionOptions ForExtract(graph::FlowOptions options, store::Store::Access access,
+                          const store::Store::WaitNotice& on_wait = {}) {
   const std::optional<FileStatus> status = StatFile(options.path);
   if (status && status->is_folder)
-    options.path = NormalPath(JoinPath(options.path, kDefaultExtract));
+    options.path = NormalPath(JoinPath(options.path, graph::kDefaultExtract));
   if (!StatFile(options.path))
     throw Error::Refused(fmt::format("there is no extract '{}'", options.path));
   if (ExtensionOf(options.path) != "toml") {
@@ -28,19 +28,20 @@ SessionOptions ForExtract(FlowOptions options, Store::Access access,
   return {.flow = std::move(options), .access = access, .on_wait = on_wait};
 }
 
-bool IsTable(const Node& node) {
-  return std::holds_alternative<ExtractTableNode>(node.kind);
+bool IsTable(const graph::Node& node) {
+  return std::holds_alternative<graph::ExtractTableNode>(node.kind);
 }
 
-std::optional<size_t> FindTable(const Flow& flow, const std::string& name) {
+std::optional<size_t> FindTable(const graph::Flow& flow, const std::string& name) {
   const auto node = std::ranges::find_if(
-      flow.nodes, [&](const Node& n) { return IsTable(n) && SameWord(n.id, name); });
+      flow.nodes, [&](const graph::Node& n) { return IsTable(n) && SameWord(n.id, name); });
   if (node == flow.nodes.end()) return std::nullopt;
   return node - flow.nodes.begin();
 }
 
-void RefuseToDropKeptRows(const Flow& flow, const Generation& generation, RunReport& report) {
-  for (const LoadedTable& before : generation.before.tables) {
+void RefuseToDropKeptRows(const graph::Flow& flow, const exec::Generation& generation,
+                          exec::RunReport& report) {
+  for (const protocol::LoadedTable& before : generation.before.tables) {
     if (!before.keeps_deleted || FindTable(flow, before.name)) continue;
     report.problems.push_back(
         Diagnose("schema-drift", flow.publication.value().location,
@@ -50,32 +51,32 @@ void RefuseToDropKeptRows(const Flow& flow, const Generation& generation, RunRep
   }
 }
 
-std::vector<Drift> DriftOf(const Flow& flow, const Generation& generation) {
-  std::vector<Drift> all;
-  for (const LoadedTable& before : generation.before.tables) {
+std::vector<exec::Drift> DriftOf(const graph::Flow& flow, const exec::Generation& generation) {
+  std::vector<exec::Drift> all;
+  for (const protocol::LoadedTable& before : generation.before.tables) {
     const std::optional<size_t> node = FindTable(flow, before.name);
     if (node && !generation.tables.contains(*node)) continue;
-    const LoadedTable now = node ? generation.tables.at(*node) : LoadedTable();
-    for (Drift& drift : FindDrift(before, now.columns)) all.push_back(std::move(drift));
+    const protocol::LoadedTable now = node ? generation.tables.at(*node) : protocol::LoadedTable();
+    for (exec::Drift& drift : exec::FindDrift(before, now.columns)) all.push_back(std::move(drift));
   }
   return all;
 }
 
-void SealAndStage(FlowSession& session, const Generation& generation, ExtractFileSwap& swap,
-                  Changes& changes) {
-  SealJob job{swap.next_path(),
-              {.environment = session.flow.environment,
-               .generation = swap.NextNumber(),
-               .parent = generation.before.generation,
-               .flow = PublisherName(session.flow)}};
+void SealAndStage(FlowSession& session, const exec::Generation& generation,
+                  exec::ExtractFileSwap& swap, store::Changes& changes) {
+  protocol::SealJob job{swap.next_path(),
+                        {.environment = session.flow.environment,
+                         .generation = swap.NextNumber(),
+                         .parent = generation.before.generation,
+                         .flow = exec::PublisherName(session.flow)}};
   for (const auto& [node, table] : generation.tables) job.manifest.tables.push_back(table);
-  CallToPublish(session.services, std::move(job));
+  exec::CallToPublish(session.services, std::move(job));
   swap.Deliver(changes, true);
 }
 
-std::vector<std::string> TablesInFull(const Flow& flow, const RefreshOptions& options) {
+std::vector<std::string> TablesInFull(const graph::Flow& flow, const RefreshOptions& options) {
   std::vector<std::string> tables;
-  for (const Node& node : flow.nodes) {
+  for (const graph::Node& node : flow.nodes) {
     if (IsTable(node)) tables.push_back(node.id);
   }
   for (const std::string& name : options.full_tables) {
@@ -93,18 +94,18 @@ void RequireOutputTable(const FlowSession& session) {
 
 Generations Listed(FlowSession& session) {
   Generations generations{session.flow.publication.value().path};
-  const std::string path = PublishedPath(session.flow);
-  if (StatFile(path)) generations.published = ReadOwnManifest(session.services, path);
-  const KeptGenerations kept(session.services.store(), generations.path);
+  const std::string path = exec::PublishedPath(session.flow);
+  if (StatFile(path)) generations.published = exec::ReadOwnManifest(session.services, path);
+  const store::KeptGenerations kept(session.services.store(), generations.path);
   for (const int64_t generation : kept.List()) {
-    generations.kept.push_back(ReadOwnManifest(session.services, kept.PathOf(generation)));
+    generations.kept.push_back(exec::ReadOwnManifest(session.services, kept.PathOf(generation)));
   }
   return generations;
 }
 
-int64_t ChooseGeneration(const ExtractFileSwap& swap, std::optional<int64_t> to) {
+int64_t ChooseGeneration(const exec::ExtractFileSwap& swap, std::optional<int64_t> to) {
   const std::vector<int64_t> kept = swap.kept().List();
-  const std::optional<Manifest>& published = swap.before();
+  const std::optional<protocol::Manifest>& published = swap.before();
   if (published && to == published->generation) {
     throw Error::Refused(fmt::format("generation {} is the published one", published->generation));
   }
@@ -118,21 +119,21 @@ int64_t ChooseGeneration(const ExtractFileSwap& swap, std::optional<int64_t> to)
 
 }  // namespace
 
-RunReport Refresh(const RefreshOptions& options, Progress& progress) {
+exec::RunReport Refresh(const RefreshOptions& options, exec::Progress& progress) {
   const RunRecorder recorder;
-  FlowSession session(ForExtract(options.flow, Store::Access::kWrite, options.on_wait));
+  FlowSession session(ForExtract(options.flow, store::Store::Access::kWrite, options.on_wait));
   session.checked.RequireValid();
-  const Flow& flow = session.flow;
+  const graph::Flow& flow = session.flow;
   const std::vector<std::string> full = TablesInFull(flow, options);
-  RunReport report{.problems = session.checked.problems().Sorted()};
-  DeliverySender(session.services, session.preparer).FinishEarlier(false, report);
-  ExtractFileSwap swap(session.services);
-  Generation generation = swap.Next(full, options.accept_drift);
-  CarryOverTables(session.checked, session.services, generation);
+  exec::RunReport report{.problems = session.checked.problems().Sorted()};
+  exec::DeliverySender(session.services, session.preparer).FinishEarlier(false, report);
+  exec::ExtractFileSwap swap(session.services);
+  exec::Generation generation = swap.Next(full, options.accept_drift);
+  exec::CarryOverTables(session.checked, session.services, generation);
 
-  const RunPlan plan = PlanRun(session.checked, {.force = true});
-  const Execution execution =
-      Execute(session.services, session.preparer, plan, progress, &generation);
+  const plan::RunPlan plan = plan::PlanRun(session.checked, {.force = true});
+  const exec::Execution execution =
+      exec::Execute(session.services, session.preparer, plan, progress, &generation);
   report.interrupted = execution.interrupted;
   report.nodes = execution.reports;
   report.drift = DriftOf(flow, generation);
@@ -144,7 +145,7 @@ RunReport Refresh(const RefreshOptions& options, Progress& progress) {
                  "if that is intended, refresh once with --accept-drift"));
   }
   if (!options.accept_drift) RefuseToDropKeptRows(flow, generation, report);
-  Changes changes;
+  store::Changes changes;
   try {
     if (report.Succeeded()) SealAndStage(session, generation, swap, changes);
   } catch (const Error& error) {
@@ -155,42 +156,44 @@ RunReport Refresh(const RefreshOptions& options, Progress& progress) {
   std::vector<size_t> nodes(flow.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
   changes.run = recorder.Record(report, session.services.flow_id(), session.preparer, nodes);
-  Commit(session.services.store(), changes);
+  store::Commit(session.services.store(), changes);
   report.id = changes.run.id;
   if (report.Succeeded()) swap.Prune();
   report.milliseconds = recorder.Milliseconds();
   return report;
 }
 
-Generations ListGenerations(const FlowOptions& options) {
-  FlowSession session(ForExtract(options, Store::Access::kRead));
+Generations ListGenerations(const graph::FlowOptions& options) {
+  FlowSession session(ForExtract(options, store::Store::Access::kRead));
   RequireOutputTable(session);
   return Listed(session);
 }
 
-Generations RollBack(const FlowOptions& options, std::optional<int64_t> to,
-                     const Store::WaitNotice& on_wait) {
+Generations RollBack(const graph::FlowOptions& options, std::optional<int64_t> to,
+                     const store::Store::WaitNotice& on_wait) {
   const RunRecorder recorder;
-  SessionOptions opening = ForExtract(options, Store::Access::kWrite, on_wait);
+  SessionOptions opening = ForExtract(options, store::Store::Access::kWrite, on_wait);
   opening.despite_errors = true;
   FlowSession session(opening);
   RequireOutputTable(session);
   // Whoever goes back does not want what a killed refresh was about to publish.
   session.services.store().EndSnapshot();
-  for (const Delivery& file : ListDeliveries(session.services.store(), session.services.flow_id()))
-    AbandonFile(session.services.store(), file);
-  ExtractFileSwap swap(session.services);
+  for (const store::Delivery& file :
+       store::ListDeliveries(session.services.store(), session.services.flow_id()))
+    store::AbandonFile(session.services.store(), file);
+  exec::ExtractFileSwap swap(session.services);
   const int64_t generation = ChooseGeneration(swap, to);
   const std::string kept = swap.kept().PathOf(generation);
-  Generations now{session.flow.publication.value().path, ReadOwnManifest(session.services, kept)};
+  Generations now{session.flow.publication.value().path,
+                  exec::ReadOwnManifest(session.services, kept)};
   CopyFile(kept, swap.next_path());
 
-  Changes changes{.run = recorder.Record({}, session.services.flow_id())};
+  store::Changes changes{.run = recorder.Record({}, session.services.flow_id())};
   changes.run.summary = fmt::format("rolled back to generation {}", generation);
   swap.Deliver(changes, false);
-  Commit(session.services.store(), changes);
+  store::Commit(session.services.store(), changes);
   RemoveTree(kept);
   return now;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

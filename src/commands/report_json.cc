@@ -6,44 +6,44 @@
 
 #include "base/json_text.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 Json Write(const Diagnostic& problem) {
-  Json json = {{"code", problem.code},       {"severity", NameOf(problem.severity)},
+  Json json = {{"code", problem.code},       {"severity", weir::NameOf(problem.severity)},
                {"message", problem.message}, {"file", problem.file},
                {"line", problem.line},       {"column", problem.column}};
   if (!problem.hint.empty()) json["hint"] = problem.hint;
   return json;
 }
 
-Json Write(const TestReport& test) {
+Json Write(const store::TestReport& test) {
   Json json = {{"name", test.name},
-               {"severity", NameOf(test.severity)},
+               {"severity", weir::NameOf(test.severity)},
                {"failing_rows", OrNull(test.failing_rows)}};
   for (const Row& row : test.sample.rows)
     json["sample"].push_back(RowAsObject(test.sample.columns, row));
   return json;
 }
 
-Json Write(const OutputReport& output) {
+Json Write(const store::OutputReport& output) {
   return {{"name", output.name}, {"rows", OrNull(output.rows)}};
 }
 
 Json Write(const Message& message) {
-  return {{"level", NameOf(message.level)}, {"message", message.text}};
+  return {{"level", weir::NameOf(message.level)}, {"message", message.text}};
 }
 
-Json Write(const Drift& drift) {
+Json Write(const exec::Drift& drift) {
   Json json = {{"table", drift.table}, {"column", drift.column}, {"change", drift.change()}};
   if (!drift.before.empty()) json["from"] = drift.before;
   if (!drift.now.empty()) json["to"] = drift.now;
   return json;
 }
 
-Json Write(const NodeReport& node);
+Json Write(const store::NodeReport& node);
 
 template <class T>
 Json Write(const std::vector<T>& items) {
@@ -52,9 +52,9 @@ Json Write(const std::vector<T>& items) {
   return json;
 }
 
-Json Write(const NodeReport& node) {
+Json Write(const store::NodeReport& node) {
   Json json = {{"id", node.id},
-               {"status", NameOf(node.status)},
+               {"status", store::NameOf(node.status)},
                {"outputs", Write(node.outputs)},
                {"tests", Write(node.tests)},
                {"messages", Write(node.messages)},
@@ -69,11 +69,11 @@ Json Write(const NodeReport& node) {
 
 }  // namespace
 
-std::string ToJson(const NodeReport& node) {
+std::string ToJson(const store::NodeReport& node) {
   return Dump(Write(node));
 }
 
-std::string ToJson(const RunReport& run) {
+std::string ToJson(const exec::RunReport& run) {
   Json json = {{"status", run.Succeeded() ? "ok" : "failed"},
                {"nodes", Write(run.nodes)},
                {"problems", Write(run.problems)},
@@ -90,19 +90,19 @@ std::string ToJson(const std::vector<Diagnostic>& problems) {
   return Dump(Write(problems));
 }
 
-std::string ToJson(const RunRecord& run, bool with_nodes) {
+std::string ToJson(const store::RunRecord& run, bool with_nodes) {
   Json json = {{"run", run.id},
                {"environment", run.flow_id.environment},
                {"started", fmt::format("{:%FT%T}Z", fmt::gmtime(run.started / 1000))},
                {"milliseconds", run.milliseconds},
-               {"status", NameOf(run.outcome)},
+               {"status", store::NameOf(run.outcome)},
                {"summary", run.summary}};
   if (!run.undelivered.empty()) json["undelivered"] = run.undelivered;
   if (with_nodes) json["nodes"] = Json::array();
-  for (const RunNodeRecord& node : run.nodes) {
+  for (const store::RunNodeRecord& node : run.nodes) {
     json["nodes"].emplace_back(Write(node.report))["sql"] = node.sql;
   }
   return Dump(json);
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -8,11 +8,11 @@
 
 // Runs and problems as `--json` prints them, and as the API has them.
 
-namespace weir {
+namespace weir::commands {
 
-std::string ToJson(const NodeReport& node);
-std::string ToJson(const RunReport& run);
-std::string ToJson(const RunRecord& run, bool with_nodes);
+std::string ToJson(const store::NodeReport& node);
+std::string ToJson(const exec::RunReport& run);
+std::string ToJson(const store::RunRecord& run, bool with_nodes);
 std::string ToJson(const std::vector<Diagnostic>& problems);
 
-}  // namespace weir
+}  // namespace weir::commands

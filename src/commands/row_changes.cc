@@ -13,7 +13,7 @@
 #include "lang/literal.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 // Copies that one table has more of than the other. A key's rows are then numbered, so that the
@@ -42,7 +42,7 @@ std::vector<uint64_t> PositionsIn(const std::optional<std::string>& list) {
 
 class RowComparer {
  public:
-  RowComparer(Worker& worker, const ComparedTable& before, const ComparedTable& after,
+  RowComparer(exec::Worker& worker, const ComparedTable& before, const ComparedTable& after,
               const std::vector<SharedColumn>& shared)
       : worker_(worker), before_(before), after_(after), shared_(shared) {
     for (size_t i = 0; i < shared.size(); ++i) {
@@ -82,8 +82,8 @@ class RowComparer {
     const Column& before = before_.columns[column.before];
     const Column& after = after_.columns[column.after];
     const bool is_retyped = before.type != after.type;
-    std::string value = "t." + QuoteName(&table == &before_ ? before.name : after.name);
-    if (is_retyped && IsNumeric(before) && IsNumeric(after))
+    std::string value = "t." + lang::QuoteName(&table == &before_ ? before.name : after.name);
+    if (is_retyped && protocol::IsNumeric(before) && protocol::IsNumeric(after))
       return fmt::format(R"(regexp_replace({}::VARCHAR, '\.0*$|(\.\d*[1-9])0+$', '\1'))", value);
     if (is_retyped || HasLooseEquality(before_, column.before) ||
         HasLooseEquality(after_, column.after))
@@ -92,23 +92,25 @@ class RowComparer {
   }
 
   // Adds the table's file, and then its query. With `whole`, all of its own columns follow.
-  void AddTable(const ComparedTable& table, bool whole, std::vector<Relation>& relations) const {
-    Relation& file = relations.emplace_back(table.stored);
-    file.numbered = std::ranges::none_of(
-        table.columns, [](const Column& column) { return SameWord(column.name, kRowNumber); });
-    std::string sql =
-        fmt::format("SELECT {} AS p", file.numbered ? kRowNumber : "row_number() OVER ()");
+  void AddTable(const ComparedTable& table, bool whole,
+                std::vector<protocol::Relation>& relations) const {
+    protocol::Relation& file = relations.emplace_back(table.stored);
+    file.numbered = std::ranges::none_of(table.columns, [](const Column& column) {
+      return SameWord(column.name, protocol::kRowNumber);
+    });
+    std::string sql = fmt::format("SELECT {} AS p",
+                                  file.numbered ? protocol::kRowNumber : "row_number() OVER ()");
     for (size_t i = 0; i < shared_.size(); ++i)
       sql += fmt::format(", {} AS c{}", Comparand(table, shared_[i]), i);
     if (shared_.empty() && !whole) sql += ", 0 AS c0";
     for (size_t i = 0; whole && i < table.columns.size(); ++i)
-      sql += fmt::format(", t.{} AS v{}", QuoteName(table.columns[i].name), i);
+      sql += fmt::format(", t.{} AS v{}", lang::QuoteName(table.columns[i].name), i);
     const auto index = static_cast<uint32_t>(relations.size() - 1);
     relations.push_back({.sql = sql + " FROM t", .tables = {{"t", index}}});
   }
 
   std::vector<Row> Ask(std::string sql, bool whole = false) {
-    QueryJob job;
+    protocol::QueryJob job;
     AddTable(before_, whole, job.relations);
     AddTable(after_, whole, job.relations);
     job.relations.push_back({.sql = std::move(sql), .tables = {{"earlier", 1}, {"later", 3}}});
@@ -190,8 +192,8 @@ class RowComparer {
       const auto own = row.begin() + 1 + std::ssize(shared_);
       Sample& sample = samples[CountIn(row[0])] = {{own, row.end()}, {row.begin() + 1, own}};
       for (std::optional<std::string>& value : sample.shown) {
-        if (value && CountCharacters(*value) > kShownCharacters)
-          value = std::string(Head(*value, kShownCharacters)) + "…";
+        if (value && CountCharacters(*value) > protocol::kShownCharacters)
+          value = std::string(Head(*value, protocol::kShownCharacters)) + "…";
       }
     }
     return samples;
@@ -218,7 +220,7 @@ class RowComparer {
     }
   }
 
-  Worker& worker_;
+  exec::Worker& worker_;
   const ComparedTable& before_;
   const ComparedTable& after_;
   const std::vector<SharedColumn>& shared_;
@@ -227,9 +229,10 @@ class RowComparer {
 
 }  // namespace
 
-RowChanges CompareRows(Worker& worker, const ComparedTable& before, const ComparedTable& after,
-                       const std::vector<SharedColumn>& shared, uint64_t samples) {
+RowChanges CompareRows(exec::Worker& worker, const ComparedTable& before,
+                       const ComparedTable& after, const std::vector<SharedColumn>& shared,
+                       uint64_t samples) {
   return RowComparer(worker, before, after, shared).Compare(samples);
 }
 
-}  // namespace weir
+}  // namespace weir::commands

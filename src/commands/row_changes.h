@@ -6,11 +6,11 @@
 
 #include "exec/worker_process.h"
 
-namespace weir {
+namespace weir::commands {
 
 // One of the two stored tables that are compared.
 struct ComparedTable {
-  Relation stored;
+  protocol::Relation stored;
   std::vector<Column> columns;
   uint64_t rows = 0;
 };
@@ -45,7 +45,8 @@ struct RowChanges {
 // Rows that are equal in the shared columns pair off first, one for one. Of the rest, those with
 // equal keys pair off in their order, and are changed. NULL equals NULL. What is left is added or
 // removed.
-RowChanges CompareRows(Worker& worker, const ComparedTable& before, const ComparedTable& after,
-                       const std::vector<SharedColumn>& shared, uint64_t samples);
+RowChanges CompareRows(exec::Worker& worker, const ComparedTable& before,
+                       const ComparedTable& after, const std::vector<SharedColumn>& shared,
+                       uint64_t samples);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -10,13 +10,14 @@
 #include "plan/gate.h"
 #include "store/collect.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
-void StagePublished(FlowSession& session, const Execution& execution, const DeliverySender& sender,
-                    Changes& changes, RunReport& report) {
-  const Flow& flow = session.flow;
-  if (!MayPublish(flow, [&](size_t node) { return execution.results[node].has_value(); })) {
+void StagePublished(FlowSession& session, const exec::Execution& execution,
+                    const exec::DeliverySender& sender, store::Changes& changes,
+                    exec::RunReport& report) {
+  const graph::Flow& flow = session.flow;
+  if (!plan::MayPublish(flow, [&](size_t node) { return execution.results[node].has_value(); })) {
     return report.problems.push_back(
         {.code = "held-back",
          .severity = Severity::kWarning,
@@ -26,7 +27,7 @@ void StagePublished(FlowSession& session, const Execution& execution, const Deli
   if (!flow.publication.value().connection.empty())
     return changes.outgoing.push_back(sender.PrepareViews());
   try {
-    if (StagePublication(session.services, session.preparer, execution.results, changes))
+    if (exec::StagePublication(session.services, session.preparer, execution.results, changes))
       report.published = flow.publication.value().path;
   } catch (const Error& error) {
     report.Add(error);
@@ -34,15 +35,15 @@ void StagePublished(FlowSession& session, const Execution& execution, const Deli
 }
 
 void GatherChanges(const FlowSession& session, const std::vector<size_t>& nodes,
-                   Execution& execution, const DeliverySender& sender, Changes& changes,
-                   RunReport& report) {
+                   exec::Execution& execution, const exec::DeliverySender& sender,
+                   store::Changes& changes, exec::RunReport& report) {
   for (const size_t i : nodes) {
     report.nodes.push_back(std::move(execution.reports[i]));
-    if (const std::optional<Result>& result = execution.results[i]) {
-      const std::optional<Result>& last = session.services.last()[i];
+    if (const std::optional<store::Result>& result = execution.results[i]) {
+      const std::optional<store::Result>& last = session.services.last()[i];
       changes.nodes.push_back({session.flow.nodes[i].id, last ? &*last : nullptr, &*result});
     }
-    if (std::optional<StagedExport>& staged = execution.exports[i])
+    if (std::optional<exec::StagedExport>& staged = execution.exports[i])
       changes.outgoing.push_back(sender.Prepare(i, std::move(*staged)));
   }
   if (session.checked.problems().HasErrors())
@@ -52,8 +53,8 @@ void GatherChanges(const FlowSession& session, const std::vector<size_t>& nodes,
 }
 
 // It only saves room, so the run does not fail for it.
-void FreeRoom(Store& store, RunReport& report) try {
-  if (FreeOldResults(store)) AskForSweep(store.project_folder());
+void FreeRoom(store::Store& store, exec::RunReport& report) try {
+  if (store::FreeOldResults(store)) exec::AskForSweep(store.project_folder());
 } catch (const Error& error) {
   report.problems.push_back(
       {.code = "cannot-free",
@@ -61,59 +62,62 @@ void FreeRoom(Store& store, RunReport& report) try {
        .message = std::string("old results were not freed: ") + error.what()});
 }
 
-void RecordSending(Store& store, const RunRecord& run, DeliverySender& sender,
-                   const RunReport& report) {
+void RecordSending(store::Store& store, const store::RunRecord& run, exec::DeliverySender& sender,
+                   const exec::RunReport& report) {
   Transaction transaction(store.database(), Transaction::Kind::kWrite);
-  UpdateRun(store, run);
+  store::UpdateRun(store, run);
   sender.ForgetFinished(report);
   store.SaveRemembered();
   transaction.Commit();
-  TidyOutbox(store);
+  store::TidyOutbox(store);
 }
 
 }  // namespace
 
-RunReport RunFlow(const RunOptions& options, Progress& progress) {
-  if (const std::string flaw = CheckMemoryLimit(options.memory_limit);
+exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
+  if (const std::string flaw = graph::CheckMemoryLimit(options.memory_limit);
       !options.memory_limit.empty() && !flaw.empty()) {
     throw Error::Refused(flaw);
   }
   const RunRecorder recorder;
-  FlowSession session({options.flow, Store::Access::kWrite, options.memory_limit, options.on_wait,
-                       options.choices.despite_other_errors});
-  const Flow& flow = session.flow;
-  RunServices& services = session.services;
+  FlowSession session({options.flow, store::Store::Access::kWrite, options.memory_limit,
+                       options.on_wait, options.choices.despite_other_errors});
+  const graph::Flow& flow = session.flow;
+  exec::RunServices& services = session.services;
   RequireFlow(flow);
-  const RunPlan plan = PlanRun(session.checked, options.choices);
+  const plan::RunPlan plan = plan::PlanRun(session.checked, options.choices);
   std::vector<size_t> nodes = flow.order;
   std::erase_if(nodes, [&](size_t node) { return !plan.included[node]; });
   const bool is_whole = !session.checked.problems().HasErrors();
   const bool publishes =
-      is_whole && MayPublish(flow, [&](size_t node) { return plan.included[node]; });
-  RunReport report;
+      is_whole && plan::MayPublish(flow, [&](size_t node) { return plan.included[node]; });
+  exec::RunReport report;
   if (is_whole) report.problems = session.checked.problems().Sorted();
-  DeliverySender sender(services, session.preparer);
+  exec::DeliverySender sender(services, session.preparer);
   sender.FinishEarlier(plan.force, report);
   if (publishes)
-    flow.publication->connection.empty() ? CheckPublishedFile(services)
-                                         : CheckPublishedViews(services);
+    flow.publication->connection.empty() ? exec::CheckPublishedFile(services)
+                                         : exec::CheckPublishedViews(services);
   services.clusters().SweepIfAsked(services.last());
 
-  Execution execution = Execute(services, session.preparer, plan, progress);
+  exec::Execution execution = exec::Execute(services, session.preparer, plan, progress);
   report.interrupted = execution.interrupted;
-  Changes changes;
+  store::Changes changes;
   GatherChanges(session, nodes, execution, sender, changes, report);
   if (publishes && !report.interrupted) StagePublished(session, execution, sender, changes, report);
   const auto record = [&] {
     return recorder.Record(report, services.flow_id(), session.preparer, nodes);
   };
   changes.run = record();
-  Commit(services.store(), changes);
+  store::Commit(services.store(), changes);
   report.id = changes.run.id;
-  if (MovesAnyPointer(changes)) FreeRoom(services.store(), report);
+  if (store::MovesAnyPointer(changes)) FreeRoom(services.store(), report);
 
-  const auto is_file = [](const Outgoing& it) { return it.delivery.kind == Delivery::Kind::kFile; };
-  if (!std::ranges::all_of(changes.outgoing, is_file) || HasAppends(session.preparer.nodes())) {
+  const auto is_file = [](const store::Outgoing& it) {
+    return it.delivery.kind == store::Delivery::Kind::kFile;
+  };
+  if (!std::ranges::all_of(changes.outgoing, is_file) ||
+      exec::HasAppends(session.preparer.nodes())) {
     sender.Send(changes, execution.results, report, progress);
     RecordSending(services.store(), record(), sender, report);
   }
@@ -121,4 +125,4 @@ RunReport RunFlow(const RunOptions& options, Progress& progress) {
   return report;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -8,17 +8,17 @@
 #include "plan/run_plan.h"
 #include "store/store.h"
 
-namespace weir {
+namespace weir::commands {
 
 struct RunOptions {
-  FlowOptions flow;
-  RunChoices choices;
+  graph::FlowOptions flow;
+  plan::RunChoices choices;
   std::string memory_limit;
-  Store::WaitNotice on_wait;
+  store::Store::WaitNotice on_wait;
 };
 
 // Computes what is stale and commits what succeeded, also after a failure or an interrupt. Throws
 // a refusal before anything has run.
-RunReport RunFlow(const RunOptions& options, Progress& progress);
+exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -3,9 +3,10 @@
 #include "commands/compiled_sql.h"
 #include "plan/sources.h"
 
-namespace weir {
+namespace weir::commands {
 
-RunRecord RunRecorder::Record(const RunReport& report, const FlowId& flow_id) const {
+store::RunRecord RunRecorder::Record(const exec::RunReport& report,
+                                     const store::FlowId& flow_id) const {
   return {.id = report.id,
           .flow_id = flow_id,
           .started = started_,
@@ -14,24 +15,24 @@ RunRecord RunRecorder::Record(const RunReport& report, const FlowId& flow_id) co
           .summary = report.Summary()};
 }
 
-RunRecord RunRecorder::Record(const RunReport& report, const FlowId& flow_id,
-                              const NodePreparer& preparer,
-                              const std::vector<size_t>& nodes) const {
-  const Flow& flow = preparer.checked().flow();
-  RunRecord record = Record(report, flow_id);
-  const std::vector<SourceSet> sources = SourcesOfNodes(flow, preparer.nodes());
+store::RunRecord RunRecorder::Record(const exec::RunReport& report, const store::FlowId& flow_id,
+                                     const exec::NodePreparer& preparer,
+                                     const std::vector<size_t>& nodes) const {
+  const graph::Flow& flow = preparer.checked().flow();
+  store::RunRecord record = Record(report, flow_id);
+  const std::vector<graph::SourceSet> sources = plan::SourcesOfNodes(flow, preparer.nodes());
   for (size_t i = 0; i < nodes.size(); ++i) {
-    const NodeReport& outcome = report.nodes[i];
-    const Node& node = preparer.nodes()[nodes[i]];
-    if (outcome.status == NodeStatus::kBlocked && outcome.messages.empty()) {
+    const store::NodeReport& outcome = report.nodes[i];
+    const graph::Node& node = preparer.nodes()[nodes[i]];
+    if (outcome.status == store::NodeStatus::kBlocked && outcome.messages.empty()) {
       record.nodes.push_back({outcome});
-    } else if (outcome.status != NodeStatus::kCached) {
+    } else if (outcome.status != store::NodeStatus::kCached) {
       record.nodes.push_back(
-          {outcome, CompiledSql(node), node.id, WriteSources(sources[nodes[i]])});
+          {outcome, CompiledSql(node), node.id, plan::WriteSources(sources[nodes[i]])});
     }
   }
-  record.sources = WriteSources(SourcesOfFlow(flow, preparer.nodes()));
+  record.sources = plan::WriteSources(plan::SourcesOfFlow(flow, preparer.nodes()));
   return record;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -7,21 +7,22 @@
 #include "exec/run_report.h"
 #include "store/history.h"
 
-namespace weir {
+namespace weir::commands {
 
 // Times a run from here on, and gives what history keeps of it.
 class RunRecorder {
  public:
   int64_t Milliseconds() const { return stopwatch_.Milliseconds(); }
   // Without nodes or sources.
-  RunRecord Record(const RunReport& report, const FlowId& flow_id) const;
+  store::RunRecord Record(const exec::RunReport& report, const store::FlowId& flow_id) const;
   // `nodes` has the index of each node of the report. Those that were simply reused are left out.
-  RunRecord Record(const RunReport& report, const FlowId& flow_id, const NodePreparer& preparer,
-                   const std::vector<size_t>& nodes) const;
+  store::RunRecord Record(const exec::RunReport& report, const store::FlowId& flow_id,
+                          const exec::NodePreparer& preparer,
+                          const std::vector<size_t>& nodes) const;
 
  private:
   Stopwatch stopwatch_;
   int64_t started_ = UnixMilliseconds();
 };
 
-}  // namespace weir
+}  // namespace weir::commands

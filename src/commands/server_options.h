@@ -7,7 +7,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 // How a team server was started.
 struct TeamSettings {
@@ -50,7 +50,7 @@ struct HostingOptions {
 
 // Of `weir serve`. With a data folder it serves a team, and otherwise the flow.
 struct ServeOptions {
-  FlowOptions flow;
+  graph::FlowOptions flow;
   std::optional<int> port;  // 0 for any.
   TeamSettings team;
   HostingOptions hosting;
@@ -62,4 +62,4 @@ struct BackupOptions {
   std::string data;
 };
 
-}  // namespace weir
+}  // namespace weir::commands

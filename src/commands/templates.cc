@@ -4,22 +4,22 @@
 #include "graph/library.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 std::vector<TemplateInfo> ListTemplates(const std::string& path, const std::string& name) {
-  Flow flow;
+  graph::Flow flow;
   flow.file.folder =
-      StatFile(path).value_or(FileStatus()).is_folder ? path : FindFlowFile(path).folder;
+      StatFile(path).value_or(FileStatus()).is_folder ? path : load::FindFlowFile(path).folder;
   Problems problems;
-  Library library(flow, problems);
+  graph::Library library(flow, problems);
   std::vector<TemplateInfo> templates;
   for (const std::string& each : name.empty() ? library.TemplateNames() : std::vector{name}) {
-    const Definition* definition = library.FromTemplate(Value::Text(each));
+    const lang::Definition* definition = library.FromTemplate(Value::Text(each));
     if (definition == nullptr) continue;
     TemplateInfo& info = templates.emplace_back(TemplateInfo{
         each, definition->label, definition->description, library.IsBuiltIn(definition)});
-    for (const Port& input : definition->inputs) info.inputs.push_back(input.name);
-    for (const Parameter& parameter : definition->parameters) {
+    for (const lang::Port& input : definition->inputs) info.inputs.push_back(input.name);
+    for (const lang::Parameter& parameter : definition->parameters) {
       info.parameters.push_back({parameter.name, parameter.written_type, !parameter.default_value});
     }
     info.outputs = definition->outputs;
@@ -29,4 +29,4 @@ std::vector<TemplateInfo> ListTemplates(const std::string& path, const std::stri
   return templates;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

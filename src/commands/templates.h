@@ -5,7 +5,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 struct TemplateInfo {
   struct Setting {
@@ -28,4 +28,4 @@ struct TemplateInfo {
 // `name`, only that one.
 std::vector<TemplateInfo> ListTemplates(const std::string& path, const std::string& name);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -6,19 +6,17 @@
 #include "commands/flow_session.h"
 #include "commands/housekeeping.h"
 
-namespace weir {
+namespace weir::commands {
 
 std::string Watch::Stamp() const {
   std::string all;
-  const auto add = [&](const std::string& path) {
-    all += path + FileIdentity(path);
-  };
+  const auto add = [&](const std::string& path) { all += path + FileIdentity(path); };
   try {
     for (const std::string& file : files_) add(file);
     for (const std::string& pattern : patterns_)
       std::ranges::for_each(FindFiles("/", pattern), add);
     if (runs_ == Runs::kIgnored) return Digest(all);
-    for (const RunRecord& last : RunHistory(options_, 1)) all += std::to_string(last.id);
+    for (const store::RunRecord& last : RunHistory(options_, 1)) all += std::to_string(last.id);
   } catch (const Error& error) {
     all += error.what();
   }
@@ -30,12 +28,12 @@ void Watch::FindPatterns() {
     const FlowSession session({.flow = options_, .pool = &pool_});
     const std::string& folder = session.flow.file.folder;
     files_ = session.flow.sources.Names();
-    files_.insert(files_.end(), {kLayoutFile, kConnectionsFile});
+    files_.insert(files_.end(), {graph::kLayoutFile, graph::kConnectionsFile});
     for (std::string& file : files_) file = JoinPath(folder, file);
     patterns_ = {EscapeGlob(folder) + "/templates/*.sql",
                  EscapeGlob(folder) + "/components/*.yaml"};
-    for (const SqlTraits& traits : session.checked.traits()) {
-      for (const FileRead& file : traits.files) {
+    for (const plan::SqlTraits& traits : session.checked.traits()) {
+      for (const plan::FileRead& file : traits.files) {
         if (!IsUrl(file.pattern))
           patterns_.push_back(JoinPath(EscapeGlob(session.flow.resources), file.pattern));
       }
@@ -52,4 +50,4 @@ bool Watch::HasChanged() {
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -13,7 +13,7 @@
 #include "protocol/bytes.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 // A date without a time of day.
@@ -29,11 +29,12 @@ bool NamesWholeDay(std::string_view text) {
 
 // As text, the value would be rounded to an exact type; a float's is meant as it is shown.
 std::string ComparedValue(const Column& column, const std::string& text) {
-  if (column.type == "DATE") return QuoteText(text) + "::TIMESTAMP";
-  if (!IsNumeric(column) || IsOneOf(column.type, "FLOAT DOUBLE")) return QuoteText(text);
-  const std::optional<Value> number = Coerce(Value::Text(text), Value::Kind::kNumber);
+  if (column.type == "DATE") return lang::QuoteText(text) + "::TIMESTAMP";
+  if (!protocol::IsNumeric(column) || IsOneOf(column.type, "FLOAT DOUBLE"))
+    return lang::QuoteText(text);
+  const std::optional<Value> number = lang::Coerce(Value::Text(text), Value::Kind::kNumber);
   if (!number) throw Error::Refused(fmt::format("'{}' is not a number", text));
-  return Literal(*number);
+  return lang::Literal(*number);
 }
 
 std::shared_ptr<const ViewFiles::View> ViewFiles::Find(const std::string& key) {
@@ -42,8 +43,8 @@ std::shared_ptr<const ViewFiles::View> ViewFiles::Find(const std::string& key) {
   return found != views_.end() ? found->second : nullptr;
 }
 
-std::shared_ptr<const ViewFiles::View> ViewFiles::Make(const std::string& key, Worker& worker,
-                                                       std::vector<Relation> relations) {
+std::shared_ptr<const ViewFiles::View> ViewFiles::Make(const std::string& key, exec::Worker& worker,
+                                                       std::vector<protocol::Relation> relations) {
   std::unique_lock lock(mutex_);
   while (!making_.insert(key).second) {
     lock.unlock();
@@ -65,12 +66,13 @@ std::shared_ptr<const ViewFiles::View> ViewFiles::Make(const std::string& key, W
                                      std::filesystem::remove_all(folder, ignored);
                                      delete unused;
                                    });
-  const Task store{.relation = static_cast<uint32_t>(relations.size() - 1),
-                   .path = view->relation.path};
-  const Reply reply = worker.Call(NodeJob{.relations = std::move(relations), .tasks = {store}});
-  if (const Failure* failure = FindFailure(reply))
+  const protocol::Task store{.relation = static_cast<uint32_t>(relations.size() - 1),
+                             .path = view->relation.path};
+  const protocol::Reply reply =
+      worker.Call(protocol::NodeJob{.relations = std::move(relations), .tasks = {store}});
+  if (const protocol::Failure* failure = exec::FindFailure(reply))
     throw Error::Failed(failure->message, failure->hint);
-  const TaskResult& stored = std::get<NodeResult>(reply.body).tasks[0];
+  const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks[0];
   view->relation.schema = stored.schema;
   view->rows = stored.rows;
   const std::lock_guard adding(mutex_);
@@ -79,17 +81,18 @@ std::shared_ptr<const ViewFiles::View> ViewFiles::Make(const std::string& key, W
   return view;
 }
 
-Browsable OpenResult(WorkerPool& pool, ViewFiles& views, const FlowOptions& options,
+Browsable OpenResult(exec::WorkerPool& pool, ViewFiles& views, const graph::FlowOptions& options,
                      const std::string& output) {
-  const auto last = std::make_shared<LastResults>(SessionOptions{.flow = options, .pool = &pool});
+  const auto last = std::make_shared<commands::LastResults>(
+      commands::SessionOptions{.flow = options, .pool = &pool});
   last->Add(output);
-  const Output& result = last->last_added();
-  const std::vector<Relation> relations = last->TakeRelations();
-  Worker& worker = last->session().services.worker();
+  const store::Output& result = last->last_added();
+  const std::vector<protocol::Relation> relations = last->TakeRelations();
+  exec::Worker& worker = last->session().services.worker();
   // A time is compared and shown in the flow's zone, and a view is where its worker can read it.
   Browsable source{relations.back(),
                    static_cast<uint64_t>(result.rows),
-                   fmt::format("{} {} {} {}\n", result.version, EncodePlace(result.place),
+                   fmt::format("{} {} {} {}\n", result.version, store::EncodePlace(result.place),
                                worker.settings().timezone, worker.settings().temporary),
                    {last, &worker}};
   if (!result.IsFused()) return source;
@@ -97,11 +100,12 @@ Browsable OpenResult(WorkerPool& pool, ViewFiles& views, const FlowOptions& opti
   return {unfused->relation, unfused->rows, source.key, source.worker, unfused};
 }
 
-Browser::Browser(WorkerPool& pool, ViewFiles& views, Browsable source,
+Browser::Browser(exec::WorkerPool& pool, ViewFiles& views, Browsable source,
                  const std::vector<RowFilter>& filters)
     : pool_(pool), views_(views), source_(std::move(source)) {
-  columns_ = ColumnsFromBytes(Remembered("columns", [&] {
-    return BytesOf(FetchRows(worker(), {.relations = {source_.stored}, .limit = 0}).columns);
+  columns_ = protocol::ColumnsFromBytes(Remembered("columns", [&] {
+    return protocol::BytesOf(
+        commands::FetchRows(worker(), {.relations = {source_.stored}, .limit = 0}).columns);
   }));
   for (const RowFilter& filter : filters)
     where_ += (where_.empty() ? " WHERE " : " AND ") + Condition(filter);
@@ -124,46 +128,47 @@ const Column& Browser::Find(const std::string& name) const {
 
 std::string Browser::Condition(const RowFilter& filter) const {
   const Column& column = Find(filter.column);
-  const std::string name = "t." + QuoteName(column.name);
+  const std::string name = "t." + lang::QuoteName(column.name);
   if (filter.op == "is_null") return name + " IS NULL";
   if (filter.op == "not_null") return name + " IS NOT NULL";
 
   if (filter.op == "contains")
     return fmt::format("contains(lower(CAST({} AS VARCHAR)), lower({}))", name,
-                       QuoteText(filter.value));
+                       lang::QuoteText(filter.value));
   if (!IsOneOf(filter.op, "= != < <= > >="))
     throw Error::Refused(fmt::format("unknown op '{}'", filter.op));
   const std::string op = filter.op == "!=" ? "IS DISTINCT FROM" : filter.op;
-  if (IsTemporal(column) && NamesWholeDay(filter.value))
-    return fmt::format("{}::DATE {} {}::DATE", name, op, QuoteText(filter.value));
+  if (protocol::IsTemporal(column) && NamesWholeDay(filter.value))
+    return fmt::format("{}::DATE {} {}::DATE", name, op, lang::QuoteText(filter.value));
   // A nested value is compared as it is shown.
-  const bool is_nested = !IsNumeric(column) && !column.type.starts_with("ENUM") &&
+  const bool is_nested = !protocol::IsNumeric(column) && !column.type.starts_with("ENUM") &&
                          column.type.find_first_of("([") != std::string::npos;
   return fmt::format("{} {} {}", is_nested ? name + "::VARCHAR" : name, op,
                      ComparedValue(column, filter.value));
 }
 
 Rows Browser::Ask(const std::string& sql) {
-  return FetchRows(worker(), {.relations = {source_.stored,
+  return commands::FetchRows(worker(),
+                             {.relations = {source_.stored,
                                             {.sql = "FROM t" + where_, .tables = {{"t", 0}}},
                                             {.sql = sql, .tables = {{"t", 1}}}},
-                              .longest = kShownCharacters});
+                              .longest = protocol::kShownCharacters});
 }
 
-std::vector<Relation> Browser::Sorted(const std::vector<SortKey>& sort,
-                                      const std::vector<std::string>& hidden) const {
-  Relation source = source_.stored;
+std::vector<protocol::Relation> Browser::Sorted(const std::vector<SortKey>& sort,
+                                                const std::vector<std::string>& hidden) const {
+  protocol::Relation source = source_.stored;
   source.numbered = !sort.empty() && std::ranges::none_of(columns_, [](const Column& column) {
-    return SameWord(column.name, kRowNumber);
+    return SameWord(column.name, protocol::kRowNumber);
   });
   std::vector<std::string> keys;
   for (const SortKey& key : sort)
-    keys.push_back("t." + QuoteName(Find(key.column).name) + (key.descending ? " DESC" : "") +
+    keys.push_back("t." + lang::QuoteName(Find(key.column).name) + (key.descending ? " DESC" : "") +
                    " NULLS LAST");
-  if (source.numbered) keys.push_back(fmt::format("t.{}", kRowNumber));
+  if (source.numbered) keys.push_back(fmt::format("t.{}", protocol::kRowNumber));
   std::vector<std::string> shown;
   for (const Column& column : columns_) {
-    if (!Contains(hidden, column.name)) shown.push_back("t." + QuoteName(column.name));
+    if (!Contains(hidden, column.name)) shown.push_back("t." + lang::QuoteName(column.name));
   }
   if (shown.empty()) throw Error::Refused("every column is hidden");
   return {source,
@@ -175,7 +180,7 @@ std::vector<Relation> Browser::Sorted(const std::vector<SortKey>& sort,
 Page Browser::Fetch(const std::vector<SortKey>& sort, uint64_t offset, uint64_t limit) {
   // The top of a sorted result is found faster than all of it is sorted.
   constexpr uint64_t kTopRows = 10'000;
-  std::vector<Relation> sorted = Sorted(sort);
+  std::vector<protocol::Relation> sorted = Sorted(sort);
   std::string& sql = sorted[1].sql;
   Page page{.total = source_.rows};
   std::shared_ptr<const ViewFiles::View> view = views_.Find(source_.key + sql);
@@ -184,17 +189,17 @@ Page Browser::Fetch(const std::vector<SortKey>& sort, uint64_t offset, uint64_t 
       sql += fmt::format(" LIMIT {}", kTopRows);
     view = views_.Make(source_.key + sql, worker(), sorted);
   }
-  const Relation& source = view ? view->relation : source_.stored;
+  const protocol::Relation& source = view ? view->relation : source_.stored;
   if (!where_.empty()) {
     page.total = std::stoull(Remembered(
         where_, [&] { return Ask("SELECT count(*) FROM t").rows.at(0).at(0).value_or("0"); }));
   }
-  page.rows = FetchRows(
+  page.rows = commands::FetchRows(
       worker(), {.relations = {source,
                                {.sql = fmt::format("FROM t LIMIT {} OFFSET {}", limit, offset),
                                 .tables = {{"t", 0}}}},
-                 .longest = limit > 1 ? kShownCharacters : 0});
+                 .longest = limit > 1 ? protocol::kShownCharacters : 0});
   return page;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

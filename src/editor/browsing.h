@@ -9,7 +9,7 @@
 
 #include "commands/last_results.h"
 
-namespace weir {
+namespace weir::editor {
 
 struct Page {
   Rows rows;
@@ -32,7 +32,7 @@ struct SortKey {
 class ViewFiles {
  public:
   struct View {
-    Relation relation;
+    protocol::Relation relation;
     uint64_t rows = 0;
   };
 
@@ -40,8 +40,8 @@ class ViewFiles {
 
   std::shared_ptr<const View> Find(const std::string& key);
   // Of the last relation. Those who want the same one meanwhile wait for it.
-  std::shared_ptr<const View> Make(const std::string& key, Worker& worker,
-                                   std::vector<Relation> relations);
+  std::shared_ptr<const View> Make(const std::string& key, exec::Worker& worker,
+                                   std::vector<protocol::Relation> relations);
 
  private:
   size_t most_kept_;
@@ -52,29 +52,29 @@ class ViewFiles {
 
 // Stored rows, and a worker that can read them.
 struct Browsable {
-  Relation stored;
+  protocol::Relation stored;
   uint64_t rows = 0;
   std::string key;  // Equal keys have equal rows, shown alike.
-  std::shared_ptr<Worker> worker;
+  std::shared_ptr<exec::Worker> worker;
   std::shared_ptr<const void> lease;  // Keeps the file in place.
 };
 
 // An output's last result.
-Browsable OpenResult(WorkerPool& pool, ViewFiles& views, const FlowOptions& options,
+Browsable OpenResult(exec::WorkerPool& pool, ViewFiles& views, const graph::FlowOptions& options,
                      const std::string& output);
 
 // Those of the rows that pass some filters.
 class Browser {
  public:
-  Browser(WorkerPool& pool, ViewFiles& views, Browsable source,
+  Browser(exec::WorkerPool& pool, ViewFiles& views, Browsable source,
           const std::vector<RowFilter>& filters);
 
   // Rows that sort alike stay in the order that they have.
   Page Fetch(const std::vector<SortKey>& sort, uint64_t offset, uint64_t limit);
 
   // The relations of a job whose last one has all of those pages, without the `hidden` columns.
-  std::vector<Relation> Sorted(const std::vector<SortKey>& sort,
-                               const std::vector<std::string>& hidden = {}) const;
+  std::vector<protocol::Relation> Sorted(const std::vector<SortKey>& sort,
+                                         const std::vector<std::string>& hidden = {}) const;
 
   // For a query in which those rows are the table t.
   Rows Ask(const std::string& sql);
@@ -85,9 +85,9 @@ class Browser {
  private:
   std::string Condition(const RowFilter& filter) const;
   std::string Remembered(const std::string& what, const std::function<std::string()>& compute);
-  Worker& worker() const { return *source_.worker; }
+  exec::Worker& worker() const { return *source_.worker; }
 
-  WorkerPool& pool_;
+  exec::WorkerPool& pool_;
   ViewFiles& views_;
   Browsable source_;
   std::vector<Column> columns_;
@@ -97,4 +97,4 @@ class Browser {
 // What a user typed, as the constant to compare the column with.
 std::string ComparedValue(const Column& column, const std::string& text);
 
-}  // namespace weir
+}  // namespace weir::editor

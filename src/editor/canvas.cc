@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/enum_names.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "commands/flow_session.h"
@@ -13,22 +14,21 @@
 #include "load/load_flow.h"
 #include "plan/gate.h"
 #include "store/history.h"
-#include "base/enum_names.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 void FindEnvironments(const Value& value, std::set<std::string>& names) {
   const Value& own = value["environments"];
   for (const Value& name : own.IsList() ? own.items : own.keys) {
-    if (IsId(name.text)) names.insert(name.text);
+    if (graph::IsId(name.text)) names.insert(name.text);
   }
   for (const Value& item : value.items) FindEnvironments(item, names);
 }
 
-std::vector<std::string> Environments(FlowSession& session, Draft& draft) {
+std::vector<std::string> Environments(commands::FlowSession& session, Draft& draft) {
   std::set<std::string> names = {session.flow.environment};
-  for (const std::string& file : {session.flow.file.name, std::string(kConnectionsFile)}) {
+  for (const std::string& file : {session.flow.file.name, std::string(graph::kConnectionsFile)}) {
     Problems unused;
     Sources sources;
     const SourceFile* source = sources.Read(draft.folder(), file, {}, unused);
@@ -39,32 +39,35 @@ std::vector<std::string> Environments(FlowSession& session, Draft& draft) {
     if (is_closed) return {names.begin(), names.end()};
   }
   names.insert({"dev", "prod"});
-  for (std::string& name : ListEnvironments(session.services.store(), session.flow.file.name))
+  for (std::string& name :
+       store::ListEnvironments(session.services.store(), session.flow.file.name))
     names.insert(std::move(name));
   return {names.begin(), names.end()};
 }
 
 class Painter {
  public:
-  Painter(LastResults& last, const CanvasFile& canvas_file)
+  Painter(commands::LastResults& last, const CanvasFile& canvas_file)
       : last_(last),
         session_(last.session()),
         flow_(session_.flow),
         canvas_file_(canvas_file),
-        freshness_(Assess(session_, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
-        bound_(BindColumns(session_.services, session_.preparer,
-                           std::vector(flow_.nodes.size(), true))) {
+        freshness_(commands::Assess(session_, std::vector(flow_.nodes.size(), true),
+                                    commands::Volatile::kValid)),
+        bound_(exec::BindColumns(session_.services, session_.preparer,
+                                 std::vector(flow_.nodes.size(), true))) {
     for (size_t i = 0; i < flow_.nodes.size(); ++i) by_id_.emplace(flow_.nodes[i].id, i);
     FindFailures();
   }
 
   CanvasNode Paint(const Value& entry, Draft& draft) {
     CanvasNode node{.id = canvas_file_.prefix + entry["id"].text, .label = entry["label"].text};
-    node.kind = entry.Find("component") != nullptr  ? "component"
-                : entry.Find("template") != nullptr ? "template"
-                : entry["kind"].text == "source" || FindLanguage(entry["kind"].text) != nullptr
-                    ? entry["kind"].text
-                    : "sql";
+    node.kind =
+        entry.Find("component") != nullptr  ? "component"
+        : entry.Find("template") != nullptr ? "template"
+        : entry["kind"].text == "source" || lang::FindLanguage(entry["kind"].text) != nullptr
+            ? entry["kind"].text
+            : "sql";
     if (node.kind == "component" || node.kind == "template") node.uses = entry[node.kind].text;
     if (node.kind == "component") node.role = NodeRole::kComponent;
     node.problems = session_.checked.faults().Of(node.id);
@@ -76,7 +79,7 @@ class Painter {
       JudgeInstance(node);
     } else if (const auto found = by_id_.find(node.id);
                found != by_id_.end() && Defined(found->second)) {
-      const Node& own = flow_.nodes[found->second];
+      const graph::Node& own = flow_.nodes[found->second];
       if (node.label.empty()) node.label = own.definition->label;
       ports = own.arguments.inputs;
       node.role = RoleOf(*own.definition, !ports.empty());
@@ -127,21 +130,22 @@ class Painter {
 
   CanvasOutput PaintOutput(const std::string& id, const std::string& name) {
     Problems unused;
-    const std::optional<OutputRef> from = index_.FindOutput(Value::Text(id + "." + name), unused);
+    const std::optional<graph::OutputRef> from =
+        index_.FindOutput(Value::Text(id + "." + name), unused);
     if (!from || flow_.nodes[from->node].outputs().empty() || !last_.CanRead(from->node))
       return {name};
-    const Result& result = session_.services.last()[from->node].value();
+    const store::Result& result = session_.services.last()[from->node].value();
     const auto output = std::ranges::find(
-        result.outputs, flow_.nodes[from->node].outputs()[from->output], &Output::name);
+        result.outputs, flow_.nodes[from->node].outputs()[from->output], &store::Output::name);
     if (output == result.outputs.end()) return {name};
     return {name, result.IsFused() ? std::nullopt : std::optional(output->rows), output->version};
   }
 
   void FindFailures() {
     for (const size_t node : flow_.order) {
-      const Freshness& known = freshness_[node];
-      if (known.state != Freshness::State::kValid || !known.reason.empty())
-        failures_[node] = StandingErrors(session_, node);
+      const commands::Freshness& known = freshness_[node];
+      if (known.state != commands::Freshness::State::kValid || !known.reason.empty())
+        failures_[node] = commands::StandingErrors(session_, node);
       for (const size_t parent : flow_.nodes[node].parents) {
         if (blockers_[node]) break;
         blockers_[node] = failures_[parent].empty() ? blockers_[parent] : parent;
@@ -153,14 +157,15 @@ class Painter {
   std::optional<size_t> ObstacleTo(size_t node) {
     if (!flow_.nodes[node].code.exported) return std::nullopt;
     if (obstacles_.empty())
-      obstacles_ = FindObstacles(flow_, [&](size_t i) { return failures_[i].empty(); });
+      obstacles_ = plan::FindObstacles(flow_, [&](size_t i) { return failures_[i].empty(); });
     return obstacles_[node] != node ? obstacles_[node] : std::nullopt;
   }
 
   Standing Judge(size_t node) {
-    const Freshness& known = freshness_[node];
-    const bool is_valid = known.state == Freshness::State::kValid;
-    const Badge to_run = known.state == Freshness::State::kNew ? Badge::kNew : Badge::kStale;
+    const commands::Freshness& known = freshness_[node];
+    const bool is_valid = known.state == commands::Freshness::State::kValid;
+    const Badge to_run =
+        known.state == commands::Freshness::State::kNew ? Badge::kNew : Badge::kStale;
     const auto stopped = [&](const std::string& how, size_t failed) -> Standing {
       const std::string& id = flow_.nodes[failed].id;
       return {to_run, how + ", since '" + id + "' has failed", id};
@@ -173,7 +178,8 @@ class Painter {
     }
     const std::optional<size_t> blocker = blockers_[node];
     if (is_valid && known.reason.empty() && !blocker) return {Badge::kValid};
-    if (HasError(bound_[node].errors)) return {Badge::kBroken, bound_[node].errors[0].message};
+    if (graph::HasError(bound_[node].errors))
+      return {Badge::kBroken, bound_[node].errors[0].message};
     if (blocker) return stopped("blocked", *blocker);
     if (is_valid) return {Badge::kValid, "it is computed again in each run: " + known.reason};
     return {to_run, known.reason, "", session_.services.IsWithheld(node)};
@@ -192,13 +198,13 @@ class Painter {
     }
   }
 
-  LastResults& last_;
-  FlowSession& session_;
-  const Flow& flow_;
+  commands::LastResults& last_;
+  commands::FlowSession& session_;
+  const graph::Flow& flow_;
   const CanvasFile& canvas_file_;
-  NodeIndex index_{flow_};
-  std::vector<Freshness> freshness_;
-  std::vector<BoundNode> bound_;
+  graph::NodeIndex index_{flow_};
+  std::vector<commands::Freshness> freshness_;
+  std::vector<exec::BoundNode> bound_;
   std::vector<std::vector<Diagnostic>> failures_ = decltype(failures_)(flow_.nodes.size());
   // A failed ancestor of each node.
   std::vector<std::optional<size_t>> blockers_ = decltype(blockers_)(flow_.nodes.size());
@@ -206,16 +212,17 @@ class Painter {
   std::map<std::string, size_t> by_id_;
 };
 
-void PaintCanvasFile(LastResults& last, Draft& draft, const CanvasFile& canvas_file,
+void PaintCanvasFile(commands::LastResults& last, Draft& draft, const CanvasFile& canvas_file,
                      Canvas& canvas) {
   const Value& root = canvas_file.yaml.root();
   Painter painter(last, canvas_file);
   canvas.file = canvas_file.yaml.name();
-  const std::map<std::string, Point> positions = ReadLayout(draft.Text(kLayoutFile))[canvas.file];
+  const std::map<std::string, Point> positions =
+      ReadLayout(draft.Text(graph::kLayoutFile))[canvas.file];
   std::set<std::string> seen;
   for (const Value& entry : root["nodes"].items) {
     const std::string& id = entry["id"].text;
-    if (!IsId(id) || !seen.insert(Lower(id)).second) {
+    if (!graph::IsId(id) || !seen.insert(Lower(id)).second) {
       // It cannot be drawn, so its problem is the canvas's.
       for (Diagnostic& problem : last.session().checked.faults().Of(canvas_file.prefix + id))
         canvas.problems.push_back(std::move(problem));
@@ -224,17 +231,17 @@ void PaintCanvasFile(LastResults& last, Draft& draft, const CanvasFile& canvas_f
     CanvasNode& node = canvas.nodes.emplace_back(painter.Paint(entry, draft));
     if (positions.contains(id)) node.position = positions.at(id);
   }
-  const Variables& values = last.session().preparer.variables();
+  const lang::Variables& values = last.session().preparer.variables();
   const Value& declarations = root[canvas_file.VariablesKey()];
   for (const Value& name : declarations.keys) {
     const auto value = values.find(canvas_file.prefix + name.text);
     const bool is_known = value != values.end() && !value->second.pending;
-    const Value declaration = FullDeclaration(declarations[name.text]);
+    const Value declaration = graph::FullDeclaration(declarations[name.text]);
     Problems unused;
-    const VariableType type =
-        ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
+    const graph::VariableType type =
+        graph::ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
     canvas.variables.push_back(
-        {name.text, NameOf(type), declaration, is_known ? value->second : Value()});
+        {name.text, graph::NameOf(type), declaration, is_known ? value->second : Value()});
   }
   for (const Value& input : root["inputs"].items) canvas.inputs.push_back(input.text);
   for (const Value& name : root["outputs"].keys) {
@@ -245,22 +252,24 @@ void PaintCanvasFile(LastResults& last, Draft& draft, const CanvasFile& canvas_f
 }  // namespace
 
 std::string_view NameOf(NodeRole role) {
-  constexpr std::array<std::string_view, 5> kRoles = {"load", "transform", "export", "check", "component"};
+  constexpr std::array<std::string_view, 5> kRoles = {"load", "transform", "export", "check",
+                                                      "component"};
   return NameIn(kRoles, role);
 }
 
-NodeRole RoleOf(const Definition& definition, bool has_inputs) {
+NodeRole RoleOf(const lang::Definition& definition, bool has_inputs) {
   if (definition.Exports()) return NodeRole::kExport;
   if (definition.outputs.empty() && !definition.blocks.empty()) return NodeRole::kCheck;
   return has_inputs ? NodeRole::kTransform : NodeRole::kLoad;
 }
 
-Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::string& parent) {
-  const FlowFile file = FindFlowFile(options.path);
+Canvas DrawCanvas(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                  const std::string& parent) {
+  const graph::FlowFile file = load::FindFlowFile(options.path);
   Draft draft(file.folder);
   // Taken first: an edit made on what is read later than this is then at worst refused.
   Canvas canvas{.version = GraphVersion(draft, file.name), .file = file.name};
-  LastResults last({.flow = options, .pool = &pool});
+  commands::LastResults last({.flow = options, .pool = &pool});
   canvas.environments = Environments(last.session(), draft);
   canvas.extensions = last.session().flow.extensions;
   canvas.problems = last.session().checked.faults().of_flow();
@@ -268,9 +277,9 @@ Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::strin
     PaintCanvasFile(last, draft, CanvasFile(draft, file.name, parent), canvas);
   } catch (const Error& error) {
     if (error.diagnostics().empty() || error.Is(kNotFound)) throw;
-    if (!HasError(canvas.problems)) canvas.problems = error.diagnostics();
+    if (!graph::HasError(canvas.problems)) canvas.problems = error.diagnostics();
   }
   return canvas;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -8,7 +8,7 @@
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::editor {
 
 // An output of a node or, without a node, an input of the component.
 struct Source {
@@ -73,8 +73,9 @@ struct Canvas {
 
 // Of the flow or, with a `parent`, of that use of a component. It shows what it can of a broken
 // flow.
-Canvas DrawCanvas(WorkerPool& pool, const FlowOptions& options, const std::string& parent);
+Canvas DrawCanvas(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                  const std::string& parent);
 
-NodeRole RoleOf(const Definition& definition, bool has_inputs);
+NodeRole RoleOf(const lang::Definition& definition, bool has_inputs);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -14,7 +14,7 @@
 #include "load/load_flow.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 // It goes by the files and not by the loaded flow, which leaves out other environments, unused
@@ -26,7 +26,7 @@ class ConnectionRenamer {
 
   void InExtract(const std::string& path) {
     Respelling text(draft_, path, from_, to_);
-    const Value document = ParseToml(text.file(), unused_).value_or(Value());
+    const Value document = load::ParseToml(text.file(), unused_).value_or(Value());
     for (const Value& query : document["queries"].items) text.Change(query["source"]);
     text.Keep();
   }
@@ -35,12 +35,12 @@ class ConnectionRenamer {
     if (to_.find("{{") != std::string::npos) return;
     for (const EmbeddedFile& file : BuiltInTemplates()) {
       const SourceFile source{"", std::string(file.text)};
-      NoteParameters("templates/" + std::string(file.path), ParseDefinition(source, unused_));
+      NoteParameters("templates/" + std::string(file.path), lang::ParseDefinition(source, unused_));
     }
     for (const std::string& code : Glob(draft_.folder(), "**/*.sql")) InCode(code);
     Read(path, "");
     for (const std::string& component : Glob(draft_.folder(), ComponentFile("*")))
-      Read(component, NameOf(component.substr(0, component.rfind('.'))));
+      Read(component, weir::NameOf(component.substr(0, component.rfind('.'))));
     for (Graph& graph : graphs_) InGraph(graph);
     for (Graph& graph : graphs_) graph.text->Keep();
   }
@@ -60,20 +60,20 @@ class ConnectionRenamer {
     graphs_.push_back({std::move(text), std::move(component), std::move(root)});
   }
 
-  void NoteParameters(const std::string& path, const Definition& definition) {
+  void NoteParameters(const std::string& path, const lang::Definition& definition) {
     std::vector<std::string>& names = parameters_[path] = {};
-    for (const Parameter& parameter : definition.parameters) {
-      if (parameter.type == ParameterType::kConnection) names.push_back(parameter.name);
+    for (const lang::Parameter& parameter : definition.parameters) {
+      if (parameter.type == lang::ParameterType::kConnection) names.push_back(parameter.name);
     }
   }
 
   void InCode(const std::string& path) {
     if (!IsPlainPath(path) || path.starts_with(std::string(kDataFolder) + "/")) return;
     Respelling text(draft_, path, from_, to_);
-    const Definition definition = ParseDefinition(text.file(), unused_);
+    const lang::Definition definition = lang::ParseDefinition(text.file(), unused_);
     NoteParameters(path, definition);
-    for (const Parameter& parameter : definition.parameters) {
-      if (parameter.type == ParameterType::kConnection && parameter.default_value)
+    for (const lang::Parameter& parameter : definition.parameters) {
+      if (parameter.type == lang::ParameterType::kConnection && parameter.default_value)
         text.Change(*parameter.default_value);
     }
     text.Keep();
@@ -110,7 +110,7 @@ class ConnectionRenamer {
 
   void InValue(Graph& graph, const Value& value) {
     graph.text->Change(value);
-    const std::vector<std::string> variables = VariablesIn(value.text);
+    const std::vector<std::string> variables = lang::VariablesIn(value.text);
     if (variables.size() == 1 && value.text.starts_with("{{") && value.text.ends_with("}}"))
       InVariable(graph, variables[0]);
   }
@@ -118,7 +118,7 @@ class ConnectionRenamer {
   void InVariable(Graph& graph, const std::string& name) {
     if (!graph.followed.insert(name).second) return;
     for (const char* key : {"variables", "params"}) {
-      const Value declaration = FullDeclaration(graph.root[key][name]);
+      const Value declaration = graph::FullDeclaration(graph.root[key][name]);
       InValue(graph, declaration["default"]);
       for (const Value& value : declaration["environments"].items) InValue(graph, value);
     }
@@ -140,12 +140,13 @@ class ConnectionRenamer {
 
 }  // namespace
 
-void RenameConnection(const FlowOptions& options, const std::string& from, const std::string& to) {
-  const std::string file = FindFlowFile(options.path).name;
+void RenameConnection(const graph::FlowOptions& options, const std::string& from,
+                      const std::string& to) {
+  const std::string file = load::FindFlowFile(options.path).name;
   ChangeProjectFiles(options, [&](Draft& draft) {
     ConnectionRenamer renamer(draft, from, to);
     ExtensionOf(file) == "toml" ? renamer.InExtract(file) : renamer.InFlow(file);
   });
 }
 
-}  // namespace weir
+}  // namespace weir::editor

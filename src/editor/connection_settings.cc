@@ -10,7 +10,7 @@
 #include "graph/flow.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 bool IsVariable(const Value& within, std::string_view text) {
@@ -58,7 +58,7 @@ void Mask(Value& map) {
 // A line of the file may hold a secret.
 YamlEditor OpenFile(Draft& draft) {
   try {
-    return {kConnectionsFile, draft.Text(kConnectionsFile).value_or("")};
+    return {graph::kConnectionsFile, draft.Text(graph::kConnectionsFile).value_or("")};
   } catch (const Error& error) {
     std::vector<Diagnostic> problems = error.diagnostics();
     for (Diagnostic& problem : problems) problem.source_line.clear();
@@ -73,10 +73,10 @@ Value Masked(Value settings) {
   return settings;
 }
 
-ConnectionsFile ReadConnectionSettings(const FlowOptions& options) {
+ConnectionsFile ReadConnectionSettings(const graph::FlowOptions& options) {
   if (options.host->GivenConnections() != nullptr) {
     ConnectionsFile granted;
-    for (const auto& [name, type] : Connections({}, {}, options.host).Types())
+    for (const auto& [name, type] : graph::Connections({}, {}, options.host).Types())
       granted.connections.push_back({name, type, Value::Map()});
     for (const auto& [name, type] : options.host->WithheldConnections()) {
       granted.connections.push_back(
@@ -84,29 +84,31 @@ ConnectionsFile ReadConnectionSettings(const FlowOptions& options) {
     }
     return granted;
   }
-  Draft draft(FindFlowFile(options.path).folder);
-  ConnectionsFile file{VersionOf(draft.Text(kConnectionsFile))};
+  Draft draft(load::FindFlowFile(options.path).folder);
+  ConnectionsFile file{VersionOf(draft.Text(graph::kConnectionsFile))};
   const YamlEditor yaml = OpenFile(draft);
-  Connections connections(draft.folder(), options.environment, options.host);
+  graph::Connections connections(draft.folder(), options.environment, options.host);
   for (const Value& name : yaml.root().keys) {
     Value settings = yaml.root()[name.text].IsMap() ? yaml.root()[name.text] : Value::Map();
     Problems problems;
     connections.Find(Value::Text(name.text), problems);
-    const std::string type = ForEnvironment(settings, options.environment)["type"].text;
+    const std::string type = graph::ForEnvironment(settings, options.environment)["type"].text;
     Mask(settings);
     file.connections.push_back({name.text, type, std::move(settings), problems.Sorted()});
   }
   return file;
 }
 
-void EditConnection(const FlowOptions& options, const std::string& version, const std::string& name,
-                    const std::string& environment, const Value& settings) {
+void EditConnection(const graph::FlowOptions& options, const std::string& version,
+                    const std::string& name, const std::string& environment,
+                    const Value& settings) {
   static std::mutex saving;
   const std::lock_guard lock(saving);
-  Draft draft(FindFlowFile(options.path).folder);
-  draft.Expect(kConnectionsFile, version);
+  Draft draft(load::FindFlowFile(options.path).folder);
+  draft.Expect(graph::kConnectionsFile, version);
   YamlEditor yaml = OpenFile(draft);
-  if ((!IsId(name) && yaml.At({name}).IsNull()) || (!environment.empty() && !IsId(environment))) {
+  if ((!graph::IsId(name) && yaml.At({name}).IsNull()) ||
+      (!environment.empty() && !graph::IsId(environment))) {
     throw Error::Refused("a name holds only letters, digits, underscores and hyphens");
   }
   const YamlPath path =
@@ -125,8 +127,8 @@ void EditConnection(const FlowOptions& options, const std::string& version, cons
     const bool is_empty = std::ranges::all_of(entry.items, &Value::IsNull);
     SetInMap(yaml, {name, "environments"}, environment, is_empty ? Value() : entry);
   }
-  draft.Put(kConnectionsFile, yaml.text());
+  draft.Put(graph::kConnectionsFile, yaml.text());
   draft.Save();
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -7,7 +7,7 @@
 
 // connections.yaml as a form shows it.
 
-namespace weir {
+namespace weir::editor {
 
 // What stands for a secret that is written out in the file.
 constexpr const char* kMask = "••••";
@@ -27,11 +27,11 @@ struct ConnectionsFile {
 // An entry with kMask in the place of each secret.
 Value Masked(Value settings);
 
-ConnectionsFile ReadConnectionSettings(const FlowOptions& options);
+ConnectionsFile ReadConnectionSettings(const graph::FlowOptions& options);
 
 // `settings` holds the keys that change, with null for one to remove, or is null to remove them
 // all. With an `environment`, only its own values change.
-void EditConnection(const FlowOptions& options, const std::string& version, const std::string& name,
-                    const std::string& environment, const Value& settings);
+void EditConnection(const graph::FlowOptions& options, const std::string& version,
+                    const std::string& name, const std::string& environment, const Value& settings);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -13,18 +13,19 @@
 #include "graph/variable_declarations.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
-std::vector<Setting> SettingsOf(const Definition& definition) {
+std::vector<Setting> SettingsOf(const lang::Definition& definition) {
   std::vector<Setting> settings;
-  for (const Parameter& parameter : definition.parameters) {
+  for (const lang::Parameter& parameter : definition.parameters) {
     std::string type =
         parameter.written_type.substr(parameter.is_list ? std::string_view("list<").size() : 0);
     type = Trim(type.substr(0, type.find_first_of("(>")));
-    settings.push_back({parameter.name, parameter.type == ParameterType::kInvalid ? "text" : type,
+    settings.push_back({parameter.name,
+                        parameter.type == lang::ParameterType::kInvalid ? "text" : type,
                         parameter.is_list, parameter.arguments,
-                        !parameter.default_value && parameter.type != ParameterType::kSecret,
+                        !parameter.default_value && parameter.type != lang::ParameterType::kSecret,
                         parameter.default_value});
   }
   return settings;
@@ -35,11 +36,12 @@ std::vector<Setting> SettingsOf(const CanvasFile& component) {
   const Value& declarations = component.yaml.At({component.VariablesKey()});
   for (const Value& name : declarations.keys) {
     Problems unused;
-    const Value declaration = FullDeclaration(declarations[name.text]);
+    const Value declaration = graph::FullDeclaration(declarations[name.text]);
     const Value* fallback = declaration.Find("default");
-    const VariableType type = ReadVariableType(declaration.Find("type"), fallback, unused);
+    const graph::VariableType type =
+        graph::ReadVariableType(declaration.Find("type"), fallback, unused);
     settings.push_back({name.text,
-                        NameOf(VariableType{type.kind}),
+                        graph::NameOf(graph::VariableType{type.kind}),
                         type.is_list,
                         {},
                         fallback == nullptr,
@@ -55,8 +57,9 @@ void AddValues(const Value& entry, bool takes_any, const std::vector<Diagnostic>
   for (const Value& name : given.keys) {
     if (std::ranges::count(settings, name.text, &Setting::name) > 0) continue;
     const Value& value = given[name.text];
-    settings.push_back(
-        {name.text, takes_any ? NameOf(VariableType{value.kind}) : "unknown", value.IsList()});
+    settings.push_back({name.text,
+                        takes_any ? graph::NameOf(graph::VariableType{value.kind}) : "unknown",
+                        value.IsList()});
   }
   for (Setting& setting : settings) {
     setting.value = given[setting.name];
@@ -72,12 +75,13 @@ void AddValues(const Value& entry, bool takes_any, const std::vector<Diagnostic>
   }
 }
 
-NodeCode CodeOf(const Flow& flow, const Node& node, const Value& entry, Draft& draft) {
+NodeCode CodeOf(const graph::Flow& flow, const graph::Node& node, const Value& entry,
+                Draft& draft) {
   const SourceFile& file = *node.definition->file;
   NodeCode code{.owner = "built_in",
                 .text = file.text,
                 .users = static_cast<size_t>(
-                    std::ranges::count(flow.nodes, node.definition, &Node::definition))};
+                    std::ranges::count(flow.nodes, node.definition, &graph::Node::definition))};
   if (node.built_in) return code;
   code.owner = entry.Find("template") != nullptr ? "template" : "node";
   code.path = file.name;
@@ -90,26 +94,27 @@ NodeCode CodeOf(const Flow& flow, const Node& node, const Value& entry, Draft& d
 
 }  // namespace
 
-NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std::string& id) {
-  FlowSession session({.flow = options, .pool = &pool});
-  const Flow& flow = session.flow;
+NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                        const std::string& id) {
+  commands::FlowSession session({.flow = options, .pool = &pool});
+  const graph::Flow& flow = session.flow;
   Draft draft(flow.file.folder);
   const CanvasFile canvas_file(draft, flow.file.name, ParentOf(id));
   const Value& entry = canvas_file.yaml.At(canvas_file.Entry(LocalId(id)));
   NodeDetails details{id, entry["label"].text, entry["description"].text,
                       SameWord(entry["keep"].text, "true")};
-  const auto node = std::ranges::find(flow.nodes, id, &Node::id);
-  const Definition* definition = node != flow.nodes.end() ? node->definition : nullptr;
+  const auto node = std::ranges::find(flow.nodes, id, &graph::Node::id);
+  const lang::Definition* definition = node != flow.nodes.end() ? node->definition : nullptr;
   if (definition != nullptr) {
     if (details.description.empty()) details.description = definition->description;
     details.settings = SettingsOf(*definition);
     details.code = CodeOf(flow, *node, entry, draft);
     const auto index = static_cast<size_t>(node - flow.nodes.begin());
     // Gives it the computed variables that are known.
-    if (!node->computed_variables.empty()) Assess(session, Only(flow, index));
+    if (!node->computed_variables.empty()) commands::Assess(session, graph::Only(flow, index));
     if (session.checked.faults().IsUsable(index))
-      details.compiled = CompiledSql(session.preparer.nodes()[index]);
-  } else if (std::ranges::count(flow.instances, id, &Instance::id) > 0) {
+      details.compiled = commands::CompiledSql(session.preparer.nodes()[index]);
+  } else if (std::ranges::count(flow.instances, id, &graph::Instance::id) > 0) {
     const CanvasFile inside(draft, flow.file.name, id);
     if (details.description.empty()) details.description = inside.yaml.root()["description"].text;
     details.settings = SettingsOf(inside);
@@ -120,7 +125,7 @@ NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std:
     details.code = {.owner = "node", .path = path, .users = 1};  // It is yet to be written.
   }
   details.cache = entry["cache"].IsScalar() ? entry["cache"].text != "false"
-                                            : FindLanguage(entry["kind"].text) == nullptr;
+                                            : lang::FindLanguage(entry["kind"].text) == nullptr;
   details.partition_by = entry["partition_by"].text;
   details.timeout = entry["timeout"].text;
   for (const Value& name : entry["out"].items) details.out.push_back(name.text);
@@ -129,15 +134,15 @@ NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std:
   return details;
 }
 
-std::vector<PaletteItem> ListPalette(const FlowOptions& options) {
-  Flow flow;
-  flow.file = FindFlowFile(options.path);
+std::vector<PaletteItem> ListPalette(const graph::FlowOptions& options) {
+  graph::Flow flow;
+  flow.file = load::FindFlowFile(options.path);
   Problems unused;
-  Library library(flow, unused);
+  graph::Library library(flow, unused);
   std::vector<PaletteItem> items;
   for (const std::string& name : library.TemplateNames()) {
-    const Definition* definition = library.FromTemplate(Value::Text(name));
-    if (definition == nullptr || !IsId(name) ||
+    const lang::Definition* definition = library.FromTemplate(Value::Text(name));
+    if (definition == nullptr || !graph::IsId(name) ||
         (name == "load_datasource" && !options.host->HasDatasources()))
       continue;
     items.push_back({"template", name, definition->label.empty() ? name : definition->label,
@@ -145,9 +150,9 @@ std::vector<PaletteItem> ListPalette(const FlowOptions& options) {
                      library.IsBuiltIn(definition)});
   }
   for (const std::string& path : Glob(flow.file.folder, ComponentFile("*"))) {
-    const std::string name = NameOf(path.substr(0, path.rfind('.')));
+    const std::string name = weir::NameOf(path.substr(0, path.rfind('.')));
     const SourceFile* file = flow.sources.Read(flow.file.folder, path, {}, unused);
-    if (file == nullptr || !IsId(name)) continue;
+    if (file == nullptr || !graph::IsId(name)) continue;
     const Value document = ParseYaml(*file, unused).value_or(Value());
     items.push_back({"component", name,
                      document.Find("label") != nullptr ? document["label"].text : name,
@@ -156,4 +161,4 @@ std::vector<PaletteItem> ListPalette(const FlowOptions& options) {
   return items;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

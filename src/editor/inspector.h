@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "editor/canvas.h"
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
-#include "editor/canvas.h"
 
-namespace weir {
+namespace weir::editor {
 
 // The locations in its values lead nowhere.
 struct Setting {
@@ -44,7 +44,8 @@ struct NodeDetails {
   std::optional<std::string> compiled;
 };
 
-NodeDetails InspectNode(WorkerPool& pool, const FlowOptions& options, const std::string& id);
+NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                        const std::string& id);
 
 struct PaletteItem {
   std::string kind;  // template or component
@@ -55,6 +56,6 @@ struct PaletteItem {
   bool built_in = false;
 };
 
-std::vector<PaletteItem> ListPalette(const FlowOptions& options);
+std::vector<PaletteItem> ListPalette(const graph::FlowOptions& options);
 
-}  // namespace weir
+}  // namespace weir::editor

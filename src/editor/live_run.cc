@@ -6,14 +6,14 @@
 #include "load/load_flow.h"
 #include "plan/selection.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 // What a node, or a component's use, reads from outside itself.
-std::vector<std::string> ParentsOf(const FlowOptions& options, const std::string& id) {
+std::vector<std::string> ParentsOf(const graph::FlowOptions& options, const std::string& id) {
   Problems unused;
-  const Flow flow = LoadFlow(options, unused);
-  const std::vector<bool> own = Select(flow, {id}).named;
+  const graph::Flow flow = load::LoadFlow(options, unused);
+  const std::vector<bool> own = plan::Select(flow, {id}).named;
   std::vector<std::string> parents;
   for (size_t node = 0; node < own.size(); ++node) {
     for (const size_t parent : flow.nodes[node].parents) {
@@ -28,13 +28,14 @@ std::vector<std::string> ParentsOf(const FlowOptions& options, const std::string
 
 std::string_view RunState::status() const {
   constexpr std::array<std::string_view, 3> kPhases = {"idle", "waiting", "running"};
-  return phase == RunPhase::kEnded ? NameOf(outcome) : NameIn(kPhases, phase);
+  return phase == RunPhase::kEnded ? store::NameOf(outcome) : NameIn(kPhases, phase);
 }
 
-RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request) {
-  RunOptions options{
-      flow,
-      {.keep = Keep::kAll, .force = request.force, .despite_other_errors = !request.node.empty()}};
+commands::RunOptions EditorRun(const graph::FlowOptions& flow, const RunRequest& request) {
+  commands::RunOptions options{flow,
+                               {.keep = graph::Keep::kAll,
+                                .force = request.force,
+                                .despite_other_errors = !request.node.empty()}};
   if (!request.node.empty())
     options.choices.select =
         request.only_ancestors ? ParentsOf(flow, request.node) : std::vector{request.node};
@@ -55,18 +56,18 @@ void LiveRun::Start(const std::string& environment, Work work) {
   thread_ = std::jthread([this, work = std::move(work)] { Run(work); });
 }
 
-RunReport LiveRun::Perform(const std::string& environment, const Work& work) {
+exec::RunReport LiveRun::Perform(const std::string& environment, const Work& work) {
   while (!Begin(environment)) WaitUntilIdle();
   return Run(work);
 }
 
-RunReport LiveRun::Run(const Work& work) {
+exec::RunReport LiveRun::Run(const Work& work) {
   const auto on_wait = [this](const std::string& holder) {
     const std::lock_guard lock(mutex_);
     state_.phase = RunPhase::kWaiting;
     state_.summary = "waiting for " + holder;
   };
-  RunReport report;
+  exec::RunReport report;
   std::string summary;
   try {
     const Cancellation cancellation([this] { return cancelled_.load(); });
@@ -86,11 +87,11 @@ RunReport LiveRun::Run(const Work& work) {
   state_.sources = report.sources;
   state_.running.clear();
   state_.done = state_.total = report.nodes.size();
-  for (const NodeReport& node : report.nodes) state_.ended[node.id] = node.status;
+  for (const store::NodeReport& node : report.nodes) state_.ended[node.id] = node.status;
   return report;
 }
 
-void LiveRun::NodeEnded(const NodeReport& node) {
+void LiveRun::NodeEnded(const store::NodeReport& node) {
   const std::lock_guard lock(mutex_);
   state_.ended[node.id] = node.status;
 }
@@ -113,4 +114,4 @@ void LiveRun::WaitUntilIdle() const {
   while (state().IsActive()) Sleep(std::chrono::milliseconds(20));
 }
 
-}  // namespace weir
+}  // namespace weir::editor

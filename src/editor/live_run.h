@@ -9,19 +9,19 @@
 
 #include "commands/run_flow.h"
 
-namespace weir {
+namespace weir::editor {
 
 enum class RunPhase { kIdle, kWaiting, kRunning, kEnded };
 
 struct RunState {
   uint64_t number = 0;
   RunPhase phase = RunPhase::kIdle;
-  RunOutcome outcome = RunOutcome::kOk;  // Once it has ended.
+  store::RunOutcome outcome = store::RunOutcome::kOk;  // Once it has ended.
   std::string environment;
   size_t done = 0;
   size_t total = 0;
   std::vector<std::string> running;
-  std::map<std::string, NodeStatus> ended;
+  std::map<std::string, store::NodeStatus> ended;
   std::string summary;
   std::vector<Diagnostic> problems;
   std::vector<std::string> sources;  // As in its report.
@@ -40,29 +40,29 @@ struct RunRequest {
   bool accept_drift = false;
 };
 
-RunOptions EditorRun(const FlowOptions& flow, const RunRequest& request);
+commands::RunOptions EditorRun(const graph::FlowOptions& flow, const RunRequest& request);
 
 // One run at a time, in the background, which any thread may watch or stop.
-class LiveRun : private Progress {
+class LiveRun : private exec::Progress {
  public:
   ~LiveRun() override { Cancel(); }
 
-  using Work = std::function<RunReport(Progress&, const Store::WaitNotice&)>;
+  using Work = std::function<exec::RunReport(exec::Progress&, const store::Store::WaitNotice&)>;
 
   // Throws a conflict while a run is active.
   void Start(const std::string& environment, Work work);
   // On this thread, once none is.
-  RunReport Perform(const std::string& environment, const Work& work);
+  exec::RunReport Perform(const std::string& environment, const Work& work);
   void Cancel() { cancelled_ = true; }
   RunState state() const;
   // Heeds an interrupt.
   void WaitUntilIdle() const;
 
  private:
-  void NodeEnded(const NodeReport& node) override;
+  void NodeEnded(const store::NodeReport& node) override;
   void Working(size_t done, size_t total, const std::vector<std::string>& running) override;
   bool Begin(const std::string& environment);
-  RunReport Run(const Work& work);
+  exec::RunReport Run(const Work& work);
 
   std::mutex starting_;
   mutable std::mutex mutex_;
@@ -71,4 +71,4 @@ class LiveRun : private Progress {
   std::jthread thread_;
 };
 
-}  // namespace weir
+}  // namespace weir::editor

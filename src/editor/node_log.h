@@ -6,17 +6,18 @@
 #include "exec/run_report.h"
 #include "store/history.h"
 
-namespace weir {
+namespace weir::editor {
 
 // What goes with the badge and the rows that a node shows. History has no record of a reuse, so the
 // node's last run may be about other rows, or about a failure that is over.
 struct NodeLog {
-  std::optional<RunRecord> run;  // With only that node.
+  std::optional<store::RunRecord> run;  // With only that node.
   // In place of a run that no longer describes the node: what its result itself has kept.
-  std::optional<RunNodeRecord> reused;
+  std::optional<store::RunNodeRecord> reused;
   std::optional<std::string> exported;  // The file that its last success left in the export folder.
 };
 
-NodeLog ReadNodeLog(WorkerPool& pool, const FlowOptions& options, const std::string& node);
+NodeLog ReadNodeLog(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                    const std::string& node);
 
-}  // namespace weir
+}  // namespace weir::editor

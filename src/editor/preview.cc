@@ -13,24 +13,25 @@
 #include "exec/kinds/cluster_node.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 constexpr uint64_t kShownRows = 1000;
 
 // The results that the node would read. Notes those that are missing or stale.
-Results FindInputs(LastResults& last, size_t index, Preview& preview) {
-  FlowSession& session = last.session();
-  const Flow& flow = session.flow;
-  const Node& node = flow.nodes[index];
-  const std::vector<Freshness> known = Assess(session, Only(flow, index), Volatile::kValid);
-  Results results = session.services.last();
+store::Results FindInputs(commands::LastResults& last, size_t index, Preview& preview) {
+  commands::FlowSession& session = last.session();
+  const graph::Flow& flow = session.flow;
+  const graph::Node& node = flow.nodes[index];
+  const std::vector<commands::Freshness> known =
+      commands::Assess(session, graph::Only(flow, index), commands::Volatile::kValid);
+  store::Results results = session.services.last();
   const auto note = [&](const std::string& input, size_t parent) {
     results[parent] = last.AsItIsNow(parent);
     const InputNote about{input, flow.nodes[parent].id, known[parent].reason};
     if (!results[parent]) {
       preview.missing.push_back(about);
-    } else if (known[parent].state != Freshness::State::kValid) {
+    } else if (known[parent].state != commands::Freshness::State::kValid) {
       preview.stale.push_back(about);
     }
   };
@@ -44,12 +45,12 @@ Results FindInputs(LastResults& last, size_t index, Preview& preview) {
 }
 
 // Leaves only the outputs, each of which reads only the first rows of the inputs.
-void Narrow(const Node& node, std::optional<uint64_t> rows, Attempt& attempt) {
-  NodeJob& job = *attempt.local_job();
+void Narrow(const graph::Node& node, std::optional<uint64_t> rows, exec::Attempt& attempt) {
+  protocol::NodeJob& job = *attempt.local_job();
   job.tasks.resize(node.outputs().size());
-  for (LoadJob& load : attempt.loads) load.enough_rows = rows;
-  std::vector<Relation>& relations = job.relations;
-  if (std::optional<Partitioning>& partitioning = job.partitioning) {
+  for (protocol::LoadJob& load : attempt.loads) load.enough_rows = rows;
+  std::vector<protocol::Relation>& relations = job.relations;
+  if (std::optional<protocol::Partitioning>& partitioning = job.partitioning) {
     relations.push_back(relations[partitioning->relation]);
     relations.back().limit = rows;
     partitioning->relation = static_cast<uint32_t>(relations.size() - 1);
@@ -58,12 +59,13 @@ void Narrow(const Node& node, std::optional<uint64_t> rows, Attempt& attempt) {
     const uint32_t own = job.tasks[i].relation;
     if (relations[own].tables.empty()) relations[own].limit = rows;
     for (size_t t = 0; t < relations[own].tables.size(); ++t) {
-      const TableBinding table = relations[own].tables[t];
-      const std::vector<TableName>& names = node.code.queries[i].tables;
-      if (std::ranges::find(names, table.name, &TableName::name)->kind == TableName::Kind::kOutput)
+      const protocol::TableBinding table = relations[own].tables[t];
+      const std::vector<lang::TableName>& names = node.code.queries[i].tables;
+      if (std::ranges::find(names, table.name, &lang::TableName::name)->kind ==
+          lang::TableName::Kind::kOutput)
         continue;
       // A copy, since a fused input may read another input whole.
-      Relation first = relations[table.relation];
+      protocol::Relation first = relations[table.relation];
       first.limit = rows;
       relations[own].tables[t].relation = static_cast<uint32_t>(relations.size());
       relations.push_back(std::move(first));
@@ -71,43 +73,45 @@ void Narrow(const Node& node, std::optional<uint64_t> rows, Attempt& attempt) {
   }
 }
 
-Page FirstRows(FlowSession& session, const Relation& stored, uint64_t rows) {
-  return {FetchRows(session.services.worker(),
-                    {.relations = {stored}, .limit = kShownRows, .longest = kShownCharacters}),
+Page FirstRows(commands::FlowSession& session, const protocol::Relation& stored, uint64_t rows) {
+  return {commands::FetchRows(
+              session.services.worker(),
+              {.relations = {stored}, .limit = kShownRows, .longest = protocol::kShownCharacters}),
           rows};
 }
 
-void ComputeInCluster(FlowSession& session, const NodeWork& work, const ClusterNode& kind,
-                      std::optional<uint64_t> rows, Preview& preview) {
+void ComputeInCluster(commands::FlowSession& session, const exec::NodeWork& work,
+                      const graph::ClusterNode& kind, std::optional<uint64_t> rows,
+                      Preview& preview) {
   const std::vector<std::string>& outputs = work.node().outputs();
   for (size_t i = 0; i < outputs.size(); ++i) {
     const auto [stored, count] = session.services.clusters().FetchQuery(
-        kind.connection, PreviewSql(work, i, rows), kShownRows);
+        kind.connection, exec::PreviewSql(work, i, rows), kShownRows);
     preview.outputs.emplace_back(outputs[i], FirstRows(session, stored, count));
   }
 }
 
-void Compute(FlowSession& session, size_t index, const Results& results,
+void Compute(commands::FlowSession& session, size_t index, const store::Results& results,
              std::optional<uint64_t> rows, Preview& preview) {
-  const NodeWork work{session.services, session.preparer, index, results};
-  const Node& node = work.node();
-  const auto* in_cluster = std::get_if<ClusterNode>(&node.kind);
+  const exec::NodeWork work{session.services, session.preparer, index, results};
+  const graph::Node& node = work.node();
+  const auto* in_cluster = std::get_if<graph::ClusterNode>(&node.kind);
   if (in_cluster == nullptr) session.services.clusters().FetchAtMost(rows);
   MakeFolders(session.services.store().objects().staging_folder());
-  Recipe recipe = session.preparer.Prepare(index, results);
+  plan::Recipe recipe = session.preparer.Prepare(index, results);
   if (in_cluster != nullptr) return ComputeInCluster(session, work, *in_cluster, rows, preview);
-  Attempt attempt = PlanAttempt(work, std::move(recipe));
+  exec::Attempt attempt = exec::PlanAttempt(work, std::move(recipe));
   Narrow(node, rows, attempt);
-  Reply reply = session.services.worker().Call(attempt.NextJob());
-  while (attempt.IsLoading() && FindFailure(reply) == nullptr) {
-    attempt.loaded.push_back(std::get<Transferred>(reply.body));
+  protocol::Reply reply = session.services.worker().Call(attempt.NextJob());
+  while (attempt.IsLoading() && exec::FindFailure(reply) == nullptr) {
+    attempt.loaded.push_back(std::get<protocol::Transferred>(reply.body));
     reply = session.services.worker().Call(attempt.NextJob());
   }
-  NodeReport report = ReadReply(work, attempt, reply);
+  store::NodeReport report = exec::ReadReply(work, attempt, reply);
   preview.notes = std::move(report.messages);
   preview.problems = std::move(report.errors);
   for (size_t i = 0; preview.problems.empty() && i < node.outputs().size(); ++i) {
-    const TaskResult& stored = std::get<NodeResult>(reply.body).tasks[i];
+    const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks[i];
     preview.outputs.emplace_back(
         node.outputs()[i],
         FirstRows(session, {attempt.local_job()->tasks[i].path, stored.schema}, stored.rows));
@@ -116,23 +120,24 @@ void Compute(FlowSession& session, size_t index, const Results& results,
 
 }  // namespace
 
-Preview PreviewNode(WorkerPool& pool, const FlowOptions& options, const PreviewRequest& request) {
-  Store::WaitForWriter(FindFlowFile(options.path).folder);
+Preview PreviewNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                    const PreviewRequest& request) {
+  store::Store::WaitForWriter(load::FindFlowFile(options.path).folder);
   const Stopwatch stopwatch;
   const auto is_late = [&] { return stopwatch.Milliseconds() >= request.seconds * 1000; };
   const Cancellation deadline(is_late);
-  SessionOptions opening{.flow = options, .pool = &pool};
-  if (const auto file = request.text ? FileOfNode(options, request.node) : std::nullopt) {
+  commands::SessionOptions opening{.flow = options, .pool = &pool};
+  if (const auto file = request.text ? commands::FileOfNode(options, request.node) : std::nullopt) {
     opening.flow.unsaved[*file] = request.text.value_or("");
   }
-  LastResults last(opening);
-  FlowSession& session = last.session();
-  const size_t index = RequireNode(session.flow, request.node);
+  commands::LastResults last(opening);
+  commands::FlowSession& session = last.session();
+  const size_t index = commands::RequireNode(session.flow, request.node);
   Preview preview;
   try {
-    session.checked.RequireUsable(Only(session.flow, index));
+    session.checked.RequireUsable(graph::Only(session.flow, index));
     if (session.flow.nodes[index].outputs().empty()) return preview;
-    const Results results = FindInputs(last, index, preview);
+    const store::Results results = FindInputs(last, index, preview);
     if (preview.missing.empty()) Compute(session, index, results, request.rows, preview);
   } catch (const Error& error) {
     const bool is_interrupt = error.kind() == Error::Kind::kInterrupted;
@@ -151,4 +156,4 @@ Preview PreviewNode(WorkerPool& pool, const FlowOptions& options, const PreviewR
   return preview;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

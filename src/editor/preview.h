@@ -6,7 +6,7 @@
 
 #include "editor/browsing.h"
 
-namespace weir {
+namespace weir::editor {
 
 struct PreviewRequest {
   std::string node;
@@ -32,6 +32,7 @@ struct Preview {
 
 // Computes a node's outputs, once no run holds the project, and keeps nothing. A node without
 // inputs gives at most as many rows as an input would.
-Preview PreviewNode(WorkerPool& pool, const FlowOptions& options, const PreviewRequest& request);
+Preview PreviewNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
+                    const PreviewRequest& request);
 
-}  // namespace weir
+}  // namespace weir::editor

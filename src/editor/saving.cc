@@ -16,41 +16,43 @@
 #include "exec/deliver/published_file.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 // Between a check of the versions and the renames, nobody else in this program saves.
 std::mutex saving;
 
-std::string Editable(const FlowFile& flow, const std::string& written) {
+std::string Editable(const graph::FlowFile& flow, const std::string& written) {
   std::string path = NormalPath(written);
   PathInside(flow.folder, path);
-  if (path == flow.name || path == kLayoutFile || IsOneOf(ExtensionOf(path), "sql py r js mjs") ||
-      IsUnitTestFile(path) || (FolderOf(path) == "components" && ExtensionOf(path) == "yaml")) {
+  if (path == flow.name || path == graph::kLayoutFile ||
+      IsOneOf(ExtensionOf(path), "sql py r js mjs") || IsUnitTestFile(path) ||
+      (FolderOf(path) == "components" && ExtensionOf(path) == "yaml")) {
     return path;
   }
   throw Error::Refused(fmt::format("'{}' is not a file of the flow", written));
 }
 
-Flow LoadAnyway(const FlowOptions& options) {
+graph::Flow LoadAnyway(const graph::FlowOptions& options) {
   Problems unused;
-  return LoadFlow(options, unused);
+  return load::LoadFlow(options, unused);
 }
 
 // A run that is going on would file its results under the old ids, so it is not waited for.
-std::vector<FileText> SaveWithResults(Draft& draft, const FlowId& flow_id,
-                                      const std::vector<NodeRename>& renamed) {
+std::vector<FileText> SaveWithResults(Draft& draft, const store::FlowId& flow_id,
+                                      const std::vector<store::NodeRename>& renamed) {
   if (renamed.empty() || !StatFile(JoinPath(draft.folder(), ".weir"))) return draft.Save();
-  Store store(draft.folder(), Store::Access::kWrite, [](const std::string& /*holder*/) {
-    throw Error::Refused("a node cannot be renamed or moved while the flow runs");
-  });
+  store::Store store(
+      draft.folder(), store::Store::Access::kWrite, [](const std::string& /*holder*/) {
+        throw Error::Refused("a node cannot be renamed or moved while the flow runs");
+      });
   store.EndSnapshot();
   Transaction transaction(store.database(), Transaction::Kind::kWrite);
-  for (const NodeRename& rename : renamed) MoveResults(store, flow_id.flow, rename);
+  for (const store::NodeRename& rename : renamed) store::MoveResults(store, flow_id.flow, rename);
   std::vector<FileText> undo = draft.Save();
   transaction.Commit();
   try {
-    MoveOutputLinks(store, flow_id, renamed);
+    store::MoveOutputLinks(store, flow_id, renamed);
   } catch (const Error&) {
     // The edit is saved, and the next run makes the links.
   }
@@ -58,12 +60,12 @@ std::vector<FileText> SaveWithResults(Draft& draft, const FlowId& flow_id,
 }
 
 // The files must have each id that the renames end with, and none that they leave.
-void CheckRenamesFit(FlowOptions options, const Draft& draft,
-                     const std::vector<NodeRename>& renamed) {
+void CheckRenamesFit(graph::FlowOptions options, const Draft& draft,
+                     const std::vector<store::NodeRename>& renamed) {
   options.unsaved = draft.Changed();
   const std::vector<std::string> ids = IdsOf(LoadAnyway(options));
   std::map<std::string, bool> is_left;
-  for (const NodeRename& rename : renamed) {
+  for (const store::NodeRename& rename : renamed) {
     is_left[rename.from] = true;
     is_left[rename.to] = false;
   }
@@ -101,10 +103,10 @@ void FindData(const std::string& root, const std::string& folder, size_t& budget
 
 }  // namespace
 
-Saved EditFlow(const FlowOptions& options, const std::optional<std::string>& version,
+Saved EditFlow(const graph::FlowOptions& options, const std::optional<std::string>& version,
                const std::vector<Value>& edits) {
   const std::lock_guard lock(saving);
-  const FlowFile flow = FindFlowFile(options.path);
+  const graph::FlowFile flow = load::FindFlowFile(options.path);
   Draft draft(flow.folder);
   draft.Text(flow.name);  // From here on, a change to it is a conflict.
   if (std::ranges::any_of(edits, [](const Value& edit) { return edit["op"].text != "move"; })) {
@@ -121,28 +123,30 @@ Saved EditFlow(const FlowOptions& options, const std::optional<std::string>& ver
   return saved;
 }
 
-std::vector<CopiedNode> CopyNodes(const FlowOptions& options, const std::vector<std::string>& ids) {
-  Draft draft(FindFlowFile(options.path).folder);
+std::vector<CopiedNode> CopyNodes(const graph::FlowOptions& options,
+                                  const std::vector<std::string>& ids) {
+  Draft draft(load::FindFlowFile(options.path).folder);
   return FlowEditor(draft, options).Copy(ids);
 }
 
-void ChangeProjectFiles(const FlowOptions& options, const std::function<void(Draft&)>& change) {
+void ChangeProjectFiles(const graph::FlowOptions& options,
+                        const std::function<void(Draft&)>& change) {
   const std::lock_guard lock(saving);
-  Draft draft(FindFlowFile(options.path).folder);
+  Draft draft(load::FindFlowFile(options.path).folder);
   change(draft);
   draft.Save();
 }
 
-FileText ReadProjectFile(const FlowOptions& options, const std::string& path) {
-  const FlowFile flow = FindFlowFile(options.path);
+FileText ReadProjectFile(const graph::FlowOptions& options, const std::string& path) {
+  const graph::FlowFile flow = load::FindFlowFile(options.path);
   const std::optional<std::string> text = Draft(flow.folder).Text(Editable(flow, path));
   return {path, text, VersionOf(text)};
 }
 
-Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& files,
-                       const std::vector<NodeRename>& renamed) {
+Saved SaveProjectFiles(const graph::FlowOptions& options, const std::vector<FileText>& files,
+                       const std::vector<store::NodeRename>& renamed) {
   const std::lock_guard lock(saving);
-  const FlowFile flow = FindFlowFile(options.path);
+  const graph::FlowFile flow = load::FindFlowFile(options.path);
   Draft draft(flow.folder);
   for (const FileText& file : files) {
     const std::string path = Editable(flow, file.path);
@@ -158,19 +162,21 @@ Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& 
   return saved;
 }
 
-ProjectFiles ListProjectFiles(WorkerPool& pool, const FlowOptions& options) {
-  const FlowSession session({.flow = options, .pool = &pool});
-  const Flow& flow = session.flow;
+ProjectFiles ListProjectFiles(exec::WorkerPool& pool, const graph::FlowOptions& options) {
+  const commands::FlowSession session({.flow = options, .pool = &pool});
+  const graph::Flow& flow = session.flow;
   ProjectFiles listed{{flow.file.name}, session.checked.problems().Sorted()};
   for (const std::string& file : Glob(flow.file.folder, "**/*.sql")) {
     if (IsPlainPath(file)) listed.files.push_back(file);
   }
-  for (const Node& node : flow.nodes) {
-    if (std::holds_alternative<ExtractTableNode>(node.kind)) listed.tables.push_back(node.id);
+  for (const graph::Node& node : flow.nodes) {
+    if (std::holds_alternative<graph::ExtractTableNode>(node.kind))
+      listed.tables.push_back(node.id);
   }
   if (!flow.publication) return listed;
-  for (const PublishedTable& table : flow.publication->tables) listed.tables.push_back(table.name);
-  if (StatFile(PublishedPath(flow))) listed.published = PublishedPath(flow);
+  for (const graph::PublishedTable& table : flow.publication->tables)
+    listed.tables.push_back(table.name);
+  if (StatFile(exec::PublishedPath(flow))) listed.published = exec::PublishedPath(flow);
   return listed;
 }
 
@@ -183,7 +189,7 @@ std::optional<std::string> StartFlow(const std::string& path) {
   return NormalPath(JoinPath(path, "flow.yaml"));
 }
 
-std::string SaveUpload(const FlowOptions& options, const DataUpload& upload,
+std::string SaveUpload(const graph::FlowOptions& options, const DataUpload& upload,
                        const std::function<void(const File&)>& write) {
   constexpr size_t kLongestName = 200;
   const std::string& name = upload.name;
@@ -211,10 +217,10 @@ std::string SaveUpload(const FlowOptions& options, const DataUpload& upload,
   return path;
 }
 
-DataFiles ListDataFiles(const FlowOptions& options, const std::string& connection) {
-  Flow flow = LoadAnyway(options);
+DataFiles ListDataFiles(const graph::FlowOptions& options, const std::string& connection) {
+  graph::Flow flow = LoadAnyway(options);
   Problems unused;
-  const ConnectionEntry* entry =
+  const graph::ConnectionEntry* entry =
       connection.empty() ? nullptr : flow.connections.Use(Value::Text(connection), false, unused);
   DataFiles found;
   size_t budget = 50'000;
@@ -229,4 +235,4 @@ DataFiles ListDataFiles(const FlowOptions& options, const std::string& connectio
   return found;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -13,28 +13,31 @@
 // Changes to a project's files. Each is made whole or refused, and never over a change that its
 // author has not seen.
 
-namespace weir {
+namespace weir::editor {
 
 struct Saved {
   std::string version;  // Of the graph, now.
   std::vector<FileText> undo;
   std::vector<std::string> added;
-  std::vector<NodeRename> renamed;  // In their order. Results and history have followed them.
+  std::vector<store::NodeRename>
+      renamed;  // In their order. Results and history have followed them.
 };
 
 // Only moves need no `version`.
-Saved EditFlow(const FlowOptions& options, const std::optional<std::string>& version,
+Saved EditFlow(const graph::FlowOptions& options, const std::optional<std::string>& version,
                const std::vector<Value>& edits);
 
-std::vector<CopiedNode> CopyNodes(const FlowOptions& options, const std::vector<std::string>& ids);
+std::vector<CopiedNode> CopyNodes(const graph::FlowOptions& options,
+                                  const std::vector<std::string>& ids);
 // Saves what `change` puts into a draft of the flow's folder.
-void ChangeProjectFiles(const FlowOptions& options, const std::function<void(Draft&)>& change);
+void ChangeProjectFiles(const graph::FlowOptions& options,
+                        const std::function<void(Draft&)>& change);
 
 // These take code, the flow's file, its components, its unit tests and its layout.
-FileText ReadProjectFile(const FlowOptions& options, const std::string& path);
+FileText ReadProjectFile(const graph::FlowOptions& options, const std::string& path);
 // `renamed` says which ids the files change, as those of an undo may. It is refused unless they do.
-Saved SaveProjectFiles(const FlowOptions& options, const std::vector<FileText>& files,
-                       const std::vector<NodeRename>& renamed = {});
+Saved SaveProjectFiles(const graph::FlowOptions& options, const std::vector<FileText>& files,
+                       const std::vector<store::NodeRename>& renamed = {});
 
 struct ProjectFiles {
   std::vector<std::string> files;  // Its own first, and then the SQL files.
@@ -43,7 +46,7 @@ struct ProjectFiles {
   std::optional<std::string> published;  // The file, if it is there.
 };
 
-ProjectFiles ListProjectFiles(WorkerPool& pool, const FlowOptions& options);
+ProjectFiles ListProjectFiles(exec::WorkerPool& pool, const graph::FlowOptions& options);
 
 // Writes an empty flow, and returns its path, if `path` is a folder without one.
 std::optional<std::string> StartFlow(const std::string& path);
@@ -55,7 +58,7 @@ struct DataUpload {
 };
 
 // `write` fills the file. Returns its path, as a file parameter takes it.
-std::string SaveUpload(const FlowOptions& options, const DataUpload& upload,
+std::string SaveUpload(const graph::FlowOptions& options, const DataUpload& upload,
                        const std::function<void(const File&)>& write);
 
 struct DataFiles {
@@ -64,6 +67,6 @@ struct DataFiles {
 };
 
 // Of the project, or of a folder connection.
-DataFiles ListDataFiles(const FlowOptions& options, const std::string& connection);
+DataFiles ListDataFiles(const graph::FlowOptions& options, const std::string& connection);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -8,7 +8,7 @@
 #include "load/load_flow.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 std::vector<std::string> Entries(const std::string& text, char end = '\n') {
@@ -19,11 +19,11 @@ std::vector<std::string> Entries(const std::string& text, char end = '\n') {
 
 }  // namespace
 
-ServedProject::ServedProject(FlowOptions options)
-    : options_(std::move(options)), file_(FindFlowFile(options_.path)) {
+ServedProject::ServedProject(graph::FlowOptions options)
+    : options_(std::move(options)), file_(load::FindFlowFile(options_.path)) {
   Problems unused;
-  RequireFlow(LoadFlow(options_, unused));
-  MigrateDataFolder(file_.folder);
+  commands::RequireFlow(load::LoadFlow(options_, unused));
+  store::MigrateDataFolder(file_.folder);
 }
 
 std::string ServedProject::Git(std::vector<std::string> arguments) const {
@@ -77,9 +77,9 @@ std::string ServedProject::CheckOut(const std::string& branch) const {
     Git({"worktree", "remove", "--",
          root});  // Its folder was deleted; only Git's note of it is left.
   }
-  root = DataPath(file_.folder, fmt::format("worktrees/{}-{}", ReplaceAll(branch, "/", "-"),
-                                            Digest(branch).substr(0, 6)));
-  MakeDataFolder(file_.folder);
+  root = store::DataPath(file_.folder, fmt::format("worktrees/{}-{}", ReplaceAll(branch, "/", "-"),
+                                                   Digest(branch).substr(0, 6)));
+  store::MakeDataFolder(file_.folder);
   Git({"worktree", "add", "--", root, branch});
   return NormalPath(JoinPath(root, inside));
 }
@@ -97,10 +97,10 @@ Worktree& ServedProject::Open(const std::string& branch) {
         throw Error::NotFound(fmt::format("the branch '{}' has no {}", branch, file_.name));
       }
       const std::string head = Git({"-C", folder, "rev-parse", "--absolute-git-dir"}) + "/HEAD";
-      place =
-          places_
-              .insert_or_assign(branch, Place{JoinPath(folder, file_.name), head, FileIdentity(head)})
-              .first;
+      place = places_
+                  .insert_or_assign(branch,
+                                    Place{JoinPath(folder, file_.name), head, FileIdentity(head)})
+                  .first;
     }
     path = place->second.flow_path;
   }
@@ -109,4 +109,4 @@ Worktree& ServedProject::Open(const std::string& branch) {
   return worktree->second;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -8,7 +8,7 @@
 
 #include "editor/live_run.h"
 
-namespace weir {
+namespace weir::editor {
 
 // One checkout of the project, with its own files and results.
 struct Worktree {
@@ -25,10 +25,10 @@ struct Branches {
 // worktree: the one that it has already, or else a new one under weir-data/worktrees.
 class ServedProject {
  public:
-  explicit ServedProject(FlowOptions options);
+  explicit ServedProject(graph::FlowOptions options);
 
-  std::string name() const { return NameOf(file_.folder); }
-  const FlowOptions& options() const { return options_; }
+  std::string name() const { return weir::NameOf(file_.folder); }
+  const graph::FlowOptions& options() const { return options_; }
 
   // None outside Git.
   Branches ListBranches() const;
@@ -40,8 +40,8 @@ class ServedProject {
   std::string Git(std::vector<std::string> arguments) const;
   std::string CheckOut(const std::string& branch) const;
 
-  FlowOptions options_;
-  FlowFile file_;
+  graph::FlowOptions options_;
+  graph::FlowFile file_;
   std::mutex mutex_;
   std::map<std::string, Worktree> worktrees_;  // By the path of the flow.
   // Where a branch was found, and the identity that its HEAD file had then.
@@ -53,4 +53,4 @@ class ServedProject {
   std::map<std::string, Place> places_;
 };
 
-}  // namespace weir
+}  // namespace weir::editor

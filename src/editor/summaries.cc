@@ -6,7 +6,7 @@
 #include "lang/literal.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 constexpr size_t kBins = 20;
@@ -19,10 +19,10 @@ std::string Short(const std::string& text) {
 
 // Each range is named by the least and the greatest value in it, which are exact.
 std::vector<Bin> Histogram(Browser& browser, const Column& column) {
-  const std::string name = "t." + QuoteName(column.name);
+  const std::string name = "t." + lang::QuoteName(column.name);
   // Halved, so that no difference overflows.
   const std::string number =
-      IsTemporal(column) ? "epoch(" + name + ")" : "CAST(" + name + " AS DOUBLE) / 2";
+      protocol::IsTemporal(column) ? "epoch(" + name + ")" : "CAST(" + name + " AS DOUBLE) / 2";
   const Rows found = browser.Ask(
       fmt::format("WITH points AS NOT MATERIALIZED (SELECT {0} AS value, {1} AS at FROM t WHERE "
                   "isfinite({1})), "
@@ -46,14 +46,14 @@ std::vector<Bin> Histogram(Browser& browser, const Column& column) {
 ColumnSummary ProfileColumn(Browser& browser, const std::string& name) {
   constexpr uint64_t kMostCountedExactly = 1'000'000;
   const Column& column = browser.Find(name);
-  const std::string value = "t." + QuoteName(name);
+  const std::string value = "t." + lang::QuoteName(name);
   ColumnSummary profile{.distinct_is_exact = browser.unfiltered_rows() <= kMostCountedExactly};
   const Row row =
       browser
           .Ask(fmt::format(
               "SELECT count(*), count(*) - count({0}), {1}{0}), min({0}), max({0}), {2} FROM t",
               value, profile.distinct_is_exact ? "count(DISTINCT " : "approx_count_distinct(",
-              IsNumeric(column) ? "avg(CAST(" + value + " AS DOUBLE))" : "NULL"))
+              protocol::IsNumeric(column) ? "avg(CAST(" + value + " AS DOUBLE))" : "NULL"))
           .rows.at(0);
   profile.rows = CountIn(row[0]);
   profile.nulls = CountIn(row[1]);
@@ -61,8 +61,8 @@ ColumnSummary ProfileColumn(Browser& browser, const std::string& name) {
   if (row[3]) profile.min = Short(row[3].value_or(""));
   if (row[4]) profile.max = Short(row[4].value_or(""));
   profile.mean = row[5];
-  profile.is_histogram =
-      (IsNumeric(column) || IsTemporal(column)) && profile.distinct > kMostCommon;
+  profile.is_histogram = (protocol::IsNumeric(column) || protocol::IsTemporal(column)) &&
+                         profile.distinct > kMostCommon;
   if (profile.is_histogram) {
     profile.bins = Histogram(browser, column);
     return profile;
@@ -85,8 +85,8 @@ Page Chart(Browser& browser, const std::string& x, const std::string& y,
   const Column& across = browser.Find(x);
   Page page{browser.Ask(fmt::format(
       "SELECT t.{} AS x, {}({}) AS y, count(*) OVER () FROM t GROUP BY 1 ORDER BY {} LIMIT 1000",
-      QuoteName(x), aggregate, y.empty() ? "*" : "t." + QuoteName(browser.Find(y).name),
-      IsNumeric(across) || IsTemporal(across) ? "1" : "2 DESC, 1"))};
+      lang::QuoteName(x), aggregate, y.empty() ? "*" : "t." + lang::QuoteName(browser.Find(y).name),
+      protocol::IsNumeric(across) || protocol::IsTemporal(across) ? "1" : "2 DESC, 1"))};
   page.rows.columns.pop_back();
   for (Row& row : page.rows.rows) {
     page.total = CountIn(row.back());
@@ -96,4 +96,4 @@ Page Chart(Browser& browser, const std::string& x, const std::string& y,
   return page;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

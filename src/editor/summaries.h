@@ -2,7 +2,7 @@
 
 #include "editor/browsing.h"
 
-namespace weir {
+namespace weir::editor {
 
 struct Bin {
   std::string label;
@@ -27,4 +27,4 @@ ColumnSummary ProfileColumn(Browser& browser, const std::string& name);
 Page Chart(Browser& browser, const std::string& x, const std::string& y,
            const std::string& aggregate);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -6,16 +6,17 @@
 #include "exec/deliver/staged_exports.h"
 #include "exec/kinds/kinds.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-void ReadTask(const Node& node, const Query& query, const TaskResult& task, NodeReport& report) {
-  const Block& block = *query.block;
+void ReadTask(const graph::Node& node, const lang::Query& query, const protocol::TaskResult& task,
+              store::NodeReport& report) {
+  const lang::Block& block = *query.block;
   const auto fail = [&](const char* code, const Location& where, std::string message,
                         std::string hint = {}) {
     report.errors.push_back(Diagnose(code, node.Blame(where), std::move(message), std::move(hint)));
   };
-  if (block.kind == Block::Kind::kTest) {
+  if (block.kind == lang::Block::Kind::kTest) {
     report.tests.push_back({block.name, block.severity,
                             task.failure ? std::nullopt : std::optional(task.rows), task.sample});
     if (task.rows > 0 && block.severity == Severity::kError) {
@@ -23,7 +24,7 @@ void ReadTask(const Node& node, const Query& query, const TaskResult& task, Node
            fmt::format("test '{}' failed on {}", block.name, Counted(task.rows, "row")));
     }
   }
-  if (const std::optional<Failure>& failure = task.failure) {
+  if (const std::optional<protocol::Failure>& failure = task.failure) {
     fail("query-failed", query.sql.Locate(failure->offset.value_or(0)), failure->message,
          failure->hint);
   }
@@ -32,17 +33,17 @@ void ReadTask(const Node& node, const Query& query, const TaskResult& task, Node
   if (error != task.messages.end()) fail("error-message", block.location, error->text);
 }
 
-void ReadLoads(const Attempt& attempt, NodeReport& report) {
+void ReadLoads(const Attempt& attempt, store::NodeReport& report) {
   if (!attempt.IsLoading())
     std::ranges::copy(attempt.load_notes, std::back_inserter(report.messages));
-  for (const Transferred& loaded : attempt.loaded) {
+  for (const protocol::Transferred& loaded : attempt.loaded) {
     report.messages.insert(report.messages.end(), loaded.messages.begin(), loaded.messages.end());
     report.milliseconds += loaded.milliseconds;
   }
 }
 
 // Otherwise the rows that were checked might not be the rows that are published.
-void CheckFilesUnchanged(RunServices& services, const Attempt& attempt, NodeReport& report) {
+void CheckFilesUnchanged(RunServices& services, const Attempt& attempt, store::NodeReport& report) {
   for (const auto& [file, identity] : attempt.files) {
     try {
       if (services.IdentityOf(file) == identity) continue;
@@ -57,7 +58,7 @@ void CheckFilesUnchanged(RunServices& services, const Attempt& attempt, NodeRepo
 
 }  // namespace
 
-Attempt PlanAttempt(const NodeWork& work, Recipe recipe, bool fused) {
+Attempt PlanAttempt(const NodeWork& work, plan::Recipe recipe, bool fused) {
   Attempt attempt{.node = work.index,
                   .recipe = std::move(recipe),
                   .first_query = fused ? work.node().outputs().size() : 0};
@@ -66,25 +67,26 @@ Attempt PlanAttempt(const NodeWork& work, Recipe recipe, bool fused) {
   return attempt;
 }
 
-const Failure* FindFailure(const Reply& reply) {
-  const auto* result = std::get_if<NodeResult>(&reply.body);
-  if (result == nullptr) return std::get_if<Failure>(&reply.body);
-  for (const TaskResult& task : result->tasks) {
+const protocol::Failure* FindFailure(const protocol::Reply& reply) {
+  const auto* result = std::get_if<protocol::NodeResult>(&reply.body);
+  if (result == nullptr) return std::get_if<protocol::Failure>(&reply.body);
+  for (const protocol::TaskResult& task : result->tasks) {
     if (task.failure) return &*task.failure;
   }
   return nullptr;
 }
 
-NodeReport ReadReply(const NodeWork& work, const Attempt& attempt, const Reply& reply) {
-  const Node& node = work.node();
-  NodeReport report{.id = node.id, .messages = attempt.notes};
+store::NodeReport ReadReply(const NodeWork& work, const Attempt& attempt,
+                            const protocol::Reply& reply) {
+  const graph::Node& node = work.node();
+  store::NodeReport report{.id = node.id, .messages = attempt.notes};
   ReadLoads(attempt, report);
-  if (const auto* result = std::get_if<NodeResult>(&reply.body)) {
+  if (const auto* result = std::get_if<protocol::NodeResult>(&reply.body)) {
     report.milliseconds += result->milliseconds;
     for (size_t i = 0; i < result->tasks.size(); ++i) {
       ReadTask(node, node.code.queries[attempt.first_query + i], result->tasks[i], report);
     }
-  } else if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+  } else if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
     Location where = node.arguments.location;
     if (!node.definition->extensions.empty()) where = node.definition->extensions[0].location;
     if (attempt.IsLoading()) where = node.Blame(node.code.reads[attempt.loaded.size()].location);
@@ -97,11 +99,11 @@ NodeReport ReadReply(const NodeWork& work, const Attempt& attempt, const Reply& 
   CheckFilesUnchanged(work.services, attempt, report);
   if (report.errors.empty() && attempt.staged_file)
     CheckDestination(work.services, node, *attempt.staged_file, report);
-  report.status = report.errors.empty() ? NodeStatus::kRan : NodeStatus::kFailed;
+  report.status = report.errors.empty() ? store::NodeStatus::kRan : store::NodeStatus::kFailed;
   if (report.errors.empty() && node.code.exported) {
     report.exported = ExportPath(work.services.flow(), *node.code.exported);
   }
   return report;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

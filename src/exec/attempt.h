@@ -8,7 +8,7 @@
 #include "exec/run_services.h"
 #include "store/node_report.h"
 
-namespace weir {
+namespace weir::exec {
 
 struct Generation;
 
@@ -17,45 +17,48 @@ struct NodeWork {
   RunServices& services;
   const NodePreparer& preparer;
   size_t index;
-  const Results& results;  // Of its ancestors. If it has one itself, that is fused.
+  const store::Results& results;  // Of its ancestors. If it has one itself, that is fused.
   bool is_forced = false;
   Generation* generation = nullptr;  // In a refresh.
 
-  const Node& node() const { return preparer.nodes()[index]; }
-  const SqlTraits& traits() const { return preparer.traits()[index]; }
-  const std::optional<Result>& last() const { return services.last()[index]; }
+  const graph::Node& node() const { return preparer.nodes()[index]; }
+  const plan::SqlTraits& traits() const { return preparer.traits()[index]; }
+  const std::optional<store::Result>& last() const { return services.last()[index]; }
 };
 
 // One try at a node: its loads and then its own job, and what is needed to understand the replies.
 struct Attempt {
   size_t node = 0;
-  Recipe recipe;
-  std::vector<LoadJob> loads;
-  std::vector<Transferred> loaded;  // For the loads that are done.
-  std::optional<Job> job;           // Nothing when the loads are all that it does.
+  plan::Recipe recipe;
+  std::vector<protocol::LoadJob> loads;
+  std::vector<protocol::Transferred> loaded;  // For the loads that are done.
+  std::optional<protocol::Job> job;           // Nothing when the loads are all that it does.
   std::vector<Message> notes;       // On the rows that crossed to or from a cluster for it.
   std::vector<Message> load_notes;  // For when the loads are done.
   size_t first_query = 0;           // The query behind the job's first task.
   std::vector<size_t> inlined;      // The fused ancestors whose SQL is in the job.
   // The files that the job reads, each with the identity that it had before.
-  std::vector<std::pair<FileRead, std::string>> files;
+  std::vector<std::pair<plan::FileRead, std::string>> files;
   std::optional<StagedFile> staged_file;  // Of its export.
   bool alone = false;                     // Nothing else may run beside it.
 
   bool IsLoading() const { return loaded.size() < loads.size(); }
-  Job NextJob() const { return IsLoading() ? Job(loads[loaded.size()]) : job.value(); }
+  protocol::Job NextJob() const {
+    return IsLoading() ? protocol::Job(loads[loaded.size()]) : job.value();
+  }
   // Null unless its own job is for DuckDB or an interpreter on this machine.
-  NodeJob* local_job() { return job ? std::get_if<NodeJob>(&*job) : nullptr; }
+  protocol::NodeJob* local_job() { return job ? std::get_if<protocol::NodeJob>(&*job) : nullptr; }
 };
 
 // Has the node's kind plan the jobs. That of a `fused` node only runs its checks.
-Attempt PlanAttempt(const NodeWork& work, Recipe recipe, bool fused = false);
+Attempt PlanAttempt(const NodeWork& work, plan::Recipe recipe, bool fused = false);
 
 // The first query that could not be run, as opposed to a check that found something.
-const Failure* FindFailure(const Reply& reply);
+const protocol::Failure* FindFailure(const protocol::Reply& reply);
 
 // The node's tests, messages and errors, given the last reply that it gets. Its status is kFailed
 // or kRan.
-NodeReport ReadReply(const NodeWork& work, const Attempt& attempt, const Reply& reply);
+store::NodeReport ReadReply(const NodeWork& work, const Attempt& attempt,
+                            const protocol::Reply& reply);
 
-}  // namespace weir
+}  // namespace weir::exec

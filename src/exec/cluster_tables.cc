@@ -8,14 +8,14 @@
 #include "protocol/schema.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 constexpr int64_t kMostInteractiveRows = 100'000;
 
 // It tells the tables of projects apart that share a working schema.
 std::string PrefixFile(const std::string& project_folder) {
-  return DataPath(project_folder, "table-prefix");
+  return store::DataPath(project_folder, "table-prefix");
 }
 
 std::string SweepFile(const std::string& project_folder) {
@@ -23,27 +23,28 @@ std::string SweepFile(const std::string& project_folder) {
 }
 
 // What the store remembers the name of an output's copy in a cluster by.
-std::string CopyKey(const Output& output, const std::string& cluster) {
+std::string CopyKey(const store::Output& output, const std::string& cluster) {
   return Digest("copy\n" + output.version + cluster);
 }
 
 std::vector<std::string> ColumnsThatBecomeText(const std::string& schema) {
   std::vector<std::string> names;
-  for (const auto& [name, type] : StoredColumns(schema)) {
+  for (const auto& [name, type] : protocol::StoredColumns(schema)) {
     if (type.ends_with(']') || type.starts_with("STRUCT") || type.starts_with("MAP"))
       names.push_back(name);
   }
   return names;
 }
 
-void ThrowIfFailed(const Reply::Body& reply, const std::string& doing) {
-  if (const auto* failure = std::get_if<Failure>(&reply))
+void ThrowIfFailed(const protocol::Reply::Body& reply, const std::string& doing) {
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply))
     throw Error::Failed(doing + ": " + failure->message, failure->hint);
 }
 
-std::vector<std::string> TableNamesIn(const Reply::Body& reply) {
+std::vector<std::string> TableNamesIn(const protocol::Reply::Body& reply) {
   std::vector<std::string> names;
-  for (const LoadedColumn& entry : std::get<Catalog>(reply).entries) names.push_back(entry.name);
+  for (const protocol::LoadedColumn& entry : std::get<protocol::Catalog>(reply).entries)
+    names.push_back(entry.name);
   return names;
 }
 
@@ -57,9 +58,10 @@ void AskForSweep(const std::string& project_folder) {
   if (HasUsedCluster(project_folder)) WriteFile(SweepFile(project_folder), "");
 }
 
-Cluster ClusterTables::Get(const std::string& connection) {
+protocol::Cluster ClusterTables::Get(const std::string& connection) {
   Problems problems;
-  const ConnectionEntry* entry = flow_.connections.Use(Value::Text(connection), false, problems);
+  const graph::ConnectionEntry* entry =
+      flow_.connections.Use(Value::Text(connection), false, problems);
   if (entry == nullptr) throw Error(Error::Kind::kFailed, problems.Sorted());
   if (entry->working_schema.empty())
     throw Error::Failed(fmt::format("'{}' is no longer a cluster", connection));
@@ -67,8 +69,8 @@ Cluster ClusterTables::Get(const std::string& connection) {
 }
 
 std::string ClusterTables::IdentityOf(const std::string& connection) {
-  const Cluster cluster = Get(connection);
-  const Endpoint& at = cluster.endpoint;
+  const protocol::Cluster cluster = Get(connection);
+  const sql::Endpoint& at = cluster.endpoint;
   return Digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", connection, at.host, at.port, at.user,
                             at.database, cluster.schema));
 }
@@ -79,7 +81,7 @@ const std::string& ClusterTables::Prefix() {
   if (StatFile(path)) prefix_ = Trim(ReadFile(path));
   // A damaged one could start the names of other tables.
   if (prefix_.size() != 14 || !prefix_.starts_with("weir_") || !IsIdentifier(prefix_)) {
-    MakeDataFolder(store_.project_folder());
+    store::MakeDataFolder(store_.project_folder());
     WriteFile(path, (prefix_ = "weir_" + RandomHex(8) + "_") + "\n");
   }
   return prefix_;
@@ -90,22 +92,23 @@ std::string ClusterTables::NewName(const std::string& key) {
 }
 
 const SideJobs::Answer& ClusterTables::Ask(const std::string& key, const std::string& doing,
-                                           const std::function<Job()>& make) {
+                                           const std::function<protocol::Job()>& make) {
   const SideJobs::Answer& answer = jobs_.Get(key, make);
   ThrowIfFailed(answer.reply, doing);
   return answer;
 }
 
-std::vector<std::string> ClusterTables::Call(ClusterTablesJob job, const std::string& connection) {
+std::vector<std::string> ClusterTables::Call(protocol::ClusterTablesJob job,
+                                             const std::string& connection) {
   job.cluster = Get(connection);
-  const Reply reply = worker_().Call(std::move(job));
+  const protocol::Reply reply = worker_().Call(std::move(job));
   ThrowIfFailed(reply.body, "on '" + connection + "'");
   return TableNamesIn(reply.body);
 }
 
 const std::set<std::string>& ClusterTables::TablesOf(const std::string& connection) {
   if (!tables_.contains(connection)) {
-    const auto make = [&] { return ClusterTablesJob{.cluster = Get(connection)}; };
+    const auto make = [&] { return protocol::ClusterTablesJob{.cluster = Get(connection)}; };
     const std::vector<std::string> names =
         TableNamesIn(Ask("tables " + connection, "on '" + connection + "'", make).reply);
     tables_[connection] = {names.begin(), names.end()};
@@ -113,19 +116,19 @@ const std::set<std::string>& ClusterTables::TablesOf(const std::string& connecti
   return tables_.at(connection);
 }
 
-bool ClusterTables::Holds(const Result& result) {
-  return std::ranges::all_of(result.outputs, [&](const Output& output) {
-    const ClusterTable* table = output.table();
+bool ClusterTables::Holds(const store::Result& result) {
+  return std::ranges::all_of(result.outputs, [&](const store::Output& output) {
+    const store::ClusterTable* table = output.table();
     return table == nullptr || TablesOf(table->connection).contains(table->name);
   });
 }
 
-ClusterTable ClusterTables::Place(const Output& output, const std::string& connection,
-                                  const std::string& label) {
+store::ClusterTable ClusterTables::Place(const store::Output& output, const std::string& connection,
+                                         const std::string& label) {
   if (output.table() != nullptr && output.table()->connection == connection) return *output.table();
-  const Cluster cluster = Get(connection);
+  const protocol::Cluster cluster = Get(connection);
   const std::string key = CopyKey(output, IdentityOf(connection));
-  ClusterTable table{connection, cluster.schema, store_.Recall(key).value_or("")};
+  store::ClusterTable table{connection, cluster.schema, store_.Recall(key).value_or("")};
   if (is_interactive_ && !table.name.empty()) return table;
   if (is_interactive_) {
     throw Error::Failed(fmt::format("the rows of {} are not on '{}' yet", label, connection),
@@ -133,86 +136,87 @@ ClusterTable ClusterTables::Place(const Output& output, const std::string& conne
   }
   if (TablesOf(connection).contains(table.name)) return table;
 
-  const Relation rows =
+  const protocol::Relation rows =
       output.table() != nullptr
           ? Fetch(output)
-          : Relation{store_.objects().PathOf(output.file()->object), output.schema};
+          : protocol::Relation{store_.objects().PathOf(output.file()->object), output.schema};
   const auto make = [&] {
-    return WriteTableJob{
+    return protocol::WriteTableJob{
         .endpoint = cluster.endpoint, .to = {table.schema, NewName(key)}, .rows = rows};
   };
-  const Job& copied =
+  const protocol::Job& copied =
       Ask("copy " + key, fmt::format("cannot copy {} to '{}'", label, connection), make).job;
-  table.name = std::get<WriteTableJob>(copied).to.table;
+  table.name = std::get<protocol::WriteTableJob>(copied).to.table;
   tables_.at(connection).insert(table.name);
   store_.Remember(key, table.name);
   notes_.push_back(
-      {MessageLevel::kInfo, fmt::format("copied {} of {} to '{}'",
-                           Counted(static_cast<uint64_t>(output.rows), "row"), label, connection)});
+      {MessageLevel::kInfo,
+       fmt::format("copied {} of {} to '{}'", Counted(static_cast<uint64_t>(output.rows), "row"),
+                   label, connection)});
   for (const std::string& column : ColumnsThatBecomeText(rows.schema))
-    notes_.push_back(
-        {MessageLevel::kWarning, fmt::format("column '{}' of {} is JSON text there", column, label)});
+    notes_.push_back({MessageLevel::kWarning,
+                      fmt::format("column '{}' of {} is JSON text there", column, label)});
   return table;
 }
 
-Relation ClusterTables::Fetch(const Output& output) {
-  const std::string place = EncodePlace(output.place);
+protocol::Relation ClusterTables::Fetch(const store::Output& output) {
+  const std::string place = store::EncodePlace(output.place);
   if (const auto known = fetched_.find(place); known != fetched_.end()) return known->second;
-  const auto& table = std::get<ClusterTable>(output.place);
+  const auto& table = std::get<store::ClusterTable>(output.place);
   if (is_interactive_ && !most_rows_ && output.rows > kMostInteractiveRows) {
     throw Error::Failed(
         fmt::format("this result has {} on '{}', and the editor fetches at most 100,000",
                     Counted(static_cast<uint64_t>(output.rows), "row"), table.connection),
         fmt::format("preview the node, or query {}.{} there", table.schema, table.name));
   }
-  const Dialect dialect = Get(table.connection).endpoint.dialect;
+  const sql::Dialect dialect = Get(table.connection).endpoint.dialect;
   const auto [rows, count] =
-      FetchQuery(table.connection, "SELECT * FROM " + QuoteTable(dialect, table.schema, table.name),
-                 most_rows_);
+      FetchQuery(table.connection,
+                 "SELECT * FROM " + sql::QuoteTable(dialect, table.schema, table.name), most_rows_);
   if (most_rows_) return rows;
   if (std::cmp_not_equal(count, output.rows)) {
     throw Error::Failed(fmt::format("the table {}.{} on '{}' was altered", table.schema, table.name,
                                     table.connection),
                         "compute it again with 'weir run --force'");
   }
-  notes_.push_back(
-      {MessageLevel::kInfo, fmt::format("fetched {} from '{}'", Counted(count, "row"), table.connection)});
+  notes_.push_back({MessageLevel::kInfo,
+                    fmt::format("fetched {} from '{}'", Counted(count, "row"), table.connection)});
   return fetched_[place] = rows;
 }
 
-std::pair<Relation, uint64_t> ClusterTables::FetchQuery(const std::string& connection,
-                                                        const std::string& sql,
-                                                        std::optional<uint64_t> rows) {
-  const Cluster cluster = Get(connection);
+std::pair<protocol::Relation, uint64_t> ClusterTables::FetchQuery(const std::string& connection,
+                                                                  const std::string& sql,
+                                                                  std::optional<uint64_t> rows) {
+  const protocol::Cluster cluster = Get(connection);
   const std::string doing = "cannot fetch from '" + connection + "'";
   const std::string key = fmt::format("{}\n{}\n{}", connection, rows.value_or(UINT64_MAX), sql);
   MakeFolders(store_.objects().staging_folder());
   const SideJobs::Answer& loaded = Ask("fetch " + key, doing, [&] {
-    return LoadJob{.endpoint = cluster.endpoint,
-                   .query = sql,
-                   .timeout_secs = cluster.timeout_secs,
-                   .enough_rows = rows,
-                   .path = store_.objects().NewStagingPath(),
-                   .storage_version = "latest",
-                   .table = "fetched"};
+    return protocol::LoadJob{.endpoint = cluster.endpoint,
+                             .query = sql,
+                             .timeout_secs = cluster.timeout_secs,
+                             .enough_rows = rows,
+                             .path = store_.objects().NewStagingPath(),
+                             .storage_version = "latest",
+                             .table = "fetched"};
   });
   const SideJobs::Answer& stored = Ask("store " + key, doing, [&] {
-    const auto& load = std::get<LoadJob>(loaded.job);
-    return NodeJob{.relations = {{.path = load.path, .table = load.table}},
-                   .tasks = {{.path = store_.objects().NewStagingPath()}}};
+    const auto& load = std::get<protocol::LoadJob>(loaded.job);
+    return protocol::NodeJob{.relations = {{.path = load.path, .table = load.table}},
+                             .tasks = {{.path = store_.objects().NewStagingPath()}}};
   });
-  for (const Message& message : std::get<Transferred>(loaded.reply).messages)
+  for (const Message& message : std::get<protocol::Transferred>(loaded.reply).messages)
     notes_.push_back(message);
-  const TaskResult& task = std::get<NodeResult>(stored.reply).tasks.at(0);
+  const protocol::TaskResult& task = std::get<protocol::NodeResult>(stored.reply).tasks.at(0);
   if (task.failure) throw Error::Failed(doing + ": " + task.failure->message, task.failure->hint);
-  return {{std::get<NodeJob>(stored.job).tasks[0].path, task.schema}, task.rows};
+  return {{std::get<protocol::NodeJob>(stored.job).tasks[0].path, task.schema}, task.rows};
 }
 
-std::set<std::string> ClusterTables::Used(const Results& results) const {
+std::set<std::string> ClusterTables::Used(const store::Results& results) const {
   std::set<std::string> connections;
-  for (const Node& node : flow_.nodes) connections.insert(node.kind_traits().connection);
+  for (const graph::Node& node : flow_.nodes) connections.insert(node.kind_traits().connection);
   if (flow_.publication) connections.insert(flow_.publication->connection);
-  for (const std::optional<Result>& result : results) {
+  for (const std::optional<store::Result>& result : results) {
     if (result && result->IsInCluster()) connections.insert(result->outputs[0].table()->connection);
   }
   connections.erase("");
@@ -220,17 +224,18 @@ std::set<std::string> ClusterTables::Used(const Results& results) const {
 }
 
 size_t ClusterTables::Sweep(const std::string& connection) {
-  ClusterTablesJob job{.kind = ClusterTablesJob::Kind::kSweep, .prefix = Prefix()};
+  protocol::ClusterTablesJob job{.kind = protocol::ClusterTablesJob::Kind::kSweep,
+                                 .prefix = Prefix()};
   const std::string identity = IdentityOf(connection);
   for (Cursor row = store_.database().Query("SELECT version, object FROM outputs"); row.Next();) {
-    const Output output{.version = row.Text(0), .place = DecodePlace(row.Text(1))};
-    if (const ClusterTable* table = output.table()) job.tables.push_back(table->name);
+    const store::Output output{.version = row.Text(0), .place = store::DecodePlace(row.Text(1))};
+    if (const store::ClusterTable* table = output.table()) job.tables.push_back(table->name);
     if (const auto copy = store_.Recall(CopyKey(output, identity))) job.tables.push_back(*copy);
   }
   return Call(std::move(job), connection).size();
 }
 
-void ClusterTables::SweepIfAsked(const Results& results) try {
+void ClusterTables::SweepIfAsked(const store::Results& results) try {
   if (!StatFile(SweepFile(store_.project_folder()))) return;
   for (const std::string& connection : Used(results)) Sweep(connection);
   RemoveTree(SweepFile(store_.project_folder()));
@@ -238,4 +243,4 @@ void ClusterTables::SweepIfAsked(const Results& results) try {
   if (error.kind() == Error::Kind::kInterrupted) throw;  // Otherwise the next run tries again.
 }
 
-}  // namespace weir
+}  // namespace weir::exec

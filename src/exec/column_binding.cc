@@ -15,16 +15,17 @@
 #include "protocol/schema.h"
 #include "sql/functions.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 // Why only running the node tells its columns; empty when binding does.
-std::string WhyOpaque(const Node& node, const SqlTraits& traits) {
+std::string WhyOpaque(const graph::Node& node, const plan::SqlTraits& traits) {
   if (const std::string runs = node.kind_traits().runs; !runs.empty()) return "it runs " + runs;
   if (!node.code.reads.empty()) return "it reads from " + node.code.reads[0].connection;
   if (traits.ReadsUrl()) return "it reads a remote file";
-  for (const Extension& extension : node.definition->extensions) {
-    if (!IsProvidedExtension(extension.name)) return "it needs the extension " + extension.name;
+  for (const lang::Extension& extension : node.definition->extensions) {
+    if (!sql::IsProvidedExtension(extension.name))
+      return "it needs the extension " + extension.name;
   }
   return {};
 }
@@ -34,7 +35,7 @@ class Binder {
  public:
   struct Question {
     std::string key;
-    BindJob job;
+    protocol::BindJob job;
   };
 
   explicit Binder(RunServices& services) : services_(services), pool_(services.pool()) {}
@@ -51,42 +52,43 @@ class Binder {
       }
     }
     while (!asked.empty()) {
-      if (std::optional<Reply> reply = services_.worker().Receive(std::chrono::seconds(1)))
+      if (std::optional<protocol::Reply> reply =
+              services_.worker().Receive(std::chrono::seconds(1)))
         answers_[asked.extract(reply->id).mapped()] = std::move(reply->body);
     }
   }
 
   // A failure of the job as a whole says nothing of the node.
-  const Reply::Body& AnswerTo(const std::string& key) const { return answers_.at(key); }
+  const protocol::Reply::Body& AnswerTo(const std::string& key) const { return answers_.at(key); }
 
  private:
-  Reply::Body AskPooled(const std::string& key, const BindJob& job) {
+  protocol::Reply::Body AskPooled(const std::string& key, const protocol::BindJob& job) {
     constexpr int64_t kMostMilliseconds = 3000;
     if (std::optional<std::string> known = pool_->Recall(key))
-      return ReplyFromBytes(std::move(*known)).body;
+      return protocol::ReplyFromBytes(std::move(*known)).body;
     const auto is_late = [start = Stopwatch()] { return start.Milliseconds() > kMostMilliseconds; };
     const bool reads_files = !job.relations.back().files.empty();
-    Failure slow{.message = "its files take long to read"};
+    protocol::Failure slow{.message = "its files take long to read"};
     // The next question gets to it.
     if (reads_files && all_.Milliseconds() > kMostMilliseconds) return slow;
-    Reply reply;
+    protocol::Reply reply;
     try {
       const Cancellation late([&] { return reads_files && is_late(); });
       reply = services_.worker().Call(job);
-      if (std::holds_alternative<Failure>(reply.body)) return reply.body;
+      if (std::holds_alternative<protocol::Failure>(reply.body)) return reply.body;
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kInterrupted || !reads_files || !is_late()) throw;
       services_.worker().Stop();
       reply.body = slow;
     }
-    pool_->Remember(key, BytesOf(reply));
+    pool_->Remember(key, protocol::BytesOf(reply));
     return reply.body;
   }
 
   RunServices& services_;
   WorkerPool* pool_;
   Stopwatch all_;
-  std::map<std::string, Reply::Body> answers_;
+  std::map<std::string, protocol::Reply::Body> answers_;
 };
 
 class ColumnBinder {
@@ -96,8 +98,9 @@ class ColumnBinder {
 
   std::vector<BoundNode> Run(const std::vector<bool>& wanted) && {
     ProjectEvidence evidence(services_, preparer_);
-    verdicts_ = FreshnessWalk(preparer_.checked(), evidence, FreshnessWalk::Purpose::kBinding)
-                    .JudgeAll(wanted, valid_);
+    verdicts_ =
+        plan::FreshnessWalk(preparer_.checked(), evidence, plan::FreshnessWalk::Purpose::kBinding)
+            .JudgeAll(wanted, valid_);
     for (const std::vector<size_t>& wave : Waves(wanted)) {
       std::vector<size_t> asked;
       std::vector<Binder::Question> questions;
@@ -141,72 +144,74 @@ class ColumnBinder {
     if (!preparer_.checked().faults().IsUsable(node))
       return GiveUp(node, "it cannot run as it is", false);
     if (valid_[node] && !valid_[node]->IsFused()) {
-      const std::vector<Output>& outputs = valid_[node]->outputs;
+      const std::vector<store::Output>& outputs = valid_[node]->outputs;
       for (size_t i = 0; i < outputs.size(); ++i)
-        bound_[node].outputs.at(i) = StoredColumns(outputs[i].schema);
+        bound_[node].outputs.at(i) = protocol::StoredColumns(outputs[i].schema);
       return std::nullopt;
     }
-    const SqlTraits& traits = preparer_.traits()[node];
+    const plan::SqlTraits& traits = preparer_.traits()[node];
     if (std::string why = WhyOpaque(nodes_[node], traits); !why.empty())
       return GiveUp(node, std::move(why));
     if (!nodes_[node].computed_variables.empty() && !verdicts_[node].recipe)
       return GiveUp(node, "it uses a variable that a run computes");
     std::string key = services_.flow().resources + Join(services_.flow().extensions, "+");
-    for (const FileRead& file : traits.files) {
+    for (const plan::FileRead& file : traits.files) {
       try {
         key += services_.IdentityOf(file);
       } catch (const Error& error) {
         return GiveUp(node, error.diagnostics().at(0).message);
       }
     }
-    BindJob job = JobOf(node);
+    protocol::BindJob job = JobOf(node);
     if (job.relations.empty()) return std::nullopt;
-    return Binder::Question{"bind " + Digest(key + BytesOf(job)), std::move(job)};
+    return Binder::Question{"bind " + Digest(key + protocol::BytesOf(job)), std::move(job)};
   }
 
   // Its relations are the node's inputs, its datasources, and then its queries.
-  BindJob JobOf(size_t node) const {
-    const Node& owner = nodes_[node];
-    const SqlTraits& traits = preparer_.traits()[node];
-    BindJob job;
-    for (const OutputRef& input : owner.inputs) {
+  protocol::BindJob JobOf(size_t node) const {
+    const graph::Node& owner = nodes_[node];
+    const plan::SqlTraits& traits = preparer_.traits()[node];
+    protocol::BindJob job;
+    for (const graph::OutputRef& input : owner.inputs) {
       const std::vector<std::vector<Column>>& outputs = bound_[input.node].outputs;
-      job.relations.push_back(
-          {.schema = input.output < outputs.size() ? SchemaOf(outputs[input.output]) : ""});
+      job.relations.push_back({.schema = input.output < outputs.size()
+                                             ? protocol::SchemaOf(outputs[input.output])
+                                             : ""});
     }
     for (const auto& [name, table] : owner.datasources)
       job.relations.push_back({.schema = table.schema});
     const size_t first_query = job.relations.size();
     for (size_t i = 0; i < owner.code.queries.size(); ++i) {
-      Relation& relation = job.relations.emplace_back();
-      for (const FileRead& file : traits.files)
+      protocol::Relation& relation = job.relations.emplace_back();
+      for (const plan::FileRead& file : traits.files)
         relation.files.push_back({file.pattern, file.pattern});
       if (traits.dynamic_pivots.at(i)) continue;
       relation.sql = owner.code.queries[i].sql.text();
-      for (const TableName& table : owner.code.queries[i].tables) {
-        const bool is_input = table.kind == TableName::Kind::kInput;
+      for (const lang::TableName& table : owner.code.queries[i].tables) {
+        const bool is_input = table.kind == lang::TableName::Kind::kInput;
         if (is_input && traits.input_reads[table.index] == 0) continue;
-        const size_t first = is_input                                 ? 0
-                             : table.kind == TableName::Kind::kOutput ? first_query
-                                                                      : owner.inputs.size();
+        const size_t first = is_input                                       ? 0
+                             : table.kind == lang::TableName::Kind::kOutput ? first_query
+                                                                            : owner.inputs.size();
         relation.tables.push_back({table.name, static_cast<uint32_t>(first + table.index)});
       }
     }
     return job;
   }
 
-  void Read(size_t node, const Reply::Body& answer) {
-    if (const auto* failure = std::get_if<Failure>(&answer)) {
+  void Read(size_t node, const protocol::Reply::Body& answer) {
+    if (const auto* failure = std::get_if<protocol::Failure>(&answer)) {
       GiveUp(node, failure->message);
       return;
     }
-    const Node& owner = nodes_[node];
-    const std::vector<BoundRelation>& all = std::get<BoundRelations>(answer).relations;
+    const graph::Node& owner = nodes_[node];
+    const std::vector<protocol::BoundRelation>& all =
+        std::get<protocol::BoundRelations>(answer).relations;
     const auto queries = std::span(all).last(owner.code.queries.size());
     bool is_complete = true;
     for (size_t i = 0; i < queries.size(); ++i) {
       if (i < owner.outputs().size()) bound_[node].outputs[i] = queries[i].columns;
-      if (const std::optional<Failure>& failure = queries[i].failure)
+      if (const std::optional<protocol::Failure>& failure = queries[i].failure)
         ReadFailure(node, owner.code.queries[i], *failure);
       is_complete &= !queries[i].columns.empty();
     }
@@ -221,11 +226,11 @@ class ColumnBinder {
       GiveUp(node, fmt::format("the columns of '{}' are not known", nodes_[*unknown].id), false);
   }
 
-  void ReadFailure(size_t node, const Query& query, const Failure& failure) {
-    const Node& owner = nodes_[node];
+  void ReadFailure(size_t node, const lang::Query& query, const protocol::Failure& failure) {
+    const graph::Node& owner = nodes_[node];
     // Checking loads no extension, since that may need the network.
     const bool may_need_extension =
-        !std::ranges::all_of(services_.flow().extensions, IsProvidedExtension) &&
+        !std::ranges::all_of(services_.flow().extensions, sql::IsProvidedExtension) &&
         (failure.message.find("with name") != std::string::npos ||
          failure.message.find("extension") != std::string::npos);
     if (may_need_extension || failure.out_of_memory) {
@@ -248,8 +253,8 @@ class ColumnBinder {
 
   // An ancestor whose columns may change with no change to the project.
   std::optional<size_t> FindAssumed(size_t node) const {
-    std::vector<bool> ancestors = Only(services_.flow(), node);
-    MarkAncestors(services_.flow(), ancestors);
+    std::vector<bool> ancestors = graph::Only(services_.flow(), node);
+    graph::MarkAncestors(services_.flow(), ancestors);
     for (size_t i = 0; i < ancestors.size(); ++i) {
       if (ancestors[i] && valid_[i] && !nodes_[i].code.reads.empty()) return i;
     }
@@ -258,21 +263,21 @@ class ColumnBinder {
 
   RunServices& services_;
   NodePreparer& preparer_;
-  const std::vector<Node>& nodes_;
+  const std::vector<graph::Node>& nodes_;
   Binder binder_;
   std::vector<BoundNode> bound_ = std::vector<BoundNode>(nodes_.size());
-  std::vector<FreshnessVerdict> verdicts_;
-  Results valid_;  // The last results that are of the nodes as they are now.
+  std::vector<plan::FreshnessVerdict> verdicts_;
+  store::Results valid_;  // The last results that are of the nodes as they are now.
 };
 
 }  // namespace
 
 std::vector<BoundNode> BindColumns(RunServices& services, NodePreparer& preparer,
                                    std::vector<bool> wanted) {
-  if (services.flow().extract || HasError(preparer.checked().faults().of_flow()))
+  if (services.flow().extract || graph::HasError(preparer.checked().faults().of_flow()))
     return std::vector<BoundNode>(wanted.size(), {.unknown = "the flow cannot run as it is"});
-  MarkAncestors(services.flow(), wanted);
+  graph::MarkAncestors(services.flow(), wanted);
   return ColumnBinder(services, preparer).Run(wanted);
 }
 
-}  // namespace weir
+}  // namespace weir::exec

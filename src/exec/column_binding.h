@@ -5,7 +5,7 @@
 
 #include "exec/node_preparer.h"
 
-namespace weir {
+namespace weir::exec {
 
 // What DuckDB's binder says of a node whose inputs have their columns and no rows.
 struct BoundNode {
@@ -20,4 +20,4 @@ struct BoundNode {
 std::vector<BoundNode> BindColumns(RunServices& services, NodePreparer& preparer,
                                    std::vector<bool> wanted);
 
-}  // namespace weir
+}  // namespace weir::exec

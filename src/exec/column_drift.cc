@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-std::string TypeOf(const std::vector<LoadedColumn>& columns, const std::string& name) {
-  for (const LoadedColumn& column : columns) {
+std::string TypeOf(const std::vector<protocol::LoadedColumn>& columns, const std::string& name) {
+  for (const protocol::LoadedColumn& column : columns) {
     if (SameWord(column.name, name)) return column.type;
   }
   return {};
@@ -21,17 +21,18 @@ std::string Drift::Describe() const {
   return fmt::format("{}.{} was {} ({})", table, column, change(), types);
 }
 
-std::vector<Drift> FindDrift(const LoadedTable& before, const std::vector<LoadedColumn>& now) {
+std::vector<Drift> FindDrift(const protocol::LoadedTable& before,
+                             const std::vector<protocol::LoadedColumn>& now) {
   std::vector<Drift> drift;
-  for (const LoadedColumn& column : now) {
+  for (const protocol::LoadedColumn& column : now) {
     const std::string type = TypeOf(before.columns, column.name);
     if (type != column.type) drift.push_back({before.name, column.name, type, column.type});
   }
-  for (const LoadedColumn& column : before.columns) {
+  for (const protocol::LoadedColumn& column : before.columns) {
     if (TypeOf(now, column.name).empty())
       drift.push_back({before.name, column.name, column.type, ""});
   }
   return drift;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -5,7 +5,7 @@
 
 #include "protocol/jobs.h"
 
-namespace weir {
+namespace weir::exec {
 
 // How a column differs from the published one. A type is empty on the side that lacks the column.
 struct Drift {
@@ -22,6 +22,7 @@ struct Drift {
 };
 
 // A table that is no longer loaded has no columns `now`.
-std::vector<Drift> FindDrift(const LoadedTable& before, const std::vector<LoadedColumn>& now);
+std::vector<Drift> FindDrift(const protocol::LoadedTable& before,
+                             const std::vector<protocol::LoadedColumn>& now);
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -6,14 +6,15 @@
 #include "base/text.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::exec {
 
-std::vector<LoadJob> LoadsOf(const Flow& flow, const Node& node, const SqlTraits& traits) {
-  std::vector<LoadJob> loads;
+std::vector<protocol::LoadJob> LoadsOf(const graph::Flow& flow, const graph::Node& node,
+                                       const plan::SqlTraits& traits) {
+  std::vector<protocol::LoadJob> loads;
   for (size_t i = 0; i < node.code.reads.size(); ++i) {
-    const DatabaseRead& read = node.code.reads[i];
-    const Fetch& fetch = traits.fetches[i];
-    const ConnectionEntry& connection = flow.connections.Get(read.connection);
+    const lang::DatabaseRead& read = node.code.reads[i];
+    const plan::Fetch& fetch = traits.fetches[i];
+    const graph::ConnectionEntry& connection = flow.connections.Get(read.connection);
     loads.push_back({.endpoint = connection.endpoint.value(),
                      .query = fetch.query.text(),
                      .from = {read.schema, read.table},
@@ -24,9 +25,9 @@ std::vector<LoadJob> LoadsOf(const Flow& flow, const Node& node, const SqlTraits
   return loads;
 }
 
-std::string AddressDigest(const Endpoint& from) {
+std::string AddressDigest(const sql::Endpoint& from) {
   std::string database = from.database;
-  if (TraitsOf(from.dialect).HasConnectionString()) {
+  if (sql::TraitsOf(from.dialect).HasConnectionString()) {
     // Readers of the file see this digest, and could try passwords against it.
     std::vector<std::string> parts = Split(database, ';');
     std::erase_if(parts, [](const std::string& part) {
@@ -38,17 +39,17 @@ std::string AddressDigest(const Endpoint& from) {
   return Digest(fmt::format("{}\n{}\n{}\n{}", from.host, from.port, from.user, database));
 }
 
-std::vector<NamedSecret> SecretsOf(const Flow& flow, const Node& node) {
-  std::vector<NamedSecret> secrets;
-  for (const Binding& binding : node.code.bindings) {
-    if (binding.type != ParameterType::kSecret || !binding.in_database) continue;
-    const ConnectionEntry& connection = flow.connections.Get(binding.connection);
+std::vector<protocol::NamedSecret> SecretsOf(const graph::Flow& flow, const graph::Node& node) {
+  std::vector<protocol::NamedSecret> secrets;
+  for (const lang::Binding& binding : node.code.bindings) {
+    if (binding.type != lang::ParameterType::kSecret || !binding.in_database) continue;
+    const graph::ConnectionEntry& connection = flow.connections.Get(binding.connection);
     if (!connection.endpoint) continue;
-    const std::string_view extension = TraitsOf(connection.endpoint->dialect).extension.name;
+    const std::string_view extension = sql::TraitsOf(connection.endpoint->dialect).extension.name;
     if (extension.empty() || !Contains(flow.extensions, extension)) continue;
-    secrets.push_back({SecretName(binding.connection), connection.endpoint.value()});
+    secrets.push_back({lang::SecretName(binding.connection), connection.endpoint.value()});
   }
   return secrets;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -3,18 +3,18 @@
 
 #include <fmt/core.h>
 
-namespace weir {
+namespace weir::exec {
 
 DatabaseSnapshots::DatabaseSnapshots(RunServices& services, const std::vector<bool>& included)
     : services_(services) {
-  const Flow& flow = services.flow();
+  const graph::Flow& flow = services.flow();
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
-    const Node& node = flow.nodes[i];
+    const graph::Node& node = flow.nodes[i];
     if (!included[i] || !node.kind_traits().connection.empty()) continue;
-    const auto* table = std::get_if<ExtractTableNode>(&node.kind);
-    for (const DatabaseRead& read : node.code.reads) {
-      const ConnectionEntry& connection = flow.connections.Get(read.connection);
-      if (!TraitsOf(connection.endpoint.value().dialect).connection.has_snapshots) continue;
+    const auto* table = std::get_if<graph::ExtractTableNode>(&node.kind);
+    for (const lang::DatabaseRead& read : node.code.reads) {
+      const graph::ConnectionEntry& connection = flow.connections.Get(read.connection);
+      if (!sql::TraitsOf(connection.endpoint.value().dialect).connection.has_snapshots) continue;
       Shared& shared = by_connection_[read.connection];
       shared.nodes.insert(i);
       shared.queries += table != nullptr && !table->cursor.empty() ? 2 : 1;
@@ -25,7 +25,7 @@ DatabaseSnapshots::DatabaseSnapshots(RunServices& services, const std::vector<bo
   std::erase_if(by_connection_, [](const auto& entry) { return entry.second.queries == 1; });
 }
 
-void DatabaseSnapshots::Assign(const Node& node, Attempt& attempt) const {
+void DatabaseSnapshots::Assign(const graph::Node& node, Attempt& attempt) const {
   for (size_t i = 0; i < attempt.loads.size(); ++i) {
     const auto shared = by_connection_.find(node.code.reads[i].connection);
     if (shared == by_connection_.end() || !shared->second.nodes.contains(attempt.node)) continue;
@@ -34,12 +34,13 @@ void DatabaseSnapshots::Assign(const Node& node, Attempt& attempt) const {
   }
 }
 
-std::optional<Failure> DatabaseSnapshots::Check(const LoadJob& load, const Transferred& loaded) {
+std::optional<protocol::Failure> DatabaseSnapshots::Check(const protocol::LoadJob& load,
+                                                          const protocol::Transferred& loaded) {
   if (load.snapshot.name.empty()) return std::nullopt;
   std::string& moment = by_connection_.at(load.snapshot.name).moment;
   if (moment.empty()) moment = loaded.moment;
   if (moment == loaded.moment) return std::nullopt;
-  return Failure{
+  return protocol::Failure{
       fmt::format("the snapshot of '{}' ended early, with a failed query or worker, so these rows "
                   "are not of the same moment as those that were read before",
                   load.snapshot.name),
@@ -52,4 +53,4 @@ void DatabaseSnapshots::Release(size_t node) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -8,16 +8,17 @@
 
 #include "exec/attempt.h"
 
-namespace weir {
+namespace weir::exec {
 
 // Has all that a run reads from one connection see one moment, where the database can.
 class DatabaseSnapshots {
  public:
   DatabaseSnapshots(RunServices& services, const std::vector<bool>& included);
 
-  void Assign(const Node& node, Attempt& attempt) const;
+  void Assign(const graph::Node& node, Attempt& attempt) const;
   // A failure if the load saw another moment than the earlier ones of its snapshot.
-  std::optional<Failure> Check(const LoadJob& load, const Transferred& loaded);
+  std::optional<protocol::Failure> Check(const protocol::LoadJob& load,
+                                         const protocol::Transferred& loaded);
   // The node loads nothing more. A snapshot ends with its last node, since it holds up the source.
   void Release(size_t node);
 
@@ -33,4 +34,4 @@ class DatabaseSnapshots {
   std::map<std::string, Shared> by_connection_;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-namespace weir {
+namespace weir::exec {
 
 // Changes with the sources that compute results, and with DuckDB's library. The build derives it.
 std::string_view EngineName();
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -1,34 +1,34 @@
 #include "exec/freshness_evidence.h"
 
-namespace weir {
+namespace weir::exec {
 
-Recipe ProjectEvidence::Prepare(size_t node, const Results& inputs) {
+plan::Recipe ProjectEvidence::Prepare(size_t node, const store::Results& inputs) {
   return preparer_.Prepare(node, inputs);
 }
 
-const SqlTraits& ProjectEvidence::TraitsOf(size_t node) const {
+const plan::SqlTraits& ProjectEvidence::TraitsOf(size_t node) const {
   return preparer_.traits()[node];
 }
 
-const std::optional<Result>& ProjectEvidence::LastResultOf(size_t node) const {
+const std::optional<store::Result>& ProjectEvidence::LastResultOf(size_t node) const {
   return services_.last()[node];
 }
 
-bool ProjectEvidence::IsIntact(const Result& result) {
+bool ProjectEvidence::IsIntact(const store::Result& result) {
   return services_.store().IsIntact(result);
 }
 
-std::optional<Result> ProjectEvidence::FindResult(const std::string& key) {
+std::optional<store::Result> ProjectEvidence::FindResult(const std::string& key) {
   return services_.store().FindResult(key);
 }
 
-bool ProjectEvidence::IsFitForRun(size_t node, const Result& result) {
+bool ProjectEvidence::IsFitForRun(size_t node, const store::Result& result) {
   if (!services_.clusters().Holds(result)) return false;
   // A result of another environment or an earlier run has not been checked against these types.
-  const std::optional<Result>& last = LastResultOf(node);
+  const std::optional<store::Result>& last = LastResultOf(node);
   if (result.IsFused() || (last && last->key == result.key)) return true;
   if (!types_) types_.emplace(services_);
   return types_->AreKeptBy(node, result);
 }
 
-}  // namespace weir
+}  // namespace weir::exec

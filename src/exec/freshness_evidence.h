@@ -5,20 +5,20 @@
 #include "exec/run_services.h"
 #include "plan/freshness.h"
 
-namespace weir {
+namespace weir::exec {
 
 // Answers the freshness walk from the project's store and the files as they are now.
-class ProjectEvidence : public FreshnessEvidence {
+class ProjectEvidence : public plan::FreshnessEvidence {
  public:
   ProjectEvidence(RunServices& services, NodePreparer& preparer)
       : services_(services), preparer_(preparer) {}
 
-  Recipe Prepare(size_t node, const Results& inputs) override;
-  const SqlTraits& TraitsOf(size_t node) const override;
-  const std::optional<Result>& LastResultOf(size_t node) const override;
-  bool IsIntact(const Result& result) override;
-  std::optional<Result> FindResult(const std::string& key) override;
-  bool IsFitForRun(size_t node, const Result& result) override;
+  plan::Recipe Prepare(size_t node, const store::Results& inputs) override;
+  const plan::SqlTraits& TraitsOf(size_t node) const override;
+  const std::optional<store::Result>& LastResultOf(size_t node) const override;
+  bool IsIntact(const store::Result& result) override;
+  std::optional<store::Result> FindResult(const std::string& key) override;
+  bool IsFitForRun(size_t node, const store::Result& result) override;
 
  private:
   RunServices& services_;
@@ -26,4 +26,4 @@ class ProjectEvidence : public FreshnessEvidence {
   std::optional<PublishedTypes> types_;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

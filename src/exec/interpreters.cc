@@ -14,7 +14,7 @@
 #include "base/process.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 std::string IdentityOf(const std::string& path) {
@@ -38,7 +38,8 @@ std::string FindProgram(const std::string& name, const std::string& folder) {
 }
 
 // Its version, and then each folder of packages. A server asks again only for another program.
-std::vector<std::string> AskInterpreter(const Language& language, const std::string& program) {
+std::vector<std::string> AskInterpreter(const lang::Language& language,
+                                        const std::string& program) {
   static std::mutex mutex;
   static std::map<std::string, std::vector<std::string>> answers;
   if (language.kind == "javascript") return {""};
@@ -57,7 +58,7 @@ std::vector<std::string> AskInterpreter(const Language& language, const std::str
   return answer = Split(Trim(said.out), '\n');
 }
 
-std::string PackagesOf(const Language& language, const std::string& program) {
+std::string PackagesOf(const lang::Language& language, const std::string& program) {
   const std::vector<std::string> answer = AskInterpreter(language, program);
   std::string packages = answer[0];
   for (size_t i = 1; i < answer.size(); ++i) {
@@ -82,10 +83,10 @@ void AddImportedWords(std::string text, std::set<std::string>& words) {
 
 // The files that nodes may import: those in their folders, but for a node's own that no line which
 // imports mentions.
-std::string ModulesOf(const Flow& flow, const Language& language) {
+std::string ModulesOf(const graph::Flow& flow, const lang::Language& language) {
   std::set<std::string> folders;
   std::set<std::string> nodes;
-  for (const Node& node : flow.nodes) {
+  for (const graph::Node& node : flow.nodes) {
     if (node.definition == nullptr || node.definition->language != &language) continue;
     const std::string path = NormalPath(JoinPath(flow.file.folder, node.definition->file->name));
     nodes.insert(path);
@@ -108,22 +109,21 @@ std::string ModulesOf(const Flow& flow, const Language& language) {
         modules += name + DigestFile(path);
     }
     for (std::string above = folder; is_javascript && above != "/"; above = FolderOf(above))
-      modules +=
-          FileIdentity(above + "/node_modules/.package-lock.json");
+      modules += FileIdentity(above + "/node_modules/.package-lock.json");
   }
   return modules;
 }
 
 }  // namespace
 
-std::string Interpreters::NameFor(const Language& language) const {
+std::string Interpreters::NameFor(const lang::Language& language) const {
   const auto named = flow_.interpreters.find(std::string(language.kind));
   return named != flow_.interpreters.end() ? named->second : std::string(language.interpreter);
 }
 
-std::optional<Diagnostic> Interpreters::Missing(const Node& node) const {
+std::optional<Diagnostic> Interpreters::Missing(const graph::Node& node) const {
   if (node.definition == nullptr || node.definition->language == nullptr) return std::nullopt;
-  const Language& language = *node.definition->language;
+  const lang::Language& language = *node.definition->language;
   const std::string name = NameFor(language);
   if (!FindProgram(name, flow_.file.folder).empty()) return std::nullopt;
   return Diagnose("missing-interpreter", node.arguments.location,
@@ -132,13 +132,13 @@ std::optional<Diagnostic> Interpreters::Missing(const Node& node) const {
                               language.to_install, language.kind));
 }
 
-const Interpreter& Interpreters::Of(const Node& node) {
-  const Language& language = *node.definition->language;
+const protocol::Interpreter& Interpreters::Of(const graph::Node& node) {
+  const lang::Language& language = *node.definition->language;
   if (const auto known = found_.find(language.kind); known != found_.end()) return known->second;
   if (const std::optional<Diagnostic> missing = Missing(node))
     throw Error(Error::Kind::kFailed, {*missing});
-  Interpreter interpreter{std::string(language.kind),
-                          FindProgram(NameFor(language), flow_.file.folder)};
+  protocol::Interpreter interpreter{std::string(language.kind),
+                                    FindProgram(NameFor(language), flow_.file.folder)};
   interpreter.runner_name = language.runner;
   interpreter.runner = RunnerText(language.runner);
   interpreter.fingerprint =
@@ -161,4 +161,4 @@ std::vector<std::string> InstallationOf(const std::string& program) {
   return folders;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

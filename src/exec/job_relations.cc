@@ -2,15 +2,15 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::exec {
 
-uint32_t JobRelations::Add(Relation relation) {
+uint32_t JobRelations::Add(protocol::Relation relation) {
   relations_.push_back(std::move(relation));
   return static_cast<uint32_t>(relations_.size() - 1);
 }
 
-uint32_t JobRelations::AddOutput(const OutputRef& output) {
-  const Result& result = results_[output.node].value();
+uint32_t JobRelations::AddOutput(const graph::OutputRef& output) {
+  const store::Result& result = results_[output.node].value();
   if (result.IsFused()) {
     const uint32_t relation = AddQuery(output.node, output.output);
     if (!Contains(inlined_, output.node)) inlined_.push_back(output.node);
@@ -24,24 +24,25 @@ uint32_t JobRelations::AddOutput(const OutputRef& output) {
 
 uint32_t JobRelations::AddQuery(size_t node, size_t query) {
   if (const auto known = added_.find({node, query}); known != added_.end()) return known->second;
-  const Node& owner = preparer_.nodes()[node];
-  const SqlTraits& traits = preparer_.traits()[node];
-  const Query& compiled = owner.code.queries.at(query);
-  Relation relation{.sql = compiled.sql.text(), .dynamic_pivot = traits.dynamic_pivots.at(query)};
-  for (const FileRead& file : traits.files) {
+  const graph::Node& owner = preparer_.nodes()[node];
+  const plan::SqlTraits& traits = preparer_.traits()[node];
+  const lang::Query& compiled = owner.code.queries.at(query);
+  protocol::Relation relation{.sql = compiled.sql.text(),
+                              .dynamic_pivot = traits.dynamic_pivots.at(query)};
+  for (const plan::FileRead& file : traits.files) {
     const std::string downloads = services_.store().objects().staging_folder() + "/downloads";
     relation.files.push_back({file.pattern, IsUrl(file.pattern)
                                                 ? services_.remote_files().Fetch(file, downloads)
                                                 : file.pattern});
   }
-  for (const TableName& table : compiled.tables) {
-    if (table.kind == TableName::Kind::kOutput) {
+  for (const lang::TableName& table : compiled.tables) {
+    if (table.kind == lang::TableName::Kind::kOutput) {
       relation.tables.push_back({table.name, AddQuery(node, table.index)});
-    } else if (table.kind == TableName::Kind::kDatabase) {
-      const LoadJob& load = loads_[table.index];
+    } else if (table.kind == lang::TableName::Kind::kDatabase) {
+      const protocol::LoadJob& load = loads_[table.index];
       relation.tables.push_back({table.name, Add({.path = load.path, .table = load.table})});
-    } else if (table.kind == TableName::Kind::kDatasource) {
-      const StoredTable& stored = owner.datasources.at(table.index).second;
+    } else if (table.kind == lang::TableName::Kind::kDatasource) {
+      const graph::StoredTable& stored = owner.datasources.at(table.index).second;
       relation.tables.push_back({table.name, Add({stored.path, stored.schema})});
     } else if (traits.input_reads[table.index] > 0) {
       relation.tables.push_back({table.name, AddOutput(owner.inputs[table.index])});
@@ -50,4 +51,4 @@ uint32_t JobRelations::AddQuery(size_t node, size_t query) {
   return added_[{node, query}] = Add(std::move(relation));
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -12,7 +12,7 @@
 #include "lang/literal.h"
 #include "plan/sources.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 // Changes when the zone that DuckDB would take from the machine does.
@@ -22,40 +22,41 @@ std::string MachineTimezone() {
 }
 
 // Its own, and those that its inputs have.
-std::string SourcesOf(const HostPolicy& host, const Node& node, const Results& inputs) {
+std::string SourcesOf(const graph::HostPolicy& host, const graph::Node& node,
+                      const store::Results& inputs) {
   if (!host.HidesResults()) return {};
-  SourceSet sources = host.SourcesOf(node);
+  graph::SourceSet sources = host.SourcesOf(node);
   for (const size_t parent : node.parents) {
-    if (inputs[parent]) sources.merge(ReadSources(inputs[parent]->sources));
+    if (inputs[parent]) sources.merge(plan::ReadSources(inputs[parent]->sources));
   }
-  return WriteSources(sources);
+  return plan::WriteSources(sources);
 }
 
 }  // namespace
 
-NodePreparer::NodePreparer(const CheckedFlow& checked, RunServices& services)
+NodePreparer::NodePreparer(const plan::CheckedFlow& checked, RunServices& services)
     : checked_(checked),
       services_(services),
       engine_(std::string(EngineName()) + Join(checked.flow().extensions, "+")),
       timezone_(checked.flow().timezone.empty() ? MachineTimezone() : checked.flow().timezone) {
-  const Flow& flow = checked.flow();
+  const graph::Flow& flow = checked.flow();
   if (!flow.computed_variables.empty()) copy_ = {flow.nodes, checked.traits(), flow.variables};
 }
 
-Recipe NodePreparer::Prepare(size_t node, const Results& inputs) {
-  using enum Ingredient::Kind;
-  const Node& owner = nodes()[node];
+plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
+  using enum plan::Ingredient::Kind;
+  const graph::Node& owner = nodes()[node];
   if (!owner.computed_variables.empty()) ApplyComputedVariables(node, inputs);
-  Recipe recipe = RecipeOfCode(owner);
+  plan::Recipe recipe = plan::RecipeOfCode(owner);
   const std::string cluster = owner.kind_traits().connection;
   recipe.Add(kEngine, {},
              cluster.empty() ? engine_ : engine_ + services_.clusters().IdentityOf(cluster));
   recipe.Add(kTimezone, {}, timezone_);
   RunnerOf(owner).AddIngredients(services_, owner, recipe);
-  for (const FileRead& file : traits()[node].files)
+  for (const plan::FileRead& file : traits()[node].files)
     recipe.Add(kFile, PublicUrl(file.pattern), services_.IdentityOf(file));
   for (size_t i = 0; i < owner.inputs.size(); ++i) {
-    const std::vector<Output>& outputs = inputs[owner.inputs[i].node].value().outputs;
+    const std::vector<store::Output>& outputs = inputs[owner.inputs[i].node].value().outputs;
     if (owner.inputs[i].output >= outputs.size())
       throw Error::Failed(
           fmt::format("the input '{}' had other outputs then", owner.arguments.inputs[i]));
@@ -66,31 +67,34 @@ Recipe NodePreparer::Prepare(size_t node, const Results& inputs) {
   return recipe;
 }
 
-void NodePreparer::ApplyComputedVariables(size_t node, const Results& inputs) {
-  const Flow& flow = checked_.flow();
-  Node& owner = copy_->nodes[node];
+void NodePreparer::ApplyComputedVariables(size_t node, const store::Results& inputs) {
+  const graph::Flow& flow = checked_.flow();
+  graph::Node& owner = copy_->nodes[node];
   Problems problems;
   for (const size_t index : owner.computed_variables) {
-    const ComputedVariable& variable = flow.computed_variables[index];
-    const Output& output = inputs[variable.from.node].value().outputs.at(variable.from.output);
+    const graph::ComputedVariable& variable = flow.computed_variables[index];
+    const store::Output& output =
+        inputs[variable.from.node].value().outputs.at(variable.from.output);
     const Value text = Value::Text(ReadVariable(variable, output), variable.column.location);
-    Value value = AsVariable(variable.name, variable.type, text, problems);
+    Value value = graph::AsVariable(variable.name, variable.type, text, problems);
     if (!value.IsNull()) copy_->variables[variable.name] = std::move(value);
   }
-  const SqlParser parse = [&](const ParseJob& job) {
+  const SqlParser parse = [&](const protocol::ParseJob& job) {
     return services_.side_jobs()
         .Get("parse " + Join(job.sql, {"\0", 1}), [&] { return job; })
         .reply;
   };
-  const FactsLookup lookup = [&](const std::vector<std::string>& sql) {
+  const plan::FactsLookup lookup = [&](const std::vector<std::string>& sql) {
     return LookUpFacts(sql, &services_.store(), services_.pool(), parse);
   };
-  if (!problems.HasErrors()) CompileNode(flow, copy_->variables, owner, problems);
-  if (!problems.HasErrors()) copy_->traits[node] = Guard(flow, {&owner, 1}, lookup, problems)[0];
+  if (!problems.HasErrors()) graph::CompileNode(flow, copy_->variables, owner, problems);
+  if (!problems.HasErrors())
+    copy_->traits[node] = plan::Guard(flow, {&owner, 1}, lookup, problems)[0];
   if (problems.HasErrors()) throw Error(Error::Kind::kFailed, problems.Sorted());
 }
 
-std::string NodePreparer::ReadVariable(const ComputedVariable& variable, const Output& output) {
+std::string NodePreparer::ReadVariable(const graph::ComputedVariable& variable,
+                                       const store::Output& output) {
   const std::string key =
       Digest(fmt::format("variable\n{}\n{}\n{}\n{}", output.version, variable.column.text,
                          variable.type.is_list, timezone_));
@@ -105,20 +109,20 @@ std::string NodePreparer::ReadVariable(const ComputedVariable& variable, const O
   if (output.rows != 1)
     fail("it needs exactly one row, and there are " + std::to_string(output.rows));
 
-  const std::string column = "t." + QuoteName(variable.column.text);
-  const Relation value{
+  const std::string column = "t." + lang::QuoteName(variable.column.text);
+  const protocol::Relation value{
       .sql = variable.type.is_list
                  ? fmt::format("SELECT to_json(CAST({} AS VARCHAR[])) FROM t", column)
                  : fmt::format("SELECT {} FROM t", column),
       .tables = {{"t", 0}}};
   const SideJobs::Answer& answer = services_.side_jobs().Get(key, [&] {
-    return QueryJob{.relations = {services_.RowsOf(output), value}};
+    return protocol::QueryJob{.relations = {services_.RowsOf(output), value}};
   });
-  if (const Failure* failure = answer.failure()) fail(failure->message);
+  if (const protocol::Failure* failure = answer.failure()) fail(failure->message);
   const std::optional<std::string>& text = answer.rows.at(0).at(0);
   if (!text) fail("the value is NULL");
   services_.store().Remember(key, text.value());
   return text.value();
 }
 
-}  // namespace weir
+}  // namespace weir::exec

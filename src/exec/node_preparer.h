@@ -8,40 +8,44 @@
 #include "plan/checked_flow.h"
 #include "plan/recipe.h"
 
-namespace weir {
+namespace weir::exec {
 
 // The step that comes once a node's inputs exist, and before it is reused or computed: it gets the
 // variables that are computed from them, and its recipe is written.
 class NodePreparer {
  public:
-  NodePreparer(const CheckedFlow& checked, RunServices& services);
+  NodePreparer(const plan::CheckedFlow& checked, RunServices& services);
 
   // `inputs` has the results of its parents. Throws when a variable or a file cannot be had.
-  Recipe Prepare(size_t node, const Results& inputs);
+  plan::Recipe Prepare(size_t node, const store::Results& inputs);
 
-  const CheckedFlow& checked() const { return checked_; }
+  const plan::CheckedFlow& checked() const { return checked_; }
   // These are the checked flow's, but for the nodes that have been given computed variables.
-  const std::vector<Node>& nodes() const { return copy_ ? copy_->nodes : checked_.flow().nodes; }
-  const std::vector<SqlTraits>& traits() const { return copy_ ? copy_->traits : checked_.traits(); }
-  const Variables& variables() const {
+  const std::vector<graph::Node>& nodes() const {
+    return copy_ ? copy_->nodes : checked_.flow().nodes;
+  }
+  const std::vector<plan::SqlTraits>& traits() const {
+    return copy_ ? copy_->traits : checked_.traits();
+  }
+  const lang::Variables& variables() const {
     return copy_ ? copy_->variables : checked_.flow().variables;
   }
 
  private:
   struct Copy {
-    std::vector<Node> nodes;
-    std::vector<SqlTraits> traits;
-    Variables variables;
+    std::vector<graph::Node> nodes;
+    std::vector<plan::SqlTraits> traits;
+    lang::Variables variables;
   };
 
-  void ApplyComputedVariables(size_t node, const Results& inputs);
-  std::string ReadVariable(const ComputedVariable& variable, const Output& output);
+  void ApplyComputedVariables(size_t node, const store::Results& inputs);
+  std::string ReadVariable(const graph::ComputedVariable& variable, const store::Output& output);
 
-  const CheckedFlow& checked_;
+  const plan::CheckedFlow& checked_;
   RunServices& services_;
   std::string engine_;
   std::string timezone_;
   std::optional<Copy> copy_;  // Only of a flow that has computed variables.
 };
 
-}  // namespace weir
+}  // namespace weir::exec

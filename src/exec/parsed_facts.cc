@@ -7,46 +7,46 @@
 #include "base/hash.h"
 #include "exec/engine_name.h"
 
-namespace weir {
+namespace weir::exec {
 
-std::vector<Facts> LookUpFacts(const std::vector<std::string>& sql, Store* store, WorkerPool* pool,
-                               const SqlParser& parse) {
+std::vector<sql::Facts> LookUpFacts(const std::vector<std::string>& sql, store::Store* store,
+                                    WorkerPool* pool, const SqlParser& parse) {
   // Remembered facts hold only for the engine that parsed them and the code that drew them.
   const auto key_of = [](const std::string& text) {
     return Digest(std::string(EngineName()) + "\n" + text);
   };
 
-  std::unordered_map<std::string_view, Facts> known;
-  ParseJob job;
+  std::unordered_map<std::string_view, sql::Facts> known;
+  protocol::ParseJob job;
   for (const std::string& text : sql) {
     const auto [entry, is_new] = known.try_emplace(text);
     if (!is_new) continue;
     const std::string key = key_of(text);
     std::optional<std::string> bytes = pool != nullptr ? pool->Recall(key) : std::nullopt;
     if (bytes || (store != nullptr && (bytes = store->Recall(key)))) {
-      entry->second = FromBytes<Facts>(std::move(*bytes));
+      entry->second = FromBytes<sql::Facts>(std::move(*bytes));
     } else {
       job.sql.push_back(text);
     }
   }
   if (!job.sql.empty()) {
-    const Reply::Body reply = parse(job);
-    if (const auto* failure = std::get_if<Failure>(&reply)) {
+    const protocol::Reply::Body reply = parse(job);
+    if (const auto* failure = std::get_if<protocol::Failure>(&reply)) {
       throw Error::Failed("cannot parse the SQL: " + failure->message);
     }
     for (size_t i = 0; i < job.sql.size(); ++i) {
-      Facts& facts = known.at(job.sql[i]);
-      facts = DrawFacts(std::get<ParseTrees>(reply).trees.at(i));
+      sql::Facts& facts = known.at(job.sql[i]);
+      facts = sql::DrawFacts(std::get<protocol::ParseTrees>(reply).trees.at(i));
       if (pool != nullptr) pool->Remember(key_of(job.sql[i]), ToBytes(facts));
       // A URL may carry a token, and needs the worker anyway.
       if (store != nullptr && !IsUrl(job.sql[i]))
         store->Remember(key_of(job.sql[i]), ToBytes(facts));
     }
   }
-  std::vector<Facts> facts;
+  std::vector<sql::Facts> facts;
   facts.reserve(sql.size());
   for (const std::string& text : sql) facts.push_back(known.at(text));
   return facts;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -5,7 +5,7 @@
 
 #include "store/node_report.h"
 
-namespace weir {
+namespace weir::exec {
 
 // Hears of a run as it goes.
 class Progress {
@@ -16,9 +16,9 @@ class Progress {
   virtual ~Progress() = default;
 
   // A node ran, was computed inside a reader, or failed.
-  virtual void NodeEnded(const NodeReport& node) = 0;
+  virtual void NodeEnded(const store::NodeReport& node) = 0;
   // At least ten times a second while jobs run.
   virtual void Working(size_t done, size_t total, const std::vector<std::string>& running) = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -7,7 +7,7 @@
 #include "graph/graph.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 // As it is written, so that a variable which names this month's file is data.
@@ -17,7 +17,7 @@ void AppendValue(const Value& value, std::string& text) {
   for (const Value& item : value.items) AppendValue(item, text);
 }
 
-bool IsInCluster(const Node& node) {
+bool IsInCluster(const graph::Node& node) {
   return !node.kind_traits().connection.empty();
 }
 
@@ -25,25 +25,27 @@ bool IsInCluster(const Node& node) {
 
 PublishedTypes::PublishedTypes(RunServices& services)
     : services_(services), code_(services.flow().nodes.size()) {
-  const Flow& flow = services.flow();
+  const graph::Flow& flow = services.flow();
   if (flow.publication) {
-    for (const PublishedTable& table : flow.publication->tables) published_.push_back(table.from);
+    for (const graph::PublishedTable& table : flow.publication->tables)
+      published_.push_back(table.from);
   }
-  for (const OutputRef& output : DatasourceOutputs(flow)) published_.push_back(output);
+  for (const graph::OutputRef& output : graph::DatasourceOutputs(flow))
+    published_.push_back(output);
 }
 
 bool PublishedTypes::Leaves(size_t node, size_t output) const {
-  const Flow& flow = services_.flow();
+  const graph::Flow& flow = services_.flow();
   if (IsInCluster(flow.nodes[node])) return false;
   if (output == flow.nodes[node].outputs().size())
     return flow.nodes[node].code.exported.has_value();
-  return std::ranges::any_of(published_, [&](const OutputRef& from) {
+  return std::ranges::any_of(published_, [&](const graph::OutputRef& from) {
     return from.node == node && from.output == output;
   });
 }
 
 std::string PublishedTypes::KeyOf(size_t node, size_t output) const {
-  return std::string(kLastingKey) +
+  return std::string(store::kLastingKey) +
          Digest(fmt::format("types\n{}\n{}\n{}\n{}", services_.flow_id().flow,
                             services_.flow_id().environment, services_.flow().nodes[node].id,
                             output));
@@ -51,13 +53,13 @@ std::string PublishedTypes::KeyOf(size_t node, size_t output) const {
 
 // Without recursion, since a chain of nodes may be long.
 const std::string& PublishedTypes::CodeOf(size_t node) {
-  const Flow& flow = services_.flow();
+  const graph::Flow& flow = services_.flow();
   for (auto next = flow.order.begin(); code_[node].empty(); ++next) {
     if (!code_[*next].empty()) continue;
-    const Node& above = flow.nodes[*next];
+    const graph::Node& above = flow.nodes[*next];
     std::string text = above.definition != nullptr ? above.definition->fingerprint : "";
     AppendValue(above.arguments.values, text);
-    for (const OutputRef& input : above.inputs)
+    for (const graph::OutputRef& input : above.inputs)
       text += code_[input.node] + std::to_string(input.output);
     code_[*next] = Digest(text);
   }
@@ -69,13 +71,14 @@ std::vector<Column> PublishedTypes::Before(size_t node, size_t output) {
   const std::string& code = CodeOf(node);
   const std::optional<std::string> known = services_.store().Recall(KeyOf(node, output));
   if (!known || !known->starts_with(code)) return {};
-  return StoredColumns(known->substr(code.size()));
+  return protocol::StoredColumns(known->substr(code.size()));
 }
 
-bool PublishedTypes::AreKeptBy(size_t node, const Result& result) {
+bool PublishedTypes::AreKeptBy(size_t node, const store::Result& result) {
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const std::vector<Column> before = Before(node, i);
-    if (!before.empty() && !TurnedToText(before, StoredColumns(result.outputs[i].schema)).empty())
+    if (!before.empty() &&
+        !protocol::TurnedToText(before, protocol::StoredColumns(result.outputs[i].schema)).empty())
       return false;
   }
   return true;
@@ -86,14 +89,15 @@ void PublishedTypes::Note(size_t node, size_t output, const std::string& schema)
                              ? !IsInCluster(services_.flow().nodes[node])
                              : Leaves(node, output);
   if (schema.empty() || !may_leave) return;
-  std::vector<Column> columns = StoredColumns(schema);
+  std::vector<Column> columns = protocol::StoredColumns(schema);
   // Such a column has passed only since it has no value, which says nothing of its type.
-  const std::vector<Column> emptied = TurnedToText(Before(node, output), columns);
-  std::erase_if(columns, [](const Column& column) { return !IsNumberOrTime(column.type); });
+  const std::vector<Column> emptied = protocol::TurnedToText(Before(node, output), columns);
+  std::erase_if(columns,
+                [](const Column& column) { return !protocol::IsNumberOrTime(column.type); });
   columns.insert(columns.end(), emptied.begin(), emptied.end());
-  std::string entry = CodeOf(node) + SchemaOf(columns);
+  std::string entry = CodeOf(node) + protocol::SchemaOf(columns);
   const std::string key = KeyOf(node, output);
   if (services_.store().Recall(key) != entry) services_.store().Remember(key, std::move(entry));
 }
 
-}  // namespace weir
+}  // namespace weir::exec

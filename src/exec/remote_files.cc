@@ -6,21 +6,23 @@
 #include "base/hex.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::exec {
 
-Bucket BucketOf(const ConnectionEntry& s3) {
+protocol::Bucket BucketOf(const graph::ConnectionEntry& s3) {
   return {s3.service, s3.region, s3.key_id, s3.secret, s3.session_token};
 }
 
-Bucket RemoteFileAccess::BucketOf(const std::string& connection) const {
-  return connection.empty() ? Bucket() : weir::BucketOf(flow_.connections.Get(connection));
+protocol::Bucket RemoteFileAccess::BucketOf(const std::string& connection) const {
+  return connection.empty() ? protocol::Bucket()
+                            : weir::exec::BucketOf(flow_.connections.Get(connection));
 }
 
-const Reply::Body& RemoteFileAccess::Ask(const std::string& what, const FileRead& file,
-                                         const std::function<Job()>& make) {
+const protocol::Reply::Body& RemoteFileAccess::Ask(const std::string& what,
+                                                   const plan::FileRead& file,
+                                                   const std::function<protocol::Job()>& make) {
   const SideJobs::Answer& answer =
       jobs_.Get(Join({what, file.connection, file.pattern}, "\n"), make);
-  const Failure* failure = answer.failure();
+  const protocol::Failure* failure = answer.failure();
   if (failure == nullptr) return answer.reply;
   Diagnostic problem = Diagnose("remote-file", file.location, failure->message, failure->hint);
   if (problem.source_line.find_first_of("?@") != std::string::npos)
@@ -28,31 +30,31 @@ const Reply::Body& RemoteFileAccess::Ask(const std::string& what, const FileRead
   throw Error(Error::Kind::kFailed, {std::move(problem)});
 }
 
-RemoteFileAccess::Listing& RemoteFileAccess::List(const FileRead& file) {
+RemoteFileAccess::Listing& RemoteFileAccess::List(const plan::FileRead& file) {
   const std::pair key(file.connection, file.pattern);
   if (const auto known = listings_.find(key); known != listings_.end()) return known->second;
-  const ListJob job{BucketOf(file.connection), file.pattern};
-  Listing listing{std::get<RemoteFiles>(Ask("list", file, [&] { return job; })).files};
+  const protocol::ListJob job{BucketOf(file.connection), file.pattern};
+  Listing listing{std::get<protocol::RemoteFiles>(Ask("list", file, [&] { return job; })).files};
   if (listing.files.empty()) {
     throw Error(Error::Kind::kFailed,
                 {Diagnose("missing-file", file.location,
                           fmt::format("no file matches '{}'", file.pattern))});
   }
   std::string identity = job.bucket.endpoint;
-  for (const RemoteFile& remote : listing.files) {
+  for (const protocol::RemoteFile& remote : listing.files) {
     identity += '\0' + remote.url + '\0' + (remote.etag.empty() ? RandomHex(16) : remote.etag);
   }
   listing.identity = Digest(identity);
   return listings_[key] = std::move(listing);
 }
 
-std::string RemoteFileAccess::IdentityOf(const FileRead& file) {
+std::string RemoteFileAccess::IdentityOf(const plan::FileRead& file) {
   return List(file).identity;
 }
 
 // The copies keep the names below the pattern's last plain folder, since readers take formats and
 // Hive partitions from them.
-std::string RemoteFileAccess::Fetch(const FileRead& file, const std::string& folder) {
+std::string RemoteFileAccess::Fetch(const plan::FileRead& file, const std::string& folder) {
   Listing& listing = List(file);
   const std::string pattern = PublicUrl(file.pattern);
   const size_t wildcard =
@@ -70,8 +72,8 @@ std::string RemoteFileAccess::Fetch(const FileRead& file, const std::string& fol
   };
   if (listing.local_prefix.empty()) {
     Ask("download", file, [&] {
-      FetchJob job{BucketOf(file.connection), listing.files};
-      for (const RemoteFile& remote : listing.files)
+      protocol::FetchJob job{BucketOf(file.connection), listing.files};
+      for (const protocol::RemoteFile& remote : listing.files)
         job.paths.push_back(local_prefix + local_name(remote.url));
       return job;
     });
@@ -90,4 +92,4 @@ std::string RemoteFileAccess::WithRemoteNames(std::string text) const {
   return text;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

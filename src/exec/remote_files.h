@@ -6,39 +6,39 @@
 #include "exec/side_jobs.h"
 #include "plan/guard.h"
 
-namespace weir {
+namespace weir::exec {
 
-Bucket BucketOf(const ConnectionEntry& s3);
+protocol::Bucket BucketOf(const graph::ConnectionEntry& s3);
 
 // The files of a flow that are behind a URL or in S3. Each method throws a failure at the place
 // where the file is named.
 class RemoteFileAccess {
  public:
-  RemoteFileAccess(const Flow& flow, SideJobs& jobs) : flow_(flow), jobs_(jobs) {}
+  RemoteFileAccess(const graph::Flow& flow, SideJobs& jobs) : flow_(flow), jobs_(jobs) {}
 
   // Covers the ETag of each matching file, as first seen. A file without one is new every time.
-  std::string IdentityOf(const FileRead& file);
+  std::string IdentityOf(const plan::FileRead& file);
   // Downloads the files that IdentityOf saw, once, and returns a path or glob for the copies.
-  std::string Fetch(const FileRead& file, const std::string& folder);
+  std::string Fetch(const plan::FileRead& file, const std::string& folder);
   // `text` with the names of local copies changed back.
   std::string WithRemoteNames(std::string text) const;
 
  private:
   struct Listing {
-    std::vector<RemoteFile> files;
+    std::vector<protocol::RemoteFile> files;
     std::string identity;
     std::string remote_prefix;
     std::string local_prefix;  // Empty until fetched.
   };
 
-  Listing& List(const FileRead& file);
-  Bucket BucketOf(const std::string& connection) const;
-  const Reply::Body& Ask(const std::string& what, const FileRead& file,
-                         const std::function<Job()>& make);
+  Listing& List(const plan::FileRead& file);
+  protocol::Bucket BucketOf(const std::string& connection) const;
+  const protocol::Reply::Body& Ask(const std::string& what, const plan::FileRead& file,
+                                   const std::function<protocol::Job()>& make);
 
-  const Flow& flow_;
+  const graph::Flow& flow_;
   SideJobs& jobs_;
   std::map<std::pair<std::string, std::string>, Listing> listings_;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

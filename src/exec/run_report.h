@@ -8,12 +8,12 @@
 #include "exec/column_drift.h"
 #include "store/history.h"
 
-namespace weir {
+namespace weir::exec {
 
 struct RunReport {
   int64_t id = 0;
   bool interrupted = false;
-  std::vector<NodeReport> nodes;
+  std::vector<store::NodeReport> nodes;
   // Warnings about the project, and failures that are no node's.
   std::vector<Diagnostic> problems;
   std::string published;              // The file that was replaced, if one was.
@@ -25,9 +25,9 @@ struct RunReport {
   // Notes a failure or an interrupt that is no node's.
   void Add(const Error& error);
   bool Succeeded() const;
-  RunOutcome Outcome() const;
+  store::RunOutcome Outcome() const;
   // As in "2 ran, 1 cached".
   std::string Summary() const;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

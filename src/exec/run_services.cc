@@ -6,11 +6,11 @@
 #include "base/text.h"
 #include "exec/worker_settings.h"
 
-namespace weir {
+namespace weir::exec {
 
-RunServices::RunServices(const Flow& flow, const ServiceOptions& options)
+RunServices::RunServices(const graph::Flow& flow, const ServiceOptions& options)
     : flow_(flow),
-      store_(flow.file.folder, options.opens_store ? options.access : Store::Access::kNone,
+      store_(flow.file.folder, options.opens_store ? options.access : store::Store::Access::kNone,
              options.on_wait, flow.host->TemporaryFolder(), flow.host->MakeSourceCheck()),
       settings_(FlowSettings(flow, store_, options.access, options.memory_limit)),
       pool_(options.pool),
@@ -33,15 +33,15 @@ bool RunServices::IsWithheld(size_t node) {
   return Contains(*withheld_, flow_.nodes[node].id);
 }
 
-Relation RunServices::RowsOf(const Output& output) {
+protocol::Relation RunServices::RowsOf(const store::Output& output) {
   if (output.table() != nullptr) return clusters_.Fetch(output);
-  if (const auto* table = std::get_if<GenerationTable>(&output.place))
+  if (const auto* table = std::get_if<store::GenerationTable>(&output.place))
     return {.path = table->path, .table = table->name};
-  return {.path = store_.objects().PathOf(std::get<StoredFile>(output.place).object),
+  return {.path = store_.objects().PathOf(std::get<store::StoredFile>(output.place).object),
           .schema = output.schema};
 }
 
-std::string RunServices::IdentityOf(const FileRead& file) {
+std::string RunServices::IdentityOf(const plan::FileRead& file) {
   const std::string& pattern = file.pattern;
   if (IsUrl(pattern)) return remote_files_.IdentityOf(file);
   const std::vector<std::string> paths = FindFiles(flow_.resources, pattern);
@@ -56,10 +56,9 @@ std::string RunServices::IdentityOf(const FileRead& file) {
   }
   std::string identity;
   for (const std::string& path : paths) {
-    identity += path + '\0' +
-                FileIdentity(JoinPath(flow_.resources, path)) + '\0';
+    identity += path + '\0' + FileIdentity(JoinPath(flow_.resources, path)) + '\0';
   }
   return Digest(identity);
 }
 
-}  // namespace weir
+}  // namespace weir::exec

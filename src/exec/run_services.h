@@ -14,13 +14,13 @@
 #include "graph/flow.h"
 #include "store/store.h"
 
-namespace weir {
+namespace weir::exec {
 
 struct ServiceOptions {
-  Store::Access access = Store::Access::kRead;
+  store::Store::Access access = store::Store::Access::kRead;
   bool opens_store = true;   // Otherwise it leaves no trace there, whatever the access.
   std::string memory_limit;  // Beats the flow's.
-  Store::WaitNotice on_wait;
+  store::Store::WaitNotice on_wait;
   WorkerPool* pool = nullptr;  // Where a reader gets its worker.
 };
 
@@ -28,13 +28,13 @@ struct ServiceOptions {
 // starts when it is first needed, and the ways to files, interpreters and clusters.
 class RunServices {
  public:
-  RunServices(const Flow& flow, const ServiceOptions& options);
+  RunServices(const graph::Flow& flow, const ServiceOptions& options);
   RunServices(const RunServices&) = delete;
   RunServices& operator=(const RunServices&) = delete;
 
-  const Flow& flow() const { return flow_; }
-  FlowId flow_id() const { return {flow_.file.name, flow_.environment}; }
-  Store& store() { return store_; }
+  const graph::Flow& flow() const { return flow_; }
+  store::FlowId flow_id() const { return {flow_.file.name, flow_.environment}; }
+  store::Store& store() { return store_; }
   Worker& worker();
   bool is_confined() const { return settings_.confinement.has_value(); }
   WorkerPool* pool() const { return pool_; }  // May be null.
@@ -44,20 +44,20 @@ class RunServices {
   ClusterTables& clusters() { return clusters_; }
 
   // The last good result of each node, and those of nodes that the flow no longer has.
-  const Results& last() const { return last_; }
-  const std::unordered_map<std::string, Result>& departed() const { return departed_; }
+  const store::Results& last() const { return last_; }
+  const std::unordered_map<std::string, store::Result>& departed() const { return departed_; }
   // It has one, which is not among them, since the user may not read its sources.
   bool IsWithheld(size_t node);
 
   // Of an output that is not fused. One in a cluster is fetched first.
-  Relation RowsOf(const Output& output);
+  protocol::Relation RowsOf(const store::Output& output);
   // Changes with the files that it names. Throws when one is missing.
-  std::string IdentityOf(const FileRead& file);
+  std::string IdentityOf(const plan::FileRead& file);
 
  private:
-  const Flow& flow_;
-  Store store_;
-  Settings settings_;
+  const graph::Flow& flow_;
+  store::Store store_;
+  protocol::Settings settings_;
   WorkerPool* pool_;
   std::shared_ptr<Worker> worker_;
   WorkerSource worker_source_ = [this]() -> Worker& { return worker(); };
@@ -65,9 +65,9 @@ class RunServices {
   RemoteFileAccess remote_files_{flow_, side_jobs_};
   Interpreters interpreters_{flow_};
   ClusterTables clusters_{flow_, store_, worker_source_, side_jobs_, pool_ != nullptr};
-  Results last_;
-  std::unordered_map<std::string, Result> departed_;
+  store::Results last_;
+  std::unordered_map<std::string, store::Result> departed_;
   std::optional<std::vector<std::string>> withheld_;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -14,7 +14,7 @@
 #include "exec/published_types.h"
 #include "plan/gate.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 // A node is visited once its parents are done, because only then is its recipe known: that is what
@@ -23,8 +23,8 @@ namespace {
 // reopened, to be stored, if a reader's query fails or no reader computes it.
 class Scheduler {
  public:
-  Scheduler(RunServices& services, NodePreparer& preparer, const RunPlan& plan, Progress& progress,
-            Generation* generation)
+  Scheduler(RunServices& services, NodePreparer& preparer, const plan::RunPlan& plan,
+            Progress& progress, Generation* generation)
       : services_(services),
         preparer_(preparer),
         plan_(plan),
@@ -35,7 +35,7 @@ class Scheduler {
     run_.exports.resize(nodes_.size());
     for (size_t i = 0; i < nodes_.size(); ++i) {
       run_.reports[i].id = nodes_[i].id;
-      unfinished_guards_ += plan.included[i] && IsGuard(nodes_[i]) ? 1 : 0;
+      unfinished_guards_ += plan.included[i] && plan::IsGuard(nodes_[i]) ? 1 : 0;
       slots_.push_back(
           {.state = plan.included[i] ? State::kWaiting : State::kOutside, .fused = plan.Fuses(i)});
     }
@@ -73,8 +73,8 @@ class Scheduler {
   };
 
   bool Succeeded(size_t node) const {
-    const NodeStatus status = run_.reports[node].status;
-    return status != NodeStatus::kFailed && status != NodeStatus::kBlocked;
+    const store::NodeStatus status = run_.reports[node].status;
+    return status != store::NodeStatus::kFailed && status != store::NodeStatus::kBlocked;
   }
 
   NodeWork WorkOn(size_t node) const {
@@ -92,7 +92,8 @@ class Scheduler {
       for (const auto& [id, attempt] : running_) ids.push_back(nodes_[attempt.node].id);
       for (const auto& [key, node] : parked_) ids.push_back(nodes_[node].id);
       progress_.Working(done_, total_, ids);
-      std::optional<Reply> reply = services_.worker().Receive(std::chrono::milliseconds(80));
+      std::optional<protocol::Reply> reply =
+          services_.worker().Receive(std::chrono::milliseconds(80));
       if (!reply) continue;
       if (!side_jobs_.Owns(*reply)) {
         Receive(std::move(running_.extract(reply->id).mapped()), *reply);
@@ -121,25 +122,26 @@ class Scheduler {
   }
 
   // The report of an export whose rows a guard holds back.
-  std::optional<NodeReport> HoldBack(size_t node) {
+  std::optional<store::NodeReport> HoldBack(size_t node) {
     if (!nodes_[node].code.exported) return std::nullopt;
     if (failed_guards_.empty()) {
-      failed_guards_ =
-          FindObstacles(flow_, [&](size_t n) { return !IsGuard(nodes_[n]) || Succeeded(n); });
+      failed_guards_ = plan::FindObstacles(
+          flow_, [&](size_t n) { return !plan::IsGuard(nodes_[n]) || Succeeded(n); });
     }
     const std::optional<size_t> guard = failed_guards_[node];
     if (!guard) return std::nullopt;
-    return NodeReport{
+    return store::NodeReport{
         .id = nodes_[node].id,
-        .messages = {{MessageLevel::kInfo, fmt::format("held back, since the check '{}' has not passed",
-                                          nodes_[*guard].id)}}};
+        .messages = {
+            {MessageLevel::kInfo,
+             fmt::format("held back, since the check '{}' has not passed", nodes_[*guard].id)}}};
   }
 
   // A guard can still lose its footing after that, when a fused node above it fails.
   void CloseGate() {
     failed_guards_.clear();
     for (size_t node = 0; node < nodes_.size(); ++node) {
-      std::optional<NodeReport> held = run_.exports[node] ? HoldBack(node) : std::nullopt;
+      std::optional<store::NodeReport> held = run_.exports[node] ? HoldBack(node) : std::nullopt;
       if (!held) continue;
       run_.reports[node] = std::move(*held);
       run_.results[node].reset();
@@ -147,51 +149,53 @@ class Scheduler {
     }
   }
 
-  void Finish(size_t node, NodeReport report) {
+  void Finish(size_t node, store::NodeReport report) {
     report.id = nodes_[node].id;
-    if (const std::optional<Result>& result = run_.results[node];
-        result && report.status != NodeStatus::kFailed && report.status != NodeStatus::kBlocked) {
-      report.outputs = OutputsOf(*result);
+    if (const std::optional<store::Result>& result = run_.results[node];
+        result && report.status != store::NodeStatus::kFailed &&
+        report.status != store::NodeStatus::kBlocked) {
+      report.outputs = store::OutputsOf(*result);
       for (size_t i = 0; i < result->outputs.size(); ++i)
         published_types_.Note(node, i, result->outputs[i].schema);
     }
-    const std::optional<Export>& exported = nodes_[node].code.exported;
+    const std::optional<lang::Export>& exported = nodes_[node].code.exported;
     const bool is_still_to_send = exported && exported->IsRemote();
-    if ((report.status == NodeStatus::kRan && !is_still_to_send) ||
-        report.status == NodeStatus::kFailed) {
+    if ((report.status == store::NodeStatus::kRan && !is_still_to_send) ||
+        report.status == store::NodeStatus::kFailed) {
       progress_.NodeEnded(report);
     }
     run_.reports[node] = std::move(report);
     snapshots_.Release(node);
     slots_[node].state = State::kDone;
     ++done_;
-    if (IsGuard(nodes_[node])) FinishGuard();
+    if (plan::IsGuard(nodes_[node])) FinishGuard();
     for (const size_t child : nodes_[node].children) Wake(child);
   }
 
   void Visit(size_t node) {
     if (!std::ranges::all_of(nodes_[node].parents, [&](size_t p) { return Succeeded(p); })) {
-      return Finish(node, {.status = NodeStatus::kBlocked});
+      return Finish(node, {.status = store::NodeStatus::kBlocked});
     }
-    if (std::optional<NodeReport> held = HoldBack(node)) return Finish(node, std::move(*held));
+    if (std::optional<store::NodeReport> held = HoldBack(node))
+      return Finish(node, std::move(*held));
     try {
       ReuseOrQueue(node);
     } catch (const NotReady& waiting) {
       parked_.emplace(waiting.key, node);
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kFailed) throw;
-      Finish(node, {.status = NodeStatus::kFailed, .errors = error.diagnostics()});
+      Finish(node, {.status = store::NodeStatus::kFailed, .errors = error.diagnostics()});
     }
     std::ranges::move(services_.clusters().TakeNotes(), std::back_inserter(slots_[node].notes));
   }
 
   void ReuseOrQueue(size_t node) {
     const bool fused = slots_[node].fused;
-    FreshnessVerdict verdict = walk_.Judge(node, run_.results, fused);
+    plan::FreshnessVerdict verdict = walk_.Judge(node, run_.results, fused);
     if (verdict.error) throw Error(*verdict.error);
     // A fused result of the same recipe is noted too, as the one that a stored result succeeds.
     if (verdict.found) run_.results[node] = std::move(verdict.found);
-    if (verdict.is_valid) return Finish(node, ReportOfReuse(*run_.results[node]));
+    if (verdict.is_valid) return Finish(node, store::ReportOfReuse(*run_.results[node]));
     if (fused && nodes_[node].code.queries.size() == nodes_[node].outputs().size())
       return FinishFused(node, verdict.recipe.value(), {});
 
@@ -199,23 +203,24 @@ class Scheduler {
     const std::vector<Message> earlier = std::exchange(slots_[node].notes, {});
     attempt.notes.insert(attempt.notes.begin(), earlier.begin(), earlier.end());
     snapshots_.Assign(nodes_[node], attempt);
-    if (NodeJob* job = attempt.local_job()) RequireKeptTypes(node, attempt.first_query, *job);
+    if (protocol::NodeJob* job = attempt.local_job())
+      RequireKeptTypes(node, attempt.first_query, *job);
     if (verdict.why_always.empty()) ReuseParts(WorkOn(node), attempt);
     queued_.push_back(std::move(attempt));
   }
 
-  void RequireKeptTypes(size_t node, size_t output, NodeJob& job) {
-    for (Task& task : job.tasks) {
-      if (task.kind != Task::Kind::kTest && task.kind != Task::Kind::kMessage)
+  void RequireKeptTypes(size_t node, size_t output, protocol::NodeJob& job) {
+    for (protocol::Task& task : job.tasks) {
+      if (task.kind != protocol::Task::Kind::kTest && task.kind != protocol::Task::Kind::kMessage)
         task.kept_types = published_types_.Before(node, output++);
     }
   }
 
-  void FinishFused(size_t node, const Recipe& recipe, NodeReport report) {
-    Result& result = run_.results[node].emplace(FusedResultOf(recipe, nodes_[node]));
-    result.findings = EncodeFindings({report.tests, report.messages});
+  void FinishFused(size_t node, const plan::Recipe& recipe, store::NodeReport report) {
+    store::Result& result = run_.results[node].emplace(plan::FusedResultOf(recipe, nodes_[node]));
+    result.findings = store::EncodeFindings({report.tests, report.messages});
     slots_[node].uncomputed = true;
-    report.status = NodeStatus::kFused;
+    report.status = store::NodeStatus::kFused;
     Finish(node, std::move(report));
   }
 
@@ -231,9 +236,9 @@ class Scheduler {
     }
   }
 
-  void Receive(Attempt attempt, const Reply& reply) {
+  void Receive(Attempt attempt, const protocol::Reply& reply) {
     const size_t node = attempt.node;
-    const Failure* failure = FindFailure(reply);
+    const protocol::Failure* failure = FindFailure(reply);
     if (failure != nullptr && failure->out_of_memory && !attempt.alone)
       return RetryAlone(std::move(attempt));
     if (attempt.IsLoading()) {
@@ -245,8 +250,8 @@ class Scheduler {
     Complete(attempt, reply);
   }
 
-  void ReceiveLoad(Attempt attempt, const Reply& reply) {
-    const auto& loaded = std::get<Transferred>(reply.body);
+  void ReceiveLoad(Attempt attempt, const protocol::Reply& reply) {
+    const auto& loaded = std::get<protocol::Transferred>(reply.body);
     if (const auto failure = snapshots_.Check(attempt.loads[attempt.loaded.size()], loaded))
       return Finish(attempt.node, ReadReply(WorkOn(attempt.node), attempt, {.body = *failure}));
     attempt.loaded.push_back(loaded);
@@ -256,21 +261,21 @@ class Scheduler {
   }
 
   // With the attempt's last reply.
-  void Complete(Attempt& attempt, const Reply& reply) {
+  void Complete(Attempt& attempt, const protocol::Reply& reply) {
     const size_t node = attempt.node;
-    NodeReport report = ReadReply(WorkOn(node), attempt, reply);
+    store::NodeReport report = ReadReply(WorkOn(node), attempt, reply);
     if (!slots_[node].fused) MarkComputed(attempt.inlined);
-    if (report.status == NodeStatus::kFailed) return Finish(node, std::move(report));
+    if (report.status == store::NodeStatus::kFailed) return Finish(node, std::move(report));
     if (slots_[node].fused) return FinishFused(node, attempt.recipe, std::move(report));
 
-    const auto* computed = std::get_if<NodeResult>(&reply.body);
-    Result result = ResultOf(attempt.recipe);
-    result.findings =
-        EncodeFindings({report.tests, report.messages, computed != nullptr ? computed->parts : ""});
+    const auto* computed = std::get_if<protocol::NodeResult>(&reply.body);
+    store::Result result = plan::ResultOf(attempt.recipe);
+    result.findings = store::EncodeFindings(
+        {report.tests, report.messages, computed != nullptr ? computed->parts : ""});
     result.outputs = RunnerOf(nodes_[node]).TakeOutputs(WorkOn(node), attempt, reply);
     run_.results[node] = std::move(result);
     if (attempt.staged_file) {
-      const TaskResult& staged = std::get<NodeResult>(reply.body).tasks.back();
+      const protocol::TaskResult& staged = std::get<protocol::NodeResult>(reply.body).tasks.back();
       published_types_.Note(node, nodes_[node].outputs().size(), staged.schema);
       run_.exports[node] = {std::move(*attempt.staged_file), staged.schema, staged.digest};
     }
@@ -280,17 +285,17 @@ class Scheduler {
   void MarkComputed(const std::vector<size_t>& inlined) {
     for (const size_t node : inlined) {
       if (!slots_[node].fused) continue;
-      NodeReport& report = run_.reports[node];
-      const bool is_news =
-          std::exchange(slots_[node].uncomputed, false) || report.status == NodeStatus::kCached;
-      report.status = NodeStatus::kFused;
+      store::NodeReport& report = run_.reports[node];
+      const bool is_news = std::exchange(slots_[node].uncomputed, false) ||
+                           report.status == store::NodeStatus::kCached;
+      report.status = store::NodeStatus::kFused;
       if (is_news) progress_.NodeEnded(report);
     }
   }
 
   void RetryAlone(Attempt attempt) {
-    if (const NodeJob* job = attempt.local_job()) {
-      for (const Task& task : job->tasks) {
+    if (const protocol::NodeJob* job = attempt.local_job()) {
+      for (const protocol::Task& task : job->tasks) {
         if (!task.path.empty()) RemoveTree(task.path);
       }
     }
@@ -334,8 +339,8 @@ class Scheduler {
       const bool founded =
           slots_[node].state == State::kDone && !slots_[node].uncomputed &&
           std::ranges::all_of(nodes_[node].parents, [&](size_t p) { return Succeeded(p); });
-      if (!founded && run_.reports[node].status != NodeStatus::kFailed) {
-        run_.reports[node] = {.id = nodes_[node].id, .status = NodeStatus::kBlocked};
+      if (!founded && run_.reports[node].status != store::NodeStatus::kFailed) {
+        run_.reports[node] = {.id = nodes_[node].id, .status = store::NodeStatus::kBlocked};
       }
       if (Succeeded(node)) continue;
       run_.results[node].reset();
@@ -345,15 +350,15 @@ class Scheduler {
 
   RunServices& services_;
   NodePreparer& preparer_;
-  const RunPlan& plan_;
+  const plan::RunPlan& plan_;
   Progress& progress_;
   Generation* generation_;
-  const Flow& flow_ = services_.flow();
-  const std::vector<Node>& nodes_ = preparer_.nodes();
+  const graph::Flow& flow_ = services_.flow();
+  const std::vector<graph::Node>& nodes_ = preparer_.nodes();
   SideJobs& side_jobs_ = services_.side_jobs();
   ProjectEvidence evidence_{services_, preparer_};
-  const FreshnessWalk walk_{preparer_.checked(), evidence_, FreshnessWalk::Purpose::kRun,
-                            plan_.force};
+  const plan::FreshnessWalk walk_{preparer_.checked(), evidence_,
+                                  plan::FreshnessWalk::Purpose::kRun, plan_.force};
   DatabaseSnapshots snapshots_{services_, plan_.included};
   PublishedTypes published_types_{services_};
   Execution run_;
@@ -371,9 +376,9 @@ class Scheduler {
 
 }  // namespace
 
-Execution Execute(RunServices& services, NodePreparer& preparer, const RunPlan& plan,
+Execution Execute(RunServices& services, NodePreparer& preparer, const plan::RunPlan& plan,
                   Progress& progress, Generation* generation) {
   return Scheduler(services, preparer, plan, progress, generation).Run();
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-namespace weir {
+namespace weir::exec {
 
-const SideJobs::Answer& SideJobs::Get(const std::string& key, const std::function<Job()>& make) {
+const SideJobs::Answer& SideJobs::Get(const std::string& key,
+                                      const std::function<protocol::Job()>& make) {
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
   if (waits_) {
     Answer answer{make()};
@@ -30,7 +31,7 @@ void SideJobs::SetWaits(bool waits) {
   running_.clear();
 }
 
-std::optional<std::string> SideJobs::Take(Reply reply) {
+std::optional<std::string> SideJobs::Take(protocol::Reply reply) {
   const std::string key = running_.at(reply.id);
   Answer& answer = unanswered_.at(key);
   if (Rows* batch = std::get_if<Rows>(&reply.body)) {
@@ -54,4 +55,4 @@ void SideJobs::StartQueued() {
     running_[worker_().Submit(unanswered_.at(queued_.front()).job, true)] = queued_.front();
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -10,7 +10,7 @@
 
 #include "exec/worker_process.h"
 
-namespace weir {
+namespace weir::exec {
 
 // What SideJobs::Get throws in place of waiting. It is no std::exception, so that nothing on its
 // way takes it for a failure.
@@ -25,26 +25,26 @@ struct NotReady {
 class SideJobs {
  public:
   struct Answer {
-    Job job;
-    Reply::Body reply;
+    protocol::Job job;
+    protocol::Reply::Body reply;
     std::vector<Row> rows;  // Of a query.
 
-    const Failure* failure() const { return std::get_if<Failure>(&reply); }
+    const protocol::Failure* failure() const { return std::get_if<protocol::Failure>(&reply); }
   };
 
   explicit SideJobs(const WorkerSource& worker) : worker_(worker) {}
 
   // `make` is called only if no job has this key yet. The answer lasts as long as this object.
-  const Answer& Get(const std::string& key, const std::function<Job()>& make);
+  const Answer& Get(const std::string& key, const std::function<protocol::Job()>& make);
 
   // These are the scheduler's.
 
   // While it does not, Get throws NotReady for an answer that is not there.
   void SetWaits(bool waits);
   bool IsIdle() const { return running_.empty(); }
-  bool Owns(const Reply& reply) const { return running_.contains(reply.id); }
+  bool Owns(const protocol::Reply& reply) const { return running_.contains(reply.id); }
   // Takes a reply that it owns. After a job's last, returns the key for which to ask again.
-  std::optional<std::string> Take(Reply reply);
+  std::optional<std::string> Take(protocol::Reply reply);
 
  private:
   void StartQueued();
@@ -58,4 +58,4 @@ class SideJobs {
   std::set<std::string> repeated_;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

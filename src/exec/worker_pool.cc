@@ -5,12 +5,12 @@
 #include "base/diagnostic.h"
 #include "protocol/bytes.h"
 
-namespace weir {
+namespace weir::exec {
 
-std::shared_ptr<Worker> WorkerPool::Lease(const Settings& settings) {
-  Settings alike = settings;
+std::shared_ptr<Worker> WorkerPool::Lease(const protocol::Settings& settings) {
+  protocol::Settings alike = settings;
   alike.scratch.clear();
-  const std::string kind = BytesOf(alike);
+  const std::string kind = protocol::BytesOf(alike);
   std::unique_ptr<Worker> worker;
   {
     const std::lock_guard lock(mutex_);
@@ -63,4 +63,4 @@ void WorkerPool::Remember(const std::string& key, std::string value) {
   newer_[key] = std::move(value);
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -10,7 +10,7 @@
 
 #include "exec/worker_process.h"
 
-namespace weir {
+namespace weir::exec {
 
 // Started workers, for a program that stays, and the answers that they have given. Any thread may
 // use it.
@@ -19,7 +19,7 @@ class WorkerPool {
   explicit WorkerPool(size_t most_idle = 3) : most_idle_(most_idle) {}
 
   // An idle worker with these settings, or a new one. It comes back when the last copy goes.
-  std::shared_ptr<Worker> Lease(const Settings& settings);
+  std::shared_ptr<Worker> Lease(const protocol::Settings& settings);
 
   // Small answers, of which the oldest are forgotten.
   std::optional<std::string> Recall(const std::string& key);
@@ -36,4 +36,4 @@ class WorkerPool {
   size_t newer_bytes_ = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -11,35 +11,41 @@
 #include "protocol/channel.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-const Endpoint* EndpointOf(const Job& job) {
-  if (const auto* load = std::get_if<LoadJob>(&job)) return &load->endpoint;
-  if (const auto* write = std::get_if<WriteTableJob>(&job)) return &write->endpoint;
-  if (const auto* node = std::get_if<ClusterNodeJob>(&job)) return &node->cluster.endpoint;
-  if (const auto* tables = std::get_if<ClusterTablesJob>(&job)) return &tables->cluster.endpoint;
-  const auto* catalog = std::get_if<CatalogJob>(&job);
+const sql::Endpoint* EndpointOf(const protocol::Job& job) {
+  if (const auto* load = std::get_if<protocol::LoadJob>(&job)) return &load->endpoint;
+  if (const auto* write = std::get_if<protocol::WriteTableJob>(&job)) return &write->endpoint;
+  if (const auto* node = std::get_if<protocol::ClusterNodeJob>(&job))
+    return &node->cluster.endpoint;
+  if (const auto* tables = std::get_if<protocol::ClusterTablesJob>(&job))
+    return &tables->cluster.endpoint;
+  const auto* catalog = std::get_if<protocol::CatalogJob>(&job);
   return catalog != nullptr ? &catalog->endpoint : nullptr;
 }
 
-bool Fetches(const Job& job) {
-  return EndpointOf(job) != nullptr || std::holds_alternative<ListJob>(job) ||
-         std::holds_alternative<FetchJob>(job) || std::holds_alternative<UploadJob>(job);
+bool Fetches(const protocol::Job& job) {
+  return EndpointOf(job) != nullptr || std::holds_alternative<protocol::ListJob>(job) ||
+         std::holds_alternative<protocol::FetchJob>(job) ||
+         std::holds_alternative<protocol::UploadJob>(job);
 }
 
-Settings ForFetcher(Settings settings, const Job& job, uint64_t number) {
+protocol::Settings ForFetcher(protocol::Settings settings, const protocol::Job& job,
+                              uint64_t number) {
   settings.scratch += fmt::format("/fetcher-{}", number);
-  Confinement& confinement = settings.confinement.value();
+  protocol::Confinement& confinement = settings.confinement.value();
   confinement.is_fetcher = true;
   confinement.programs.clear();
-  if (const auto* write = std::get_if<WriteTableJob>(&job); write && !write->witness.empty())
+  if (const auto* write = std::get_if<protocol::WriteTableJob>(&job);
+      write && !write->witness.empty())
     confinement.writable.push_back(FolderOf(write->witness));
-  const Endpoint* endpoint = EndpointOf(job);
-  confinement.network = endpoint == nullptr || !TraitsOf(endpoint->dialect).IsFile();
+  const sql::Endpoint* endpoint = EndpointOf(job);
+  confinement.network = endpoint == nullptr || !sql::TraitsOf(endpoint->dialect).IsFile();
   if (!confinement.network) {
     // Its journal is beside it.
-    (std::holds_alternative<WriteTableJob>(job) ? confinement.writable : confinement.readable)
+    (std::holds_alternative<protocol::WriteTableJob>(job) ? confinement.writable
+                                                          : confinement.readable)
         .push_back(FolderOf(endpoint->database));
   } else if (endpoint != nullptr && !endpoint->tls_ca.empty()) {
     confinement.readable.push_back(endpoint->tls_ca);
@@ -47,7 +53,7 @@ Settings ForFetcher(Settings settings, const Job& job, uint64_t number) {
   return settings;
 }
 
-ChildProcess::Inherits InheritanceOf(const Settings& settings) {
+ChildProcess::Inherits InheritanceOf(const protocol::Settings& settings) {
   using enum ChildProcess::Inherits;
   if (!settings.confinement) return kEnvironment;
   return settings.confinement->network ? kProxies : kNothing;
@@ -55,9 +61,9 @@ ChildProcess::Inherits InheritanceOf(const Settings& settings) {
 
 }  // namespace
 
-Worker::Process::Process(const Settings& settings)
+Worker::Process::Process(const protocol::Settings& settings)
     : child(ProgramFolder() + "/weir-worker", InheritanceOf(settings)) {
-  Send(child.socket(), Request{0, settings});
+  protocol::Send(child.socket(), protocol::Request{0, settings});
 }
 
 Worker::~Worker() {
@@ -74,10 +80,11 @@ Worker::Process& Worker::Main() {
   return main != processes_.end() ? *main : processes_.emplace_back(settings_);
 }
 
-Worker::Process* Worker::ProcessFor(const Job& job) {
+Worker::Process* Worker::ProcessFor(const protocol::Job& job) {
   if (!settings_.confinement || !Fetches(job)) return &Main();
-  const auto* load = std::get_if<LoadJob>(&job);
-  const std::string login = load != nullptr ? BytesOf(CatalogJob{load->endpoint}) : "";
+  const auto* load = std::get_if<protocol::LoadJob>(&job);
+  const std::string login =
+      load != nullptr ? protocol::BytesOf(protocol::CatalogJob{load->endpoint}) : "";
   for (Process& process : processes_) {
     if (load != nullptr && process.file == load->path)
       return process.login == login ? &process : nullptr;
@@ -91,16 +98,17 @@ Worker::Process* Worker::ProcessFor(const Job& job) {
 }
 
 void Worker::Dispatch() {
-  for (Request& request : std::exchange(undispatched_, {})) {
+  for (protocol::Request& request : std::exchange(undispatched_, {})) {
     Process* process = ProcessFor(request.job);
     if (process == nullptr) {
       undispatched_.push_back(std::move(request));
       continue;
     }
-    process->used_database |= std::holds_alternative<LoadJob>(request.job) ||
-                              std::holds_alternative<WriteTableJob>(request.job) ||
-                              std::holds_alternative<ClusterNodeJob>(request.job);
-    if (auto* load = std::get_if<LoadJob>(&request.job); load && !load->snapshot.name.empty())
+    process->used_database |= std::holds_alternative<protocol::LoadJob>(request.job) ||
+                              std::holds_alternative<protocol::WriteTableJob>(request.job) ||
+                              std::holds_alternative<protocol::ClusterNodeJob>(request.job);
+    if (auto* load = std::get_if<protocol::LoadJob>(&request.job);
+        load && !load->snapshot.name.empty())
       process->snapshots.insert(load->snapshot.name);
     process->unfinished.insert(request.id);
     // A process that cannot be sent to is found dead at the next read.
@@ -108,7 +116,7 @@ void Worker::Dispatch() {
   }
 }
 
-uint64_t Worker::Submit(Job job, bool runs_aside) {
+uint64_t Worker::Submit(protocol::Job job, bool runs_aside) {
   const uint64_t id = ++last_id_;
   undispatched_.push_back({id, std::move(job), runs_aside});
   Dispatch();
@@ -122,20 +130,20 @@ void Worker::ReadReply(std::chrono::milliseconds timeout) {
   if (!ready) return;
   const auto process = std::next(processes_.begin(), static_cast<ptrdiff_t>(*ready));
   constexpr uint64_t kMostIfConfined = uint64_t{64} << 20U;  // This memory is every user's.
-  std::optional<Reply> reply =
-      ReceiveReply(process->child.socket(), settings_.confinement ? kMostIfConfined : UINT64_MAX);
+  std::optional<protocol::Reply> reply = protocol::ReceiveReply(
+      process->child.socket(), settings_.confinement ? kMostIfConfined : UINT64_MAX);
   if (!reply) {
-    const Failure death{.message = "the worker process died (" + process->child.Stop() + ")",
-                        .hint = settings_.confinement
-                                    ? settings_.confinement->death_hint
-                                    : "if the system ran out of memory, set a lower memory_limit",
-                        .out_of_memory = true};
+    const protocol::Failure death{
+        .message = "the worker process died (" + process->child.Stop() + ")",
+        .hint = settings_.confinement ? settings_.confinement->death_hint
+                                      : "if the system ran out of memory, set a lower memory_limit",
+        .out_of_memory = true};
     for (const uint64_t id : process->unfinished) replies_.push_back({id, death});
   } else if (reply->id == 0) {
-    throw Error::Refused(std::get<Failure>(reply->body).message);
+    throw Error::Refused(std::get<protocol::Failure>(reply->body).message);
   } else {
     if (!std::holds_alternative<Rows>(reply->body)) process->unfinished.erase(reply->id);
-    if (auto* failure = std::get_if<Failure>(&reply->body);
+    if (auto* failure = std::get_if<protocol::Failure>(&reply->body);
         failure != nullptr && failure->out_of_memory && settings_.confinement) {
       failure->hint = settings_.confinement->memory_hint;
     }
@@ -146,23 +154,23 @@ void Worker::ReadReply(std::chrono::milliseconds timeout) {
   Dispatch();
 }
 
-std::optional<Reply> Worker::Receive(std::chrono::milliseconds timeout) {
+std::optional<protocol::Reply> Worker::Receive(std::chrono::milliseconds timeout) {
   if (replies_.empty()) ReadReply(timeout);
   if (replies_.empty()) return std::nullopt;
-  Reply reply = std::move(replies_.front());
+  protocol::Reply reply = std::move(replies_.front());
   replies_.pop_front();
   return reply;
 }
 
-Reply Worker::Call(Job job, const std::function<void(Rows)>& on_rows) {
+protocol::Reply Worker::Call(protocol::Job job, const std::function<void(Rows)>& on_rows) {
   const uint64_t id = Submit(std::move(job));
   while (true) {
-    const auto found = std::ranges::find(replies_, id, &Reply::id);
+    const auto found = std::ranges::find(replies_, id, &protocol::Reply::id);
     if (found == replies_.end()) {
       ReadReply(std::chrono::milliseconds(100));
       continue;
     }
-    Reply reply = std::move(*found);
+    protocol::Reply reply = std::move(*found);
     replies_.erase(found);
     Rows* rows = std::get_if<Rows>(&reply.body);
     if (rows == nullptr) return reply;
@@ -173,7 +181,8 @@ Reply Worker::Call(Job job, const std::function<void(Rows)>& on_rows) {
 void Worker::EndSnapshot(const std::string& name) {
   for (Process& process : processes_) {
     if (process.snapshots.erase(name) > 0)
-      Send(process.child.socket(), Request{++last_id_, EndSnapshotJob{name}});
+      protocol::Send(process.child.socket(),
+                     protocol::Request{++last_id_, protocol::EndSnapshotJob{name}});
   }
   processes_.remove_if([](const Process& process) { return process.IsDone(); });
   Dispatch();
@@ -198,4 +207,4 @@ void Worker::Stop() {
   undispatched_.clear();
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -10,7 +10,7 @@
 #include "base/process.h"
 #include "protocol/jobs.h"
 
-namespace weir {
+namespace weir::exec {
 
 // A weir-worker that starts with the first job, and again after a crash.
 //
@@ -19,7 +19,7 @@ namespace weir {
 // share a fetcher, which ends with the snapshot.
 class Worker {
  public:
-  explicit Worker(Settings settings) : settings_(std::move(settings)) {}
+  explicit Worker(protocol::Settings settings) : settings_(std::move(settings)) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -28,12 +28,12 @@ class Worker {
   void Start() { Main(); }
   // Returns the id that the job's replies carry. One that `runs_aside` neither waits for the other
   // jobs nor holds them up.
-  uint64_t Submit(Job job, bool runs_aside = false);
+  uint64_t Submit(protocol::Job job, bool runs_aside = false);
   // When the process dies, each unfinished job gets a Failure that counts as out of memory, since
   // running it alone may help.
-  std::optional<Reply> Receive(std::chrono::milliseconds timeout);
+  std::optional<protocol::Reply> Receive(std::chrono::milliseconds timeout);
   // Runs one job to its final reply. Other jobs' replies wait for Receive.
-  Reply Call(Job job, const std::function<void(Rows)>& on_rows = {});
+  protocol::Reply Call(protocol::Job job, const std::function<void(Rows)>& on_rows = {});
 
   // Once no load that names it is left to come or to end.
   void EndSnapshot(const std::string& name);
@@ -45,11 +45,11 @@ class Worker {
   bool HasEnded() const;
   // Nothing that it did for one user is left to meet the next.
   bool IsClean() const;
-  const Settings& settings() const { return settings_; }
+  const protocol::Settings& settings() const { return settings_; }
 
  private:
   struct Process {
-    explicit Process(const Settings& settings);
+    explicit Process(const protocol::Settings& settings);
 
     ChildProcess child;
     std::set<uint64_t> unfinished;
@@ -65,18 +65,18 @@ class Worker {
 
   Process& Main();
   // Null while a fetcher with another login holds the job's file.
-  Process* ProcessFor(const Job& job);
+  Process* ProcessFor(const protocol::Job& job);
   void Dispatch();
   void ReadReply(std::chrono::milliseconds timeout);
 
-  Settings settings_;
+  protocol::Settings settings_;
   std::list<Process> processes_;
   uint64_t last_id_ = 0;
-  std::deque<Request> undispatched_;
-  std::deque<Reply> replies_;
+  std::deque<protocol::Request> undispatched_;
+  std::deque<protocol::Reply> replies_;
 };
 
 // For those who may never need a worker.
 using WorkerSource = std::function<Worker&()>;
 
-}  // namespace weir
+}  // namespace weir::exec

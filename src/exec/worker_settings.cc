@@ -6,21 +6,21 @@
 #include "base/text.h"
 #include "sql/functions.h"
 
-namespace weir {
+namespace weir::exec {
 
-Settings ReaderSettings(const std::string& resources, const HostPolicy& host) {
+protocol::Settings ReaderSettings(const std::string& resources, const graph::HostPolicy& host) {
   const std::string temporary = host.TemporaryFolder();
-  Settings settings{
+  protocol::Settings settings{
       .resources = resources, .scratch = NewTemporaryPath(temporary), .temporary = temporary};
   host.Confine(settings);
   return settings;
 }
 
-Settings FlowSettings(const Flow& flow, Store& store, Store::Access access,
-                      const std::string& memory_limit) {
-  Settings settings =
+protocol::Settings FlowSettings(const graph::Flow& flow, store::Store& store,
+                                store::Store::Access access, const std::string& memory_limit) {
+  protocol::Settings settings =
       ReaderSettings(StatFile(flow.resources) ? flow.resources : flow.file.folder, *flow.host);
-  if (access == Store::Access::kWrite) {
+  if (access == store::Store::Access::kWrite) {
     settings.scratch = store.objects().staging_folder() + "/spill";
   }
   settings.timezone = flow.timezone;
@@ -28,14 +28,15 @@ Settings FlowSettings(const Flow& flow, Store& store, Store::Access access,
   settings.parallel_jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
   if (flow.extract) settings.parallel_jobs = static_cast<uint32_t>(flow.extract->parallel);
   if (settings.confinement) {
-    flow.host->LetIn(flow, store, access == Store::Access::kWrite, settings);
+    flow.host->LetIn(flow, store, access == store::Store::Access::kWrite, settings);
     return settings;
   }
   settings.memory_limit = memory_limit.empty() ? flow.memory_limit : memory_limit;
-  if (!CheckMemoryLimit(settings.memory_limit).empty()) settings.memory_limit.clear();
+  if (!graph::CheckMemoryLimit(settings.memory_limit).empty()) settings.memory_limit.clear();
   for (const std::string& name : flow.extensions) {
     // Checking parses, which needs no extension, and must not connect.
-    if (IsProvidedExtension(name) || access == Store::Access::kNone || !IsIdentifier(name))
+    if (sql::IsProvidedExtension(name) || access == store::Store::Access::kNone ||
+        !IsIdentifier(name))
       continue;
     settings.extensions.push_back({.name = name, .install = true});
     settings.extensions.push_back({.name = name});
@@ -43,4 +44,4 @@ Settings FlowSettings(const Flow& flow, Store& store, Store::Access access,
   return settings;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

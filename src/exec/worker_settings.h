@@ -6,14 +6,14 @@
 #include "protocol/jobs.h"
 #include "store/store.h"
 
-namespace weir {
+namespace weir::exec {
 
 // For a worker that only reads. If the host confines it, it can reach only what the caller adds.
-Settings ReaderSettings(const std::string& resources,
-                        const HostPolicy& host = *HostPolicy::OwnMachine());
+protocol::Settings ReaderSettings(const std::string& resources,
+                                  const graph::HostPolicy& host = *graph::HostPolicy::OwnMachine());
 
 // For the flow's own worker. A `memory_limit` beats the flow's.
-Settings FlowSettings(const Flow& flow, Store& store, Store::Access access,
-                      const std::string& memory_limit);
+protocol::Settings FlowSettings(const graph::Flow& flow, store::Store& store,
+                                store::Store::Access access, const std::string& memory_limit);
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -11,7 +11,7 @@
 #include "graph/value_fields.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::graph {
 namespace {
 
 constexpr std::string_view kEntryKeys = "capabilities timeout_secs";
@@ -62,8 +62,8 @@ void ReadBucket(const Fields& fields, const Location& where, ConnectionEntry& co
   }
 }
 
-bool CanBeEngine(std::optional<Dialect> dialect) {
-  return dialect && TraitsOf(*dialect).connection.can_be_cluster;
+bool CanBeEngine(std::optional<sql::Dialect> dialect) {
+  return dialect && sql::TraitsOf(*dialect).connection.can_be_cluster;
 }
 
 std::string ReadWorkingSchema(const Fields& fields, Problems& problems) {
@@ -80,7 +80,7 @@ std::optional<ConnectionEntry> ReadEntry(const Value& entry, const std::string& 
                                          std::string_view other_keys, Problems& problems) {
   const Value* type = entry.Find("type");
   ConnectionEntry connection{.type = type != nullptr ? type->text : ""};
-  const std::optional<Dialect> dialect = FindDialect(connection.type);
+  const std::optional<sql::Dialect> dialect = sql::FindDialect(connection.type);
   if (!dialect && connection.type != "s3" && connection.type != "folder") {
     problems.AddError("invalid-connection", (type != nullptr ? *type : entry).location,
                       type != nullptr ? fmt::format("unknown type '{}'", type->text)
@@ -117,13 +117,13 @@ void AddWithoutLines(const Problems& own, const Location& harmless, Problems& pr
 }  // namespace
 
 std::vector<std::string> ConnectionTypes() {
-  std::vector<std::string> types = DialectNames();
+  std::vector<std::string> types = sql::DialectNames();
   types.insert(types.end(), {"s3", "folder"});
   return types;
 }
 
 std::string ConnectionKeys(const std::string& type) {
-  const std::optional<Dialect> dialect = FindDialect(type);
+  const std::optional<sql::Dialect> dialect = sql::FindDialect(type);
   if (!dialect) return std::string(type == "s3" ? kS3Keys : "path");
   return fmt::format("{}{}", EndpointKeys(*dialect), CanBeEngine(dialect) ? " working_schema" : "");
 }
@@ -253,4 +253,4 @@ const ConnectionEntry* Connections::Use(const Value& name, bool to_write,
   return nullptr;
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -10,12 +10,12 @@
 #include "graph/host_policy.h"
 #include "sql/endpoint.h"
 
-namespace weir {
+namespace weir::graph {
 
 // A database or a place for files, as one environment sees it, with its ${VARIABLES} expanded.
 struct ConnectionEntry {
   std::string type;
-  std::optional<Endpoint> endpoint;  // Of a database.
+  std::optional<sql::Endpoint> endpoint;  // Of a database.
   int64_t timeout_secs = 0;
   std::string working_schema;  // Of a database that can be an engine.
   std::string root;            // An absolute folder, or s3://bucket/prefix.
@@ -79,4 +79,4 @@ class Connections {
   mutable std::map<std::string, std::optional<ConnectionEntry>> used_;
 };
 
-}  // namespace weir
+}  // namespace weir::graph

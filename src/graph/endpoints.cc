@@ -12,7 +12,7 @@
 #include "sql/boundary/bigquery.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::graph {
 namespace {
 
 // Removes what follows the first `separator` from `text`, and returns it.
@@ -24,20 +24,20 @@ std::string_view CutTail(std::string_view& text, char separator, size_t from = 0
 }
 
 // The problem with a `tls` or `sslmode`; empty when there is none.
-std::string SetTls(std::string_view mode, Endpoint& endpoint) {
+std::string SetTls(std::string_view mode, sql::Endpoint& endpoint) {
   constexpr std::array<std::string_view, 4> kModes = {"disable", "prefer allow", "require",
                                                       "verify verify-ca verify-full"};
   const auto* found =
       std::ranges::find_if(kModes, [&](auto names) { return IsOneOf(mode, names); });
   if (found == kModes.end()) return "tls is disable, prefer, require or verify";
-  endpoint.tls = static_cast<Tls>(found - kModes.begin());
+  endpoint.tls = static_cast<sql::Tls>(found - kModes.begin());
   endpoint.tls_is_default = false;
   endpoint.tls_checks_host =
-      !TraitsOf(endpoint.dialect).connection.has_verify_ca || !SameWord(mode, "verify-ca");
+      !sql::TraitsOf(endpoint.dialect).connection.has_verify_ca || !SameWord(mode, "verify-ca");
   return {};
 }
 
-std::string SetOption(const std::string& name, const std::string& value, Endpoint& endpoint) {
+std::string SetOption(const std::string& name, const std::string& value, sql::Endpoint& endpoint) {
   if (IsOneOf(name, "tls sslmode")) return SetTls(value, endpoint);
   if (IsOneOf(name, "tls_ca sslrootcert")) {
     endpoint.tls_ca = value;
@@ -53,8 +53,8 @@ std::string SetOption(const std::string& name, const std::string& value, Endpoin
 
 // SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE&…, where the login ends at the last @. So an
 // unescaped password is never taken for a host, and then named in the server's message.
-std::string ParseUrl(std::string_view url, Endpoint& endpoint) {
-  const ConnectionTraits& traits = TraitsOf(endpoint.dialect).connection;
+std::string ParseUrl(std::string_view url, sql::Endpoint& endpoint) {
+  const sql::ConnectionTraits& traits = sql::TraitsOf(endpoint.dialect).connection;
   const std::string_view schemes = traits.url_schemes;
   std::string form = fmt::format("the URL has the form {}://USER:PASSWORD@HOST:PORT/DATABASE",
                                  schemes.substr(0, schemes.find(' ')));
@@ -99,12 +99,12 @@ std::string BigQueryDatabase(std::string_view url) {
   return std::string(url) + (dataset.empty() ? "" : "/" + dataset);
 }
 
-Endpoint ReadProject(Dialect dialect, const Fields& fields, const std::string& folder,
-                     Problems& problems) {
+sql::Endpoint ReadProject(sql::Dialect dialect, const Fields& fields, const std::string& folder,
+                          Problems& problems) {
   const auto text = [&](const Value* value) {
     return std::string(Trim(ExpandSecrets(value, problems)));
   };
-  Endpoint endpoint{.dialect = dialect};
+  sql::Endpoint endpoint{.dialect = dialect};
   const size_t errors_before = problems.error_count();
   const Value* url = fields.RequiredScalar("url");
   const Value* root = fields.Scalar("endpoint");
@@ -124,42 +124,44 @@ Endpoint ReadProject(Dialect dialect, const Fields& fields, const std::string& f
   }
   endpoint.database = database;
   endpoint.password = text(fields.RequiredScalar("credentials"));
-  endpoint.options = {{kBigQueryLocation, text(fields.Scalar("location"))}};
+  endpoint.options = {{sql::kBigQueryLocation, text(fields.Scalar("location"))}};
   if (const std::string file = text(fields.Scalar("tls_ca")); !file.empty())
     endpoint.tls_ca = JoinPath(folder, file);
   return endpoint;
 }
 
 // A password goes to another machine only once that has proved who it is.
-Tls DefaultTls(const Endpoint& endpoint, std::string_view url) {
+sql::Tls DefaultTls(const sql::Endpoint& endpoint, std::string_view url) {
   const bool is_plain_by_choice =
       SameWord(url.substr(0, 7), "http://") && endpoint.password.empty();
-  if (!IsOnThisMachine(endpoint.host) && !is_plain_by_choice) return Tls::kVerify;
-  return TraitsOf(endpoint.dialect).connection.has_tls_port ? Tls::kDisable : Tls::kPrefer;
+  if (!sql::IsOnThisMachine(endpoint.host) && !is_plain_by_choice) return sql::Tls::kVerify;
+  return sql::TraitsOf(endpoint.dialect).connection.has_tls_port ? sql::Tls::kDisable
+                                                                 : sql::Tls::kPrefer;
 }
 
 }  // namespace
 
-std::string_view EndpointKeys(Dialect dialect) {
-  switch (TraitsOf(dialect).connection.address) {
-    case ConnectionTraits::Address::kUrl:
+std::string_view EndpointKeys(sql::Dialect dialect) {
+  switch (sql::TraitsOf(dialect).connection.address) {
+    case sql::ConnectionTraits::Address::kUrl:
       break;
-    case ConnectionTraits::Address::kFile:
+    case sql::ConnectionTraits::Address::kFile:
       return "path";
-    case ConnectionTraits::Address::kConnectionString:
+    case sql::ConnectionTraits::Address::kConnectionString:
       return "url user password";
-    case ConnectionTraits::Address::kProject:
+    case sql::ConnectionTraits::Address::kProject:
       return "url credentials location endpoint tls_ca";
   }
   return "url user password tls tls_ca";
 }
 
-Endpoint ReadEndpoint(Dialect dialect, const Fields& fields, const std::string& folder,
-                      Problems& problems) {
-  const DialectTraits& traits = TraitsOf(dialect);
-  if (traits.connection.address == ConnectionTraits::Address::kProject)
+sql::Endpoint ReadEndpoint(sql::Dialect dialect, const Fields& fields, const std::string& folder,
+                           Problems& problems) {
+  const sql::DialectTraits& traits = sql::TraitsOf(dialect);
+  if (traits.connection.address == sql::ConnectionTraits::Address::kProject)
     return ReadProject(dialect, fields, folder, problems);
-  Endpoint endpoint{.dialect = dialect, .tls_is_default = IsOneOf("tls", EndpointKeys(dialect))};
+  sql::Endpoint endpoint{.dialect = dialect,
+                         .tls_is_default = IsOneOf("tls", EndpointKeys(dialect))};
   const size_t errors_before = problems.error_count();
   const Value* address = fields.RequiredScalar(traits.IsFile() ? "path" : "url");
   const std::string text(Trim(ExpandSecrets(address, problems)));
@@ -179,12 +181,12 @@ Endpoint ReadEndpoint(Dialect dialect, const Fields& fields, const std::string& 
   }
   if (!endpoint.tls_ca.empty()) {
     endpoint.tls_ca =
-        endpoint.tls_ca == "system" ? kSystemAuthorities : JoinPath(folder, endpoint.tls_ca);
+        endpoint.tls_ca == "system" ? sql::kSystemAuthorities : JoinPath(folder, endpoint.tls_ca);
     endpoint.tls_is_default = false;
-    if (endpoint.tls != Tls::kDisable) endpoint.tls = Tls::kVerify;
+    if (endpoint.tls != sql::Tls::kDisable) endpoint.tls = sql::Tls::kVerify;
   }
   if (endpoint.tls_is_default) endpoint.tls = DefaultTls(endpoint, text);
   return endpoint;
 }
 
-}  // namespace weir
+}  // namespace weir::graph

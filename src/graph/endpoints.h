@@ -3,13 +3,13 @@
 #include "graph/value_fields.h"
 #include "sql/endpoint.h"
 
-namespace weir {
+namespace weir::graph {
 
 // The keys that ReadEndpoint reads, apart by spaces.
-std::string_view EndpointKeys(Dialect dialect);
+std::string_view EndpointKeys(sql::Dialect dialect);
 
 // Relative files start in `folder`. No message quotes the URL.
-Endpoint ReadEndpoint(Dialect dialect, const Fields& fields, const std::string& folder,
-                      Problems& problems);
+sql::Endpoint ReadEndpoint(sql::Dialect dialect, const Fields& fields, const std::string& folder,
+                           Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::graph

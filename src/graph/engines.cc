@@ -4,28 +4,29 @@
 
 #include <algorithm>
 
-namespace weir {
+namespace weir::graph {
 namespace {
 
 // Empty when the node can run on `engine`.
-std::string WhyLocal(const Node& node, const std::string& engine, VariableResolver& variables) {
-  const Definition& definition = *node.definition;
+std::string WhyLocal(const Node& node, const std::string& engine,
+                     lang::VariableResolver& variables) {
+  const lang::Definition& definition = *node.definition;
   if (node.kind_traits().code == KindTraits::Code::kOpaque) return "it is not SQL";
   if (node.partitioned) return "it is partitioned";
   if (!definition.extensions.empty()) return "it loads an extension";
-  if (definition.Exports())
-    return "it exports";
-  for (const Parameter& parameter : definition.parameters) {
-    if (parameter.type == ParameterType::kFile) return "it reads a file";
-    if (parameter.type == ParameterType::kDatasource) return "it reads a datasource";
-    if (parameter.type != ParameterType::kConnection && parameter.type != ParameterType::kSecret)
+  if (definition.Exports()) return "it exports";
+  for (const lang::Parameter& parameter : definition.parameters) {
+    if (parameter.type == lang::ParameterType::kFile) return "it reads a file";
+    if (parameter.type == lang::ParameterType::kDatasource) return "it reads a datasource";
+    if (parameter.type != lang::ParameterType::kConnection &&
+        parameter.type != lang::ParameterType::kSecret)
       continue;
     const Value* given = node.arguments.values.Find(parameter.name);
     const Value written = given != nullptr ? *given : parameter.default_value.value_or(Value());
     const std::string connection = variables.Resolve(written).value_or(Value()).text;
-    if (parameter.type == ParameterType::kConnection && connection.empty())
+    if (parameter.type == lang::ParameterType::kConnection && connection.empty())
       return "it reads a file";
-    if (parameter.type == ParameterType::kSecret || connection != engine)
+    if (parameter.type == lang::ParameterType::kSecret || connection != engine)
       return "it reads another connection";
   }
   return {};
@@ -53,14 +54,15 @@ const ConnectionEntry* UseCluster(const Flow& flow, const Value& name, Problems&
   return is_allowed ? connection : nullptr;
 }
 
-void ChooseEngine(const Flow& flow, Node& node, VariableResolver& variables, Problems& problems) {
+void ChooseEngine(const Flow& flow, Node& node, lang::VariableResolver& variables,
+                  Problems& problems) {
   const bool is_own = !node.engine.IsNull();
   if (!is_own && flow.engine.IsNull()) return;
   // The palette's transforms are written in DuckDB's dialect.
   if (!is_own && node.built_in && !node.arguments.inputs.empty()) return;
   const std::optional<Value> name =
       is_own ? variables.Resolve(node.engine)
-             : VariableResolver(flow.variables, problems).Resolve(flow.engine);
+             : lang::VariableResolver(flow.variables, problems).Resolve(flow.engine);
   if (!name || (name->text == "local" && !name->pending)) return;
   if (const std::string reason = WhyLocal(node, name->text, variables); !reason.empty()) {
     if (!is_own) return;
@@ -73,4 +75,4 @@ void ChooseEngine(const Flow& flow, Node& node, VariableResolver& variables, Pro
   }
 }
 
-}  // namespace weir
+}  // namespace weir::graph

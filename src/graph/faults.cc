@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace weir {
+namespace weir::graph {
 
 bool HasError(const std::vector<Diagnostic>& problems) {
   return std::ranges::count(problems, Severity::kError, &Diagnostic::severity) > 0;
@@ -55,4 +55,4 @@ std::vector<Diagnostic> Faults::Of(const std::string& id) const {
   return found.Sorted();
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -6,7 +6,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::graph {
 
 // A flow's problems by whom they keep from running, so that the rest of it can still be used.
 class Faults {
@@ -27,4 +27,4 @@ class Faults {
 
 bool HasError(const std::vector<Diagnostic>& problems);
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::graph {
 
 bool IsId(std::string_view text) {
   constexpr size_t kLongest = 200;
@@ -23,4 +23,4 @@ std::string CheckMemoryLimit(std::string_view limit) {
   return fmt::format("a memory limit is a size such as 500MB or 4GB, not '{}'", limit);
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -9,7 +9,7 @@
 #include "graph/connections.h"
 #include "graph/node.h"
 
-namespace weir {
+namespace weir::graph {
 
 enum class Keep { kAuto, kAll };
 
@@ -79,7 +79,7 @@ struct Flow {
   std::string timezone;
   std::string memory_limit;
   Value engine;
-  Variables variables;
+  lang::Variables variables;
   std::vector<ComputedVariable> computed_variables;
   std::vector<std::string> extensions;
   InterpreterPaths interpreters;
@@ -92,7 +92,7 @@ struct Flow {
   std::shared_ptr<const HostPolicy> host = HostPolicy::OwnMachine();
 
   Sources sources;
-  std::deque<Definition> definitions;
+  std::deque<lang::Definition> definitions;
 };
 
 struct FlowOptions {
@@ -114,4 +114,4 @@ inline std::string ExportFolder(const std::string& environment) {
 // The problem with a size such as "4GB"; empty when there is none.
 std::string CheckMemoryLimit(std::string_view limit);
 
-}  // namespace weir
+}  // namespace weir::graph

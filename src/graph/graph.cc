@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "graph/compile_node.h"
 
-namespace weir {
+namespace weir::graph {
 namespace {
 
 void ReportCycle(const Flow& flow, std::span<const std::pair<size_t, size_t>> path, size_t first,
@@ -53,7 +53,7 @@ void GroupTablesBySource(Flow& flow) {
   };
   const auto end = std::ranges::find_if_not(flow.order, is_table);
   std::ranges::stable_sort(flow.order.begin(), end, {}, [&](size_t table) {
-    const std::vector<DatabaseRead>& reads = flow.nodes[table].code.reads;
+    const std::vector<lang::DatabaseRead>& reads = flow.nodes[table].code.reads;
     return reads.empty() ? "" : reads[0].connection;
   });
 }
@@ -245,4 +245,4 @@ void MarkDescendants(const Flow& flow, std::vector<bool>& marked) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -7,7 +7,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::graph {
 
 // Looks up `node` and `node.output`. Each method reports a wrong name, with the nearest right one.
 class NodeIndex {
@@ -41,4 +41,4 @@ std::vector<bool> Only(const Flow& flow, size_t node);
 void MarkAncestors(const Flow& flow, std::vector<bool>& marked);
 void MarkDescendants(const Flow& flow, std::vector<bool>& marked);
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -2,7 +2,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::graph {
 
 const std::shared_ptr<const HostPolicy>& HostPolicy::OwnMachine() {
   static const auto policy = std::make_shared<const HostPolicy>();
@@ -13,4 +13,4 @@ StoredTable HostPolicy::FindDatasource(const std::string& /*reference*/) const {
   throw Error::Refused("only a team server has datasources");
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -11,13 +11,19 @@
 #include "base/value.h"
 #include "lang/languages.h"
 
-namespace weir {
+namespace weir::protocol {
+struct Settings;
+}  // namespace weir::protocol
+
+namespace weir::store {
+class Store;
+}  // namespace weir::store
+
+namespace weir::graph {
 
 struct ConnectionEntry;
 struct Flow;
 struct Node;
-struct Settings;
-class Store;
 
 // The rows of a datasource at one moment.
 struct StoredTable {
@@ -57,7 +63,9 @@ class HostPolicy {
                                          const ConnectionEntry* /*through*/) const {
     return {};
   }
-  virtual std::optional<Denial> DenyLanguage(const Language& /*language*/) const { return {}; }
+  virtual std::optional<Denial> DenyLanguage(const lang::Language& /*language*/) const {
+    return {};
+  }
   virtual std::optional<Denial> DenyDownloadedExtensions() const { return {}; }
   // A connection that an extract declares itself.
   virtual std::optional<Denial> DenyOwnConnections() const { return {}; }
@@ -101,10 +109,10 @@ class HostPolicy {
 
   // For all that is temporary; empty for the system's folder.
   virtual std::string TemporaryFolder() const { return {}; }
-  virtual void Confine(Settings& /*settings*/) const {}
+  virtual void Confine(protocol::Settings& /*settings*/) const {}
   // Lets a confined worker into what this flow needs, also to run it if it `writes`.
-  virtual void LetIn(const Flow& /*flow*/, Store& /*store*/, bool /*writes*/,
-                     Settings& /*settings*/) const {}
+  virtual void LetIn(const Flow& /*flow*/, store::Store& /*store*/, bool /*writes*/,
+                     protocol::Settings& /*settings*/) const {}
 };
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -9,29 +9,30 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::graph {
 
-const Definition* Library::FromFile(const std::string& path, const Location& wanted_at) {
+const lang::Definition* Library::FromFile(const std::string& path, const Location& wanted_at) {
   const auto [entry, is_new] = files_.try_emplace(path, nullptr);
   if (is_new) {
     if (const SourceFile* file =
             flow_.sources.Read(flow_.file.folder, path, wanted_at, problems_)) {
       // Its problems are those of every node that runs it.
       const std::string node = problems_.Blame({});
-      entry->second = &flow_.definitions.emplace_back(ParseDefinition(*file, problems_));
+      entry->second = &flow_.definitions.emplace_back(lang::ParseDefinition(*file, problems_));
       problems_.Blame(node);
     }
   }
   return entry->second;
 }
 
-const Definition* Library::FromProgram(const std::string& path, const Language& language,
-                                       const std::vector<std::string>& outputs,
-                                       const Location& wanted_at) {
+const lang::Definition* Library::FromProgram(const std::string& path,
+                                             const lang::Language& language,
+                                             const std::vector<std::string>& outputs,
+                                             const Location& wanted_at) {
   const SourceFile* file = flow_.sources.Read(flow_.file.folder, path, wanted_at, problems_);
   if (file == nullptr) return nullptr;
-  Definition& definition = flow_.definitions.emplace_back(
-      Definition{.file = file, .plain = true, .language = &language});
+  lang::Definition& definition = flow_.definitions.emplace_back(
+      lang::Definition{.file = file, .plain = true, .language = &language});
   definition.outputs = outputs.empty() ? std::vector<std::string>{"default"} : outputs;
   for (const std::string& name : definition.outputs)
     definition.blocks.push_back({.name = name, .location = {file, 0, 0}});
@@ -40,24 +41,24 @@ const Definition* Library::FromProgram(const std::string& path, const Language& 
   return &definition;
 }
 
-const Definition* Library::BuiltIn(const std::string& name, bool as_source) {
-  const Definition*& definition = built_ins_[{name, as_source}];
+const lang::Definition* Library::BuiltIn(const std::string& name, bool as_source) {
+  const lang::Definition*& definition = built_ins_[{name, as_source}];
   for (const EmbeddedFile& file : BuiltInTemplates()) {
     if (definition != nullptr || file.path != name + ".sql") continue;
     const SourceFile* source = flow_.sources.Add(
         name,
         ReplaceAll(file.text, "@output result", as_source ? "@output default" : "@output result"));
-    definition = &flow_.definitions.emplace_back(ParseDefinition(*source, problems_));
+    definition = &flow_.definitions.emplace_back(lang::ParseDefinition(*source, problems_));
   }
   return definition;
 }
 
-const Definition* Library::FromTemplate(const Value& name) {
+const lang::Definition* Library::FromTemplate(const Value& name) {
   const std::string path = "templates/" + name.text + ".sql";
   if (files_.contains(path) || flow_.sources.Has(flow_.file.folder, path)) {
     return FromFile(path, name.location);
   }
-  const Definition* definition = BuiltIn(name.text, false);
+  const lang::Definition* definition = BuiltIn(name.text, false);
   if (definition == nullptr) {
     problems_.AddError("unknown-template", name.location,
                        fmt::format("no template is named '{}'", name.text),
@@ -66,7 +67,7 @@ const Definition* Library::FromTemplate(const Value& name) {
   return definition;
 }
 
-const Definition* Library::ForSource(const Value& path) {
+const lang::Definition* Library::ForSource(const Value& path) {
   std::string name = PublicUrl(path.text);
   if (ExtensionOf(name) == "gz") name.resize(name.rfind('.'));
   const std::string extension = ExtensionOf(name);
@@ -81,7 +82,7 @@ const Definition* Library::ForSource(const Value& path) {
   return nullptr;
 }
 
-bool Library::IsBuiltIn(const Definition* definition) const {
+bool Library::IsBuiltIn(const lang::Definition* definition) const {
   return std::ranges::any_of(built_ins_, [&](auto& entry) { return entry.second == definition; });
 }
 
@@ -95,4 +96,4 @@ std::vector<std::string> Library::TemplateNames() const {
   return {names.begin(), names.end()};
 }
 
-}  // namespace weir
+}  // namespace weir::graph

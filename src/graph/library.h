@@ -5,7 +5,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::graph {
 
 // Finds the definitions that nodes name, and reads each once. Every method reports why it cannot,
 // and returns null.
@@ -13,26 +13,27 @@ class Library {
  public:
   Library(Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
 
-  const Definition* FromFile(const std::string& path, const Location& wanted_at);
+  const lang::Definition* FromFile(const std::string& path, const Location& wanted_at);
   // Code in another language. `outputs` is empty for the one named `default`.
-  const Definition* FromProgram(const std::string& path, const Language& language,
-                                const std::vector<std::string>& outputs, const Location& wanted_at);
+  const lang::Definition* FromProgram(const std::string& path, const lang::Language& language,
+                                      const std::vector<std::string>& outputs,
+                                      const Location& wanted_at);
   // templates/NAME.sql, or else the built-in of that name.
-  const Definition* FromTemplate(const Value& name);
+  const lang::Definition* FromTemplate(const Value& name);
   // The built-in loader for the path's extension, with its output named `default`.
-  const Definition* ForSource(const Value& path);
+  const lang::Definition* ForSource(const Value& path);
 
-  bool IsBuiltIn(const Definition* definition) const;
+  bool IsBuiltIn(const lang::Definition* definition) const;
   // The built-in templates and the project's own, sorted.
   std::vector<std::string> TemplateNames() const;
 
  private:
-  const Definition* BuiltIn(const std::string& name, bool as_source);
+  const lang::Definition* BuiltIn(const std::string& name, bool as_source);
 
   Flow& flow_;
   Problems& problems_;
-  std::map<std::string, const Definition*> files_;
-  std::map<std::pair<std::string, bool>, const Definition*> built_ins_;
+  std::map<std::string, const lang::Definition*> files_;
+  std::map<std::pair<std::string, bool>, const lang::Definition*> built_ins_;
 };
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -1,9 +1,9 @@
 #include "graph/node.h"
 
-namespace weir {
+namespace weir::graph {
 
 KindTraits Node::kind_traits() const {
   return std::visit([](const auto& own) { return own.traits(); }, kind);
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -8,7 +8,7 @@
 #include "graph/node_kind.h"
 #include "lang/compile.h"
 
-namespace weir {
+namespace weir::graph {
 
 struct OutputRef {
   size_t node = 0;
@@ -25,9 +25,9 @@ struct PartitionKey {
 struct NodeSpec {
   std::string id;
   NodeKind kind;
-  const Definition* definition = nullptr;  // One of the flow's. Null after an error.
+  const lang::Definition* definition = nullptr;  // One of the flow's. Null after an error.
   bool built_in = false;
-  Arguments arguments;
+  lang::Arguments arguments;
   // `node` or `node.output` for each of `arguments.inputs`. A null value is an input that was
   // reported as unconnected.
   std::vector<Value> wires;
@@ -46,7 +46,7 @@ struct Node : NodeSpec {
   std::vector<size_t> computed_variables;  // Those that it uses, as indexes into the flow's.
   std::vector<size_t> parents;             // The nodes behind all these, once each.
   std::vector<size_t> children;
-  CompiledNode code;
+  lang::CompiledNode code;
   std::vector<std::pair<std::string, StoredTable>> datasources;  // By parameter.
 
   KindTraits kind_traits() const;
@@ -59,4 +59,4 @@ struct Node : NodeSpec {
   }
 };
 
-}  // namespace weir
+}  // namespace weir::graph

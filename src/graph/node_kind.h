@@ -10,7 +10,7 @@
 
 // The kinds of node. Planning knows a kind only by its traits, and exec/kinds computes it.
 
-namespace weir {
+namespace weir::graph {
 
 struct KindTraits {
   enum class Code {
@@ -32,7 +32,7 @@ struct QueryNode {
 
 // Python, R or JavaScript.
 struct ProgramNode {
-  const Language* language = nullptr;
+  const lang::Language* language = nullptr;
   int64_t timeout_secs = 0;  // 0 for none.
 
   KindTraits traits() const {
@@ -51,8 +51,8 @@ struct ClusterNode {
 
 // A table of an extract. It has no code but its one read, whose rows are its output.
 struct ExtractTableNode {
-  std::optional<DatabaseRead> read;  // Nothing after an error.
-  int64_t max_rows = 0;              // -1 for no limit.
+  std::optional<lang::DatabaseRead> read;  // Nothing after an error.
+  int64_t max_rows = 0;                    // -1 for no limit.
   int64_t timeout_secs = 0;
   std::string cursor;  // Empty when it is always loaded whole.
   std::vector<std::string> key;
@@ -66,4 +66,4 @@ struct ExtractTableNode {
 
 using NodeKind = std::variant<QueryNode, ProgramNode, ClusterNode, ExtractTableNode>;
 
-}  // namespace weir
+}  // namespace weir::graph

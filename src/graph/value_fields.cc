@@ -7,13 +7,13 @@
 #include "base/text.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::graph {
 
 Fields::Fields(const Value& map, std::string_view what, std::string_view keys, Problems& problems)
     : map_(map), what_(what), problems_(problems) {
   if (!map.IsMap()) {
     problems.AddError("invalid-value", map.location,
-                      fmt::format("{} is a mapping, not {}", what, Describe(map)));
+                      fmt::format("{} is a mapping, not {}", what, lang::Describe(map)));
   }
   for (const Value& key : map.keys) {
     if (IsOneOf(key.text, keys) && key.text == Lower(key.text)) continue;
@@ -25,7 +25,7 @@ Fields::Fields(const Value& map, std::string_view what, std::string_view keys, P
 
 void Fields::Mismatch(std::string_view key, std::string_view wanted) const {
   problems_.AddError("invalid-value", Any(key)->location,
-                     fmt::format("'{}' takes {}, not {}", key, wanted, Describe(*Any(key))));
+                     fmt::format("'{}' takes {}, not {}", key, wanted, lang::Describe(*Any(key))));
 }
 
 const Value* Fields::Scalar(std::string_view key) const {
@@ -45,8 +45,8 @@ const Value* Fields::RequiredScalar(std::string_view key) const {
 std::optional<bool> Fields::Boolean(std::string_view key) const {
   const Value* value = Any(key);
   if (value == nullptr) return std::nullopt;
-  if (Coerce(*value, Value::Kind::kBoolean)) return SameWord(Trim(value->text), "true");
-  Mismatch(key, Describe(Value::Kind::kBoolean));
+  if (lang::Coerce(*value, Value::Kind::kBoolean)) return SameWord(Trim(value->text), "true");
+  Mismatch(key, lang::Describe(Value::Kind::kBoolean));
   return std::nullopt;
 }
 
@@ -65,7 +65,7 @@ const Value& Fields::Collection(std::string_view key, Value::Kind kind) const {
   static const Value empty;
   const Value* value = Any(key);
   if (value != nullptr && value->kind == kind) return *value;
-  if (value != nullptr) Mismatch(key, Describe(kind));
+  if (value != nullptr) Mismatch(key, lang::Describe(kind));
   return empty;
 }
 
@@ -77,4 +77,4 @@ const Value& Fields::List(std::string_view key) const {
   return Collection(key, Value::Kind::kList);
 }
 
-}  // namespace weir
+}  // namespace weir::graph

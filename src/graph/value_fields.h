@@ -5,7 +5,7 @@
 
 #include "base/value.h"
 
-namespace weir {
+namespace weir::graph {
 
 // Reads the fields of a YAML mapping. It reports unknown keys and values of the wrong kind, and
 // treats those as absent.
@@ -32,4 +32,4 @@ class Fields {
   Problems& problems_;
 };
 
-}  // namespace weir
+}  // namespace weir::graph

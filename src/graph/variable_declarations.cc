@@ -7,7 +7,7 @@
 #include "graph/value_fields.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::graph {
 namespace {
 
 using Kind = Value::Kind;
@@ -21,10 +21,11 @@ VariableType TypeOf(const Value* value) {
   return {uniform ? value->items[0].kind : Kind::kText, true};
 }
 
-Variables ReadParameters(const std::vector<std::string>& parameters, const Value& declarations) {
+lang::Variables ReadParameters(const std::vector<std::string>& parameters,
+                               const Value& declarations) {
   std::vector<std::string> names;
   for (const Value& key : declarations.keys) names.push_back(key.text);
-  Variables given;
+  lang::Variables given;
   for (const std::string& parameter : parameters) {
     const size_t equals = parameter.find('=');
     const std::string name = parameter.substr(0, equals);
@@ -110,7 +111,7 @@ std::string NameOf(VariableType type) {
 
 Value AsVariable(const std::string& name, VariableType type, const Value& value,
                  Problems& problems) {
-  std::vector<Value> items = type.is_list ? ListItems(value) : std::vector{value};
+  std::vector<Value> items = type.is_list ? lang::ListItems(value) : std::vector{value};
   if (type.is_list && value.text.starts_with('[')) {
     const SourceFile text{"", value.text};
     Problems unused;
@@ -119,11 +120,11 @@ Value AsVariable(const std::string& name, VariableType type, const Value& value,
     for (Value& item : items) item.location = value.location;
   }
   for (Value& item : items) {
-    std::optional<Value> coerced = Coerce(item, type.kind);
+    std::optional<Value> coerced = lang::Coerce(item, type.kind);
     if (!coerced) {
-      problems.AddError(
-          "invalid-value", item.location,
-          fmt::format("variable '{}' takes {}, not {}", name, Describe(type.kind), Describe(item)));
+      problems.AddError("invalid-value", item.location,
+                        fmt::format("variable '{}' takes {}, not {}", name,
+                                    lang::Describe(type.kind), lang::Describe(item)));
       return {};
     }
     item = std::move(*coerced);
@@ -134,7 +135,7 @@ Value AsVariable(const std::string& name, VariableType type, const Value& value,
 
 void DeclareVariables(const Value& declarations, const std::vector<std::string>& parameters,
                       Flow& flow, Problems& problems) {
-  const Variables given = ReadParameters(parameters, declarations);
+  const lang::Variables given = ReadParameters(parameters, declarations);
   for (size_t i = 0; i < declarations.keys.size(); ++i) {
     const Value& key = declarations.keys[i];
     if (!IsIdentifier(key.text)) {
@@ -163,4 +164,4 @@ Value FullDeclaration(const Value& written) {
   return {.kind = Kind::kMap, .items = {written}, .keys = {Value::Text("default")}};
 }
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -3,7 +3,7 @@
 #include "graph/flow.h"
 #include "graph/value_fields.h"
 
-namespace weir {
+namespace weir::graph {
 
 // Gives each declared variable its value: from `parameters` (NAME=VALUE), else for the flow's
 // environment, else a stand-in if it is computed, else its default.
@@ -25,4 +25,4 @@ const Value& VariableDeclarations(const Fields& fields, Problems& problems);
 // `minimum: 10` is short for `minimum: {default: 10}`.
 Value FullDeclaration(const Value& written);
 
-}  // namespace weir
+}  // namespace weir::graph

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "team/auth/secrets.h"
 
-namespace weir {
+namespace weir::http {
 
 void RefuseOtherSites(const Call& call, const std::string& origin, bool is_api) {
   const std::string given = call.header("Origin");
@@ -16,11 +16,11 @@ void RefuseOtherSites(const Call& call, const std::string& origin, bool is_api) 
 }
 
 TokenAdmission::TokenAdmission(int port)
-    : token_(NewSecret()), cookie_name_(fmt::format("weir_{}", port)) {}
+    : token_(team::NewSecret()), cookie_name_(fmt::format("weir_{}", port)) {}
 
 // In a time that does not tell how much of it was right.
 bool TokenAdmission::IsToken(const std::string& given) const {
-  return Fingerprint(given) == Fingerprint(token_);
+  return team::Fingerprint(given) == team::Fingerprint(token_);
 }
 
 std::optional<Answer> TokenAdmission::Admit(Call& call, bool is_api) {
@@ -46,4 +46,4 @@ std::optional<Answer> TokenAdmission::Admit(Call& call, bool is_api) {
   throw Error::Coded(kSignedOut, "open the link that weir serve printed");
 }
 
-}  // namespace weir
+}  // namespace weir::http

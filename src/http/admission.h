@@ -5,7 +5,7 @@
 
 #include "http/call.h"
 
-namespace weir {
+namespace weir::http {
 
 // Decides who may use a server.
 class Admission {
@@ -37,4 +37,4 @@ class TokenAdmission : public Admission {
   std::string cookie_name_;  // Browsers do not tell cookies apart by port.
 };
 
-}  // namespace weir
+}  // namespace weir::http

@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "base/yaml.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 Json WithNumbers(const Value& value) {
@@ -62,4 +62,4 @@ std::vector<Route> ApiRoutes(const Json& description) {
   return routes;
 }
 
-}  // namespace weir
+}  // namespace weir::http

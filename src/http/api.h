@@ -5,7 +5,7 @@
 
 #include "http/json.h"
 
-namespace weir {
+namespace weir::http {
 
 // What api/openapi.yaml says of one operation. The server has no route but these.
 struct Route {
@@ -24,4 +24,4 @@ struct Route {
 Json ApiDescription(const std::string& server);
 std::vector<Route> ApiRoutes(const Json& description);
 
-}  // namespace weir
+}  // namespace weir::http

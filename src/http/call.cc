@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::http {
 
 std::optional<std::string> Call::Find(const std::string& name) const {
   const auto found = query.find(name);
@@ -66,4 +66,4 @@ Answer Answer::Download(const std::string& path, std::string name, std::string s
   return answer;
 }
 
-}  // namespace weir
+}  // namespace weir::http

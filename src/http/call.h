@@ -9,7 +9,7 @@
 #include "http/api.h"
 #include "team/auth/sign_in.h"
 
-namespace weir {
+namespace weir::http {
 
 constexpr const char* kTooLarge = "too-large";
 constexpr const char* kUnhealthy = "unhealthy";
@@ -23,8 +23,8 @@ struct Call {
   std::multimap<std::string, std::string> query;
   std::function<std::string(const char* name)> header;
   std::string address;
-  std::optional<SignedIn> signed_in;  // On a team server.
-  Json body;                          // An object, where the operation takes JSON.
+  std::optional<team::SignedIn> signed_in;  // On a team server.
+  Json body;                                // An object, where the operation takes JSON.
   // Otherwise this reads the body, and refuses one of more than `limit` bytes.
   std::function<void(uint64_t limit, const std::function<void(std::string_view)>& take)> read;
 
@@ -68,10 +68,11 @@ struct Operation {
   // These matter on a team server.
   bool is_logged = true;
   bool admits_other_sites = false;
-  Credential::Kind token_scope = Credential::Kind::kAll;  // The narrowest that opens it.
+  team::Credential::Kind token_scope =
+      team::Credential::Kind::kAll;  // The narrowest that opens it.
 };
 
 // By the operationId of the API's description.
 using Operations = std::map<std::string, Operation>;
 
-}  // namespace weir
+}  // namespace weir::http

@@ -7,29 +7,29 @@
 #include "editor/saving.h"
 #include "http/editor.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Json EncodePort(const CanvasPort& port) {
+Json EncodePort(const editor::CanvasPort& port) {
   Json json = {{"name", port.name}};
   if (port.from) json["from"] = {{"output", port.from->output}};
   if (port.from && !port.from->node.empty()) json["from"]["node"] = port.from->node;
   return json;
 }
 
-Json EncodeOutput(const CanvasOutput& output) {
+Json EncodeOutput(const editor::CanvasOutput& output) {
   Json json = {{"name", output.name}};
   if (output.rows) json["rows"] = *output.rows;
   if (!output.version.empty()) json["version"] = output.version;
   return json;
 }
 
-Json EncodeNode(const CanvasNode& node) {
+Json EncodeNode(const editor::CanvasNode& node) {
   constexpr std::array kStates = {"valid", "stale", "new", "broken", "failed", "invalid"};
   Json json = {{"id", node.id},
                {"label", node.label},
                {"kind", node.kind},
-               {"role", NameOf(node.role)},
+               {"role", editor::NameOf(node.role)},
                {"inputs", EncodeEach(node.inputs, EncodePort)},
                {"takes_any_input", node.takes_any_input},
                {"outputs", EncodeEach(node.outputs, EncodeOutput)},
@@ -44,7 +44,7 @@ Json EncodeNode(const CanvasNode& node) {
 }
 
 // With the type that it has anyway, since the form needs one and a number arrives as text.
-Json EncodeVariable(const CanvasVariable& variable) {
+Json EncodeVariable(const editor::CanvasVariable& variable) {
   const Value& written = variable.declaration;
   Json declaration = {{"type", variable.type}};
   if (written.Find("default") != nullptr) declaration["default"] = Encode(written["default"]);
@@ -59,7 +59,8 @@ Json EncodeVariable(const CanvasVariable& variable) {
 }
 
 Answer GetFlow(Editor& editor, const Call& call) {
-  const Canvas canvas = DrawCanvas(editor.pool, editor.FlowOf(call), call["parent"]);
+  const editor::Canvas canvas =
+      editor::DrawCanvas(editor.pool, editor.FlowOf(call), call["parent"]);
   return Json{{"version", canvas.version},
               {"file", canvas.file},
               {"environments", canvas.environments},
@@ -71,7 +72,7 @@ Answer GetFlow(Editor& editor, const Call& call) {
               {"problems", Encode(canvas.problems)}};
 }
 
-Json EncodeSetting(const Setting& setting) {
+Json EncodeSetting(const editor::Setting& setting) {
   Json json = {{"name", setting.name},
                {"type", setting.type},
                {"is_list", setting.is_list},
@@ -84,7 +85,8 @@ Json EncodeSetting(const Setting& setting) {
 }
 
 Answer GetNode(Editor& editor, const Call& call) {
-  const NodeDetails node = InspectNode(editor.pool, editor.FlowOf(call), call["node"]);
+  const editor::NodeDetails node =
+      editor::InspectNode(editor.pool, editor.FlowOf(call), call["node"]);
   Json json = {{"id", node.id},
                {"label", node.label},
                {"description", node.description},
@@ -94,7 +96,7 @@ Answer GetNode(Editor& editor, const Call& call) {
                {"timeout", node.timeout},
                {"out", node.out},
                {"params", EncodeEach(node.settings, EncodeSetting)}};
-  if (const std::optional<NodeCode>& code = node.code) {
+  if (const std::optional<editor::NodeCode>& code = node.code) {
     json["code"] = {{"owner", code->owner}, {"text", code->text}, {"users", code->users}};
     if (!code->path.empty())
       json["code"].update({{"path", code->path}, {"version", code->version}});
@@ -104,32 +106,35 @@ Answer GetNode(Editor& editor, const Call& call) {
 }
 
 Answer GetPalette(Editor& editor, const Call& call) {
-  const FlowOptions flow = editor.FlowOf(call);
+  const graph::FlowOptions flow = editor.FlowOf(call);
   std::vector<std::string> languages;
-  for (const Language& language : kLanguages) {
+  for (const lang::Language& language : lang::kLanguages) {
     if (!flow.host->DenyLanguage(language)) languages.emplace_back(language.kind);
   }
   return Json{{"languages", languages},
-              {"items", EncodeEach(ListPalette(flow), [](const PaletteItem& item) {
-                 return Json{{"kind", item.kind},   {"name", item.name},
-                             {"label", item.label}, {"description", item.description},
-                             {"role", NameOf(item.role)},   {"built_in", item.built_in}};
+              {"items", EncodeEach(editor::ListPalette(flow), [](const editor::PaletteItem& item) {
+                 return Json{{"kind", item.kind},
+                             {"name", item.name},
+                             {"label", item.label},
+                             {"description", item.description},
+                             {"role", editor::NameOf(item.role)},
+                             {"built_in", item.built_in}};
                })}};
 }
 
-Json EncodeFile(const FileText& file) {
+Json EncodeFile(const editor::FileText& file) {
   return {{"path", file.path}, {"text", OrNull(file.text)}, {"version", file.version}};
 }
 
-Json EncodeRename(const NodeRename& rename) {
+Json EncodeRename(const store::NodeRename& rename) {
   return {{"from", rename.from}, {"to", rename.to}};
 }
 
-Json EncodeSaved(const Saved& saved) {
+Json EncodeSaved(const editor::Saved& saved) {
   Json undo = EncodeEach(saved.undo, EncodeFile);
   // They travel with a file, so that to save the files as they came is the whole of an undo.
   for (size_t i = saved.renamed.size(); i > 0 && !undo.empty(); --i) {
-    const NodeRename& rename = saved.renamed[i - 1];
+    const store::NodeRename& rename = saved.renamed[i - 1];
     undo[0]["renamed"].push_back(EncodeRename({rename.to, rename.from}));
   }
   return {{"version", saved.version},
@@ -139,13 +144,13 @@ Json EncodeSaved(const Saved& saved) {
 }
 
 Answer CopyTheNodes(Editor& editor, const Call& call) {
-  const auto encode = [](const CopiedNode& node) {
+  const auto encode = [](const editor::CopiedNode& node) {
     Json json = {{"entry", node.entry}};
     if (node.code) json["code"] = *node.code;
     return json;
   };
   const auto ids = call.body.at("nodes").get<std::vector<std::string>>();
-  return Json{{"nodes", EncodeEach(CopyNodes(editor.FlowOf(call), ids), encode)}};
+  return Json{{"nodes", EncodeEach(editor::CopyNodes(editor.FlowOf(call), ids), encode)}};
 }
 
 Answer EditTheFlow(Editor& editor, const Call& call) {
@@ -153,7 +158,7 @@ Answer EditTheFlow(Editor& editor, const Call& call) {
       call.body.contains("version") ? std::optional(call.body["version"].get<std::string>())
                                     : std::nullopt;
   return EncodeSaved(
-      EditFlow(editor.FlowOf(call), version, DecodeValue(call.body.at("edits")).items));
+      editor::EditFlow(editor.FlowOf(call), version, DecodeValue(call.body.at("edits")).items));
 }
 
 AskedChange ChangeOfEdits(const Call& call) {
@@ -162,25 +167,26 @@ AskedChange ChangeOfEdits(const Call& call) {
 }
 
 Answer GetFile(Editor& editor, const Call& call) {
-  return EncodeFile(ReadProjectFile(editor.FlowOf(call), call["path"]));
+  return EncodeFile(editor::ReadProjectFile(editor.FlowOf(call), call["path"]));
 }
 
 Answer SaveFiles(Editor& editor, const Call& call) {
-  std::vector<FileText> files;
-  std::vector<NodeRename> renamed;
+  std::vector<editor::FileText> files;
+  std::vector<store::NodeRename> renamed;
   for (const Json& file : call.body.at("files")) {
-    FileText& text =
-        files.emplace_back(FileText{.path = file.at("path"), .version = file.at("version")});
+    editor::FileText& text = files.emplace_back(
+        editor::FileText{.path = file.at("path"), .version = file.at("version")});
     if (!file.at("text").is_null()) text.text = file["text"].get<std::string>();
     for (const Json& rename : file.value("renamed", Json::array()))
       renamed.push_back({rename.at("from"), rename.at("to")});
   }
-  return EncodeSaved(SaveProjectFiles(editor.FlowOf(call), files, renamed));
+  return EncodeSaved(editor::SaveProjectFiles(editor.FlowOf(call), files, renamed));
 }
 
 AskedChange ChangeOfSave(const Call& call) {
-  return {std::ranges::all_of(call.body.at("files"),
-                              [](const Json& file) { return file.at("path") == kLayoutFile; })};
+  return {std::ranges::all_of(call.body.at("files"), [](const Json& file) {
+    return file.at("path") == graph::kLayoutFile;
+  })};
 }
 
 }  // namespace
@@ -195,4 +201,4 @@ EditorOperations CanvasOperations() {
           {"copyNodes", {.serve = CopyTheNodes, .is_question = true}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -11,7 +11,7 @@
 #include "base/cancellation.h"
 #include "base/clock.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 // In milliseconds.
@@ -176,4 +176,4 @@ void ClientSocket::get_local_ip_and_port(std::string& ip, int& port) const {
   ReadAddress(getsockname, socket(), ip, port);
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -11,7 +11,7 @@
 #include "base/files.h"
 #include "http/slot_limiter.h"
 
-namespace weir {
+namespace weir::http {
 
 // One client's connection, with or without TLS. It bounds what a client can cost by being slow:
 //
@@ -79,4 +79,4 @@ class ClientSocket : public httplib::Stream {
   bool has_failed_ = false;
 };
 
-}  // namespace weir
+}  // namespace weir::http

@@ -4,45 +4,49 @@
 #include "http/editor.h"
 #include "ide/answers.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-NodeContext Context(Editor& editor, const Call& call) {
-  return ContextOf(editor.pool, editor.FlowOf(call), call["node"]);
+ide::NodeContext Context(Editor& editor, const Call& call) {
+  return commands::ContextOf(editor.pool, editor.FlowOf(call), call["node"]);
 }
 
 Answer GetInputs(Editor& editor, const Call& call) {
-  const Vocabulary& vocabulary = VocabularyOf(editor.pool);
-  const auto encode_column = [&](const KnownColumn& column) {
-    return Json{
-        {"name", column.name}, {"type", column.type}, {"sql", NameInSql(column.name, vocabulary)}};
+  const ide::Vocabulary& vocabulary = commands::VocabularyOf(editor.pool);
+  const auto encode_column = [&](const ide::KnownColumn& column) {
+    return Json{{"name", column.name},
+                {"type", column.type},
+                {"sql", ide::NameInSql(column.name, vocabulary)}};
   };
-  return Json{{"inputs", EncodeEach(Context(editor, call).inputs, [&](const KnownTable& input) {
-                 constexpr std::array kOrigins = {"result", "described", "unknown"};
-                 return Json{{"name", input.name},
-                             {"from", input.from},
-                             {"origin", kOrigins.at(static_cast<size_t>(input.origin))},
-                             {"columns", EncodeEach(input.columns, encode_column)}};
-               })}};
+  return Json{
+      {"inputs", EncodeEach(Context(editor, call).inputs, [&](const ide::KnownTable& input) {
+         constexpr std::array kOrigins = {"result", "described", "unknown"};
+         return Json{{"name", input.name},
+                     {"from", input.from},
+                     {"origin", kOrigins.at(static_cast<size_t>(input.origin))},
+                     {"columns", EncodeEach(input.columns, encode_column)}};
+       })}};
 }
 
 Answer CompleteCode(Editor& editor, const Call& call) {
-  return AnswerCompletion(call.body.at("text"), call.body.at("position"), Context(editor, call),
-                          VocabularyOf(editor.pool));
+  return ide::AnswerCompletion(call.body.at("text"), call.body.at("position"),
+                               Context(editor, call), commands::VocabularyOf(editor.pool));
 }
 
 Answer HoverOverCode(Editor& editor, const Call& call) {
-  return AnswerHover(call.body.at("text"), call.body.at("position"), Context(editor, call),
-                     VocabularyOf(editor.pool));
+  return ide::AnswerHover(call.body.at("text"), call.body.at("position"), Context(editor, call),
+                          commands::VocabularyOf(editor.pool));
 }
 
 Answer ShowSignature(Editor& editor, const Call& call) {
-  return AnswerSignature(call.body.at("text"), call.body.at("position"), VocabularyOf(editor.pool));
+  return ide::AnswerSignature(call.body.at("text"), call.body.at("position"),
+                              commands::VocabularyOf(editor.pool));
 }
 
 Answer FindProblems(Editor& editor, const Call& call) {
   const std::string text = call.body.at("text");
-  return Json{{"diagnostics", AnswerProblems(text, ProblemsOfNode(editor.pool, editor.FlowOf(call),
+  return Json{{"diagnostics",
+               ide::AnswerProblems(text, commands::ProblemsOfNode(editor.pool, editor.FlowOf(call),
                                                                   call["node"], text))}};
 }
 
@@ -56,4 +60,4 @@ EditorOperations CodeOperations() {
           {"findProblems", {.serve = FindProblems, .is_question = true}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -1,6 +1,6 @@
 #include "http/editor.h"
 
-namespace weir {
+namespace weir::http {
 
 EditorOperations AllEditorOperations() {
   EditorOperations all;
@@ -10,4 +10,4 @@ EditorOperations AllEditorOperations() {
   return all;
 }
 
-}  // namespace weir
+}  // namespace weir::http

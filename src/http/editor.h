@@ -5,21 +5,21 @@
 #include "editor/served_project.h"
 #include "http/call.h"
 
-namespace weir {
+namespace weir::http {
 
 // Where the flow editor's operations find the flow that a call is about.
 class Editor {
  public:
-  Editor(WorkerPool& workers, ViewFiles& files, StoppableWork& stoppable)
+  Editor(exec::WorkerPool& workers, editor::ViewFiles& files, StoppableWork& stoppable)
       : pool(workers), views(files), stoppable_work(stoppable) {}
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
   virtual ~Editor() = default;
 
   // By the call's `flow`, `branch` and `env`.
-  virtual FlowOptions FlowOf(const Call& call) = 0;
-  virtual LiveRun& RunOf(const Call& call) = 0;
-  virtual void StartRun(const Call& call, const RunRequest& request) = 0;
+  virtual graph::FlowOptions FlowOf(const Call& call) = 0;
+  virtual editor::LiveRun& RunOf(const Call& call) = 0;
+  virtual void StartRun(const Call& call, const editor::RunRequest& request) = 0;
   // For work that may be heavy, and so may have to wait for a slot.
   virtual Answer Queued(const Call& /*call*/, const std::function<Answer()>& work) {
     return work();
@@ -31,12 +31,12 @@ class Editor {
   }
 
   // Likewise for a stream: leaves of a run's state what the user may see of it.
-  virtual std::function<RunState(RunState)> RunViewOf(const Call& /*call*/) {
+  virtual std::function<editor::RunState(editor::RunState)> RunViewOf(const Call& /*call*/) {
     return std::identity();
   }
 
-  WorkerPool& pool;
-  ViewFiles& views;
+  exec::WorkerPool& pool;
+  editor::ViewFiles& views;
   StoppableWork& stoppable_work;
 };
 
@@ -71,14 +71,14 @@ EditorOperations ResultOperations();
 EditorOperations InsightOperations();
 
 // What a body asks of any rows.
-std::vector<RowFilter> DecodeFilters(const Json& body);
-std::vector<SortKey> DecodeSort(const Json& body);
-Answer AnswerPage(Browser& browser, const Json& body);
-Answer AnswerProfile(Browser& browser, const Json& body);
-Answer AnswerChart(Browser& browser, const Json& body);
+std::vector<editor::RowFilter> DecodeFilters(const Json& body);
+std::vector<editor::SortKey> DecodeSort(const Json& body);
+Answer AnswerPage(editor::Browser& browser, const Json& body);
+Answer AnswerProfile(editor::Browser& browser, const Json& body);
+Answer AnswerChart(editor::Browser& browser, const Json& body);
 Json EncodeColumns(const std::vector<Column>& columns);
-Json EncodePage(const Page& page);
+Json EncodePage(const editor::Page& page);
 
 Json EncodeConnectionTypes(const std::vector<std::string>& types);
 
-}  // namespace weir
+}  // namespace weir::http

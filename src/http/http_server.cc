@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "http/listener.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 using httplib::ContentReader;
@@ -306,4 +306,4 @@ void HttpServer::Run(Admission& admission, Operations operations,
   implementation_->Run(admission, std::move(operations), should_stop);
 }
 
-}  // namespace weir
+}  // namespace weir::http

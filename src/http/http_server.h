@@ -6,7 +6,7 @@
 
 #include "http/admission.h"
 
-namespace weir {
+namespace weir::http {
 
 struct ServerOptions {
   std::string kind;  // personal or team
@@ -39,4 +39,4 @@ class HttpServer {
   std::unique_ptr<Implementation> implementation_;
 };
 
-}  // namespace weir
+}  // namespace weir::http

@@ -5,42 +5,43 @@
 #include "graph/graph.h"
 #include "http/editor.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 constexpr uint64_t kSampleRows = 20;
 
-template <Json (*kAnswer)(FlowSession&, const Call&)>
+template <Json (*kAnswer)(commands::FlowSession&, const Call&)>
 Answer OfFlow(Editor& editor, const Call& call) {
   return editor.Queued(call, [&] {
-    FlowSession session({.flow = editor.FlowOf(call), .pool = &editor.pool});
+    commands::FlowSession session({.flow = editor.FlowOf(call), .pool = &editor.pool});
     return Answer(kAnswer(session, call));
   });
 }
 
-Json GetColumns(FlowSession& session, const Call& call) {
-  const auto [node, output] = RequireOutput(session.checked, call["node"], call["output"]);
-  const BoundNode bound =
-      BindColumns(session.services, session.preparer, Only(session.flow, node))[node];
+Json GetColumns(commands::FlowSession& session, const Call& call) {
+  const auto [node, output] =
+      commands::RequireOutput(session.checked, call["node"], call["output"]);
+  const exec::BoundNode bound =
+      exec::BindColumns(session.services, session.preparer, graph::Only(session.flow, node))[node];
   if (output < bound.outputs.size() && !bound.outputs[output].empty())
     return {{"columns", EncodeColumns(bound.outputs[output])}};
   return {{"columns", Json::array()},
           {"unknown", bound.unknown.empty() ? "it has an error" : bound.unknown}};
 }
 
-Json GetColumnLineage(FlowSession& session, const Call& call) {
-  return ColumnLineage(session, call["node"], call["output"], call["column"]);
+Json GetColumnLineage(commands::FlowSession& session, const Call& call) {
+  return commands::ColumnLineage(session, call["node"], call["output"], call["column"]);
 }
 
-Json GetDiff(FlowSession& session, const Call& call) {
-  RequireOutput(session.checked, call["node"], call["output"]);
-  const DiffRequest request{.node = call["node"],
-                            .output = call["output"],
-                            .key = call.body.value("key", std::vector<std::string>()),
-                            .against = call.body.value("against", ""),
-                            .samples = kSampleRows};
+Json GetDiff(commands::FlowSession& session, const Call& call) {
+  commands::RequireOutput(session.checked, call["node"], call["output"]);
+  const commands::DiffRequest request{.node = call["node"],
+                                      .output = call["output"],
+                                      .key = call.body.value("key", std::vector<std::string>()),
+                                      .against = call.body.value("against", ""),
+                                      .samples = kSampleRows};
   try {
-    return {{"diff", ToJson(DiffOutput(session, request))}};
+    return {{"diff", commands::ToJson(commands::DiffOutput(session, request))}};
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
     const Diagnostic& cause = error.diagnostics().at(0);
@@ -56,4 +57,4 @@ EditorOperations InsightOperations() {
           {"getDiff", {.serve = OfFlow<GetDiff>, .audited_as = "diff"}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

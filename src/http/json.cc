@@ -2,10 +2,10 @@
 
 #include "base/json_limits.h"
 #include "base/text.h"
-#include "exec/run_report.h"
 #include "commands/report_json.h"
+#include "exec/run_report.h"
 
-namespace weir {
+namespace weir::http {
 
 Json ParseJson(const std::string& text) {
   if (const char* excess = ExcessOfJson(text)) throw Error::Refused(excess);
@@ -40,7 +40,7 @@ Value DecodeValue(const Json& json) {
 }
 
 Json Encode(const std::vector<Diagnostic>& problems) {
-  return problems.empty() ? Json::array() : Json::parse(ToJson(problems));
+  return problems.empty() ? Json::array() : Json::parse(commands::ToJson(problems));
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -9,7 +9,7 @@
 #include "base/json_text.h"
 #include "base/value.h"
 
-namespace weir {
+namespace weir::http {
 
 using Json = nlohmann::ordered_json;
 
@@ -28,4 +28,4 @@ Json EncodeEach(const Items& items, const Encoder& encode) {
   return array;
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/log.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 constexpr size_t kMostSlowRequestsEach = 16;
@@ -90,4 +90,4 @@ bool Listener::process_and_close_socket(int socket) {
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::http

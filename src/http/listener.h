@@ -7,7 +7,7 @@
 #include "http/client_socket.h"
 #include "http/http_server.h"
 
-namespace weir {
+namespace weir::http {
 
 // The library's server, with a thread for each connection and a ClientSocket in place of the
 // library's own streams. Those neither tell a handler that its client has left, nor limit the time
@@ -26,4 +26,4 @@ class Listener : public httplib::Server {
   SlotLimiter slow_requests_;
 };
 
-}  // namespace weir
+}  // namespace weir::http

@@ -4,18 +4,18 @@
 #include "editor/saving.h"
 #include "http/editor.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 Answer ListData(Editor& editor, const Call& call) {
-  const DataFiles files = ListDataFiles(editor.FlowOf(call), call["connection"]);
+  const editor::DataFiles files = editor::ListDataFiles(editor.FlowOf(call), call["connection"]);
   return Json{{"names", files.names}, {"versions", files.versions}};
 }
 
 Answer UploadData(Editor& editor, const Call& call) {
-  const DataUpload upload{call["name"], call["replace"] == "true", call.Find("version")};
-  return Json{{"path", SaveUpload(editor.FlowOf(call), upload,
-                                  [&](const File& file) { call.ReadInto(file); })}};
+  const editor::DataUpload upload{call["name"], call["replace"] == "true", call.Find("version")};
+  return Json{{"path", editor::SaveUpload(editor.FlowOf(call), upload,
+                                          [&](const File& file) { call.ReadInto(file); })}};
 }
 
 AskedChange ChangeOfUpload(const Call& call) {
@@ -23,7 +23,7 @@ AskedChange ChangeOfUpload(const Call& call) {
 }
 
 Answer ListFiles(Editor& editor, const Call& call) {
-  const ProjectFiles listed = ListProjectFiles(editor.pool, editor.FlowOf(call));
+  const editor::ProjectFiles listed = editor::ListProjectFiles(editor.pool, editor.FlowOf(call));
   return Json{{"files", listed.files},
               {"problems", Encode(listed.problems)},
               {"tables", listed.tables},
@@ -32,14 +32,14 @@ Answer ListFiles(Editor& editor, const Call& call) {
 
 Answer DownloadPublished(Editor& editor, const Call& call) {
   const std::optional<std::string> path =
-      ListProjectFiles(editor.pool, editor.FlowOf(call)).published;
+      editor::ListProjectFiles(editor.pool, editor.FlowOf(call)).published;
   if (!path) throw Error::NotFound("nothing has been published yet");
   return Answer::Download(*path, NameOf(*path));
 }
 
 Answer ListTheConnections(Editor& editor, const Call& call) {
-  const ConnectionsFile file = ReadConnectionSettings(editor.FlowOf(call));
-  const auto encode = [](const ConnectionSettings& connection) {
+  const editor::ConnectionsFile file = editor::ReadConnectionSettings(editor.FlowOf(call));
+  const auto encode = [](const editor::ConnectionSettings& connection) {
     return Json{{"name", connection.name},
                 {"type", connection.type},
                 {"settings", Encode(connection.settings)},
@@ -47,13 +47,13 @@ Answer ListTheConnections(Editor& editor, const Call& call) {
   };
   return Json{{"version", file.version},
               {"connections", EncodeEach(file.connections, encode)},
-              {"types", EncodeConnectionTypes(ConnectionTypes())}};
+              {"types", EncodeConnectionTypes(graph::ConnectionTypes())}};
 }
 
 Answer TestTheConnection(Editor& editor, const Call& call) {
   return editor.Queued(call, [&] {
-    const ConnectionInfo info =
-        ListConnections(editor.FlowOf(call), true, call["connection"]).at(0);
+    const commands::ConnectionInfo info =
+        commands::ListConnections(editor.FlowOf(call), true, call["connection"]).at(0);
     if (!info.problems.empty()) throw Error(Error::Kind::kFailed, info.problems);
     return Answer();
   });
@@ -64,8 +64,8 @@ Answer BrowseTheConnection(Editor& editor, const Call& call) {
   if (call.Find("schema")) path.push_back(call["schema"]);
   return editor.Queued(call, [&] {
     return Json{
-        {"names", EncodeEach(BrowseConnection(editor.FlowOf(call), path).entries,
-                             [](const LoadedColumn& entry) { return entry.name; })}};
+        {"names", EncodeEach(commands::BrowseConnection(editor.FlowOf(call), path).entries,
+                             [](const protocol::LoadedColumn& entry) { return entry.name; })}};
   });
 }
 
@@ -73,7 +73,7 @@ Answer BrowseTheConnection(Editor& editor, const Call& call) {
 
 Json EncodeConnectionTypes(const std::vector<std::string>& types) {
   Json keys;
-  for (const std::string& type : types) keys[type] = Split(ConnectionKeys(type), ' ');
+  for (const std::string& type : types) keys[type] = Split(graph::ConnectionKeys(type), ' ');
   return keys;
 }
 
@@ -87,4 +87,4 @@ EditorOperations ProjectOperations() {
           {"browseConnection", {BrowseTheConnection}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -4,7 +4,7 @@
 #include "editor/summaries.h"
 #include "http/editor.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 uint64_t Whole(const Json& body, const char* name, uint64_t fallback, uint64_t least,
@@ -14,29 +14,31 @@ uint64_t Whole(const Json& body, const char* name, uint64_t fallback, uint64_t l
   throw Error::Refused(fmt::format("'{}' is a whole number from {} to {}", name, least, most));
 }
 
-template <Answer (*kAnswer)(Browser&, const Json&)>
+template <Answer (*kAnswer)(editor::Browser&, const Json&)>
 Answer Browse(Editor& editor, const Call& call) {
   const std::string output = call["node"] + (call["output"].empty() ? "" : "." + call["output"]);
   return editor.Queued(call, [&] {
-    Browser browser(editor.pool, editor.views,
-                    OpenResult(editor.pool, editor.views, editor.FlowOf(call), output),
-                    DecodeFilters(call.body));
+    editor::Browser browser(
+        editor.pool, editor.views,
+        editor::OpenResult(editor.pool, editor.views, editor.FlowOf(call), output),
+        DecodeFilters(call.body));
     return kAnswer(browser, call.body);
   });
 }
 
 Answer RunPreview(Editor& editor, const Call& call) {
-  PreviewRequest request{.node = call["node"]};
+  editor::PreviewRequest request{.node = call["node"]};
   if (call.body.contains("text")) request.text = call.body["text"].get<std::string>();
   if (!call.body.value("rows", Json(0)).is_null()) request.rows = Whole(call.body, "rows", 1000, 1);
-  const FlowOptions flow = editor.FlowOf(call);
+  const graph::FlowOptions flow = editor.FlowOf(call);
   const StoppableWork::Entry superseded(
-      editor.stoppable_work, "preview " + flow.path + call.signed_in.value_or(SignedIn()).user.id);
-  Preview preview;
+      editor.stoppable_work,
+      "preview " + flow.path + call.signed_in.value_or(team::SignedIn()).user.id);
+  editor::Preview preview;
   try {
     editor.RunOf(call).WaitUntilIdle();
     editor.Queued(call, [&] {
-      preview = PreviewNode(editor.pool, flow, request);
+      preview = editor::PreviewNode(editor.pool, flow, request);
       return Answer();
     });
   } catch (const Error& error) {
@@ -46,7 +48,7 @@ Answer RunPreview(Editor& editor, const Call& call) {
   const auto encode_output = [](const auto& output) {
     return Json{{"name", output.first}, {"table", EncodePage(output.second)}};
   };
-  const auto encode_input = [](const InputNote& note) {
+  const auto encode_input = [](const editor::InputNote& note) {
     return Json{{"input", note.input}, {"node", note.node}, {"reason", note.reason}};
   };
   const auto encode_note = [](const Message& note) {
@@ -68,35 +70,35 @@ Json EncodeColumns(const std::vector<Column>& columns) {
   });
 }
 
-Json EncodePage(const Page& page) {
+Json EncodePage(const editor::Page& page) {
   const auto encode_row = [](const Row& row) { return EncodeEach(row, OrNull<std::string>); };
   return {{"columns", EncodeColumns(page.rows.columns)},
           {"rows", EncodeEach(page.rows.rows, encode_row)},
           {"total", page.total}};
 }
 
-std::vector<RowFilter> DecodeFilters(const Json& body) {
-  std::vector<RowFilter> filters;
+std::vector<editor::RowFilter> DecodeFilters(const Json& body) {
+  std::vector<editor::RowFilter> filters;
   for (const Json& filter : body.value("filters", Json::array())) {
     filters.push_back({filter.at("column"), filter.at("op"), filter.value("value", "")});
   }
   return filters;
 }
 
-std::vector<SortKey> DecodeSort(const Json& body) {
-  std::vector<SortKey> sort;
+std::vector<editor::SortKey> DecodeSort(const Json& body) {
+  std::vector<editor::SortKey> sort;
   for (const Json& key : body.value("sort", Json::array()))
     sort.push_back({key.at("column"), key.value("descending", false)});
   return sort;
 }
 
-Answer AnswerPage(Browser& browser, const Json& body) {
+Answer AnswerPage(editor::Browser& browser, const Json& body) {
   return EncodePage(browser.Fetch(DecodeSort(body), Whole(body, "offset", 0, 0),
                                   Whole(body, "limit", 200, 1, 1000)));
 }
 
-Answer AnswerProfile(Browser& browser, const Json& body) {
-  const ColumnSummary profile = ProfileColumn(browser, body.at("column"));
+Answer AnswerProfile(editor::Browser& browser, const Json& body) {
+  const editor::ColumnSummary profile = editor::ProfileColumn(browser, body.at("column"));
   return Json{{"rows", profile.rows},
               {"nulls", profile.nulls},
               {"distinct", profile.distinct},
@@ -105,13 +107,14 @@ Answer AnswerProfile(Browser& browser, const Json& body) {
               {"max", OrNull(profile.max)},
               {"mean", OrNull(profile.mean)},
               {"kind", profile.is_histogram ? "histogram" : "top"},
-              {"bins", EncodeEach(profile.bins, [](const Bin& bin) {
+              {"bins", EncodeEach(profile.bins, [](const editor::Bin& bin) {
                  return Json{{"label", bin.label}, {"count", bin.count}};
                })}};
 }
 
-Answer AnswerChart(Browser& browser, const Json& body) {
-  return EncodePage(Chart(browser, body.at("x"), body.value("y", ""), body.at("aggregate")));
+Answer AnswerChart(editor::Browser& browser, const Json& body) {
+  return EncodePage(
+      editor::Chart(browser, body.at("x"), body.value("y", ""), body.at("aggregate")));
 }
 
 EditorOperations ResultOperations() {
@@ -121,4 +124,4 @@ EditorOperations ResultOperations() {
           {"preview", {.serve = RunPreview, .audited_as = "preview"}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -3,21 +3,21 @@
 #include "base/cancellation.h"
 #include "base/files.h"
 #include "commands/housekeeping.h"
+#include "commands/report_json.h"
 #include "commands/watch.h"
 #include "editor/node_log.h"
 #include "http/editor.h"
-#include "commands/report_json.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Json EncodeState(const RunState& state) {
+Json EncodeState(const editor::RunState& state) {
   Json ended = Json::object();
   // Appended, since a search for each key would be quadratic.
   for (const auto& [id, status] : state.ended)
-    ended.get_ref<Json::object_t&>().emplace_back(id, NameOf(status));
+    ended.get_ref<Json::object_t&>().emplace_back(id, store::NameOf(status));
   return {
-      {"number", state.number}, {"status", state.status()},   {"environment", state.environment},
+      {"number", state.number}, {"status", state.status()}, {"environment", state.environment},
       {"done", state.done},     {"total", state.total},     {"running", state.running},
       {"ended", ended},         {"summary", state.summary}, {"problems", Encode(state.problems)}};
 }
@@ -39,13 +39,13 @@ Answer CancelRun(Editor& editor, const Call& call) {
   return {};
 }
 
-void SendEvents(const std::function<RunState()>& shown_state, Watch watch,
+void SendEvents(const std::function<editor::RunState()>& shown_state, commands::Watch watch,
                 const std::function<bool()>& may_go_on, const Answer::Sender& send) {
   constexpr int kTicksPerLook = 6;
   std::string known;
   for (int tick = 0;; ++tick) {
     if (tick % kTicksPerLook == 0 && !may_go_on()) return;
-    const RunState state = shown_state();
+    const editor::RunState state = shown_state();
     const std::string now = Dump(EncodeState(state));
     const bool has_ended = now != known && !state.IsActive();
     std::string events;
@@ -67,7 +67,7 @@ Answer Events(Editor& editor, const Call& call) {
   Answer answer;
   answer.type = "text/event-stream";
   answer.stream = [&run = editor.RunOf(call), view = editor.RunViewOf(call),
-                   watch = Watch(editor.pool, editor.FlowOf(call)),
+                   watch = commands::Watch(editor.pool, editor.FlowOf(call)),
                    may_go_on = editor.OpenStream(call)](const Answer::Sender& send) {
     SendEvents([&] { return view(run.state()); }, watch, may_go_on, send);
   };
@@ -76,21 +76,22 @@ Answer Events(Editor& editor, const Call& call) {
 
 Answer ListTheRuns(Editor& editor, const Call& call) {
   constexpr int64_t kRuns = 100;
-  return Json{{"runs", EncodeEach(RunHistory(editor.FlowOf(call), kRuns), [](const RunRecord& run) {
-                 return Json::parse(ToJson(run, false));
-               })}};
+  return Json{{"runs", EncodeEach(commands::RunHistory(editor.FlowOf(call), kRuns),
+                                  [](const store::RunRecord& run) {
+                                    return Json::parse(commands::ToJson(run, false));
+                                  })}};
 }
 
 Answer GetRun(Editor& editor, const Call& call) {
-  return Json::parse(ToJson(ReadRun(editor.FlowOf(call), call["run"]), true));
+  return Json::parse(commands::ToJson(commands::ReadRun(editor.FlowOf(call), call["run"]), true));
 }
 
 Answer GetLog(Editor& editor, const Call& call) {
-  const NodeLog log = ReadNodeLog(editor.pool, editor.FlowOf(call), call["node"]);
+  const editor::NodeLog log = editor::ReadNodeLog(editor.pool, editor.FlowOf(call), call["node"]);
   Json json = {{"can_download", log.exported.has_value()}};
-  if (log.run) json["run"] = Json::parse(ToJson(*log.run, true));
+  if (log.run) json["run"] = Json::parse(commands::ToJson(*log.run, true));
   if (log.reused) {
-    json["reused"] = Json::parse(ToJson(log.reused->report));
+    json["reused"] = Json::parse(commands::ToJson(log.reused->report));
     json["reused"]["sql"] = log.reused->sql;
   }
   return json;
@@ -106,7 +107,7 @@ std::string DownloadNameOf(const std::string& path) {
 
 Answer DownloadExport(Editor& editor, const Call& call) {
   const std::optional<std::string> path =
-      ReadNodeLog(editor.pool, editor.FlowOf(call), call["node"]).exported;
+      editor::ReadNodeLog(editor.pool, editor.FlowOf(call), call["node"]).exported;
   if (!path)
     throw Error::NotFound("the node's last run left no file in the project's export folder");
   return Answer::Download(*path, DownloadNameOf(*path));
@@ -125,4 +126,4 @@ EditorOperations RunOperations() {
           {"downloadExport", {.serve = DownloadExport, .audited_as = "export"}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -5,7 +5,7 @@
 
 #include "commands/server_options.h"
 
-namespace weir {
+namespace weir::http {
 
 // What a server has to say to whoever started it.
 struct ProjectServerEvents {
@@ -19,7 +19,7 @@ struct TeamServerEvents {
 };
 
 // The two kinds of `weir serve`. Each returns once a signal has stopped it.
-void ServeProject(const ServeOptions& options, const ProjectServerEvents& events);
-void ServeTeam(const ServeOptions& options, const TeamServerEvents& events);
+void ServeProject(const commands::ServeOptions& options, const ProjectServerEvents& events);
+void ServeTeam(const commands::ServeOptions& options, const TeamServerEvents& events);
 
-}  // namespace weir
+}  // namespace weir::http

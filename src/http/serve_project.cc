@@ -7,37 +7,37 @@
 #include "http/http_server.h"
 #include "http/serve.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 class ProjectEditor : public Editor {
  public:
   using Editor::Editor;
 
-  FlowOptions FlowOf(const Call& call) override {
-    FlowOptions flow = project->options();
+  graph::FlowOptions FlowOf(const Call& call) override {
+    graph::FlowOptions flow = project->options();
     flow.path = project->Open(call["branch"]).flow_path;
     if (!call["env"].empty()) flow.environment = call["env"];
     return flow;
   }
 
-  LiveRun& RunOf(const Call& call) override { return project->Open(call["branch"]).run; }
+  editor::LiveRun& RunOf(const Call& call) override { return project->Open(call["branch"]).run; }
 
-  void StartRun(const Call& call, const RunRequest& request) override {
-    const FlowOptions flow = FlowOf(call);
-    RunOf(call).Start(flow.environment,
-                      [options = EditorRun(flow, request)](
-                          Progress& progress, const Store::WaitNotice& on_wait) mutable {
-                        options.on_wait = on_wait;
-                        return RunFlow(options, progress);
-                      });
+  void StartRun(const Call& call, const editor::RunRequest& request) override {
+    const graph::FlowOptions flow = FlowOf(call);
+    RunOf(call).Start(flow.environment, [options = editor::EditorRun(flow, request)](
+                                            exec::Progress& progress,
+                                            const store::Store::WaitNotice& on_wait) mutable {
+      options.on_wait = on_wait;
+      return commands::RunFlow(options, progress);
+    });
   }
 
-  std::unique_ptr<ServedProject> project;
+  std::unique_ptr<editor::ServedProject> project;
 };
 
-Answer DescribeProject(const ServedProject& project) {
-  const Branches branches = project.ListBranches();
+Answer DescribeProject(const editor::ServedProject& project) {
+  const editor::Branches branches = project.ListBranches();
   Json json = {{"name", project.name()},
                {"environment", project.options().environment},
                {"branches", branches.names}};
@@ -57,8 +57,9 @@ Operations OperationsOf(ProjectEditor& editor) {
     return DescribeProject(*editor.project);
   };
   operations["editConnection"].serve = [&](const Call& call) {
-    EditConnection(editor.FlowOf(call), call.body.at("version"), call.body.at("name"),
-                   call.body.value("environment", ""), DecodeValue(call.body.at("settings")));
+    editor::EditConnection(editor.FlowOf(call), call.body.at("version"), call.body.at("name"),
+                           call.body.value("environment", ""),
+                           DecodeValue(call.body.at("settings")));
     return Answer();
   };
   for (const auto& [name, operation] : AllEditorOperations())
@@ -68,14 +69,14 @@ Operations OperationsOf(ProjectEditor& editor) {
 
 }  // namespace
 
-void ServeProject(const ServeOptions& options, const ProjectServerEvents& events) {
+void ServeProject(const commands::ServeOptions& options, const ProjectServerEvents& events) {
   CatchInterrupts();
-  if (const auto path = StartFlow(options.flow.path)) events.on_new_flow(*path);
-  WorkerPool pool;
-  ViewFiles views;
+  if (const auto path = editor::StartFlow(options.flow.path)) events.on_new_flow(*path);
+  exec::WorkerPool pool;
+  editor::ViewFiles views;
   StoppableWork stoppable_work;
   ProjectEditor editor(pool, views, stoppable_work);
-  editor.project = std::make_unique<ServedProject>(options.flow);
+  editor.project = std::make_unique<editor::ServedProject>(options.flow);
   HttpServer server({.kind = "personal", .port = options.port});
   TokenAdmission admission(server.port());
   events.on_listening(editor.project->name(), fmt::format("http://127.0.0.1:{}/?token={}",
@@ -83,4 +84,4 @@ void ServeProject(const ServeOptions& options, const ProjectServerEvents& events
   server.Run(admission, OperationsOf(editor), IsCancelled);
 }
 
-}  // namespace weir
+}  // namespace weir::http

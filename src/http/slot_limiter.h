@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-namespace weir {
+namespace weir::http {
 
 // A number of places, of which one holder may take only a few. Nobody waits for one.
 class SlotLimiter {
@@ -29,4 +29,4 @@ class SlotLimiter {
   std::multiset<std::string> holders_;
 };
 
-}  // namespace weir
+}  // namespace weir::http

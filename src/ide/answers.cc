@@ -10,7 +10,7 @@
 #include "ide/quick_fix.h"
 #include "ide/signature.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 using Json = EditorJson;
@@ -162,4 +162,4 @@ Json AnswerProblems(const std::string& text, const CodeProblems& problems) {
   return diagnostics;
 }
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -10,7 +10,7 @@
 // The analysis in the shapes of the Language Server Protocol, which the HTTP API uses too. A
 // `position` is the protocol's. Each result is null when there is nothing to say.
 
-namespace weir {
+namespace weir::ide {
 
 using EditorJson = nlohmann::ordered_json;
 
@@ -24,4 +24,4 @@ EditorJson AnswerSignature(const std::string& text, const EditorJson& position,
 // An array of diagnostics, each with its quick fixes under `data`.
 EditorJson AnswerProblems(const std::string& text, const CodeProblems& problems);
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -6,7 +6,7 @@
 #include "ide/shortlist.h"
 #include "ide/sql_completion.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 Completions CompleteReference(const Outline& outline, const TextCursor& cursor,
@@ -25,11 +25,11 @@ Completions CompleteReference(const Outline& outline, const TextCursor& cursor,
               DescribeName(name, outline, context)});
   };
   const auto add_parameters = [&] {
-    for (const Parameter& parameter : outline.definition().parameters) {
+    for (const lang::Parameter& parameter : outline.definition().parameters) {
       add(Completion::Kind::kParameter, parameter.name, parameter.written_type);
     }
   };
-  const Token* braces = outline.TokenAt(text.rfind("{{", range.start - 1));
+  const sql::Token* braces = outline.TokenAt(text.rfind("{{", range.start - 1));
   const bool wants_table = braces != nullptr && outline.IsTablePosition(*braces);
   if (!wants_table) add_parameters();
   for (const std::string& name : outline.Inputs(context))
@@ -71,4 +71,4 @@ Completions Complete(std::string_view text, size_t offset, const NodeContext& co
   return {};
 }
 
-}  // namespace weir
+}  // namespace weir::ide

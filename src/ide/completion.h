@@ -7,7 +7,7 @@
 #include "ide/context.h"
 #include "ide/lines.h"
 
-namespace weir {
+namespace weir::ide {
 
 struct Completion {
   enum class Kind {
@@ -42,4 +42,4 @@ constexpr size_t kMostCompletions = 200;
 Completions Complete(std::string_view text, size_t offset, const NodeContext& context,
                      const Vocabulary& vocabulary);
 
-}  // namespace weir
+}  // namespace weir::ide

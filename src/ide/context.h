@@ -5,7 +5,7 @@
 
 // What the analysis of a text knows besides that text.
 
-namespace weir {
+namespace weir::ide {
 
 struct KnownColumn {
   std::string name;
@@ -81,4 +81,4 @@ struct Vocabulary {
 // A column's name as SQL needs it: quoted only if it must be.
 std::string NameInSql(const std::string& name, const Vocabulary& vocabulary);
 
-}  // namespace weir
+}  // namespace weir::ide

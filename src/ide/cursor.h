@@ -8,7 +8,7 @@
 #include "ide/lines.h"
 #include "ide/outline.h"
 
-namespace weir {
+namespace weir::ide {
 
 // What is being typed at an offset, judged by the text before it.
 struct TextCursor {
@@ -34,15 +34,15 @@ size_t WordEnd(std::string_view text, size_t offset);
 
 // A round bracket that is open at a token, with the word before it.
 struct FunctionCall {
-  const Token* function = nullptr;
-  std::vector<Tokens> arguments;
+  const sql::Token* function = nullptr;
+  std::vector<sql::Tokens> arguments;
   size_t active = 0;  // The argument that holds the token.
 };
 
 // Innermost first, as far as the query that holds the token.
-std::vector<FunctionCall> CallsAround(const Outline& outline, const Token& token);
+std::vector<FunctionCall> CallsAround(const Outline& outline, const sql::Token& token);
 
 // The name in `name = value`, `name := value` or `name => value`; empty for other arguments.
-std::string OptionOf(Tokens argument);
+std::string OptionOf(sql::Tokens argument);
 
-}  // namespace weir
+}  // namespace weir::ide

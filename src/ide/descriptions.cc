@@ -4,7 +4,7 @@
 
 #include "ide/markdown.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 constexpr size_t kMostColumns = 50;
@@ -74,12 +74,12 @@ std::string DescribeOutput(const std::string& name, const NodeContext& context) 
          (is_known ? "\n\n" + ListColumns(output->columns) : "");
 }
 
-std::string DescribeParameter(const Parameter& parameter, const NodeContext& context) {
+std::string DescribeParameter(const lang::Parameter& parameter, const NodeContext& context) {
   std::string text = "**Parameter** " + CodeSpan(parameter.name) + "\n";
   if (!parameter.written_type.empty()) text += "\n- Type: " + CodeSpan(parameter.written_type);
   if (parameter.default_value) {
     text += "\n- Default: " + ShowValue(Spell(*parameter.default_value));
-  } else if (parameter.type != ParameterType::kSecret) {
+  } else if (parameter.type != lang::ParameterType::kSecret) {
     text += "\n- Required";
   }
   if (const GivenValue* given = FindNamed(context.values, parameter.name))
@@ -97,13 +97,13 @@ std::string DescribeTable(const std::string& name, const std::vector<KnownColumn
 
 std::string DescribeName(const std::string& name, const Outline& outline,
                          const NodeContext& context) {
-  const Definition& definition = outline.definition();
-  if (Contains(outline.Inputs(context), name)) return DescribeInput(name, context);
-  if (const Parameter* parameter = definition.FindParameter(name)) {
+  const lang::Definition& definition = outline.definition();
+  if (weir::Contains(outline.Inputs(context), name)) return DescribeInput(name, context);
+  if (const lang::Parameter* parameter = definition.FindParameter(name)) {
     return DescribeParameter(*parameter, context);
   }
-  const bool is_output = !definition.plain && Contains(definition.outputs, name);
+  const bool is_output = !definition.plain && weir::Contains(definition.outputs, name);
   return is_output ? DescribeOutput(name, context) : "";
 }
 
-}  // namespace weir
+}  // namespace weir::ide

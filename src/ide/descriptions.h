@@ -6,11 +6,11 @@
 
 // What the node's own names stand for, as Markdown.
 
-namespace weir {
+namespace weir::ide {
 
 std::string DescribeInput(const std::string& name, const NodeContext& context);
 std::string DescribeOutput(const std::string& name, const NodeContext& context);
-std::string DescribeParameter(const Parameter& parameter, const NodeContext& context);
+std::string DescribeParameter(const lang::Parameter& parameter, const NodeContext& context);
 // A value slot of plain SQL.
 std::string DescribeSlot(const GivenValue& slot);
 // A subquery or a common table expression.
@@ -20,4 +20,4 @@ std::string DescribeTable(const std::string& name, const std::vector<KnownColumn
 std::string DescribeName(const std::string& name, const Outline& outline,
                          const NodeContext& context);
 
-}  // namespace weir
+}  // namespace weir::ide

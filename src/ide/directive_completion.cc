@@ -5,7 +5,7 @@
 #include "ide/shortlist.h"
 #include "lang/declaration.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 std::string QuoteYaml(std::string_view text) {
@@ -57,7 +57,7 @@ class DirectiveCompleter {
 
   Completions Names(size_t end) const {
     Shortlist list(text_, {start_, end}, offset_);
-    for (const DirectiveRule& rule : DirectiveRules()) {
+    for (const lang::DirectiveRule& rule : lang::DirectiveRules()) {
       const std::string name(rule.name);
       const bool needs_space = end == text_.size() && !rule.argument.empty();
       list.Add({Completion::Kind::kDirective, name, std::string(rule.summary),
@@ -75,10 +75,10 @@ class DirectiveCompleter {
   Completions Types(size_t colon, size_t end) const {
     std::vector<Completion> types;
     std::vector<Completion> lists;
-    for (const TypeRule& rule : TypeRules()) {
-      std::vector<std::string> arguments = TypeArguments(rule, definition_);
-      if (rule.argument == TypeRule::Argument::kChoices) {
-        arguments = {rule.type == ParameterType::kKeyword ? "asc|desc" : "a|b"};
+    for (const lang::TypeRule& rule : lang::TypeRules()) {
+      std::vector<std::string> arguments = lang::TypeArguments(rule, definition_);
+      if (rule.argument == lang::TypeRule::Argument::kChoices) {
+        arguments = {rule.type == lang::ParameterType::kKeyword ? "asc|desc" : "a|b"};
       }
       if (arguments.empty()) arguments.emplace_back();
       for (const std::string& argument : arguments) {
@@ -98,10 +98,10 @@ class DirectiveCompleter {
     if (type.starts_with("list<")) type = Trim(type.substr(5));
     const size_t start = std::min(text_.find_first_not_of(" \t", open + 1), offset_);
     Shortlist list(text_, {start, WordEnd(text_, offset_)}, offset_);
-    for (const TypeRule& rule : TypeRules()) {
+    for (const lang::TypeRule& rule : lang::TypeRules()) {
       if (rule.name != type) continue;
-      const bool is_input = rule.argument == TypeRule::Argument::kInput;
-      for (const std::string& name : TypeArguments(rule, definition_)) {
+      const bool is_input = rule.argument == lang::TypeRule::Argument::kInput;
+      for (const std::string& name : lang::TypeArguments(rule, definition_)) {
         list.Add({is_input ? Completion::Kind::kTable : Completion::Kind::kParameter, name,
                   is_input ? "input" : "parameter",
                   name + (close == std::string_view::npos ? ")" : "")});
@@ -114,22 +114,22 @@ class DirectiveCompleter {
   Completions Defaults(std::string_view name, size_t equals) const {
     const auto start = static_cast<size_t>(name.data() - text_.data());
     Problems ignored;
-    const std::optional<Parameter> parameter =
-        ParseParameter({definition_.file, start, equals - start}, ignored);
+    const std::optional<lang::Parameter> parameter =
+        lang::ParseParameter({definition_.file, start, equals - start}, ignored);
     if (!parameter || parameter->is_list) return {};
     std::vector<Completion> values;
     const auto add = [&](const std::string& value, const std::string& detail) {
       values.push_back({Completion::Kind::kValue, value, detail, QuoteYaml(value)});
     };
-    const ParameterType type = parameter->type;
-    if (type == ParameterType::kConnection) {
+    const lang::ParameterType type = parameter->type;
+    if (type == lang::ParameterType::kConnection) {
       for (const KnownConnection& known : context_.connections) add(known.name, known.type);
       values.push_back({Completion::Kind::kValue, "\"\"", "The project's own files"});
-    } else if (type == ParameterType::kBoolean) {
+    } else if (type == lang::ParameterType::kBoolean) {
       values = {{Completion::Kind::kValue, "true"}, {Completion::Kind::kValue, "false"}};
-    } else if (type == ParameterType::kChoice || type == ParameterType::kKeyword) {
+    } else if (type == lang::ParameterType::kChoice || type == lang::ParameterType::kKeyword) {
       for (const std::string& choice : parameter->arguments) add(choice, "");
-    } else if (type == ParameterType::kColumn && !parameter->arguments.empty()) {
+    } else if (type == lang::ParameterType::kColumn && !parameter->arguments.empty()) {
       if (const KnownTable* input = FindNamed(context_.inputs, parameter->arguments[0])) {
         for (const KnownColumn& column : input->columns) add(column.name, column.type);
       }
@@ -137,7 +137,7 @@ class DirectiveCompleter {
     return After(equals, text_.size(), std::move(values));
   }
 
-  const Definition& definition_;
+  const lang::Definition& definition_;
   const NodeContext& context_;
   std::string_view text_;  // Up to the end of the directive.
   size_t start_;
@@ -151,4 +151,4 @@ Completions CompleteDirective(const Outline& outline, const TextCursor& cursor,
   return DirectiveCompleter(outline, cursor, context).Complete();
 }
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -6,7 +6,7 @@
 #include "ide/outline.h"
 #include "sql/functions.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 // `parameters` is a list such as "path VARCHAR,header BOOLEAN".
@@ -136,7 +136,8 @@ std::vector<FunctionForm> FormsOf(std::string_view name, bool as_table,
   if (overloads.empty()) return {};
   // The catalog lists options like parameters. A file reader has one parameter, its path.
   const bool is_table = IsTableFunction(*overloads[0]);
-  const bool is_reader = is_table && ClassifyTableFunction(name) == TableFunctionKind::kFileReader;
+  const bool is_reader =
+      is_table && sql::ClassifyTableFunction(name) == sql::TableFunctionKind::kFileReader;
   std::map<std::pair<size_t, std::string>, FunctionForm> by_parameters;
   for (const SqlFunction* function : overloads) {
     const size_t positional = is_reader ? 1 : function->parameters.size();
@@ -180,4 +181,4 @@ std::string Explain(const FunctionForm& form) {
   return Join(parts, "\n\n");
 }
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -8,7 +8,7 @@
 #include "ide/context.h"
 #include "ide/lines.h"
 
-namespace weir {
+namespace weir::ide {
 
 struct FormParameter {
   std::string name;
@@ -46,4 +46,4 @@ FormLabel LabelOf(const FunctionForm& form, std::string_view option = {});
 // The description and the example, as Markdown.
 std::string Explain(const FunctionForm& form);
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -9,7 +9,7 @@
 #include "ide/tables.h"
 #include "lang/declaration.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 std::string DescribeFunction(const std::vector<FunctionForm>& forms) {
@@ -32,16 +32,16 @@ std::string DescribeColumn(const KnownColumn& column, const NamedTable& table) {
 
 // A table, an alias or a column.
 std::string DescribeSqlName(const Outline& outline, size_t index, const NodeContext& context) {
-  const Tokens tokens = outline.tokens();
+  const sql::Tokens tokens = outline.tokens();
   const std::string name = tokens[index].Name();
   const TablesInReach tables = FindTables(outline, tokens[index], context);
-  if (At(tokens, index - 1).Is('.')) {
-    const NamedTable* table = tables.Find(At(tokens, index - 2).Name());
+  if (sql::At(tokens, index - 1).Is('.')) {
+    const NamedTable* table = tables.Find(sql::At(tokens, index - 2).Name());
     const KnownColumn* column = table != nullptr ? FindNamed(table->columns, name) : nullptr;
     return column != nullptr ? DescribeColumn(*column, *table) : "";
   }
-  if (At(tokens, index - 1).Is("as")) return {};
-  if (!At(tokens, index + 1).Is('.') && !outline.IsTablePosition(tokens[index])) {
+  if (sql::At(tokens, index - 1).Is("as")) return {};
+  if (!sql::At(tokens, index + 1).Is('.') && !outline.IsTablePosition(tokens[index])) {
     for (const NamedTable& table : tables.read.empty() ? tables.inputs : tables.read) {
       if (const KnownColumn* column = FindNamed(table.columns, name)) {
         return DescribeColumn(*column, table);
@@ -56,10 +56,10 @@ std::string DescribeSqlName(const Outline& outline, size_t index, const NodeCont
 
 std::string DescribePlaceholder(const Outline& outline, size_t index, const NodeContext& context) {
   if (!outline.definition().plain) return {};
-  const Tokens tokens = outline.tokens();
+  const sql::Tokens tokens = outline.tokens();
   const std::string name = tokens[index].Name();
   if (const GivenValue* slot = FindNamed(context.values, name)) return DescribeSlot(*slot);
-  const auto is_question_mark = [](const Token& token) { return token.text == "?"; };
+  const auto is_question_mark = [](const sql::Token& token) { return token.text == "?"; };
   const size_t position =
       name.empty()
           ? static_cast<size_t>(std::ranges::count_if(tokens.first(index), is_question_mark))
@@ -67,27 +67,27 @@ std::string DescribePlaceholder(const Outline& outline, size_t index, const Node
   return position < context.values.size() ? DescribeSlot(context.values[position]) : "";
 }
 
-Hover HoverInDirective(const Outline& outline, const Token& token, size_t offset,
+Hover HoverInDirective(const Outline& outline, const sql::Token& token, size_t offset,
                        const NodeContext& context) {
   const std::string_view text = outline.text();
-  const Directive directive = SplitDirective(token, outline.file());
+  const lang::Directive directive = lang::SplitDirective(token, outline.file());
   TextRange word{offset, WordEnd(text, offset)};
   while (word.start > token.offset && WordEnd(text, word.start - 1) >= word.start) --word.start;
   const std::string name(text.substr(word.start, word.end - word.start));
   const std::string_view before = text.substr(token.offset, word.start - token.offset);
   if (word.start == directive.name_location.offset + 1) {
-    for (const DirectiveRule& rule : DirectiveRules()) {
+    for (const lang::DirectiveRule& rule : lang::DirectiveRules()) {
       if (rule.name != name) continue;
       const std::string usage = fmt::format("-- @{} {}", rule.name, rule.argument);
       return {fmt::format("{}\n\n{}.", CodeSpan(Trim(usage)), rule.summary), word};
     }
   }
-  if (!IsOneOf(directive.name, "input param output") || Contains(before, '=')) return {};
-  if (!Contains(before, ':') || before.ends_with('(')) {
+  if (!IsOneOf(directive.name, "input param output") || weir::Contains(before, '=')) return {};
+  if (!weir::Contains(before, ':') || before.ends_with('(')) {
     return {DescribeName(name, outline, context), word};
   }
-  for (const TypeRule& rule : TypeRules()) {
-    if (rule.name != name || Contains(before, '(')) continue;
+  for (const lang::TypeRule& rule : lang::TypeRules()) {
+    if (rule.name != name || weir::Contains(before, '(')) continue;
     return {fmt::format("**Type** {}\n\n{}.", CodeSpan(name), rule.summary), word};
   }
   return {};
@@ -98,23 +98,23 @@ Hover HoverInDirective(const Outline& outline, const Token& token, size_t offset
 std::optional<Hover> FindHover(std::string_view text, size_t offset, const NodeContext& context,
                                const Vocabulary& vocabulary) {
   const Outline outline{std::string(text)};
-  const Token* token = outline.TokenAt(offset);
+  const sql::Token* token = outline.TokenAt(offset);
   // A caret at the end of a name is still on it.
-  if ((token == nullptr || token->kind == Token::Kind::kSymbol) && offset > 0) {
+  if ((token == nullptr || token->kind == sql::Token::Kind::kSymbol) && offset > 0) {
     token = outline.TokenAt(--offset);
   }
   if (token == nullptr) return std::nullopt;
   const auto index = static_cast<size_t>(token - outline.tokens().data());
   Hover hover{"", {token->offset, token->end()}};
-  if (token->kind == Token::Kind::kDirective) {
+  if (token->kind == sql::Token::Kind::kDirective) {
     hover = HoverInDirective(outline, *token, offset, context);
-  } else if (token->kind == Token::Kind::kReference) {
+  } else if (token->kind == sql::Token::Kind::kReference) {
     hover.markdown = DescribeName(token->Name(), outline, context);
-  } else if (token->kind == Token::Kind::kPlaceholder) {
+  } else if (token->kind == sql::Token::Kind::kPlaceholder) {
     hover.markdown = DescribePlaceholder(outline, index, context);
   } else if (token->IsName()) {
     const std::vector<FunctionForm> forms =
-        At(outline.tokens(), index + 1).Is('(')
+        sql::At(outline.tokens(), index + 1).Is('(')
             ? FormsOf(token->Name(), outline.IsTablePosition(*token), vocabulary)
             : std::vector<FunctionForm>();
     hover.markdown =
@@ -123,4 +123,4 @@ std::optional<Hover> FindHover(std::string_view text, size_t offset, const NodeC
   return hover.markdown.empty() ? std::nullopt : std::optional(std::move(hover));
 }
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -7,7 +7,7 @@
 #include "ide/context.h"
 #include "ide/lines.h"
 
-namespace weir {
+namespace weir::ide {
 
 struct Hover {
   std::string markdown;
@@ -17,4 +17,4 @@ struct Hover {
 std::optional<Hover> FindHover(std::string_view text, size_t offset, const NodeContext& context,
                                const Vocabulary& vocabulary);
 
-}  // namespace weir
+}  // namespace weir::ide

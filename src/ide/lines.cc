@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 // The units of the character that this byte starts; 0 when it continues one.
@@ -67,4 +67,4 @@ TextRange RangeOf(const Diagnostic& problem, std::string_view text) {
   return {start, std::min(start + length, LineEnd(text, start))};
 }
 
-}  // namespace weir
+}  // namespace weir::ide

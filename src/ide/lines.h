@@ -6,7 +6,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::ide {
 
 // A range of bytes.
 struct TextRange {
@@ -41,4 +41,4 @@ size_t CountUtf16(std::string_view utf8);
 // The bytes that a problem of this text names. It must have a line.
 TextRange RangeOf(const Diagnostic& problem, std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 // More backticks than the text has in a row.
@@ -32,4 +32,4 @@ std::string CodeBlock(std::string_view text, std::string_view language) {
   return fmt::format("{0}{1}\n{2}\n{0}", Fence(text, 3), language, text);
 }
 
-}  // namespace weir
+}  // namespace weir::ide

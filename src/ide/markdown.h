@@ -5,10 +5,10 @@
 
 // A user's text enters Markdown only through these, which show it as it is whatever it holds.
 
-namespace weir {
+namespace weir::ide {
 
 // On one line.
 std::string CodeSpan(std::string_view text);
 std::string CodeBlock(std::string_view text, std::string_view language);
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 // DuckDB lists them as "name" or "table.name". They include the columns of subqueries.
@@ -57,4 +57,4 @@ std::string SuggestColumn(const Diagnostic& problem, const NodeContext& context,
   return {};
 }
 
-}  // namespace weir
+}  // namespace weir::ide

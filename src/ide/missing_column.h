@@ -5,7 +5,7 @@
 #include "base/diagnostic.h"
 #include "ide/context.h"
 
-namespace weir {
+namespace weir::ide {
 
 // The column that DuckDB could not find, if that is the problem; otherwise empty.
 std::string MissingColumn(const Diagnostic& problem);
@@ -15,4 +15,4 @@ std::string MissingColumn(const Diagnostic& problem);
 std::string SuggestColumn(const Diagnostic& problem, const NodeContext& context,
                           const Vocabulary& vocabulary);
 
-}  // namespace weir
+}  // namespace weir::ide

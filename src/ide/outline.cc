@@ -1,19 +1,19 @@
 #include "ide/outline.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
-bool EndsStatement(const Token& token) {
-  return token.Is(';') || token.kind == Token::Kind::kDirective;
+bool EndsStatement(const sql::Token& token) {
+  return token.Is(';') || token.kind == sql::Token::Kind::kDirective;
 }
 
 // The FROM of `extract(year FROM day)` introduces no table.
-void ClearFunctionOperands(Tokens tokens, std::vector<bool>& positions) {
+void ClearFunctionOperands(sql::Tokens tokens, std::vector<bool>& positions) {
   std::vector<bool> in_function = {false};
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (in_function.back()) positions[i] = false;
     if (tokens[i].Opens()) {
-      in_function.push_back(At(tokens, i - 1).Is("extract substring trim overlay"));
+      in_function.push_back(sql::At(tokens, i - 1).Is("extract substring trim overlay"));
     } else if (tokens[i].Closes() && in_function.size() > 1) {
       in_function.pop_back();
     }
@@ -22,38 +22,39 @@ void ClearFunctionOperands(Tokens tokens, std::vector<bool>& positions) {
 
 }  // namespace
 
-Outline::Outline(std::string text) : file_{"", std::move(text)}, tokens_(Lex(file_.text)) {
+Outline::Outline(std::string text) : file_{"", std::move(text)}, tokens_(sql::Lex(file_.text)) {
   Problems ignored;
-  definition_ = ParseDefinition(file_, ignored);
+  definition_ = lang::ParseDefinition(file_, ignored);
   while (table_positions_.size() < tokens_.size()) {
-    const Token& first = tokens_[table_positions_.size()];
-    const Tokens statement = EndsStatement(first) ? Tokens(&first, 1) : StatementOf(first);
-    std::vector<bool> positions = TablePositions(statement);
+    const sql::Token& first = tokens_[table_positions_.size()];
+    const sql::Tokens statement =
+        EndsStatement(first) ? sql::Tokens(&first, 1) : StatementOf(first);
+    std::vector<bool> positions = sql::TablePositions(statement);
     ClearFunctionOperands(statement, positions);
     table_positions_.insert(table_positions_.end(), positions.begin(), positions.end());
   }
 }
 
-const Token* Outline::TokenAt(size_t offset) const {
-  const auto token = std::ranges::upper_bound(tokens_, offset, {}, &Token::end);
+const sql::Token* Outline::TokenAt(size_t offset) const {
+  const auto token = std::ranges::upper_bound(tokens_, offset, {}, &sql::Token::end);
   return token != tokens_.end() && token->offset <= offset ? &*token : nullptr;
 }
 
-Tokens Outline::StatementOf(const Token& token) const {
-  const Token* first = &token;
-  const Token* last = &token;
+sql::Tokens Outline::StatementOf(const sql::Token& token) const {
+  const sql::Token* first = &token;
+  const sql::Token* last = &token;
   while (first != tokens_.data() && !EndsStatement(first[-1])) --first;
   while (last != tokens_.data() + tokens_.size() && !EndsStatement(*last)) ++last;
   return {first, last};
 }
 
-bool Outline::IsTablePosition(const Token& token) const {
+bool Outline::IsTablePosition(const sql::Token& token) const {
   return table_positions_[static_cast<size_t>(&token - tokens_.data())];
 }
 
 std::vector<std::string> Outline::Inputs(const NodeContext& context) const {
   std::vector<std::string> names;
-  for (const Port& input : definition_.inputs) names.push_back(input.name);
+  for (const lang::Port& input : definition_.inputs) names.push_back(input.name);
   if (definition_.plain) {
     for (const KnownTable& slot : context.inputs) names.push_back(slot.name);
   }
@@ -62,13 +63,13 @@ std::vector<std::string> Outline::Inputs(const NodeContext& context) const {
 
 std::vector<std::string> Outline::OutputsBefore(size_t offset) const {
   if (definition_.plain) return {};
-  const Block* current = nullptr;
-  for (const Block& block : definition_.blocks) {
+  const lang::Block* current = nullptr;
+  for (const lang::Block& block : definition_.blocks) {
     if (block.location.offset <= offset) current = &block;
   }
   std::vector<std::string> names;
-  for (const Block& block : definition_.blocks) {
-    if (block.kind != Block::Kind::kOutput) continue;
+  for (const lang::Block& block : definition_.blocks) {
+    if (block.kind != lang::Block::Kind::kOutput) continue;
     if (current == nullptr || current == &block) break;
     if (IsIdentifier(block.name)) names.push_back(block.name);
   }
@@ -82,4 +83,4 @@ bool Outline::Declares(std::string_view name) const {
          (!definition_.plain && std::ranges::any_of(definition_.outputs, is_named));
 }
 
-}  // namespace weir
+}  // namespace weir::ide

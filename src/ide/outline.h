@@ -7,7 +7,7 @@
 #include "ide/context.h"
 #include "lang/definition.h"
 
-namespace weir {
+namespace weir::ide {
 
 // The tokens and declarations of a text, however broken it is.
 class Outline {
@@ -18,15 +18,15 @@ class Outline {
 
   const SourceFile& file() const { return file_; }
   std::string_view text() const { return file_.text; }
-  Tokens tokens() const { return tokens_; }
-  const Definition& definition() const { return definition_; }
+  sql::Tokens tokens() const { return tokens_; }
+  const lang::Definition& definition() const { return definition_; }
 
   // The token that holds this byte, or null.
-  const Token* TokenAt(size_t offset) const;
+  const sql::Token* TokenAt(size_t offset) const;
   // The tokens between the semicolons or directives around one of `tokens()`.
-  Tokens StatementOf(const Token& token) const;
+  sql::Tokens StatementOf(const sql::Token& token) const;
   // Whether one of `tokens()` stands where a table can.
-  bool IsTablePosition(const Token& token) const;
+  bool IsTablePosition(const sql::Token& token) const;
 
   // The declared inputs, or the table slots of plain SQL.
   std::vector<std::string> Inputs(const NodeContext& context) const;
@@ -37,9 +37,9 @@ class Outline {
 
  private:
   SourceFile file_;
-  std::vector<Token> tokens_;
+  std::vector<sql::Token> tokens_;
   std::vector<bool> table_positions_;
-  Definition definition_;
+  lang::Definition definition_;
 };
 
 // The item with this name in any letter case, or null.
@@ -51,4 +51,4 @@ const Item* FindNamed(const std::vector<Item>& items, std::string_view name) {
   return nullptr;
 }
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -2,21 +2,21 @@
 
 #include "lang/render.h"
 
-namespace weir {
+namespace weir::ide {
 
 std::vector<Diagnostic> ProblemsOfText(const std::string& text) {
   const SourceFile file{"", text};
   Problems problems;
-  const Definition definition = ParseDefinition(file, problems);
+  const lang::Definition definition = lang::ParseDefinition(file, problems);
   // The names in plain SQL are those of a node's slots.
   if (definition.plain) return problems.Sorted();
 
   std::vector<std::string> inputs;
-  for (const Port& input : definition.inputs) inputs.push_back(input.name);
-  const std::vector<Binding> no_values;
-  std::vector<DatabaseRead> reads;
-  for (const Block& block : definition.blocks) {
-    Render(block, block.tokens, {definition, inputs, no_values, reads}, problems);
+  for (const lang::Port& input : definition.inputs) inputs.push_back(input.name);
+  const std::vector<lang::Binding> no_values;
+  std::vector<lang::DatabaseRead> reads;
+  for (const lang::Block& block : definition.blocks) {
+    lang::Render(block, block.tokens, {definition, inputs, no_values, reads}, problems);
   }
   return problems.Sorted();
 }
@@ -24,7 +24,7 @@ std::vector<Diagnostic> ProblemsOfText(const std::string& text) {
 TextRange UnderlineOf(const Diagnostic& problem, const Outline& outline) {
   const TextRange range = RangeOf(problem, outline.text());
   if (problem.width > 1) return range;
-  const Token* token = outline.TokenAt(range.start);
+  const sql::Token* token = outline.TokenAt(range.start);
   if (token == nullptr && range.start > 0) {
     token = outline.TokenAt(range.start - 1);
   } else if (token != nullptr && token->offset != range.start) {
@@ -35,4 +35,4 @@ TextRange UnderlineOf(const Diagnostic& problem, const Outline& outline) {
   return {token->offset, std::min(token->end(), line_end)};
 }
 
-}  // namespace weir
+}  // namespace weir::ide

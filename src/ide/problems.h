@@ -5,7 +5,7 @@
 #include "ide/lines.h"
 #include "ide/outline.h"
 
-namespace weir {
+namespace weir::ide {
 
 // The problems of one file, if it held this text.
 struct CodeProblems {
@@ -21,4 +21,4 @@ std::vector<Diagnostic> ProblemsOfText(const std::string& text);
 // What to underline for a problem that has a line: a whole token where it names only a point.
 TextRange UnderlineOf(const Diagnostic& problem, const Outline& outline);
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -6,7 +6,7 @@
 #include "lang/declaration.h"
 #include "lang/variables.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 std::string Between(std::string_view text, char open, char close) {
@@ -44,7 +44,7 @@ class Fixer {
       FixColumn(column);
     } else if (token_ == nullptr) {
       return {};
-    } else if (token_->kind == Token::Kind::kDirective) {
+    } else if (token_->kind == sql::Token::Kind::kDirective) {
       FixDirective();
     } else if (code == "undeclared-reference" || code == "variable-in-definition") {
       FixReference();
@@ -80,8 +80,8 @@ class Fixer {
     return name;
   }
 
-  TextEdit OutputAbove(const Token& first, const std::string& declarations = {}) const {
-    const bool starts_line = StartsLine(first, text_);
+  TextEdit OutputAbove(const sql::Token& first, const std::string& declarations = {}) const {
+    const bool starts_line = lang::StartsLine(first, text_);
     const size_t at = text_.substr(0, first.offset).find_last_not_of(" \t") + 1;
     return {{at, starts_line ? at : first.offset},
             (starts_line ? "" : line_break_) + declarations + "-- @output " + FreeOutputName() +
@@ -90,16 +90,16 @@ class Fixer {
 
   // Puts a directive after the last of the leading ones that are among `after`.
   std::vector<TextEdit> Insert(const std::string& directive, std::string_view after) const {
-    const Definition& definition = outline_.definition();
+    const lang::Definition& definition = outline_.definition();
     if (definition.plain) {
       // Its first directive ends plain SQL, and the query then needs an output.
       if (definition.blocks.empty() || definition.blocks[0].tokens.empty()) return {};
       return {OutputAbove(definition.blocks[0].tokens[0], directive + line_break_)};
     }
     size_t at = 0;
-    for (const Token& token : outline_.tokens()) {
-      if (token.kind != Token::Kind::kDirective) break;
-      const std::string_view name = SplitDirective(token, outline_.file()).name;
+    for (const sql::Token& token : outline_.tokens()) {
+      if (token.kind != sql::Token::Kind::kDirective) break;
+      const std::string_view name = lang::SplitDirective(token, outline_.file()).name;
       if (IsOneOf(name, "output test message")) break;
       if (IsOneOf(name, after)) at = token.end();
     }
@@ -109,12 +109,12 @@ class Fixer {
   // Declares an input when `type` is empty. `use` replaces the token, unless it is empty.
   void Declare(const std::string& name, std::string_view type, const std::string& use = {}) {
     if (!IsIdentifier(name) || outline_.Declares(name)) return;
-    std::vector<TextEdit> edits =
-        type.empty()
-            ? Insert("-- @input " + name, "label description input")
-            : Insert(fmt::format("-- @param {}: {}", name, type),
-                     token_->kind == Token::Kind::kDirective ? "label description input"
-                                                             : "label description input param");
+    std::vector<TextEdit> edits = type.empty()
+                                      ? Insert("-- @input " + name, "label description input")
+                                      : Insert(fmt::format("-- @param {}: {}", name, type),
+                                               token_->kind == sql::Token::Kind::kDirective
+                                                   ? "label description input"
+                                                   : "label description input param");
     if (edits.empty()) return;
     if (!use.empty()) edits.push_back(Replace(use));
     Add(fmt::format("Declare {} '{}'", type.empty() ? "input" : "parameter", name),
@@ -148,21 +148,22 @@ class Fixer {
   }
 
   void FixTypeArgument() {
-    for (const Parameter& parameter : outline_.definition().parameters) {
+    for (const lang::Parameter& parameter : outline_.definition().parameters) {
       if (parameter.location.offset != range_.start || parameter.arguments.empty()) continue;
       const std::string& name = parameter.arguments[0];
       Correct(name, text_.find('(', range_.start));
-      for (const TypeRule& rule : TypeRules()) {
+      for (const lang::TypeRule& rule : lang::TypeRules()) {
         if (rule.type != parameter.type) continue;
-        if (rule.argument == TypeRule::Argument::kInput) Declare(name, "");
-        if (rule.argument == TypeRule::Argument::kConnection) Declare(name, "connection = \"\"");
+        if (rule.argument == lang::TypeRule::Argument::kInput) Declare(name, "");
+        if (rule.argument == lang::TypeRule::Argument::kConnection)
+          Declare(name, "connection = \"\"");
       }
     }
   }
 
   void FixReference() {
     const std::string name = token_->Name();
-    if (NamesVariable(name)) {
+    if (lang::NamesVariable(name)) {
       const std::string parameter = name.substr(name.find('.') + 1);
       return Declare(parameter, "text", Reference(parameter));
     }
@@ -183,7 +184,7 @@ class Fixer {
       return;
     }
     std::vector<std::string> readable = outline_.OutputsBefore(token_->offset);
-    for (const Port& input : outline_.definition().inputs) readable.push_back(input.name);
+    for (const lang::Port& input : outline_.definition().inputs) readable.push_back(input.name);
     if (const std::string nearest = Proposed(Suggest(name, readable)); !nearest.empty()) {
       ChangeTo(Reference(nearest));
     }
@@ -193,8 +194,8 @@ class Fixer {
   // DuckDB may point at the column's table, or at the start of its statement.
   void FixColumn(const std::string& column) {
     const std::string proposed = Proposed(problem_.hint);
-    const Tokens tokens = outline_.tokens();
-    const auto found = std::ranges::find_if(tokens, [&](const Token& token) {
+    const sql::Tokens tokens = outline_.tokens();
+    const auto found = std::ranges::find_if(tokens, [&](const sql::Token& token) {
       return token.offset >= range_.start && token.IsName() && SameWord(token.Name(), column);
     });
     if (proposed.empty() || found == tokens.end()) return;
@@ -216,7 +217,7 @@ class Fixer {
   const Outline& outline_;
   std::string_view text_;
   TextRange range_;
-  const Token* token_;  // Where the problem starts; null between tokens.
+  const sql::Token* token_;  // Where the problem starts; null between tokens.
   std::string line_break_;
   std::vector<QuickFix> fixes_;
 };
@@ -227,4 +228,4 @@ std::vector<QuickFix> FindFixes(const Diagnostic& problem, const Outline& outlin
   return Fixer(problem, outline).Find();
 }
 
-}  // namespace weir
+}  // namespace weir::ide

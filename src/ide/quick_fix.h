@@ -6,7 +6,7 @@
 #include "ide/lines.h"
 #include "ide/outline.h"
 
-namespace weir {
+namespace weir::ide {
 
 struct TextEdit {
   TextRange range;
@@ -21,4 +21,4 @@ struct QuickFix {
 // For a problem of this text that has a line. The likeliest comes first.
 std::vector<QuickFix> FindFixes(const Diagnostic& problem, const Outline& outline);
 
-}  // namespace weir
+}  // namespace weir::ide

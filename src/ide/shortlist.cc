@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 // Whether the label has the typed letters in order, from the start of one of its words.
@@ -48,4 +48,4 @@ Completions Shortlist::Finish() && {
   return std::move(result_);
 }
 
-}  // namespace weir
+}  // namespace weir::ide

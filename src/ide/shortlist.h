@@ -6,7 +6,7 @@
 
 #include "ide/completion.h"
 
-namespace weir {
+namespace weir::ide {
 
 // Keeps the completions that match what is typed. Those that start with it come first, and
 // otherwise they stay in the order in which they were added.
@@ -27,4 +27,4 @@ class Shortlist {
   std::vector<Completion> loose_;  // They have the typed letters, but not as their start.
 };
 
-}  // namespace weir
+}  // namespace weir::ide

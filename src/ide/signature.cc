@@ -2,7 +2,7 @@
 
 #include "ide/cursor.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 SignatureHelp HelpWith(const FunctionCall& call, const std::vector<FunctionForm>& forms) {
@@ -31,8 +31,8 @@ std::optional<SignatureHelp> FindSignature(std::string_view text, size_t offset,
                                            const Vocabulary& vocabulary) {
   // With one more letter, the argument at the offset has a token even when it is empty.
   const Outline outline(std::string(text.substr(0, offset)) + "x");
-  const Token* token = outline.TokenAt(offset);
-  if (token == nullptr || token->kind == Token::Kind::kDirective) return std::nullopt;
+  const sql::Token* token = outline.TokenAt(offset);
+  if (token == nullptr || token->kind == sql::Token::Kind::kDirective) return std::nullopt;
   for (const FunctionCall& call : CallsAround(outline, *token)) {
     const std::vector<FunctionForm> forms =
         FormsOf(call.function->text, outline.IsTablePosition(*call.function), vocabulary);
@@ -41,4 +41,4 @@ std::optional<SignatureHelp> FindSignature(std::string_view text, size_t offset,
   return std::nullopt;
 }
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -7,7 +7,7 @@
 
 #include "ide/functions.h"
 
-namespace weir {
+namespace weir::ide {
 
 struct Signature {
   FormLabel label;
@@ -24,4 +24,4 @@ struct SignatureHelp {
 std::optional<SignatureHelp> FindSignature(std::string_view text, size_t offset,
                                            const Vocabulary& vocabulary);
 
-}  // namespace weir
+}  // namespace weir::ide

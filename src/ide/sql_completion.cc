@@ -10,7 +10,7 @@
 #include "lang/literal.h"
 #include "sql/functions.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 // Each is offered ahead of the rest of its kind.
@@ -26,9 +26,9 @@ constexpr std::string_view kUsualTypes =
 bool IsOffered(const SqlFunction& function, bool as_table) {
   if (IsTableFunction(function) != as_table) return false;
   if (!as_table) return IsIdentifier(function.name) && !function.name.starts_with("__");
-  const TableFunctionKind kind = ClassifyTableFunction(function.name);
+  const sql::TableFunctionKind kind = sql::ClassifyTableFunction(function.name);
   return function.name == "read_database" ||
-         (kind != TableFunctionKind::kEngine && kind != TableFunctionKind::kUnknown);
+         (kind != sql::TableFunctionKind::kEngine && kind != sql::TableFunctionKind::kUnknown);
 }
 
 // The name at the cursor becomes one plain word, so that an empty or unclosed one is a token too.
@@ -66,8 +66,8 @@ class SqlCompleter {
   }
 
  private:
-  const Token& Before(size_t distance) const {
-    return At(statement_, static_cast<size_t>(&token_ - statement_.data()) - distance);
+  const sql::Token& Before(size_t distance) const {
+    return sql::At(statement_, static_cast<size_t>(&token_ - statement_.data()) - distance);
   }
 
   void AddWhatFits() {
@@ -98,16 +98,16 @@ class SqlCompleter {
   }
 
   bool FollowsOperand() const {
-    const Token& previous = Before(1);
+    const sql::Token& previous = Before(1);
     if (previous.Is('*')) return Before(2).Is("select") || Before(2).Is('.') || Before(2).Is(',');
-    if (previous.kind == Token::Kind::kSymbol) return previous.Closes();
+    if (previous.kind == sql::Token::Kind::kSymbol) return previous.Closes();
     return !previous.Is(
         "select distinct all where and or not on by having qualify case when then "
         "else from between like ilike in using limit offset");
   }
 
   std::string Spell(const std::string& name) const {
-    return is_quoted_ ? QuoteName(name) : NameInSql(name, vocabulary_);
+    return is_quoted_ ? lang::QuoteName(name) : NameInSql(name, vocabulary_);
   }
 
   void AddColumns(const NamedTable& table, bool with_owner = false) {
@@ -129,7 +129,7 @@ class SqlCompleter {
         list_.Add({Completion::Kind::kTable, table.name, "table", Spell(table.name)});
     }
     if (is_quoted_) return;
-    for (const Parameter& parameter : outline_.definition().parameters) {
+    for (const lang::Parameter& parameter : outline_.definition().parameters) {
       list_.Add({Completion::Kind::kParameter, parameter.name, parameter.written_type,
                  "{{ " + parameter.name + " }}", DescribeParameter(parameter, context_)});
     }
@@ -169,7 +169,7 @@ class SqlCompleter {
     const std::vector<FunctionForm> forms = FormsOf(call.function->text, true, vocabulary_);
     if (forms.empty() || forms[0].options.empty()) return false;
     std::set<std::string> given;
-    for (const Tokens argument : call.arguments) {
+    for (const sql::Tokens argument : call.arguments) {
       if (argument.data() != &token_) given.insert(Lower(OptionOf(argument)));
     }
     const char* equals = OptionOf(call.arguments[call.active]).empty() ? " = " : "";
@@ -225,8 +225,8 @@ class SqlCompleter {
   const Vocabulary& vocabulary_;
   bool is_quoted_;
   Outline outline_;
-  const Token& token_;
-  Tokens statement_;
+  const sql::Token& token_;
+  sql::Tokens statement_;
   TablesInReach tables_;
   Shortlist list_;
   std::set<std::string> columns_;  // Those offered so far, like `words_`.
@@ -240,4 +240,4 @@ Completions CompleteSql(std::string_view text, const TextCursor& cursor, const N
   return SqlCompleter(text, cursor, context, vocabulary).Complete();
 }
 
-}  // namespace weir
+}  // namespace weir::ide

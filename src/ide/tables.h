@@ -5,7 +5,7 @@
 
 #include "ide/outline.h"
 
-namespace weir {
+namespace weir::ide {
 
 // A table as a statement names it. A column's type is empty when it is not known.
 struct NamedTable {
@@ -26,6 +26,7 @@ struct TablesInReach {
   const NamedTable* Find(std::string_view name) const;
 };
 
-TablesInReach FindTables(const Outline& outline, const Token& token, const NodeContext& context);
+TablesInReach FindTables(const Outline& outline, const sql::Token& token,
+                         const NodeContext& context);
 
-}  // namespace weir
+}  // namespace weir::ide

@@ -8,15 +8,15 @@
 #include "lang/database_query.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
-using Origin = MappedSql::Origin;
+using Origin = sql::MappedSql::Origin;
 
 // Thrown by a Binder once the problem is reported.
 struct Unbound {};
 
-std::string LiteralFor(std::optional<Dialect> engine, const Value& value) {
+std::string LiteralFor(std::optional<sql::Dialect> engine, const Value& value) {
   if (!engine) return Literal(value);
   if (!value.IsList()) return ConstantOf(*engine, value);
   return "[" + (value.items.empty() ? "" : ConstantOf(*engine, value)) + "]";
@@ -25,7 +25,7 @@ std::string LiteralFor(std::optional<Dialect> engine, const Value& value) {
 class Binder {
  public:
   Binder(const Parameter& parameter, const Location& where, const Root& root,
-         std::optional<Dialect> engine, VariableResolver& variables, Problems& problems)
+         std::optional<sql::Dialect> engine, VariableResolver& variables, Problems& problems)
       : parameter_(parameter),
         root_(root),
         engine_(engine),
@@ -100,7 +100,7 @@ class Binder {
 
   std::string Spell(const Value& value) const { return LiteralFor(engine_, value); }
   std::string Quote(const std::string& name) const {
-    return engine_ ? QuoteName(*engine_, name) : QuoteName(name);
+    return engine_ ? sql::QuoteName(*engine_, name) : QuoteName(name);
   }
 
   std::string Scalar(const Value& value) {
@@ -208,11 +208,11 @@ class Binder {
     if (single) Write("(");
     for (const Value& item : value.IsList() && !single ? value.items : std::vector{value}) {
       const std::string text = As(item, Value::Kind::kText).text;
-      const std::vector<Token> tokens = Lex(text);
+      const std::vector<sql::Token> tokens = sql::Lex(text);
       CheckBalanced(tokens);
-      const std::vector<Tokens> parts = SplitAtCommas(tokens);
+      const std::vector<sql::Tokens> parts = sql::SplitAtCommas(tokens);
       if (single && parts.size() != 1) Refuse("takes one SQL expression");
-      for (const Tokens part : parts) {
+      for (const sql::Tokens part : parts) {
         if (!single && !binding_.sql.text().empty()) Write(", ");
         WriteExpression(part);
       }
@@ -221,31 +221,31 @@ class Binder {
   }
 
   // With this, and a parse of the value alone, a value cannot reach outside its own place.
-  void CheckBalanced(Tokens tokens) {
+  void CheckBalanced(sql::Tokens tokens) {
     int depth = 0;
-    for (const Token& token : tokens) {
+    for (const sql::Token& token : tokens) {
       depth += token.Opens() ? 1 : token.Closes() ? -1 : 0;
       if (depth < 0) break;
-      if (token.Is(';') || token.kind == Token::Kind::kDirective ||
-          token.kind == Token::Kind::kPlaceholder) {
+      if (token.Is(';') || token.kind == sql::Token::Kind::kDirective ||
+          token.kind == sql::Token::Kind::kPlaceholder) {
         Refuse(fmt::format("takes an expression, which cannot hold '{}'", token.text));
       }
-      if (token.kind == Token::Kind::kUnterminated) Refuse("has a quote that is never closed");
-      const std::vector<Token> inner = Lex(token.text.substr(1));
-      if (token.kind == Token::Kind::kString && inner.size() == 2 &&
-          inner[0].kind == Token::Kind::kReference && NamesVariable(inner[0].Name())) {
+      if (token.kind == sql::Token::Kind::kUnterminated) Refuse("has a quote that is never closed");
+      const std::vector<sql::Token> inner = sql::Lex(token.text.substr(1));
+      if (token.kind == sql::Token::Kind::kString && inner.size() == 2 &&
+          inner[0].kind == sql::Token::Kind::kReference && NamesVariable(inner[0].Name())) {
         Refuse("quotes a variable, which then binds no value", "remove the quotes");
       }
     }
     if (depth != 0) Refuse("has brackets that do not match");
   }
 
-  void WriteExpression(Tokens tokens) {
+  void WriteExpression(sql::Tokens tokens) {
     std::string sql;
     for (size_t i = 0; i < tokens.size(); ++i) {
-      const Token& token = tokens[i];
-      const bool reference = token.kind == Token::Kind::kReference;
-      const bool after_reference = At(tokens, i - 1).kind == Token::Kind::kReference;
+      const sql::Token& token = tokens[i];
+      const bool reference = token.kind == sql::Token::Kind::kReference;
+      const bool after_reference = sql::At(tokens, i - 1).kind == sql::Token::Kind::kReference;
       if (i > 0 && (tokens[i - 1].end() != token.offset || reference || after_reference))
         sql += ' ';
       if (!reference) {
@@ -253,8 +253,8 @@ class Binder {
       } else if (!NamesVariable(token.Name())) {
         Refuse(fmt::format("cannot refer to {}", token.text), "only {{ var.name }} works here");
       } else if (const Value* variable = variables_.Find(token.Name(), binding_.location)) {
-        const bool spread = At(tokens, i - 2).Is("in") && At(tokens, i - 1).Is('(') &&
-                            At(tokens, i + 1).Is(')') && !variable->items.empty();
+        const bool spread = sql::At(tokens, i - 2).Is("in") && sql::At(tokens, i - 1).Is('(') &&
+                            sql::At(tokens, i + 1).Is(')') && !variable->items.empty();
         const std::string literal = Spell(*variable);
         sql += spread ? literal.substr(1, literal.size() - 2) : literal;
       } else {
@@ -266,7 +266,7 @@ class Binder {
 
   const Parameter& parameter_;
   const Root& root_;
-  std::optional<Dialect> engine_;
+  std::optional<sql::Dialect> engine_;
   VariableResolver& variables_;
   Problems& problems_;
   Binding binding_;
@@ -275,7 +275,7 @@ class Binder {
 }  // namespace
 
 std::optional<Binding> Bind(const Parameter& parameter, const Value& value, const Root& root,
-                            std::optional<Dialect> engine, VariableResolver& variables,
+                            std::optional<sql::Dialect> engine, VariableResolver& variables,
                             Problems& problems) {
   if (parameter.type == ParameterType::kInvalid) return std::nullopt;
   try {
@@ -290,7 +290,7 @@ std::string SecretName(const std::string& connection) {
 }
 
 std::optional<Binding> BindSlot(const std::string& name, const Value& value,
-                                std::optional<Dialect> engine, VariableResolver& variables) {
+                                std::optional<sql::Dialect> engine, VariableResolver& variables) {
   const std::optional<Value> resolved = variables.Resolve(value);
   if (!resolved) return std::nullopt;
   Binding binding{.name = name, .is_list = resolved->IsList(), .location = value.location};
@@ -300,4 +300,4 @@ std::optional<Binding> BindSlot(const std::string& name, const Value& value,
   return binding;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -9,7 +9,7 @@
 #include "sql/dialect.h"
 #include "sql/mapped_sql.h"
 
-namespace weir {
+namespace weir::lang {
 
 // A parameter's checked value, as the SQL that takes the place of its references.
 struct Binding {
@@ -17,7 +17,7 @@ struct Binding {
   ParameterType type = ParameterType::kText;
   // A list's items are separated by commas and have no brackets.
   bool is_list = false;
-  MappedSql sql;
+  sql::MappedSql sql;
   std::string text;        // Of a single value, unquoted.
   std::string connection;  // That it is or depends on; empty for the project's own files.
   bool in_database = false;
@@ -28,13 +28,13 @@ struct Binding {
 struct Root {
   std::string connection;
   std::string path;
-  std::optional<Dialect> dialect;
+  std::optional<sql::Dialect> dialect;
 };
 
 // Checks `value` against the parameter's type. Reports why, and returns nothing, if it does not
 // fit.
 std::optional<Binding> Bind(const Parameter& parameter, const Value& value, const Root& root,
-                            std::optional<Dialect> engine, VariableResolver& variables,
+                            std::optional<sql::Dialect> engine, VariableResolver& variables,
                             Problems& problems);
 
 // What a parameter of the type secret holds for a connection.
@@ -47,6 +47,6 @@ inline std::string DatasourceTable(const std::string& reference) {
 
 // Binds a slot of a plain query, which takes the type of its value.
 std::optional<Binding> BindSlot(const std::string& name, const Value& value,
-                                std::optional<Dialect> engine, VariableResolver& variables);
+                                std::optional<sql::Dialect> engine, VariableResolver& variables);
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "lang/write_statement.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 void CheckParameterNames(const Definition& definition, const Value& values, Problems& problems) {
@@ -136,4 +136,4 @@ CompiledNode Compile(const Definition& definition, const Arguments& arguments,
   return node;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -10,7 +10,7 @@
 #include "lang/definition.h"
 #include "sql/mapped_sql.h"
 
-namespace weir {
+namespace weir::lang {
 
 // A table that a query may read, under the name that its SQL uses.
 struct TableName {
@@ -24,7 +24,7 @@ struct TableName {
 // A block with its references replaced. For an export, the query that it writes.
 struct Query {
   const Block* block = nullptr;
-  MappedSql sql;
+  sql::MappedSql sql;
   std::vector<TableName> tables;
 };
 
@@ -33,7 +33,7 @@ struct DatabaseRead {
   std::string connection;
   std::string schema;  // Empty for the default one.
   std::string table;
-  std::optional<MappedSql> query;
+  std::optional<sql::MappedSql> query;
   Location location;
 };
 
@@ -51,7 +51,7 @@ struct Export {
   std::string destination;
   std::string connection;
   Location location;
-  MappedSql options;  // Without their brackets.
+  sql::MappedSql options;  // Without their brackets.
   std::optional<TableExport> table;
 
   // It is sent once the nodes have run, rather than renamed into place by the commit.
@@ -73,7 +73,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   // A mapping of parameter names to values. For plain SQL, its order is the order of `?`.
   Value values;
-  std::optional<Dialect> engine;  // Whose dialect the SQL is in, if not DuckDB's.
+  std::optional<sql::Dialect> engine;  // Whose dialect the SQL is in, if not DuckDB's.
 };
 
 // Reports why a node may not use a connection, and returns nothing.
@@ -83,4 +83,4 @@ using RootFinder = std::function<std::optional<Root>(const Value& name, bool to_
 CompiledNode Compile(const Definition& definition, const Arguments& arguments,
                      const RootFinder& find_root, VariableResolver& variables, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -5,17 +5,18 @@
 
 #include "lang/render.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 // What a parameter is bound to; null for any other token, and after its value was refused.
-const Binding* BindingOf(const Token& token, const Scope& scope) {
-  if (token.kind != Token::Kind::kReference) return nullptr;
+const Binding* BindingOf(const sql::Token& token, const Scope& scope) {
+  if (token.kind != sql::Token::Kind::kReference) return nullptr;
   const auto found = std::ranges::find(scope.bindings, token.Name(), &Binding::name);
   return found == scope.bindings.end() ? nullptr : &*found;
 }
 
-std::optional<DatabaseRead> StartRead(const Token& token, const Scope& scope, Problems& problems) {
+std::optional<DatabaseRead> StartRead(const sql::Token& token, const Scope& scope,
+                                      Problems& problems) {
   const Binding* connection = BindingOf(token, scope);
   if (connection == nullptr) return std::nullopt;
   if (connection->in_database) {
@@ -29,11 +30,11 @@ std::optional<DatabaseRead> StartRead(const Token& token, const Scope& scope, Pr
 }
 
 // The text of a parameter, or of a token that `is_literal`.
-std::optional<std::string> TextOf(const Token& token, bool is_literal, const char* wanted,
+std::optional<std::string> TextOf(const sql::Token& token, bool is_literal, const char* wanted,
                                   const Scope& scope, Problems& problems) {
   if (is_literal) return token.Name();
   if (const Binding* binding = BindingOf(token, scope)) return binding->text;
-  if (token.kind != Token::Kind::kReference ||
+  if (token.kind != sql::Token::Kind::kReference ||
       scope.definition.FindParameter(token.Name()) == nullptr) {
     problems.AddError("invalid-database-read", scope.definition.Locate(token),
                       fmt::format("expected {}, or a declared parameter", wanted));
@@ -43,19 +44,19 @@ std::optional<std::string> TextOf(const Token& token, bool is_literal, const cha
 
 }  // namespace
 
-bool Scope::NamesConnection(const Token& token) const {
+bool Scope::NamesConnection(const sql::Token& token) const {
   const Parameter* parameter =
-      token.kind == Token::Kind::kReference ? definition.FindParameter(token.Name()) : nullptr;
+      token.kind == sql::Token::Kind::kReference ? definition.FindParameter(token.Name()) : nullptr;
   return parameter != nullptr && (parameter->type == ParameterType::kConnection ||
                                   parameter->type == ParameterType::kSecret);
 }
 
-std::optional<DatabaseRead> ReadTableName(Tokens tokens, size_t& at, const Scope& scope,
+std::optional<DatabaseRead> ReadTableName(sql::Tokens tokens, size_t& at, const Scope& scope,
                                           Problems& problems) {
   std::optional<DatabaseRead> read = StartRead(tokens[at], scope, problems);
-  for (int parts = 0; parts < 2 && At(tokens, at + 1).Is('.'); ++parts) {
+  for (int parts = 0; parts < 2 && sql::At(tokens, at + 1).Is('.'); ++parts) {
     at = std::min(at + 2, tokens.size() - 1);
-    const Token& part = tokens[at];
+    const sql::Token& part = tokens[at];
     const std::optional<std::string> name = TextOf(part, part.IsName(), "a name", scope, problems);
     if (!name) read.reset();
     if (!name || !read) continue;
@@ -64,21 +65,22 @@ std::optional<DatabaseRead> ReadTableName(Tokens tokens, size_t& at, const Scope
   return read;
 }
 
-std::optional<DatabaseRead> ReadQueryCall(Tokens tokens, size_t& at, const Scope& scope,
+std::optional<DatabaseRead> ReadQueryCall(sql::Tokens tokens, size_t& at, const Scope& scope,
                                           Problems& problems) {
-  const Tokens call = tokens.subspan(at);
-  at = std::min(FindClose(tokens, at + 1), tokens.size() - 1);
-  if (!scope.NamesConnection(At(call, 2)) || !At(call, 3).Is(',') || !At(call, 5).Is(')')) {
+  const sql::Tokens call = tokens.subspan(at);
+  at = std::min(sql::FindClose(tokens, at + 1), tokens.size() - 1);
+  if (!scope.NamesConnection(sql::At(call, 2)) || !sql::At(call, 3).Is(',') ||
+      !sql::At(call, 5).Is(')')) {
     problems.AddError("invalid-database-read", scope.definition.Locate(call[0]),
                       "read_database takes a connection parameter and a query",
                       "write read_database({{ connection }}, 'SELECT …')");
     return std::nullopt;
   }
   std::optional<DatabaseRead> read = StartRead(call[2], scope, problems);
-  const Token& query = call[4];
+  const sql::Token& query = call[4];
   const Location where = scope.definition.Locate(query);
-  MappedSql sql;
-  if (query.kind == Token::Kind::kString && query.text[0] == '$') {
+  sql::MappedSql sql;
+  if (query.kind == sql::Token::Kind::kString && query.text[0] == '$') {
     const size_t tag = query.text.find('$', 1) + 1;
     sql.Copy({where.file, where.offset + tag, where.length - 2 * tag});
   } else {
@@ -92,4 +94,4 @@ std::optional<DatabaseRead> ReadQueryCall(Tokens tokens, size_t& at, const Scope
   return read;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -7,11 +7,11 @@
 #include "sql/lexemes.h"
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 // `text` is YYYY-MM-DD, then optionally HH:MM, :SS, a fraction and an offset.
-std::string TimeConstant(Dialect dialect, const std::string& text) {
+std::string TimeConstant(sql::Dialect dialect, const std::string& text) {
   using namespace std::chrono;
   const size_t zone = std::min(text.find_first_of("Z+-", 10), text.size());
   const std::string offset = ReplaceAll(text.substr(zone), ":", "");
@@ -24,49 +24,50 @@ std::string TimeConstant(Dialect dialect, const std::string& text) {
   const sys_seconds time =
       sys_days(year(number(local, 0, 4)) / number(local, 5) / number(local, 8)) +
       hours(number(local, 11)) + minutes(number(local, 14)) + seconds(number(local, 17)) - ahead;
-  return Constant(
-      dialect, offset.empty() ? ConstantKind::kTimestamp : ConstantKind::kInstant,
+  return sql::Constant(
+      dialect, offset.empty() ? sql::ConstantKind::kTimestamp : sql::ConstantKind::kInstant,
       fmt::format("{:%Y-%m-%d %H:%M:%S}{}", fmt::gmtime(time.time_since_epoch().count()),
                   local.substr(std::min(local.find('.'), local.size()))));
 }
 
 // The reference to a variable that `text` starts with.
-std::optional<Token> LeadingReference(std::string_view text) {
+std::optional<sql::Token> LeadingReference(std::string_view text) {
   if (!text.starts_with("{{")) return std::nullopt;
-  const Token token = Lex(text.substr(0, text.find("}}") + 2)).at(0);
-  const bool is_variable = token.kind == Token::Kind::kReference && NamesVariable(token.Name());
+  const sql::Token token = sql::Lex(text.substr(0, text.find("}}") + 2)).at(0);
+  const bool is_variable =
+      token.kind == sql::Token::Kind::kReference && NamesVariable(token.Name());
   return is_variable ? std::optional(token) : std::nullopt;
 }
 
 }  // namespace
 
-std::string ConstantOf(Dialect dialect, const Value& value) {
+std::string ConstantOf(sql::Dialect dialect, const Value& value) {
   std::vector<std::string> items;
   switch (value.kind) {
     case Value::Kind::kNull:
       return "NULL";
     case Value::Kind::kNumber:
-      return Constant(dialect, ConstantKind::kNumber, value.text);
+      return sql::Constant(dialect, sql::ConstantKind::kNumber, value.text);
     case Value::Kind::kBoolean:
-      return Constant(dialect, ConstantKind::kBoolean, value.text);
+      return sql::Constant(dialect, sql::ConstantKind::kBoolean, value.text);
     case Value::Kind::kDate:
-      return Constant(dialect, ConstantKind::kDate, value.text);
+      return sql::Constant(dialect, sql::ConstantKind::kDate, value.text);
     case Value::Kind::kTimestamp:
       return TimeConstant(dialect, value.text);
     case Value::Kind::kList:
       for (const Value& item : value.items) items.push_back(ConstantOf(dialect, item));
       return items.empty() ? "NULL" : Join(items, ", ");
     default:
-      return QuoteText(dialect, value.text);
+      return sql::QuoteText(dialect, value.text);
   }
 }
 
-std::optional<std::string> BindDatabaseQuery(Dialect dialect, const Value& query,
+std::optional<std::string> BindDatabaseQuery(sql::Dialect dialect, const Value& query,
                                              VariableResolver& variables, Problems& problems) {
   const std::string_view text = query.text;
   std::string bound;
   size_t copied = 0;
-  for (const Lexeme& lexeme : Lex(dialect, text)) {
+  for (const sql::Lexeme& lexeme : sql::Lex(dialect, text)) {
     if (lexeme.offset < copied) continue;
     const size_t braces = lexeme.text.find("{{");
     if (braces != std::string_view::npos && LeadingReference(lexeme.text.substr(braces))) {
@@ -75,7 +76,7 @@ std::optional<std::string> BindDatabaseQuery(Dialect dialect, const Value& query
                         "remove the quotes");
       return std::nullopt;
     }
-    const std::optional<Token> reference = LeadingReference(text.substr(lexeme.offset));
+    const std::optional<sql::Token> reference = LeadingReference(text.substr(lexeme.offset));
     if (!reference) continue;
     const Value* variable = variables.Find(reference->Name(), query.location);
     if (variable == nullptr) return std::nullopt;
@@ -86,4 +87,4 @@ std::optional<std::string> BindDatabaseQuery(Dialect dialect, const Value& query
   return bound.append(text.substr(copied));
 }
 
-}  // namespace weir
+}  // namespace weir::lang

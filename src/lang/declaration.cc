@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 using Argument = TypeRule::Argument;
@@ -117,7 +117,7 @@ std::span<const TypeRule> TypeRules() {
   return kTypes;
 }
 
-Directive SplitDirective(const Token& token, const SourceFile& file) {
+Directive SplitDirective(const sql::Token& token, const SourceFile& file) {
   const size_t at = token.text.find('@');
   const size_t end = std::min(token.text.find_first_of(" \t:", at), token.text.size());
   const std::string_view argument = Trim(token.text.substr(end));
@@ -127,7 +127,7 @@ Directive SplitDirective(const Token& token, const SourceFile& file) {
           {&file, static_cast<size_t>(argument.data() - file.text.data()), argument.size()}};
 }
 
-bool StartsLine(const Token& token, std::string_view text) {
+bool StartsLine(const sql::Token& token, std::string_view text) {
   const size_t before = text.substr(0, token.offset).find_last_not_of(" \t");
   return before == std::string_view::npos || text[before] == '\n' || text[before] == '\r';
 }
@@ -198,4 +198,4 @@ void CheckTypeArgument(const Parameter& parameter, const Definition& definition,
                     Suggest(named, candidates));
 }
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -5,7 +5,7 @@
 
 #include "lang/definition.h"
 
-namespace weir {
+namespace weir::lang {
 
 struct Directive {
   std::string_view name;
@@ -34,9 +34,9 @@ struct TypeRule {
 std::span<const DirectiveRule> DirectiveRules();
 std::span<const TypeRule> TypeRules();
 
-Directive SplitDirective(const Token& token, const SourceFile& file);
+Directive SplitDirective(const sql::Token& token, const SourceFile& file);
 // A directive counts only when nothing precedes it on its line.
-bool StartsLine(const Token& token, std::string_view text);
+bool StartsLine(const sql::Token& token, std::string_view text);
 
 // The declared names that the brackets of this type can hold.
 std::vector<std::string> TypeArguments(const TypeRule& rule, const Definition& definition);
@@ -48,4 +48,4 @@ std::optional<Parameter> ParseParameter(const Location& text, Problems& problems
 void CheckTypeArgument(const Parameter& parameter, const Definition& definition,
                        Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::lang

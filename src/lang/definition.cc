@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "lang/declaration.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 std::vector<std::string> DirectiveNames() {
@@ -20,17 +20,20 @@ std::vector<std::string> DirectiveNames() {
 
 // A gap matters where the two tokens would otherwise be one, as in `* *`, `. 5` and `x '41'`, and
 // between two strings, which a line break joins.
-std::string_view MeaningfulGap(const Token& left, const Token& right, std::string_view text) {
+std::string_view MeaningfulGap(const sql::Token& left, const sql::Token& right,
+                               std::string_view text) {
   const std::string_view gap = text.substr(left.end(), right.offset - left.end());
-  if (gap.empty() || (left.kind == Token::Kind::kString && right.kind == Token::Kind::kString))
+  if (gap.empty() ||
+      (left.kind == sql::Token::Kind::kString && right.kind == sql::Token::Kind::kString))
     return gap;
-  const auto is_operator = [](const Token& token) {
-    return token.kind == Token::Kind::kSymbol && !token.Opens() && !token.Closes() &&
+  const auto is_operator = [](const sql::Token& token) {
+    return token.kind == sql::Token::Kind::kSymbol && !token.Opens() && !token.Closes() &&
            !token.Is(',');
   };
-  const bool could_join = (is_operator(left) && is_operator(right)) || left.Is('.') ||
-                          (left.kind == Token::Kind::kWord && right.kind == Token::Kind::kString) ||
-                          (left.kind == Token::Kind::kNumber && right.kind == Token::Kind::kWord);
+  const bool could_join =
+      (is_operator(left) && is_operator(right)) || left.Is('.') ||
+      (left.kind == sql::Token::Kind::kWord && right.kind == sql::Token::Kind::kString) ||
+      (left.kind == sql::Token::Kind::kNumber && right.kind == sql::Token::Kind::kWord);
   return could_join ? " " : "";
 }
 
@@ -40,10 +43,11 @@ std::string Fingerprint(const Definition& definition) {
   for (const Block& block : definition.blocks) {
     text += fmt::format("\n{} {} {}\n", static_cast<int>(block.kind), block.name,
                         static_cast<int>(block.severity));
-    const Token* previous = nullptr;
-    for (const Token& token : block.tokens) {
+    const sql::Token* previous = nullptr;
+    for (const sql::Token& token : block.tokens) {
       if (previous != nullptr) text += MeaningfulGap(*previous, token, definition.file->text);
-      text += token.kind == Token::Kind::kReference ? "{{" + token.Name() : std::string(token.text);
+      text += token.kind == sql::Token::Kind::kReference ? "{{" + token.Name()
+                                                         : std::string(token.text);
       text += '\0';
       previous = &token;
     }
@@ -58,12 +62,12 @@ class DefinitionParser {
   }
 
   Definition Parse() && {
-    const std::vector<Token> tokens = Lex(file_.text);
-    definition_.plain = std::ranges::none_of(tokens, [&](const Token& token) {
-      return token.kind == Token::Kind::kDirective && StartsLine(token, file_.text);
+    const std::vector<sql::Token> tokens = sql::Lex(file_.text);
+    definition_.plain = std::ranges::none_of(tokens, [&](const sql::Token& token) {
+      return token.kind == sql::Token::Kind::kDirective && StartsLine(token, file_.text);
     });
     const size_t errors_before = problems_.error_count();
-    for (const Token& token : tokens) Read(token);
+    for (const sql::Token& token : tokens) Read(token);
     EndBlock();
     CheckWhole(problems_.error_count() > errors_before);
     definition_.fingerprint = Fingerprint(definition_);
@@ -71,10 +75,10 @@ class DefinitionParser {
   }
 
  private:
-  void Read(const Token& token) {
-    if (token.kind == Token::Kind::kDirective) {
+  void Read(const sql::Token& token) {
+    if (token.kind == sql::Token::Kind::kDirective) {
       ReadDirective(token);
-    } else if (token.kind == Token::Kind::kUnterminated) {
+    } else if (token.kind == sql::Token::Kind::kUnterminated) {
       const std::string_view what = token.text[0] == '"'   ? "quoted name"
                                     : token.text[0] == '/' ? "comment"
                                                            : "string";
@@ -89,7 +93,7 @@ class DefinitionParser {
     }
   }
 
-  void ReadDirective(const Token& token) {
+  void ReadDirective(const sql::Token& token) {
     const Directive directive = SplitDirective(token, file_);
     if (!StartsLine(token, file_.text)) {
       if (Contains(DirectiveNames(), Lower(directive.name))) {
@@ -190,7 +194,7 @@ class DefinitionParser {
 
   void EndStatement() {
     if (statement_.empty()) return;
-    std::vector<Token> tokens = std::exchange(statement_, {});
+    std::vector<sql::Token> tokens = std::exchange(statement_, {});
     const Location start = definition_.Locate(tokens[0]);
     const bool after_unknown = std::exchange(after_unknown_, false);
     if (definition_.plain) {
@@ -211,7 +215,7 @@ class DefinitionParser {
     }
   }
 
-  void EndPlainStatement(std::vector<Token> tokens) {
+  void EndPlainStatement(std::vector<sql::Token> tokens) {
     const Location start = definition_.Locate(tokens[0]);
     if (!definition_.blocks.empty()) {
       problems_.AddError("several-statements", start, "more than one statement",
@@ -223,10 +227,10 @@ class DefinitionParser {
     }
   }
 
-  void ReadExtension(Tokens tokens) {
+  void ReadExtension(sql::Tokens tokens) {
     const bool install = tokens[0].Is("install");
     const bool from = install && tokens.size() == 4 && tokens[2].Is("from");
-    Extension extension{Lower(At(tokens, 1).Name()), from ? tokens[3].Name() : "", install,
+    Extension extension{Lower(sql::At(tokens, 1).Name()), from ? tokens[3].Name() : "", install,
                         definition_.Locate(tokens[0])};
     if ((tokens.size() == 2 || from) && IsIdentifier(extension.name)) {
       definition_.extensions.push_back(std::move(extension));
@@ -260,7 +264,7 @@ class DefinitionParser {
   Problems& problems_;
   Definition definition_;
   std::optional<Block> open_;  // Declared, and waiting for its statement.
-  std::vector<Token> statement_;
+  std::vector<sql::Token> statement_;
   std::set<std::string> names_;
   std::set<std::string> tests_;
   bool after_unknown_ = false;
@@ -277,4 +281,4 @@ Definition ParseDefinition(const SourceFile& file, Problems& problems) {
   return DefinitionParser(file, problems).Parse();
 }
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -1,16 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
-#include <algorithm>
 
 #include "base/diagnostic.h"
 #include "base/value.h"
 #include "lang/languages.h"
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::lang {
 
 enum class ParameterType {
   kText,
@@ -66,7 +66,7 @@ struct Block {
   std::string name;
   Severity severity = Severity::kError;
   Location location;
-  std::vector<Token> tokens;  // Without the semicolon.
+  std::vector<sql::Token> tokens;  // Without the semicolon.
 };
 
 // An INSTALL or LOAD that precedes a plain query.
@@ -94,11 +94,11 @@ struct Definition {
   std::string fingerprint;
 
   const Parameter* FindParameter(std::string_view name) const;
-  Location Locate(const Token& token) const { return {file, token.offset, token.text.size()}; }
+  Location Locate(const sql::Token& token) const { return {file, token.offset, token.text.size()}; }
   bool Exports() const { return std::ranges::count(blocks, Block::Kind::kWrite, &Block::kind) > 0; }
 };
 
 // Returns as much of a broken file as can be understood.
 Definition ParseDefinition(const SourceFile& file, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-namespace weir {
+namespace weir::lang {
 
 // One that a node can be written in, besides SQL.
 struct Language {
@@ -33,4 +33,4 @@ constexpr const Language* FindLanguage(std::string_view kind) {
   return nullptr;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

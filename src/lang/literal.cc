@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 // Consumes `pattern`, in which 9 stands for any digit.
@@ -139,4 +139,4 @@ std::vector<Value> ListItems(const Value& value) {
   return items;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

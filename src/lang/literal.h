@@ -8,7 +8,7 @@
 
 // The only place where a user's value becomes SQL text.
 
-namespace weir {
+namespace weir::lang {
 
 std::string QuoteText(std::string_view text);
 std::string QuoteName(std::string_view name);
@@ -26,4 +26,4 @@ std::string Describe(const Value& value);
 // A list's items, or the trimmed parts of comma-separated text.
 std::vector<Value> ListItems(const Value& value);
 
-}  // namespace weir
+}  // namespace weir::lang

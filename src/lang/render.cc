@@ -6,24 +6,25 @@
 #include "lang/literal.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 // Whether the query has a common table expression of this name.
-bool DefinesTable(Tokens tokens, std::string_view name) {
+bool DefinesTable(sql::Tokens tokens, std::string_view name) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (!tokens[i].IsName() || !SameWord(tokens[i].Name(), name)) continue;
-    size_t next = At(tokens, i + 1).Is('(') ? FindClose(tokens, i + 1) + 1 : i + 1;
-    if (At(tokens, next).Is("using")) next = FindClose(tokens, next + 2) + 1;
-    if (!At(tokens, next).Is("as")) continue;
-    if (At(tokens, next + 1).Is('(') || At(tokens, next + 1).Is("not materialized")) return true;
+    size_t next = sql::At(tokens, i + 1).Is('(') ? sql::FindClose(tokens, i + 1) + 1 : i + 1;
+    if (sql::At(tokens, next).Is("using")) next = sql::FindClose(tokens, next + 2) + 1;
+    if (!sql::At(tokens, next).Is("as")) continue;
+    if (sql::At(tokens, next + 1).Is('(') || sql::At(tokens, next + 1).Is("not materialized"))
+      return true;
   }
   return false;
 }
 
 class Renderer {
  public:
-  Renderer(const Block& block, Tokens tokens, const Scope& scope, Problems& problems)
+  Renderer(const Block& block, sql::Tokens tokens, const Scope& scope, Problems& problems)
       : tokens_(tokens), scope_(scope), definition_(scope.definition), problems_(problems) {
     query_.block = &block;
   }
@@ -32,7 +33,7 @@ class Renderer {
     if (tokens_.empty()) return std::move(query_);
     copied_ = tokens_[0].offset;
     if (definition_.plain) {
-      positions_ = TablePositions(tokens_);
+      positions_ = sql::TablePositions(tokens_);
       for (size_t i = 0; i < scope_.inputs.size(); ++i) {
         query_.tables.push_back({scope_.inputs[i], TableName::Kind::kInput, i});
       }
@@ -62,40 +63,40 @@ class Renderer {
   }
 
   // Puts `sql` in the place of the current token, apart from what could run into it.
-  void Substitute(const MappedSql& sql) {
-    const Token& token = tokens_[at_];
-    const auto keep_apart = [&](const Token& neighbour, bool touches) {
-      if (touches && neighbour.kind != Token::Kind::kSymbol) query_.sql.Write(" ", Here());
+  void Substitute(const sql::MappedSql& sql) {
+    const sql::Token& token = tokens_[at_];
+    const auto keep_apart = [&](const sql::Token& neighbour, bool touches) {
+      if (touches && neighbour.kind != sql::Token::Kind::kSymbol) query_.sql.Write(" ", Here());
     };
     CopyUpTo(token.offset);
-    const Token& previous = At(tokens_, at_ - 1);
+    const sql::Token& previous = sql::At(tokens_, at_ - 1);
     // Two strings with only a line break between them would be read as one.
-    if (previous.kind == Token::Kind::kString) query_.sql.Write("/**/", Here());
+    if (previous.kind == sql::Token::Kind::kString) query_.sql.Write("/**/", Here());
     keep_apart(previous, previous.end() == token.offset);
     query_.sql.Append(sql);
-    keep_apart(At(tokens_, at_ + 1), At(tokens_, at_ + 1).offset == token.end());
+    keep_apart(sql::At(tokens_, at_ + 1), sql::At(tokens_, at_ + 1).offset == token.end());
     copied_ = token.end();
   }
 
   void Substitute(std::string_view text) {
-    MappedSql sql;
+    sql::MappedSql sql;
     sql.Write(text, Here());
     Substitute(sql);
   }
 
-  void RenderPlain(const Token& token) {
-    if (token.kind == Token::Kind::kReference) {
+  void RenderPlain(const sql::Token& token) {
+    if (token.kind == sql::Token::Kind::kReference) {
       Report("undeclared-reference", fmt::format("'{}' is not declared", token.Name()),
              "declare it with -- @input or -- @param; plain SQL names its slots without braces");
-    } else if (token.kind == Token::Kind::kPlaceholder) {
+    } else if (token.kind == sql::Token::Kind::kPlaceholder) {
       RenderPlaceholder(token.Name());
-    } else if (token.kind == Token::Kind::kWord && IsSlotAsTable(token)) {
+    } else if (token.kind == sql::Token::Kind::kWord && IsSlotAsTable(token)) {
       Substitute(QuoteName(token.text));  // A slot may be named by a reserved word.
     }
   }
 
-  bool IsSlotAsTable(const Token& token) const {
-    const Token& next = At(tokens_, at_ + 1);
+  bool IsSlotAsTable(const sql::Token& token) const {
+    const sql::Token& next = sql::At(tokens_, at_ + 1);
     return (next.Is('.') || (positions_[at_] && !next.Is('('))) &&
            std::ranges::any_of(scope_.inputs,
                                [&](const std::string& slot) { return SameWord(slot, token.text); });
@@ -120,19 +121,21 @@ class Renderer {
                                             Counted(slots.size(), "parameter slot")));
   }
 
-  void RenderDirected(const Token& token) {
-    if (scope_.NamesConnection(token) && At(tokens_, at_ + 1).Is('.')) {
+  void RenderDirected(const sql::Token& token) {
+    if (scope_.NamesConnection(token) && sql::At(tokens_, at_ + 1).Is('.')) {
       RenderDatabaseRead(ReadTableName);
-    } else if (token.Is("read_database") && At(tokens_, at_ + 1).Is('(')) {
+    } else if (token.Is("read_database") && sql::At(tokens_, at_ + 1).Is('(')) {
       RenderDatabaseRead(ReadQueryCall);
-    } else if (token.kind == Token::Kind::kReference) {
+    } else if (token.kind == sql::Token::Kind::kReference) {
       RenderReference(token.Name());
-    } else if (token.kind == Token::Kind::kPlaceholder) {
+    } else if (token.kind == sql::Token::Kind::kPlaceholder) {
       Report("unbound-parameter", fmt::format("'{}' has no value here", token.text),
              "declare it with -- @param and write {{ name }}");
-    } else if (token.kind == Token::Kind::kString || token.kind == Token::Kind::kQuotedName) {
+    } else if (token.kind == sql::Token::Kind::kString ||
+               token.kind == sql::Token::Kind::kQuotedName) {
       const std::string text = token.Name();
-      const std::vector<Token> inner = text.starts_with("{{") ? Lex(text) : std::vector<Token>();
+      const std::vector<sql::Token> inner =
+          text.starts_with("{{") ? sql::Lex(text) : std::vector<sql::Token>();
       if (inner.size() == 1 && inner[0].text == text && Contains(Names(), inner[0].Name())) {
         Report("quoted-reference", "a quoted reference binds no value", "write " + text);
       }
@@ -220,7 +223,7 @@ class Renderer {
 
   void RenderTable(TableName table) {
     if (DefinesTable(tokens_, table.name)) table.name = "{{ " + table.name + " }}";
-    Substitute(scope_.engine ? QuoteName(*scope_.engine, table.name) : QuoteName(table.name));
+    Substitute(scope_.engine ? sql::QuoteName(*scope_.engine, table.name) : QuoteName(table.name));
     if (std::ranges::find(query_.tables, table.name, &TableName::name) == query_.tables.end()) {
       query_.tables.push_back(std::move(table));
     }
@@ -229,15 +232,16 @@ class Renderer {
   void RenderBinding(const Binding& binding) {
     if (!binding.is_list) return Substitute(binding.sql);
     const bool empty = binding.sql.text().empty();
-    const Token& previous = At(tokens_, at_ - 1);
-    const Token& next = At(tokens_, at_ + 1);
-    if (At(tokens_, at_ - 2).Is("in") && previous.Is('(') && next.Is(')')) {
+    const sql::Token& previous = sql::At(tokens_, at_ - 1);
+    const sql::Token& next = sql::At(tokens_, at_ + 1);
+    if (sql::At(tokens_, at_ - 2).Is("in") && previous.Is('(') && next.Is(')')) {
       return empty ? Substitute("SELECT NULL WHERE false") : Substitute(binding.sql);
     }
     if (scope_.engine && previous.Is("in"))
       return Substitute(empty ? "(SELECT NULL WHERE false)" : "(" + binding.sql.text() + ")");
     if (definition_.plain || previous.Is("in")) {
-      const SpellingTraits& spelling = TraitsOf(scope_.engine.value_or(Dialect::kDuckDb)).spelling;
+      const sql::SpellingTraits& spelling =
+          sql::TraitsOf(scope_.engine.value_or(sql::Dialect::kDuckDb)).spelling;
       return Substitute(ReplaceAll(spelling.list, "{}", binding.sql.text()));
     }
     if (empty && previous.Is(',') && copied_ <= previous.offset) {
@@ -251,7 +255,7 @@ class Renderer {
     Substitute(binding.sql);
   }
 
-  Tokens tokens_;
+  sql::Tokens tokens_;
   const Scope& scope_;
   const Definition& definition_;
   Problems& problems_;
@@ -265,9 +269,9 @@ class Renderer {
 
 }  // namespace
 
-std::optional<Query> Render(const Block& block, Tokens tokens, const Scope& scope,
+std::optional<Query> Render(const Block& block, sql::Tokens tokens, const Scope& scope,
                             Problems& problems) {
   return Renderer(block, tokens, scope, problems).Render();
 }
 
-}  // namespace weir
+}  // namespace weir::lang

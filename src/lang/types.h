@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace weir {
+namespace weir::lang {
 
 // A DuckDB type, read from its text so that one that the C API does not know yet is still seen.
 struct Type {
@@ -28,4 +28,4 @@ const Type* FindType(const Type& type, const Predicate& is_wanted) {
   return nullptr;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

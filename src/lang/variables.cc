@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 struct Reference {
@@ -111,4 +111,4 @@ std::optional<Value> VariableResolver::ResolvePath(const Value& value) {
   return resolved;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

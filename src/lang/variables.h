@@ -8,7 +8,7 @@
 #include "base/diagnostic.h"
 #include "base/value.h"
 
-namespace weir {
+namespace weir::lang {
 
 using Variables = std::map<std::string, Value, std::less<>>;
 
@@ -45,4 +45,4 @@ bool NamesVariable(std::string_view reference);
 // The variables that a text refers to, without "var.".
 std::vector<std::string> VariablesIn(std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::lang

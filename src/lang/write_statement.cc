@@ -4,15 +4,15 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
-bool CheckCopyOptions(const MappedSql& options, Problems& problems) {
+bool CheckCopyOptions(const sql::MappedSql& options, Problems& problems) {
   const size_t errors_before = problems.error_count();
-  const std::vector<Token> tokens = Lex(options.text());
-  for (const Tokens option : SplitAtCommas(tokens)) {
-    const std::string name = At(option, 0).Name();
-    const std::string_view text = TextOf(option);
+  const std::vector<sql::Token> tokens = sql::Lex(options.text());
+  for (const sql::Tokens option : sql::SplitAtCommas(tokens)) {
+    const std::string name = sql::At(option, 0).Name();
+    const std::string_view text = sql::TextOf(option);
     std::string_view flaw;
     if (IsOneOf(name, "append use_tmp_file")) {
       flaw = "cannot be used: an export replaces its destination in one step";
@@ -20,7 +20,8 @@ bool CheckCopyOptions(const MappedSql& options, Problems& problems) {
                (option.size() != 2 || option[1].text[0] != '\'' ||
                 text.find('/') != std::string_view::npos)) {
       flaw = "takes a plain string without a folder";
-    } else if (std::ranges::any_of(option, [](const Token& t) { return t.Is("select from"); })) {
+    } else if (std::ranges::any_of(option,
+                                   [](const sql::Token& t) { return t.Is("select from"); })) {
       flaw = "cannot hold a query";
     }
     if (flaw.empty()) continue;
@@ -32,27 +33,28 @@ bool CheckCopyOptions(const MappedSql& options, Problems& problems) {
 
 // COPY (query) TO {{ destination }} [WITH] (options), or COPY {{ input }} TO …
 void CompileCopy(const Block& block, const Scope& scope, CompiledNode& node, Problems& problems) {
-  const Tokens tokens = block.tokens;
+  const sql::Tokens tokens = block.tokens;
   const Definition& definition = scope.definition;
   const auto refuse = [&](size_t at, std::string message) {
     problems.AddError("invalid-export", definition.Locate(tokens[std::min(at, tokens.size() - 1)]),
                       std::move(message), "write COPY (query) TO {{ destination }} (FORMAT CSV)");
   };
-  const bool bracketed = At(tokens, 1).Is('(');
-  const size_t to = bracketed ? FindClose(tokens, 1) + 1 : 2;
-  if (!At(tokens, to).Is("to") || (bracketed && to == 3))
+  const bool bracketed = sql::At(tokens, 1).Is('(');
+  const size_t to = bracketed ? sql::FindClose(tokens, 1) + 1 : 2;
+  if (!sql::At(tokens, to).Is("to") || (bracketed && to == 3))
     return refuse(to, "expected a query, then TO");
 
-  const Token& target = At(tokens, to + 1);
-  const Parameter* parameter =
-      target.kind == Token::Kind::kReference ? definition.FindParameter(target.Name()) : nullptr;
+  const sql::Token& target = sql::At(tokens, to + 1);
+  const Parameter* parameter = target.kind == sql::Token::Kind::kReference
+                                   ? definition.FindParameter(target.Name())
+                                   : nullptr;
   if (parameter == nullptr || parameter->type != ParameterType::kDestination) {
     return refuse(to + 1, "an export writes only to a parameter of the type destination");
   }
-  const size_t open = to + (At(tokens, to + 2).Is("with") ? 3 : 2);
-  Tokens options;
+  const size_t open = to + (sql::At(tokens, to + 2).Is("with") ? 3 : 2);
+  sql::Tokens options;
   if (open < tokens.size()) {
-    if (!tokens[open].Is('(') || FindClose(tokens, open) != tokens.size() - 1) {
+    if (!tokens[open].Is('(') || sql::FindClose(tokens, open) != tokens.size() - 1) {
       return refuse(open, "the options of COPY go in one pair of brackets");
     }
     options = tokens.subspan(open + 1, tokens.size() - open - 2);
@@ -66,7 +68,7 @@ void CompileCopy(const Block& block, const Scope& scope, CompiledNode& node, Pro
   if (destination == scope.bindings.end()) return;
   if (destination->text.empty()) return refuse(to + 1, "the destination has no value");
   if (!bracketed) {
-    MappedSql whole;
+    sql::MappedSql whole;
     whole.Write("FROM ", block.location);
     whole.Append(query->sql);
     query->sql = std::move(whole);
@@ -76,13 +78,13 @@ void CompileCopy(const Block& block, const Scope& scope, CompiledNode& node, Pro
       Export{destination->text, destination->connection, destination->location, settings->sql};
 }
 
-size_t IntoPosition(Tokens tokens) {
-  return At(tokens, 1).Is("into") ? 1 : 2;
+size_t IntoPosition(sql::Tokens tokens) {
+  return sql::At(tokens, 1).Is("into") ? 1 : 2;
 }
 
 // INSERT [APPEND | REPLACE] INTO {{ connection }}.schema.table BY NAME query
 void CompileInsert(const Block& block, const Scope& scope, CompiledNode& node, Problems& problems) {
-  const Tokens tokens = block.tokens;
+  const sql::Tokens tokens = block.tokens;
   const auto refuse = [&](size_t at, std::string message) {
     problems.AddError(
         "invalid-export", scope.definition.Locate(tokens[std::min(at, tokens.size() - 1)]),
@@ -93,16 +95,17 @@ void CompileInsert(const Block& block, const Scope& scope, CompiledNode& node, P
   const std::optional<Query> mode =
       Render(block, tokens.subspan(1, std::min(into, tokens.size()) - 1), scope, problems);
   if (!mode) return;
-  if (!At(tokens, into).Is("into") || (into == 2 && !IsOneOf(mode->sql.text(), "append replace"))) {
+  if (!sql::At(tokens, into).Is("into") ||
+      (into == 2 && !IsOneOf(mode->sql.text(), "append replace"))) {
     return refuse(1, "expected INTO, APPEND INTO or REPLACE INTO");
   }
-  if (!scope.NamesConnection(At(tokens, into + 1)) || !At(tokens, into + 2).Is('.')) {
+  if (!scope.NamesConnection(sql::At(tokens, into + 1)) || !sql::At(tokens, into + 2).Is('.')) {
     return refuse(into + 1, "INSERT writes only to a table of a database connection");
   }
   size_t last = into + 1;
   const std::optional<DatabaseRead> target = ReadTableName(tokens, last, scope, problems);
   if (!target) return;
-  if (!At(tokens, last + 1).Is("by") || !At(tokens, last + 2).Is("name") ||
+  if (!sql::At(tokens, last + 1).Is("by") || !sql::At(tokens, last + 2).Is("name") ||
       last + 3 == tokens.size()) {
     return refuse(last + 1, "expected BY NAME, then a query");
   }
@@ -123,9 +126,9 @@ void CompileWrite(const Block& block, const Scope& scope, CompiledNode& node, Pr
 }
 
 bool InsertsInto(const Block& block, const std::string& parameter) {
-  const Token& target = At(block.tokens, IntoPosition(block.tokens) + 1);
-  return block.kind == Block::Kind::kWrite && At(block.tokens, 0).Is("insert") &&
-         target.kind == Token::Kind::kReference && target.Name() == parameter;
+  const sql::Token& target = sql::At(block.tokens, IntoPosition(block.tokens) + 1);
+  return block.kind == Block::Kind::kWrite && sql::At(block.tokens, 0).Is("insert") &&
+         target.kind == sql::Token::Kind::kReference && target.Name() == parameter;
 }
 
-}  // namespace weir
+}  // namespace weir::lang

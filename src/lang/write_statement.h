@@ -2,7 +2,7 @@
 
 #include "lang/render.h"
 
-namespace weir {
+namespace weir::lang {
 
 // Compiles a COPY or an INSERT into the node's last query and its export.
 void CompileWrite(const Block& block, const Scope& scope, CompiledNode& node, Problems& problems);
@@ -10,4 +10,4 @@ void CompileWrite(const Block& block, const Scope& scope, CompiledNode& node, Pr
 // Whether the block is an INSERT into a table of this connection parameter.
 bool InsertsInto(const Block& block, const std::string& parameter);
 
-}  // namespace weir
+}  // namespace weir::lang

@@ -7,12 +7,12 @@
 // Chooses the front end for a project's files. Each sets the flow's own settings and returns its
 // NodeSpecs, which are all then built into a graph alike.
 
-namespace weir {
+namespace weir::load {
 
 // Throws when there is no flow at `path`.
-FlowFile FindFlowFile(const std::string& path);
+graph::FlowFile FindFlowFile(const std::string& path);
 
 // Throws only when there is no flow at the path or an option is malformed.
-Flow LoadFlow(const FlowOptions& options, Problems& problems);
+graph::Flow LoadFlow(const graph::FlowOptions& options, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::load

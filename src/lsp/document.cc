@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "ide/problems.h"
 
-namespace weir {
+namespace weir::lsp {
 namespace {
 
 std::string PathOf(std::string_view uri) {
@@ -30,32 +30,32 @@ bool Document::IsSql() const {
   return !IsOneOf(extension_, "yaml yml toml");
 }
 
-NodeContext Document::FindContext(WorkerPool& pool) const {
+ide::NodeContext Document::FindContext(exec::WorkerPool& pool) const {
   const std::optional<Place> place = FindPlace();
   if (!place) return {};
   try {
-    const std::optional<std::string> node = NodeOfFile(place->flow, place->file);
-    return node ? ContextOf(pool, place->flow, *node) : NodeContext();
+    const std::optional<std::string> node = commands::NodeOfFile(place->flow, place->file);
+    return node ? commands::ContextOf(pool, place->flow, *node) : ide::NodeContext();
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
     return {};  // FindProblems says why.
   }
 }
 
-CodeProblems Document::FindProblems(WorkerPool& pool, const std::string& text) const {
-  CodeProblems problems;
+ide::CodeProblems Document::FindProblems(exec::WorkerPool& pool, const std::string& text) const {
+  ide::CodeProblems problems;
   if (const std::optional<Place> place = FindPlace()) {
     try {
       const std::optional<std::string> node =
-          IsSql() ? NodeOfFile(place->flow, place->file) : std::nullopt;
-      return node ? ProblemsOfNode(pool, place->flow, *node, text)
-                  : ProblemsOfFile(pool, place->flow, place->file, text);
+          IsSql() ? commands::NodeOfFile(place->flow, place->file) : std::nullopt;
+      return node ? commands::ProblemsOfNode(pool, place->flow, *node, text)
+                  : commands::ProblemsOfFile(pool, place->flow, place->file, text);
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       problems.elsewhere = error.diagnostics();
     }
   }
-  if (IsSql()) problems.in_text = ProblemsOfText(text);
+  if (IsSql()) problems.in_text = ide::ProblemsOfText(text);
   return problems;
 }
 
@@ -73,4 +73,4 @@ std::optional<Document::Place> Document::FindPlace() const {
   return std::nullopt;
 }
 
-}  // namespace weir
+}  // namespace weir::lsp

@@ -5,7 +5,7 @@
 
 #include "commands/code_help.h"
 
-namespace weir {
+namespace weir::lsp {
 
 // A text that the editor has open, in the flow that holds its file. The flow is looked up for each
 // question, since it may change at any time.
@@ -17,12 +17,12 @@ class Document {
   bool IsSql() const;
 
   // When the flow cannot be opened, these give what the text alone shows, and the reason.
-  NodeContext FindContext(WorkerPool& pool) const;
-  CodeProblems FindProblems(WorkerPool& pool, const std::string& text) const;
+  ide::NodeContext FindContext(exec::WorkerPool& pool) const;
+  ide::CodeProblems FindProblems(exec::WorkerPool& pool, const std::string& text) const;
 
  private:
   struct Place {
-    FlowOptions flow;
+    graph::FlowOptions flow;
     std::string file;  // From the flow's folder.
   };
 
@@ -33,4 +33,4 @@ class Document {
   std::string environment_;
 };
 
-}  // namespace weir
+}  // namespace weir::lsp

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-namespace weir {
+namespace weir::lsp {
 namespace {
 
-using Json = EditorJson;
+using Json = ide::EditorJson;
 
 std::string UriOf(const Json& parameters) {
   return parameters.at("textDocument").at("uri").get<std::string>();
@@ -63,21 +63,21 @@ Json Editing::Close(const Json& parameters) {
 Json Editing::Complete(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return AnswerCompletion(open.text, parameters.at("position"), open.document.FindContext(pool_),
-                          VocabularyOf(pool_));
+  return ide::AnswerCompletion(open.text, parameters.at("position"),
+                               open.document.FindContext(pool_), commands::VocabularyOf(pool_));
 }
 
 Json Editing::Hover(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return AnswerHover(open.text, parameters.at("position"), open.document.FindContext(pool_),
-                     VocabularyOf(pool_));
+  return ide::AnswerHover(open.text, parameters.at("position"), open.document.FindContext(pool_),
+                          commands::VocabularyOf(pool_));
 }
 
 Json Editing::Signature(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return AnswerSignature(open.text, parameters.at("position"), VocabularyOf(pool_));
+  return ide::AnswerSignature(open.text, parameters.at("position"), commands::VocabularyOf(pool_));
 }
 
 Json Editing::CodeActions(const Json& parameters) {
@@ -120,9 +120,9 @@ Editing::OpenText& Editing::Find(const Json& parameters) {
 const Json& Editing::DiagnosticsOf(OpenText& open) {
   if (!open.diagnostics) {
     open.diagnostics.emplace(
-        AnswerProblems(open.text, open.document.FindProblems(pool_, open.text)));
+        ide::AnswerProblems(open.text, open.document.FindProblems(pool_, open.text)));
   }
   return *open.diagnostics;
 }
 
-}  // namespace weir
+}  // namespace weir::lsp

@@ -12,7 +12,7 @@
 #include "base/process.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::lsp {
 namespace {
 
 constexpr size_t kHeaderLimit = 4096;
@@ -92,4 +92,4 @@ std::optional<std::string> Frames::ReadHeader() {
   return header;
 }
 
-}  // namespace weir
+}  // namespace weir::lsp

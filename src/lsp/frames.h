@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 
-namespace weir {
+namespace weir::lsp {
 
 // A message's body, or why there is none.
 struct Frame {
@@ -37,4 +37,4 @@ class Frames {
   std::string buffer_;
 };
 
-}  // namespace weir
+}  // namespace weir::lsp

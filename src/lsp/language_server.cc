@@ -5,10 +5,10 @@
 #include "lsp/editing.h"
 #include "lsp/frames.h"
 
-namespace weir {
+namespace weir::lsp {
 namespace {
 
-using Json = EditorJson;
+using Json = ide::EditorJson;
 
 // Problems are looked for once the editor has been silent for this long, so that they do not delay
 // the completion that follows a keystroke.
@@ -166,4 +166,4 @@ int RunLanguageServer(const std::string& environment) {
   return LanguageServer(environment).Run();
 }
 
-}  // namespace weir
+}  // namespace weir::lsp

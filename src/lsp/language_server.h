@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace weir {
+namespace weir::lsp {
 
 // Serves an editor on standard input and output, until it says to exit. Returns the exit code.
 int RunLanguageServer(const std::string& environment);
 
-}  // namespace weir
+}  // namespace weir::lsp

@@ -1,8 +1,8 @@
 #include "plan/checked_flow.h"
 
-namespace weir {
+namespace weir::plan {
 
-CheckedFlow::CheckedFlow(const Flow& flow, Problems problems, const FactsLookup& lookup)
+CheckedFlow::CheckedFlow(const graph::Flow& flow, Problems problems, const FactsLookup& lookup)
     : flow_(flow),
       problems_(std::move(problems)),
       traits_(Guard(flow, flow.nodes, lookup, problems_)) {}
@@ -24,4 +24,4 @@ void CheckedFlow::RequireUsable(const std::vector<bool>& nodes) const {
   if (!is_usable) RequireValid();  // The cause was reported for another node.
 }
 
-}  // namespace weir
+}  // namespace weir::plan

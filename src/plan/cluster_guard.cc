@@ -8,7 +8,7 @@
 #include "sql/lexemes.h"
 #include "sql/table_mentions.h"
 
-namespace weir {
+namespace weir::plan {
 namespace {
 
 constexpr std::string_view kVolatileWords =
@@ -24,21 +24,21 @@ constexpr std::string_view kVolatilePrefixes =
 
 class ClusterQueryGuard {
  public:
-  ClusterQueryGuard(const Endpoint& endpoint, const Node& node, const Query& query,
-                    SqlTraits& traits, Problems& problems)
+  ClusterQueryGuard(const sql::Endpoint& endpoint, const graph::Node& node,
+                    const lang::Query& query, SqlTraits& traits, Problems& problems)
       : endpoint_(endpoint), node_(node), query_(query), traits_(traits), problems_(problems) {}
 
   void Judge() {
     const std::string& sql = query_.sql.text();
-    for (const TableMention& table : FindTables(endpoint_.dialect, sql)) {
+    for (const sql::TableMention& table : sql::FindTables(endpoint_.dialect, sql)) {
       if (!JudgeTable(table)) return;
     }
-    const Verdict verdict = JudgeQuery(endpoint_.dialect, sql, endpoint_.database);
-    if (const std::optional<Refusal>& refusal = verdict.refusal)
+    const sql::Verdict verdict = sql::JudgeQuery(endpoint_.dialect, sql, endpoint_.database);
+    if (const std::optional<sql::Refusal>& refusal = verdict.refusal)
       return Refuse("query-boundary", refusal->offset, refusal->message, refusal->hint);
-    const std::vector<Lexeme> lexemes = Lex(endpoint_.dialect, sql);
+    const std::vector<sql::Lexeme> lexemes = sql::Lex(endpoint_.dialect, sql);
     for (size_t i = 0; i < lexemes.size(); ++i)
-      JudgeLexeme(lexemes[i], i + 1 < lexemes.size() ? lexemes[i + 1] : Lexeme());
+      JudgeLexeme(lexemes[i], i + 1 < lexemes.size() ? lexemes[i + 1] : sql::Lexeme());
   }
 
  private:
@@ -49,13 +49,13 @@ class ClusterQueryGuard {
 
   bool IsBound(const std::string& name) const {
     const bool ignores_case =
-        TraitsOf(endpoint_.dialect).names.folding == NameTraits::Folding::kAllToLower;
-    return std::ranges::any_of(query_.tables, [&](const TableName& table) {
+        sql::TraitsOf(endpoint_.dialect).names.folding == sql::NameTraits::Folding::kAllToLower;
+    return std::ranges::any_of(query_.tables, [&](const lang::TableName& table) {
       return ignores_case ? SameWord(table.name, name) : table.name == name;
     });
   }
 
-  bool JudgeTable(const TableMention& table) {
+  bool JudgeTable(const sql::TableMention& table) {
     const std::string& name = table.parts.back();
     if (query_.sql.text()[table.offset] == '\'' ||
         (table.is_call && Lower(name).starts_with("read_"))) {
@@ -73,17 +73,18 @@ class ClusterQueryGuard {
     return false;
   }
 
-  void JudgeLexeme(const Lexeme& lexeme, const Lexeme& next) {
+  void JudgeLexeme(const sql::Lexeme& lexeme, const sql::Lexeme& next) {
     // Parameters were placed as DuckDB reads quotes.
-    const bool is_written = query_.sql.OriginAt(lexeme.offset) == MappedSql::Origin::kCopied;
-    if (is_written && lexeme.kind == Lexeme::Kind::kString &&
-        Contains(TraitsOf(endpoint_.dialect).lexing.backslash_quotes, '\'') &&
+    const bool is_written = query_.sql.OriginAt(lexeme.offset) == sql::MappedSql::Origin::kCopied;
+    if (is_written && lexeme.kind == sql::Lexeme::Kind::kString &&
+        Contains(sql::TraitsOf(endpoint_.dialect).lexing.backslash_quotes, '\'') &&
         ReplaceAll(lexeme.text, "\\\\", "").find("\\'") != std::string::npos) {
       Refuse("query-boundary", lexeme.offset, "a quote in a node's text cannot be written as \\'",
              "write ''");
     }
-    if (lexeme.kind != Lexeme::Kind::kWord && lexeme.kind != Lexeme::Kind::kQuotedName) return;
-    const bool is_word = lexeme.kind == Lexeme::Kind::kWord;
+    if (lexeme.kind != sql::Lexeme::Kind::kWord && lexeme.kind != sql::Lexeme::Kind::kQuotedName)
+      return;
+    const bool is_word = lexeme.kind == sql::Lexeme::Kind::kWord;
     const std::string word =
         Lower(is_word ? lexeme.text : lexeme.text.substr(1, lexeme.text.size() - 2));
     const auto starts_it = [&](const std::string& prefix) { return word.starts_with(prefix); };
@@ -93,25 +94,27 @@ class ClusterQueryGuard {
       traits_.volatility = "it calls " + word + "()";
     // `x IN name` and `TABLE name` read a table too.
     const bool names_table =
-        next.kind == Lexeme::Kind::kQuotedName || next.kind == Lexeme::Kind::kWord;
+        next.kind == sql::Lexeme::Kind::kQuotedName || next.kind == sql::Lexeme::Kind::kWord;
     if (is_word && IsOneOf(word, "in table") && names_table &&
         !IsBound(ReplaceAll(ReplaceAll(next.text, "\"", ""), "`", "")))
       traits_.volatility = "it reads a database";
   }
 
-  const Endpoint& endpoint_;
-  const Node& node_;
-  const Query& query_;
+  const sql::Endpoint& endpoint_;
+  const graph::Node& node_;
+  const lang::Query& query_;
   SqlTraits& traits_;
   Problems& problems_;
 };
 
 }  // namespace
 
-void GuardClusterNode(const Flow& flow, const Node& node, SqlTraits& traits, Problems& problems) {
-  const Endpoint& endpoint = flow.connections.Get(node.kind_traits().connection).endpoint.value();
-  for (const Query& query : node.code.queries)
+void GuardClusterNode(const graph::Flow& flow, const graph::Node& node, SqlTraits& traits,
+                      Problems& problems) {
+  const sql::Endpoint& endpoint =
+      flow.connections.Get(node.kind_traits().connection).endpoint.value();
+  for (const lang::Query& query : node.code.queries)
     ClusterQueryGuard(endpoint, node, query, traits, problems).Judge();
 }
 
-}  // namespace weir
+}  // namespace weir::plan

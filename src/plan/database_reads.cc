@@ -6,11 +6,11 @@
 #include "sql/boundary/boundary.h"
 #include "sql/functions.h"
 
-namespace weir {
+namespace weir::plan {
 
-void Fetch::AddReader(const Facts& facts, const std::string& name) {
+void Fetch::AddReader(const sql::Facts& facts, const std::string& name) {
   named_.insert(facts.column_names.begin(), facts.column_names.end());
-  for (const WholeTable& whole : facts.whole_tables) {
+  for (const sql::WholeTable& whole : facts.whole_tables) {
     if (!SameWord(whole.name, name)) continue;
     if (!excluded_) excluded_.emplace(whole.excluded.begin(), whole.excluded.end());
     std::erase_if(*excluded_,
@@ -25,15 +25,16 @@ std::vector<std::string> Fetch::columns() const {
   return left;
 }
 
-MappedSql JudgeDatabaseQuery(const Flow& flow, const Node& node, const DatabaseRead& read,
-                             Problems& problems) {
-  const Endpoint& endpoint = flow.connections.Get(read.connection).endpoint.value();
-  const MappedSql& sql = read.query.value();
-  const Verdict verdict = JudgeQuery(endpoint.dialect, sql.text(), endpoint.database);
-  MappedSql accepted;
-  if (const std::optional<Refusal>& refusal = verdict.refusal) {
+sql::MappedSql JudgeDatabaseQuery(const graph::Flow& flow, const graph::Node& node,
+                                  const lang::DatabaseRead& read, Problems& problems) {
+  const sql::Endpoint& endpoint = flow.connections.Get(read.connection).endpoint.value();
+  const sql::MappedSql& sql = read.query.value();
+  const sql::Verdict verdict = sql::JudgeQuery(endpoint.dialect, sql.text(), endpoint.database);
+  sql::MappedSql accepted;
+  if (const std::optional<sql::Refusal>& refusal = verdict.refusal) {
     Location where = sql.text().empty() ? read.location : sql.Locate(refusal->offset);
-    if (sql.OriginAt(refusal->offset) == MappedSql::Origin::kCopied) where.length = refusal->length;
+    if (sql.OriginAt(refusal->offset) == sql::MappedSql::Origin::kCopied)
+      where.length = refusal->length;
     problems.AddError("query-boundary", node.Blame(where), refusal->message, refusal->hint);
   } else {
     accepted.Append(sql, verdict.begin, verdict.end);
@@ -41,31 +42,32 @@ MappedSql JudgeDatabaseQuery(const Flow& flow, const Node& node, const DatabaseR
   return accepted;
 }
 
-std::vector<Mention> BreachesOfDuckDbQuery(const Facts& facts) {
-  std::vector<Mention> refusals = facts.refusals;
+std::vector<sql::Mention> BreachesOfDuckDbQuery(const sql::Facts& facts) {
+  std::vector<sql::Mention> refusals = facts.refusals;
   if (facts.syntax_error) refusals.push_back(*facts.syntax_error);
   if (facts.has_side_effect)
     refusals.push_back({"the query " + facts.volatility + ", which writes", 0});
-  for (const TableRead& table : facts.tables) {
+  for (const sql::TableRead& table : facts.tables) {
     if (table.name.size() < 3 && table.name.back().find_first_of("./") == std::string::npos)
       continue;
     refusals.push_back(
         {fmt::format("'{}' is outside the database", Join(table.name, ".")), table.offset});
   }
-  for (const TableFunctionCall& call : facts.table_functions) {
-    const TableFunctionKind kind = ClassifyTableFunction(call.name);
+  for (const sql::TableFunctionCall& call : facts.table_functions) {
+    const sql::TableFunctionKind kind = sql::ClassifyTableFunction(call.name);
     // An unknown one is a macro of the file's own, which cannot reach other files either.
-    if (kind != TableFunctionKind::kFileReader && kind != TableFunctionKind::kEngine) continue;
+    if (kind != sql::TableFunctionKind::kFileReader && kind != sql::TableFunctionKind::kEngine)
+      continue;
     refusals.push_back({call.name + "() reaches outside the database's tables", call.offset});
   }
   return refusals;
 }
 
-void JudgeDuckDbQuery(const Node& node, const MappedSql& sql, const Facts& facts,
+void JudgeDuckDbQuery(const graph::Node& node, const sql::MappedSql& sql, const sql::Facts& facts,
                       Problems& problems) {
-  for (const Mention& refusal : BreachesOfDuckDbQuery(facts)) {
+  for (const sql::Mention& refusal : BreachesOfDuckDbQuery(facts)) {
     problems.AddError("query-boundary", node.Blame(sql.Locate(refusal.offset)), refusal.text);
   }
 }
 
-}  // namespace weir
+}  // namespace weir::plan

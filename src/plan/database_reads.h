@@ -7,20 +7,20 @@
 #include "graph/flow.h"
 #include "sql/facts.h"
 
-namespace weir {
+namespace weir::plan {
 
 // What is fetched for one of a node's database reads.
 class Fetch {
  public:
   // Of a table: notes that a query with these facts reads it under this name.
-  void AddReader(const Facts& facts, const std::string& name);
+  void AddReader(const sql::Facts& facts, const std::string& name);
   void TakeAllColumns() { excluded_.emplace(); }
 
   // The columns to take, or with `all_but` those to leave.
   std::vector<std::string> columns() const;
   bool all_but() const { return excluded_.has_value(); }
 
-  MappedSql query;  // As the boundary accepted it.
+  sql::MappedSql query;  // As the boundary accepted it.
 
  private:
   std::set<std::string> named_;
@@ -28,11 +28,11 @@ class Fetch {
 };
 
 // Reports a query that is outside the boundary, and then returns an empty one.
-MappedSql JudgeDatabaseQuery(const Flow& flow, const Node& node, const DatabaseRead& read,
-                             Problems& problems);
+sql::MappedSql JudgeDatabaseQuery(const graph::Flow& flow, const graph::Node& node,
+                                  const lang::DatabaseRead& read, Problems& problems);
 // The rest of the boundary for a query on a DuckDB file, from its parse tree.
-void JudgeDuckDbQuery(const Node& node, const MappedSql& sql, const Facts& facts,
+void JudgeDuckDbQuery(const graph::Node& node, const sql::MappedSql& sql, const sql::Facts& facts,
                       Problems& problems);
-std::vector<Mention> BreachesOfDuckDbQuery(const Facts& facts);
+std::vector<sql::Mention> BreachesOfDuckDbQuery(const sql::Facts& facts);
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -5,9 +5,10 @@
 #include "base/hash.h"
 #include "graph/graph.h"
 
-namespace weir {
+namespace weir::plan {
 
-FreshnessVerdict FreshnessWalk::Judge(size_t node, const Results& inputs, bool may_fuse) const {
+FreshnessVerdict FreshnessWalk::Judge(size_t node, const store::Results& inputs,
+                                      bool may_fuse) const {
   FreshnessVerdict verdict;
   verdict.staleness = Prepare(node, inputs, verdict);
   verdict.why_always = is_forced_ ? "the run is forced" : evidence_.TraitsOf(node).volatility;
@@ -18,10 +19,11 @@ FreshnessVerdict FreshnessWalk::Judge(size_t node, const Results& inputs, bool m
   return verdict;
 }
 
-std::vector<FreshnessVerdict> FreshnessWalk::JudgeAll(std::vector<bool> wanted, Results& results,
+std::vector<FreshnessVerdict> FreshnessWalk::JudgeAll(std::vector<bool> wanted,
+                                                      store::Results& results,
                                                       const RunPlan* plan) const {
-  const Flow& flow = checked_.flow();
-  MarkAncestors(flow, wanted);
+  const graph::Flow& flow = checked_.flow();
+  graph::MarkAncestors(flow, wanted);
   results.assign(flow.nodes.size(), std::nullopt);
   std::vector<FreshnessVerdict> verdicts(flow.nodes.size(), {.staleness = Staleness::kNoResult});
   for (const size_t node : flow.order) {
@@ -38,9 +40,9 @@ std::vector<FreshnessVerdict> FreshnessWalk::JudgeAll(std::vector<bool> wanted, 
 }
 
 // Gives the verdict a recipe, or returns what stands in the way of one.
-Staleness FreshnessWalk::Prepare(size_t node, const Results& inputs,
+Staleness FreshnessWalk::Prepare(size_t node, const store::Results& inputs,
                                  FreshnessVerdict& verdict) const {
-  const Node& owner = checked_.flow().nodes[node];
+  const graph::Node& owner = checked_.flow().nodes[node];
   const bool wants_recipe = purpose_ == Purpose::kRun || evidence_.LastResultOf(node) ||
                             (purpose_ == Purpose::kBinding && !owner.computed_variables.empty());
   if (!wants_recipe) return Staleness::kNoResult;
@@ -62,8 +64,8 @@ Staleness FreshnessWalk::Prepare(size_t node, const Results& inputs,
   }
 }
 
-bool FreshnessWalk::NeedsNetwork(size_t node, const Results& inputs) const {
-  const Node& owner = checked_.flow().nodes[node];
+bool FreshnessWalk::NeedsNetwork(size_t node, const store::Results& inputs) const {
+  const graph::Node& owner = checked_.flow().nodes[node];
   const auto is_in_cluster = [&](size_t parent) { return inputs[parent]->IsInCluster(); };
   return evidence_.TraitsOf(node).ReadsUrl() ||
          (!owner.computed_variables.empty() && std::ranges::any_of(owner.parents, is_in_cluster));
@@ -72,10 +74,10 @@ bool FreshnessWalk::NeedsNetwork(size_t node, const Results& inputs) const {
 // Looks for a result of the verdict's recipe.
 Staleness FreshnessWalk::Match(size_t node, bool may_fuse, FreshnessVerdict& verdict) const {
   const std::string recipe = verdict.recipe->Text();
-  const std::optional<Result>& last = evidence_.LastResultOf(node);
+  const std::optional<store::Result>& last = evidence_.LastResultOf(node);
   const bool is_unchanged = last && last->recipe == recipe;
   const bool is_for_run = purpose_ == Purpose::kRun;
-  std::optional<Result>& found = verdict.found;
+  std::optional<store::Result>& found = verdict.found;
   // A run that computes it anyway has no use for one.
   if (!is_for_run || verdict.why_always.empty()) {
     if (is_unchanged && (may_fuse || !last->IsFused()) && evidence_.IsIntact(*last)) found = last;
@@ -87,7 +89,7 @@ Staleness FreshnessWalk::Match(size_t node, bool may_fuse, FreshnessVerdict& ver
   return is_unchanged ? Staleness::kDamaged : Staleness::kRecipeChanged;
 }
 
-std::string ExplainStaleness(const FreshnessVerdict& verdict, const Result* last) {
+std::string ExplainStaleness(const FreshnessVerdict& verdict, const store::Result* last) {
   if (verdict.staleness == Staleness::kWasFused) return "it was fused, so its rows are not stored";
   if (last == nullptr) return "it has no result yet";
   if (verdict.staleness == Staleness::kUnusable) return "it cannot run as it is";
@@ -96,4 +98,4 @@ std::string ExplainStaleness(const FreshnessVerdict& verdict, const Result* last
   return verdict.recipe.value().ExplainChangeFrom(Recipe::Parse(last->recipe));
 }
 
-}  // namespace weir
+}  // namespace weir::plan

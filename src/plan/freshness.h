@@ -12,7 +12,7 @@
 // The one place that decides whether a node has a result that still holds. A run, its explanation,
 // `status`, `check` and the editor all ask here, and differ only in their Purpose.
 
-namespace weir {
+namespace weir::plan {
 
 // What the walk has to ask of files, stores and workers.
 class FreshnessEvidence {
@@ -23,15 +23,15 @@ class FreshnessEvidence {
   virtual ~FreshnessEvidence() = default;
 
   // The node's recipe, given its parents' results. Throws when a file or a variable cannot be had.
-  virtual Recipe Prepare(size_t node, const Results& inputs) = 0;
+  virtual Recipe Prepare(size_t node, const store::Results& inputs) = 0;
   // As it was last prepared.
   virtual const SqlTraits& TraitsOf(size_t node) const = 0;
-  virtual const std::optional<Result>& LastResultOf(size_t node) const = 0;
-  virtual bool IsIntact(const Result& result) = 0;
+  virtual const std::optional<store::Result>& LastResultOf(size_t node) const = 0;
+  virtual bool IsIntact(const store::Result& result) = 0;
   // Of any environment or earlier run. It is intact, and a stored one comes before a fused one.
-  virtual std::optional<Result> FindResult(const std::string& key) = 0;
+  virtual std::optional<store::Result> FindResult(const std::string& key) = 0;
   // Whether a run may build on this intact result. It may connect to find out.
-  virtual bool IsFitForRun(size_t node, const Result& result) = 0;
+  virtual bool IsFitForRun(size_t node, const store::Result& result) = 0;
 };
 
 // What keeps a node from having a result that holds.
@@ -53,8 +53,8 @@ struct FreshnessVerdict {
   size_t parent = 0;             // For kUpstream.
   std::optional<Error> error;    // For kCannotPrepare.
   std::optional<Recipe> recipe;  // If it was prepared.
-  std::optional<Result> found;   // A result of that recipe, also for kWasFused.
-  bool is_valid = false;         // That result stands for the node.
+  std::optional<store::Result> found;  // A result of that recipe, also for kWasFused.
+  bool is_valid = false;               // That result stands for the node.
 };
 
 class FreshnessWalk {
@@ -72,17 +72,17 @@ class FreshnessWalk {
 
   // One step, for a caller that makes results as it goes. `inputs` has those of the parents that
   // have one, and `may_fuse` says that a fused result is enough.
-  FreshnessVerdict Judge(size_t node, const Results& inputs, bool may_fuse = true) const;
+  FreshnessVerdict Judge(size_t node, const store::Results& inputs, bool may_fuse = true) const;
 
   // By node index, for the `wanted` nodes and their ancestors. With a plan it goes a run's way,
   // past the nodes that are fused, for as long as no rows are needed to know a recipe. `results`
   // gets what stands for each node, in place of its verdict.
-  std::vector<FreshnessVerdict> JudgeAll(std::vector<bool> wanted, Results& results,
+  std::vector<FreshnessVerdict> JudgeAll(std::vector<bool> wanted, store::Results& results,
                                          const RunPlan* plan = nullptr) const;
 
  private:
-  Staleness Prepare(size_t node, const Results& inputs, FreshnessVerdict& verdict) const;
-  bool NeedsNetwork(size_t node, const Results& inputs) const;
+  Staleness Prepare(size_t node, const store::Results& inputs, FreshnessVerdict& verdict) const;
+  bool NeedsNetwork(size_t node, const store::Results& inputs) const;
   Staleness Match(size_t node, bool may_fuse, FreshnessVerdict& verdict) const;
 
   const CheckedFlow& checked_;
@@ -93,6 +93,6 @@ class FreshnessWalk {
 
 // For a staleness that the node's own results show, as in "parameter status changed". `last`
 // is null when it has none.
-std::string ExplainStaleness(const FreshnessVerdict& verdict, const Result* last);
+std::string ExplainStaleness(const FreshnessVerdict& verdict, const store::Result* last);
 
-}  // namespace weir
+}  // namespace weir::plan

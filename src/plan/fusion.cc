@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "graph/graph.h"
 
-namespace weir {
+namespace weir::plan {
 namespace {
 
 // Planning a query takes time that grows faster than the number of nodes in it.
@@ -15,21 +15,21 @@ struct Closure {
   bool cheap_to_repeat = true;
 };
 
-std::vector<std::vector<size_t>> CountReads(const Flow& flow,
+std::vector<std::vector<size_t>> CountReads(const graph::Flow& flow,
                                             const std::vector<SqlTraits>& traits) {
   std::vector<std::vector<size_t>> reads;
   reads.reserve(traits.size());
   for (const SqlTraits& own : traits) reads.push_back(own.output_reads);
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     for (size_t input = 0; input < flow.nodes[i].inputs.size(); ++input) {
-      const OutputRef& from = flow.nodes[i].inputs[input];
+      const graph::OutputRef& from = flow.nodes[i].inputs[input];
       reads[from.node][from.output] += traits[i].input_reads[input];
     }
   }
   return reads;
 }
 
-std::string_view OwnReason(const Node& node, const SqlTraits& traits) {
+std::string_view OwnReason(const graph::Node& node, const SqlTraits& traits) {
   if (node.keep) return "it is marked keep";
   if (node.children.empty()) return "no node reads it";
   if (!node.IsOneQuery()) return "it is not one DuckDB query";
@@ -40,7 +40,8 @@ std::string_view OwnReason(const Node& node, const SqlTraits& traits) {
   return Contains(traits.dynamic_pivots, true) ? "its columns come from the data" : "";
 }
 
-std::vector<std::string_view> StoredForOthers(const Flow& flow, const std::vector<bool>& wanted) {
+std::vector<std::string_view> StoredForOthers(const graph::Flow& flow,
+                                              const std::vector<bool>& wanted) {
   std::vector<std::string_view> stored(flow.nodes.size());
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     if (wanted[i]) stored[i] = "it is selected";
@@ -49,28 +50,29 @@ std::vector<std::string_view> StoredForOthers(const Flow& flow, const std::vecto
     for (const size_t parent : flow.nodes[i].parents)
       stored[parent] = "a reader is not one DuckDB query";
   }
-  for (const ComputedVariable& variable : flow.computed_variables)
+  for (const graph::ComputedVariable& variable : flow.computed_variables)
     stored[variable.from.node] = "a variable is computed from it";
   if (flow.publication) {
-    for (const PublishedTable& table : flow.publication->tables)
+    for (const graph::PublishedTable& table : flow.publication->tables)
       stored[table.from.node] = "it is published";
   }
-  for (const OutputRef& output : DatasourceOutputs(flow))
+  for (const graph::OutputRef& output : graph::DatasourceOutputs(flow))
     stored[output.node] = "a datasource comes from it";
   return stored;
 }
 
 }  // namespace
 
-std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<SqlTraits>& traits,
+std::vector<std::string_view> ChooseStored(const graph::Flow& flow,
+                                           const std::vector<SqlTraits>& traits,
                                            const std::vector<bool>& wanted) {
   std::vector<std::string_view> stored = StoredForOthers(flow, wanted);
   const std::vector<std::vector<size_t>> reads = CountReads(flow, traits);
   std::vector<Closure> closures(flow.nodes.size());
   for (const size_t i : flow.order) {
-    const Node& node = flow.nodes[i];
+    const graph::Node& node = flow.nodes[i];
     Closure& closure = closures[i];
-    closure.cheap_to_repeat = traits[i].shape == Shape::kRowwise && !traits[i].parses_text;
+    closure.cheap_to_repeat = traits[i].shape == sql::Shape::kRowwise && !traits[i].parses_text;
     for (size_t input = 0; input < node.inputs.size(); ++input) {
       const size_t parent = node.inputs[input].node;
       if (!stored[parent].empty()) continue;
@@ -92,4 +94,4 @@ std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<S
   return stored;
 }
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -6,11 +6,12 @@
 #include "graph/flow.h"
 #include "plan/guard.h"
 
-namespace weir {
+namespace weir::plan {
 
 // Says for each node why it is stored; empty for one whose SQL goes inside its readers' instead.
 // `wanted` marks the nodes that the user asked for by name.
-std::vector<std::string_view> ChooseStored(const Flow& flow, const std::vector<SqlTraits>& traits,
+std::vector<std::string_view> ChooseStored(const graph::Flow& flow,
+                                           const std::vector<SqlTraits>& traits,
                                            const std::vector<bool>& wanted);
 
-}  // namespace weir
+}  // namespace weir::plan

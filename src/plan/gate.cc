@@ -4,29 +4,29 @@
 
 #include "graph/graph.h"
 
-namespace weir {
+namespace weir::plan {
 
-bool IsGuard(const Node& node) {
-  return node.definition == nullptr ||
-         (node.outputs().empty() &&
-          !node.definition->Exports());
+bool IsGuard(const graph::Node& node) {
+  return node.definition == nullptr || (node.outputs().empty() && !node.definition->Exports());
 }
 
-std::vector<bool> WithGuards(const Flow& flow, std::vector<bool> nodes, const NodeTest& can_run) {
-  MarkAncestors(flow, nodes);
+std::vector<bool> WithGuards(const graph::Flow& flow, std::vector<bool> nodes,
+                             const NodeTest& can_run) {
+  graph::MarkAncestors(flow, nodes);
   std::vector<bool> is_stuck(nodes.size());
   for (size_t i = 0; can_run && i < nodes.size(); ++i) is_stuck[i] = !can_run(i);
-  MarkDescendants(flow, is_stuck);
+  graph::MarkDescendants(flow, is_stuck);
   for (const size_t i : flow.order) {
-    const Node& node = flow.nodes[i];
+    const graph::Node& node = flow.nodes[i];
     if (nodes[i] || is_stuck[i] || !IsGuard(node)) continue;
     nodes[i] = std::ranges::any_of(node.parents, [&](size_t parent) { return nodes[parent]; });
   }
-  MarkAncestors(flow, nodes);
+  graph::MarkAncestors(flow, nodes);
   return nodes;
 }
 
-std::vector<std::optional<size_t>> FindObstacles(const Flow& flow, const NodeTest& has_passed) {
+std::vector<std::optional<size_t>> FindObstacles(const graph::Flow& flow,
+                                                 const NodeTest& has_passed) {
   std::vector<std::optional<size_t>> obstacles(flow.nodes.size());
   for (const size_t i : flow.order) {
     std::optional<size_t>& obstacle = obstacles[i];
@@ -41,12 +41,12 @@ std::vector<std::optional<size_t>> FindObstacles(const Flow& flow, const NodeTes
   return obstacles;
 }
 
-bool MayPublish(const Flow& flow, const NodeTest& has_passed) {
+bool MayPublish(const graph::Flow& flow, const NodeTest& has_passed) {
   if (!flow.publication) return false;
   const std::vector<std::optional<size_t>> obstacles = FindObstacles(flow, has_passed);
-  return std::ranges::none_of(flow.publication->tables, [&](const PublishedTable& table) {
+  return std::ranges::none_of(flow.publication->tables, [&](const graph::PublishedTable& table) {
     return obstacles[table.from.node].has_value();
   });
 }
 
-}  // namespace weir
+}  // namespace weir::plan

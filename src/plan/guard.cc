@@ -10,58 +10,58 @@
 #include "sql/functions.h"
 #include "sql/pivot.h"
 
-namespace weir {
+namespace weir::plan {
 namespace {
 
-using Origin = MappedSql::Origin;
+using Origin = sql::MappedSql::Origin;
 
 // A text to have parsed: one of a node's queries, the value of an expression parameter alone, or
 // else a query on a DuckDB file.
 struct Probe {
   size_t node = 0;
-  const MappedSql* sql = nullptr;
-  const Query* query = nullptr;
-  const Binding* expression = nullptr;
+  const sql::MappedSql* sql = nullptr;
+  const lang::Query* query = nullptr;
+  const lang::Binding* expression = nullptr;
 };
 
-bool IsExpression(const Binding& binding) {
-  return HoldsSql(binding.type) && !binding.sql.text().empty();
+bool IsExpression(const lang::Binding& binding) {
+  return lang::HoldsSql(binding.type) && !binding.sql.text().empty();
 }
 
-bool LoadsExtension(const Node& node) {
-  return std::ranges::any_of(node.definition->extensions, [](const Extension& extension) {
-    return !IsProvidedExtension(extension.name);
+bool LoadsExtension(const graph::Node& node) {
+  return std::ranges::any_of(node.definition->extensions, [](const lang::Extension& extension) {
+    return !sql::IsProvidedExtension(extension.name);
   });
 }
 
 class QueryGuard {
  public:
-  QueryGuard(const Flow& flow, const Node& node, const Probe& probe, SqlTraits& traits,
-             Problems& problems)
+  QueryGuard(const graph::Flow& flow, const graph::Node& node, const Probe& probe,
+             SqlTraits& traits, Problems& problems)
       : flow_(flow),
         node_(node),
         query_(*probe.query),
         sql_(*probe.sql),
         is_ingress_(node.definition->plain && node.arguments.inputs.empty()),
-        is_output_(query_.block->kind == Block::Kind::kOutput),
-        has_extensions_(!std::ranges::all_of(flow.extensions, IsProvidedExtension) ||
+        is_output_(query_.block->kind == lang::Block::Kind::kOutput),
+        has_extensions_(!std::ranges::all_of(flow.extensions, sql::IsProvidedExtension) ||
                         (is_ingress_ && LoadsExtension(node))),
         traits_(traits),
         problems_(problems) {}
 
-  void Judge(const Facts& facts) {
+  void Judge(const sql::Facts& facts) {
     if (facts.syntax_error) Refuse("syntax", facts.syntax_error->offset, facts.syntax_error->text);
-    for (const Mention& refusal : facts.refusals) {
+    for (const sql::Mention& refusal : facts.refusals) {
       Refuse("not-a-query", refusal.offset, refusal.text,
              "only a node without outputs writes, with COPY or INSERT");
     }
-    for (const TableRead& table : facts.tables) JudgeTable(table);
-    for (const TableName& table : query_.tables) {
-      if (table.kind != TableName::Kind::kDatabase) continue;
+    for (const sql::TableRead& table : facts.tables) JudgeTable(table);
+    for (const lang::TableName& table : query_.tables) {
+      if (table.kind != lang::TableName::Kind::kDatabase) continue;
       traits_.fetches[table.index].AddReader(facts, table.name);
       if (&sql_ != &query_.sql) traits_.fetches[table.index].TakeAllColumns();  // A PIVOT.
     }
-    for (const TableFunctionCall& call : facts.table_functions) JudgeCall(call);
+    for (const sql::TableFunctionCall& call : facts.table_functions) JudgeCall(call);
     if (!facts.volatility.empty()) traits_.volatility = "it " + facts.volatility;
     if (!is_output_) return;
     traits_.shape = std::max(traits_.shape, facts.shape);
@@ -74,15 +74,17 @@ class QueryGuard {
                        std::move(hint));
   }
 
-  void JudgeTable(const TableRead& read) {
+  void JudgeTable(const sql::TableRead& read) {
     const std::string name = Join(read.name, ".");
-    const auto table = std::ranges::find_if(query_.tables, [&](const TableName& known) {
+    const auto table = std::ranges::find_if(query_.tables, [&](const lang::TableName& known) {
       return read.name.size() == 1 && SameWord(known.name, name);
     });
     if (table != query_.tables.end()) {
-      if (table->kind != TableName::Kind::kInput && table->kind != TableName::Kind::kOutput) return;
+      if (table->kind != lang::TableName::Kind::kInput &&
+          table->kind != lang::TableName::Kind::kOutput)
+        return;
       auto& reads =
-          table->kind == TableName::Kind::kInput ? traits_.input_reads : traits_.output_reads;
+          table->kind == lang::TableName::Kind::kInput ? traits_.input_reads : traits_.output_reads;
       reads[table->index] += read.repeated || &sql_ != &query_.sql ? 2 : 1;
     } else if (is_ingress_ && name.find_first_of("./") != std::string::npos) {
       ReadFile({name, read.offset}, ExtensionOf(name) != "parquet", false);
@@ -91,7 +93,7 @@ class QueryGuard {
     }
   }
 
-  void RefuseTable(const TableRead& read, const std::string& name) {
+  void RefuseTable(const sql::TableRead& read, const std::string& name) {
     std::vector<std::string> declared = node_.arguments.inputs;
     std::string hint;
     if (name.find_first_of("./") != std::string::npos) {
@@ -112,24 +114,24 @@ class QueryGuard {
                : "declare -- @param path: file, and write read_csv({{ path }})";
   }
 
-  void JudgeCall(const TableFunctionCall& call) {
-    const TableFunctionKind kind = ClassifyTableFunction(call.name);
-    const bool is_unknown = kind == TableFunctionKind::kUnknown;
-    if (kind == TableFunctionKind::kFileReader) {
+  void JudgeCall(const sql::TableFunctionCall& call) {
+    const sql::TableFunctionKind kind = sql::ClassifyTableFunction(call.name);
+    const bool is_unknown = kind == sql::TableFunctionKind::kUnknown;
+    if (kind == sql::TableFunctionKind::kFileReader) {
       JudgeReader(call);
     } else if (is_unknown && has_extensions_) {
       if (!is_ingress_) JudgeReader(call);
       traits_.volatility = "it calls " + call.name + "(), which may read anything";
-    } else if (is_unknown || kind == TableFunctionKind::kEngine) {
+    } else if (is_unknown || kind == sql::TableFunctionKind::kEngine) {
       Refuse("refused-function", call.offset,
              fmt::format("the table function {}() is not allowed in a node", call.name),
              is_unknown ? "check its spelling, or add its extension to the flow's extensions" : "");
     }
   }
 
-  void JudgeReader(const TableFunctionCall& call) {
+  void JudgeReader(const sql::TableFunctionCall& call) {
     const bool from_parameters = !call.paths.empty() && call.positional_arguments == 1 &&
-                                 std::ranges::all_of(call.paths, [&](const Mention& path) {
+                                 std::ranges::all_of(call.paths, [&](const sql::Mention& path) {
                                    return sql_.OriginAt(path.offset) == Origin::kFile;
                                  });
     if (!is_ingress_ && !from_parameters) {
@@ -137,15 +139,15 @@ class QueryGuard {
                     fmt::format("{}() reads an undeclared file", call.name), FileHint());
     }
     if (call.paths.empty()) traits_.volatility = "it computes the name of a file that it reads";
-    traits_.loads |= IsOwnReader(call.name);
+    traits_.loads |= sql::IsOwnReader(call.name);
     const bool parses_text = call.name.find("parquet") == std::string::npos;
-    for (const Mention& path : call.paths) ReadFile(path, parses_text, call.name == "glob");
+    for (const sql::Mention& path : call.paths) ReadFile(path, parses_text, call.name == "glob");
   }
 
-  void ReadFile(const Mention& path, bool parses_text, bool may_be_absent) {
+  void ReadFile(const sql::Mention& path, bool parses_text, bool may_be_absent) {
     const Location where = node_.Blame(sql_.Locate(path.offset));
     std::string connection;
-    for (const Binding& binding : node_.code.bindings) {
+    for (const lang::Binding& binding : node_.code.bindings) {
       const Location& from = binding.location;
       if (from.file == where.file && from.offset == where.offset) connection = binding.connection;
     }
@@ -155,19 +157,19 @@ class QueryGuard {
           "remote-file", where, "only http and https URLs can be read without a connection",
           "for S3, add an s3 connection and set the node's connection parameter");
     }
-    const ConnectionEntry* through =
+    const graph::ConnectionEntry* through =
         connection.empty() ? nullptr : &flow_.connections.Get(connection);
-    if (const std::optional<Denial> denial = flow_.host->DenyFile(path.text, through))
+    if (const std::optional<graph::Denial> denial = flow_.host->DenyFile(path.text, through))
       return problems_.AddError("outside-flow", where, denial->message, denial->hint);
     traits_.loads |= IsUrl(path.text) || ExtensionOf(path.text) == "xlsx";
     traits_.files.push_back({path.text, where, may_be_absent, connection});
     traits_.parses_text |= parses_text && is_output_;
   }
 
-  const Flow& flow_;
-  const Node& node_;
-  const Query& query_;
-  const MappedSql& sql_;
+  const graph::Flow& flow_;
+  const graph::Node& node_;
+  const lang::Query& query_;
+  const sql::MappedSql& sql_;
   bool is_ingress_;
   bool is_output_;
   bool has_extensions_;
@@ -175,12 +177,12 @@ class QueryGuard {
   Problems& problems_;
 };
 
-void JudgeExpression(const Binding& binding, const Facts& facts, Problems& problems) {
+void JudgeExpression(const lang::Binding& binding, const sql::Facts& facts, Problems& problems) {
   std::string flaw;
   if (facts.syntax_error) {
     flaw = "is not a valid expression: " + facts.syntax_error->text;
   } else if (!facts.only_expressions ||
-             facts.ordered != (binding.type == ParameterType::kOrdering)) {
+             facts.ordered != (binding.type == lang::ParameterType::kOrdering)) {
     flaw = "takes an expression, not a query";
   } else if (facts.has_side_effect) {
     flaw = "cannot have a side effect, but it " + facts.volatility;
@@ -191,9 +193,9 @@ void JudgeExpression(const Binding& binding, const Facts& facts, Problems& probl
                     fmt::format("parameter '{}' {}", binding.name, flaw));
 }
 
-SqlTraits StartTraits(const Flow& flow, const Node& node, Problems& problems) {
+SqlTraits StartTraits(const graph::Flow& flow, const graph::Node& node, Problems& problems) {
   SqlTraits traits;
-  for (const DatabaseRead& read : node.code.reads) {
+  for (const lang::DatabaseRead& read : node.code.reads) {
     Fetch& fetch = traits.fetches.emplace_back();
     if (read.query) fetch.query = JudgeDatabaseQuery(flow, node, read, problems);
     traits.volatility = "it reads a database";
@@ -201,21 +203,21 @@ SqlTraits StartTraits(const Flow& flow, const Node& node, Problems& problems) {
   traits.input_reads.resize(node.arguments.inputs.size());
   traits.output_reads.resize(node.outputs().size());
   if (node.cache == false) traits.volatility = "it has cache: false";
-  const KindTraits::Code code = node.kind_traits().code;
-  if (code != KindTraits::Code::kDuckDbSql) {
+  const graph::KindTraits::Code code = node.kind_traits().code;
+  if (code != graph::KindTraits::Code::kDuckDbSql) {
     std::ranges::fill(traits.input_reads, 1);
     traits.dynamic_pivots.resize(node.code.queries.size());
-    traits.shape = Shape::kArbitrary;
+    traits.shape = sql::Shape::kArbitrary;
   }
-  if (code == KindTraits::Code::kOpaque && !node.cache.has_value())
+  if (code == graph::KindTraits::Code::kOpaque && !node.cache.has_value())
     traits.volatility = "its code may read a file or the clock, and it lacks cache: true";
   if (node.partitioned && !node.code.reads.empty())
     problems.AddError("invalid-node", node.arguments.location,
                       "a node that reads a database cannot be partitioned");
   if (node.code.exported) traits.volatility = "an export runs every time";
   if (LoadsExtension(node)) traits.volatility = "it loads an extension, which may read anything";
-  if (LoadsExtension(node) || !std::ranges::all_of(flow.extensions, IsProvidedExtension)) {
-    if (const std::optional<Denial> denial = flow.host->DenyDownloadedExtensions())
+  if (LoadsExtension(node) || !std::ranges::all_of(flow.extensions, sql::IsProvidedExtension)) {
+    if (const std::optional<graph::Denial> denial = flow.host->DenyDownloadedExtensions())
       problems.AddError("refused-extension", node.arguments.location, denial->message,
                         denial->hint);
   }
@@ -228,34 +230,35 @@ bool SqlTraits::ReadsUrl() const {
   return std::ranges::any_of(files, [](const FileRead& file) { return IsUrl(file.pattern); });
 }
 
-std::vector<SqlTraits> Guard(const Flow& flow, std::span<const Node> nodes,
+std::vector<SqlTraits> Guard(const graph::Flow& flow, std::span<const graph::Node> nodes,
                              const FactsLookup& lookup, Problems& problems) {
   std::vector<SqlTraits> traits(nodes.size());
   std::vector<Probe> probes;
-  std::deque<MappedSql> rewritten;
+  std::deque<sql::MappedSql> rewritten;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i].definition == nullptr) continue;
     problems.Blame(nodes[i].id);
     traits[i] = StartTraits(flow, nodes[i], problems);
-    const KindTraits::Code code = nodes[i].kind_traits().code;
-    if (code == KindTraits::Code::kClusterSql)
+    const graph::KindTraits::Code code = nodes[i].kind_traits().code;
+    if (code == graph::KindTraits::Code::kClusterSql)
       GuardClusterNode(flow, nodes[i], traits[i], problems);
-    if (code != KindTraits::Code::kDuckDbSql) continue;
+    if (code != graph::KindTraits::Code::kDuckDbSql) continue;
     for (size_t read = 0; read < traits[i].fetches.size(); ++read) {
-      const MappedSql& sql = traits[i].fetches[read].query;
-      const ConnectionEntry& from = flow.connections.Get(nodes[i].code.reads[read].connection);
-      if (sql.text().empty() || from.endpoint.value().dialect != Dialect::kDuckDb) continue;
-      probes.push_back({i, &rewritten.emplace_back(WithoutDynamicPivots(sql).value_or(sql))});
+      const sql::MappedSql& sql = traits[i].fetches[read].query;
+      const graph::ConnectionEntry& from =
+          flow.connections.Get(nodes[i].code.reads[read].connection);
+      if (sql.text().empty() || from.endpoint.value().dialect != sql::Dialect::kDuckDb) continue;
+      probes.push_back({i, &rewritten.emplace_back(sql::WithoutDynamicPivots(sql).value_or(sql))});
     }
-    for (const Binding& binding : nodes[i].code.bindings) {
+    for (const lang::Binding& binding : nodes[i].code.bindings) {
       if (!IsExpression(binding)) continue;
       const char* start =
-          binding.type == ParameterType::kOrdering ? "SELECT 1 ORDER BY " : "SELECT ";
+          binding.type == lang::ParameterType::kOrdering ? "SELECT 1 ORDER BY " : "SELECT ";
       rewritten.emplace_back().Write(start + binding.sql.text(), binding.location);
       probes.push_back({.node = i, .sql = &rewritten.back(), .expression = &binding});
     }
-    for (const Query& query : nodes[i].code.queries) {
-      std::optional<MappedSql> parseable = WithoutDynamicPivots(query.sql);
+    for (const lang::Query& query : nodes[i].code.queries) {
+      std::optional<sql::MappedSql> parseable = sql::WithoutDynamicPivots(query.sql);
       traits[i].dynamic_pivots.push_back(parseable.has_value());
       probes.push_back(
           {i, parseable ? &rewritten.emplace_back(std::move(*parseable)) : &query.sql, &query});
@@ -265,7 +268,7 @@ std::vector<SqlTraits> Guard(const Flow& flow, std::span<const Node> nodes,
   std::vector<std::string> texts;
   texts.reserve(probes.size());
   for (const Probe& probe : probes) texts.push_back(probe.sql->text());
-  const std::vector<Facts> facts = lookup(texts);
+  const std::vector<sql::Facts> facts = lookup(texts);
   std::vector<bool> has_bad_expression(nodes.size());
   for (size_t i = 0; i < probes.size(); ++i) {
     const Probe& probe = probes[i];
@@ -284,4 +287,4 @@ std::vector<SqlTraits> Guard(const Flow& flow, std::span<const Node> nodes,
   return traits;
 }
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -9,7 +9,7 @@
 #include "plan/database_reads.h"
 #include "sql/facts.h"
 
-namespace weir {
+namespace weir::plan {
 
 struct FileRead {
   std::string pattern;
@@ -32,7 +32,7 @@ struct SqlTraits {
   // It uses one of Weir's readers or a remote file, so its read is logged, and worth keeping.
   bool loads = false;
   // These three are of its outputs alone.
-  Shape shape = Shape::kRowwise;
+  sql::Shape shape = sql::Shape::kRowwise;
   bool ordered = false;
   bool parses_text = false;
 
@@ -40,11 +40,11 @@ struct SqlTraits {
 };
 
 // The facts of each text, in order.
-using FactsLookup = std::function<std::vector<Facts>(const std::vector<std::string>& sql)>;
+using FactsLookup = std::function<std::vector<sql::Facts>(const std::vector<std::string>& sql)>;
 
 // Allows a node's SQL only if every table, file and function that it reads is one that the node
 // may read, and reports the rest. Returns the traits of each node.
-std::vector<SqlTraits> Guard(const Flow& flow, std::span<const Node> nodes,
+std::vector<SqlTraits> Guard(const graph::Flow& flow, std::span<const graph::Node> nodes,
                              const FactsLookup& lookup, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -8,7 +8,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::plan {
 namespace {
 
 struct IngredientWords {
@@ -115,15 +115,15 @@ std::string Recipe::ExplainChangeFrom(const Recipe& before) const {
   return Join(changed, ", ") + " changed";
 }
 
-Recipe RecipeOfCode(const Node& node) {
+Recipe RecipeOfCode(const graph::Node& node) {
   using enum Ingredient::Kind;
   Recipe recipe;
-  const bool is_sql = node.kind_traits().code != KindTraits::Code::kOpaque;
+  const bool is_sql = node.kind_traits().code != graph::KindTraits::Code::kOpaque;
   recipe.Add(is_sql ? kSql : kCode, {}, node.definition->fingerprint);
   if (node.partitioned)
     recipe.Add(kPartitioning, {}, Digest(node.partitioned->slot + "." + node.partitioned->column));
   for (size_t i = 0; i < node.code.bindings.size(); ++i) {
-    const Binding& binding = node.code.bindings[i];
+    const lang::Binding& binding = node.code.bindings[i];
     // The position counts, since `?` takes slots in their order.
     recipe.Add(kParameter, binding.name,
                Digest(std::to_string(i) + (binding.is_list ? "[" : " ") + binding.sql.text()));
@@ -133,18 +133,18 @@ Recipe RecipeOfCode(const Node& node) {
   return recipe;
 }
 
-Result ResultOf(const Recipe& recipe) {
+store::Result ResultOf(const Recipe& recipe) {
   std::string text = recipe.Text();
   return {.key = Digest(text),
           .recipe = std::move(text),
           .sources = recipe.StateOf(Ingredient::Kind::kSources)};
 }
 
-Result FusedResultOf(const Recipe& recipe, const Node& node) {
-  Result result = ResultOf(recipe);
+store::Result FusedResultOf(const Recipe& recipe, const graph::Node& node) {
+  store::Result result = ResultOf(recipe);
   for (const std::string& name : node.outputs())
     result.outputs.push_back({.name = name, .version = Digest(result.key + name)});
   return result;
 }
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -7,7 +7,7 @@
 #include "graph/node.h"
 #include "store/result.h"
 
-namespace weir {
+namespace weir::plan {
 
 // One thing that a result depends on.
 struct Ingredient {
@@ -60,11 +60,11 @@ class Recipe {
 };
 
 // What the node itself decides: its code, its partitioning, its parameters and its datasources.
-Recipe RecipeOfCode(const Node& node);
+Recipe RecipeOfCode(const graph::Node& node);
 
 // A new result of this recipe, as yet without outputs.
-Result ResultOf(const Recipe& recipe);
+store::Result ResultOf(const Recipe& recipe);
 // With outputs that are fused. Their versions come from the recipe alone.
-Result FusedResultOf(const Recipe& recipe, const Node& node);
+store::Result FusedResultOf(const Recipe& recipe, const graph::Node& node);
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -7,12 +7,12 @@
 
 #include "plan/checked_flow.h"
 
-namespace weir {
+namespace weir::plan {
 
 // What a user asks of a run.
 struct RunChoices {
   std::vector<std::string> select;
-  std::optional<Keep> keep;  // Beats the flow's.
+  std::optional<graph::Keep> keep;  // Beats the flow's.
   bool force = false;
   // Errors in nodes that are not selected do not refuse the run. With one, nothing is published.
   bool despite_other_errors = false;
@@ -30,4 +30,4 @@ struct RunPlan {
 // Throws what refuses the run.
 RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices);
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -3,14 +3,14 @@
 #include "base/text.h"
 #include "graph/graph.h"
 
-namespace weir {
+namespace weir::plan {
 
-Selection Select(const Flow& flow, const std::vector<std::string>& selectors) {
+Selection Select(const graph::Flow& flow, const std::vector<std::string>& selectors) {
   const size_t size = flow.nodes.size();
   Selection selection{std::vector<bool>(size), std::vector<bool>(size, selectors.empty())};
   if (selectors.empty()) return selection;
 
-  const NodeIndex index(flow);
+  const graph::NodeIndex index(flow);
   Problems problems;
   for (const std::string& selector : selectors) {
     std::string_view id = Trim(selector);
@@ -30,11 +30,11 @@ Selection Select(const Flow& flow, const std::vector<std::string>& selectors) {
     }
   }
   if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
-  MarkDescendants(flow, selection.included);
+  graph::MarkDescendants(flow, selection.included);
   for (size_t i = 0; i < size; ++i)
     selection.included[i] = selection.included[i] || selection.named[i];
-  MarkAncestors(flow, selection.included);
+  graph::MarkAncestors(flow, selection.included);
   return selection;
 }
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -5,7 +5,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::plan {
 
 // By node index.
 struct Selection {
@@ -15,6 +15,6 @@ struct Selection {
 
 // Each selector is `node`, which brings its ancestors, or `node+`, which adds its descendants and
 // theirs. No selector means the whole flow. Throws on an unknown name.
-Selection Select(const Flow& flow, const std::vector<std::string>& selectors);
+Selection Select(const graph::Flow& flow, const std::vector<std::string>& selectors);
 
-}  // namespace weir
+}  // namespace weir::plan

@@ -2,10 +2,11 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::plan {
 
-std::vector<SourceSet> SourcesOfNodes(const Flow& flow, std::span<const Node> nodes) {
-  std::vector<SourceSet> sources(nodes.size());
+std::vector<graph::SourceSet> SourcesOfNodes(const graph::Flow& flow,
+                                             std::span<const graph::Node> nodes) {
+  std::vector<graph::SourceSet> sources(nodes.size());
   for (const size_t node : flow.order) {
     sources[node] = flow.host->SourcesOf(nodes[node]);
     for (const size_t parent : nodes[node].parents)
@@ -14,22 +15,22 @@ std::vector<SourceSet> SourcesOfNodes(const Flow& flow, std::span<const Node> no
   return sources;
 }
 
-SourceSet SourcesOfFlow(const Flow& flow, std::span<const Node> nodes) {
-  SourceSet sources;
-  for (const Node& node : nodes) sources.merge(flow.host->SourcesOf(node));
+graph::SourceSet SourcesOfFlow(const graph::Flow& flow, std::span<const graph::Node> nodes) {
+  graph::SourceSet sources;
+  for (const graph::Node& node : nodes) sources.merge(flow.host->SourcesOf(node));
   if (flow.publication) sources.merge(flow.host->SourcesOfConnection(flow.publication->connection));
   return sources;
 }
 
-std::string WriteSources(const SourceSet& sources) {
+std::string WriteSources(const graph::SourceSet& sources) {
   return Join({sources.begin(), sources.end()}, " ");
 }
 
-SourceSet ReadSources(const std::string& text) {
+graph::SourceSet ReadSources(const std::string& text) {
   const std::vector<std::string> ids = Split(text, ' ');
-  SourceSet sources(ids.begin(), ids.end());
+  graph::SourceSet sources(ids.begin(), ids.end());
   sources.erase("");
   return sources;
 }
 
-}  // namespace weir
+}  // namespace weir::plan

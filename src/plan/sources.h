@@ -8,16 +8,17 @@
 
 // How sources, which the host gives each node, pass down a flow.
 
-namespace weir {
+namespace weir::plan {
 
 // By node index: its own, and those of all its ancestors. `nodes` are the flow's, or stand for
 // them.
-std::vector<SourceSet> SourcesOfNodes(const Flow& flow, std::span<const Node> nodes);
+std::vector<graph::SourceSet> SourcesOfNodes(const graph::Flow& flow,
+                                             std::span<const graph::Node> nodes);
 // Of all those nodes, and of the publication.
-SourceSet SourcesOfFlow(const Flow& flow, std::span<const Node> nodes);
+graph::SourceSet SourcesOfFlow(const graph::Flow& flow, std::span<const graph::Node> nodes);
 
 // As they are stored.
-std::string WriteSources(const SourceSet& sources);
-SourceSet ReadSources(const std::string& text);
+std::string WriteSources(const graph::SourceSet& sources);
+graph::SourceSet ReadSources(const std::string& text);
 
-}  // namespace weir
+}  // namespace weir::plan

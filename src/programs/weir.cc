@@ -12,9 +12,9 @@ int main(int argc, char** argv) {
     execv(server.c_str(), argv);
     throw weir::Error::System("start " + server);
   };
-  return weir::RunCommandLine(argc, argv,
-                              {.serve = become_server,
-                               .backup = become_server,
-                               .restore = become_server,
-                               .lsp = weir::RunLanguageServer});
+  return weir::cli::RunCommandLine(argc, argv,
+                                   {.serve = become_server,
+                                    .backup = become_server,
+                                    .restore = become_server,
+                                    .lsp = weir::lsp::RunLanguageServer});
 }

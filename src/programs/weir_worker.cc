@@ -10,5 +10,5 @@ int main() {
     std::fputs("weir-worker is started by weir; run that instead\n", stderr);
     return 2;
   }
-  weir::Serve(weir::File(weir::kParentSocket, "the socket to weir"));
+  weir::worker::Serve(weir::File(weir::kParentSocket, "the socket to weir"));
 }

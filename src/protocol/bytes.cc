@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 
-namespace weir {
+namespace weir::protocol {
 
 std::string BytesOf(const Job& job) {
   return ToBytes(job);
@@ -24,4 +24,4 @@ std::vector<Column> ColumnsFromBytes(std::string bytes) {
   return FromBytes<std::vector<Column>>(std::move(bytes));
 }
 
-}  // namespace weir
+}  // namespace weir::protocol

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::protocol {
 namespace {
 
 struct Header {
@@ -70,4 +70,4 @@ std::optional<Reply> ReceiveReply(const File& socket, uint64_t most_bytes) {
   return ReceiveFrame<Reply>(socket, most_bytes);
 }
 
-}  // namespace weir
+}  // namespace weir::protocol

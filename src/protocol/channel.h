@@ -8,7 +8,7 @@
 // Messages on a socket, each after its length. Both programs come from one build, so a message
 // carries the layout's fingerprint rather than a version to negotiate.
 
-namespace weir {
+namespace weir::protocol {
 
 // False when the other end is gone.
 bool Send(const File& socket, const Request& request);
@@ -19,4 +19,4 @@ std::optional<Request> ReceiveRequest(const File& socket);
 // Throws for a larger one, after which the socket is of no more use.
 std::optional<Reply> ReceiveReply(const File& socket, uint64_t most_bytes = UINT64_MAX);
 
-}  // namespace weir
+}  // namespace weir::protocol

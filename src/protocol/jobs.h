@@ -14,7 +14,7 @@
 
 // What `weir` asks of `weir-worker`, and what it hears back. Tables travel in files.
 
-namespace weir {
+namespace weir::protocol {
 
 struct ExtensionStep {
   std::string name;
@@ -81,7 +81,7 @@ struct Task {
 // A login that an extension finds by name.
 struct NamedSecret {
   std::string name;
-  Endpoint endpoint;
+  sql::Endpoint endpoint;
   WEIR_FIELDS(name, endpoint)
 };
 
@@ -205,7 +205,7 @@ struct UploadJob {
 
 // A Trino or ClickHouse, and the schema in which Weir keeps results there.
 struct Cluster {
-  Endpoint endpoint;
+  sql::Endpoint endpoint;
   std::string schema;
   int64_t timeout_secs = 0;
   WEIR_FIELDS(endpoint, schema, timeout_secs)
@@ -338,4 +338,4 @@ struct Reply {
   WEIR_FIELDS(id, body)
 };
 
-}  // namespace weir
+}  // namespace weir::protocol

@@ -7,7 +7,7 @@
 
 #include "base/serialized_fields.h"
 
-namespace weir {
+namespace weir::protocol {
 
 // A name in a query, and the relation of the same job that it stands for.
 struct TableBinding {
@@ -41,4 +41,4 @@ struct Relation {
               may_collate)
 };
 
-}  // namespace weir
+}  // namespace weir::protocol

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::protocol {
 
 std::vector<Column> StoredColumns(const std::string& schema) {
   std::vector<Column> columns;
@@ -48,4 +48,4 @@ std::vector<Column> TurnedToText(std::vector<Column> before, const std::vector<C
   return before;
 }
 
-}  // namespace weir
+}  // namespace weir::protocol

@@ -5,7 +5,7 @@
 
 #include "protocol/jobs.h"
 
-namespace weir {
+namespace weir::protocol {
 
 // The columns in the schema of a stored result, and the reverse.
 std::vector<Column> StoredColumns(const std::string& schema);
@@ -19,4 +19,4 @@ bool IsNumberOrTime(std::string_view type);
 // Those of the numbers and dates in `before` that are text `now`.
 std::vector<Column> TurnedToText(std::vector<Column> before, const std::vector<Column>& now);
 
-}  // namespace weir
+}  // namespace weir::protocol

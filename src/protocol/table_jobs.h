@@ -11,7 +11,7 @@
 
 // The jobs that read and write the tables of databases, and of an extract's file.
 
-namespace weir {
+namespace weir::protocol {
 
 struct LoadedColumn {
   std::string name;
@@ -69,7 +69,7 @@ struct TableAddress {
 
 // Copies a query's rows, or some columns of a table, from a database into a DuckDB file.
 struct LoadJob {
-  Endpoint endpoint;
+  sql::Endpoint endpoint;
   std::string query;
   TableAddress from;
   // The table's columns among `columns` are taken, or with `all_but` the others.
@@ -134,7 +134,7 @@ struct EarlierAppend {
 
 // Writes a stored relation to a database.
 struct WriteTableJob {
-  Endpoint endpoint;
+  sql::Endpoint endpoint;
   TableAddress to;
   bool replace = false;
   Relation rows;
@@ -151,9 +151,9 @@ struct WriteTableJob {
 
 // Lists the schemas, one's tables, or one table's columns with their types.
 struct CatalogJob {
-  Endpoint endpoint;
+  sql::Endpoint endpoint;
   std::vector<std::string> path;
   WEIR_FIELDS(endpoint, path)
 };
 
-}  // namespace weir
+}  // namespace weir::protocol

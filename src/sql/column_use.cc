@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Json = nlohmann::json;
@@ -94,4 +94,4 @@ void DrawColumnUse(const Json& statement, Facts& facts) {
   ColumnWalker(facts).Draw(statement);
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 std::string Enclose(std::string_view text, const Quoting& quoting) {
@@ -81,4 +81,4 @@ std::string Constant(Dialect dialect, ConstantKind kind, std::string_view text) 
   return QuoteText(dialect, text);
 }
 
-}  // namespace weir
+}  // namespace weir::sql

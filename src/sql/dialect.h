@@ -8,7 +8,7 @@
 
 // How each database spells names and constants.
 
-namespace weir {
+namespace weir::sql {
 
 // Each has a row in dialect_traits.cc, in this order.
 enum class Dialect : uint8_t {
@@ -47,4 +47,4 @@ enum class ConstantKind : uint8_t {
 std::string Constant(Dialect dialect, ConstantKind kind, std::string_view text);
 std::string QuoteText(Dialect dialect, std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -4,7 +4,7 @@
 
 #include "sql/boundary/bigquery.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Escapes = Quoting::Escapes;
@@ -275,4 +275,4 @@ std::vector<std::string> DialectNames() {
   return names;
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -10,7 +10,7 @@
 // All that differs between the databases outside their drivers. Each has one row of these traits in
 // dialect_traits.cc, and the defaults are standard SQL. A list of words has spaces between them.
 
-namespace weir {
+namespace weir::sql {
 
 class LexedStatement;
 
@@ -197,4 +197,4 @@ struct DialectTraits {
 
 const DialectTraits& TraitsOf(Dialect dialect);
 
-}  // namespace weir
+}  // namespace weir::sql

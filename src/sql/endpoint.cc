@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 
 bool IsOnThisMachine(std::string_view host) {
   if (host.empty() || host[0] == '/' || host[0] == '@' || SameWord(host, "localhost")) return true;
@@ -15,4 +15,4 @@ bool IsOnThisMachine(std::string_view host) {
   return inet_pton(AF_INET6, text.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6);
 }
 
-}  // namespace weir
+}  // namespace weir::sql

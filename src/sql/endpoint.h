@@ -6,7 +6,7 @@
 #include "base/serialized_fields.h"
 #include "sql/dialect.h"
 
-namespace weir {
+namespace weir::sql {
 
 enum class Tls : uint8_t {
   kDisable,
@@ -46,4 +46,4 @@ struct Endpoint {
 // way.
 bool IsOnThisMachine(std::string_view host);
 
-}  // namespace weir
+}  // namespace weir::sql

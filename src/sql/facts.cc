@@ -8,7 +8,7 @@
 #include "sql/column_use.h"
 #include "sql/functions.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Json = nlohmann::json;
@@ -294,4 +294,4 @@ Facts DrawFacts(std::string_view tree) {
   return facts;
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -7,7 +7,7 @@
 
 #include "base/serialized_fields.h"
 
-namespace weir {
+namespace weir::sql {
 
 // Something in a query, at a byte offset of its text.
 struct Mention {
@@ -72,4 +72,4 @@ struct Facts {
 // `tree` is the result of json_serialize_sql, with null, empty and default fields skipped.
 Facts DrawFacts(std::string_view tree);
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 
 bool IsVolatileFunction(std::string_view name, size_t arguments) {
   return HasSideEffect(name) || IsClockKeyword(name) || (SameWord(name, "age") && arguments == 1) ||
@@ -83,4 +83,4 @@ bool IsOwnReader(std::string_view name) {
   return IsOneOf(name, "load_csv load_json read_xlsx");
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -7,7 +7,7 @@
 // What is known about DuckDB's functions. Asking its catalog takes longer than most runs, and its
 // `stability` column calls some clocks consistent; a test keeps these lists in step with it.
 
-namespace weir {
+namespace weir::sql {
 
 // It reads the clock, the environment or randomness. `arguments` matters for age().
 bool IsVolatileFunction(std::string_view name, size_t arguments);
@@ -33,4 +33,4 @@ bool IsOwnReader(std::string_view name);
 // Whether INSTALL and LOAD of this extension have nothing left to do.
 bool IsProvidedExtension(std::string_view name);
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -6,7 +6,7 @@
 #include "sql/boundary/statement.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -335,4 +335,4 @@ std::vector<Lexeme> LexWithAnsiQuotes(Dialect dialect, std::string_view sql) {
   return Lexer(rules, sql).Run();
 }
 
-}  // namespace weir
+}  // namespace weir::sql

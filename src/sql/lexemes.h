@@ -5,7 +5,7 @@
 
 #include "sql/dialect.h"
 
-namespace weir {
+namespace weir::sql {
 
 // A piece of a database's SQL. Spaces and comments are the gaps between them.
 struct Lexeme {
@@ -28,4 +28,4 @@ struct Lexeme {
 // Reads quotes and comments as the database does. Never fails. The lexemes point into `sql`.
 std::vector<Lexeme> Lex(Dialect dialect, std::string_view sql);
 
-}  // namespace weir
+}  // namespace weir::sql

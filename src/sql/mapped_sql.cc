@@ -4,7 +4,7 @@
 
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::sql {
 
 void MappedSql::Copy(const Location& range) {
   Write(std::string_view(range.file->text).substr(range.offset, range.length), range,
@@ -51,4 +51,4 @@ MappedSql::Origin MappedSql::OriginAt(size_t offset) const {
   return spans_.empty() ? Origin::kWritten : SpanAt(offset).origin;
 }
 
-}  // namespace weir
+}  // namespace weir::sql

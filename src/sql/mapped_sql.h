@@ -6,7 +6,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::sql {
 
 // Generated SQL that knows where each of its bytes came from.
 class MappedSql {
@@ -40,4 +40,4 @@ class MappedSql {
   std::vector<Span> spans_;
 };
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -5,7 +5,7 @@
 
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 // By token index, the text that replaces it.
@@ -110,4 +110,4 @@ std::string WithOpenPivots(const std::string& sql, const std::string& values) {
   return rewritten + sql.substr(copied);
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -5,7 +5,7 @@
 
 #include "sql/mapped_sql.h"
 
-namespace weir {
+namespace weir::sql {
 
 // DuckDB runs a PIVOT whose columns come from the data as several statements, and gives no parse
 // tree for it. This returns a query that has one, and that reads and calls exactly the same things:
@@ -18,4 +18,4 @@ std::optional<MappedSql> WithoutDynamicPivots(const MappedSql& sql);
 std::string WithOpenPivots(const std::string& sql, const std::string& values = {});
 constexpr const char* kQueriedValues = "queried_values";
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -9,7 +9,7 @@
 #include "sql/boundary/statement.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 constexpr std::string_view kAfterFrom =
@@ -145,4 +145,4 @@ std::vector<TableMention> FindTables(Dialect dialect, std::string_view sql) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::sql

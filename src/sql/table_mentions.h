@@ -5,7 +5,7 @@
 
 #include "sql/dialect.h"
 
-namespace weir {
+namespace weir::sql {
 
 // What stands where a table can, and is no common table expression.
 struct TableMention {
@@ -21,4 +21,4 @@ std::vector<TableMention> FindTables(Dialect dialect, std::string_view sql);
 // Each name once, without the calls.
 std::vector<std::vector<std::string>> TablesOf(Dialect dialect, std::string_view sql);
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
@@ -210,4 +210,4 @@ std::vector<bool> TablePositions(Tokens tokens) {
   return positions;
 }
 
-}  // namespace weir
+}  // namespace weir::sql

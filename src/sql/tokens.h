@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace weir {
+namespace weir::sql {
 
 // A piece of SQL text. Spaces and comments are the gaps between tokens.
 struct Token {
@@ -53,4 +53,4 @@ std::string_view TextOf(Tokens tokens);
 // Which tokens stand where a table can: after FROM, JOIN, or a comma of a FROM clause.
 std::vector<bool> TablePositions(Tokens tokens);
 
-}  // namespace weir
+}  // namespace weir::sql

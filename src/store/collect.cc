@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 void ForgetDeletedFlows(Store& store) {
@@ -83,4 +83,4 @@ bool FreeOldResults(Store& store) {
   return forgot_tables;
 }
 
-}  // namespace weir
+}  // namespace weir::store

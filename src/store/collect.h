@@ -4,7 +4,7 @@
 
 #include "store/store.h"
 
-namespace weir {
+namespace weir::store {
 
 struct Freed {
   uint64_t files = 0;
@@ -19,4 +19,4 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait);
 // reader has a lease. Returns whether any of those that it forgot were in a cluster.
 bool FreeOldResults(Store& store);
 
-}  // namespace weir
+}  // namespace weir::store

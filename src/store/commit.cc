@@ -19,7 +19,7 @@
 #include "store/output_links.h"
 #include "store/ownership.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 void InstallObjects(Store& store, const Changes& changes) {
@@ -120,8 +120,7 @@ void RecordShortcuts(Store& store, const Changes& changes) {
   store.SaveRemembered();
   if (const std::optional<PublishedFile>& file = changes.published) {
     store.database().Run("REPLACE INTO publications VALUES (?, ?, ?, ?, ?)", file->path,
-                         file->environment, file->key,
-                         FileIdentity(file->path), file->flow);
+                         file->environment, file->key, FileIdentity(file->path), file->flow);
   }
   transaction.Commit();
 }
@@ -159,4 +158,4 @@ bool MovesAnyPointer(const Changes& changes) {
   return std::ranges::any_of(changes.nodes, Moves);
 }
 
-}  // namespace weir
+}  // namespace weir::store

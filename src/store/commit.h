@@ -8,7 +8,7 @@
 #include "store/outbox.h"
 #include "store/store.h"
 
-namespace weir {
+namespace weir::store {
 
 struct NodeChange {
   std::string node;
@@ -37,4 +37,4 @@ struct Changes {
 void Commit(Store& store, Changes& changes);
 bool MovesAnyPointer(const Changes& changes);
 
-}  // namespace weir
+}  // namespace weir::store

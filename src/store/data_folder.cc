@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/process.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 constexpr const char* kFormat = "1\n";
@@ -65,4 +65,4 @@ void MigrateDataFolder(const std::string& project_folder) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::store

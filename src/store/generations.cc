@@ -9,11 +9,11 @@
 #include "base/hash.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::store {
 
 KeptGenerations::KeptGenerations(const Store& store, const std::string& published)
     : folder_(DataPath(store.project_folder(),
-                       fmt::format("generations/{}-{}", NameOf(published),
+                       fmt::format("generations/{}-{}", weir::NameOf(published),
                                    Digest(NormalPath(published)).substr(0, 8)))) {}
 
 std::string KeptGenerations::PathOf(int64_t generation) const {
@@ -24,7 +24,7 @@ std::vector<int64_t> KeptGenerations::List() const {
   std::vector<std::pair<std::filesystem::file_time_type, int64_t>> found;
   for (const std::string& name : ListFolder(folder_)) {
     const int64_t generation = std::strtoll(name.c_str(), nullptr, 10);
-    if (name != NameOf(PathOf(generation))) continue;
+    if (name != weir::NameOf(PathOf(generation))) continue;
     found.emplace_back(std::filesystem::last_write_time(PathOf(generation)), generation);
   }
   std::sort(found.rbegin(), found.rend());
@@ -38,4 +38,4 @@ void KeptGenerations::Prune(size_t count) const {
   for (size_t i = count; i < generations.size(); ++i) RemoveTree(PathOf(generations[i]));
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -5,7 +5,7 @@
 
 #include "store/store.h"
 
-namespace weir {
+namespace weir::store {
 
 // The earlier files of one published path, each whole and named by its number.
 class KeptGenerations {
@@ -23,4 +23,4 @@ class KeptGenerations {
   std::string folder_;
 };
 
-}  // namespace weir
+}  // namespace weir::store

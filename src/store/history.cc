@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "store/outbox.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 constexpr std::array<std::string_view, 3> kRunOutcomes = {"ok", "failed", "interrupted"};
@@ -25,14 +25,15 @@ RunRecord ReadRun(const Cursor& row) {
 RunNodeRecord ShownNode(const Store& store, RunNodeRecord node) {
   if (store.MayRead(node.sources)) return node;
   const NodeReport& whole = node.report;
-  return {{.id = whole.id,
-           .status = whole.status,
-           .messages = {{MessageLevel::kInfo, std::string("What it said is withheld: ") + kWithheld}},
-           .exported = whole.exported.starts_with("exports/") ? whole.exported : "",
-           .milliseconds = whole.milliseconds},
-          "",
-          node.node,
-          node.sources};
+  return {
+      {.id = whole.id,
+       .status = whole.status,
+       .messages = {{MessageLevel::kInfo, std::string("What it said is withheld: ") + kWithheld}},
+       .exported = whole.exported.starts_with("exports/") ? whole.exported : "",
+       .milliseconds = whole.milliseconds},
+      "",
+      node.node,
+      node.sources};
 }
 
 // Its counts come first in a summary, and then causes and destinations.
@@ -169,4 +170,4 @@ std::vector<std::string> ListEnvironments(Store& store, const std::string& flow)
   return names;
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -7,7 +7,7 @@
 #include "store/node_report.h"
 #include "store/store.h"
 
-namespace weir {
+namespace weir::store {
 
 constexpr const char* kWithheld =
     "it is shown only to those who may read all that it was computed from";
@@ -58,4 +58,4 @@ void ForgetRunsBefore(Store& store, int64_t time);
 
 std::vector<std::string> ListEnvironments(Store& store, const std::string& flow);
 
-}  // namespace weir
+}  // namespace weir::store

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 // Entry N turns format N into format N + 1. A released entry never changes.
@@ -117,7 +117,7 @@ bool IsOutOfDate(SqliteDatabase& database) {
 }
 
 void Migrate(SqliteDatabase& database) {
-  Migrate(database, kMigrations, "the .weir folder");
+  weir::Migrate(database, kMigrations, "the .weir folder");
 }
 
-}  // namespace weir
+}  // namespace weir::store

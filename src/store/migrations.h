@@ -2,11 +2,11 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::store {
 
 // Brings the state database to the current format. Refuses one that a later release wrote.
 void Migrate(SqliteDatabase& database);
 // Whether Migrate would change it.
 bool IsOutOfDate(SqliteDatabase& database);
 
-}  // namespace weir
+}  // namespace weir::store

@@ -5,7 +5,7 @@
 #include "store/history.h"
 #include "store/output_links.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 void RefileNode(SqliteDatabase& database, const std::string& flow, const std::string& from,
@@ -71,4 +71,4 @@ void MoveOutputLinks(Store& store, const FlowId& flow_id, const std::vector<Node
   store.objects().RecordVerified();
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -7,7 +7,7 @@
 
 // Results and history are filed under a node's full id, so they must follow when that changes.
 
-namespace weir {
+namespace weir::store {
 
 struct NodeRename {
   std::string from;
@@ -23,4 +23,4 @@ void MoveResults(Store& store, const std::string& flow, const NodeRename& rename
 // Once that is committed: moves the node's links in outputs/, which then show this track's result.
 void MoveOutputLinks(Store& store, const FlowId& flow_id, const std::vector<NodeRename>& renames);
 
-}  // namespace weir
+}  // namespace weir::store

@@ -5,7 +5,7 @@
 #include "base/enum_names.h"
 #include "base/json_text.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -19,12 +19,13 @@ std::optional<T> OptionalIn(const Json& json) {
 }
 
 Severity SeverityIn(const Json& json) {
-  return json.at("severity") == NameOf(Severity::kError) ? Severity::kError : Severity::kWarning;
+  return json.at("severity") == weir::NameOf(Severity::kError) ? Severity::kError
+                                                               : Severity::kWarning;
 }
 
 void PutTest(const TestReport& test, Json& stored) {
   stored["name"] = test.name;
-  stored["severity"] = NameOf(test.severity);
+  stored["severity"] = weir::NameOf(test.severity);
   stored["failing_rows"] = OrNull(test.failing_rows);
   for (const Row& row : test.sample.rows)
     stored["sample"].push_back(RowAsObject(test.sample.columns, row));
@@ -47,7 +48,7 @@ Json WithFindings(const std::vector<TestReport>& tests, const std::vector<Messag
   Json stored = {{"tests", Json::array()}, {"messages", Json::array()}};
   for (const TestReport& test : tests) PutTest(test, stored["tests"].emplace_back());
   for (const auto& [level, text] : messages)
-    stored["messages"].push_back({{"level", NameOf(level)}, {"message", text}});
+    stored["messages"].push_back({{"level", weir::NameOf(level)}, {"message", text}});
   return stored;
 }
 
@@ -55,7 +56,9 @@ Findings FindingsIn(const Json& stored) {
   Findings findings;
   for (const Json& test : stored.at("tests")) findings.tests.push_back(TestIn(test));
   for (const Json& message : stored.at("messages"))
-    findings.messages.push_back({FindNamed<MessageLevel>(kMessageLevels, message.at("level").get<std::string>()).value(), message.at("message")});
+    findings.messages.push_back(
+        {FindNamed<MessageLevel>(kMessageLevels, message.at("level").get<std::string>()).value(),
+         message.at("message")});
   if (stored.contains("parts")) findings.parts = stored["parts"].dump();
   return findings;
 }
@@ -76,7 +79,7 @@ std::string EncodeReport(const NodeReport& report) {
     stored["outputs"].push_back({{"name", name}, {"rows", OrNull(rows)}});
   for (const Diagnostic& error : report.errors) {
     stored["errors"].push_back({{"code", error.code},
-                                {"severity", NameOf(error.severity)},
+                                {"severity", weir::NameOf(error.severity)},
                                 {"message", error.message},
                                 {"hint", error.hint},
                                 {"file", error.file},
@@ -137,4 +140,4 @@ NodeReport ReportOfReuse(const Result& result) {
           .messages = std::move(findings.messages)};
 }
 
-}  // namespace weir
+}  // namespace weir::store

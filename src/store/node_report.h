@@ -11,7 +11,7 @@
 // What a run says of a node, and the form in which the state database keeps that. The stored form
 // changes only with a migration, and is never printed.
 
-namespace weir {
+namespace weir::store {
 
 enum class NodeStatus { kRan, kFused, kCached, kFailed, kBlocked };
 
@@ -57,4 +57,4 @@ std::vector<OutputReport> OutputsOf(const Result& result);
 // Of a node that reuses this result.
 NodeReport ReportOfReuse(const Result& result);
 
-}  // namespace weir
+}  // namespace weir::store

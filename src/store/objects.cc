@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 
-namespace weir {
+namespace weir::store {
 
 Objects::Objects(const std::string& state_folder, std::string staging, SqliteDatabase& database)
     : folder_(state_folder + "/objects"), staging_(std::move(staging)), database_(database) {}
@@ -86,4 +86,4 @@ void Objects::RecordVerified() {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::store

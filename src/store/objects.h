@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::store {
 
 // The files of stored results. Each is named by the digest of its bytes, and never changes.
 class Objects {
@@ -47,4 +47,4 @@ class Objects {
   std::vector<std::string> unrecorded_;
 };
 
-}  // namespace weir
+}  // namespace weir::store

@@ -10,7 +10,7 @@
 #include "store/history.h"
 #include "store/ownership.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 constexpr std::array<std::string_view, 4> kKinds = {"file", "object", "table", "views"};
@@ -100,7 +100,7 @@ void TidyOutbox(Store& store) {
   if (names.empty()) return;
   std::set<std::string> needed;
   for (Cursor row = store.database().Query("SELECT staged, target FROM deliveries"); row.Next();)
-    needed.insert({NameOf(row.Text(0)), row.Text(1)});
+    needed.insert({weir::NameOf(row.Text(0)), row.Text(1)});
   for (const std::string& name : names) {
     if (!needed.contains(name)) RemoveTree(JoinPath(folder, name));
   }
@@ -147,4 +147,4 @@ bool IsSuperseded(const Store& store, const Delivery& file) {
          StatFile(PathOf(store, file.destination) + ".wal");
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -8,7 +8,7 @@
 // What committed runs have still to deliver. A record is added in its run's transaction, so a kill
 // cannot lose it.
 
-namespace weir {
+namespace weir::store {
 
 struct Delivery {
   enum class Kind { kFile, kObject, kTable, kViews };
@@ -68,4 +68,4 @@ bool IsSuperseded(const Store& store, const Delivery& file);
 // Says so in its run's history, and forgets it.
 void AbandonFile(Store& store, const Delivery& file);
 
-}  // namespace weir
+}  // namespace weir::store

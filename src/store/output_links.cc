@@ -6,7 +6,7 @@
 
 #include "store/ownership.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 void Unlink(const std::string& folder, const Output& output) {
@@ -56,4 +56,4 @@ void OutputLinks::Update(const NodeChange& change) {
     store_.objects().Link(output.file()->object, folder + "/" + output.name + ".parquet");
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -5,7 +5,7 @@
 
 #include "store/commit.h"
 
-namespace weir {
+namespace weir::store {
 
 // Keeps outputs/<node>/<output>.parquet in step with a flow's results, and touches no other file
 // there. Where another flow of the project has that folder, it is outputs/<flow's file>/<node>/.
@@ -26,4 +26,4 @@ class OutputLinks {
   bool has_aside_;
 };
 
-}  // namespace weir
+}  // namespace weir::store

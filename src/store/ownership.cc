@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 namespace fs = std::filesystem;
@@ -160,4 +160,4 @@ void TakeOver(Store& store, const std::string& flow, const std::string& staged,
   if (IsFolder(staged)) WriteList(store, destination, {destination, staged});
 }
 
-}  // namespace weir
+}  // namespace weir::store

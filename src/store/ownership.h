@@ -7,7 +7,7 @@
 
 // Weir replaces only what it owns, and one flow only what no other flow of the project does.
 
-namespace weir {
+namespace weir::store {
 
 // By a path from the project's folder, the flow that writes there, if its file still exists.
 std::map<std::string, std::string> ListOwners(Store& store);
@@ -27,4 +27,4 @@ std::string PlaceOf(const Store& store, const std::string& path);
 // The reverse.
 std::string PathOf(const Store& store, const std::string& place);
 
-}  // namespace weir
+}  // namespace weir::store

@@ -2,7 +2,7 @@
 
 #include "store/outbox.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 bool MayReadOutbox(Store& store) {
@@ -45,4 +45,4 @@ void AssumeSources(Store& store, const std::string& sources) {
   transaction.Commit();
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -5,7 +5,7 @@
 
 #include "store/store.h"
 
-namespace weir {
+namespace weir::store {
 
 // The files of a store whose sources its user may read.
 struct ReadableFiles {
@@ -19,4 +19,4 @@ ReadableFiles ListReadableFiles(Store& store, bool for_run);
 // For results and runs from before their sources were recorded.
 void AssumeSources(Store& store, const std::string& sources);
 
-}  // namespace weir
+}  // namespace weir::store

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::store {
 
 std::string EncodePlace(const OutputPlace& place) {
   if (std::holds_alternative<FusedOutput>(place)) return {};
@@ -22,4 +22,4 @@ OutputPlace DecodePlace(std::string text) {
   return table;
 }
 
-}  // namespace weir
+}  // namespace weir::store

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-namespace weir {
+namespace weir::store {
 
 // Its rows are nowhere: its SQL stands in that of its readers.
 struct FusedOutput {
@@ -71,4 +71,4 @@ struct Result {
 // By node index.
 using Results = std::vector<std::optional<Result>>;
 
-}  // namespace weir
+}  // namespace weir::store

@@ -14,7 +14,7 @@
 #include "store/data_folder.h"
 #include "store/migrations.h"
 
-namespace weir {
+namespace weir::store {
 namespace {
 
 void Lock(const File& file, bool exclusive, const std::function<void()>& on_wait) {
@@ -215,4 +215,4 @@ void Store::SaveRemembered() {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::store

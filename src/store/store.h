@@ -13,7 +13,7 @@
 #include "store/objects.h"
 #include "store/result.h"
 
-namespace weir {
+namespace weir::store {
 
 // Each flow file has its own current results in each environment.
 struct FlowId {
@@ -111,4 +111,4 @@ class Store {
   std::map<std::string, std::string> remembered_;
 };
 
-}  // namespace weir
+}  // namespace weir::store

@@ -8,7 +8,7 @@
 #include "team/auth/account_records.h"
 #include "team/team.h"
 
-namespace weir {
+namespace weir::team {
 
 // The version of a record on which a change was made. A transaction that finds another one does
 // not commit.
@@ -26,4 +26,4 @@ struct Caller {
   std::shared_ptr<Precondition> precondition;  // Null unless the request replaces a record.
 };
 
-}  // namespace weir
+}  // namespace weir::team

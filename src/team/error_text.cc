@@ -2,7 +2,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::team {
 
 std::string ErrorInOneLine(const std::exception& error) {
   const auto* own = dynamic_cast<const Error*>(&error);
@@ -17,4 +17,4 @@ std::string ErrorInOneLine(const std::exception& error) {
   return where + first.message + (first.hint.empty() ? "" : "; " + first.hint);
 }
 
-}  // namespace weir
+}  // namespace weir::team

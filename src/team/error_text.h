@@ -3,9 +3,9 @@
 #include <exception>
 #include <string>
 
-namespace weir {
+namespace weir::team {
 
 // With its place and its hint, as a run, an export or the audit log keeps it.
 std::string ErrorInOneLine(const std::exception& error);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 #include "team/folders/folders_and_items.h"
 #include "team/records/work_folder.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 struct SampleTable {
@@ -63,7 +63,7 @@ void AddSampleFolder(Team& team) {
   SetGrant(admin, open, {kEveryone, {Level::kView}});
   for (const SampleTable& table : kTables) {
     const std::shared_ptr<const std::string> folder = NewWorkFolder(team.data_folder);
-    AuthorizedQuery query(admin, std::vector<Relation>{{.sql = table.sql}}, *folder);
+    AuthorizedQuery query(admin, std::vector<protocol::Relation>{{.sql = table.sql}}, *folder);
     ActiveRun run{{.id = NewId(), .user = admin.user.name, .started = team.now()}};
     Publish(admin, StoreRows(query, *folder),
             {.kind = Origin::Kind::kUpload, .subject = "sample data"}, run,
@@ -76,4 +76,4 @@ void AddSampleFolder(Team& team) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

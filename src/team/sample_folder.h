@@ -2,9 +2,9 @@
 
 #include "team/team.h"
 
-namespace weir {
+namespace weir::team {
 
 // Adds the folder Sample, with a made-up shop's data, unless there is one.
 void AddSampleFolder(Team& team);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,9 +8,9 @@
 #include "team/sample_folder.h"
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::team {
 
-void PrepareTeam(Team& team, const HostingOptions& hosting, const std::string& password,
+void PrepareTeam(Team& team, const commands::HostingOptions& hosting, const std::string& password,
                  const std::function<void(const std::string&)>& on_new_password) {
   MigrateResultSources(team);
   if (const std::optional<std::string> made = AddFirstAdmin(team, password)) {
@@ -33,4 +33,4 @@ void StartUnattendedWork(Team& team) {
   ResumeWork(team);
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -11,12 +11,12 @@
 #include "team/runs/run_records.h"
 #include "team/scripts/bigquery_engine.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr const char* kDiskIsFull = "the server's disk is full";
 
-TeamSettings Checked(TeamSettings settings) {
+commands::TeamSettings Checked(commands::TeamSettings settings) {
   if (!settings.trust_users && !HasLandlock()) {
     throw Error::Refused(
         "this kernel has no Landlock (ABI 2, from Linux 5.19), so a user's SQL could not be kept "
@@ -54,7 +54,7 @@ FairQueue::Shape ShapeFor(size_t slots, size_t most_waiting, size_t most_waiting
 
 }  // namespace
 
-Team::Team(TeamSettings chosen, const std::string& key, Clock clock)
+Team::Team(commands::TeamSettings chosen, const std::string& key, Clock clock)
     : settings(Checked(std::move(chosen))),
       interpreters(ReadPrograms("--interpreter", settings.interpreters, "python r javascript")),
       engines(ReadPrograms("--engine", settings.engines, "polars clickhouse bigquery")),
@@ -63,8 +63,8 @@ Team::Team(TeamSettings chosen, const std::string& key, Clock clock)
       questions(ShapeFor(2 * settings.workers, 60, 30)),
       queries(ShapeFor(settings.workers, 100, 16)),
       runs(ShapeFor(settings.workers, 2000, 1000)),
-      pool(std::make_unique<WorkerPool>(2 * settings.workers)),
-      views(std::make_unique<ViewFiles>(24)),
+      pool(std::make_unique<exec::WorkerPool>(2 * settings.workers)),
+      views(std::make_unique<editor::ViewFiles>(24)),
       exports(std::make_unique<ExportedFiles>()) {
   MigrateConnections(data_folder);
   std::vector<std::string> readable = settings.also_reads;
@@ -74,7 +74,7 @@ Team::Team(TeamSettings chosen, const std::string& key, Clock clock)
   // Its file is no program, and holds a login. A mistake in it is told now.
   if (programs.erase("bigquery") > 0) ReadBigQueryEngine(engines.at("bigquery"));
   for (const auto& [name, program] : programs) {
-    std::ranges::copy(InstallationOf(program), std::back_inserter(readable));
+    std::ranges::copy(exec::InstallationOf(program), std::back_inserter(readable));
     readable.emplace_back("/usr/share");
   }
   for (const std::string& folder : readable) {
@@ -88,10 +88,10 @@ Team::~Team() {
   while (!IsIdle()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
-Worktree& Team::WorktreeOf(const std::string& flow) {
+editor::Worktree& Team::WorktreeOf(const std::string& flow) {
   const std::lock_guard lock(worktrees_mutex_);
-  std::unique_ptr<Worktree>& worktree = worktrees_[flow];
-  if (!worktree) worktree = std::make_unique<Worktree>();
+  std::unique_ptr<editor::Worktree>& worktree = worktrees_[flow];
+  if (!worktree) worktree = std::make_unique<editor::Worktree>();
   return *worktree;
 }
 
@@ -120,4 +120,4 @@ void Team::RequireRoom() {
     throw Error::Failed(kDiskIsFull, "delete datasources or flows that are no longer needed");
 }
 
-}  // namespace weir
+}  // namespace weir::team

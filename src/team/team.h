@@ -16,12 +16,18 @@
 #include "team/runs/background_threads.h"
 #include "team/runs/fair_queue.h"
 
-namespace weir {
+namespace weir::editor {
+class ViewFiles;
+struct Worktree;
+}  // namespace weir::editor
+
+namespace weir::exec {
+class WorkerPool;
+}  // namespace weir::exec
+
+namespace weir::team {
 
 class ExportedFiles;
-class ViewFiles;
-class WorkerPool;
-struct Worktree;
 
 using Clock = std::function<int64_t()>;
 
@@ -29,12 +35,12 @@ using Clock = std::function<int64_t()>;
 class Team {
  public:
   // `key` is the one for secrets, or empty for the data folder's own.
-  Team(TeamSettings chosen, const std::string& key, Clock clock = UnixMilliseconds);
+  Team(commands::TeamSettings chosen, const std::string& key, Clock clock = UnixMilliseconds);
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
   ~Team();
 
-  Worktree& WorktreeOf(const std::string& flow);
+  editor::Worktree& WorktreeOf(const std::string& flow);
   // Removes what is no longer needed. For a timer.
   void Tidy();
   bool IsIdle();
@@ -43,7 +49,7 @@ class Team {
   // For work that is about to store more than a record.
   void RequireRoom();
 
-  const TeamSettings settings;
+  const commands::TeamSettings settings;
   const std::map<std::string, std::string> interpreters;  // By language.
   const std::map<std::string, std::string> engines;       // The programs of those besides DuckDB.
   const Clock now;
@@ -61,17 +67,17 @@ class Team {
   NotificationQueue lineage{"openlineage", 12, NotificationQueue::Receivers::kOne};
   NotificationQueue webhooks{"webhook", 3, NotificationQueue::Receivers::kMany};
   std::atomic<bool> is_stopping = false;
-  const std::unique_ptr<WorkerPool> pool;
-  const std::unique_ptr<ViewFiles> views;
+  const std::unique_ptr<exec::WorkerPool> pool;
+  const std::unique_ptr<editor::ViewFiles> views;
   const std::unique_ptr<ExportedFiles> exports;
 
  private:
   OldResultSweeper sweeper_;
   std::mutex worktrees_mutex_;
-  std::map<std::string, std::unique_ptr<Worktree>> worktrees_;
+  std::map<std::string, std::unique_ptr<editor::Worktree>> worktrees_;
 
  public:
   BackgroundThreads background{stoppable_work};  // Last, since its threads use the rest.
 };
 
-}  // namespace weir
+}  // namespace weir::team

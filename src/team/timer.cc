@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::team {
 
 void RunTimer(Team& team, const std::stop_token& ended) {
   const auto attempt = [](const char* event, const std::function<void()>& work) {
@@ -28,4 +28,4 @@ void RunTimer(Team& team, const std::stop_token& ended) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,16 +5,16 @@
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
-BoundRelation Bind(Connection& connection, Relation relation,
-                   const std::vector<BoundRelation>& earlier) {
-  BoundRelation bound;
-  if (!relation.schema.empty()) bound.columns = StoredColumns(relation.schema);
+protocol::BoundRelation Bind(Connection& connection, protocol::Relation relation,
+                             const std::vector<protocol::BoundRelation>& earlier) {
+  protocol::BoundRelation bound;
+  if (!relation.schema.empty()) bound.columns = protocol::StoredColumns(relation.schema);
   if (relation.sql.empty()) return bound;
-  std::vector<Relation> all;
-  for (TableBinding& table : relation.tables) {
+  std::vector<protocol::Relation> all;
+  for (protocol::TableBinding& table : relation.tables) {
     const std::vector<Column>& columns = earlier.at(table.relation).columns;
     if (columns.empty()) return bound;
     table.relation = static_cast<uint32_t>(all.size());
@@ -28,18 +28,18 @@ BoundRelation Bind(Connection& connection, Relation relation,
   } catch (const JobError& error) {
     bound.failure = error.failure();
   } catch (const Error& error) {
-    bound.failure = Failure{.message = error.what()};
+    bound.failure = protocol::Failure{.message = error.what()};
   }
   return bound;
 }
 
 }  // namespace
 
-BoundRelations RunBindJob(Connection& connection, const BindJob& job) {
-  BoundRelations bound;
-  for (const Relation& relation : job.relations)
+protocol::BoundRelations RunBindJob(Connection& connection, const protocol::BindJob& job) {
+  protocol::BoundRelations bound;
+  for (const protocol::Relation& relation : job.relations)
     bound.relations.push_back(Bind(connection, relation, bound.relations));
   return bound;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

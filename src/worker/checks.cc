@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kMostMessages = 100;
@@ -38,16 +38,17 @@ void MessageLog::Add(std::optional<std::string> level, std::optional<std::string
     result_.messages.push_back(std::move(message));
 }
 
-TaskResult MessageLog::Finish() && {
+protocol::TaskResult MessageLog::Finish() && {
   if (const uint64_t hidden = result_.rows - result_.messages.size()) {
-    result_.messages.push_back({MessageLevel::kInfo, Counted(hidden, "more message") + " not shown"});
+    result_.messages.push_back(
+        {MessageLevel::kInfo, Counted(hidden, "more message") + " not shown"});
   }
   return std::move(result_);
 }
 
-bool Passed(const TaskResult& result, Task::Kind kind, bool blocking) {
-  const bool test_failed = kind == Task::Kind::kTest && blocking && result.rows > 0;
+bool Passed(const protocol::TaskResult& result, protocol::Task::Kind kind, bool blocking) {
+  const bool test_failed = kind == protocol::Task::Kind::kTest && blocking && result.rows > 0;
   return !result.failure && !test_failed && std::ranges::none_of(result.messages, IsError);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

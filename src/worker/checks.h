@@ -8,7 +8,7 @@
 
 // What a node's tests and messages mean, wherever they run.
 
-namespace weir {
+namespace weir::worker {
 
 constexpr size_t kSampleRows = 5;
 
@@ -18,13 +18,13 @@ class MessageLog {
   explicit MessageLog(const std::vector<std::string>& columns);
 
   void Add(std::optional<std::string> level, std::optional<std::string> text);
-  TaskResult Finish() &&;
+  protocol::TaskResult Finish() &&;
 
  private:
-  TaskResult result_;
+  protocol::TaskResult result_;
   bool has_error_ = false;
 };
 
-bool Passed(const TaskResult& result, Task::Kind kind, bool blocking);
+bool Passed(const protocol::TaskResult& result, protocol::Task::Kind kind, bool blocking);
 
-}  // namespace weir
+}  // namespace weir::worker

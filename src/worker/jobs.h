@@ -7,23 +7,25 @@
 
 // Each kind of job, on a connection of its own. They throw JobError.
 
-namespace weir {
+namespace weir::worker {
 
-ParseTrees RunParseJob(Connection& connection, const ParseJob& job);
-NodeResult RunNodeJob(Connection& connection, const NodeJob& job);
+protocol::ParseTrees RunParseJob(Connection& connection, const protocol::ParseJob& job);
+protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob& job);
 // These two are for RunNodeJob.
-std::vector<TaskResult> RunInterpreted(Connection& connection, const NodeJob& job);
-NodeResult RunPartitioned(Connection& connection, const NodeJob& job);
+std::vector<protocol::TaskResult> RunInterpreted(Connection& connection,
+                                                 const protocol::NodeJob& job);
+protocol::NodeResult RunPartitioned(Connection& connection, const protocol::NodeJob& job);
 // `on_rows` is called at least once, and only its first call has the columns.
-void RunQueryJob(Connection& connection, const QueryJob& job,
+void RunQueryJob(Connection& connection, const protocol::QueryJob& job,
                  const std::function<void(Rows)>& on_rows);
-void RunPublishJob(Connection& connection, const PublishJob& job);
-void RunCarryOverJob(Connection& connection, const CarryOverJob& job);
-Transferred RunLoadJob(Connection& connection, const LoadJob& job);
-Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job);
-NodeResult RunClusterNodeJob(Connection& connection, const ClusterNodeJob& job);
-Catalog RunClusterTablesJob(Connection& connection, const ClusterTablesJob& job);
-BoundRelations RunBindJob(Connection& connection, const BindJob& job);
-Catalog RunCatalogJob(Connection& connection, const CatalogJob& job);
+void RunPublishJob(Connection& connection, const protocol::PublishJob& job);
+void RunCarryOverJob(Connection& connection, const protocol::CarryOverJob& job);
+protocol::Transferred RunLoadJob(Connection& connection, const protocol::LoadJob& job);
+protocol::Transferred RunWriteTableJob(Connection& connection, const protocol::WriteTableJob& job);
+protocol::NodeResult RunClusterNodeJob(Connection& connection, const protocol::ClusterNodeJob& job);
+protocol::Catalog RunClusterTablesJob(Connection& connection,
+                                      const protocol::ClusterTablesJob& job);
+protocol::BoundRelations RunBindJob(Connection& connection, const protocol::BindJob& job);
+protocol::Catalog RunCatalogJob(Connection& connection, const protocol::CatalogJob& job);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -19,7 +19,7 @@
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // DuckDB cannot spill the group of rows that each thread is writing, and wide rows make it large.
@@ -50,7 +50,8 @@ std::jthread SyncWhileWritten(const std::string& path) {
   });
 }
 
-TaskResult Store(Connection& connection, Relations& relations, const Task& task) {
+protocol::TaskResult Store(Connection& connection, Relations& relations,
+                           const protocol::Task& task) {
   WrittenParquet written;
   relations.Consume(task.relation, [&](const Statement& query) {
     const std::jthread syncing =
@@ -63,16 +64,18 @@ TaskResult Store(Connection& connection, Relations& relations, const Task& task)
   return {.rows = written.rows, .digest = DigestFile(task.path), .schema = written.schema};
 }
 
-TaskResult Export(Connection& connection, const Statement& query, const Task& task) {
+protocol::TaskResult Export(Connection& connection, const Statement& query,
+                            const protocol::Task& task) {
   const std::vector<Column> columns = connection.Describe(query);
   CheckTypesKept(connection, query, columns, task.kept_types);
-  TaskResult result = WriteExport(connection, query, task);
-  result.schema = SchemaOf(columns);
+  protocol::TaskResult result = WriteExport(connection, query, task);
+  result.schema = protocol::SchemaOf(columns);
   return result;
 }
 
-TaskResult StageTable(Connection& connection, Relations& relations, const Task& task) {
-  TaskResult result = Store(connection, relations, task);
+protocol::TaskResult StageTable(Connection& connection, Relations& relations,
+                                const protocol::Task& task) {
+  protocol::TaskResult result = Store(connection, relations, task);
   result.digest =
       Digest(result.schema +
              connection.FetchValue(
@@ -81,8 +84,8 @@ TaskResult StageTable(Connection& connection, Relations& relations, const Task& 
   return result;
 }
 
-TaskResult Test(Connection& connection, const Statement& query) {
-  TaskResult result;
+protocol::TaskResult Test(Connection& connection, const Statement& query) {
+  protocol::TaskResult result;
   result.rows = std::stoull(connection.FetchValue(query.Within("SELECT count(*)::VARCHAR FROM ")));
   if (result.rows == 0) return result;
   result.sample.columns = connection.Describe(query);
@@ -91,7 +94,7 @@ TaskResult Test(Connection& connection, const Statement& query) {
   return result;
 }
 
-TaskResult CollectMessages(Connection& connection, const Statement& query) {
+protocol::TaskResult CollectMessages(Connection& connection, const Statement& query) {
   std::vector<std::string> names;
   for (const Column& column : connection.Describe(query)) names.push_back(column.name);
   MessageLog log(names);
@@ -103,78 +106,83 @@ TaskResult CollectMessages(Connection& connection, const Statement& query) {
 }
 
 // An extension that does not know these refuses the secret, rather than log in with less.
-std::string TlsOptions(const Endpoint& login) {
-  if (login.tls < Tls::kRequire) return {};
-  const ExtensionTraits& extension = TraitsOf(login.dialect).extension;
-  if (login.tls == Tls::kRequire) return fmt::format(", {}", extension.require_tls);
-  return fmt::format(", {} {}", extension.verify_tls,
-                     QuoteText(login.tls_ca.empty() ? kSystemAuthorities : login.tls_ca));
+std::string TlsOptions(const sql::Endpoint& login) {
+  if (login.tls < sql::Tls::kRequire) return {};
+  const sql::ExtensionTraits& extension = sql::TraitsOf(login.dialect).extension;
+  if (login.tls == sql::Tls::kRequire) return fmt::format(", {}", extension.require_tls);
+  return fmt::format(
+      ", {} {}", extension.verify_tls,
+      lang::QuoteText(login.tls_ca.empty() ? sql::kSystemAuthorities : login.tls_ca));
 }
 
-void CreateSecret(Connection& connection, const NamedSecret& secret) {
-  const Endpoint& login = secret.endpoint;
+void CreateSecret(Connection& connection, const protocol::NamedSecret& secret) {
+  const sql::Endpoint& login = secret.endpoint;
   try {
     connection.Execute(fmt::format(
         "CREATE TEMPORARY SECRET IF NOT EXISTS {} (TYPE {}, HOST {}, {}DATABASE {}, USER {}, "
         "PASSWORD {}{})",
-        QuoteName(secret.name), TraitsOf(login.dialect).extension.name, QuoteText(login.host),
-        login.port == 0 ? "" : fmt::format("PORT {}, ", login.port), QuoteText(login.database),
-        QuoteText(login.user), QuoteText(login.password), TlsOptions(login)));
+        lang::QuoteName(secret.name), sql::TraitsOf(login.dialect).extension.name,
+        lang::QuoteText(login.host), login.port == 0 ? "" : fmt::format("PORT {}, ", login.port),
+        lang::QuoteText(login.database), lang::QuoteText(login.user),
+        lang::QuoteText(login.password), TlsOptions(login)));
   } catch (const JobError&) {
     // DuckDB's message may quote the statement.
     throw JobError(fmt::format("the extension did not accept the secret {}", secret.name));
   }
 }
 
-TaskResult RunTask(Connection& connection, Relations& relations, const Task& task) {
+protocol::TaskResult RunTask(Connection& connection, Relations& relations,
+                             const protocol::Task& task) {
   try {
     switch (task.kind) {
-      case Task::Kind::kStore:
+      case protocol::Task::Kind::kStore:
         return Store(connection, relations, task);
-      case Task::Kind::kStageTable:
+      case protocol::Task::Kind::kStageTable:
         return StageTable(connection, relations, task);
-      case Task::Kind::kTest:
+      case protocol::Task::Kind::kTest:
         return Test(connection, relations.Query(task.relation));
-      case Task::Kind::kMessage:
+      case protocol::Task::Kind::kMessage:
         return CollectMessages(connection, relations.Query(task.relation));
-      case Task::Kind::kExport:
+      case protocol::Task::Kind::kExport:
         return Export(connection, relations.Query(task.relation), task);
     }
   } catch (const JobError& error) {
     return {.failure = error.failure()};
   } catch (const Error& error) {
-    return {.failure = Failure{.message = error.what()}};
+    return {.failure = protocol::Failure{.message = error.what()}};
   }
   return {};
 }
 
 }  // namespace
 
-NodeResult RunNodeJob(Connection& connection, const NodeJob& job) {
+protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob& job) {
   const Stopwatch stopwatch;
-  for (const ExtensionStep& step : job.extensions) connection.LoadExtension(step);
-  for (const NamedSecret& secret : job.secrets) CreateSecret(connection, secret);
+  for (const protocol::ExtensionStep& step : job.extensions) connection.LoadExtension(step);
+  for (const protocol::NamedSecret& secret : job.secrets) CreateSecret(connection, secret);
   if (job.partitioning || job.program) {
-    NodeResult node = job.partitioning ? RunPartitioned(connection, job)
-                                       : NodeResult{RunInterpreted(connection, job)};
+    protocol::NodeResult node = job.partitioning
+                                    ? RunPartitioned(connection, job)
+                                    : protocol::NodeResult{RunInterpreted(connection, job)};
     node.milliseconds = stopwatch.Milliseconds();
     return node;
   }
   Relations relations(connection, job.relations);
   relations.CreateViews(job.views);
-  NodeResult node;
+  protocol::NodeResult node;
   bool passed = true;
-  for (const Task& task : job.tasks) {
-    const bool exports = task.kind == Task::Kind::kExport || task.kind == Task::Kind::kStageTable;
+  for (const protocol::Task& task : job.tasks) {
+    const bool exports = task.kind == protocol::Task::Kind::kExport ||
+                         task.kind == protocol::Task::Kind::kStageTable;
     if (exports && !passed) break;
-    TaskResult& result = node.tasks.emplace_back(RunTask(connection, relations, task));
+    protocol::TaskResult& result = node.tasks.emplace_back(RunTask(connection, relations, task));
     const std::vector<Message> notes = relations.TakeNotes();
     result.messages.insert(result.messages.begin(), notes.begin(), notes.end());
-    if (result.failure && task.kind == Task::Kind::kStore) break;
+    if (result.failure && task.kind == protocol::Task::Kind::kStore) break;
     passed &= Passed(result, task.kind, task.blocking);
   }
   node.milliseconds = stopwatch.Milliseconds();
   return node;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

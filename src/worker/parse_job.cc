@@ -2,12 +2,12 @@
 #include "lang/literal.h"
 #include "worker/jobs.h"
 
-namespace weir {
+namespace weir::worker {
 
-ParseTrees RunParseJob(Connection& connection, const ParseJob& job) {
+protocol::ParseTrees RunParseJob(Connection& connection, const protocol::ParseJob& job) {
   std::vector<std::string> texts;
-  for (const std::string& sql : job.sql) texts.push_back(QuoteText(sql));
-  ParseTrees parsed;
+  for (const std::string& sql : job.sql) texts.push_back(lang::QuoteText(sql));
+  protocol::ParseTrees parsed;
   for (Row& row : connection.Fetch(
            "SELECT CAST(json_serialize_sql(sql, skip_null := true, skip_empty := true, "
            "skip_default := true) AS VARCHAR) FROM unnest([" +
@@ -17,4 +17,4 @@ ParseTrees RunParseJob(Connection& connection, const ParseJob& job) {
   return parsed;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -16,7 +16,7 @@
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -32,16 +32,16 @@ std::string Listed(const std::vector<Column>& columns) {
 
 // Two such values can differ in their tag or type, and have the same text.
 bool HasAmbiguousText(const Column& column) {
-  const auto is_tagged = [](const Type& type) { return IsOneOf(type.name, "union variant"); };
-  return FindType(ParseType(column.type), is_tagged) != nullptr;
+  const auto is_tagged = [](const lang::Type& type) { return IsOneOf(type.name, "union variant"); };
+  return lang::FindType(lang::ParseType(column.type), is_tagged) != nullptr;
 }
 
 class Partitioner {
  public:
-  Partitioner(Connection& connection, const NodeJob& job)
+  Partitioner(Connection& connection, const protocol::NodeJob& job)
       : connection_(connection), job_(job), partitioning_(job.partitioning.value()) {
-    const auto outputs =
-        static_cast<size_t>(std::ranges::count(job.tasks, Task::Kind::kStore, &Task::kind));
+    const auto outputs = static_cast<size_t>(
+        std::ranges::count(job.tasks, protocol::Task::Kind::kStore, &protocol::Task::kind));
     collected_.resize(outputs);
     std::vector<uint64_t> first(outputs);
     for (const Json& part :
@@ -55,7 +55,7 @@ class Partitioner {
   }
 
   // Replaces the queries of the job's outputs with all of their parts.
-  void Run(NodeJob& whole, NodeResult& result) {
+  void Run(protocol::NodeJob& whole, protocol::NodeResult& result) {
     const std::vector<Row> keys = Split();
     size_t computed = 0;
     for (size_t part = 0; part < std::max<size_t>(1, keys.size()); ++part) {
@@ -69,8 +69,8 @@ class Partitioner {
     }
     for (size_t i = 0; i < collected_.size(); ++i)
       whole.relations[job_.tasks[i].relation] = {.sql = collected_[i].rows, .may_collate = true};
-    messages_.push_back(
-        {MessageLevel::kInfo, fmt::format("computed {} of {}", computed, Counted(keys.size(), "partition"))});
+    messages_.push_back({MessageLevel::kInfo, fmt::format("computed {} of {}", computed,
+                                                          Counted(keys.size(), "partition"))});
     result.parts = parts_.dump();
   }
 
@@ -104,7 +104,7 @@ class Partitioner {
                                  partitioning_.slot, partitioning_.column),
                      Suggest(partitioning_.column, names));
     }
-    const std::string key = QuoteName(partitioning_.column);
+    const std::string key = lang::QuoteName(partitioning_.column);
     split_ = connection_.Materialize(fmt::format(
         R"(SELECT *, dense_rank() OVER (ORDER BY {0} NULLS LAST) AS "weir part", )"
         R"(row_number() OVER (PARTITION BY {0} ORDER BY "weir row") AS "weir place" )"
@@ -112,11 +112,11 @@ class Partitioner {
         key, input));
     connection_.Execute("DROP TABLE " + input.substr(std::string_view("FROM ").size()));
     std::vector<std::string> values = {R"("weir place")"};
-    for (const std::string& name : names) values.push_back(QuoteName(name));
+    for (const std::string& name : names) values.push_back(lang::QuoteName(name));
     std::vector<Row> keys = connection_.Fetch(fmt::format(
         R"(SELECT any_value(k)::VARCHAR, md5({} || sum(h >> 64) || ' ' || sum(h % (1::UHUGEINT << 64))) )"
         R"(FROM (SELECT {} AS k, "weir part" AS p, md5_number(json_array({}::VARCHAR)) AS h {}) GROUP BY p ORDER BY p LIMIT {})",
-        QuoteText(types), key, Join(values, "::VARCHAR, "), split_, kMostPartitions + 1));
+        lang::QuoteText(types), key, Join(values, "::VARCHAR, "), split_, kMostPartitions + 1));
     if (keys.size() > kMostPartitions)
       throw JobError("a node has at most 10,000 partitions", "partition it by a coarser column");
     if (std::ranges::any_of(columns, HasAmbiguousText)) {
@@ -146,7 +146,7 @@ class Partitioner {
     if (!std::ranges::equal(all.columns, columns, {}, &Column::name, &Column::name)) return false;
     for (size_t i = 0; i < columns.size(); ++i) {
       std::string& type = all.columns[i].type;
-      const std::string name = QuoteName(columns[i].name);
+      const std::string name = lang::QuoteName(columns[i].name);
       const auto holds = [&](const std::string& from, const std::string& to,
                              const std::string& query) {
         return from == to || from == "\"NULL\"" ||
@@ -184,7 +184,7 @@ class Partitioner {
 
   void Copy(const std::vector<std::pair<uint64_t, uint64_t>>& ranges) {
     for (size_t i = 0; i < ranges.size(); ++i) {
-      const Relation& stored = partitioning_.before.at(i);
+      const protocol::Relation& stored = partitioning_.before.at(i);
       const auto [first, count] = ranges[i];
       Add(i,
           fmt::format("FROM ({}) LIMIT {} OFFSET {}", ReadParquet(stored.path, stored.schema),
@@ -194,21 +194,21 @@ class Partitioner {
   }
 
   void Compute(size_t part) {
-    NodeJob one{.relations = job_.relations, .program = job_.program};
+    protocol::NodeJob one{.relations = job_.relations, .program = job_.program};
     one.relations.push_back({.sql = RowsOf(part), .may_collate = input_may_collate_});
     for (size_t i = 0; i < collected_.size(); ++i) {
       one.tasks.push_back(
           {.relation = job_.tasks[i].relation, .path = connection_.engine().NewScratchPath()});
-      for (TableBinding& table : one.relations[job_.tasks[i].relation].tables) {
+      for (protocol::TableBinding& table : one.relations[job_.tasks[i].relation].tables) {
         if (table.name == partitioning_.slot)
           table.relation = static_cast<uint32_t>(one.relations.size() - 1);
       }
     }
-    const NodeResult result = RunNodeJob(connection_, one);
+    const protocol::NodeResult result = RunNodeJob(connection_, one);
     for (size_t i = 0; i < result.tasks.size(); ++i) {
-      const TaskResult& task = result.tasks[i];
+      const protocol::TaskResult& task = result.tasks[i];
       for (const Message& message : task.messages) Note(message);
-      if (std::optional<Failure> failure = task.failure) {
+      if (std::optional<protocol::Failure> failure = task.failure) {
         failed_task_ = i;
         failure->message.insert(0, "for " + key_ + ": ");
         throw JobError(*failure);
@@ -226,8 +226,8 @@ class Partitioner {
   }
 
   Connection& connection_;
-  const NodeJob& job_;
-  const Partitioning& partitioning_;
+  const protocol::NodeJob& job_;
+  const protocol::Partitioning& partitioning_;
   // By digest, where its rows are in each earlier output.
   std::map<std::string, std::vector<std::pair<uint64_t, uint64_t>>> before_;
   std::string split_;
@@ -241,12 +241,12 @@ class Partitioner {
 
 }  // namespace
 
-NodeResult RunPartitioned(Connection& connection, const NodeJob& job) {
-  NodeJob whole = job;
+protocol::NodeResult RunPartitioned(Connection& connection, const protocol::NodeJob& job) {
+  protocol::NodeJob whole = job;
   whole.partitioning.reset();
   whole.program.reset();
   Partitioner partitioner(connection, job);
-  NodeResult result;
+  protocol::NodeResult result;
   try {
     partitioner.Run(whole, result);
     result.tasks = RunNodeJob(connection, whole).tasks;
@@ -260,4 +260,4 @@ NodeResult RunPartitioned(Connection& connection, const NodeJob& job) {
   return result;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

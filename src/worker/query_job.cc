@@ -9,7 +9,7 @@
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 void Cut(std::string& value, size_t longest) {
@@ -19,7 +19,7 @@ void Cut(std::string& value, size_t longest) {
 
 }  // namespace
 
-void RunQueryJob(Connection& connection, const QueryJob& job,
+void RunQueryJob(Connection& connection, const protocol::QueryJob& job,
                  const std::function<void(Rows)>& on_rows) {
   std::optional<Attachment> database;
   if (!job.database.empty()) {
@@ -46,4 +46,4 @@ void RunQueryJob(Connection& connection, const QueryJob& job,
   if (!batch.columns.empty()) on_rows(std::move(batch));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

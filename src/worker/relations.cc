@@ -5,17 +5,17 @@
 #include "worker/formats/exact_parquet.h"
 #include "worker/readers/calls.h"
 
-namespace weir {
+namespace weir::worker {
 
-Relations::Relations(Connection& connection, std::vector<Relation> relations)
+Relations::Relations(Connection& connection, std::vector<protocol::Relation> relations)
     : connection_(connection),
       relations_(std::move(relations)),
       reading_(connection),
       exact_(connection, relations_,
              {[this](uint32_t index) { return Rows(index); },
-              [this](const Relation& relation) { return UserQuery(relation); }}) {}
+              [this](const protocol::Relation& relation) { return UserQuery(relation); }}) {}
 
-Statement Relations::UserQuery(const Relation& relation) {
+Statement Relations::UserQuery(const protocol::Relation& relation) {
   const auto known = prepared_.find(&relation);
   if (known != prepared_.end()) return known->second;
   return prepared_.emplace(&relation, PrepareReads(relation, reading_)).first->second;
@@ -27,23 +27,23 @@ Statement Relations::Query(uint32_t index) {
 }
 
 void Relations::Consume(uint32_t index, const std::function<void(const Statement&)>& consume) {
-  const Relation& relation = relations_.at(index);
+  const protocol::Relation& relation = relations_.at(index);
   const bool is_first_use = !prepared_.contains(&relation) && !relation.limit;
   if (!is_first_use || !ConsumeBareLoad(relation, reading_, consume)) consume(Query(index));
 }
 
 Statement Relations::Rows(uint32_t index) {
-  const Relation& relation = relations_.at(index);
+  const protocol::Relation& relation = relations_.at(index);
   Statement all = AllRows(relation);
   return relation.limit ? all.Within("FROM ", " LIMIT " + std::to_string(*relation.limit)) : all;
 }
 
-Statement Relations::AllRows(const Relation& relation) {
+Statement Relations::AllRows(const protocol::Relation& relation) {
   if (!relation.table.empty()) {
     return "FROM " +
            connection_.SharedFile(relation.path,
                                   relation.is_read_only ? "READ_ONLY" : "READ_WRITE") +
-           ".main." + QuoteName(relation.table);
+           ".main." + lang::QuoteName(relation.table);
   }
   if (!relation.path.empty()) return ReadParquet(relation.path, relation.schema, relation.numbered);
   if (relation.dynamic_pivot) return MaterializePivot(relation);
@@ -51,45 +51,47 @@ Statement Relations::AllRows(const Relation& relation) {
   Statement query = UserQuery(relation);
   if (relation.tables.empty()) return query;
   std::vector<std::string> tables;
-  for (const TableBinding& table : relation.tables) {
+  for (const protocol::TableBinding& table : relation.tables) {
     tables.push_back(
-        exact_.RowsOf(table).Within(QuoteName(table.name) + " AS NOT MATERIALIZED ").text());
+        exact_.RowsOf(table).Within(lang::QuoteName(table.name) + " AS NOT MATERIALIZED ").text());
   }
   return query.Within("WITH " + Join(tables, ", ") + " SELECT * FROM ");
 }
 
 // The statements that find a PIVOT's columns do not see the common tables around it.
-Statement Relations::MaterializePivot(const Relation& relation) {
-  for (const TableBinding& table : relation.tables) {
+Statement Relations::MaterializePivot(const protocol::Relation& relation) {
+  for (const protocol::TableBinding& table : relation.tables) {
     const Statement input = exact_.RowsOf(table).text();
     connection_.Execute(
-        input.Within("CREATE OR REPLACE TEMP VIEW " + QuoteName(table.name) + " AS FROM "));
+        input.Within("CREATE OR REPLACE TEMP VIEW " + lang::QuoteName(table.name) + " AS FROM "));
   }
   return connection_.Materialize(UserQuery(relation));
 }
 
-void Relations::CreateViews(const std::vector<View>& views) {
-  for (const View& view : views) {
-    const std::string schema = "memory." + QuoteName(view.schema.empty() ? "main" : view.schema);
+void Relations::CreateViews(const std::vector<protocol::View>& views) {
+  for (const protocol::View& view : views) {
+    const std::string schema =
+        "memory." + lang::QuoteName(view.schema.empty() ? "main" : view.schema);
     connection_.Execute("CREATE SCHEMA IF NOT EXISTS " + schema);
     const Statement rows = Query(view.relation).text();
-    connection_.Execute(
-        rows.Within("CREATE OR REPLACE VIEW " + schema + "." + QuoteName(view.name) + " AS FROM "));
+    connection_.Execute(rows.Within("CREATE OR REPLACE VIEW " + schema + "." +
+                                    lang::QuoteName(view.name) + " AS FROM "));
     exact_.AddView(view);
     has_collating_view_ |= MayCollate(view.relation);
   }
 }
 
 bool Relations::MayCollate(uint32_t index) const {
-  const Relation& relation = relations_.at(index);
+  const protocol::Relation& relation = relations_.at(index);
   return has_collating_view_ || relation.may_collate ||
          Lower(relation.sql + relation.schema).find("collate") != std::string::npos ||
-         std::ranges::any_of(relation.tables,
-                             [&](const TableBinding& table) { return MayCollate(table.relation); });
+         std::ranges::any_of(relation.tables, [&](const protocol::TableBinding& table) {
+           return MayCollate(table.relation);
+         });
 }
 
 void Relations::Store(uint32_t index, const std::string& path, const std::string& schema) {
   relations_.at(index) = {.path = path, .schema = schema};
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,20 +8,20 @@
 #include "worker/exact/exact_inputs.h"
 #include "worker/readers/reading.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Turns the relations of one job into queries that stand alone. Each query's tables become common
 // table expressions around it, so the user's text is never changed and DuckDB plans the whole.
 class Relations {
  public:
-  Relations(Connection& connection, std::vector<Relation> relations);
+  Relations(Connection& connection, std::vector<protocol::Relation> relations);
 
   // Throws if DuckDB would round a number in it to bring two types together.
   Statement Query(uint32_t index);
   // Hands that query to `consume`, which must run it to its end. It may be called a second time, to
   // replace what it made.
   void Consume(uint32_t index, const std::function<void(const Statement&)>& consume);
-  void CreateViews(const std::vector<View>& views);
+  void CreateViews(const std::vector<protocol::View>& views);
   bool ReadsFiles(uint32_t index) const { return !relations_.at(index).files.empty(); }
   bool MayCollate(uint32_t index) const;
   // From now on the relation is read from a file.
@@ -32,16 +32,16 @@ class Relations {
 
  private:
   Statement Rows(uint32_t index);
-  Statement AllRows(const Relation& relation);
-  Statement UserQuery(const Relation& relation);
-  Statement MaterializePivot(const Relation& relation);
+  Statement AllRows(const protocol::Relation& relation);
+  Statement UserQuery(const protocol::Relation& relation);
+  Statement MaterializePivot(const protocol::Relation& relation);
 
   Connection& connection_;
-  std::vector<Relation> relations_;
+  std::vector<protocol::Relation> relations_;
   FileReading reading_;
   ExactInputs exact_;
-  std::map<const Relation*, Statement> prepared_;
+  std::map<const protocol::Relation*, Statement> prepared_;
   bool has_collating_view_ = false;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -17,13 +17,14 @@
 #include "worker/tables/driver_thread.h"
 #include "worker/tables/snapshots.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // One thread only reads requests, so the other end can always send; the rest run them.
 class Server {
  public:
-  Server(const File& socket, const Settings& settings) : socket_(socket), engine_(settings) {
+  Server(const File& socket, const protocol::Settings& settings)
+      : socket_(socket), engine_(settings) {
     for (uint32_t i = 0; i < settings.parallel_jobs; ++i) {
       threads_.emplace_back([this] {
         while (true) Answer(Take());
@@ -32,8 +33,8 @@ class Server {
   }
 
   [[noreturn]] void ReadRequests() {
-    while (std::optional<Request> request = ReceiveRequest(socket_)) {
-      if (const auto* end = std::get_if<EndSnapshotJob>(&request->job)) {
+    while (std::optional<protocol::Request> request = protocol::ReceiveRequest(socket_)) {
+      if (const auto* end = std::get_if<protocol::EndSnapshotJob>(&request->job)) {
         EndSnapshot(end->name);
         continue;
       }
@@ -50,56 +51,63 @@ class Server {
   }
 
  private:
-  Request Take() {
+  protocol::Request Take() {
     std::unique_lock lock(queue_mutex_);
     queued_.wait(lock, [this] { return !queue_.empty(); });
-    Request request = std::move(queue_.front());
+    protocol::Request request = std::move(queue_.front());
     queue_.pop_front();
     return request;
   }
 
-  void Tell(const Reply& reply) {
+  void Tell(const protocol::Reply& reply) {
     const std::lock_guard lock(socket_mutex_);
-    Send(socket_, reply);
+    protocol::Send(socket_, reply);
   }
 
-  Reply::Body Run(const Request& request) {
-    const Job& job = request.job;
-    if (const auto* list = std::get_if<ListJob>(&job)) return RunListJob(*list);
+  protocol::Reply::Body Run(const protocol::Request& request) {
+    const protocol::Job& job = request.job;
+    if (const auto* list = std::get_if<protocol::ListJob>(&job)) return RunListJob(*list);
     Connection connection(engine_);
-    if (const auto* parse = std::get_if<ParseJob>(&job)) return RunParseJob(connection, *parse);
-    if (const auto* node = std::get_if<NodeJob>(&job)) return RunNodeJob(connection, *node);
-    if (const auto* bind = std::get_if<BindJob>(&job)) return RunBindJob(connection, *bind);
-    if (const auto* load = std::get_if<LoadJob>(&job)) return RunLoadJob(connection, *load);
-    if (const auto* write = std::get_if<WriteTableJob>(&job))
+    if (const auto* parse = std::get_if<protocol::ParseJob>(&job))
+      return RunParseJob(connection, *parse);
+    if (const auto* node = std::get_if<protocol::NodeJob>(&job))
+      return RunNodeJob(connection, *node);
+    if (const auto* bind = std::get_if<protocol::BindJob>(&job))
+      return RunBindJob(connection, *bind);
+    if (const auto* load = std::get_if<protocol::LoadJob>(&job))
+      return RunLoadJob(connection, *load);
+    if (const auto* write = std::get_if<protocol::WriteTableJob>(&job))
       return RunWriteTableJob(connection, *write);
-    if (const auto* catalog = std::get_if<CatalogJob>(&job))
+    if (const auto* catalog = std::get_if<protocol::CatalogJob>(&job))
       return RunCatalogJob(connection, *catalog);
-    if (const auto* node = std::get_if<ClusterNodeJob>(&job))
+    if (const auto* node = std::get_if<protocol::ClusterNodeJob>(&job))
       return RunClusterNodeJob(connection, *node);
-    if (const auto* tables = std::get_if<ClusterTablesJob>(&job))
+    if (const auto* tables = std::get_if<protocol::ClusterTablesJob>(&job))
       return RunClusterTablesJob(connection, *tables);
-    if (const auto* read = std::get_if<ReadManifestJob>(&job))
+    if (const auto* read = std::get_if<protocol::ReadManifestJob>(&job))
       return ReadManifest(connection, read->path);
-    if (const auto* query = std::get_if<QueryJob>(&job)) {
+    if (const auto* query = std::get_if<protocol::QueryJob>(&job)) {
       RunQueryJob(connection, *query, [&](Rows rows) { Tell({request.id, std::move(rows)}); });
     }
-    if (const auto* fetch = std::get_if<FetchJob>(&job)) RunFetchJob(*fetch);
-    if (const auto* upload = std::get_if<UploadJob>(&job)) RunUploadJob(*upload);
-    if (const auto* publish = std::get_if<PublishJob>(&job)) RunPublishJob(connection, *publish);
-    if (const auto* carry = std::get_if<CarryOverJob>(&job)) RunCarryOverJob(connection, *carry);
-    if (const auto* seal = std::get_if<SealJob>(&job)) Seal(connection, seal->path, seal->manifest);
-    return Finished();
+    if (const auto* fetch = std::get_if<protocol::FetchJob>(&job)) RunFetchJob(*fetch);
+    if (const auto* upload = std::get_if<protocol::UploadJob>(&job)) RunUploadJob(*upload);
+    if (const auto* publish = std::get_if<protocol::PublishJob>(&job))
+      RunPublishJob(connection, *publish);
+    if (const auto* carry = std::get_if<protocol::CarryOverJob>(&job))
+      RunCarryOverJob(connection, *carry);
+    if (const auto* seal = std::get_if<protocol::SealJob>(&job))
+      Seal(connection, seal->path, seal->manifest);
+    return protocol::Finished();
   }
 
-  void Answer(const Request& request) {
-    Reply reply{.id = request.id};
+  void Answer(const protocol::Request& request) {
+    protocol::Reply reply{.id = request.id};
     try {
       reply.body = Run(request);
     } catch (const JobError& error) {
       reply.body = error.failure();
     } catch (const std::exception& error) {
-      reply.body = Failure{.message = error.what()};
+      reply.body = protocol::Failure{.message = error.what()};
     }
     Tell(reply);
   }
@@ -109,7 +117,7 @@ class Server {
   std::mutex socket_mutex_;
   std::mutex queue_mutex_;
   std::condition_variable queued_;
-  std::deque<Request> queue_;
+  std::deque<protocol::Request> queue_;
   std::vector<std::thread> threads_;
 };
 
@@ -119,17 +127,18 @@ void Serve(const File& socket) {
   std::optional<Server> server;
   try {
     std::signal(SIGPIPE, SIG_IGN);  // A database that hangs up is an error of one job.
-    const Settings settings = std::get<Settings>(ReceiveRequest(socket).value().job);
+    const protocol::Settings settings =
+        std::get<protocol::Settings>(protocol::ReceiveRequest(socket).value().job);
     if (chdir(settings.resources.c_str()) != 0) throw Error::System("enter " + settings.resources);
-    if (std::optional<Confinement> confinement = settings.confinement) {
+    if (std::optional<protocol::Confinement> confinement = settings.confinement) {
       confinement->writable.push_back(settings.scratch);
       Confine(*confinement);
     }
     server.emplace(socket, settings).ReadRequests();
   } catch (const std::exception& error) {
-    Send(socket, Reply{0, Failure{.message = error.what()}});
+    protocol::Send(socket, protocol::Reply{0, protocol::Failure{.message = error.what()}});
   }
   std::_Exit(1);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Answers requests until the other end closes the socket, and then ends the process.
 [[noreturn]] void Serve(const File& socket);
 
-}  // namespace weir
+}  // namespace weir::worker

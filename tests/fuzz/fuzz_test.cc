@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "targets.h"
 
-namespace weir {
+namespace weir::fuzz {
 namespace {
 
 TEST(Fuzzing, EachKeptInputIsReadOrRefused) {
@@ -17,4 +17,4 @@ TEST(Fuzzing, EachKeptInputIsReadOrRefused) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::fuzz

@@ -6,7 +6,8 @@
 #include "targets.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
-  static const weir::FuzzTarget target = weir::FuzzTargets().at(std::getenv("WEIR_FUZZ_TARGET"));
+  static const weir::fuzz::FuzzTarget target =
+      weir::fuzz::FuzzTargets().at(std::getenv("WEIR_FUZZ_TARGET"));
   target({bytes, bytes + size});
   return 0;
 }

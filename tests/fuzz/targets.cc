@@ -16,7 +16,7 @@
 #include "worker/duck/connection.h"
 #include "worker/readers/workbook.h"
 
-namespace weir {
+namespace weir::fuzz {
 namespace {
 
 void Require(bool holds, const char* what) {
@@ -26,31 +26,33 @@ void Require(bool holds, const char* what) {
 void FeedDirectives(const std::string& bytes) {
   const SourceFile file{"node.sql", bytes};
   Problems problems;
-  const Definition definition = ParseDefinition(file, problems);
-  Arguments arguments{.values = {.kind = Value::Kind::kMap}};
-  for (const Port& input : definition.inputs) arguments.inputs.push_back(input.name);
-  const Variables none;
-  VariableResolver variables(none, problems);
+  const lang::Definition definition = lang::ParseDefinition(file, problems);
+  lang::Arguments arguments{.values = {.kind = Value::Kind::kMap}};
+  for (const lang::Port& input : definition.inputs) arguments.inputs.push_back(input.name);
+  const lang::Variables none;
+  lang::VariableResolver variables(none, problems);
   const auto any_root = [](const Value& /*name*/, bool /*to_write*/) {
-    return std::optional(Root());
+    return std::optional(lang::Root());
   };
-  Compile(definition, arguments, any_root, variables, problems);
-  ProblemsOfText(bytes);
+  lang::Compile(definition, arguments, any_root, variables, problems);
+  ide::ProblemsOfText(bytes);
 }
 
 void FeedTsql(const std::string& bytes) {
-  const Verdict verdict = JudgeQuery(Dialect::kSqlServer, bytes, "shop");
+  const sql::Verdict verdict = sql::JudgeQuery(sql::Dialect::kSqlServer, bytes, "shop");
   if (verdict.refusal) return Require(verdict.refusal->offset <= bytes.size(), "a place outside");
   const std::string query = bytes.substr(verdict.begin, verdict.end - verdict.begin);
-  Require(!JudgeQuery(Dialect::kSqlServer, query, "shop").refusal, "what is sent is refused");
-  Require(JudgeQuery(Dialect::kSqlServer, query + "\nDELETE FROM t", "shop").refusal.has_value(),
+  Require(!sql::JudgeQuery(sql::Dialect::kSqlServer, query, "shop").refusal,
+          "what is sent is refused");
+  Require(sql::JudgeQuery(sql::Dialect::kSqlServer, query + "\nDELETE FROM t", "shop")
+              .refusal.has_value(),
           "a second statement is accepted");
-  SplitTsql(query);
+  sql::SplitTsql(query);
 }
 
 void FeedCron(const std::string& bytes) try {
   constexpr std::array kZones = {"UTC", "America/New_York", "Australia/Lord_Howe", "Asia/Tehran"};
-  const Cron cron(bytes, kZones.at(bytes.size() % kZones.size()));
+  const team::Cron cron(bytes, kZones.at(bytes.size() % kZones.size()));
   Require(!cron.Description().empty(), "no reading");
   for (const int64_t after : {0L, 1'730'611'800'000L, 1'741'503'540'000L}) {
     const int64_t next = cron.Next(after);
@@ -81,11 +83,11 @@ void FeedWorkbook(const std::string& bytes) {
   const std::string path = NewTemporaryPath();
   bytes.starts_with("PK") ? WriteFile(path, bytes) : PackWorkbook(bytes, path);
   try {
-    Workbook workbook(path);
-    for (const Workbook::Sheet& sheet : workbook.sheets())
-      workbook.ReadSheet(sheet,
-                         [](uint32_t /*row*/, std::vector<FileCell>& /*cells*/) { return true; });
-  } catch (const JobError&) {
+    worker::Workbook workbook(path);
+    for (const worker::Workbook::Sheet& sheet : workbook.sheets())
+      workbook.ReadSheet(
+          sheet, [](uint32_t /*row*/, std::vector<worker::FileCell>& /*cells*/) { return true; });
+  } catch (const worker::JobError&) {
     // Refused.
   }
   RemoveTree(path);
@@ -103,8 +105,8 @@ void FeedMessage(const std::string& bytes) {
 }
 
 void FeedProtocol(const std::string& bytes) {
-  FeedMessage<Request>(bytes);
-  FeedMessage<Reply>(bytes);
+  FeedMessage<protocol::Request>(bytes);
+  FeedMessage<protocol::Reply>(bytes);
 }
 
 }  // namespace
@@ -118,4 +120,4 @@ const std::map<std::string, FuzzTarget>& FuzzTargets() {
   return targets;
 }
 
-}  // namespace weir
+}  // namespace weir::fuzz

@@ -3,10 +3,10 @@
 #include <map>
 #include <string>
 
-namespace weir {
+namespace weir::fuzz {
 
 // Each feeds any bytes to one of Weir's parsers. Only a fault of the parser throws or aborts.
 using FuzzTarget = void (*)(const std::string& bytes);
 const std::map<std::string, FuzzTarget>& FuzzTargets();
 
-}  // namespace weir
+}  // namespace weir::fuzz

@@ -6,7 +6,7 @@
 
 #include "ide/context.h"
 
-namespace weir {
+namespace weir::ide {
 
 // A text whose cursor was marked with ‸.
 struct Marked {
@@ -61,4 +61,4 @@ inline const Vocabulary& SmallVocabulary() {
   return vocabulary;
 }
 
-}  // namespace weir
+}  // namespace weir::ide

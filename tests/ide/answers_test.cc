@@ -5,7 +5,7 @@
 #include "ide/answers.h"
 #include "ide/problems.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 EditorJson Position(size_t line, size_t character) {
@@ -77,4 +77,4 @@ TEST(Answers, AnyTextAndPositionHasAnAnswer) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::ide

@@ -1,7 +1,7 @@
 #include "ide/completion.h"
 #include "analysis_fixture.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 using testing::AllOf;
@@ -208,4 +208,4 @@ TEST(Completion, ALongListIsCut) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::ide

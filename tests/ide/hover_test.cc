@@ -2,7 +2,7 @@
 #include "analysis_fixture.h"
 #include "ide/signature.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 using testing::AllOf;
@@ -108,4 +108,4 @@ TEST(Signature, NothingOutsideACall) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::ide

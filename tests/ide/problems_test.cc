@@ -3,7 +3,7 @@
 #include "ide/quick_fix.h"
 #include "lang/compile.h"
 
-namespace weir {
+namespace weir::ide {
 namespace {
 
 using testing::ElementsAre;
@@ -101,9 +101,9 @@ TEST(QuickFix, TurnsVariablesAndPlaceholdersIntoParameters) {
 TEST(QuickFix, GivesPlainSqlAnOutputWithItsFirstDeclaration) {
   const SourceFile file{"a.sql", "FROM {{ sales }};"};
   Problems problems;
-  const Variables none;
-  VariableResolver variables(none, problems);
-  Compile(ParseDefinition(file, problems), {}, {}, variables, problems);
+  const lang::Variables none;
+  lang::VariableResolver variables(none, problems);
+  lang::Compile(lang::ParseDefinition(file, problems), {}, {}, variables, problems);
   const std::vector<std::string> results = Apply(problems.Sorted().at(0), file.text);
   EXPECT_EQ(results.at(0), "-- @input sales\n-- @output result\nFROM {{ sales }};");
   EXPECT_EQ(results.back(), "FROM sales;");
@@ -158,4 +158,4 @@ TEST(QuickFix, MovesADirectiveToItsOwnLine) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::ide

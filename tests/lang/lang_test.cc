@@ -7,14 +7,14 @@
 #include "sql/pivot.h"
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::lang {
 namespace {
 
 using testing::ElementsAre;
 
 std::vector<std::string> Texts(std::string_view sql) {
   std::vector<std::string> texts;
-  for (const Token& token : Lex(sql)) texts.emplace_back(token.text);
+  for (const sql::Token& token : sql::Lex(sql)) texts.emplace_back(token.text);
   return texts;
 }
 
@@ -54,9 +54,9 @@ TEST(Fingerprint, SeesWhatChangesTheResult) {
 
 TEST(Pivot, OnlyADynamicOneIsRewritten) {
   const auto rewrite = [](const char* text) {
-    MappedSql sql;
+    sql::MappedSql sql;
     sql.Write(text, {});
-    return WithoutDynamicPivots(sql).value_or(MappedSql()).text();
+    return sql::WithoutDynamicPivots(sql).value_or(sql::MappedSql()).text();
   };
   EXPECT_EQ(rewrite("PIVOT t ON a USING sum(b) GROUP BY c"), "FROM t SELECT a , sum(b) GROUP BY c");
   EXPECT_EQ(rewrite("PIVOT t ON a IN (1, 2) USING sum(b)"), "");
@@ -81,7 +81,7 @@ TEST(Compile, ReportsInsideTheFileWhateverTheText) {
     const Definition definition = ParseDefinition(file, problems);
     for (const Query& query :
          Compile(definition, {.inputs = {"a"}}, {}, variables, problems).queries) {
-      const MappedSql sql = WithoutDynamicPivots(query.sql).value_or(query.sql);
+      const sql::MappedSql sql = sql::WithoutDynamicPivots(query.sql).value_or(query.sql);
       ASSERT_LE(sql.Locate(sql.text().size() / 2).offset, file.text.size()) << file.text;
     }
     for (const Diagnostic& problem : problems.Sorted()) {
@@ -91,4 +91,4 @@ TEST(Compile, ReportsInsideTheFileWhateverTheText) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::lang

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace weir {
+namespace weir::plan {
 namespace {
 
 Recipe WithInputs(const std::vector<std::string>& names, const std::string& status = "paid") {
@@ -16,14 +16,17 @@ Recipe WithInputs(const std::vector<std::string>& names, const std::string& stat
 
 TEST(Recipes, AreStoredUnderKeysThatAreNotTheirLabels) {
   const Recipe recipe = WithInputs({"b", "a"});
-  EXPECT_EQ(recipe.Text(), "sql\ts\nparameter status\tpaid\ninput a\tof a\ninput b\tof b\nengine\te");
+  EXPECT_EQ(recipe.Text(),
+            "sql\ts\nparameter status\tpaid\ninput a\tof a\ninput b\tof b\nengine\te");
   EXPECT_EQ(Recipe::Parse(recipe.Text()), recipe);
-  EXPECT_EQ(recipe.ExplainChangeFrom(Recipe::Parse("sql\told\nengine\te")), "its SQL, parameter status, input a, input b changed");
+  EXPECT_EQ(recipe.ExplainChangeFrom(Recipe::Parse("sql\told\nengine\te")),
+            "its SQL, parameter status, input a, input b changed");
 }
 
 TEST(Recipes, NameWhatWasOnlyRemoved) {
   EXPECT_EQ(WithInputs({"a"}).ExplainChangeFrom(WithInputs({"a", "b"})), "input b changed");
-  EXPECT_EQ(WithInputs({"a"}, "due").ExplainChangeFrom(WithInputs({"a", "b"})), "parameter status changed");
+  EXPECT_EQ(WithInputs({"a"}, "due").ExplainChangeFrom(WithInputs({"a", "b"})),
+            "parameter status changed");
 }
 
 TEST(Recipes, KeepANameOnItsLine) {
@@ -35,4 +38,4 @@ TEST(Recipes, KeepANameOnItsLine) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::plan

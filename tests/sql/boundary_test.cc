@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "sql/lexemes.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using enum Dialect;
@@ -409,4 +409,4 @@ TEST(Boundary, AnyTextGetsAVerdictThatPointsIntoIt) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::sql

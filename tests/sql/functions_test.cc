@@ -6,13 +6,13 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 std::vector<std::string> Functions(const std::string& condition) {
-  const Engine engine({});
+  const worker::Engine engine({});
   std::vector<std::string> names;
-  for (const Row& row : Connection(engine).Fetch(
+  for (const Row& row : worker::Connection(engine).Fetch(
            "SELECT DISTINCT function_name FROM duckdb_functions() WHERE " + condition)) {
     names.push_back(row[0].value());
   }
@@ -49,4 +49,4 @@ TEST(Functions, MacrosOverTheClockAreVolatile) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::sql

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 std::string Tables(std::string_view sql, Dialect dialect = Dialect::kPostgres) {
@@ -45,4 +45,4 @@ TEST(TablesOf, KnowsWhereACommonTableExpressionIsSeen) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::sql

@@ -2,7 +2,7 @@
 
 #include "sql/boundary/boundary.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using testing::HasSubstr;
@@ -306,4 +306,4 @@ TEST(Tsql, SplitsAQueryForWrapping) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::sql

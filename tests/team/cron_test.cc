@@ -4,7 +4,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using testing::ElementsAre;
@@ -92,4 +92,4 @@ TEST(Cron, SaysWhatIsWrong) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include "team/lineage/item_lineage.h"
 #include "unattended_fixture.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using testing::ElementsAre;
@@ -214,4 +214,4 @@ TEST_F(Contracts, FreshnessGoesByTheServersClock) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::team

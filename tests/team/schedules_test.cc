@@ -3,7 +3,7 @@
 #include "team/flows/hosted_flows.h"
 #include "unattended_fixture.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using testing::ElementsAre;
@@ -218,7 +218,7 @@ TEST_F(Schedules, AFlowThatIsInUseAtTheSweepIsSweptOnceItIsFree) {
       CreateHostedFlow(Ada(), {.kind = ItemKind::kFlow, .folder = sales_, .name = "f"}).item.id);
   const std::string unused = folder + "/.weir/objects/unused.parquet";
   {
-    const Store running(folder, Store::Access::kWrite);
+    const store::Store running(folder, store::Store::Access::kWrite);
     WriteFile(unused, "");
     team_->Tidy();
     Pass(kMinute);
@@ -230,4 +230,4 @@ TEST_F(Schedules, AFlowThatIsInUseAtTheSweepIsSweptOnceItIsFree) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::team

@@ -10,7 +10,7 @@
 #include "team/folders/folder_grants.h"
 #include "team/folders/folders_and_items.h"
 
-namespace weir {
+namespace weir::team {
 
 // A team server without its HTTP, on a clock that moves only when a test moves it.
 class TeamTest : public testing::Test {
@@ -42,11 +42,11 @@ class TeamTest : public testing::Test {
   }
 
   std::string folder_ = NewTemporaryPath();
-  TeamSettings settings_;
+  commands::TeamSettings settings_;
   std::atomic<int64_t> now_ = 1'767'225'600'000;  // 2026-01-01 00:00 UTC, a Thursday.
   std::unique_ptr<Team> team_;
   User admin_;
   std::string sales_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -12,7 +12,7 @@
 #include "team/scripts/script_editor.h"
 #include "team_fixture.h"
 
-namespace weir {
+namespace weir::team {
 
 constexpr int64_t kMinute = 60'000;
 constexpr int64_t kHour = 60 * kMinute;
@@ -115,4 +115,4 @@ inline auto IsRefusedWith(const char* text) {
   return testing::ThrowsMessage<Error>(testing::HasSubstr(text));
 }
 
-}  // namespace weir
+}  // namespace weir::team

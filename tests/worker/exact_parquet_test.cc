@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 class ExactParquet : public testing::Test {
@@ -34,7 +34,7 @@ TEST_F(ExactParquet, KeepsEveryTypeAloneAndNested) {
     const std::string query =
         "SELECT x, [x, NULL] AS list, {'a b': x} AS struct, array_value(x) AS array, "
         "MAP {1: x} AS map, union_value(u := x) AS one_of FROM (SELECT " +
-        QuoteName(column.name) + " AS x FROM test_all_types())";
+        lang::QuoteName(column.name) + " AS x FROM test_all_types())";
     try {
       EXPECT_EQ(TypesAndValues(RoundTrip(query)), TypesAndValues(query)) << column.name;
     } catch (const JobError& error) {
@@ -62,4 +62,4 @@ TEST_F(ExactParquet, KeepsAVariantOrRefusesIt) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::worker

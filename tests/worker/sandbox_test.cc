@@ -18,7 +18,7 @@
 #include "protocol/channel.h"
 #include "team/datasources/authorized_query.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using testing::HasSubstr;
@@ -45,35 +45,36 @@ class Listener {
   uint16_t port_ = 0;
 };
 
-class Sandbox : public TeamTest {
+class Sandbox : public team::TeamTest {
  protected:
   void SetUp() override {
-    TeamTest::SetUp();
+    team::TeamTest::SetUp();
     given_ = team_->data_folder.DataPath(UploadCsv("given", "n\n1\n").record.file);
     other_ = team_->data_folder.DataPath(UploadCsv("other", "n\n2\n").record.file);
     WriteFile(planted_, "planted");
-    const Caller admin = Admin();
-    confined_ = AuthorizedQuery(admin, ScriptSql{"FROM given", "duckdb"}, "test").settings();
+    const team::Caller admin = Admin();
+    confined_ =
+        team::AuthorizedQuery(admin, team::ScriptSql{"FROM given", "duckdb"}, "test").settings();
     free_ = confined_;
     free_.confinement.reset();
   }
 
   // Empty if it succeeds.
-  static std::string FailureOf(const Settings& settings, Job job) {
-    const Reply reply = Worker(settings).Call(std::move(job), [](const Rows&) {});
-    const Failure* failure = FindFailure(reply);
+  static std::string FailureOf(const protocol::Settings& settings, protocol::Job job) {
+    const protocol::Reply reply = exec::Worker(settings).Call(std::move(job), [](const Rows&) {});
+    const protocol::Failure* failure = exec::FindFailure(reply);
     return failure != nullptr ? failure->message : "";
   }
-  static Job Read(const std::string& path) {
-    return QueryJob{
-        .relations = {{.sql = "SELECT md5(content) FROM read_blob(" + QuoteText(path) + ")"}}};
+  static protocol::Job Read(const std::string& path) {
+    return protocol::QueryJob{.relations = {{.sql = "SELECT md5(content) FROM read_blob(" +
+                                                    lang::QuoteText(path) + ")"}}};
   }
 
   std::string planted_ = folder_ + "/planted.txt";
   std::string given_;
   std::string other_;
-  Settings confined_;
-  Settings free_;
+  protocol::Settings confined_;
+  protocol::Settings free_;
 };
 
 TEST_F(Sandbox, ReadsOnlyTheDatasourcesThatItWasGiven) {
@@ -88,8 +89,9 @@ TEST_F(Sandbox, ReadsOnlyTheDatasourcesThatItWasGiven) {
 
 TEST_F(Sandbox, WritesOnlyInItsOwnFolder) {
   const auto write = [](const std::string& path) {
-    return NodeJob{.relations = {{.sql = "SELECT 1 AS n"}},
-                   .tasks = {{.kind = Task::Kind::kExport, .path = path, .options = "FORMAT CSV"}}};
+    return protocol::NodeJob{
+        .relations = {{.sql = "SELECT 1 AS n"}},
+        .tasks = {{.kind = protocol::Task::Kind::kExport, .path = path, .options = "FORMAT CSV"}}};
   };
   EXPECT_EQ(FailureOf(confined_, write(confined_.temporary + "/own.csv")), "");
   for (const std::string& path : {given_, planted_, folder_ + "/new.csv"})
@@ -99,17 +101,19 @@ TEST_F(Sandbox, WritesOnlyInItsOwnFolder) {
 
 TEST_F(Sandbox, CannotReachAListener) {
   const Listener listener;
-  const CatalogJob connect{{.host = "127.0.0.1", .port = listener.port(), .user = "nobody"}};
+  const protocol::CatalogJob connect{
+      {.host = "127.0.0.1", .port = listener.port(), .user = "nobody"}};
   // Not through a Worker, which would hand this job to a fetcher.
-  const auto ask = [&](const ChildProcess& child, const Settings& settings) {
-    Send(child.socket(), Request{0, settings});
-    Send(child.socket(), Request{1, connect});
+  const auto ask = [&](const ChildProcess& child, const protocol::Settings& settings) {
+    protocol::Send(child.socket(), protocol::Request{0, settings});
+    protocol::Send(child.socket(), protocol::Request{1, connect});
   };
   const std::string program = ProgramFolder() + "/weir-worker";
   const ChildProcess worker(program, ChildProcess::Inherits::kNothing);
   ask(worker, confined_);
-  EXPECT_THAT(std::get<Failure>(ReceiveReply(worker.socket()).value().body).message,
-              HasSubstr("socket"));
+  EXPECT_THAT(
+      std::get<protocol::Failure>(protocol::ReceiveReply(worker.socket()).value().body).message,
+      HasSubstr("socket"));
   EXPECT_FALSE(listener.WasReached(0));
 
   const ChildProcess control(program, ChildProcess::Inherits::kNothing);
@@ -140,4 +144,4 @@ TEST_F(Sandbox, LeavesNoWayOutByASystemCall) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::worker

@@ -3,14 +3,14 @@
 #include <map>
 
 #include "base/clock.h"
+#include "base/enum_names.h"
 #include "base/yaml.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "commands/kept_results.h"
 #include "commands/last_results.h"
-#include "base/enum_names.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 constexpr uint32_t kLongestValue = 200;
@@ -33,22 +33,22 @@ class Gatherer {
 
   // `entry` is the node's in the flow's file.
   ReportedNode Gather(size_t index, const Value& entry) {
-    const Node& node = flow_.nodes[index];
+    const graph::Node& node = flow_.nodes[index];
     ReportedNode reported{
         .id = node.id,
         .label = FirstOf(entry["label"].text, node.definition->label),
         .description = FirstOf(entry["description"].text, node.definition->description)};
     for (size_t i = 0; i < node.inputs.size(); ++i) {
-      const OutputRef& from = node.inputs[i];
+      const graph::OutputRef& from = node.inputs[i];
       const std::vector<std::string>& outputs = flow_.nodes[from.node].outputs();
       reported.inputs.push_back({node.arguments.inputs[i], positions_[from.node],
                                  outputs.size() > 1 ? outputs[from.output] : ""});
     }
     for (const size_t parent : node.parents) reported.parents.push_back(positions_[parent]);
     AddOutcome(index, reported);
-    for (TestReport& test : reported.outcome.tests)
+    for (store::TestReport& test : reported.outcome.tests)
       test.sample.rows.resize(std::min<size_t>(test.sample.rows.size(), rows_));
-    const Result* last = kept_.Last(index);
+    const store::Result* last = kept_.Last(index);
     for (size_t i = 0; last != nullptr && i < last->outputs.size(); ++i)
       reported.outputs.push_back(Read(index, *last, i));
     return reported;
@@ -64,28 +64,28 @@ class Gatherer {
                   : known.state == Freshness::State::kStale ? ReportedStatus::kStale
                                                             : ReportedStatus::kNew;
     if (!has_failed) node.reason = known.reason;
-    if (const std::optional<RunRecord> run =
-            FindLastAttempt(session_.services.store(), session_.services.flow_id(), node.id)) {
-      NodeReport attempt = run->nodes[0].report;
-      if (has_failed || attempt.status != NodeStatus::kFailed) {
+    if (const std::optional<store::RunRecord> run = store::FindLastAttempt(
+            session_.services.store(), session_.services.flow_id(), node.id)) {
+      store::NodeReport attempt = run->nodes[0].report;
+      if (has_failed || attempt.status != store::NodeStatus::kFailed) {
         node.attempted = run->started;
         node.outcome = std::move(attempt);
       }
     }
     if (has_failed) return;
     // The last result may be an earlier one, which a run went back to.
-    const Result* last = kept_.Last(index);
-    Findings checked = last != nullptr ? FindingsOf(*last) : Findings();
+    const store::Result* last = kept_.Last(index);
+    store::Findings checked = last != nullptr ? store::FindingsOf(*last) : store::Findings();
     node.outcome.tests = std::move(checked.tests);
     node.outcome.messages = std::move(checked.messages);
   }
 
-  ReportedOutput Read(size_t node, const Result& result, size_t position) {
-    const Output& output = result.outputs[position];
+  ReportedOutput Read(size_t node, const store::Result& result, size_t position) {
+    const store::Output& output = result.outputs[position];
     ReportedOutput reported{output.name};
     if (!result.IsFused()) reported.count = output.rows;
     try {
-      std::vector<Relation> relations = kept_.RowsOf(node, result, position);
+      std::vector<protocol::Relation> relations = kept_.RowsOf(node, result, position);
       if (relations.empty()) {
         reported.unread = result.IsFused() ? "it was fused rather than stored, and is stale"
                                            : "its stored result is missing or was altered";
@@ -102,15 +102,16 @@ class Gatherer {
   }
 
   FlowSession& session_;
-  const Flow& flow_;
+  const graph::Flow& flow_;
   uint64_t rows_;
   KeptResults kept_;
   std::vector<Freshness> freshness_;
   std::vector<size_t> positions_;
 };
 
-std::optional<RunRecord> LastRun(FlowSession& session) {
-  for (RunRecord& run : ListRuns(session.services.store(), session.flow.file.name, INT64_MAX)) {
+std::optional<store::RunRecord> LastRun(FlowSession& session) {
+  for (store::RunRecord& run :
+       store::ListRuns(session.services.store(), session.flow.file.name, INT64_MAX)) {
     if (run.flow_id.environment == session.flow.environment) return std::move(run);
   }
   return std::nullopt;
@@ -123,9 +124,9 @@ std::string NameOf(ReportedStatus status) {
   return std::string(NameIn(kStatuses, status));
 }
 
-FlowReport GatherReport(const FlowOptions& options, uint64_t rows) {
+FlowReport GatherReport(const graph::FlowOptions& options, uint64_t rows) {
   FlowSession session({.flow = options});
-  const Flow& flow = session.flow;
+  const graph::Flow& flow = session.flow;
   RequireFlow(flow);
   session.checked.RequireValid();
   session.services.clusters().FetchAtMost(rows);
@@ -138,16 +139,17 @@ FlowReport GatherReport(const FlowOptions& options, uint64_t rows) {
   std::map<std::string, Value> entries;
   for (const Value& entry : document["nodes"].items) entries[entry["id"].text] = entry;
 
-  FlowReport report{.title = FirstOf(document["label"].text,
-                                     FirstOf(document["name"].text, NameOf(flow.file.folder))),
-                    .description = document["description"].text,
-                    .environment = flow.environment,
-                    .written = UnixMilliseconds(),
-                    .last_run = LastRun(session)};
+  FlowReport report{
+      .title = FirstOf(document["label"].text,
+                       FirstOf(document["name"].text, weir::NameOf(flow.file.folder))),
+      .description = document["description"].text,
+      .environment = flow.environment,
+      .written = UnixMilliseconds(),
+      .last_run = LastRun(session)};
   Gatherer gatherer(session, rows);
   for (const size_t node : flow.order)
     report.nodes.push_back(gatherer.Gather(node, entries[flow.nodes[node].id]));
   return report;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -10,7 +10,7 @@
 
 // A flow and its last results, as `weir report` tells of them.
 
-namespace weir {
+namespace weir::commands {
 
 struct ReportedOutput {
   std::string name;
@@ -40,7 +40,7 @@ struct ReportedNode {
   // When it was last computed or tried; 0 if it was only reused.
   int64_t attempted = 0;
   // The status and timing of that, and the checks of its last result or of its failure.
-  NodeReport outcome;
+  store::NodeReport outcome;
   std::vector<ReportedOutput> outputs;
 };
 
@@ -49,11 +49,11 @@ struct FlowReport {
   std::string description;
   std::string environment;
   int64_t written = 0;  // Milliseconds since 1970.
-  std::optional<RunRecord> last_run;
+  std::optional<store::RunRecord> last_run;
   std::vector<ReportedNode> nodes;  // Parents first. Their indexes are positions here.
 };
 
 // With the first `rows` of each output. It runs no node, but for a fused one's first rows.
-FlowReport GatherReport(const FlowOptions& options, uint64_t rows);
+FlowReport GatherReport(const graph::FlowOptions& options, uint64_t rows);
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -6,7 +6,7 @@
 #include "commands/markup.h"
 #include "commands/report/graph_layout.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 constexpr double kNodeWidth = 168;
@@ -45,8 +45,8 @@ std::string DrawNode(const ReportedNode& node, const GraphPlace& place) {
       R"(<rect width="{4}" height="{5}" rx="8"/><text x="12" y="21">{6}</text>)"
       R"(<circle cx="15.5" cy="35" r="3.5"/><text x="24" y="39" class="detail">{7}</text></a>)"
       "\n",
-      EscapeMarkup(node.id), NameOf(node.status), LeftOf(place), place.y * kRowHeight - kNodeHeight / 2,
-      kNodeWidth, kNodeHeight, EscapeMarkup(id), detail);
+      EscapeMarkup(node.id), NameOf(node.status), LeftOf(place),
+      place.y * kRowHeight - kNodeHeight / 2, kNodeWidth, kNodeHeight, EscapeMarkup(id), detail);
 }
 
 }  // namespace
@@ -65,4 +65,4 @@ std::string DrawGraph(const std::vector<ReportedNode>& nodes) {
   return svg + "</svg>\n";
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 constexpr double kWireHeight = 0.25;
@@ -104,4 +104,4 @@ GraphLayout LayOutGraph(const std::vector<std::vector<size_t>>& parents) {
   return layout;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace weir {
+namespace weir::commands {
 
 // `y` is in the heights of a node with its margin, and is that of the middle.
 struct GraphPlace {
@@ -23,4 +23,4 @@ struct GraphLayout {
 // Each node comes after its `parents`.
 GraphLayout LayOutGraph(const std::vector<std::vector<size_t>>& parents);
 
-}  // namespace weir
+}  // namespace weir::commands

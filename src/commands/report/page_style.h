@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace weir {
+namespace weir::commands {
 
 // The colours are the editor's, from web/src/ui/tokens.css.
 constexpr std::string_view kReportStyle = R"css(
@@ -92,4 +92,4 @@ img { display: block; max-width: 100%; margin-top: 12px; background: #ffffff; }
 }
 )css";
 
-}  // namespace weir
+}  // namespace weir::commands

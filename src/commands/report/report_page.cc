@@ -13,7 +13,7 @@
 #include "commands/report/page_style.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 constexpr const char* kPage = R"html(<!doctype html>
@@ -57,7 +57,7 @@ std::string Table(const Rows& table) {
   std::string html = R"(<div class="rows" tabindex="0"><table><thead><tr>)";
   std::vector<const char*> alignments;
   for (const Column& column : table.columns) {
-    alignments.push_back(IsNumeric(column) ? R"( class="number")" : "");
+    alignments.push_back(protocol::IsNumeric(column) ? R"( class="number")" : "");
     html += fmt::format("<th{}>{}<span>{}</span></th>", alignments.back(),
                         EscapeMarkup(column.name), EscapeMarkup(column.type));
   }
@@ -100,9 +100,9 @@ std::string ErrorItems(const std::vector<Diagnostic>& errors) {
   return html;
 }
 
-std::string TestItems(const std::vector<TestReport>& tests) {
+std::string TestItems(const std::vector<store::TestReport>& tests) {
   std::string html;
-  for (const TestReport& test : tests) {
+  for (const store::TestReport& test : tests) {
     const bool only_warns = test.failing_rows && test.severity == Severity::kWarning;
     const char* verdict = test.failing_rows == 0U ? "passed" : only_warns ? "warning" : "failed";
     std::string detail = test.failing_rows ? "" : "could not run";
@@ -119,8 +119,10 @@ std::string MessagesPart(const ReportedNode& node) {
   std::string figures;
   for (const Message& message : node.outcome.messages) {
     if (message.level != MessageLevel::kFigure) {
-      items += fmt::format("<li>{0}<{1}>{2}</{1}></li>\n", BadgeHtml(NameOf(message.level), NameOf(message.level)),
-                           message.level == MessageLevel::kOutput ? "pre" : "p", EscapeMarkup(message.text));
+      items += fmt::format("<li>{0}<{1}>{2}</{1}></li>\n",
+                           BadgeHtml(weir::NameOf(message.level), weir::NameOf(message.level)),
+                           message.level == MessageLevel::kOutput ? "pre" : "p",
+                           EscapeMarkup(message.text));
     } else if (message.text.starts_with("data:image/png;base64,")) {
       figures += fmt::format("<img src=\"{}\" alt=\"A figure that {} drew\">\n",
                              EscapeMarkup(message.text), EscapeMarkup(node.id));
@@ -140,12 +142,12 @@ std::string FactsLine(const ReportedNode& node, const std::vector<ReportedNode>&
                                  EscapeMarkup(input.slot == id ? "" : " as " + input.slot)));
   }
   if (!inputs.empty()) facts.push_back("Reads " + Join(inputs, ", "));
-  const NodeReport& outcome = node.outcome;
+  const store::NodeReport& outcome = node.outcome;
   if (node.attempted != 0) {
     const std::string took = Duration(outcome.milliseconds);
-    facts.push_back((outcome.status == NodeStatus::kFused    ? "Computed inside its readers"
-                     : outcome.status == NodeStatus::kFailed ? "Failed after " + took
-                                                             : "Ran in " + took) +
+    facts.push_back((outcome.status == store::NodeStatus::kFused    ? "Computed inside its readers"
+                     : outcome.status == store::NodeStatus::kFailed ? "Failed after " + took
+                                                                    : "Ran in " + took) +
                     " on " + Utc(node.attempted));
   }
   if (!outcome.exported.empty()) facts.push_back("Wrote " + EscapeMarkup(outcome.exported));
@@ -156,11 +158,13 @@ std::string NodeSection(const ReportedNode& node, const std::vector<ReportedNode
   std::string html = fmt::format(
       "<section id=\"node-{0}\" aria-label=\"{0}\">\n"
       "<div class=\"title\"><h2>{0} <span>{1}</span></h2>{2}</div>\n",
-      EscapeMarkup(node.id), EscapeMarkup(node.label), BadgeHtml(NameOf(node.status), NameOf(node.status)));
+      EscapeMarkup(node.id), EscapeMarkup(node.label),
+      BadgeHtml(NameOf(node.status), NameOf(node.status)));
   html += Paragraph("prose", node.description) + FactsLine(node, nodes);
   if (node.status != ReportedStatus::kNew && !node.reason.empty()) {
     html += Paragraph(
-        "muted", (node.status == ReportedStatus::kStale ? "Stale: " : "Computed in every run: ") + node.reason);
+        "muted", (node.status == ReportedStatus::kStale ? "Stale: " : "Computed in every run: ") +
+                     node.reason);
   }
   html += Listed("Errors", ErrorItems(node.outcome.errors));
   for (const ReportedOutput& output : node.outputs)
@@ -171,11 +175,11 @@ std::string NodeSection(const ReportedNode& node, const std::vector<ReportedNode
 
 std::string Header(const FlowReport& report) {
   std::string about = Counted(report.nodes.size(), "node") + " in " + report.environment + " · ";
-  if (const std::optional<RunRecord>& run = report.last_run) {
+  if (const std::optional<store::RunRecord>& run = report.last_run) {
     about += fmt::format("Run {} {} {} on {}: {}", run->id,
-                         run->outcome == RunOutcome::kOk       ? "succeeded in"
-                         : run->outcome == RunOutcome::kFailed ? "failed after"
-                                                   : "was interrupted after",
+                         run->outcome == store::RunOutcome::kOk       ? "succeeded in"
+                         : run->outcome == store::RunOutcome::kFailed ? "failed after"
+                                                                      : "was interrupted after",
                          Duration(run->milliseconds), Utc(run->started), run->summary);
   } else {
     about += "No run yet";
@@ -204,4 +208,4 @@ std::string ReportPage(const FlowReport& report) {
                      fmt::arg("written", Utc(report.written)));
 }
 
-}  // namespace weir
+}  // namespace weir::commands

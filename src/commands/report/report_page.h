@@ -4,9 +4,9 @@
 
 #include "commands/report/flow_report.h"
 
-namespace weir {
+namespace weir::commands {
 
 // A page that has no script and loads nothing.
 std::string ReportPage(const FlowReport& report);
 
-}  // namespace weir
+}  // namespace weir::commands

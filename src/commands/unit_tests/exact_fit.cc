@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/value.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
@@ -71,7 +71,7 @@ std::string PartsOf(std::string_view time) {
 
 }  // namespace
 
-bool FitsExactly(std::string_view written, std::string_view cast_back, const Type& type) {
+bool FitsExactly(std::string_view written, std::string_view cast_back, const lang::Type& type) {
   constexpr size_t kMicrosecondDigits = 6;
   if (written == cast_back) return true;
   written = Trim(written);
@@ -86,4 +86,4 @@ bool FitsExactly(std::string_view written, std::string_view cast_back, const Typ
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -10,17 +10,17 @@
 #include "graph/value_fields.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 class TestReader {
  public:
-  TestReader(const Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
+  TestReader(const graph::Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
 
   std::optional<UnitTest> Read(const Value& entry) {
     const size_t errors = problems_.error_count();
-    const Fields fields(entry, "a unit test", "name description node variables given expect",
-                        problems_);
+    const graph::Fields fields(entry, "a unit test", "name description node variables given expect",
+                               problems_);
     const Value* name = fields.RequiredScalar("name");
     const Value* id = fields.RequiredScalar("node");
     const Value* expect = fields.Any("expect");
@@ -45,7 +45,7 @@ class TestReader {
   }
 
  private:
-  bool IsTestable(const Node& node, const Location& where) {
+  bool IsTestable(const graph::Node& node, const Location& where) {
     const auto refuse = [&](const std::string& cause, std::string hint = {}) {
       problems_.AddError("untestable-node", where,
                          fmt::format("'{}' cannot have a unit test: {}", node.id, cause),
@@ -56,7 +56,7 @@ class TestReader {
     if (const std::string cluster = node.kind_traits().connection; !cluster.empty())
       return refuse(fmt::format("it runs on '{}'", cluster));
     if (!node.code.reads.empty()) {
-      return refuse("it reads " + FullName(node.code.reads[0]),
+      return refuse("it reads " + lang::FullName(node.code.reads[0]),
                     "read the database in a node of its own, and test the one that follows");
     }
     return true;
@@ -82,7 +82,7 @@ class TestReader {
 
   // Nothing, after an error, when `key` is none of the `names`.
   std::optional<size_t> Find(const Value& key, const std::vector<std::string>& names,
-                             const Node& node, const std::string& what) {
+                             const graph::Node& node, const std::string& what) {
     const auto found = std::ranges::find(names, key.text);
     if (found != names.end()) return found - names.begin();
     problems_.AddError("unknown-" + what, key.location,
@@ -94,19 +94,19 @@ class TestReader {
   void CheckRows(const Value& rows, const Value& owner) {
     if (!rows.IsList()) {
       problems_.AddError("invalid-value", rows.IsNull() ? owner.location : rows.location,
-                         "rows are a list, not " + Describe(rows),
+                         "rows are a list, not " + lang::Describe(rows),
                          "write [{id: 1}, {id: 2}], or [] for none");
       return;
     }
     for (const Value& row : rows.items) {
       if (row.IsMap()) continue;
       problems_.AddError("invalid-value", row.location,
-                         "a row is a mapping of columns to values, not " + Describe(row));
+                         "a row is a mapping of columns to values, not " + lang::Describe(row));
     }
   }
 
   void ReadGiven(const Value& given, UnitTest& test) {
-    const Node& node = flow_.nodes[test.node];
+    const graph::Node& node = flow_.nodes[test.node];
     test.given.resize(node.inputs.size());
     for (size_t i = 0; i < given.keys.size(); ++i) {
       CheckRows(given.items[i], given.keys[i]);
@@ -116,7 +116,7 @@ class TestReader {
   }
 
   void ReadExpected(const Value& expect, UnitTest& test) {
-    const Node& node = flow_.nodes[test.node];
+    const graph::Node& node = flow_.nodes[test.node];
     if (!expect.IsMap()) {
       CheckRows(expect, expect);
       test.expected.push_back({0, expect});
@@ -135,24 +135,24 @@ class TestReader {
     }
   }
 
-  const Flow& flow_;
+  const graph::Flow& flow_;
   Problems& problems_;
-  NodeIndex index_{flow_};
+  graph::NodeIndex index_{flow_};
   std::set<std::pair<size_t, std::string>> names_;
 };
 
 }  // namespace
 
-std::vector<UnitTest> ReadUnitTests(const Flow& flow, Sources& sources, Problems& problems) {
+std::vector<UnitTest> ReadUnitTests(const graph::Flow& flow, Sources& sources, Problems& problems) {
   TestReader reader(flow, problems);
   std::vector<UnitTest> tests;
   for (const std::string& name : Glob(flow.file.folder, "tests/*")) {
-    if (!IsOneOf(ExtensionOf(name), "yaml yml") || NameOf(name).starts_with('.')) continue;
+    if (!IsOneOf(ExtensionOf(name), "yaml yml") || weir::NameOf(name).starts_with('.')) continue;
     const SourceFile* file = sources.Read(flow.file.folder, name, {}, problems);
     const Value document = file != nullptr ? ParseYaml(*file, problems).value_or(Value()) : Value();
     if (!document.IsNull() && !document.IsList()) {
       problems.AddError("invalid-value", document.location,
-                        "a file of unit tests is a list, not " + Describe(document),
+                        "a file of unit tests is a list, not " + lang::Describe(document),
                         "start each test with '- name:'");
       continue;
     }
@@ -163,4 +163,4 @@ std::vector<UnitTest> ReadUnitTests(const Flow& flow, Sources& sources, Problems
   return tests;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

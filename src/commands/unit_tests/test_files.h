@@ -6,7 +6,7 @@
 #include "base/sources.h"
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::commands {
 
 struct ExpectedOutput {
   size_t output = 0;
@@ -25,6 +25,6 @@ struct UnitTest {
 
 // The tests in the tests/ folder of a valid flow, but for those with errors. They point into
 // `sources`.
-std::vector<UnitTest> ReadUnitTests(const Flow& flow, Sources& sources, Problems& problems);
+std::vector<UnitTest> ReadUnitTests(const graph::Flow& flow, Sources& sources, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::commands

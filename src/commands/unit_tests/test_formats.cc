@@ -10,7 +10,7 @@
 #include "commands/markup.h"
 #include "commands/report_json.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -148,4 +148,4 @@ std::string ToJUnit(const std::vector<UnitTestResult>& results,
   return xml + "</testsuites>\n";
 }
 
-}  // namespace weir
+}  // namespace weir::commands

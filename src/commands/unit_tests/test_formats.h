@@ -5,7 +5,7 @@
 
 #include "commands/unit_tests/test_run.h"
 
-namespace weir {
+namespace weir::commands {
 
 // A line of counts, and then one for each row, as YAML: after "- " if it is missing, and after "+ "
 // if it is not expected.
@@ -17,4 +17,4 @@ std::string ToJson(const std::vector<UnitTestResult>& results,
 std::string ToJUnit(const std::vector<UnitTestResult>& results,
                     const std::vector<Diagnostic>& problems);
 
-}  // namespace weir
+}  // namespace weir::commands

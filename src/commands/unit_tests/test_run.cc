@@ -19,15 +19,16 @@
 #include "plan/selection.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 // Unlike a run, a selection brings no ancestors.
-std::vector<bool> SelectedNodes(const Flow& flow, const std::vector<std::string>& selectors) {
+std::vector<bool> SelectedNodes(const graph::Flow& flow,
+                                const std::vector<std::string>& selectors) {
   std::vector<bool> selected(flow.nodes.size(), selectors.empty());
   for (const std::string& selector : selectors) {
-    std::vector<bool> named = Select(flow, {selector}).named;
-    if (Trim(selector).ends_with('+')) MarkDescendants(flow, named);
+    std::vector<bool> named = plan::Select(flow, {selector}).named;
+    if (Trim(selector).ends_with('+')) graph::MarkDescendants(flow, named);
     for (size_t i = 0; i < named.size(); ++i) selected[i] = selected[i] || named[i];
   }
   return selected;
@@ -47,9 +48,9 @@ std::vector<std::string> ParametersOf(const Value& variables) {
 }
 
 // A query for each of the node's inputs.
-std::vector<std::string> InputsOf(FlowSession& session, const std::vector<BoundNode>& bound,
+std::vector<std::string> InputsOf(FlowSession& session, const std::vector<exec::BoundNode>& bound,
                                   const UnitTest& test, Problems& problems) {
-  const Node& node = session.flow.nodes[test.node];
+  const graph::Node& node = session.flow.nodes[test.node];
   for (const size_t index : node.computed_variables) {
     const std::string& name = session.flow.computed_variables[index].name;
     problems.AddError(
@@ -59,7 +60,7 @@ std::vector<std::string> InputsOf(FlowSession& session, const std::vector<BoundN
   }
   std::vector<std::string> queries;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const BoundNode& parent = bound[node.inputs[i].node];
+    const exec::BoundNode& parent = bound[node.inputs[i].node];
     const std::string owner = fmt::format("the input '{}'", node.arguments.inputs[i]);
     std::vector<Column> columns;
     if (node.inputs[i].output < parent.outputs.size())
@@ -78,27 +79,28 @@ std::vector<std::string> InputsOf(FlowSession& session, const std::vector<BoundN
 }
 
 // The job of the node's outputs alone, with the given rows for its inputs.
-Attempt AttemptOn(FlowSession& session, size_t index, const std::vector<std::string>& inputs) {
-  const Node& node = session.flow.nodes[index];
-  Results unread(session.flow.nodes.size());
+exec::Attempt AttemptOn(FlowSession& session, size_t index,
+                        const std::vector<std::string>& inputs) {
+  const graph::Node& node = session.flow.nodes[index];
+  store::Results unread(session.flow.nodes.size());
   for (const size_t parent : node.parents) {
     unread[parent].emplace().outputs.resize(session.flow.nodes[parent].outputs().size(),
-                                            {.place = StoredFile{"given"}});
+                                            {.place = store::StoredFile{"given"}});
   }
   MakeFolders(session.services.store().objects().staging_folder());
-  Attempt attempt = PlanAttempt({session.services, session.preparer, index, unread},
-                                session.preparer.Prepare(index, unread));
-  NodeJob& job = *attempt.local_job();
+  exec::Attempt attempt = exec::PlanAttempt({session.services, session.preparer, index, unread},
+                                            session.preparer.Prepare(index, unread));
+  protocol::NodeJob& job = *attempt.local_job();
   job.tasks.resize(node.outputs().size());
 
   // By slot, since two that one output feeds may be given different rows.
   const size_t first = job.relations.size();
   for (const std::string& sql : inputs) job.relations.push_back({.sql = sql});
   for (size_t i = 0; i < job.tasks.size(); ++i) {
-    for (TableBinding& table : job.relations[job.tasks[i].relation].tables) {
-      const TableName& name =
-          *std::ranges::find(node.code.queries[i].tables, table.name, &TableName::name);
-      if (name.kind == TableName::Kind::kInput)
+    for (protocol::TableBinding& table : job.relations[job.tasks[i].relation].tables) {
+      const lang::TableName& name =
+          *std::ranges::find(node.code.queries[i].tables, table.name, &lang::TableName::name);
+      if (name.kind == lang::TableName::Kind::kInput)
         table.relation = static_cast<uint32_t>(first + name.index);
     }
   }
@@ -121,11 +123,12 @@ std::vector<Column> ComparedColumns(std::vector<Column> columns, const Value& ro
 }
 
 // Both sides have the same types, so equal values have equal text.
-Mismatch Compare(Worker& worker, const Relation& actual, const Relation& expected,
-                 std::vector<Column> columns) {
+Mismatch Compare(exec::Worker& worker, const protocol::Relation& actual,
+                 const protocol::Relation& expected, std::vector<Column> columns) {
   std::vector<std::string> names;
-  for (const Column& column : columns) names.push_back("t." + QuoteName(column.name));
-  const Relation named{.sql = "SELECT " + Join(names, ", ") + " FROM t", .tables = {{"t", 0}}};
+  for (const Column& column : columns) names.push_back("t." + lang::QuoteName(column.name));
+  const protocol::Relation named{.sql = "SELECT " + Join(names, ", ") + " FROM t",
+                                 .tables = {{"t", 0}}};
   const std::vector<Row> wanted = FetchRows(worker, {.relations = {expected, named}}).rows;
   std::map<Row, size_t> unmet;
   for (const Row& row : wanted) ++unmet[row];
@@ -149,19 +152,21 @@ Mismatch Compare(Worker& worker, const Relation& actual, const Relation& expecte
 
 void Judge(FlowSession& session, const UnitTest& test, const std::vector<std::string>& inputs,
            UnitTestResult& result) {
-  Attempt attempt = AttemptOn(session, test.node, inputs);
-  const Reply reply = session.services.worker().Call(attempt.NextJob());
+  exec::Attempt attempt = AttemptOn(session, test.node, inputs);
+  const protocol::Reply reply = session.services.worker().Call(attempt.NextJob());
   result.errors =
-      ReadReply({session.services, session.preparer, test.node, {}}, attempt, reply).errors;
+      exec::ReadReply({session.services, session.preparer, test.node, {}}, attempt, reply).errors;
   if (!result.errors.empty()) return;
   for (const auto& [output, rows] : test.expected) {
     const std::string& name = session.flow.nodes[test.node].outputs()[output];
-    const Relation actual{attempt.local_job()->tasks[output].path,
-                          std::get<NodeResult>(reply.body).tasks.at(output).schema};
-    const std::vector<Column> columns = StoredColumns(actual.schema);
+    const protocol::Relation actual{
+        attempt.local_job()->tasks[output].path,
+        std::get<protocol::NodeResult>(reply.body).tasks.at(output).schema};
+    const std::vector<Column> columns = protocol::StoredColumns(actual.schema);
     Problems problems;
-    const Relation expected{.sql = QueryOfRows(session.services.worker(), rows, columns,
-                                               fmt::format("the output '{}'", name), problems)};
+    const protocol::Relation expected{.sql = QueryOfRows(session.services.worker(), rows, columns,
+                                                         fmt::format("the output '{}'", name),
+                                                         problems)};
     std::ranges::copy(problems.Sorted(), std::back_inserter(result.errors));
     if (problems.HasErrors()) continue;
     Mismatch mismatch =
@@ -176,17 +181,17 @@ void Judge(FlowSession& session, const UnitTest& test, const std::vector<std::st
 class Variants {
  public:
   struct Variant {
-    explicit Variant(const FlowOptions& options) : session({.flow = options}) {}
+    explicit Variant(const graph::FlowOptions& options) : session({.flow = options}) {}
 
     FlowSession session;
-    std::vector<BoundNode> bound;
+    std::vector<exec::BoundNode> bound;
   };
 
-  explicit Variants(FlowOptions options) : options_(std::move(options)) {}
+  explicit Variants(graph::FlowOptions options) : options_(std::move(options)) {}
 
   // Only the one that was asked for last keeps a worker.
   Variant& With(const Value& variables) {
-    FlowOptions options = options_;
+    graph::FlowOptions options = options_;
     std::ranges::copy(ParametersOf(variables), std::back_inserter(options.parameters));
     Variant& variant = variants_.try_emplace(options.parameters, options).first->second;
     if (last_ != nullptr && last_ != &variant) last_->session.services.worker().Stop();
@@ -194,7 +199,7 @@ class Variants {
   }
 
  private:
-  FlowOptions options_;
+  graph::FlowOptions options_;
   std::map<std::vector<std::string>, Variant> variants_;
   Variant* last_ = nullptr;
 };
@@ -203,10 +208,10 @@ class Variants {
 std::vector<std::vector<std::string>> Prepare(Variants& variants,
                                               const std::vector<UnitTest>& tests,
                                               Problems& problems) {
-  const Flow& flow = variants.With({}).session.flow;
+  const graph::Flow& flow = variants.With({}).session.flow;
   std::vector<bool> parents(flow.nodes.size());
   for (const UnitTest& test : tests) {
-    for (const OutputRef& input : flow.nodes[test.node].inputs) parents[input.node] = true;
+    for (const graph::OutputRef& input : flow.nodes[test.node].inputs) parents[input.node] = true;
   }
   std::vector<std::vector<std::string>> inputs(tests.size());
   for (size_t i = 0; i < tests.size(); ++i) {
@@ -216,7 +221,7 @@ std::vector<std::vector<std::string>> Prepare(Variants& variants,
       problems.AddError(problem.code, tests[i].variables.location, problem.message, problem.hint);
     }
     if (session.checked.problems().HasErrors()) continue;
-    if (bound.empty()) bound = BindColumns(session.services, session.preparer, parents);
+    if (bound.empty()) bound = exec::BindColumns(session.services, session.preparer, parents);
     inputs[i] = InputsOf(session, bound, tests[i], problems);
   }
   return inputs;
@@ -225,7 +230,7 @@ std::vector<std::vector<std::string>> Prepare(Variants& variants,
 }  // namespace
 
 std::vector<UnitTestResult> RunUnitTests(
-    const FlowOptions& options, const std::vector<std::string>& select,
+    const graph::FlowOptions& options, const std::vector<std::string>& select,
     const std::function<void(const UnitTestResult&)>& on_result) {
   Variants variants(options);
   const FlowSession& plain = variants.With({}).session;
@@ -257,4 +262,4 @@ std::vector<UnitTestResult> RunUnitTests(
   return results;
 }
 
-}  // namespace weir
+}  // namespace weir::commands

@@ -7,7 +7,7 @@
 #include "graph/flow.h"
 #include "protocol/jobs.h"
 
-namespace weir {
+namespace weir::commands {
 
 // How an output differs from the rows that a test expects, in the columns that it names.
 struct Mismatch {
@@ -33,7 +33,7 @@ struct UnitTestResult {
 // Runs the tests of the selected nodes, or all, and stores nothing. Before any has run, it throws
 // a refusal with every problem of the flow or of the tests.
 std::vector<UnitTestResult> RunUnitTests(
-    const FlowOptions& options, const std::vector<std::string>& select,
+    const graph::FlowOptions& options, const std::vector<std::string>& select,
     const std::function<void(const UnitTestResult&)>& on_result);
 
-}  // namespace weir
+}  // namespace weir::commands

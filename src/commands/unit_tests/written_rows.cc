@@ -7,7 +7,7 @@
 #include "commands/unit_tests/exact_fit.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::commands {
 namespace {
 
 using Values = std::vector<const Value*>;
@@ -48,7 +48,7 @@ bool IsQuantity(const Value& value) {
 }
 
 bool IsUnquoted(const Value& value, Value::Kind kind) {
-  return value.location.length == value.text.size() && Coerce(value, kind);
+  return value.location.length == value.text.size() && lang::Coerce(value, kind);
 }
 
 std::string TypeOfValues(Values values) {
@@ -62,7 +62,7 @@ std::string TypeOfValues(Values values) {
   if (values[0]->IsMap()) {
     std::vector<std::string> fields;
     for (const Column& field : Members(values))
-      fields.push_back(QuoteName(field.name) + " " + field.type);
+      fields.push_back(lang::QuoteName(field.name) + " " + field.type);
     return fields.empty() ? "MAP(VARCHAR, VARCHAR)" : "STRUCT(" + Join(fields, ", ") + ")";
   }
   if (all([](const Value& it) { return it.kind == Value::Kind::kBoolean; })) return "BOOLEAN";
@@ -87,7 +87,7 @@ class RowWriter {
 
   // The constants of a row or a struct, in the order of `names`.
   std::vector<std::string> Members(const Value& mapping, const std::vector<std::string>& names,
-                                   const std::vector<Type>& types, const std::string& owner,
+                                   const std::vector<lang::Type>& types, const std::string& owner,
                                    const std::string& parent = {}) {
     std::vector<std::string> constants(names.size());
     for (size_t i = 0; i < mapping.keys.size(); ++i) {
@@ -112,7 +112,7 @@ class RowWriter {
   }
 
   // Has DuckDB try each cast that was written.
-  void CheckCasts(Worker& worker) {
+  void CheckCasts(exec::Worker& worker) {
     if (casts_.empty()) return;
     std::vector<std::string> tries;
     for (const Cast& cast : casts_) {
@@ -132,31 +132,32 @@ class RowWriter {
  private:
   struct Cast {
     const Value* value;
-    const Type* type;
+    const lang::Type* type;
     std::string from;
     std::string name;
   };
 
-  std::string Misfit(const Value& value, const Type& type, const std::string& name,
+  std::string Misfit(const Value& value, const lang::Type& type, const std::string& name,
                      const std::string& detail = {}) {
     problems_.AddError(
         "invalid-value", value.location,
-        fmt::format("{} does not fit '{}' ({}){}", Describe(value), name, type.text, detail));
+        fmt::format("{} does not fit '{}' ({}){}", lang::Describe(value), name, type.text, detail));
     return "NULL";
   }
 
-  std::string Constant(const Value& value, const Type& type, const std::string& name) {
+  std::string Constant(const Value& value, const lang::Type& type, const std::string& name) {
     return fmt::format("CAST({} AS {})", value.IsNull() ? "NULL" : Uncast(value, type, name),
                        type.text);
   }
 
-  std::string Listed(const std::vector<Value>& items, const Type& type, const std::string& name) {
+  std::string Listed(const std::vector<Value>& items, const lang::Type& type,
+                     const std::string& name) {
     std::vector<std::string> constants;
     for (const Value& item : items) constants.push_back(Constant(item, type, name));
     return "[" + Join(constants, ", ") + "]";
   }
 
-  std::string Uncast(const Value& value, const Type& type, const std::string& name) {
+  std::string Uncast(const Value& value, const lang::Type& type, const std::string& name) {
     const bool has_its_size =
         value.items.size() == (type.name == "tuple" ? type.children.size() : type.size);
     if (value.IsList() && (type.name == "list" || (type.name == "array" && has_its_size)))
@@ -169,7 +170,7 @@ class RowWriter {
       std::vector<std::string> fields =
           Members(value, type.fields, type.children, "'" + name + "'", name + ".");
       for (size_t i = 0; i < fields.size(); ++i)
-        fields[i].insert(0, QuoteText(type.fields[i]) + ": ");
+        fields[i].insert(0, lang::QuoteText(type.fields[i]) + ": ");
       return "{" + Join(fields, ", ") + "}";
     }
     if (value.IsList() && type.name == "tuple" && has_its_size) {
@@ -181,7 +182,8 @@ class RowWriter {
     if (!value.IsScalar() || IsOneOf(type.name, "list array map struct tuple null"))
       return Misfit(value, type, name);
     // In these two, a value keeps the type that it has in YAML.
-    std::string from = IsOneOf(type.name, "union variant") ? Literal(value) : QuoteText(value.text);
+    std::string from =
+        IsOneOf(type.name, "union variant") ? lang::Literal(value) : lang::QuoteText(value.text);
     if (type.name != "varchar") casts_.push_back({&value, &type, from, name});
     return from;
   }
@@ -196,15 +198,15 @@ std::vector<Column> ColumnsOfRows(const Value& rows) {
   return Members(ItemsOf({&rows}));
 }
 
-std::string QueryOfRows(Worker& worker, const Value& rows, const std::vector<Column>& columns,
+std::string QueryOfRows(exec::Worker& worker, const Value& rows, const std::vector<Column>& columns,
                         const std::string& owner, Problems& problems) {
   std::vector<std::string> names;
   std::vector<std::string> quoted;
-  std::vector<Type> types;
+  std::vector<lang::Type> types;
   for (const Column& column : columns) {
     names.push_back(column.name);
-    quoted.push_back(QuoteName(column.name));
-    types.push_back(ParseType(column.type));
+    quoted.push_back(lang::QuoteName(column.name));
+    types.push_back(lang::ParseType(column.type));
   }
   RowWriter writer(problems);
   std::vector<std::string> written;
@@ -222,4 +224,4 @@ std::string QueryOfRows(Worker& worker, const Value& rows, const std::vector<Col
                      Join(quoted, ", "), rows.items.empty() ? " LIMIT 0" : "");
 }
 
-}  // namespace weir
+}  // namespace weir::commands

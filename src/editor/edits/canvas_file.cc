@@ -8,7 +8,7 @@
 #include "graph/flow.h"
 #include "lang/languages.h"
 
-namespace weir {
+namespace weir::editor {
 
 std::string ComponentFile(const std::string& name) {
   return "components/" + name + ".yaml";
@@ -19,7 +19,7 @@ std::string ParentOf(const std::string& id) {
 }
 
 std::string LocalId(const std::string& id) {
-  return NameOf(id);
+  return weir::NameOf(id);
 }
 
 std::string NodeOf(const std::string& reference) {
@@ -40,7 +40,7 @@ CanvasFile::CanvasFile(Draft& draft, const std::string& flow_file, const std::st
   if (parent.empty()) return;
   for (const std::string& id : Split(parent, '/')) {
     const std::string name = yaml.At(Entry(id))["component"].text;
-    if (!IsId(name) || !draft.Text(ComponentFile(name))) {
+    if (!graph::IsId(name) || !draft.Text(ComponentFile(name))) {
       throw Error::NotFound(fmt::format("'{}{}' is not the use of a component", prefix, id));
     }
     yaml = YamlEditor(ComponentFile(name), draft.Text(ComponentFile(name)).value_or(""));
@@ -81,7 +81,7 @@ std::string CanvasFile::CodeOf(const Value& entry) const {
 }
 
 std::string CanvasFile::DefaultCode(const std::string& id, const std::string& kind) const {
-  const Language* language = FindLanguage(kind);
+  const lang::Language* language = lang::FindLanguage(kind);
   return fmt::format("{}/{}.{}", code_folder_, id,
                      language != nullptr ? language->extension : "sql");
 }
@@ -109,4 +109,4 @@ std::vector<YamlPath> CanvasFile::References() const {
   return places;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

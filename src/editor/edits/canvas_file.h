@@ -6,7 +6,7 @@
 #include "editor/edits/draft.h"
 #include "editor/edits/yaml_editor.h"
 
-namespace weir {
+namespace weir::editor {
 
 // The YAML behind one canvas: the flow's file, or a component's as one of its uses sees it.
 class CanvasFile {
@@ -50,4 +50,4 @@ std::string NodeOf(const std::string& reference);
 // Changes with the flow's file and with every component.
 std::string GraphVersion(Draft& draft, const std::string& flow_file);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -6,19 +6,19 @@
 #include "editor/edits/flow_editor.h"
 #include "graph/variable_declarations.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 void FindVariables(const Value& value, std::set<std::string>& names) {
   for (const Value& item : value.items) FindVariables(item, names);
   const std::string& text = value.text;
   if (text.starts_with("params.")) names.insert(text.substr(text.find('.') + 1));
-  for (std::string& name : VariablesIn(text)) names.insert(std::move(name));
+  for (std::string& name : lang::VariablesIn(text)) names.insert(std::move(name));
 }
 
 // The declaration of a parameter that takes this variable.
 Value ParameterFor(const Value& variable) {
-  const Value declaration = FullDeclaration(variable);
+  const Value declaration = graph::FullDeclaration(variable);
   Value parameter;
   parameter.Put("type") = declaration["type"];
   parameter.Put("default") = declaration["default"];
@@ -53,7 +53,7 @@ void FlowEditor::MakeComponent(const Value& edit) {
   if (ids.size() != edit["nodes"].items.size())
     throw Error::Refused("the nodes must be on one canvas");
   const std::string id = FreeName(canvas_file, name);
-  std::vector<NodeRename> renames;
+  std::vector<store::NodeRename> renames;
   for (const std::string& moved : ids) renames.push_back({moved, id + "/" + moved});
   FollowRenames(canvas_file, renames);
   Value use;
@@ -67,8 +67,8 @@ void FlowEditor::MakeComponent(const Value& edit) {
     if (Contains(ids, NodeOf(wire)))
       canvas_file.yaml.Set(place, Value::Text(id + "." + PortFor(wire, outputs, {})));
   }
-  const Flow before = Load();
-  for (const Node& node : before.nodes) {
+  const graph::Flow before = Load();
+  for (const graph::Node& node : before.nodes) {
     const bool is_end =
         node.children.empty() && node.definition != nullptr && !node.outputs().empty();
     if (is_end &&
@@ -122,4 +122,4 @@ YamlEditor FlowEditor::MoveInto(CanvasFile& canvas_file, const std::vector<std::
   return inside;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

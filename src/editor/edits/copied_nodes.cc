@@ -5,7 +5,7 @@
 #include "editor/edits/yaml_text.h"
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 // Without the number that an earlier copy was given, so that a copy of `a_2` is `a_3`.
@@ -45,14 +45,14 @@ Value SlotsOfCopy(const Value& slots, const std::map<std::string, std::string>& 
 std::vector<CopiedNode> FlowEditor::Copy(const std::vector<std::string>& ids) {
   if (ids.empty()) return {};
   const CanvasFile canvas_file = Open(ParentOf(ids[0]));
-  const Flow flow = Load();
+  const graph::Flow flow = Load();
   std::vector<CopiedNode> copies;
   for (const std::string& id : ids) {
     if (id != canvas_file.prefix + LocalId(id))
       throw Error::Refused("the nodes must be on one canvas");
     const Value& entry = canvas_file.yaml.At(canvas_file.Entry(LocalId(id)));
     CopiedNode& copy = copies.emplace_back(CopiedNode{InlineYaml(entry)});
-    const auto node = std::ranges::find(flow.nodes, id, &Node::id);
+    const auto node = std::ranges::find(flow.nodes, id, &graph::Node::id);
     if (!canvas_file.CodeOf(entry).empty() && node != flow.nodes.end() &&
         node->definition != nullptr)
       copy.code = node->definition->file->text;
@@ -91,4 +91,4 @@ void FlowEditor::Paste(const Value& edit) {
   CheckAdded(copies.size());
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -11,10 +11,10 @@
 #include "base/staged_file.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
-Error Changed(const std::string& path) {
+Error ChangedMeanwhile(const std::string& path) {
   return Error::Conflict(
       fmt::format("{} was changed by something else, so it was not saved", path));
 }
@@ -62,7 +62,7 @@ void Draft::Put(const std::string& path, std::optional<std::string> text) {
 }
 
 void Draft::Expect(const std::string& path, const std::string& version) {
-  if (VersionOf(Open(path).before) != version) throw weir::Changed(path);
+  if (VersionOf(Open(path).before) != version) throw ChangedMeanwhile(path);
 }
 
 Unsaved Draft::Changed() const {
@@ -86,7 +86,7 @@ std::vector<FileText> Draft::Save() {
     Sync({staged_file.staged()});
   }
   for (const FileText& file : undo) {
-    if (ReadDisk(file.path) != file.text) throw weir::Changed(file.path);
+    if (ReadDisk(file.path) != file.text) throw ChangedMeanwhile(file.path);
   }
   // A crash in between leaves a file that nothing names yet, rather than a name without its file.
   for (const bool is_new : {true, false}) {
@@ -98,12 +98,12 @@ std::vector<FileText> Draft::Save() {
   }
   for (const FileText& file : undo) {
     if (!file.version.empty()) continue;
-    MakeDataFolder(folder_);
-    WriteFile(DataPath(folder_, fmt::format("trash/{}/{}", UnixMilliseconds(), file.path)),
+    store::MakeDataFolder(folder_);
+    WriteFile(store::DataPath(folder_, fmt::format("trash/{}/{}", UnixMilliseconds(), file.path)),
               file.text.value_or(""));
     RemoveTree(JoinPath(folder_, file.path));
   }
   return undo;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -7,7 +7,7 @@
 
 #include "base/sources.h"
 
-namespace weir {
+namespace weir::editor {
 
 struct FileText {
   std::string path;                 // From the project's folder.
@@ -55,4 +55,4 @@ class Draft {
 // Where a path from the folder really is. Refuses one outside it, or in a hidden folder.
 std::string PathInside(const std::string& folder, const std::string& path);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -6,11 +6,11 @@
 #include "graph/graph.h"
 #include "load/load_flow.h"
 
-namespace weir {
+namespace weir::editor {
 
 std::string RequireName(const Value& edit, const char* key) {
   const std::string& name = edit[key].text;
-  if (IsId(name)) return name;
+  if (graph::IsId(name)) return name;
   throw Error::Refused(fmt::format("'{}' cannot be a name", name),
                        "use letters, digits, underscores and hyphens");
 }
@@ -23,8 +23,8 @@ void SetInMap(YamlEditor& yaml, const YamlPath& map, const std::string& key, Val
   if (yaml.At(map).IsMap() && yaml.At(map).keys.empty()) yaml.Set(map, {});
 }
 
-FlowEditor::FlowEditor(Draft& draft, FlowOptions options)
-    : draft_(draft), options_(std::move(options)), file_(FindFlowFile(options_.path).name) {}
+FlowEditor::FlowEditor(Draft& draft, graph::FlowOptions options)
+    : draft_(draft), options_(std::move(options)), file_(load::FindFlowFile(options_.path).name) {}
 
 void FlowEditor::Apply(const Value& edit) {
   static const std::map<std::string, void (FlowEditor::*)(const Value&)> operations = {
@@ -49,24 +49,25 @@ void FlowEditor::Apply(const Value& edit) {
 }
 
 std::vector<std::string> FlowEditor::Finish() {
-  if (layout_ && WriteLayout(*layout_) != WriteLayout(ReadLayout(draft_.Text(kLayoutFile)))) {
-    draft_.Put(kLayoutFile, WriteLayout(*layout_));
+  if (layout_ &&
+      WriteLayout(*layout_) != WriteLayout(ReadLayout(draft_.Text(graph::kLayoutFile)))) {
+    draft_.Put(graph::kLayoutFile, WriteLayout(*layout_));
   }
   return added_;
 }
 
-Flow FlowEditor::Load(Problems& problems) {
+graph::Flow FlowEditor::Load(Problems& problems) {
   options_.unsaved = draft_.Changed();
-  return LoadFlow(options_, problems);
+  return load::LoadFlow(options_, problems);
 }
 
-Flow FlowEditor::Load() {
+graph::Flow FlowEditor::Load() {
   Problems unused;
   return Load(unused);
 }
 
 std::map<std::string, Point>& FlowEditor::PositionsOn(const CanvasFile& canvas_file) {
-  if (!layout_) layout_ = ReadLayout(draft_.Text(kLayoutFile));
+  if (!layout_) layout_ = ReadLayout(draft_.Text(graph::kLayoutFile));
   return layout_.value()[canvas_file.yaml.name()];
 }
 
@@ -89,10 +90,10 @@ Value FlowEditor::WireFrom(const CanvasFile& canvas_file, const Value& source) {
   if (id.empty() && canvas_file.IsInput(output)) return Value::Text(output);
   if (id != canvas_file.prefix + LocalId(id))
     throw Error::Refused("a wire joins nodes of one canvas");
-  const Flow flow = Load();
+  const graph::Flow flow = Load();
   Problems problems;
-  const std::optional<OutputRef> from =
-      NodeIndex(flow).FindOutput(Value::Text(id + "." + output), problems);
+  const std::optional<graph::OutputRef> from =
+      graph::NodeIndex(flow).FindOutput(Value::Text(id + "." + output), problems);
   if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
   // Without its name, the wire outlives a change to the name of the only output.
   const bool is_only =
@@ -106,13 +107,13 @@ void FlowEditor::DropIfUnused(const std::string& code) {
   // Another flow of this folder, or a component that is not in use, may name it.
   for (const char* pattern : {"*.yaml", "*.yml", "*.json", "components/*.yaml"}) {
     for (const std::string& other : Glob(draft_.folder(), pattern)) {
-      const std::string stem = NameOf(code).substr(0, NameOf(code).rfind('.'));
-      const bool is_loaded =
-          other == file_ || other == kLayoutFile || ComponentFile(NameOf(FolderOf(code))) == other;
+      const std::string stem = weir::NameOf(code).substr(0, weir::NameOf(code).rfind('.'));
+      const bool is_loaded = other == file_ || other == graph::kLayoutFile ||
+                             ComponentFile(weir::NameOf(FolderOf(code))) == other;
       if (!is_loaded && draft_.Text(other).value_or("").find(stem) != std::string::npos) return;
     }
   }
   draft_.Put(code, std::nullopt);
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -9,7 +9,7 @@
 #include "graph/flow.h"
 #include "store/node_names.h"
 
-namespace weir {
+namespace weir::editor {
 
 // All that it takes to add a node's like to any canvas, also once the node is gone.
 struct CopiedNode {
@@ -20,14 +20,14 @@ struct CopiedNode {
 // Makes the changes of a canvas in a draft of the project's files.
 class FlowEditor {
  public:
-  FlowEditor(Draft& draft, FlowOptions options);
+  FlowEditor(Draft& draft, graph::FlowOptions options);
 
   // `edit` is a map with an `op`, as api/openapi.yaml describes it. Throws a refusal.
   void Apply(const Value& edit);
   // Puts the positions into the draft. Returns the ids of the new nodes.
   std::vector<std::string> Finish();
   // Each full id that the edits have changed, in their order.
-  const std::vector<NodeRename>& renamed() const { return renamed_; }
+  const std::vector<store::NodeRename>& renamed() const { return renamed_; }
 
   // For the edit `paste`. It changes nothing.
   std::vector<CopiedNode> Copy(const std::vector<std::string>& ids);
@@ -54,8 +54,8 @@ class FlowEditor {
   // In copied_nodes.cc.
   void Paste(const Value& edit);
   // What goes with an id, in node_renames.cc. FollowRenames comes before the sheet is kept.
-  void FollowRenames(const CanvasFile& canvas_file, const std::vector<NodeRename>& in_file);
-  void RenameInUnitTests(const NodeRename& rename);
+  void FollowRenames(const CanvasFile& canvas_file, const std::vector<store::NodeRename>& in_file);
+  void RenameInUnitTests(const store::NodeRename& rename);
   // What the full ids of its nodes start with, for each use of the sheet.
   std::vector<std::string> PrefixesOf(const CanvasFile& canvas_file);
   bool WasUsed(const std::vector<std::string>& prefixes, const std::string& name) const;
@@ -66,8 +66,8 @@ class FlowEditor {
 
   CanvasFile Open(const std::string& parent) { return {draft_, file_, parent}; }
   // As the draft has it now, whatever its problems.
-  Flow Load(Problems& problems);
-  Flow Load();
+  graph::Flow Load(Problems& problems);
+  graph::Flow Load();
   std::map<std::string, Point>& PositionsOn(const CanvasFile& canvas_file);
   // `stem`, or that with a number, such that no node has the name and no file the node's code.
   // Nor is it a deleted node's, whose results and log wait for an undo.
@@ -79,17 +79,17 @@ class FlowEditor {
   void DropIfUnused(const std::string& code);
 
   Draft& draft_;
-  FlowOptions options_;
+  graph::FlowOptions options_;
   std::string file_;
   std::optional<Layout> layout_;
   std::map<std::string, std::string> files_;  // Of the canvases that had moves, by parent.
   std::vector<std::string> added_;
-  std::vector<NodeRename> renamed_;
+  std::vector<store::NodeRename> renamed_;
 };
 
 bool IsUnitTestFile(const std::string& path);
 // Of its nodes and of its uses of components.
-std::vector<std::string> IdsOf(const Flow& flow);
+std::vector<std::string> IdsOf(const graph::Flow& flow);
 Point ReadPoint(const Value& position);
 
 // A field of an edit that must name something.
@@ -97,4 +97,4 @@ std::string RequireName(const Value& edit, const char* key);
 // Sets a key, and removes its map too once that is empty.
 void SetInMap(YamlEditor& yaml, const YamlPath& map, const std::string& key, Value value);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "editor/edits/flow_editor.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 constexpr const char* kNewCode =
@@ -41,7 +41,7 @@ void FlowEditor::AddNode(const Value& edit) {
                      : edit.Find("component") != nullptr ? "component"
                                                          : nullptr;
   const std::string kind = edit.Find("language") != nullptr ? edit["language"].text : "sql";
-  const Language* language = FindLanguage(kind);
+  const lang::Language* language = lang::FindLanguage(kind);
   if (kind != "sql" && (language == nullptr || uses != nullptr))
     throw Error::Refused(
         "a language is python, r or javascript, and goes with no template or component");
@@ -133,7 +133,7 @@ void FlowEditor::RenameNode(const Value& edit) {
 
 void FlowEditor::Move(const Value& edit) {
   const std::string& id = edit["node"].text;
-  if (!layout_) layout_ = ReadLayout(draft_.Text(kLayoutFile));
+  if (!layout_) layout_ = ReadLayout(draft_.Text(graph::kLayoutFile));
   // Laying out a large canvas must not parse its file for each node.
   const auto [canvas_file, is_new] = files_.try_emplace(ParentOf(id), file_);
   if (is_new && !canvas_file->first.empty())
@@ -156,7 +156,7 @@ void FlowEditor::Connect(const Value& edit) {
 void FlowEditor::CheckOutputCanGo(const CanvasFile& component, const std::string& name) {
   const std::vector<Value>& names = component.yaml.root()["outputs"].keys;
   if (names.size() < 2 || names[0].text != name) return;
-  for (const Instance& use : Load().instances) {
+  for (const graph::Instance& use : Load().instances) {
     if (Open(use.id).yaml.name() != component.yaml.name()) continue;
     const CanvasFile outside = Open(ParentOf(use.id));
     for (const YamlPath& place : outside.References()) {
@@ -181,4 +181,4 @@ void FlowEditor::SetOutput(const Value& edit) {
   canvas_file.Keep();
 }
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -7,7 +7,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::editor {
 
 using Json = nlohmann::json;
 
@@ -40,4 +40,4 @@ std::string WriteLayout(const Layout& layout) {
   return fmt::format("{{\n  \"format\": 1,\n  \"files\": {{{}\n  }}\n}}\n", Join(files, ","));
 }
 
-}  // namespace weir
+}  // namespace weir::editor

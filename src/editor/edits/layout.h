@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace weir {
+namespace weir::editor {
 
 struct Point {
   double x = 0;
@@ -19,4 +19,4 @@ Layout ReadLayout(const std::optional<std::string>& text);
 // With a line for each node, so that Git can merge it.
 std::string WriteLayout(const Layout& layout);
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -7,7 +7,7 @@
 #include "graph/variable_declarations.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 using Kind = Value::Kind;
@@ -16,44 +16,44 @@ using Kind = Value::Kind;
 // kept as it is, and reported where it stands.
 Value AsWritten(Value value, Kind kind, bool is_list) {
   const bool is_variable = value.text.find("{{") != std::string::npos;
-  if (is_list && value.IsScalar() && !is_variable) value = Value::List(ListItems(value));
+  if (is_list && value.IsScalar() && !is_variable) value = Value::List(lang::ListItems(value));
   if (value.IsList()) {
     for (Value& item : value.items) item = AsWritten(item, kind, false);
     return value;
   }
   if (kind == Kind::kNumber && value.IsScalar() && Trim(value.text).empty()) return {};
-  return kind == Kind::kNumber || kind == Kind::kBoolean ? Coerce(value, kind).value_or(value)
+  return kind == Kind::kNumber || kind == Kind::kBoolean ? lang::Coerce(value, kind).value_or(value)
                                                          : value;
 }
 
 Value AsWritten(const Value& value, const Value& declaration) {
   Problems unused;
-  const VariableType type =
-      ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
+  const graph::VariableType type =
+      graph::ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
   return AsWritten(value, type.kind, type.is_list);
 }
 
 // Any value that does not fit would stop the whole flow, in every environment.
 void CheckVariableValues(const std::string& name, const Value& declaration, bool is_parameter) {
   Problems problems;
-  const VariableType type =
-      ReadVariableType(declaration.Find("type"), declaration.Find("default"), problems);
+  const graph::VariableType type =
+      graph::ReadVariableType(declaration.Find("type"), declaration.Find("default"), problems);
   std::vector<Value> values = declaration["environments"].items;
   values.push_back(declaration["default"]);
   for (const Value& value : values) {
-    const bool reads_another = is_parameter && !VariablesIn(InlineYaml(value)).empty();
-    if (!value.IsNull() && !reads_another) AsVariable(name, type, value, problems);
+    const bool reads_another = is_parameter && !lang::VariablesIn(InlineYaml(value)).empty();
+    if (!value.IsNull() && !reads_another) graph::AsVariable(name, type, value, problems);
   }
   if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
 }
 
-const Node* FindCoded(const Flow& flow, const std::string& id) {
-  const auto node = std::ranges::find(flow.nodes, id, &Node::id);
+const graph::Node* FindCoded(const graph::Flow& flow, const std::string& id) {
+  const auto node = std::ranges::find(flow.nodes, id, &graph::Node::id);
   return node != flow.nodes.end() && node->definition != nullptr ? &*node : nullptr;
 }
 
-std::string CodeText(const Flow& flow, const std::string& id) {
-  const Node* node = FindCoded(flow, id);
+std::string CodeText(const graph::Flow& flow, const std::string& id) {
+  const graph::Node* node = FindCoded(flow, id);
   if (node == nullptr) throw Error::Refused(fmt::format("'{}' has no code", id));
   return node->definition->file->text;
 }
@@ -73,19 +73,19 @@ void FlowEditor::SetParameter(const Value& edit) {
   CanvasFile canvas_file = Open(ParentOf(id));
   const YamlPath entry = canvas_file.Entry(LocalId(id));
   Value value = edit["value"];
-  const Flow flow = Load();
-  if (const Node* node = FindCoded(flow, id)) {
-    if (const Parameter* parameter = node->definition->FindParameter(name)) {
-      const Kind kind = parameter->type == ParameterType::kNumber    ? Kind::kNumber
-                        : parameter->type == ParameterType::kBoolean ? Kind::kBoolean
-                                                                     : Kind::kText;
+  const graph::Flow flow = Load();
+  if (const graph::Node* node = FindCoded(flow, id)) {
+    if (const lang::Parameter* parameter = node->definition->FindParameter(name)) {
+      const Kind kind = parameter->type == lang::ParameterType::kNumber    ? Kind::kNumber
+                        : parameter->type == lang::ParameterType::kBoolean ? Kind::kBoolean
+                                                                           : Kind::kText;
       value = AsWritten(value, kind, parameter->is_list);
     } else if (node->definition->plain) {
       value = AsWritten(value, canvas_file.yaml.At(entry / "params" / name).kind, false);
     }
-  } else if (std::ranges::count(flow.instances, id, &Instance::id) > 0) {
+  } else if (std::ranges::count(flow.instances, id, &graph::Instance::id) > 0) {
     const CanvasFile inside = Open(id);
-    value = AsWritten(value, FullDeclaration(inside.yaml.At({inside.VariablesKey(), name})));
+    value = AsWritten(value, graph::FullDeclaration(inside.yaml.At({inside.VariablesKey(), name})));
   }
   if (name == "path" && canvas_file.yaml.At(entry / "kind").text == "source") {
     canvas_file.yaml.Set(entry / "path", value.IsNull() ? Value::Text("") : value);
@@ -102,7 +102,7 @@ void FlowEditor::SetNode(const Value& edit) {
   Value value;  // The key goes when it has its default.
   if (name == "keep" || name == "cache") {
     const bool is_sql =
-        FindLanguage(
+        lang::FindLanguage(
             canvas_file.yaml.At(canvas_file.Entry(LocalId(edit["node"].text)))["kind"].text) ==
         nullptr;
     if (text == (name == "cache" && is_sql ? "false" : "true"))
@@ -110,7 +110,8 @@ void FlowEditor::SetNode(const Value& edit) {
   } else if (name == "timeout") {
     value = AsWritten(edit["value"], Kind::kNumber, false);
   } else if (name == "out") {
-    if (!ListItems(edit["value"]).empty()) value = AsWritten(edit["value"], Kind::kText, true);
+    if (!lang::ListItems(edit["value"]).empty())
+      value = AsWritten(edit["value"], Kind::kText, true);
   } else if (name == "label" || name == "partition_by") {
     if (!text.empty()) value = Value::Text(text);
   } else {
@@ -124,11 +125,11 @@ void FlowEditor::OwnCode(const Value& edit) {
   const std::string& id = edit["node"].text;
   CanvasFile canvas_file = Open(ParentOf(id));
   const YamlPath entry = canvas_file.Entry(LocalId(id));
-  const Flow flow = Load();
+  const graph::Flow flow = Load();
   const std::string text = CodeText(flow, id);
-  const Definition* definition = FindCoded(flow, id)->definition;
+  const lang::Definition* definition = FindCoded(flow, id)->definition;
   if (!canvas_file.CodeOf(canvas_file.yaml.At(entry)).empty() &&
-      std::ranges::count(flow.nodes, definition, &Node::definition) == 1) {
+      std::ranges::count(flow.nodes, definition, &graph::Node::definition) == 1) {
     return;
   }
   const std::string kind(definition->language != nullptr ? definition->language->kind : "");
@@ -149,11 +150,11 @@ void FlowEditor::LinkTemplate(const Value& edit) {
   const YamlPath entry = canvas_file.Entry(LocalId(id));
   if (!canvas_file.yaml.At(entry / "component").IsNull())
     throw Error::Refused("a component's use has no code");
-  if (FindLanguage(canvas_file.yaml.At(entry / "kind").text) != nullptr)
+  if (lang::FindLanguage(canvas_file.yaml.At(entry / "kind").text) != nullptr)
     throw Error::Refused("a template is SQL, and this node is not");
-  Flow flow = Load();
+  graph::Flow flow = Load();
   Problems unused;
-  if (Library(flow, unused).FromTemplate(Value::Text(name)) == nullptr) {
+  if (graph::Library(flow, unused).FromTemplate(Value::Text(name)) == nullptr) {
     draft_.Put("templates/" + name + ".sql", CodeText(flow, id));
   }
   const std::string code = canvas_file.CodeOf(canvas_file.yaml.At(entry));
@@ -197,4 +198,4 @@ void FlowEditor::SetExtensions(const Value& edit) {
   canvas_file.Keep();
 }
 
-}  // namespace weir
+}  // namespace weir::editor

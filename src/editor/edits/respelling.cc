@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "editor/edits/yaml_text.h"
 
-namespace weir {
+namespace weir::editor {
 
 Respelling::Respelling(Draft& draft, const std::string& path, std::string from, std::string to)
     : draft_(draft), file_{path}, from_(std::move(from)), to_(std::move(to)) {
@@ -45,4 +45,4 @@ void Respelling::Keep() {
   draft_.Put(file_.name, byte_order_mark_ + text);
 }
 
-}  // namespace weir
+}  // namespace weir::editor

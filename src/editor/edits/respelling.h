@@ -6,7 +6,7 @@
 #include "base/value.h"
 #include "editor/edits/draft.h"
 
-namespace weir {
+namespace weir::editor {
 
 // Replaces one name where values of a YAML, TOML or SQL file hold it, and changes no other byte.
 // An alias stands for its anchor, so all that share a name change together.
@@ -32,4 +32,4 @@ class Respelling {
   std::map<size_t, size_t, std::greater<>> lengths_;  // By offset, the last first.
 };
 
-}  // namespace weir
+}  // namespace weir::editor

@@ -8,7 +8,7 @@
 #include "base/yaml.h"
 #include "editor/edits/yaml_text.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 using Form = Value::Form;
@@ -364,4 +364,4 @@ std::string YamlEditor::Cut(const YamlPath& path) {
   return lines;
 }
 
-}  // namespace weir
+}  // namespace weir::editor

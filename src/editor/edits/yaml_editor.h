@@ -6,7 +6,7 @@
 
 #include "base/value.h"
 
-namespace weir {
+namespace weir::editor {
 
 // Keys, and for a list the digits of an index.
 using YamlPath = std::vector<std::string>;
@@ -59,4 +59,4 @@ class YamlEditor {
   std::string newline_ = "\n";
 };
 
-}  // namespace weir
+}  // namespace weir::editor

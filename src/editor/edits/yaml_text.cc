@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::editor {
 namespace {
 
 bool IsControl(char32_t c) {
@@ -75,4 +75,4 @@ bool SameValue(const Value& a, const Value& b) {
          });
 }
 
-}  // namespace weir
+}  // namespace weir::editor

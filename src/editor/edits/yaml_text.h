@@ -4,7 +4,7 @@
 
 #include "base/value.h"
 
-namespace weir {
+namespace weir::editor {
 
 // In double quotes, with escapes that TOML shares.
 std::string QuotedYaml(const std::string& text);
@@ -16,4 +16,4 @@ std::string BlockYaml(const Value& map, size_t indent);
 // Regardless of the order of keys, and with a key whose value is null counting as absent.
 bool SameValue(const Value& a, const Value& b);
 
-}  // namespace weir
+}  // namespace weir::editor

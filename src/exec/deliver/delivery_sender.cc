@@ -20,45 +20,47 @@
 #include "store/history.h"
 #include "store/ownership.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-using Kind = Delivery::Kind;
-using State = Delivery::State;
+using Kind = store::Delivery::Kind;
+using State = store::Delivery::State;
 
 // Without the login, since a failed write is often mended with another. In Oracle it is the schema.
-std::string AddressOf(const ConnectionEntry& connection) {
+std::string AddressOf(const graph::ConnectionEntry& connection) {
   if (!connection.endpoint) return Digest(connection.service);
-  Endpoint database = *connection.endpoint;
-  if (!TraitsOf(database.dialect).connection.user_is_schema) database.user.clear();
-  if (IsOnThisMachine(database.host)) database.host.clear();
+  sql::Endpoint database = *connection.endpoint;
+  if (!sql::TraitsOf(database.dialect).connection.user_is_schema) database.user.clear();
+  if (sql::IsOnThisMachine(database.host)) database.host.clear();
   return AddressDigest(database);
 }
 
 // By name, whether or not the flow still uses it. Throws when it may not be written to.
-const ConnectionEntry& UseConnectionToWrite(const Flow& flow, const std::string& name) {
+const graph::ConnectionEntry& UseConnectionToWrite(const graph::Flow& flow,
+                                                   const std::string& name) {
   Problems problems;
-  const ConnectionEntry* connection = flow.connections.Use(Value::Text(name), true, problems);
+  const graph::ConnectionEntry* connection =
+      flow.connections.Use(Value::Text(name), true, problems);
   if (connection != nullptr) return *connection;
   if (problems.HasErrors()) throw Error(Error::Kind::kFailed, problems.Sorted());
   throw Error::Failed(fmt::format("the connection '{}' cannot be used", name));
 }
 
-bool IsAppend(const Delivery& delivery) {
+bool IsAppend(const store::Delivery& delivery) {
   return delivery.kind == Kind::kTable &&
          nlohmann::json::parse(delivery.details).at("replace") == false;
 }
 
-TableAddress TableOf(const Delivery& delivery) {
+protocol::TableAddress TableOf(const store::Delivery& delivery) {
   const nlohmann::json details = nlohmann::json::parse(delivery.details);
   return {details.at("schema"), details.at("table")};
 }
 
 // Only the database can tell for certain, since it has a default schema and may ignore case.
-bool MayWriteAlike(const Delivery& a, const Delivery& b) {
+bool MayWriteAlike(const store::Delivery& a, const store::Delivery& b) {
   if (a.kind != Kind::kTable || b.kind != Kind::kTable || IsAppend(a) != IsAppend(b)) return false;
-  const TableAddress one = TableOf(a);
-  const TableAddress other = TableOf(b);
+  const protocol::TableAddress one = TableOf(a);
+  const protocol::TableAddress other = TableOf(b);
   return nlohmann::json::parse(a.details).at("address") ==
              nlohmann::json::parse(b.details).at("address") &&
          SameWord(one.table, other.table) &&
@@ -67,16 +69,17 @@ bool MayWriteAlike(const Delivery& a, const Delivery& b) {
 
 }  // namespace
 
-Outgoing DeliverySender::Prepare(size_t node, StagedExport staged) const {
-  const Node& owner = preparer_.nodes()[node];
-  const Export& exported = owner.code.exported.value();
+store::Outgoing DeliverySender::Prepare(size_t node, StagedExport staged) const {
+  const graph::Node& owner = preparer_.nodes()[node];
+  const lang::Export& exported = owner.code.exported.value();
   if (!exported.IsRemote())
-    return OutgoingFile(services_.store(), std::move(staged.file), owner.id);
+    return store::OutgoingFile(services_.store(), std::move(staged.file), owner.id);
   nlohmann::json details = {
       {"connection", exported.connection},
       {"address", AddressOf(services_.flow().connections.Get(exported.connection))}};
-  Delivery delivery{.node = owner.id, .kind = Kind::kObject, .destination = exported.destination};
-  if (const std::optional<TableExport>& to = exported.table) {
+  store::Delivery delivery{
+      .node = owner.id, .kind = Kind::kObject, .destination = exported.destination};
+  if (const std::optional<lang::TableExport>& to = exported.table) {
     details.update({{"schema", to->schema},
                     {"table", to->table},
                     {"replace", to->replace},
@@ -90,48 +93,50 @@ Outgoing DeliverySender::Prepare(size_t node, StagedExport staged) const {
   return {std::move(delivery), std::move(staged.file)};
 }
 
-Outgoing DeliverySender::PrepareViews() const {
+store::Outgoing DeliverySender::PrepareViews() const {
   return {{.kind = Kind::kViews, .destination = services_.flow().publication.value().path}};
 }
 
-std::string DeliverySender::WitnessOf(const Delivery& delivery) const {
-  return PathOf(services_.store(), JoinPath(kOutboxFolder, delivery.target));
+std::string DeliverySender::WitnessOf(const store::Delivery& delivery) const {
+  return store::PathOf(services_.store(), JoinPath(store::kOutboxFolder, delivery.target));
 }
 
-const ConnectionEntry& DeliverySender::ConnectionOf(const Delivery& delivery) {
+const graph::ConnectionEntry& DeliverySender::ConnectionOf(const store::Delivery& delivery) {
   const nlohmann::json details = nlohmann::json::parse(delivery.details);
   const std::string name = details.at("connection");
-  const ConnectionEntry& connection = UseConnectionToWrite(services_.flow(), name);
+  const graph::ConnectionEntry& connection = UseConnectionToWrite(services_.flow(), name);
   if (details.at("address") == AddressOf(connection)) return connection;
   throw Error::Failed(fmt::format("the connection '{}' leads elsewhere now", name));
 }
 
-std::vector<Message> DeliverySender::Upload(const Delivery& delivery) {
-  const Reply reply =
-      services_.worker().Call(UploadJob{BucketOf(ConnectionOf(delivery)), delivery.destination,
-                                        PathOf(services_.store(), delivery.staged)});
-  if (const auto* failure = std::get_if<Failure>(&reply.body))
+std::vector<Message> DeliverySender::Upload(const store::Delivery& delivery) {
+  const protocol::Reply reply = services_.worker().Call(
+      protocol::UploadJob{BucketOf(ConnectionOf(delivery)), delivery.destination,
+                          store::PathOf(services_.store(), delivery.staged)});
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body))
     throw Error::Failed(failure->message, failure->hint);
-  ForgetDelivery(services_.store(), delivery);
+  store::ForgetDelivery(services_.store(), delivery);
   return {};
 }
 
-bool DeliverySender::Follows(const Delivery& delivery, const Delivery& other) const {
+bool DeliverySender::Follows(const store::Delivery& delivery, const store::Delivery& other) const {
   if (other.state != State::kSent || other.run >= delivery.run) return false;
   if (other.node == delivery.node) return true;
-  const std::vector<Node>& nodes = preparer_.nodes();
-  return MayWriteAlike(delivery, other) && std::ranges::none_of(nodes, [&](const Node& node) {
+  const std::vector<graph::Node>& nodes = preparer_.nodes();
+  return MayWriteAlike(delivery, other) &&
+         std::ranges::none_of(nodes, [&](const graph::Node& node) {
            return node.id == other.node && node.code.exported && node.code.exported->table &&
                   SameWord(node.code.exported->table->table, TableOf(other).table);
          });
 }
 
-std::vector<EarlierAppend> DeliverySender::AppendsBefore(const Delivery& delivery) const {
-  std::vector<EarlierAppend> appends;
-  for (const Delivery& other : earlier_) {
+std::vector<protocol::EarlierAppend> DeliverySender::AppendsBefore(
+    const store::Delivery& delivery) const {
+  std::vector<protocol::EarlierAppend> appends;
+  for (const store::Delivery& other : earlier_) {
     if (Follows(delivery, other) && IsAppend(other) && MayWriteAlike(delivery, other)) {
       appends.push_back({TableOf(other),
-                         {PathOf(services_.store(), other.staged),
+                         {store::PathOf(services_.store(), other.staged),
                           nlohmann::json::parse(other.details).at("columns")},
                          WitnessOf(other)});
     }
@@ -139,44 +144,44 @@ std::vector<EarlierAppend> DeliverySender::AppendsBefore(const Delivery& deliver
   return appends;
 }
 
-std::vector<Message> DeliverySender::WriteTable(Delivery& delivery, Aim aim) {
+std::vector<Message> DeliverySender::WriteTable(store::Delivery& delivery, Aim aim) {
   const nlohmann::json details = nlohmann::json::parse(delivery.details);
-  const bool was_confirmed = std::ranges::any_of(earlier_, [&](const Delivery& other) {
+  const bool was_confirmed = std::ranges::any_of(earlier_, [&](const store::Delivery& other) {
     return other.target == delivery.target && other.state == State::kSent;
   });
-  const Reply reply = services_.worker().Call(
-      WriteTableJob{ConnectionOf(delivery).endpoint.value(),
-                    TableOf(delivery),
-                    details.at("replace"),
-                    {PathOf(services_.store(), delivery.staged), details.at("columns")},
-                    WitnessOf(delivery),
-                    was_confirmed,
-                    aim == Aim::kFindOut,
-                    is_forced_,
-                    AppendsBefore(delivery)});
-  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
-    if (failure->is_undecided) SetState(services_.store(), delivery, State::kUndecided);
+  const protocol::Reply reply = services_.worker().Call(protocol::WriteTableJob{
+      ConnectionOf(delivery).endpoint.value(),
+      TableOf(delivery),
+      details.at("replace"),
+      {store::PathOf(services_.store(), delivery.staged), details.at("columns")},
+      WitnessOf(delivery),
+      was_confirmed,
+      aim == Aim::kFindOut,
+      is_forced_,
+      AppendsBefore(delivery)});
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
+    if (failure->is_undecided) store::SetState(services_.store(), delivery, State::kUndecided);
     throw Error::Failed(failure->message, failure->hint);
   }
   if (StatFile(WitnessOf(delivery))) {
-    SetState(services_.store(), delivery, State::kSent);
+    store::SetState(services_.store(), delivery, State::kSent);
   } else {
-    ForgetDelivery(services_.store(), delivery);
+    store::ForgetDelivery(services_.store(), delivery);
   }
-  return std::get<Transferred>(reply.body).messages;
+  return std::get<protocol::Transferred>(reply.body).messages;
 }
 
-void DeliverySender::GiveUp(Delivery& delivery) {
+void DeliverySender::GiveUp(store::Delivery& delivery) {
   if (delivery.kind != Kind::kTable || !StatFile(WitnessOf(delivery)))
-    return ForgetDelivery(services_.store(), delivery);
-  if (delivery.state == State::kDue) SetState(services_.store(), delivery, State::kInDoubt);
+    return store::ForgetDelivery(services_.store(), delivery);
+  if (delivery.state == State::kDue) store::SetState(services_.store(), delivery, State::kInDoubt);
 }
 
-void DeliverySender::Finish(Delivery& delivery) {
-  const Flow& flow = services_.flow();
+void DeliverySender::Finish(store::Delivery& delivery) {
+  const graph::Flow& flow = services_.flow();
   switch (delivery.kind) {
     case Kind::kFile:
-      return DeliverFile(services_.store(), services_.flow_id(), delivery);
+      return store::DeliverFile(services_.store(), services_.flow_id(), delivery);
     case Kind::kObject:
       Upload(delivery);
       return;
@@ -184,21 +189,21 @@ void DeliverySender::Finish(Delivery& delivery) {
       // No run has committed since, so the last results are the ones that it was to publish.
       if (flow.publication && flow.publication->path == delivery.destination &&
           !preparer_.checked().problems().HasErrors() &&
-          MayPublish(flow, [&](size_t node) { return services_.last()[node].has_value(); })) {
+          plan::MayPublish(flow, [&](size_t node) { return services_.last()[node].has_value(); })) {
         PublishViews(services_, services_.last());
       }
-      return ForgetDelivery(services_.store(), delivery);
+      return store::ForgetDelivery(services_.store(), delivery);
     case Kind::kTable:
       break;
   }
   if (delivery.state == State::kSent) return;
   if (delivery.state == State::kUndecided) {
-    if (!is_forced_) return SetState(services_.store(), delivery, State::kSent);
-    const auto is_resent = [&](const Delivery& other) {
+    if (!is_forced_) return store::SetState(services_.store(), delivery, State::kSent);
+    const auto is_resent = [&](const store::Delivery& other) {
       return other.target == delivery.target && other.state == State::kSent;
     };
     if (std::ranges::none_of(earlier_, is_resent)) RemoveTree(WitnessOf(delivery));
-    SetState(services_.store(), delivery, State::kDue);
+    store::SetState(services_.store(), delivery, State::kDue);
   }
   WriteTable(delivery, delivery.state == State::kDue ? Aim::kDeliver : Aim::kFindOut);
 }
@@ -206,16 +211,16 @@ void DeliverySender::Finish(Delivery& delivery) {
 void DeliverySender::FinishEarlier(bool force, RunReport& report) {
   is_forced_ = force;
   // This flow may be one of theirs under a new name.
-  earlier_ = ListOrphanedWrites(services_.store(), services_.flow_id().environment);
-  std::ranges::move(ListDeliveries(services_.store(), services_.flow_id()),
+  earlier_ = store::ListOrphanedWrites(services_.store(), services_.flow_id().environment);
+  std::ranges::move(store::ListDeliveries(services_.store(), services_.flow_id()),
                     std::back_inserter(earlier_));
   if (!earlier_.empty()) services_.store().EndSnapshot();
-  TidyOutbox(services_.store());
-  for (Delivery& delivery : earlier_) {
-    const bool was_undelivered = IsUndelivered(services_.store(), delivery);
+  store::TidyOutbox(services_.store());
+  for (store::Delivery& delivery : earlier_) {
+    const bool was_undelivered = store::IsUndelivered(services_.store(), delivery);
     if (delivery.kind == Kind::kFile &&
-        (!was_undelivered || IsSuperseded(services_.store(), delivery))) {
-      AbandonFile(services_.store(), delivery);
+        (!was_undelivered || store::IsSuperseded(services_.store(), delivery))) {
+      store::AbandonFile(services_.store(), delivery);
       continue;
     }
     const bool was_in_doubt = delivery.state == State::kInDoubt;
@@ -229,41 +234,43 @@ void DeliverySender::FinishEarlier(bool force, RunReport& report) {
                                            delivery.run, delivery.destination, cause.message),
                                cause.hint));
       if (was_undelivered)
-        MarkRunFailed(services_.store(), delivery.run, delivery.destination + " was not delivered");
+        store::MarkRunFailed(services_.store(), delivery.run,
+                             delivery.destination + " was not delivered");
       // One that is still out of reach must not fail every run to come.
-      if (was_in_doubt) SetState(services_.store(), delivery, State::kUndecided);
+      if (was_in_doubt) store::SetState(services_.store(), delivery, State::kUndecided);
       GiveUp(delivery);
     }
   }
 }
 
-std::vector<Message> DeliverySender::SendOne(Delivery& delivery, const Results& results,
-                                             RunReport& report) {
+std::vector<Message> DeliverySender::SendOne(store::Delivery& delivery,
+                                             const store::Results& results, RunReport& report) {
   if (delivery.kind == Kind::kObject) return Upload(delivery);
   if (delivery.kind == Kind::kTable) return WriteTable(delivery, Aim::kDeliver);
   if (PublishViews(services_, results)) report.published = delivery.destination;
-  ForgetDelivery(services_.store(), delivery);
+  store::ForgetDelivery(services_.store(), delivery);
   return {};
 }
 
-void DeliverySender::Send(Changes& changes, const Results& results, RunReport& report,
+void DeliverySender::Send(store::Changes& changes, const store::Results& results, RunReport& report,
                           Progress& progress) {
-  for (Outgoing& outgoing : changes.outgoing) {
-    Delivery& delivery = outgoing.delivery;
+  for (store::Outgoing& outgoing : changes.outgoing) {
+    store::Delivery& delivery = outgoing.delivery;
     if (delivery.kind == Kind::kFile) continue;
-    const auto node = std::ranges::find(report.nodes, delivery.node, &NodeReport::id);
-    NodeReport of_views;
-    NodeReport& outcome = node != report.nodes.end() ? *node : of_views;
+    const auto node = std::ranges::find(report.nodes, delivery.node, &store::NodeReport::id);
+    store::NodeReport of_views;
+    store::NodeReport& outcome = node != report.nodes.end() ? *node : of_views;
     const Stopwatch stopwatch;
     try {
       if (report.interrupted) throw Error::Interrupted();
       std::ranges::move(SendOne(delivery, results, report), std::back_inserter(outcome.messages));
       spent_.push_back(delivery);
       std::ranges::copy_if(earlier_, std::back_inserter(spent_),
-                           [&](const Delivery& other) { return Follows(delivery, other); });
+                           [&](const store::Delivery& other) { return Follows(delivery, other); });
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) services_.worker().Stop();
-      MarkRunFailed(services_.store(), delivery.run, delivery.destination + " was not delivered");
+      store::MarkRunFailed(services_.store(), delivery.run,
+                           delivery.destination + " was not delivered");
       GiveUp(delivery);
       NoteFailure(error, delivery, outcome, report);
     }
@@ -274,20 +281,20 @@ void DeliverySender::Send(Changes& changes, const Results& results, RunReport& r
 
 void DeliverySender::ForgetFinished(const RunReport& report) {
   if (RecordRetries(services_, preparer_.nodes(), report)) std::erase_if(spent_, IsAppend);
-  for (const Delivery& delivery : spent_) ForgetDelivery(services_.store(), delivery);
+  for (const store::Delivery& delivery : spent_) store::ForgetDelivery(services_.store(), delivery);
 }
 
-void DeliverySender::NoteFailure(const Error& error, const Delivery& delivery, NodeReport& outcome,
-                                 RunReport& report) const {
+void DeliverySender::NoteFailure(const Error& error, const store::Delivery& delivery,
+                                 store::NodeReport& outcome, RunReport& report) const {
   const bool is_interrupt = error.kind() == Error::Kind::kInterrupted;
   if (is_interrupt || delivery.kind == Kind::kViews) report.Add(error);
-  outcome.status = is_interrupt ? NodeStatus::kBlocked : NodeStatus::kFailed;
+  outcome.status = is_interrupt ? store::NodeStatus::kBlocked : store::NodeStatus::kFailed;
   outcome.exported.clear();
   if (is_interrupt || delivery.kind == Kind::kViews) return;
-  const Node& node = *std::ranges::find(preparer_.nodes(), delivery.node, &Node::id);
+  const graph::Node& node = *std::ranges::find(preparer_.nodes(), delivery.node, &graph::Node::id);
   const Diagnostic& cause = error.diagnostics().at(0);
   outcome.errors = {Diagnose("remote-file", node.Blame(node.code.exported.value().location),
                              cause.message, cause.hint)};
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -6,21 +6,21 @@
 #include "base/text.h"
 #include "store/outbox.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-bool AppendsToTable(const Node& node) {
+bool AppendsToTable(const graph::Node& node) {
   return node.code.exported && node.code.exported->table && !node.code.exported->table->replace;
 }
 
 // A table goes by its name alone, since its schema and connection can be spelled in several ways.
-std::string DestinationOf(const Export& exported) {
+std::string DestinationOf(const lang::Export& exported) {
   return exported.table ? Lower(exported.table->table) : exported.destination;
 }
 
 // It may have been renamed since, or given another destination. Null if it has left the flow.
-const Node* NodeOf(const std::vector<Node>& nodes, const Retry& retry) {
-  const auto likeness = [&](const Node& node) {
+const graph::Node* NodeOf(const std::vector<graph::Node>& nodes, const store::Retry& retry) {
+  const auto likeness = [&](const graph::Node& node) {
     if (!node.code.exported) return 0;
     return (DestinationOf(*node.code.exported) == retry.destination ? 2 : 0) +
            (node.id == retry.node ? 1 : 0);
@@ -29,18 +29,19 @@ const Node* NodeOf(const std::vector<Node>& nodes, const Retry& retry) {
   return node != nodes.end() && likeness(*node) > 0 ? &*node : nullptr;
 }
 
-const NodeReport* OutcomeOf(const RunReport& report, const Node& node) {
-  const auto outcome = std::ranges::find(report.nodes, node.id, &NodeReport::id);
+const store::NodeReport* OutcomeOf(const RunReport& report, const graph::Node& node) {
+  const auto outcome = std::ranges::find(report.nodes, node.id, &store::NodeReport::id);
   return outcome != report.nodes.end() ? &*outcome : nullptr;
 }
 
 // The exports that failed or were held back, and the appends that got through.
-std::vector<Retry> RetriesOf(const std::vector<Node>& nodes, const RunReport& report) {
-  std::vector<Retry> retries;
-  for (const Node& node : nodes) {
-    const NodeReport* outcome = node.code.exported ? OutcomeOf(report, node) : nullptr;
+std::vector<store::Retry> RetriesOf(const std::vector<graph::Node>& nodes,
+                                    const RunReport& report) {
+  std::vector<store::Retry> retries;
+  for (const graph::Node& node : nodes) {
+    const store::NodeReport* outcome = node.code.exported ? OutcomeOf(report, node) : nullptr;
     if (outcome == nullptr) continue;
-    const bool is_owed = outcome->status != NodeStatus::kRan;
+    const bool is_owed = outcome->status != store::NodeStatus::kRan;
     if (is_owed || AppendsToTable(node))
       retries.push_back({report.id, node.id, DestinationOf(*node.code.exported), is_owed});
   }
@@ -49,16 +50,17 @@ std::vector<Retry> RetriesOf(const std::vector<Node>& nodes, const RunReport& re
 
 }  // namespace
 
-bool HasAppends(const std::vector<Node>& nodes) {
+bool HasAppends(const std::vector<graph::Node>& nodes) {
   return std::ranges::any_of(nodes, AppendsToTable);
 }
 
-bool RecordRetries(RunServices& services, const std::vector<Node>& nodes, const RunReport& report) {
-  std::vector<Retry> left_out;
+bool RecordRetries(RunServices& services, const std::vector<graph::Node>& nodes,
+                   const RunReport& report) {
+  std::vector<store::Retry> left_out;
   std::set<int64_t> retried_runs;
   std::set<int64_t> owing_runs;
-  for (Retry& retry : ListRetries(services.store(), services.flow_id())) {
-    const Node* node = NodeOf(nodes, retry);
+  for (store::Retry& retry : store::ListRetries(services.store(), services.flow_id())) {
+    const graph::Node* node = NodeOf(nodes, retry);
     if (node == nullptr) continue;
     if (retry.is_owed) owing_runs.insert(retry.run);
     if (OutcomeOf(report, *node) != nullptr) {
@@ -68,14 +70,14 @@ bool RecordRetries(RunServices& services, const std::vector<Node>& nodes, const 
     }
   }
   bool is_unfinished = !report.Succeeded();
-  for (Retry& retry : left_out) {
+  for (store::Retry& retry : left_out) {
     if (!retried_runs.contains(retry.run)) continue;
     is_unfinished |= owing_runs.contains(retry.run);
     retry.run = report.id;
   }
   if (is_unfinished) std::ranges::move(RetriesOf(nodes, report), std::back_inserter(left_out));
-  SetRetries(services.store(), services.flow_id(), left_out);
+  store::SetRetries(services.store(), services.flow_id(), left_out);
   return is_unfinished;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -8,7 +8,7 @@
 #include "exec/deliver/published_file.h"
 #include "store/data_folder.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 // Whether a program has the file open to write, as DuckDB's lock shows.
@@ -46,7 +46,8 @@ ExtractFileSwap::~ExtractFileSwap() {
 }
 
 Generation ExtractFileSwap::Next(std::vector<std::string> full, bool accepts_drift) const {
-  return {next_path_, old_, copy_, before_.value_or(Manifest()), std::move(full), accepts_drift};
+  return {next_path_,      old_,         copy_, before_.value_or(protocol::Manifest()),
+          std::move(full), accepts_drift};
 }
 
 int64_t ExtractFileSwap::NextNumber() const {
@@ -55,21 +56,21 @@ int64_t ExtractFileSwap::NextNumber() const {
   return highest + 1;
 }
 
-void ExtractFileSwap::Deliver(Changes& changes, bool may_discard) {
+void ExtractFileSwap::Deliver(store::Changes& changes, bool may_discard) {
   CheckNotWrittenTo(services_.flow());
-  Store& store = services_.store();
+  store::Store& store = services_.store();
   if (before_ && (KeptCount() > 0 || !may_discard)) {
-    MakeDataFolder(store.project_folder());
+    store::MakeDataFolder(store.project_folder());
     StagedFile keep(kept_.PathOf(before_->generation));
     MakeFolders(FolderOf(keep.staged()));
     IsOpenToWrite(old_) ? CopyFile(old_, keep.staged()) : LinkOrCopy(old_, keep.staged());
-    changes.outgoing.push_back(OutgoingFile(store, std::move(keep)));
+    changes.outgoing.push_back(store::OutgoingFile(store, std::move(keep)));
   }
-  changes.outgoing.push_back(OutgoingFile(store, std::move(next_)));
+  changes.outgoing.push_back(store::OutgoingFile(store, std::move(next_)));
 }
 
 size_t ExtractFileSwap::KeptCount() const {
   return static_cast<size_t>(services_.flow().extract.value().generations);
 }
 
-}  // namespace weir
+}  // namespace weir::exec

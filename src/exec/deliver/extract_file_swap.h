@@ -9,7 +9,7 @@
 #include "store/commit.h"
 #include "store/generations.h"
 
-namespace weir {
+namespace weir::exec {
 
 // An extract's published file, on its way to being replaced. It is only ever read through a copy,
 // since DuckDB's lock on the file itself would keep some readers out. A second name of it is then
@@ -21,26 +21,26 @@ class ExtractFileSwap {
   ExtractFileSwap& operator=(const ExtractFileSwap&) = delete;
   ~ExtractFileSwap();
 
-  const KeptGenerations& kept() const { return kept_; }
-  const std::optional<Manifest>& before() const { return before_; }
+  const store::KeptGenerations& kept() const { return kept_; }
+  const std::optional<protocol::Manifest>& before() const { return before_; }
   const std::string& next_path() const { return next_path_; }
 
   Generation Next(std::vector<std::string> full, bool accepts_drift) const;
   int64_t NextNumber() const;
   // The old file is kept before the new one takes its place.
-  void Deliver(Changes& changes, bool may_discard);
+  void Deliver(store::Changes& changes, bool may_discard);
   void Prune() const { kept_.Prune(KeptCount()); }
 
  private:
   size_t KeptCount() const;
 
   RunServices& services_;
-  KeptGenerations kept_;
+  store::KeptGenerations kept_;
   StagedFile next_;
   std::string next_path_;
   std::string old_;
   std::string copy_;
-  std::optional<Manifest> before_;
+  std::optional<protocol::Manifest> before_;
 };
 
-}  // namespace weir
+}  // namespace weir::exec

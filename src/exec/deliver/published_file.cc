@@ -5,18 +5,18 @@
 #include "base/hash.h"
 #include "exec/job_relations.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-[[noreturn]] void Refuse(const Flow& flow, const std::string& reason, std::string hint) {
-  const Publication& publication = flow.publication.value();
+[[noreturn]] void Refuse(const graph::Flow& flow, const std::string& reason, std::string hint) {
+  const graph::Publication& publication = flow.publication.value();
   throw Error(Error::Kind::kRefused,
               {Diagnose("publish-refused", publication.location,
                         fmt::format("will not replace {}: {}", publication.path, reason),
                         std::move(hint))});
 }
 
-void CheckEnvironment(const Flow& flow, const std::string& environment) {
+void CheckEnvironment(const graph::Flow& flow, const std::string& environment) {
   if (environment == flow.environment) return;
   Refuse(flow,
          fmt::format("it belongs to the environment '{}', and this run is in '{}'", environment,
@@ -26,7 +26,7 @@ void CheckEnvironment(const Flow& flow, const std::string& environment) {
 }
 
 // A flow that was renamed or moved, or is on another machine, cannot be told from this one.
-void CheckOwner(const Flow& flow, const std::string& owner) {
+void CheckOwner(const graph::Flow& flow, const std::string& owner) {
   if (owner.empty() || owner == PublisherName(flow)) return;
   const std::string path = NormalPath(JoinPath(FolderOf(PublishedPath(flow)), owner));
   const std::optional<FileStatus> other = StatFile(path);
@@ -39,39 +39,39 @@ void CheckOwner(const Flow& flow, const std::string& owner) {
 
 }  // namespace
 
-std::string PublishedPath(const Flow& flow) {
+std::string PublishedPath(const graph::Flow& flow) {
   return NormalPath(JoinPath(flow.file.folder, flow.publication.value().path));
 }
 
-std::string PublisherName(const Flow& flow) {
+std::string PublisherName(const graph::Flow& flow) {
   return RelativePath(FolderOf(PublishedPath(flow)), JoinPath(flow.file.folder, flow.file.name));
 }
 
-void CheckNotWrittenTo(const Flow& flow) {
+void CheckNotWrittenTo(const graph::Flow& flow) {
   if (!StatFile(PublishedPath(flow) + ".wal")) return;
   // DuckDB would replay that log into the new file.
   Refuse(flow, "a program has written to it and not closed it (there is a .wal file beside it)",
          "close that program, and open the file read-only from now on");
 }
 
-Manifest ReadOwnManifest(RunServices& services, const std::string& file) {
-  const Reply reply = services.worker().Call(ReadManifestJob{file});
-  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& file) {
+  const protocol::Reply reply = services.worker().Call(protocol::ReadManifestJob{file});
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
     const bool is_clear =
         !failure->hint.empty() || failure->message.find(" lock") != std::string::npos;
     Refuse(services.flow(),
            is_clear ? failure->message : "Weir did not publish it, so its environment is unknown",
            is_clear ? failure->hint : "move it away, or publish to another path");
   }
-  const auto& manifest = std::get<Manifest>(reply.body);
+  const auto& manifest = std::get<protocol::Manifest>(reply.body);
   CheckOwner(services.flow(), manifest.flow);
   CheckEnvironment(services.flow(), manifest.environment);
   return manifest;
 }
 
-void CallToPublish(RunServices& services, Job job) {
-  const Reply reply = services.worker().Call(std::move(job));
-  if (const auto* failure = std::get_if<Failure>(&reply.body)) {
+void CallToPublish(RunServices& services, protocol::Job job) {
+  const protocol::Reply reply = services.worker().Call(std::move(job));
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
     throw Error(Error::Kind::kFailed,
                 {Diagnose("publish-failed", services.flow().publication.value().location,
                           "cannot publish: " + failure->message, failure->hint)});
@@ -81,7 +81,7 @@ void CallToPublish(RunServices& services, Job job) {
 void CheckPublishedFile(RunServices& services) {
   const std::string path = PublishedPath(services.flow());
   CheckNotWrittenTo(services.flow());
-  if (const std::optional<PublishedFile> known = services.store().FindPublished(path)) {
+  if (const std::optional<store::PublishedFile> known = services.store().FindPublished(path)) {
     CheckOwner(services.flow(), known->flow);
     CheckEnvironment(services.flow(), known->environment);
   } else if (StatFile(path)) {
@@ -89,21 +89,22 @@ void CheckPublishedFile(RunServices& services) {
   }
 }
 
-bool StagePublication(RunServices& services, const NodePreparer& preparer, const Results& results,
-                      Changes& changes) {
-  const Publication& publication = services.flow().publication.value();
-  PublishJob job{.environment = services.flow().environment,
-                 .storage_version = publication.storage_version,
-                 .flow = PublisherName(services.flow())};
+bool StagePublication(RunServices& services, const NodePreparer& preparer,
+                      const store::Results& results, store::Changes& changes) {
+  const graph::Publication& publication = services.flow().publication.value();
+  protocol::PublishJob job{.environment = services.flow().environment,
+                           .storage_version = publication.storage_version,
+                           .flow = PublisherName(services.flow())};
   JobRelations relations(services, preparer, results);
   std::string contents = publication.storage_version + '\0' + job.flow;
-  for (const PublishedTable& table : publication.tables) {
+  for (const graph::PublishedTable& table : publication.tables) {
     job.tables.push_back({table.name, relations.AddOutput(table.from)});
     contents += '\0' + table.name + '\0' +
                 results[table.from.node].value().outputs[table.from.output].version;
   }
-  PublishedFile file{PublishedPath(services.flow()), job.environment, Digest(contents), job.flow};
-  const std::optional<PublishedFile> present = services.store().FindPublished(file.path);
+  store::PublishedFile file{PublishedPath(services.flow()), job.environment, Digest(contents),
+                            job.flow};
+  const std::optional<store::PublishedFile> present = services.store().FindPublished(file.path);
   if (present && present->key == file.key) return false;
 
   CheckPublishedFile(services);  // The run may have been long.
@@ -117,9 +118,9 @@ bool StagePublication(RunServices& services, const NodePreparer& preparer, const
     RemoveTree(job.path + ".wal");
     throw;
   }
-  changes.outgoing.push_back(OutgoingFile(services.store(), std::move(staged_file)));
+  changes.outgoing.push_back(store::OutgoingFile(services.store(), std::move(staged_file)));
   changes.published = std::move(file);
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -3,24 +3,24 @@
 #include "exec/node_preparer.h"
 #include "store/commit.h"
 
-namespace weir {
+namespace weir::exec {
 
-std::string PublishedPath(const Flow& flow);
+std::string PublishedPath(const graph::Flow& flow);
 // How the published file names the flow: by its file, from the published file's folder.
-std::string PublisherName(const Flow& flow);
+std::string PublisherName(const graph::Flow& flow);
 // These throw a refusal: when a program has the published file open and has written to it; and when
 // `file`, which is or was that file, is another environment's or another flow's.
-void CheckNotWrittenTo(const Flow& flow);
-Manifest ReadOwnManifest(RunServices& services, const std::string& file);
+void CheckNotWrittenTo(const graph::Flow& flow);
+protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& file);
 // Runs a job that writes the new file, and throws its failure.
-void CallToPublish(RunServices& services, Job job);
+void CallToPublish(RunServices& services, protocol::Job job);
 
 // Throws a refusal when the file that the flow publishes is not this environment's to replace.
 void CheckPublishedFile(RunServices& services);
 
 // Adds the new file to `changes`, unless the one that is there already holds these results. Returns
 // whether it did.
-bool StagePublication(RunServices& services, const NodePreparer& preparer, const Results& results,
-                      Changes& changes);
+bool StagePublication(RunServices& services, const NodePreparer& preparer,
+                      const store::Results& results, store::Changes& changes);
 
-}  // namespace weir
+}  // namespace weir::exec

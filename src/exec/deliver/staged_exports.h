@@ -7,7 +7,7 @@
 
 // An export is first written to a staged file, which only the commit lets out.
 
-namespace weir {
+namespace weir::exec {
 
 struct StagedExport {
   StagedFile file;
@@ -16,10 +16,10 @@ struct StagedExport {
 };
 
 // As a report gives it: a table, a URL, or a file from the flow's folder.
-std::string ExportPath(const Flow& flow, const Export& exported);
-StagedFile StageExport(RunServices& services, const Export& exported);
+std::string ExportPath(const graph::Flow& flow, const lang::Export& exported);
+StagedFile StageExport(RunServices& services, const lang::Export& exported);
 // Adds an error to the report unless this flow may replace what is at the file's destination.
-void CheckDestination(RunServices& services, const Node& node, const StagedFile& file,
-                      NodeReport& report);
+void CheckDestination(RunServices& services, const graph::Node& node, const StagedFile& file,
+                      store::NodeReport& report);
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -6,24 +6,24 @@
 #include "exec/deliver/published_file.h"
 #include "exec/kinds/kinds.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
-const LoadedTable* FindBefore(const Generation& generation, const std::string& name) {
-  for (const LoadedTable& table : generation.before.tables) {
+const protocol::LoadedTable* FindBefore(const Generation& generation, const std::string& name) {
+  for (const protocol::LoadedTable& table : generation.before.tables) {
     if (SameWord(table.name, name)) return &table;
   }
   return nullptr;
 }
 
-bool IsCarriedOver(const LoadJob& load) {
+bool IsCarriedOver(const protocol::LoadJob& load) {
   return load.continues && load.before.value().watermark;
 }
 
 // What must stay the same for an incremental load to add to the table.
-Recipe TableRecipe(const LoadJob& load) {
-  using enum Ingredient::Kind;
-  Recipe recipe;
+plan::Recipe TableRecipe(const protocol::LoadJob& load) {
+  using enum plan::Ingredient::Kind;
+  plan::Recipe recipe;
   recipe.Add(kTableQuery, {}, Digest(ReplaceAll(load.query, "\r\n", "\n")));
   recipe.Add(kTableSource, {}, AddressDigest(load.endpoint));
   recipe.Add(kTableKey, {},
@@ -31,10 +31,10 @@ Recipe TableRecipe(const LoadJob& load) {
   return recipe;
 }
 
-LoadJob LoadIntoGeneration(const Flow& flow, const Node& node, const SqlTraits& traits,
-                           const Generation& generation) {
-  const auto& table = std::get<ExtractTableNode>(node.kind);
-  LoadJob load = LoadsOf(flow, node, traits).at(0);
+protocol::LoadJob LoadIntoGeneration(const graph::Flow& flow, const graph::Node& node,
+                                     const plan::SqlTraits& traits, const Generation& generation) {
+  const auto& table = std::get<graph::ExtractTableNode>(node.kind);
+  protocol::LoadJob load = LoadsOf(flow, node, traits).at(0);
   load.storage_version = flow.publication.value().storage_version;
   load.path = generation.path;
   load.table = node.id;
@@ -43,28 +43,29 @@ LoadJob LoadIntoGeneration(const Flow& flow, const Node& node, const SqlTraits& 
   load.increment = {
       table.cursor,        table.key,        table.overlap,           table.overlap_is_time,
       table.keeps_deleted, table.reconciles, generation.accepts_drift};
-  const LoadedTable* before = FindBefore(generation, node.id);
+  const protocol::LoadedTable* before = FindBefore(generation, node.id);
   if (before == nullptr || Contains(generation.full, node.id)) return load;
   load.before = *before;
   load.before_path = generation.before_path;
-  const Recipe was = Recipe::Parse(before->recipe);
-  const Recipe now = TableRecipe(load);
+  const plan::Recipe was = plan::Recipe::Parse(before->recipe);
+  const plan::Recipe now = TableRecipe(load);
   load.continues = was == now;
-  load.has_other_key =
-      was.StateOf(Ingredient::Kind::kTableKey) != now.StateOf(Ingredient::Kind::kTableKey);
+  load.has_other_key = was.StateOf(plan::Ingredient::Kind::kTableKey) !=
+                       now.StateOf(plan::Ingredient::Kind::kTableKey);
   return load;
 }
 
 // Why the table is not added to, though it is incremental; empty when it is, or is not that.
-std::string FullLoadReason(const Generation& generation, const LoadJob& load) {
+std::string FullLoadReason(const Generation& generation, const protocol::LoadJob& load) {
   if (load.increment.cursor.empty() || IsCarriedOver(load)) return {};
   if (Contains(generation.full, load.table)) {
     return load.increment.keeps_deleted ? "--full was given, which drops the rows that were kept"
                                         : "--full was given";
   }
   if (!load.before) return "it has not been published yet";
-  return load.continues ? "the last load left no watermark"
-                        : TableRecipe(load).ExplainChangeFrom(Recipe::Parse(load.before->recipe));
+  return load.continues
+             ? "the last load left no watermark"
+             : TableRecipe(load).ExplainChangeFrom(plan::Recipe::Parse(load.before->recipe));
 }
 
 // Its rows go straight into the generation, so its result is for this run's checks alone.
@@ -74,35 +75,37 @@ class ExtractTableRunner : public KindRunner {
     attempt.loads = {
         LoadIntoGeneration(work.services.flow(), work.node(), work.traits(), *work.generation)};
     const std::string reason = FullLoadReason(*work.generation, attempt.loads[0]);
-    if (!reason.empty()) attempt.load_notes = {{MessageLevel::kInfo, "loaded in full, since " + reason}};
+    if (!reason.empty())
+      attempt.load_notes = {{MessageLevel::kInfo, "loaded in full, since " + reason}};
   }
 
-  std::vector<Output> TakeOutputs(const NodeWork& work, const Attempt& attempt,
-                                  const Reply& /*reply*/) const override {
-    LoadedTable& table = work.generation->tables[work.index] = attempt.loaded[0].table;
+  std::vector<store::Output> TakeOutputs(const NodeWork& work, const Attempt& attempt,
+                                         const protocol::Reply& /*reply*/) const override {
+    protocol::LoadedTable& table = work.generation->tables[work.index] = attempt.loaded[0].table;
     table.recipe = TableRecipe(attempt.loads[0]).Text();
     return {{.name = table.name,
-             .place = GenerationTable{work.generation->path, work.node().id},
+             .place = store::GenerationTable{work.generation->path, work.node().id},
              .rows = static_cast<int64_t>(table.rows)}};
   }
 };
 
 }  // namespace
 
-const KindRunner& RunnerFor(const ExtractTableNode& /*kind*/) {
+const KindRunner& RunnerFor(const graph::ExtractTableNode& /*kind*/) {
   static const ExtractTableRunner runner;
   return runner;
 }
 
-void CarryOverTables(const CheckedFlow& checked, RunServices& services,
+void CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
                      const Generation& generation) {
-  const Flow& flow = checked.flow();
-  CarryOverJob job{generation.before_copy, generation.path,
-                   flow.publication.value().storage_version};
+  const graph::Flow& flow = checked.flow();
+  protocol::CarryOverJob job{generation.before_copy, generation.path,
+                             flow.publication.value().storage_version};
   size_t unchanged = 0;
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
-    if (!std::holds_alternative<ExtractTableNode>(flow.nodes[i].kind)) continue;
-    const LoadJob load = LoadIntoGeneration(flow, flow.nodes[i], checked.traits()[i], generation);
+    if (!std::holds_alternative<graph::ExtractTableNode>(flow.nodes[i].kind)) continue;
+    const protocol::LoadJob load =
+        LoadIntoGeneration(flow, flow.nodes[i], checked.traits()[i], generation);
     unchanged += load.continues ? 1 : 0;
     if (IsCarriedOver(load)) job.tables.push_back(load.table);
   }
@@ -111,4 +114,4 @@ void CarryOverTables(const CheckedFlow& checked, RunServices& services,
   if (!job.tables.empty()) CallToPublish(services, std::move(job));
 }
 
-}  // namespace weir
+}  // namespace weir::exec

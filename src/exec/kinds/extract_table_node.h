@@ -7,21 +7,21 @@
 #include "exec/run_services.h"
 #include "plan/checked_flow.h"
 
-namespace weir {
+namespace weir::exec {
 
 // The file that a refresh fills, and the one that it is to replace.
 struct Generation {
   std::string path;
   std::string before_path;  // Another name of it, which DuckDB must not open and so lock.
   std::string before_copy;
-  Manifest before;
+  protocol::Manifest before;
   std::vector<std::string> full;  // The tables of which nothing earlier is used.
   bool accepts_drift = false;
-  std::map<size_t, LoadedTable> tables;  // Those that are loaded, by node index.
+  std::map<size_t, protocol::LoadedTable> tables;  // Those that are loaded, by node index.
 };
 
 // Starts the generation with the tables that incremental loads go on from.
-void CarryOverTables(const CheckedFlow& checked, RunServices& services,
+void CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
                      const Generation& generation);
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -1,7 +1,7 @@
 #include "exec/kinds/kinds.h"
 #include "exec/local_job.h"
 
-namespace weir {
+namespace weir::exec {
 namespace {
 
 class QueryRunner : public KindRunner {
@@ -10,17 +10,17 @@ class QueryRunner : public KindRunner {
     PlanLocalJob(work, attempt);
   }
 
-  std::vector<Output> TakeOutputs(const NodeWork& work, const Attempt& attempt,
-                                  const Reply& reply) const override {
+  std::vector<store::Output> TakeOutputs(const NodeWork& work, const Attempt& attempt,
+                                         const protocol::Reply& reply) const override {
     return StageOutputFiles(work, attempt, reply);
   }
 };
 
 }  // namespace
 
-const KindRunner& RunnerFor(const QueryNode& /*kind*/) {
+const KindRunner& RunnerFor(const graph::QueryNode& /*kind*/) {
   static const QueryRunner runner;
   return runner;
 }
 
-}  // namespace weir
+}  // namespace weir::exec

@@ -2,25 +2,25 @@
 #include "http/team/team_operations.h"
 #include "team/contracts/contracts.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Answer OnGetContract(const Caller& caller, const Call& call) {
-  return ParseJson(WriteContract(GetContract(caller, call["id"])));
+Answer OnGetContract(const team::Caller& caller, const Call& call) {
+  return ParseJson(team::WriteContract(team::GetContract(caller, call["id"])));
 }
 
-Answer OnSetContract(const Caller& caller, const Call& call) {
-  SetContract(caller, call["id"], ReadContract(Dump(call.body)));
+Answer OnSetContract(const team::Caller& caller, const Call& call) {
+  team::SetContract(caller, call["id"], team::ReadContract(Dump(call.body)));
   return OnGetContract(caller, call);
 }
 
-Answer OnProposeContract(const Caller& caller, const Call& call) {
-  return ParseJson(WriteContract(ProposeContract(caller, call["id"])));
+Answer OnProposeContract(const team::Caller& caller, const Call& call) {
+  return ParseJson(team::WriteContract(team::ProposeContract(caller, call["id"])));
 }
 
-Answer OnCheckContract(const Caller& caller, const Call& call) {
-  const std::vector<Rule> rules = ReadContract(Dump(call.body));
-  return Json{{"findings", ParseJson(ToJson(TryContract(caller, call["id"], rules)))}};
+Answer OnCheckContract(const team::Caller& caller, const Call& call) {
+  const std::vector<team::Rule> rules = team::ReadContract(Dump(call.body));
+  return Json{{"findings", ParseJson(team::ToJson(team::TryContract(caller, call["id"], rules)))}};
 }
 
 }  // namespace
@@ -32,4 +32,4 @@ TeamOperations ContractOperations() {
           {"checkContract", {OnCheckContract}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -8,17 +8,17 @@
 
 // The JSON that several of the team server's operations share.
 
-namespace weir {
+namespace weir::http {
 
-Json Encode(const User& user);
-Json Encode(const Rights& rights);
-Json Encode(const ShownItem& shown);
-Json Encode(const SqlName& name);
-Json Encode(const ItemRun& run);
-Json Encode(const ExportedFile& file);
+Json Encode(const team::User& user);
+Json Encode(const team::Rights& rights);
+Json Encode(const team::ShownItem& shown);
+Json Encode(const team::SqlName& name);
+Json Encode(const team::ItemRun& run);
+Json Encode(const team::ExportedFile& file);
 
 // The `folder`, `name` and `description` of a body.
-Item DecodeWanted(const Json& body);
+team::Item DecodeWanted(const Json& body);
 
 template <class Items>
 Json EncodeAll(const Items& items) {
@@ -34,4 +34,4 @@ std::optional<T> Optional(const Json& body, const char* key) {
 void PutText(Json& json, const char* key, const std::string& text);
 void PutTime(Json& json, const char* key, int64_t time);
 
-}  // namespace weir
+}  // namespace weir::http

@@ -6,75 +6,76 @@
 #include "team/folders/folder_grants.h"
 #include "team/folders/folders_and_items.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Json EncodeListing(const Listing& listing) {
+Json EncodeListing(const team::Listing& listing) {
   return {{"items", EncodeAll(listing.items)}, {"total", listing.total}};
 }
 
-Json EncodeSubject(const Subject& subject) {
+Json EncodeSubject(const team::Subject& subject) {
   return {{"id", subject.id},
           {"kind", subject.is_group ? "group" : "user"},
           {"name", subject.name},
           {"display_name", subject.display_name}};
 }
 
-Json EncodeConnection(const SharedConnection& connection) {
+Json EncodeConnection(const team::SharedConnection& connection) {
   return {{"item", Encode(connection.shown)},
           {"type", connection.type},
-          {"is_database", FindDialect(connection.type).has_value()},
+          {"is_database", sql::FindDialect(connection.type).has_value()},
           {"is_unverified", connection.is_unverified},
           {"settings", Encode(connection.settings)}};
 }
 
-Answer OnListPeople(const Caller& caller, const Call& /*call*/) {
-  return Json{{"people", EncodeEach(ListPeople(caller), EncodeSubject)}};
+Answer OnListPeople(const team::Caller& caller, const Call& /*call*/) {
+  return Json{{"people", EncodeEach(team::ListPeople(caller), EncodeSubject)}};
 }
 
-Answer OnListFolders(const Caller& caller, const Call& /*call*/) {
-  return Json{{"folders", EncodeEach(ListFolders(caller), [](const ShownFolder& folder) {
-                 return Json{{"id", folder.id},
-                             {"parent", folder.parent},
-                             {"name", folder.name},
-                             {"path", folder.path},
-                             {"rights", Encode(folder.rights)}};
-               })}};
+Answer OnListFolders(const team::Caller& caller, const Call& /*call*/) {
+  return Json{
+      {"folders", EncodeEach(team::ListFolders(caller), [](const team::ShownFolder& folder) {
+         return Json{{"id", folder.id},
+                     {"parent", folder.parent},
+                     {"name", folder.name},
+                     {"path", folder.path},
+                     {"rights", Encode(folder.rights)}};
+       })}};
 }
 
-Answer OnCreateFolder(const Caller& caller, const Call& call) {
-  const Item wanted = DecodeWanted(call.body);
-  return Encode(CreateFolder(caller, wanted.folder, wanted.name, wanted.description));
+Answer OnCreateFolder(const team::Caller& caller, const Call& call) {
+  const team::Item wanted = DecodeWanted(call.body);
+  return Encode(team::CreateFolder(caller, wanted.folder, wanted.name, wanted.description));
 }
 
-Answer OnListItems(const Caller& caller, const Call& call) {
+Answer OnListItems(const team::Caller& caller, const Call& call) {
   return EncodeListing(
-      ListItems(caller, call["folder"], static_cast<size_t>(call.Number("offset"))));
+      team::ListItems(caller, call["folder"], static_cast<size_t>(call.Number("offset"))));
 }
 
-Answer OnSearch(const Caller& caller, const Call& call) {
-  const std::optional<ItemKind> kind = FindItemKind(call["kind"]);
+Answer OnSearch(const team::Caller& caller, const Call& call) {
+  const std::optional<team::ItemKind> kind = team::FindItemKind(call["kind"]);
   if (!kind && !call["kind"].empty()) return EncodeListing({});
-  return EncodeListing(Search(caller, kind, call["text"], call["runnable"] == "true"));
+  return EncodeListing(team::Search(caller, kind, call["text"], call["runnable"] == "true"));
 }
 
-Answer OnGetItem(const Caller& caller, const Call& call) {
-  return Encode(GetItem(caller, call["id"]));
+Answer OnGetItem(const team::Caller& caller, const Call& call) {
+  return Encode(team::GetItem(caller, call["id"]));
 }
 
-Answer OnUpdateItem(const Caller& caller, const Call& call) {
+Answer OnUpdateItem(const team::Caller& caller, const Call& call) {
   const auto text = [&](const char* key) { return Optional<std::string>(call.body, key); };
   return Encode(
-      UpdateItem(caller, call["id"], {text("name"), text("description"), text("folder")}));
+      team::UpdateItem(caller, call["id"], {text("name"), text("description"), text("folder")}));
 }
 
-Answer OnDeleteItem(const Caller& caller, const Call& call) {
-  DeleteItem(caller, call["id"]);
+Answer OnDeleteItem(const team::Caller& caller, const Call& call) {
+  team::DeleteItem(caller, call["id"]);
   return {};
 }
 
-Json EncodeGrants(const std::vector<ShownGrant>& grants) {
-  return {{"grants", EncodeEach(grants, [](const ShownGrant& grant) {
+Json EncodeGrants(const std::vector<team::ShownGrant>& grants) {
+  return {{"grants", EncodeEach(grants, [](const team::ShownGrant& grant) {
              Json json = Encode(grant.rights);
              json["subject"] = EncodeSubject(grant.subject);
              PutText(json, "inherited_from", grant.inherited_from.value_or(""));
@@ -82,66 +83,68 @@ Json EncodeGrants(const std::vector<ShownGrant>& grants) {
            })}};
 }
 
-Answer OnListGrants(const Caller& caller, const Call& call) {
-  return EncodeGrants(ListGrants(caller, call["id"]));
+Answer OnListGrants(const team::Caller& caller, const Call& call) {
+  return EncodeGrants(team::ListGrants(caller, call["id"]));
 }
 
-Answer OnSetGrant(const Caller& caller, const Call& call) {
-  const Rights rights{LevelNamed(call.body.at("level").get<std::string>()),
-                      call.body.at("connect")};
-  return EncodeGrants(SetGrant(caller, call["id"], {call.body.at("subject"), rights}));
+Answer OnSetGrant(const team::Caller& caller, const Call& call) {
+  const team::Rights rights{team::LevelNamed(call.body.at("level").get<std::string>()),
+                            call.body.at("connect")};
+  return EncodeGrants(team::SetGrant(caller, call["id"], {call.body.at("subject"), rights}));
 }
 
-Answer OnListSharedConnections(const Caller& caller, const Call& /*call*/) {
-  return Json{{"connections", EncodeEach(ListSharedConnections(caller), EncodeConnection)},
-              {"types", EncodeConnectionTypes(ConnectionTypesFor(caller.user))}};
+Answer OnListSharedConnections(const team::Caller& caller, const Call& /*call*/) {
+  return Json{{"connections", EncodeEach(team::ListSharedConnections(caller), EncodeConnection)},
+              {"types", EncodeConnectionTypes(team::ConnectionTypesFor(caller.user))}};
 }
 
-Answer OnCreateSharedConnection(const Caller& caller, const Call& call) {
-  return EncodeConnection(CreateSharedConnection(caller, DecodeWanted(call.body),
-                                                 DecodeValue(call.body.at("settings"))));
+Answer OnCreateSharedConnection(const team::Caller& caller, const Call& call) {
+  return EncodeConnection(team::CreateSharedConnection(caller, DecodeWanted(call.body),
+                                                       DecodeValue(call.body.at("settings"))));
 }
 
-Answer OnGetSharedConnection(const Caller& caller, const Call& call) {
-  return EncodeConnection(GetSharedConnection(caller, call["id"]));
+Answer OnGetSharedConnection(const team::Caller& caller, const Call& call) {
+  return EncodeConnection(team::GetSharedConnection(caller, call["id"]));
 }
 
-Answer OnUpdateSharedConnection(const Caller& caller, const Call& call) {
+Answer OnUpdateSharedConnection(const team::Caller& caller, const Call& call) {
   return EncodeConnection(
-      UpdateSharedConnection(caller, call["id"], DecodeValue(call.body.at("settings"))));
+      team::UpdateSharedConnection(caller, call["id"], DecodeValue(call.body.at("settings"))));
 }
 
-Answer OnTestSharedConnection(const Caller& caller, const Call& call) {
-  TestSharedConnection(caller, call["id"]);
+Answer OnTestSharedConnection(const team::Caller& caller, const Call& call) {
+  team::TestSharedConnection(caller, call["id"]);
   return {};
 }
 
-Answer OnBrowseSharedConnection(const Caller& caller, const Call& call) {
+Answer OnBrowseSharedConnection(const team::Caller& caller, const Call& call) {
   std::vector<std::string> path;
   if (call.Find("schema") || call.Find("table")) path.push_back(call["schema"]);
   if (call.Find("table")) path.push_back(call["table"]);
-  return Json{{"entries", EncodeAll(BrowseSharedConnection(caller, call["id"], path))}};
+  return Json{{"entries", EncodeAll(team::BrowseSharedConnection(caller, call["id"], path))}};
 }
 
-Answer OnCreateFlow(const Caller& caller, const Call& call) {
-  return Encode(CreateHostedFlow(caller, DecodeWanted(call.body)));
+Answer OnCreateFlow(const team::Caller& caller, const Call& call) {
+  return Encode(team::CreateHostedFlow(caller, DecodeWanted(call.body)));
 }
 
-Answer OnListFlowConnections(const Caller& caller, const Call& call) {
-  return Json{
-      {"connections", EncodeEach(ListFlowConnections(caller, call["id"]), [](const auto& granted) {
-         return Json{
-             {"id", granted.first.id}, {"name", granted.first.name}, {"usable", granted.second}};
-       })}};
+Answer OnListFlowConnections(const team::Caller& caller, const Call& call) {
+  return Json{{"connections",
+               EncodeEach(team::ListFlowConnections(caller, call["id"]), [](const auto& granted) {
+                 return Json{{"id", granted.first.id},
+                             {"name", granted.first.name},
+                             {"usable", granted.second}};
+               })}};
 }
 
-Answer OnSetFlowConnections(const Caller& caller, const Call& call) {
-  SetFlowConnections(caller, call["id"], call.body.at("connections"));
+Answer OnSetFlowConnections(const team::Caller& caller, const Call& call) {
+  team::SetFlowConnections(caller, call["id"], call.body.at("connections"));
   return {};
 }
 
-Answer OnGetProject(const Caller& caller, const Call& call) {
-  const HostedFlow flow = OpenHostedFlow(caller, call["flow"], LevelNamed(call.route->needs), {});
+Answer OnGetProject(const team::Caller& caller, const Call& call) {
+  const team::HostedFlow flow =
+      team::OpenHostedFlow(caller, call["flow"], team::LevelNamed(call.route->needs), {});
   return Json{{"name", flow.item.name},
               {"environment", flow.options.environment},
               {"branches", Json::array()}};
@@ -172,4 +175,4 @@ TeamOperations ExploreOperations() {
           {"getProject", {OnGetProject}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -2,25 +2,25 @@
 #include "http/team/team_operations.h"
 #include "team/flows/extract_rollbacks.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Json EncodeGeneration(const Manifest& manifest) {
+Json EncodeGeneration(const protocol::Manifest& manifest) {
   uint64_t rows = 0;
-  for (const LoadedTable& table : manifest.tables) rows += table.rows;
+  for (const protocol::LoadedTable& table : manifest.tables) rows += table.rows;
   return {
       {"generation", manifest.generation}, {"refreshed", manifest.published_at}, {"rows", rows}};
 }
 
-Answer OnListGenerations(const Caller& caller, const Call& call) {
-  const Generations generations = GenerationsOf(caller, call["id"], call["env"]);
+Answer OnListGenerations(const team::Caller& caller, const Call& call) {
+  const commands::Generations generations = team::GenerationsOf(caller, call["id"], call["env"]);
   Json json = {{"kept", EncodeEach(generations.kept, EncodeGeneration)}};
   if (generations.published) json["published"] = EncodeGeneration(*generations.published);
   return json;
 }
 
-Answer OnRollBackExtract(const Caller& caller, const Call& call) {
-  StartRollback(caller, call["id"], call["env"], call.Number("to"));
+Answer OnRollBackExtract(const team::Caller& caller, const Call& call) {
+  team::StartRollback(caller, call["id"], call["env"], call.Number("to"));
   return {};
 }
 
@@ -30,4 +30,4 @@ TeamOperations ExtractOperations() {
   return {{"listGenerations", {OnListGenerations}}, {"rollBackExtract", {OnRollBackExtract}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -2,12 +2,12 @@
 #include "http/team/team_operations.h"
 #include "team/flow_groups/flow_groups.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-GroupPlan DecodePlan(const Json& body) {
+team::GroupPlan DecodePlan(const Json& body) {
   const Json& json = body.at("plan");
-  GroupPlan plan{.version = body.value("version", int64_t{0})};
+  team::GroupPlan plan{.version = body.value("version", int64_t{0})};
   plan.retry_seconds = json.value("retry_seconds", plan.retry_seconds);
   for (const auto& step : json.at("steps").get<std::vector<std::vector<Json>>>()) {
     plan.steps.emplace_back();
@@ -19,9 +19,9 @@ GroupPlan DecodePlan(const Json& body) {
   return plan;
 }
 
-Json EncodeFlowGroup(const FlowGroup& group) {
-  const auto encode_step = [](const std::vector<Cell>& step) {
-    return EncodeEach(step, [](const Cell& cell) {
+Json EncodeFlowGroup(const team::FlowGroup& group) {
+  const auto encode_step = [](const std::vector<team::Cell>& step) {
+    return EncodeEach(step, [](const team::Cell& cell) {
       Json json = {{"item", cell.item}, {"retries", cell.retries}};
       PutText(json, "environment", cell.environment);
       return json;
@@ -37,16 +37,17 @@ Json EncodeFlowGroup(const FlowGroup& group) {
   return json;
 }
 
-Answer OnCreateFlowGroup(const Caller& caller, const Call& call) {
-  return EncodeFlowGroup(CreateFlowGroup(caller, DecodeWanted(call.body), DecodePlan(call.body)));
+Answer OnCreateFlowGroup(const team::Caller& caller, const Call& call) {
+  return EncodeFlowGroup(
+      team::CreateFlowGroup(caller, DecodeWanted(call.body), DecodePlan(call.body)));
 }
 
-Answer OnGetFlowGroup(const Caller& caller, const Call& call) {
-  return EncodeFlowGroup(GetFlowGroup(caller, call["id"]));
+Answer OnGetFlowGroup(const team::Caller& caller, const Call& call) {
+  return EncodeFlowGroup(team::GetFlowGroup(caller, call["id"]));
 }
 
-Answer OnSaveFlowGroup(const Caller& caller, const Call& call) {
-  return EncodeFlowGroup(SaveFlowGroup(caller, call["id"], DecodePlan(call.body)));
+Answer OnSaveFlowGroup(const team::Caller& caller, const Call& call) {
+  return EncodeFlowGroup(team::SaveFlowGroup(caller, call["id"], DecodePlan(call.body)));
 }
 
 }  // namespace
@@ -57,4 +58,4 @@ TeamOperations FlowGroupOperations() {
           {"saveFlowGroup", {OnSaveFlowGroup}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

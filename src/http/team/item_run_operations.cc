@@ -4,46 +4,46 @@
 #include "team/runs/run_history.h"
 #include "team/runs/run_launcher.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Json EncodeListed(const ListedRun& listed) {
+Json EncodeListed(const team::ListedRun& listed) {
   return {{"run", Encode(listed.run)}, {"item", Encode(listed.shown)}};
 }
 
-Answer OnStartWork(const Caller& caller, const Call& call) {
-  return Encode(StartWork(caller, call["id"], call["env"]));
+Answer OnStartWork(const team::Caller& caller, const Call& call) {
+  return Encode(team::StartWork(caller, call["id"], call["env"]));
 }
 
-Answer OnGetWork(const Caller& caller, const Call& call) {
-  return Encode(GetWork(caller, call["id"]));
+Answer OnGetWork(const team::Caller& caller, const Call& call) {
+  return Encode(team::GetWork(caller, call["id"]));
 }
 
-Answer OnStopWork(const Caller& caller, const Call& call) {
-  StopWork(caller, call["id"]);
+Answer OnStopWork(const team::Caller& caller, const Call& call) {
+  team::StopWork(caller, call["id"]);
   return {};
 }
 
-Answer OnListWork(const Caller& caller, const Call& call) {
+Answer OnListWork(const team::Caller& caller, const Call& call) {
   constexpr int64_t kAllHours = 1'000'000;
-  const RunFilter filter{
+  const team::RunFilter filter{
       call.Number("before", INT64_MAX),
       caller.team.now() - std::min(call.Number("since", kAllHours), kAllHours) * 3'600'000,
       call["item"],
-      FindItemKind(call["kind"]),
-      FindItemRunStatus(call["status"]),
-      FindRunCause(call["cause"]),
+      team::FindItemKind(call["kind"]),
+      team::FindItemRunStatus(call["status"]),
+      team::FindRunCause(call["cause"]),
       call["user"],
       call["text"]};
   const bool names_nothing = (!filter.kind && !call["kind"].empty()) ||
                              (!filter.status && !call["status"].empty()) ||
                              (!filter.cause && !call["cause"].empty());
   if (names_nothing) return Json{{"runs", Json::array()}};
-  return Json{{"runs", EncodeEach(ListWork(caller, filter), EncodeListed)}};
+  return Json{{"runs", EncodeEach(team::ListWork(caller, filter), EncodeListed)}};
 }
 
-Answer OnGetWorkDetails(const Caller& caller, const Call& call) {
-  const RunDetails details = GetWorkDetails(caller, call["id"]);
+Answer OnGetWorkDetails(const team::Caller& caller, const Call& call) {
+  const team::RunDetails details = team::GetWorkDetails(caller, call["id"]);
   std::vector<std::string> lines = Split(details.log.text, '\n');
   std::erase(lines, "");
   Json json = EncodeListed(details.listed);
@@ -67,4 +67,4 @@ TeamOperations ItemRunOperations() {
           {"getWorkDetails", {OnGetWorkDetails}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -2,26 +2,26 @@
 #include "http/team/team_operations.h"
 #include "team/lineage/item_lineage.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Answer OnGetLineage(const Caller& caller, const Call& call) {
-  const LineageDirection direction = call["direction"].empty()
-                                         ? LineageDirection::kBoth
-                                         : LineageDirectionNamed(call["direction"]);
-  const Lineage lineage = GetLineage(caller, call["id"], direction);
-  const auto encode_node = [](const LineageNode& node) {
+Answer OnGetLineage(const team::Caller& caller, const Call& call) {
+  const team::LineageDirection direction = call["direction"].empty()
+                                               ? team::LineageDirection::kBoth
+                                               : team::LineageDirectionNamed(call["direction"]);
+  const team::Lineage lineage = team::GetLineage(caller, call["id"], direction);
+  const auto encode_node = [](const team::LineageNode& node) {
     Json json = {{"item", Encode(node.shown)},
                  {"has_contract", node.has_contract},
                  {"is_scheduled", node.is_scheduled}};
-    if (node.freshness) json["freshness"] = NameOf(*node.freshness);
+    if (node.freshness) json["freshness"] = team::NameOf(*node.freshness);
     PutTime(json, "succeeded", node.succeeded);
-    if (const std::optional<FailedRun>& failure = node.failure)
+    if (const std::optional<team::FailedRun>& failure = node.failure)
       json["failure"] = {
           {"item", failure->item}, {"run", failure->run}, {"ended", UtcText(failure->ended)}};
     return json;
   };
-  const auto encode_edge = [](const LineageEdge& edge) {
+  const auto encode_edge = [](const team::LineageEdge& edge) {
     return Json{{"from", edge.from}, {"to", edge.to}, {"kind", edge.is_data ? "data" : "runs"}};
   };
   return Json{{"nodes", EncodeEach(lineage.nodes, encode_node)},
@@ -35,4 +35,4 @@ TeamOperations LineageOperations() {
   return {{"getLineage", {OnGetLineage}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

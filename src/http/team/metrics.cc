@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "team/auth/administration.h"
 
-namespace weir {
+namespace weir::http {
 
 void Metrics::Count(const std::string& operation, int status, int64_t milliseconds) {
   const std::lock_guard lock(mutex_);
@@ -17,8 +17,8 @@ void Metrics::Count(const std::string& operation, int status, int64_t millisecon
     times.at_most.at(i) += milliseconds <= kBounds.at(i) ? 1 : 0;
 }
 
-std::string Metrics::Text(const Caller& caller) const {
-  const TeamStatus status = StatusOf(caller);
+std::string Metrics::Text(const team::Caller& caller) const {
+  const team::TeamStatus status = team::StatusOf(caller);
   const auto seconds = [](int64_t milliseconds) {
     return static_cast<double>(milliseconds) / 1000;
   };
@@ -63,4 +63,4 @@ std::string Metrics::Text(const Caller& caller) const {
   return text;
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -7,13 +7,13 @@
 
 #include "team/caller.h"
 
-namespace weir {
+namespace weir::http {
 
 class Metrics {
  public:
   void Count(const std::string& operation, int status, int64_t milliseconds);
   // In Prometheus' text format. For an administrator.
-  std::string Text(const Caller& caller) const;
+  std::string Text(const team::Caller& caller) const;
 
  private:
   static constexpr std::array<int64_t, 8> kBounds = {5,    25,   100,    250,
@@ -29,4 +29,4 @@ class Metrics {
   std::map<std::string, Times> times_;
 };
 
-}  // namespace weir
+}  // namespace weir::http

@@ -7,7 +7,7 @@
 #include "http/json.h"
 #include "team/notify/web_request.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 void RequirePrivate(const std::string& url) {
@@ -19,9 +19,9 @@ void RequirePrivate(const std::string& url) {
     throw Error::Refused("the identity provider's address must start with https://");
 }
 
-Json Ask(const WebRequest& request) {
+Json Ask(const team::WebRequest& request) {
   RequirePrivate(request.url);
-  const WebReply reply = SendWebRequest(request);
+  const team::WebReply reply = team::SendWebRequest(request);
   Json json = Json::parse(reply.body, nullptr, false);
   if (reply.status == 200 && json.is_object()) return json;
   throw Error::Failed(fmt::format("the identity provider answered with status {} {}", reply.status,
@@ -40,7 +40,7 @@ Json Discover(const std::string& issuer) {
 }
 
 std::string Derived(const char* purpose, const std::string& seed) {
-  return Fingerprint(purpose + seed);
+  return team::Fingerprint(purpose + seed);
 }
 
 std::string Form(const std::vector<std::pair<const char*, std::string>>& fields) {
@@ -51,7 +51,7 @@ std::string Form(const std::vector<std::pair<const char*, std::string>>& fields)
 
 }  // namespace
 
-OidcClient::OidcClient(const HostingOptions& hosting, std::string client_secret)
+OidcClient::OidcClient(const commands::HostingOptions& hosting, std::string client_secret)
     : issuer_(hosting.oidc_issuer),
       client_id_(hosting.oidc_client_id),
       client_secret_(std::move(client_secret)),
@@ -75,21 +75,22 @@ std::string OidcClient::AuthorizationUrl(const std::string& seed,
                {"scope", asks_for_groups ? "openid profile email groups" : "openid profile email"},
                {"state", Derived("state", seed)},
                {"nonce", Derived("nonce", seed)},
-               {"code_challenge", Fingerprint(Derived("verifier", seed))},
+               {"code_challenge", team::Fingerprint(Derived("verifier", seed))},
                {"code_challenge_method", "S256"}});
 }
 
-Identity OidcClient::Redeem(const std::string& seed, const std::string& callback,
-                            const std::string& state, const std::string& code, int64_t now) const {
+team::Identity OidcClient::Redeem(const std::string& seed, const std::string& callback,
+                                  const std::string& state, const std::string& code,
+                                  int64_t now) const {
   if (seed.empty() || state != Derived("state", seed))
     throw Error::Refused("this sign-in was not started in this browser, or took too long");
   const Json provider = Discover(issuer_);
-  WebRequest request{provider.at("token_endpoint"),
-                     {"Content-Type: application/x-www-form-urlencoded"},
-                     Form({{"grant_type", "authorization_code"},
-                           {"code", code},
-                           {"redirect_uri", callback},
-                           {"code_verifier", Derived("verifier", seed)}})};
+  team::WebRequest request{provider.at("token_endpoint"),
+                           {"Content-Type: application/x-www-form-urlencoded"},
+                           Form({{"grant_type", "authorization_code"},
+                                 {"code", code},
+                                 {"redirect_uri", callback},
+                                 {"code_verifier", Derived("verifier", seed)}})};
   const Json methods =
       provider.value("token_endpoint_auth_methods_supported", Json::array({"client_secret_basic"}));
   if (!client_secret_.empty() && Contains(methods, "client_secret_basic")) {
@@ -100,8 +101,8 @@ Identity OidcClient::Redeem(const std::string& seed, const std::string& callback
   }
   const Json tokens = Ask(request);
   const std::vector<std::string> parts = Split(tokens.value("id_token", ""), '.');
-  Json claims =
-      Json::parse(FromBase64Url(parts.size() == 3 ? parts[1] : "").value_or(""), nullptr, false);
+  Json claims = Json::parse(team::FromBase64Url(parts.size() == 3 ? parts[1] : "").value_or(""),
+                            nullptr, false);
   if (!claims.is_object()) throw Error::Failed("the identity provider sent no ID token");
   const Json audience = claims["aud"].is_array() ? claims["aud"] : Json::array({claims["aud"]});
   const bool is_ours = Contains(audience, client_id_) &&
@@ -125,7 +126,7 @@ Identity OidcClient::Redeem(const std::string& seed, const std::string& callback
 }
 
 // Some providers let a user type any address, and put it into other claims too.
-Identity OidcClient::IdentityOf(const Json& claims) const {
+team::Identity OidcClient::IdentityOf(const Json& claims) const {
   const auto text = [&](const char* name) {
     const Json value = claims.value(name, Json());
     return value.is_string() ? value.get<std::string>() : "";
@@ -136,7 +137,7 @@ Identity OidcClient::IdentityOf(const Json& claims) const {
   const bool is_verified =
       claims.value("email_verified", Json()) == true || text("email_verified") == "true";
   const std::string email = is_verified ? text("email") : "";
-  Identity identity{
+  team::Identity identity{
       .issuer = issuer_, .subject = text("sub"), .display_name = unless_address("name")};
   for (const std::string& name :
        {unless_address("preferred_username"), email, identity.display_name, identity.subject}) {
@@ -152,4 +153,4 @@ Identity OidcClient::IdentityOf(const Json& claims) const {
   return identity;
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -5,15 +5,15 @@
 #include "team/notify/webhooks.h"
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-Json EncodeFirings(const Firings& firings) {
+Json EncodeFirings(const team::Firings& firings) {
   return {{"reading", firings.description}, {"next", EncodeEach(firings.next, UtcText)}};
 }
 
-Json EncodeSchedule(const ShownSchedule& shown) {
-  const Schedule& schedule = shown.schedule;
+Json EncodeSchedule(const team::ShownSchedule& shown) {
+  const team::Schedule& schedule = shown.schedule;
   Json json = {{"item", Encode(shown.shown)},
                {"cron", schedule.cron},
                {"timezone", schedule.timezone},
@@ -29,22 +29,22 @@ Json EncodeSchedule(const ShownSchedule& shown) {
   return json;
 }
 
-Json EncodeAtStake(const SchedulesAtStake& at_stake) {
+Json EncodeAtStake(const team::SchedulesAtStake& at_stake) {
   return {{"schedules", EncodeEach(at_stake.shown, EncodeSchedule)}, {"hidden", at_stake.hidden}};
 }
 
-Json EncodeDelivery(const WebhookDelivery& delivery) {
+Json EncodeDelivery(const team::WebhookDelivery& delivery) {
   Json json = {{"at", UtcText(delivery.at)}, {"event", delivery.event}};
   PutText(json, "problem", delivery.problem);
   return json;
 }
 
-Answer OnListSchedules(const Caller& caller, const Call& /*call*/) {
-  return Json{{"schedules", EncodeEach(ListSchedules(caller), EncodeSchedule)}};
+Answer OnListSchedules(const team::Caller& caller, const Call& /*call*/) {
+  return Json{{"schedules", EncodeEach(team::ListSchedules(caller), EncodeSchedule)}};
 }
 
-Answer OnGetSchedule(const Caller& caller, const Call& call) {
-  const Automation automation = GetAutomation(caller, call["id"]);
+Answer OnGetSchedule(const team::Caller& caller, const Call& call) {
+  const team::Automation automation = team::GetAutomation(caller, call["id"]);
   Json json = {{"may_set_webhook", automation.may_set_webhook},
                {"group_schedules", EncodeEach(automation.of_groups, EncodeSchedule)},
                {"at_stake", EncodeAtStake(automation.at_stake)},
@@ -56,43 +56,43 @@ Answer OnGetSchedule(const Caller& caller, const Call& call) {
   return json;
 }
 
-Answer OnSetSchedule(const Caller& caller, const Call& call) {
+Answer OnSetSchedule(const team::Caller& caller, const Call& call) {
   const Json& body = call.body;
-  SetSchedule(caller,
-              {call["id"], body.at("cron"), body.at("timezone"), body.value("environment", "")},
-              body.value("enabled", true));
+  team::SetSchedule(
+      caller, {call["id"], body.at("cron"), body.at("timezone"), body.value("environment", "")},
+      body.value("enabled", true));
   return OnGetSchedule(caller, call);
 }
 
-Answer OnDeleteSchedule(const Caller& caller, const Call& call) {
-  DeleteSchedule(caller, call["id"]);
+Answer OnDeleteSchedule(const team::Caller& caller, const Call& call) {
+  team::DeleteSchedule(caller, call["id"]);
   return {};
 }
 
-Answer OnPreviewSchedule(const Caller& caller, const Call& call) {
-  return EncodeFirings(PreviewSchedule(caller, call["cron"], call["timezone"]));
+Answer OnPreviewSchedule(const team::Caller& caller, const Call& call) {
+  return EncodeFirings(team::PreviewSchedule(caller, call["cron"], call["timezone"]));
 }
 
-Answer OnSetWebhook(const Caller& caller, const Call& call) {
-  SetWebhook(caller, call["id"], call.body.at("url"));
+Answer OnSetWebhook(const team::Caller& caller, const Call& call) {
+  team::SetWebhook(caller, call["id"], call.body.at("url"));
   return OnGetSchedule(caller, call);
 }
 
-Answer OnTestWebhook(const Caller& caller, const Call& call) {
-  return EncodeDelivery(TestWebhook(caller, call["id"]));
+Answer OnTestWebhook(const team::Caller& caller, const Call& call) {
+  return EncodeDelivery(team::TestWebhook(caller, call["id"]));
 }
 
-Answer OnPreviewMove(const Caller& caller, const Call& call) {
-  return EncodeAtStake(PreviewMove(caller, call["id"]));
+Answer OnPreviewMove(const team::Caller& caller, const Call& call) {
+  return EncodeAtStake(team::PreviewMove(caller, call["id"]));
 }
 
-Answer OnResumeSchedules(const Caller& caller, const Call& /*call*/) {
-  ResumeSchedules(caller);
+Answer OnResumeSchedules(const team::Caller& caller, const Call& /*call*/) {
+  team::ResumeSchedules(caller);
   return {};
 }
 
-Answer OnGetNotices(const Caller& caller, const Call& /*call*/) {
-  const PageNotices notices = PageNoticesFor(caller);
+Answer OnGetNotices(const team::Caller& caller, const Call& /*call*/) {
+  const team::PageNotices notices = team::PageNoticesFor(caller);
   Json json = {{"paused", notices.paused},
                {"switched_off", EncodeEach(notices.switched_off, EncodeSchedule)},
                {"hidden", notices.hidden}};
@@ -111,4 +111,4 @@ TeamOperations ScheduleOperations() {
           {"resumeSchedules", {OnResumeSchedules}}, {"getNotices", {OnGetNotices}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -7,23 +7,23 @@
 #include "team/scripts/script_editor.h"
 #include "team/scripts/script_engines.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
-ScriptSql DecodeSql(const Json& json) {
+team::ScriptSql DecodeSql(const Json& json) {
   return {json.at("sql"), json.value("engine", ""), json.value("connection", "")};
 }
 
-SqlRequest DecodeRequest(const Json& json) {
+team::SqlRequest DecodeRequest(const Json& json) {
   return {DecodeSql(json), json.value("script", ""), json.value("draft", "")};
 }
 
-ScriptContent DecodeContent(const Json& json) {
+team::ScriptContent DecodeContent(const Json& json) {
   if (!json.contains("target")) return {DecodeSql(json)};
   return {DecodeSql(json), json["target"].at("folder"), json["target"].at("name")};
 }
 
-Json EncodeContent(const ScriptContent& content) {
+Json EncodeContent(const team::ScriptContent& content) {
   Json json = {{"sql", content.sql.text}};
   PutText(json, "engine", content.sql.engine);
   PutText(json, "connection", content.sql.connection);
@@ -32,8 +32,8 @@ Json EncodeContent(const ScriptContent& content) {
   return json;
 }
 
-Json EncodeScript(const Script& script) {
-  const auto encode_version = [](const ScriptVersion& version) {
+Json EncodeScript(const team::Script& script) {
+  const auto encode_version = [](const team::ScriptVersion& version) {
     return Json{
         {"version", version.number}, {"saved", UtcText(version.saved)}, {"by", version.saved_by}};
   };
@@ -47,32 +47,32 @@ Json EncodeScript(const Script& script) {
   return json;
 }
 
-Answer OnCreateScript(const Caller& caller, const Call& call) {
+Answer OnCreateScript(const team::Caller& caller, const Call& call) {
   return EncodeScript(
-      CreateScript(caller, DecodeWanted(call.body), DecodeContent(call.body.at("content"))));
+      team::CreateScript(caller, DecodeWanted(call.body), DecodeContent(call.body.at("content"))));
 }
 
-Answer OnGetScript(const Caller& caller, const Call& call) {
-  return EncodeScript(GetScript(caller, call["id"]));
+Answer OnGetScript(const team::Caller& caller, const Call& call) {
+  return EncodeScript(team::GetScript(caller, call["id"]));
 }
 
-Answer OnSaveScript(const Caller& caller, const Call& call) {
-  return EncodeScript(SaveScript(caller, call["id"], call.body.at("version"),
-                                 DecodeContent(call.body.at("content"))));
+Answer OnSaveScript(const team::Caller& caller, const Call& call) {
+  return EncodeScript(team::SaveScript(caller, call["id"], call.body.at("version"),
+                                       DecodeContent(call.body.at("content"))));
 }
 
-Answer OnGetScriptVersion(const Caller& caller, const Call& call) {
-  return EncodeContent(GetScriptVersion(caller, call["id"], call.Number("version")));
+Answer OnGetScriptVersion(const team::Caller& caller, const Call& call) {
+  return EncodeContent(team::GetScriptVersion(caller, call["id"], call.Number("version")));
 }
 
-Answer OnRestoreScript(const Caller& caller, const Call& call) {
-  return EncodeScript(
-      RestoreScript(caller, call["id"], call.Number("version"), call["keep_target"] == "true"));
+Answer OnRestoreScript(const team::Caller& caller, const Call& call) {
+  return EncodeScript(team::RestoreScript(caller, call["id"], call.Number("version"),
+                                          call["keep_target"] == "true"));
 }
 
-Answer OnRunSql(const Caller& caller, const Call& call) {
-  const SqlResult result = RunSql(caller, DecodeRequest(call.body));
-  const auto encode_read = [](const Item& item) {
+Answer OnRunSql(const team::Caller& caller, const Call& call) {
+  const team::SqlResult result = team::RunSql(caller, DecodeRequest(call.body));
+  const auto encode_read = [](const team::Item& item) {
     return Json{{"id", item.id}, {"name", item.name}};
   };
   Json json = {{"table", EncodePage({result.rows, result.rows.rows.size()})},
@@ -85,34 +85,34 @@ Answer OnRunSql(const Caller& caller, const Call& call) {
   return json;
 }
 
-Answer OnStopSql(const Caller& caller, const Call& call) {
-  StopSql(caller, {.script = call["script"], .draft = call["draft"]});
+Answer OnStopSql(const team::Caller& caller, const Call& call) {
+  team::StopSql(caller, {.script = call["script"], .draft = call["draft"]});
   return {};
 }
 
-Answer OnExportSql(const Caller& caller, const Call& call) {
-  return Encode(ExportSql(caller, DecodeRequest(call.body.at("query")), call.body.at("format"),
-                          call.body.value("name", "result")));
+Answer OnExportSql(const team::Caller& caller, const Call& call) {
+  return Encode(team::ExportSql(caller, DecodeRequest(call.body.at("query")),
+                                call.body.at("format"), call.body.value("name", "result")));
 }
 
-Answer OnCompleteSql(const Caller& caller, const Call& call) {
+Answer OnCompleteSql(const team::Caller& caller, const Call& call) {
   const std::string text = call.body.at("text");
   const std::string connection = call.body.value("connection", "");
   const std::string engine = connection.empty() ? call.body.value("engine", "") : "";
-  const ScriptSql sql{WithDuckDbQuotes(engine, text), engine, connection};
-  const auto spell = [&](Completions& found) {
+  const team::ScriptSql sql{team::WithDuckDbQuotes(engine, text), engine, connection};
+  const auto spell = [&](ide::Completions& found) {
     found.lead = text.substr(found.range.start, found.lead.size());
-    for (Completion& item : found.items) {
-      if (item.kind == Completion::Kind::kTable || item.kind == Completion::Kind::kColumn)
-        item.text = SpeltFor(engine, item.text);
+    for (ide::Completion& item : found.items) {
+      if (item.kind == ide::Completion::Kind::kTable || item.kind == ide::Completion::Kind::kColumn)
+        item.text = team::SpeltFor(engine, item.text);
     }
   };
-  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
+  const ide::Vocabulary& vocabulary = commands::VocabularyOf(*caller.team.pool);
   // A database, or another engine, has functions and types of its own.
-  static const Vocabulary keywords{.keywords = vocabulary.keywords};
-  return AnswerCompletion(
-      sql.text, call.body.at("position"), ContextOfScript(caller, sql),
-      connection.empty() && FindEngine(engine) == nullptr ? vocabulary : keywords, spell);
+  static const ide::Vocabulary keywords{.keywords = vocabulary.keywords};
+  return ide::AnswerCompletion(
+      sql.text, call.body.at("position"), team::ContextOfScript(caller, sql),
+      connection.empty() && team::FindEngine(engine) == nullptr ? vocabulary : keywords, spell);
 }
 
 }  // namespace
@@ -129,4 +129,4 @@ TeamOperations ScriptOperations() {
           {"completeSql", {OnCompleteSql}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

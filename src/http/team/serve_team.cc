@@ -20,7 +20,7 @@
 #include "team/startup.h"
 #include "team/timer.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 std::atomic<int> stop_signals = 0;
@@ -41,7 +41,7 @@ void AllowManyOpenFiles() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-HostingOptions Checked(HostingOptions hosting) {
+commands::HostingOptions Checked(commands::HostingOptions hosting) {
   if (hosting.url.ends_with('/')) hosting.url.pop_back();
   hosting.url = Lower(hosting.url);
   const size_t host = hosting.url.find("://") + 3;
@@ -49,8 +49,8 @@ HostingOptions Checked(HostingOptions hosting) {
   if (!hosting.url.empty() &&
       (!is_web || hosting.url.find_first_of("/?#@ ", host) != std::string::npos))
     throw Error::Refused("--url is an address without a path, as in https://weir.example.com");
-  if ((hosting.host.empty() || !IsOnThisMachine(hosting.host)) && hosting.tls_certificate.empty() &&
-      hosting.url.empty()) {
+  if ((hosting.host.empty() || !sql::IsOnThisMachine(hosting.host)) &&
+      hosting.tls_certificate.empty() && hosting.url.empty()) {
     throw Error::Refused(
         "on this host, passwords and data would cross the network unencrypted",
         "give --tls-cert; or --url with the address that browsers use, which is https:// behind a "
@@ -60,7 +60,7 @@ HostingOptions Checked(HostingOptions hosting) {
 }
 
 // After the first signal, what runs may end by itself for a while. A second one stops it at once.
-void Supervise(Team& team, int64_t grace_seconds, const std::stop_token& ended) {
+void Supervise(team::Team& team, int64_t grace_seconds, const std::stop_token& ended) {
   std::optional<Stopwatch> stopping;
   while (!ended.stop_requested()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -88,7 +88,7 @@ void CountAndLogRequest(Metrics& metrics, const Call& call, const std::string& m
        {"address", call.address}});
 }
 
-Operations OperationsOf(Team& team, SessionAdmission& sessions, const Metrics& metrics) {
+Operations OperationsOf(team::Team& team, SessionAdmission& sessions, const Metrics& metrics) {
   const auto report_health = [&](const Call& /*call*/) {
     const std::string problem = team.HealthProblem();
     if (!problem.empty()) throw Error::Coded(kUnhealthy, problem);
@@ -99,7 +99,8 @@ Operations OperationsOf(Team& team, SessionAdmission& sessions, const Metrics& m
   };
   Operations operations = sessions.operations();
   operations["health"] = {.serve = report_health, .is_logged = false};
-  operations["metrics"] = {.serve = report_metrics, .token_scope = Credential::Kind::kMetrics};
+  operations["metrics"] = {.serve = report_metrics,
+                           .token_scope = team::Credential::Kind::kMetrics};
   AddTeamOperations(team, operations);
   AddEditorOperations(team, operations);
   return operations;
@@ -107,21 +108,21 @@ Operations OperationsOf(Team& team, SessionAdmission& sessions, const Metrics& m
 
 }  // namespace
 
-void ServeTeam(const ServeOptions& options, const TeamServerEvents& events) {
+void ServeTeam(const commands::ServeOptions& options, const TeamServerEvents& events) {
   mallopt(M_ARENA_MAX, 4);  // Each would keep the most that its threads ever held.
   AllowManyOpenFiles();
-  const HostingOptions hosting = Checked(options.hosting);
+  const commands::HostingOptions hosting = Checked(options.hosting);
   const std::string password = TakeVariable("WEIR_ADMIN_PASSWORD");
-  TeamSettings settings = options.team;
+  commands::TeamSettings settings = options.team;
   settings.lineage_token = TakeVariable("WEIR_OPENLINEAGE_KEY");
-  Team team(settings, TakeVariable("WEIR_SECRET_KEY"));
+  team::Team team(settings, TakeVariable("WEIR_SECRET_KEY"));
   SessionAdmission sessions(team, hosting, TakeVariable("WEIR_OIDC_CLIENT_SECRET"));
   setenv("TMPDIR", team.data_folder.TemporaryFolder().c_str(), 1);
   Metrics metrics;
   const auto on_answer = std::bind_front(CountAndLogRequest, std::ref(metrics));
   HttpServer server({"team", hosting.host, options.port, hosting.tls_certificate, hosting.tls_key,
                      1024, on_answer});
-  PrepareTeam(team, hosting, password, events.on_first_admin);
+  team::PrepareTeam(team, hosting, password, events.on_first_admin);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { ++stop_signals; });
   const std::string host =
       hosting.host.find(':') == std::string::npos ? hosting.host : "[" + hosting.host + "]";
@@ -130,8 +131,8 @@ void ServeTeam(const ServeOptions& options, const TeamServerEvents& events) {
   Log("info", "started",
       {{"address", address}, {"sandbox", HasLandlock() ? "landlock" : "trusted"}});
   events.on_listening(address);
-  StartUnattendedWork(team);
-  const std::jthread timer([&](const std::stop_token& ended) { RunTimer(team, ended); });
+  team::StartUnattendedWork(team);
+  const std::jthread timer([&](const std::stop_token& ended) { team::RunTimer(team, ended); });
   const std::jthread watcher(
       [&](const std::stop_token& ended) { Supervise(team, hosting.grace_seconds, ended); });
   server.Run(sessions, OperationsOf(team, sessions, metrics), [] { return stop_signals > 0; });
@@ -140,4 +141,4 @@ void ServeTeam(const ServeOptions& options, const TeamServerEvents& events) {
   Log("info", "stopped");
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "http/team/encoding.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 constexpr const char* kSessionCookie = "weir_session";
@@ -33,7 +33,7 @@ Answer OrBackToSignIn(const std::function<Answer()>& step) {
 
 }  // namespace
 
-SessionAdmission::SessionAdmission(Team& team, const HostingOptions& hosting,
+SessionAdmission::SessionAdmission(team::Team& team, const commands::HostingOptions& hosting,
                                    const std::string& oidc_secret)
     : team_(team), hosting_(hosting) {
   if (!hosting.oidc_issuer.empty()) oidc_.emplace(hosting, oidc_secret);
@@ -65,16 +65,16 @@ std::optional<Answer> SessionAdmission::Admit(Call& call, bool is_api) {
   const Operation& operation = call.operation != nullptr ? *call.operation : unknown;
   if (!operation.admits_other_sites) RefuseOtherSites(call, OriginOf(call), true);
   if (is_public) return std::nullopt;
-  call.signed_in = Authenticate(team_, SecretOf(call));
+  call.signed_in = team::Authenticate(team_, SecretOf(call));
   if (!call.signed_in) throw Error::Coded(kSignedOut, "sign in, or send an API token");
-  RequireScope(call.signed_in->credential, operation.token_scope);
+  team::RequireScope(call.signed_in->credential, operation.token_scope);
   return std::nullopt;
 }
 
 Answer SessionAdmission::StartOidc(const Call& call) const {
   constexpr int64_t kSeconds = 900;
   if (!oidc_) throw Error::Refused("this server has no identity provider");
-  const std::string seed = NewSecret();
+  const std::string seed = team::NewSecret();
   Answer answer = Answer::Redirect(oidc_->AuthorizationUrl(seed, OriginOf(call) + kCallback));
   const std::string sealed =
       team_.data_folder.vault().Seal(kOidcCookie, seed + LocalPath(call["next"]));
@@ -88,27 +88,28 @@ Answer SessionAdmission::FinishOidc(const Call& call) const {
     throw Error::Refused("the identity provider refused: " + std::string(Head(call["error"], 60)));
   const std::string kept =
       team_.data_folder.vault().Open(kOidcCookie, call.Cookie(kOidcCookie)).value_or("/");
-  const Identity identity =
+  const team::Identity identity =
       oidc_->Redeem(kept.substr(0, kept.find('/')), OriginOf(call) + kCallback, call["state"],
                     call["code"], team_.now());
   Answer answer = Answer::Redirect(kept.substr(kept.find('/')));
-  answer.cookies = {SetCookie(call, kSessionCookie, SignIn(team_, identity, call.address).secret,
-                              kSessionSeconds),
-                    SetCookie(call, kOidcCookie, "", 0)};
+  answer.cookies = {
+      SetCookie(call, kSessionCookie, team::SignIn(team_, identity, call.address).secret,
+                team::kSessionSeconds),
+      SetCookie(call, kOidcCookie, "", 0)};
   return answer;
 }
 
 Operations SessionAdmission::operations() {
   const auto sign_in = [this](const Call& call) {
-    const SignedIn session =
-        SignIn(team_, call.body.at("name"), call.body.at("password"), call.address);
+    const team::SignedIn session =
+        team::SignIn(team_, call.body.at("name"), call.body.at("password"), call.address);
     Answer answer = Encode(session.user);
-    answer.cookies = {SetCookie(call, kSessionCookie, session.secret, kSessionSeconds)};
+    answer.cookies = {SetCookie(call, kSessionCookie, session.secret, team::kSessionSeconds)};
     return answer;
   };
   const auto sign_out = [this](const Call& call) {
-    const SignedIn& session = call.signed_in.value();
-    SignOut({team_, session.user, call.address}, session.credential);
+    const team::SignedIn& session = call.signed_in.value();
+    team::SignOut({team_, session.user, call.address}, session.credential);
     Answer answer;
     answer.cookies = {SetCookie(call, kSessionCookie, "", 0)};
     return answer;
@@ -130,4 +131,4 @@ Operations SessionAdmission::operations() {
           {"finishOidc", {.serve = finish_oidc, .admits_other_sites = true}}};
 }
 
-}  // namespace weir
+}  // namespace weir::http

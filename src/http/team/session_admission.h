@@ -7,12 +7,13 @@
 #include "http/admission.h"
 #include "http/team/oidc.h"
 
-namespace weir {
+namespace weir::http {
 
 // Who is let into a team server: a session's cookie or a token, and no request from another site.
 class SessionAdmission : public Admission {
  public:
-  SessionAdmission(Team& team, const HostingOptions& hosting, const std::string& oidc_secret);
+  SessionAdmission(team::Team& team, const commands::HostingOptions& hosting,
+                   const std::string& oidc_secret);
 
   std::optional<Answer> Admit(Call& call, bool is_api) override;
   // Those of signing in and out.
@@ -28,9 +29,9 @@ class SessionAdmission : public Admission {
   Answer StartOidc(const Call& call) const;
   Answer FinishOidc(const Call& call) const;
 
-  Team& team_;
-  HostingOptions hosting_;
+  team::Team& team_;
+  commands::HostingOptions hosting_;
   std::optional<OidcClient> oidc_;
 };
 
-}  // namespace weir
+}  // namespace weir::http

@@ -11,24 +11,26 @@
 #include "team/flows/hosted_runs.h"
 #include "team/runs/queue_slot.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 // The route says which right it takes, and src/team checks it.
 class TeamEditor : public Editor {
  public:
-  explicit TeamEditor(Team& team)
+  explicit TeamEditor(team::Team& team)
       : Editor(*team.pool, *team.views, team.stoppable_work), team_(team) {}
 
-  FlowOptions FlowOf(const Call& call) override { return Open(call).options; }
-  LiveRun& RunOf(const Call& call) override { return team_.WorktreeOf(Open(call).item.id).run; }
+  graph::FlowOptions FlowOf(const Call& call) override { return Open(call).options; }
+  editor::LiveRun& RunOf(const Call& call) override {
+    return team_.WorktreeOf(Open(call).item.id).run;
+  }
 
-  void StartRun(const Call& call, const RunRequest& request) override {
-    StartHostedRun(CallerOf(team_, call), call["flow"], call["env"], request);
+  void StartRun(const Call& call, const editor::RunRequest& request) override {
+    team::StartHostedRun(CallerOf(team_, call), call["flow"], call["env"], request);
   }
 
   Answer Queued(const Call& call, const std::function<Answer()>& work) override {
-    return WithQueueSlot(team_.queries, CallerOf(team_, call), work);
+    return team::WithQueueSlot(team_.queries, CallerOf(team_, call), work);
   }
 
   // Each stream holds one of the server's threads.
@@ -37,26 +39,26 @@ class TeamEditor : public Editor {
     if (streams_.use_count() > kMostStreams)
       throw Error::Coded(kBusy, "too many canvases are open");
     return [&team = team_, secret = SessionAdmission::SecretOf(call), flow = call["flow"],
-            held = streams_] { return MayStillWatchFlow(team, secret, flow); };
+            held = streams_] { return team::MayStillWatchFlow(team, secret, flow); };
   }
 
-  std::function<RunState(RunState)> RunViewOf(const Call& call) override {
-    return std::bind_front(RunStateAsSeenBy, CallerOf(team_, call));
+  std::function<editor::RunState(editor::RunState)> RunViewOf(const Call& call) override {
+    return std::bind_front(team::RunStateAsSeenBy, CallerOf(team_, call));
   }
 
  private:
-  HostedFlow Open(const Call& call) {
+  team::HostedFlow Open(const Call& call) {
     if (!call["branch"].empty()) throw Error::Refused("a team server's flows have no branches");
-    return OpenHostedFlow(CallerOf(team_, call), call["flow"], LevelNamed(call.route->needs),
-                          call["env"]);
+    return team::OpenHostedFlow(CallerOf(team_, call), call["flow"],
+                                team::LevelNamed(call.route->needs), call["env"]);
   }
 
-  Team& team_;
+  team::Team& team_;
   std::shared_ptr<int> streams_ = std::make_shared<int>();
 };
 
-FlowChange ChangeMadeBy(const Answer& answer, const AskedChange& asked) {
-  FlowChange change{asked.files};
+team::FlowChange ChangeMadeBy(const Answer& answer, const AskedChange& asked) {
+  team::FlowChange change{asked.files};
   const Json saved = Json::parse(answer.body);
   for (const Json& file : saved.value("undo", Json::array()))
     change.files.push_back(file.at("path"));
@@ -65,7 +67,7 @@ FlowChange ChangeMadeBy(const Answer& answer, const AskedChange& asked) {
   return change;
 }
 
-Details DetailsOfRead(const char* what, const Call& call) {
+team::Details DetailsOfRead(const char* what, const Call& call) {
   return {{"what", what},
           {"environment", call["env"]},
           {"node", call["node"]},
@@ -73,24 +75,25 @@ Details DetailsOfRead(const char* what, const Call& call) {
           {"sql", call.body.is_object() ? call.body.value("text", "") : ""}};
 }
 
-Answer ServeEditorCall(const Caller& caller, Editor& editor, const EditorOperation& operation,
+Answer ServeEditorCall(const team::Caller& caller, Editor& editor, const EditorOperation& operation,
                        const Call& call) {
   const std::string flow = call["flow"];
   Answer answer;
   const auto serve = [&] { answer = operation.serve(editor, call); };
   const auto queue_and_serve = [&] {
-    operation.is_question ? AskAboutFlow(caller, flow, LevelNamed(call.route->needs), serve)
-                          : serve();
+    operation.is_question
+        ? team::AskAboutFlow(caller, flow, team::LevelNamed(call.route->needs), serve)
+        : serve();
   };
   if (operation.needs_disk_room) caller.team.RequireRoom();
   if (operation.changes != nullptr) {
     const AskedChange asked = operation.changes(call);
-    ChangeHostedFlow(caller, flow, asked.only_moves_nodes, [&] {
+    team::ChangeHostedFlow(caller, flow, asked.only_moves_nodes, [&] {
       queue_and_serve();
       return ChangeMadeBy(answer, asked);
     });
   } else if (operation.audited_as != nullptr) {
-    ReadFlowData(
+    team::ReadFlowData(
         caller, flow, [&] { return DetailsOfRead(operation.audited_as, call); }, queue_and_serve);
   } else {
     queue_and_serve();
@@ -100,7 +103,7 @@ Answer ServeEditorCall(const Caller& caller, Editor& editor, const EditorOperati
 
 }  // namespace
 
-void AddEditorOperations(Team& team, Operations& operations) {
+void AddEditorOperations(team::Team& team, Operations& operations) {
   const auto editor = std::make_shared<TeamEditor>(team);
   for (const auto& entry : AllEditorOperations()) {
     operations[entry.first].serve = [&team, editor, operation = entry.second](const Call& call) {
@@ -109,4 +112,4 @@ void AddEditorOperations(Team& team, Operations& operations) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -3,9 +3,9 @@
 #include "http/call.h"
 #include "team/team.h"
 
-namespace weir {
+namespace weir::http {
 
 // Adds the flow editor's operations, each with what its registration and its route ask for.
-void AddEditorOperations(Team& team, Operations& operations);
+void AddEditorOperations(team::Team& team, Operations& operations);
 
-}  // namespace weir
+}  // namespace weir::http

@@ -2,21 +2,21 @@
 
 #include "team/records/record_versions.h"
 
-namespace weir {
+namespace weir::http {
 namespace {
 
 // Gives the answer about a record its version, and lets a change commit only on the one that it
 // saw.
-Answer WithVersion(Team& team, const Call& call, const TeamOperation& operation) {
-  Caller caller = CallerOf(team, call);
+Answer WithVersion(team::Team& team, const Call& call, const TeamOperation& operation) {
+  team::Caller caller = CallerOf(team, call);
   if (call.route->record.empty()) return operation.serve(caller, call);
   const auto read = [&call, find = operation.find_record](SqliteDatabase& records) {
-    return RecordVersion(records, call.route->record,
-                         find != nullptr ? find(records, call) : call["id"]);
+    return team::RecordVersion(records, call.route->record,
+                               find != nullptr ? find(records, call) : call["id"]);
   };
   // Taken first: a change made on what is read later than this is then at worst refused.
-  const auto condition = std::make_shared<Precondition>(
-      Precondition{read, call.Find("seen"), read(*team.data_folder.Connect())});
+  const auto condition = std::make_shared<team::Precondition>(
+      team::Precondition{read, call.Find("seen"), read(*team.data_folder.Connect())});
   if (call.route->method != "get") caller.precondition = condition;
   Answer answer = operation.serve(caller, call);
   if (answer.body.empty()) return answer;
@@ -27,11 +27,11 @@ Answer WithVersion(Team& team, const Call& call, const TeamOperation& operation)
 
 }  // namespace
 
-Caller CallerOf(Team& team, const Call& call) {
+team::Caller CallerOf(team::Team& team, const Call& call) {
   return {team, call.signed_in.value().user, call.address};
 }
 
-void AddTeamOperations(Team& team, Operations& operations) {
+void AddTeamOperations(team::Team& team, Operations& operations) {
   for (const auto group :
        {AccountOperations, ContractOperations, DatasourceOperations, ExploreOperations,
         ExtractOperations, FlowGroupOperations, ItemRunOperations, LineageOperations,
@@ -45,4 +45,4 @@ void AddTeamOperations(Team& team, Operations& operations) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::http

@@ -12,7 +12,7 @@
 #include "graph/value_fields.h"
 #include "load/extract/toml.h"
 
-namespace weir {
+namespace weir::load {
 namespace {
 
 constexpr int64_t kLongestSeconds = int64_t{100} * 366 * 86400;
@@ -23,14 +23,14 @@ bool IsTableName(const std::string& name) {
 
 class ExtractReader {
  public:
-  ExtractReader(Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
+  ExtractReader(graph::Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
 
-  std::vector<NodeSpec> Read(const Value& document) && {
-    const Fields fields(document, "an extract", "output limits sources queries checks timezone",
-                        problems_);
+  std::vector<graph::NodeSpec> Read(const Value& document) && {
+    const graph::Fields fields(document, "an extract",
+                               "output limits sources queries checks timezone", problems_);
     if (const Value* timezone = fields.Scalar("timezone")) flow_.timezone = timezone->text;
     if (const Value* output = fields.Any("output")) {
-      ReadOutput(ForEnvironment(*output, flow_.environment));
+      ReadOutput(graph::ForEnvironment(*output, flow_.environment));
     } else if (flow_.host->ExtractFileName()) {
       ReadOutput(Value::Map());
     } else {
@@ -51,10 +51,11 @@ class ExtractReader {
   }
 
  private:
-  ExtractSettings& settings() { return flow_.extract.value(); }
+  graph::ExtractSettings& settings() { return flow_.extract.value(); }
 
   void ReadOutput(const Value& output) {
-    const Fields fields(output, "[output]", "path storage_version generations on_drift", problems_);
+    const graph::Fields fields(output, "[output]", "path storage_version generations on_drift",
+                               problems_);
     settings().generations = fields.Integer("generations", 0).value_or(settings().generations);
     if (const Value* drift = fields.Scalar("on_drift")) {
       settings().fail_on_drift = drift->text == "fail";
@@ -65,8 +66,8 @@ class ExtractReader {
     const Value hosts_own = Value::Text(flow_.host->ExtractFileName().value_or(""));
     const Value* path = hosts_own.text.empty() ? fields.RequiredScalar("path") : &hosts_own;
     if (path == nullptr) return;
-    Publication& publication = flow_.publication.emplace(
-        Publication{.path = ExpandSecrets(path, problems_), .location = path->location});
+    graph::Publication& publication = flow_.publication.emplace(graph::Publication{
+        .path = graph::ExpandSecrets(path, problems_), .location = path->location});
     if (const Value* version = fields.Scalar("storage_version"))
       publication.storage_version = version->text;
     if (StatFile(JoinPath(flow_.file.folder, publication.path)).value_or(FileStatus()).is_folder) {
@@ -74,27 +75,27 @@ class ExtractReader {
     }
   }
 
-  static void ReadLimits(const Fields& fields, ExtractTableNode& table) {
+  static void ReadLimits(const graph::Fields& fields, graph::ExtractTableNode& table) {
     table.max_rows = fields.Integer("max_rows", -1).value_or(table.max_rows);
     table.timeout_secs =
         std::min(kLongestSeconds, fields.Integer("timeout_secs", 1).value_or(table.timeout_secs));
   }
 
   void ReadProjectLimits(const Value& limits) {
-    const Fields fields(limits, "[limits]", "max_rows timeout_secs parallel memory_limit",
-                        problems_);
+    const graph::Fields fields(limits, "[limits]", "max_rows timeout_secs parallel memory_limit",
+                               problems_);
     ReadLimits(fields, limits_);
     settings().parallel =
         std::min<int64_t>(64, fields.Integer("parallel", 1).value_or(settings().parallel));
     if (const Value* limit = fields.Scalar("memory_limit")) {
       flow_.memory_limit = limit->text;
-      const std::string flaw = CheckMemoryLimit(limit->text);
+      const std::string flaw = graph::CheckMemoryLimit(limit->text);
       if (!flaw.empty()) problems_.AddError("invalid-value", limit->location, flaw);
     }
   }
 
   void DeclareSource(Value source) {
-    if (const std::optional<Denial> denial = flow_.host->DenyOwnConnections())
+    if (const std::optional<graph::Denial> denial = flow_.host->DenyOwnConnections())
       return problems_.AddError("invalid-value", source.location, denial->message, denial->hint);
     const Value* name = source.Find("name");
     if (name == nullptr || !name->IsScalar()) {
@@ -125,7 +126,7 @@ class ExtractReader {
     }
     if (is_own && used_.insert(name.text).second)
       flow_.connections.Add(name.text, source->second, "name", problems_);
-    const ConnectionEntry* connection = flow_.connections.Use(name, false, problems_);
+    const graph::ConnectionEntry* connection = flow_.connections.Use(name, false, problems_);
     if (connection != nullptr && !connection->endpoint) {
       problems_.AddError("not-a-database", name.location,
                          fmt::format("source '{}' is not a database", name.text));
@@ -133,7 +134,7 @@ class ExtractReader {
     return connection != nullptr && connection->endpoint;
   }
 
-  void ReadOverlap(const Value& overlap, ExtractTableNode& table) {
+  void ReadOverlap(const Value& overlap, graph::ExtractTableNode& table) {
     static const std::map<std::string_view, int64_t> kUnits = {
         {"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
     for (std::string_view rest = Trim(overlap.text);;) {
@@ -154,9 +155,9 @@ class ExtractReader {
         "'overlap' takes a time such as \"30s\", \"10m\", \"1h30m\" or \"2d\", or a whole number");
   }
 
-  void ReadIncremental(const Value& incremental, ExtractTableNode& table) {
-    const Fields fields(incremental, "'incremental'", "cursor key overlap deletes reconcile",
-                        problems_);
+  void ReadIncremental(const Value& incremental, graph::ExtractTableNode& table) {
+    const graph::Fields fields(incremental, "'incremental'", "cursor key overlap deletes reconcile",
+                               problems_);
     if (const Value* cursor = fields.RequiredScalar("cursor")) table.cursor = cursor->text;
     if (const Value* overlap = fields.Scalar("overlap")) ReadOverlap(*overlap, table);
     table.reconciles = fields.Boolean("reconcile").value_or(true);
@@ -181,7 +182,7 @@ class ExtractReader {
           fmt::format("the table name '{}' may hold only letters, digits and underscores",
                       name.text));
     }
-    for (const NodeSpec& other : specs_) {
+    for (const graph::NodeSpec& other : specs_) {
       if (!SameWord(other.id, name.text)) continue;
       problems_.AddError("duplicate-name", name.location,
                          fmt::format("there is a table '{}' already", other.id),
@@ -189,7 +190,7 @@ class ExtractReader {
     }
   }
 
-  const SourceFile* ReadSql(const Fields& fields) {
+  const SourceFile* ReadSql(const graph::Fields& fields) {
     const Value* path = fields.RequiredScalar("file");
     return path != nullptr
                ? flow_.sources.Read(flow_.file.folder, path->text, path->location, problems_)
@@ -197,10 +198,10 @@ class ExtractReader {
   }
 
   void ReadQuery(const Value& query) {
-    const Fields fields(query, "a query",
-                        "source file table incremental max_rows timeout_secs description",
-                        problems_);
-    ExtractTableNode table = limits_;
+    const graph::Fields fields(query, "a query",
+                               "source file table incremental max_rows timeout_secs description",
+                               problems_);
+    graph::ExtractTableNode table = limits_;
     ReadLimits(fields, table);
     if (const Value* incremental = fields.Any("incremental")) ReadIncremental(*incremental, table);
     const Value* source = fields.RequiredScalar("source");
@@ -210,19 +211,19 @@ class ExtractReader {
     if (name == nullptr) return;
     CheckTableName(*name);
     if (has_source && file != nullptr) {
-      MappedSql sql;
+      sql::MappedSql sql;
       sql.Copy({file, 0, file->text.size()});
       table.read = {.connection = source->text, .query = std::move(sql), .location = {file, 0, 0}};
     }
     specs_.push_back({.id = name->text,
                       .kind = std::move(table),
                       .definition = &flow_.definitions.emplace_back(
-                          Definition{.file = file, .outputs = {name->text}}),
+                          lang::Definition{.file = file, .outputs = {name->text}}),
                       .arguments = {.location = name->location}});
   }
 
   void ReadCheck(const Value& check) {
-    const Fields fields(check, "a check", "name file description", problems_);
+    const graph::Fields fields(check, "a check", "name file description", problems_);
     const Value* name = fields.RequiredScalar("name");
     const SourceFile* file = ReadSql(fields);
     if (name == nullptr || file == nullptr) return;
@@ -230,45 +231,46 @@ class ExtractReader {
       problems_.AddError("duplicate-name", name->location,
                          fmt::format("two checks are named '{}'", name->text));
     }
-    Definition& definition = flow_.definitions.emplace_back(ParseDefinition(*file, problems_));
+    lang::Definition& definition =
+        flow_.definitions.emplace_back(lang::ParseDefinition(*file, problems_));
     if (!definition.plain) {
       return problems_.AddError("invalid-check", {file, 0, 0},
                                 "a check is one query, without directives");
     }
     definition.outputs.clear();
-    for (Block& block : definition.blocks) {
-      block.kind = Block::Kind::kTest;
+    for (lang::Block& block : definition.blocks) {
+      block.kind = lang::Block::Kind::kTest;
       block.name = name->text;
     }
-    NodeSpec spec{
+    graph::NodeSpec spec{
         .id = name->text, .definition = &definition, .arguments = {.location = name->location}};
-    for (const NodeSpec& table : std::span(specs_).first(tables_)) {
+    for (const graph::NodeSpec& table : std::span(specs_).first(tables_)) {
       spec.arguments.inputs.push_back(table.id);
       spec.wires.push_back(IsTableName(table.id) ? Value::Text(table.id) : Value());
     }
     specs_.push_back(std::move(spec));
   }
 
-  Flow& flow_;
+  graph::Flow& flow_;
   Problems& problems_;
-  ExtractTableNode limits_{.max_rows = 10'000'000, .timeout_secs = 600};
+  graph::ExtractTableNode limits_{.max_rows = 10'000'000, .timeout_secs = 600};
   std::map<std::string, Value> sources_;
   std::set<std::string> used_;
   std::set<std::string> checks_;
-  std::vector<NodeSpec> specs_;  // The tables come first.
+  std::vector<graph::NodeSpec> specs_;  // The tables come first.
   size_t tables_ = 0;
 };
 
 }  // namespace
 
-std::vector<NodeSpec> ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                                  Problems& problems) {
+std::vector<graph::NodeSpec> ReadExtract(const SourceFile& file, const graph::FlowOptions& options,
+                                         graph::Flow& flow, Problems& problems) {
   if (!options.parameters.empty())
     throw Error::Refused("an extract has no variables for --param to set");
   flow.extract.emplace();
-  flow.keep = Keep::kAll;
+  flow.keep = graph::Keep::kAll;
   Problems own;
-  std::vector<NodeSpec> specs;
+  std::vector<graph::NodeSpec> specs;
   if (const std::optional<Value> document = ParseToml(file, own))
     specs = ExtractReader(flow, own).Read(*document);
   for (Diagnostic& problem : own.Sorted()) {
@@ -281,4 +283,4 @@ std::vector<NodeSpec> ReadExtract(const SourceFile& file, const FlowOptions& opt
   return specs;
 }
 
-}  // namespace weir
+}  // namespace weir::load

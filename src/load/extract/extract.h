@@ -3,10 +3,10 @@
 #include <vector>
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::load {
 
 // Reads an extract as a flow: a node for each table, and one for each check, which reads them all.
-std::vector<NodeSpec> ReadExtract(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                                  Problems& problems);
+std::vector<graph::NodeSpec> ReadExtract(const SourceFile& file, const graph::FlowOptions& options,
+                                         graph::Flow& flow, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::load

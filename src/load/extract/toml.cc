@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::load {
 namespace {
 
 class Converter {
@@ -92,4 +92,4 @@ std::optional<Value> ParseToml(const SourceFile& file, Problems& problems) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::load

@@ -8,7 +8,7 @@
 #include "graph/value_fields.h"
 #include "graph/variable_declarations.h"
 
-namespace weir {
+namespace weir::load {
 
 const Component* Components::Find(const Value& name) {
   const auto [entry, is_new] = known_.try_emplace(name.text);
@@ -32,10 +32,10 @@ std::optional<Component> Components::Read(const Value& name) {
   const std::optional<Value> document =
       file != nullptr ? ParseYaml(*file, problems_) : std::nullopt;
   if (!document) return std::nullopt;
-  const Fields fields(*document, "a component",
-                      "inputs params variables nodes outputs label description", problems_);
+  const graph::Fields fields(*document, "a component",
+                             "inputs params variables nodes outputs label description", problems_);
   Component component{.name = name.text,
-                      .parameters = VariableDeclarations(fields, problems_),
+                      .parameters = graph::VariableDeclarations(fields, problems_),
                       .nodes = fields.List("nodes"),
                       .outputs = fields.Map("outputs")};
   for (const Value& input : fields.List("inputs").items) component.inputs.push_back(input.text);
@@ -50,10 +50,11 @@ void Components::Bind(const Component& component, const Value& given, const Loca
   std::vector<std::string> names;
   for (size_t i = 0; i < component.parameters.keys.size(); ++i) {
     const std::string& name = names.emplace_back(component.parameters.keys[i].text);
-    const Value declaration = FullDeclaration(component.parameters.items[i]);
-    const Fields fields(declaration, "a parameter", "type default description label", problems_);
-    const VariableType type =
-        ReadVariableType(fields.Scalar("type"), fields.Any("default"), problems_);
+    const Value declaration = graph::FullDeclaration(component.parameters.items[i]);
+    const graph::Fields fields(declaration, "a parameter", "type default description label",
+                               problems_);
+    const graph::VariableType type =
+        graph::ReadVariableType(fields.Scalar("type"), fields.Any("default"), problems_);
     Value& variable = flow_.variables[scope + name];
     const Value* written = given.Find(name) != nullptr ? given.Find(name) : fields.Any("default");
     if (written == nullptr) {
@@ -61,14 +62,14 @@ void Components::Bind(const Component& component, const Value& given, const Loca
                          fmt::format("parameter '{}' needs a value", name));
       continue;
     }
-    VariableResolver resolver(flow_.variables, problems_,
-                              given.Find(name) != nullptr ? outer_scope : scope);
+    lang::VariableResolver resolver(flow_.variables, problems_,
+                                    given.Find(name) != nullptr ? outer_scope : scope);
     const std::optional<Value> value = resolver.Resolve(*written);
     if (!value) continue;
-    variable = AsVariable(name, type, *value, problems_);
+    variable = graph::AsVariable(name, type, *value, problems_);
     for (const std::string& used : resolver.used()) {
       const auto source =
-          std::ranges::find(flow_.computed_variables, used, &ComputedVariable::name);
+          std::ranges::find(flow_.computed_variables, used, &graph::ComputedVariable::name);
       if (source == flow_.computed_variables.end()) continue;
       if (value->text != flow_.variables[used].text ||
           value->items.size() != flow_.variables[used].items.size()) {
@@ -87,4 +88,4 @@ void Components::Bind(const Component& component, const Value& given, const Loca
   }
 }
 
-}  // namespace weir
+}  // namespace weir::load

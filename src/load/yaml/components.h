@@ -6,7 +6,7 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::load {
 
 // components/NAME.yaml: a sub-flow with inputs, parameters and outputs of its own.
 struct Component {
@@ -20,7 +20,7 @@ struct Component {
 // Reads each component once.
 class Components {
  public:
-  Components(Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
+  Components(graph::Flow& flow, Problems& problems) : flow_(flow), problems_(problems) {}
 
   // Null after reporting why.
   const Component* Find(const Value& name);
@@ -33,9 +33,9 @@ class Components {
  private:
   std::optional<Component> Read(const Value& name);
 
-  Flow& flow_;
+  graph::Flow& flow_;
   Problems& problems_;
   std::map<std::string, std::optional<Component>> known_;
 };
 
-}  // namespace weir
+}  // namespace weir::load

@@ -10,14 +10,14 @@
 #include "load/yaml/node_entries.h"
 #include "load/yaml/publish_entry.h"
 
-namespace weir {
+namespace weir::load {
 namespace {
 
 constexpr std::string_view kFlowKeys =
     "nodes variables params keep publish resources environments timezone memory_limit name label "
     "description extensions interpreters engine specification_version";
 
-void CheckEnvironment(const Value& declared, const Flow& flow, Problems& problems) {
+void CheckEnvironment(const Value& declared, const graph::Flow& flow, Problems& problems) {
   std::vector<std::string> names;
   for (const Value& name : declared.items) names.push_back(name.text);
   if (names.empty() || Contains(names, flow.environment)) return;
@@ -26,9 +26,9 @@ void CheckEnvironment(const Value& declared, const Flow& flow, Problems& problem
                     Suggest(flow.environment, names));
 }
 
-void ReadSettings(const Fields& fields, Flow& flow, Problems& problems) {
+void ReadSettings(const graph::Fields& fields, graph::Flow& flow, Problems& problems) {
   if (const Value* keep = fields.Scalar("keep")) {
-    flow.keep = keep->text == "all" ? Keep::kAll : Keep::kAuto;
+    flow.keep = keep->text == "all" ? graph::Keep::kAll : graph::Keep::kAuto;
     if (keep->text != "all" && keep->text != "auto") {
       problems.AddError("invalid-value", keep->location,
                         fmt::format("'keep' takes auto or all, not '{}'", keep->text));
@@ -46,7 +46,7 @@ void ReadSettings(const Fields& fields, Flow& flow, Problems& problems) {
   }
   if (const Value* limit = fields.Scalar("memory_limit")) {
     flow.memory_limit = limit->text;
-    const std::string flaw = CheckMemoryLimit(limit->text);
+    const std::string flaw = graph::CheckMemoryLimit(limit->text);
     if (!flaw.empty()) problems.AddError("invalid-value", limit->location, flaw);
   }
   if (const Value* engine = fields.Scalar("engine")) flow.engine = *engine;
@@ -61,11 +61,11 @@ void ReadSettings(const Fields& fields, Flow& flow, Problems& problems) {
 }
 
 // A pipeline's may hold anything, and only what Weir knows counts.
-void ReadInterpreters(const Value& given, bool is_pipeline, Flow& flow, Problems& problems) {
+void ReadInterpreters(const Value& given, bool is_pipeline, graph::Flow& flow, Problems& problems) {
   Problems ignored;
-  const Fields fields(given, "'interpreters'", "python r javascript",
-                      is_pipeline ? ignored : problems);
-  for (const Language& language : kLanguages) {
+  const graph::Fields fields(given, "'interpreters'", "python r javascript",
+                             is_pipeline ? ignored : problems);
+  for (const lang::Language& language : lang::kLanguages) {
     if (const Value* path = fields.Scalar(language.kind))
       flow.interpreters.emplace(language.kind, path->text);
   }
@@ -74,20 +74,21 @@ void ReadInterpreters(const Value& given, bool is_pipeline, Flow& flow, Problems
 
 }  // namespace
 
-std::vector<NodeSpec> ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                                   Problems& problems) {
+std::vector<graph::NodeSpec> ReadFlowFile(const SourceFile& file, const graph::FlowOptions& options,
+                                          graph::Flow& flow, Problems& problems) {
   const std::optional<Value> parsed = ParseYaml(file, problems);
   if (!parsed) return {};
   const Value& document = *parsed;
   const bool is_pipeline = document.Find("specification_version") != nullptr;
-  const Fields fields(document, "a flow", std::string(kFlowKeys) + (is_pipeline ? " metadata" : ""),
-                      problems);
-  if (is_pipeline) flow.keep = Keep::kAll;
+  const graph::Fields fields(document, "a flow",
+                             std::string(kFlowKeys) + (is_pipeline ? " metadata" : ""), problems);
+  if (is_pipeline) flow.keep = graph::Keep::kAll;
   ReadSettings(fields, flow, problems);
   const Value* interpreters = fields.Any("interpreters");
   ReadInterpreters(interpreters != nullptr ? *interpreters : Value::Map(), is_pipeline, flow,
                    problems);
-  DeclareVariables(VariableDeclarations(fields, problems), options.parameters, flow, problems);
+  graph::DeclareVariables(graph::VariableDeclarations(fields, problems), options.parameters, flow,
+                          problems);
   if (const Value* publish = fields.Any("publish")) {
     flow.publication = ReadPublication(*publish, flow, problems);
   }
@@ -97,4 +98,4 @@ std::vector<NodeSpec> ReadFlowFile(const SourceFile& file, const FlowOptions& op
   return ReadNodes(fields.List("nodes"), is_pipeline, flow, problems);
 }
 
-}  // namespace weir
+}  // namespace weir::load

@@ -3,10 +3,10 @@
 #include <vector>
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::load {
 
 // Reads a flow.yaml, or a pipeline.dag.yaml.
-std::vector<NodeSpec> ReadFlowFile(const SourceFile& file, const FlowOptions& options, Flow& flow,
-                                   Problems& problems);
+std::vector<graph::NodeSpec> ReadFlowFile(const SourceFile& file, const graph::FlowOptions& options,
+                                          graph::Flow& flow, Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::load

@@ -11,7 +11,7 @@
 #include "graph/value_fields.h"
 #include "load/yaml/components.h"
 
-namespace weir {
+namespace weir::load {
 namespace {
 
 constexpr size_t kMostNodes = 100'000;
@@ -21,14 +21,14 @@ constexpr std::string_view kNodeKeys =
 
 class NodeReader {
  public:
-  NodeReader(bool is_pipeline, Flow& flow, Problems& problems)
+  NodeReader(bool is_pipeline, graph::Flow& flow, Problems& problems)
       : keys_(is_pipeline ? kNodeKeys : kNodeKeys.substr(0, kNodeKeys.rfind(' '))),
         flow_(flow),
         problems_(problems),
         library_(flow, problems),
         components_(flow, problems) {}
 
-  std::vector<NodeSpec> Read(const Value& entries) && {
+  std::vector<graph::NodeSpec> Read(const Value& entries) && {
     specs_.reserve(entries.items.size());
     ReadList(entries, {});
     return std::move(specs_);
@@ -58,10 +58,10 @@ class NodeReader {
   }
 
   void ReadNode(const Value& entry, const Scope& scope) {
-    const Fields fields(entry, "a node", keys_, problems_);
+    const graph::Fields fields(entry, "a node", keys_, problems_);
     const Value* id = fields.RequiredScalar("id");
     if (id == nullptr || !CheckId(*id, scope)) return;
-    NodeSpec node;
+    graph::NodeSpec node;
     node.id = scope.prefix + id->text;
     node.keep = fields.Boolean("keep").value_or(false);
     node.arguments.location = id->location;
@@ -74,7 +74,7 @@ class NodeReader {
     node.built_in = library_.IsBuiltIn(node.definition);
     if (node.definition != nullptr && !node.definition->plain) {
       std::vector<std::string> ports;
-      for (const Port& port : node.definition->inputs) ports.push_back(port.name);
+      for (const lang::Port& port : node.definition->inputs) ports.push_back(port.name);
       wires = MatchPorts(fields.Map("in"), wires, ports, node.definition->file->name, node);
     }
     ReadRunning(fields, node);
@@ -82,13 +82,13 @@ class NodeReader {
     specs_.push_back(std::move(node));
   }
 
-  void ReadRunning(const Fields& fields, NodeSpec& node) {
+  void ReadRunning(const graph::Fields& fields, graph::NodeSpec& node) {
     if (const Value* engine = fields.Scalar("engine")) node.engine = *engine;
     node.cache = fields.Boolean("cache");
     const auto timeout = std::min<int64_t>(fields.Integer("timeout", 1).value_or(0), INT32_MAX);
     if (node.definition == nullptr) return;
-    if (const Language* language = node.definition->language)
-      node.kind = ProgramNode{language, timeout};
+    if (const lang::Language* language = node.definition->language)
+      node.kind = graph::ProgramNode{language, timeout};
     for (const char* key : {"out", "timeout"}) {
       if (fields.Any(key) == nullptr || node.definition->language != nullptr) continue;
       problems_.AddError("unknown-key", fields.Any(key)->location,
@@ -111,15 +111,15 @@ class NodeReader {
                            : "'partition_by' names a column of an input, as INPUT.COLUMN");
   }
 
-  const Definition* FindProgram(const Fields& fields, const Language& language,
-                                const NodeSpec& node, const std::string& folder) {
+  const lang::Definition* FindProgram(const graph::Fields& fields, const lang::Language& language,
+                                      const graph::NodeSpec& node, const std::string& folder) {
     const auto refuse = [&](const Location& where, std::string message, std::string hint = {}) {
       problems_.AddError("invalid-node", where, std::move(message), std::move(hint));
     };
     if (fields.Any("template") != nullptr || fields.Any("path") != nullptr)
       refuse(node.arguments.location,
              fmt::format("a {} node has a source, and no template or path", language.label));
-    if (const std::optional<Denial> denial = flow_.host->DenyLanguage(language))
+    if (const std::optional<graph::Denial> denial = flow_.host->DenyLanguage(language))
       refuse(node.arguments.location, denial->message, denial->hint);
     for (const Value* slots : {&fields.Map("in"), &fields.Map("params")}) {
       for (const Value& slot : slots->keys) {
@@ -152,8 +152,8 @@ class NodeReader {
   }
 
   // False when the component cannot be used, which leaves a node without a definition.
-  bool ReadInstance(const Fields& fields, NodeSpec& node, const std::vector<Value>& wires,
-                    const Scope& outer) {
+  bool ReadInstance(const graph::Fields& fields, graph::NodeSpec& node,
+                    const std::vector<Value>& wires, const Scope& outer) {
     constexpr size_t kDeepest = 32;
     const Value* name = fields.Scalar("component");
     const Component* component = name != nullptr ? components_.Find(*name) : nullptr;
@@ -179,7 +179,7 @@ class NodeReader {
     scope.components.push_back(name->text);
     components_.Bind(*component, node.arguments.values, node.arguments.location, outer.prefix,
                      scope.prefix);
-    Instance instance{node.id, component->outputs, node.keep};
+    graph::Instance instance{node.id, component->outputs, node.keep};
     for (Value& output : instance.outputs.items) output.text.insert(0, scope.prefix);
     flow_.instances.push_back(std::move(instance));
     ReadList(component->nodes, scope);
@@ -187,7 +187,7 @@ class NodeReader {
   }
 
   bool CheckId(const Value& id, const Scope& scope) {
-    if (!IsId(id.text)) {
+    if (!graph::IsId(id.text)) {
       problems_.AddError("invalid-name", id.location,
                          fmt::format("'{}' cannot name a node", id.text),
                          "use letters, digits, underscores and hyphens");
@@ -200,7 +200,7 @@ class NodeReader {
     return false;
   }
 
-  void Give(NodeSpec& node, const Value& key, Value value) {
+  void Give(graph::NodeSpec& node, const Value& key, Value value) {
     Value& values = node.arguments.values;
     if (values.Find(key.text) != nullptr) {
       problems_.AddError("duplicate-key", key.location,
@@ -211,7 +211,7 @@ class NodeReader {
   }
 
   // A slot is fed by a node's output, or by `params.NAME`.
-  std::vector<Value> ReadSlots(const Value& slots, NodeSpec& node) {
+  std::vector<Value> ReadSlots(const Value& slots, graph::NodeSpec& node) {
     std::vector<Value> wires;
     std::unordered_set<std::string> names;
     for (size_t i = 0; i < slots.keys.size(); ++i) {
@@ -234,11 +234,12 @@ class NodeReader {
     return wires;
   }
 
-  const Definition* FindDefinition(const Fields& fields, NodeSpec& node, const Scope& scope) {
+  const lang::Definition* FindDefinition(const graph::Fields& fields, graph::NodeSpec& node,
+                                         const Scope& scope) {
     const Value* kind = fields.Scalar("kind");
     const std::string folder =
         scope.prefix.empty() ? "nodes" : "components/" + scope.components.back();
-    if (const Language* language = kind != nullptr ? FindLanguage(kind->text) : nullptr)
+    if (const lang::Language* language = kind != nullptr ? lang::FindLanguage(kind->text) : nullptr)
       return FindProgram(fields, *language, node, folder);
     const bool is_source = kind != nullptr && kind->text == "source";
     if (kind != nullptr && !is_source && kind->text != "sql") {
@@ -262,10 +263,10 @@ class NodeReader {
     return library_.FromFile(folder + "/" + NameOf(node.id) + ".sql", node.arguments.location);
   }
 
-  const Definition* ReadSource(const Value& path, NodeSpec& node, const Scope& scope) {
+  const lang::Definition* ReadSource(const Value& path, graph::NodeSpec& node, const Scope& scope) {
     Give(node, Value::Text("path", path.location), path);
     const std::optional<Value> resolved =
-        VariableResolver(flow_.variables, problems_, scope.prefix).Resolve(path);
+        lang::VariableResolver(flow_.variables, problems_, scope.prefix).Resolve(path);
     if (!resolved) return nullptr;
     Value first = resolved->items.empty() ? *resolved : resolved->items[0];
     first.location = path.location;
@@ -275,7 +276,7 @@ class NodeReader {
   // Puts the wires in the order of the declared inputs.
   std::vector<Value> MatchPorts(const Value& slots, const std::vector<Value>& wires,
                                 const std::vector<std::string>& ports, const std::string& owner,
-                                NodeSpec& node) {
+                                graph::NodeSpec& node) {
     const std::vector<std::string> given = std::exchange(node.arguments.inputs, {});
     std::vector<Value> matched;
     for (const std::string& port : ports) {
@@ -297,20 +298,20 @@ class NodeReader {
   }
 
   std::string_view keys_;
-  Flow& flow_;
+  graph::Flow& flow_;
   Problems& problems_;
-  Library library_;
+  graph::Library library_;
   Components components_;
   size_t entries_read_ = 0;
-  std::vector<NodeSpec> specs_;
+  std::vector<graph::NodeSpec> specs_;
   std::unordered_set<std::string> ids_;
 };
 
 }  // namespace
 
-std::vector<NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, Flow& flow,
-                                Problems& problems) {
+std::vector<graph::NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, graph::Flow& flow,
+                                       Problems& problems) {
   return NodeReader(is_pipeline, flow, problems).Read(entries);
 }
 
-}  // namespace weir
+}  // namespace weir::load

@@ -4,11 +4,11 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::load {
 
 // The entries of a `nodes:` list, with those of the components that they use. `is_pipeline` says
 // that the file has a specification_version.
-std::vector<NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, Flow& flow,
-                                Problems& problems);
+std::vector<graph::NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, graph::Flow& flow,
+                                       Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::load

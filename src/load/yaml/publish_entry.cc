@@ -6,22 +6,23 @@
 #include "graph/engines.h"
 #include "graph/value_fields.h"
 
-namespace weir {
+namespace weir::load {
 namespace {
 
 // The value of `key` in the flow's environment: a path, or the schema of a cluster.
-std::optional<Value> ReadPlace(const Fields& fields, const char* key, const Flow& flow,
-                               Problems& problems) {
+std::optional<Value> ReadPlace(const graph::Fields& fields, const char* key,
+                               const graph::Flow& flow, Problems& problems) {
   const Value* place = nullptr;
   const Value& environments = fields.Map("environments");
   for (size_t i = 0; i < environments.keys.size(); ++i) {
     const Value* own =
-        Fields(environments.items[i], "an environment", key, problems).RequiredScalar(key);
+        graph::Fields(environments.items[i], "an environment", key, problems).RequiredScalar(key);
     if (environments.keys[i].text == flow.environment) place = own;
   }
   if (place == nullptr) place = fields.RequiredScalar(key);
   if (place == nullptr) return std::nullopt;
-  std::optional<Value> resolved = VariableResolver(flow.variables, problems).ResolvePath(*place);
+  std::optional<Value> resolved =
+      lang::VariableResolver(flow.variables, problems).ResolvePath(*place);
   if (!resolved) return std::nullopt;
   if (resolved->pending || resolved->text.empty()) {
     problems.AddError("invalid-value", place->location,
@@ -31,12 +32,13 @@ std::optional<Value> ReadPlace(const Fields& fields, const char* key, const Flow
   return resolved;
 }
 
-void AimAtCluster(const Fields& fields, Publication& publication, Flow& flow, Problems& problems) {
+void AimAtCluster(const graph::Fields& fields, graph::Publication& publication, graph::Flow& flow,
+                  Problems& problems) {
   const Value* written = fields.RequiredScalar("connection");
   const std::optional<Value> name =
-      written != nullptr ? VariableResolver(flow.variables, problems).Resolve(*written)
+      written != nullptr ? lang::VariableResolver(flow.variables, problems).Resolve(*written)
                          : std::nullopt;
-  const ConnectionEntry* cluster = name ? UseCluster(flow, *name, problems) : nullptr;
+  const graph::ConnectionEntry* cluster = name ? graph::UseCluster(flow, *name, problems) : nullptr;
   if (cluster == nullptr) return;
   publication.connection = name->text;
   publication.schema = publication.path;
@@ -48,17 +50,18 @@ void AimAtCluster(const Fields& fields, Publication& publication, Flow& flow, Pr
 
 }  // namespace
 
-std::optional<Publication> ReadPublication(const Value& value, Flow& flow, Problems& problems) {
+std::optional<graph::Publication> ReadPublication(const Value& value, graph::Flow& flow,
+                                                  Problems& problems) {
   const bool in_cluster = value.Find("connection") != nullptr;
-  const Fields fields(value, "'publish'",
-                      in_cluster ? "connection schema environments tables"
-                                 : "path environments tables storage_version connection",
-                      problems);
+  const graph::Fields fields(value, "'publish'",
+                             in_cluster ? "connection schema environments tables"
+                                        : "path environments tables storage_version connection",
+                             problems);
   const std::optional<Value> place =
       ReadPlace(fields, in_cluster ? "schema" : "path", flow, problems);
   if (!place) return std::nullopt;
 
-  Publication publication{.path = place->text, .location = place->location};
+  graph::Publication publication{.path = place->text, .location = place->location};
   if (in_cluster) AimAtCluster(fields, publication, flow, problems);
   if (const Value* version = fields.Scalar("storage_version")) {
     publication.storage_version = version->text;
@@ -77,4 +80,4 @@ std::optional<Publication> ReadPublication(const Value& value, Flow& flow, Probl
   return publication;
 }
 
-}  // namespace weir
+}  // namespace weir::load

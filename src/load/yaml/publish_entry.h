@@ -4,9 +4,10 @@
 
 #include "graph/flow.h"
 
-namespace weir {
+namespace weir::load {
 
 // A flow's `publish`, as it stands in the flow's environment.
-std::optional<Publication> ReadPublication(const Value& value, Flow& flow, Problems& problems);
+std::optional<graph::Publication> ReadPublication(const Value& value, graph::Flow& flow,
+                                                  Problems& problems);
 
-}  // namespace weir
+}  // namespace weir::load

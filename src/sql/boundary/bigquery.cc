@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -62,4 +62,4 @@ bool IsInOtherProject(std::string_view path, std::string_view project) {
   return Contains(path, ':') || parts.size() > (is_metadata ? 3 : 2);
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -7,7 +7,7 @@
 
 // What is particular to GoogleSQL's names.
 
-namespace weir {
+namespace weir::sql {
 
 // A BigQuery endpoint's `database` is PROJECT/DATASET, and its `password` a service account's key.
 // These are its options.
@@ -30,4 +30,4 @@ std::string BigQueryPath(const LexedStatement& statement, size_t first);
 // Of a table or a function.
 bool IsInOtherProject(std::string_view path, std::string_view project);
 
-}  // namespace weir
+}  // namespace weir::sql

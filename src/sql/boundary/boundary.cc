@@ -7,7 +7,7 @@
 #include "sql/boundary/tsql_parser.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -118,4 +118,4 @@ Verdict JudgeQuery(Dialect dialect, std::string_view sql, std::string_view datab
   }
 }
 
-}  // namespace weir
+}  // namespace weir::sql

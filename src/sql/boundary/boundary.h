@@ -9,7 +9,7 @@
 // The query boundary: what is sent to a database is exactly one query, which only reads, and stays
 // in its database. The login's rights remain the barrier.
 
-namespace weir {
+namespace weir::sql {
 
 struct Refusal {
   std::string message;
@@ -38,4 +38,4 @@ struct TsqlParts {
 
 TsqlParts SplitTsql(std::string_view query);
 
-}  // namespace weir
+}  // namespace weir::sql

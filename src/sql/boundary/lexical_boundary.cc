@@ -10,7 +10,7 @@
 // The boundary of the dialects that are only lexed. It follows brackets and clauses just far enough
 // to know where a statement or a table can stand.
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -287,4 +287,4 @@ void JudgeByLexemes(Dialect dialect, const LexedStatement& statement, std::strin
   LexicalJudge(dialect, statement, database).Judge();
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "sql/boundary/statement.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Json = nlohmann::json;
@@ -176,4 +176,4 @@ void JudgePostgres(const LexedStatement& statement, std::string_view database) {
   PostgresJudge(statement, database).Judge();
 }
 
-}  // namespace weir
+}  // namespace weir::sql

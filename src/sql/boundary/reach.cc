@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "sql/boundary/bigquery.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -116,4 +116,4 @@ void Reach::JudgeValue(const DottedName& name) const {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::sql

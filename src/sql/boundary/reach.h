@@ -7,7 +7,7 @@
 #include "sql/boundary/statement.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::sql {
 
 // Which names lead out of the connection's database, in the dialects that are only lexed.
 class Reach {
@@ -34,4 +34,4 @@ class Reach {
   std::unordered_set<std::string> possible_tables_;  // The names before no dot, for kTableOrColumn.
 };
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 
 Refusal RefusalFor(Breach breach, std::string_view text, size_t offset) {
   const auto refusal = [&](std::string message, std::string hint) {
@@ -104,4 +104,4 @@ void LexedStatement::Refuse(size_t index, std::string message, std::string hint)
   throw Refusal{std::move(message), std::move(hint), lexeme.offset, lexeme.text.size()};
 }
 
-}  // namespace weir
+}  // namespace weir::sql

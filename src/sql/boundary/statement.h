@@ -9,7 +9,7 @@
 
 // What the judges of every dialect share. They throw a Refusal, which JudgeQuery returns.
 
-namespace weir {
+namespace weir::sql {
 
 constexpr size_t kMaxQueryNesting = 200;
 
@@ -75,4 +75,4 @@ std::vector<Lexeme> ReadLexemes(Dialect dialect, std::string_view sql);
 void JudgePostgres(const LexedStatement& statement, std::string_view database);
 void JudgeByLexemes(Dialect dialect, const LexedStatement& statement, std::string_view database);
 
-}  // namespace weir
+}  // namespace weir::sql

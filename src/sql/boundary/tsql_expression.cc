@@ -3,7 +3,7 @@
 
 // The values and conditions of a T-SQL query.
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -267,4 +267,4 @@ void TsqlParser::FrameBound() {
   ExpectOneOf("preceding following", "PRECEDING or FOLLOWING");
 }
 
-}  // namespace weir
+}  // namespace weir::sql

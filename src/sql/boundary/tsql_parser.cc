@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 using Kind = Lexeme::Kind;
@@ -212,4 +212,4 @@ TsqlParts SplitTsql(std::string_view query) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -7,7 +7,7 @@
 
 #include "sql/boundary/statement.h"
 
-namespace weir {
+namespace weir::sql {
 
 // Recognises exactly one T-SQL query. Statements need no semicolons, so only the grammar can tell
 // where the first ends. It never backtracks, and builds no tree, so operators have no precedence
@@ -108,4 +108,4 @@ class TsqlParser {
   std::vector<Tables> tables_;  // Of each SELECT around `at_`, the innermost last.
 };
 
-}  // namespace weir
+}  // namespace weir::sql

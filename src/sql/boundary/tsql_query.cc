@@ -2,7 +2,7 @@
 
 // The clauses of a T-SQL query.
 
-namespace weir {
+namespace weir::sql {
 
 using Kind = Lexeme::Kind;
 
@@ -200,4 +200,4 @@ bool TsqlParser::ForClause() {
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::sql

@@ -3,7 +3,7 @@
 
 // The FROM clause of a T-SQL query.
 
-namespace weir {
+namespace weir::sql {
 namespace {
 
 constexpr std::string_view kHints =
@@ -215,4 +215,4 @@ void TsqlParser::Pivot() {
   TableAlias();
 }
 
-}  // namespace weir
+}  // namespace weir::sql

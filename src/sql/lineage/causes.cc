@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 bool TableColumn::operator<(const TableColumn& other) const {
   if (table != other.table) return table < other.table;
@@ -33,4 +33,4 @@ void Causes::MarkUnknown(const std::string& why) {
   if (unknown.empty()) unknown = why;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 // In place of a name: all the columns of a table whose names are not known.
 constexpr const char* kUnnamed = "*";
@@ -31,4 +31,4 @@ struct Causes {
   bool operator==(const Causes& other) const = default;
 };
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -9,7 +9,7 @@
 #include "sql/lineage/tracer.h"
 #include "sql/pivot.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 bool IsUnnamed(const TracedColumn& column) {
@@ -199,4 +199,4 @@ ColumnReach ColumnGraph::Downstream(const TableColumn& column) const {
   return reach;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

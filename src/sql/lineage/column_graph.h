@@ -8,7 +8,7 @@
 
 #include "sql/lineage/columns.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 // One table of a chain of queries.
 struct Step {
@@ -74,4 +74,4 @@ class ColumnGraph {
   std::vector<Causes> rows_;  // Those of each table, settled.
 };
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "sql/tokens.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 using Form = TracedColumn::Form;
@@ -199,4 +199,4 @@ Columns Align(const Columns& traced, const std::vector<TypedName>& bound) {
   return aligned;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

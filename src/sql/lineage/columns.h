@@ -8,7 +8,7 @@
 
 #include "sql/lineage/causes.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 // Any number of columns whose names only the data tells, such as those of a database's table.
 struct Rest {
@@ -72,4 +72,4 @@ void Rename(Columns& columns, const std::vector<std::string>& names);
 // The columns that DuckDB says a query has, given those that were traced in it.
 Columns Align(const Columns& traced, const std::vector<TypedName>& bound);
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

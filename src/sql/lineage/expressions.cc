@@ -4,7 +4,7 @@
 #include "sql/functions.h"
 #include "sql/lineage/tracer.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 using Form = TracedColumn::Form;
@@ -142,4 +142,4 @@ TracedColumn Tracer::Subquery(const Tree& subquery, Scope& scope) {
   return value;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

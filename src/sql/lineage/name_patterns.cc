@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 bool IsAscii(const std::string& text) {
@@ -134,4 +134,4 @@ std::string FillAlias(const std::string& alias, const std::string& regex, const 
   return filled;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -8,7 +8,7 @@
 #include "sql/lineage/tracer.h"
 #include "sql/pivot.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 void ExcludeMentioned(const Tree& part, Columns& columns) {
@@ -130,4 +130,4 @@ TracedTable Tracer::Unpivot(const Tree& pivot, Scope* outer) {
   return table;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "sql/lineage/tracer.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 // The index that `2` or `#2` stands for in GROUP BY or ORDER BY.
@@ -166,4 +166,4 @@ TracedTable Tracer::Recursion(const Tree& recursion, Scope* outer) {
   return table;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "sql/functions.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 using Parts = std::span<const std::string>;
@@ -106,4 +106,4 @@ TracedColumn Resolve(const std::vector<std::string>& parts, Scope& scope) {
                                       : fmt::format("'{}' may be one of several columns", name)}};
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

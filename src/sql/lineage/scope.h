@@ -5,7 +5,7 @@
 
 #include "sql/lineage/columns.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 // What the names in one SELECT stand for, and what its expressions do to its rows.
 struct Scope {
@@ -27,4 +27,4 @@ Columns ColumnsOfTable(const Scope& scope, const std::string& table);
 // As DuckDB binds `a`, `t.a` or `a.field`.
 TracedColumn Resolve(const std::vector<std::string>& parts, Scope& scope);
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -7,7 +7,7 @@
 #include "sql/lineage/name_patterns.h"
 #include "sql/lineage/tracer.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 using Form = TracedColumn::Form;
@@ -215,4 +215,4 @@ Columns Tracer::Spread(const Tree& expression, const std::string& name, Scope& s
   return fields;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -8,7 +8,7 @@
 #include "sql/functions.h"
 #include "sql/lineage/tracer.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 namespace {
 
 std::string NameOf(const Tree& table) {
@@ -146,4 +146,4 @@ TracedTable Tracer::Values(const Tree& table, Scope* outer) {
   return traced;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

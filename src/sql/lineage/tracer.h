@@ -8,7 +8,7 @@
 #include "sql/lineage/scope.h"
 #include "sql/lineage/tree.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 // The table that a query reads under a name, with its schema where given. No name stands for the
 // files that it reads through a function.
@@ -63,4 +63,4 @@ class Tracer {
   std::vector<std::pair<std::string, TracedTable>> common_tables_;  // In scope, innermost last.
 };
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

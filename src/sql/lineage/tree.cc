@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 Tree Tree::Parse(std::string_view json) {
   return Tree(std::make_shared<nlohmann::json>(nlohmann::json::parse(json, nullptr, false)));
@@ -50,4 +50,4 @@ size_t Tree::Number() const {
   return node_ && node_->is_number_unsigned() ? node_->get<size_t>() : 0;
 }
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace weir::lineage {
+namespace weir::sql::lineage {
 
 // A part of DuckDB's parse tree. A part that is absent answers as an empty one does.
 class Tree {
@@ -40,4 +40,4 @@ class Tree {
   std::shared_ptr<const nlohmann::json> node_;
 };
 
-}  // namespace weir::lineage
+}  // namespace weir::sql::lineage

@@ -3,7 +3,7 @@
 #include "base/enum_names.h"
 #include "team/auth/secrets.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::array<std::string_view, 3> kCredentialKindNames = {"session", "all", "metrics"};
@@ -112,4 +112,4 @@ void RemoveCredential(SqliteDatabase& records, const std::string& id) {
   records.Run("DELETE FROM credentials WHERE id = ?", id);
 }
 
-}  // namespace weir
+}  // namespace weir::team

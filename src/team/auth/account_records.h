@@ -7,7 +7,7 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::team {
 
 // The group of all users.
 constexpr const char* kEveryone = "everyone";
@@ -66,4 +66,4 @@ std::optional<Credential> UseCredential(SqliteDatabase& records, const std::stri
 std::vector<Credential> CredentialsOf(SqliteDatabase& records, const std::string& user);
 void RemoveCredential(SqliteDatabase& records, const std::string& id);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,7 +7,7 @@
 #include "team/auth/sign_in.h"
 #include "team/runs/run_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // Before the records are locked, since it is slow.
@@ -150,4 +150,4 @@ void ResetAdmin(Team& team, const std::string& password) {
   transaction.Commit();
 }
 
-}  // namespace weir
+}  // namespace weir::team

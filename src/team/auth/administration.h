@@ -9,7 +9,7 @@
 
 // For administrators alone.
 
-namespace weir {
+namespace weir::team {
 
 struct UserChange {
   std::optional<std::string> display_name;
@@ -40,4 +40,4 @@ TeamStatus StatusOf(const Caller& caller);
 // For whoever can run the program on the data folder: gives `admin` a new password and enables it.
 void ResetAdmin(Team& team, const std::string& password);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "exec/worker_pool.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 void NoteRead(const Caller& caller, const Item& item, const Details& details) {
@@ -33,4 +33,4 @@ void AuditRead(const Caller& caller, const Item& item, Details details,
   NoteRead(caller, item, details);
 }
 
-}  // namespace weir
+}  // namespace weir::team

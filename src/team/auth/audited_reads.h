@@ -4,7 +4,7 @@
 
 #include "team/auth/authorized_session.h"
 
-namespace weir {
+namespace weir::team {
 
 // Calls `read`, and notes in the audit log that the user has looked at the data of a datasource, a
 // flow or an extract, or was refused. Paging and polling would fill the log, so the same look is
@@ -12,4 +12,4 @@ namespace weir {
 void AuditRead(const Caller& caller, const Item& item, Details details,
                const std::function<void()>& read);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 User Current(SqliteDatabase& records, const User& user) {
@@ -131,4 +131,4 @@ ShownItem AuthorizedSession::Show(Item item) const {
   return {std::move(item), std::move(path), rights};
 }
 
-}  // namespace weir
+}  // namespace weir::team

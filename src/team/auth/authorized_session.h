@@ -5,7 +5,7 @@
 #include "team/records/audit_log.h"
 #include "team/runs/run_records.h"
 
-namespace weir {
+namespace weir::team {
 
 // An item, with what a listing shows of it to one user.
 struct ShownItem {
@@ -71,4 +71,4 @@ ItemRun AsSeenBy(SqliteDatabase& records, const User& user, ItemRun run);
 
 constexpr AuthorizedSession::Purpose kToChange = AuthorizedSession::Purpose::kToChange;
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,7 +6,7 @@
 #include "base/diagnostic.h"
 #include "base/enum_names.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::array<std::string_view, 5> kLevels = {"none", "view", "run", "edit", "manage"};
@@ -111,4 +111,4 @@ std::string FolderRights::PathOf(const Item& item) const {
   return above.empty() ? item.name : above + " / " + item.name;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,7 +7,7 @@
 #include "team/auth/account_records.h"
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 
 // Each includes those before it. The numbers are stored.
 enum class Level { kNone, kView, kRun, kEdit, kManage };
@@ -64,4 +64,4 @@ class FolderRights {
   std::unordered_map<std::string, Folder> folders_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,7 +7,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr int kBase64Url = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
@@ -108,4 +108,4 @@ std::optional<std::string> Vault::Open(std::string_view purpose, std::string_vie
   return status == 0 ? std::optional(std::move(text)) : std::nullopt;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace weir {
+namespace weir::team {
 
 // Random: 12 letters and digits that name a record, and 256 bits that open something.
 std::string NewId();
@@ -31,4 +31,4 @@ class Vault {
   std::array<unsigned char, 32> key_{};
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "team/auth/authorized_session.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 SignedIn StartSession(Team& team, const User& user, const std::string& address,
@@ -185,4 +185,4 @@ void RevokeToken(const Caller& caller, const std::string& id) {
   session.Commit();
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 
 // How a user comes to be known, and what users do with their own accounts.
 
-namespace weir {
+namespace weir::team {
 
 constexpr int64_t kSessionSeconds = int64_t{14} * 86'400;
 
@@ -55,4 +55,4 @@ SignedIn CreateToken(const Caller& caller, const std::string& name, Credential::
                      std::optional<int64_t> days);
 void RevokeToken(const Caller& caller, const std::string& id);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr int64_t kWindow = int64_t{15} * 60'000;
@@ -49,4 +49,4 @@ void SignInThrottle::Succeeded(const std::string& name, const std::string& addre
   failures_.erase(keys[0].first);
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-namespace weir {
+namespace weir::team {
 
 // Slows the guessing of passwords. An attempt counts before it is judged, so that many at once gain
 // nothing.
@@ -27,4 +27,4 @@ class SignInThrottle {
   std::map<std::string, Failures> failures_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

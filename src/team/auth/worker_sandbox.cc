@@ -8,19 +8,20 @@
 #include "exec/worker_settings.h"
 #include "store/readable_files.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // SQL can compute a file's name, and Python can open any, so only the kernel keeps a worker from
 // the stored results that its user may not see. The folder `outputs` has second names of them.
-void AddReadableFiles(const Flow& flow, Store& store, bool writes, Confinement& confinement) {
-  const ReadableFiles stored = ListReadableFiles(store, writes);
+void AddReadableFiles(const graph::Flow& flow, store::Store& store, bool writes,
+                      protocol::Confinement& confinement) {
+  const store::ReadableFiles stored = store::ListReadableFiles(store, writes);
   confinement.listable = {flow.file.folder};
   confinement.stamp = std::to_string(stored.last_run);
   std::ranges::copy(stored.paths, std::back_inserter(confinement.readable));
   for (const std::string& name : ListFolder(flow.file.folder)) {
     // No worker reads the last two, and each save replaces them.
-    if (name[0] == '.' || name == "outputs" || name == flow.file.name || name == kLayoutFile)
+    if (name[0] == '.' || name == "outputs" || name == flow.file.name || name == graph::kLayoutFile)
       continue;
     const std::string& path = confinement.readable.emplace_back(JoinPath(flow.file.folder, name));
     confinement.stamp += " " + std::to_string(StatFile(path).value_or(FileStatus()).inode);
@@ -32,7 +33,7 @@ void AddReadableFiles(const Flow& flow, Store& store, bool writes, Confinement& 
 WorkerSandbox::WorkerSandbox(const Team& team, const std::string& name)
     : limits_(team.settings), temporary_(JoinPath(team.data_folder.TemporaryFolder(), name)) {}
 
-void WorkerSandbox::Confine(Settings& settings) const {
+void WorkerSandbox::Confine(protocol::Settings& settings) const {
   settings.memory_limit = fmt::format("{}B", limits_.worker_memory);
   settings.confinement = {.readable = limits_.also_reads,
                           .writable = {temporary_},
@@ -43,26 +44,28 @@ void WorkerSandbox::Confine(Settings& settings) const {
 }
 
 // A writer's worker may also write where the run delivers.
-void WorkerSandbox::LetIn(const Flow& flow, Store& store, bool writes, Settings& settings) const {
-  Confinement& confinement = settings.confinement.value();
+void WorkerSandbox::LetIn(const graph::Flow& flow, store::Store& store, bool writes,
+                          protocol::Settings& settings) const {
+  protocol::Confinement& confinement = settings.confinement.value();
   confinement.is_background = writes;
   AddReadableFiles(flow, store, writes, confinement);
   if (writes) {
     confinement.writable.push_back(store.objects().staging_folder());
-    confinement.writable.push_back(JoinPath(flow.file.folder, ExportFolder(flow.environment)));
+    confinement.writable.push_back(
+        JoinPath(flow.file.folder, graph::ExportFolder(flow.environment)));
   }
   for (const auto& [kind, program] : flow.interpreters) {
-    const auto is_its = [language = FindLanguage(kind)](const Definition& it) {
+    const auto is_its = [language = lang::FindLanguage(kind)](const lang::Definition& it) {
       return it.language == language;
     };
     if (std::ranges::any_of(flow.definitions, is_its))
-      std::ranges::copy(InstallationOf(program), std::back_inserter(confinement.programs));
+      std::ranges::copy(exec::InstallationOf(program), std::back_inserter(confinement.programs));
   }
-  for (const Node& node : flow.nodes) {
+  for (const graph::Node& node : flow.nodes) {
     for (const auto& [name, table] : node.datasources) confinement.readable.push_back(table.path);
-    for (const Binding& binding : node.code.bindings) {
+    for (const lang::Binding& binding : node.code.bindings) {
       if (binding.connection.empty()) continue;
-      const ConnectionEntry& connection = flow.connections.Get(binding.connection);
+      const graph::ConnectionEntry& connection = flow.connections.Get(binding.connection);
       if (connection.type != "folder") continue;
       if (connection.can_read) confinement.readable.push_back(connection.root);
       if (connection.can_write && writes) confinement.writable.push_back(connection.root);
@@ -70,8 +73,8 @@ void WorkerSandbox::LetIn(const Flow& flow, Store& store, bool writes, Settings&
   }
 }
 
-Settings SandboxedReader(const Team& team, const std::string& name) {
-  return ReaderSettings("/", WorkerSandbox(team, name));
+protocol::Settings SandboxedReader(const Team& team, const std::string& name) {
+  return exec::ReaderSettings("/", WorkerSandbox(team, name));
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,10 +10,10 @@
 #include "commands/connections.h"
 #include "editor/connection_settings.h"
 #include "sql/dialect_traits.h"
-#include "team/runs/queue_slot.h"
 #include "team/flows/team_policy.h"
+#include "team/runs/queue_slot.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -48,12 +48,13 @@ Value Loaded(const Json& json) {
 
 // A worker is let into the folder of a connection's file.
 void CheckPlace(const AuthorizedSession& session, const Value& settings,
-                const ConnectionEntry& entry) {
-  const Endpoint endpoint = entry.endpoint.value_or(Endpoint());
-  const bool has_file = entry.endpoint && TraitsOf(endpoint.dialect).IsFile();
+                const graph::ConnectionEntry& entry) {
+  const sql::Endpoint endpoint = entry.endpoint.value_or(sql::Endpoint());
+  const bool has_file = entry.endpoint && sql::TraitsOf(endpoint.dialect).IsFile();
   if (settings.Find("path") != nullptr && !settings["path"].text.starts_with('/'))
     throw Error::Refused("'path' is an absolute path on the server");
-  if (!endpoint.tls_ca.empty() && endpoint.tls_ca != kSystemAuthorities && !session.user().is_admin)
+  if (!endpoint.tls_ca.empty() && endpoint.tls_ca != sql::kSystemAuthorities &&
+      !session.user().is_admin)
     throw Error::Coded(kForbidden, "only an administrator can name a file for tls_ca");
   for (const std::string& path : {entry.type == "folder" ? entry.root : "",
                                   has_file ? FolderOf(endpoint.database) : "", endpoint.tls_ca}) {
@@ -72,10 +73,11 @@ void StoreSettings(AuthorizedSession& session, const Item& item, const Json& sto
   session.RequireConnect(item);
   const Value settings = Loaded(stored);
   const std::string& type = settings["type"].text;
-  if (Contains(ConnectionTypes(), type) && !Contains(ConnectionTypesFor(session.user()), type))
+  if (Contains(graph::ConnectionTypes(), type) &&
+      !Contains(ConnectionTypesFor(session.user()), type))
     throw Error::Coded(kForbidden,
                        fmt::format("only an administrator can set up a {} connection", type));
-  CheckPlace(session, settings, ReadConnection(settings, "/"));
+  CheckPlace(session, settings, graph::ReadConnection(settings, "/"));
   SetDefinition(session.records(), item.id,
                 session.team().data_folder.vault().Seal(item.id, stored.dump()));
 }
@@ -83,8 +85,8 @@ void StoreSettings(AuthorizedSession& session, const Item& item, const Json& sto
 // Otherwise a secret could be sent to another server, by one who does not know it.
 Json WithKeptSecrets(Json given, const Value& before) {
   const Json secret = Stored(before);
-  Json shown = Stored(Masked(before));
-  if (given.dump().find(kMask) == std::string::npos) return given;
+  Json shown = Stored(editor::Masked(before));
+  if (given.dump().find(editor::kMask) == std::string::npos) return given;
   Json merged = secret;
   for (const char* key : {"capabilities", "timeout_secs"}) {
     merged.erase(key);
@@ -103,54 +105,57 @@ Json WithKeptSecrets(Json given, const Value& before) {
 }
 
 // Nothing for a kind of connection that has no such key.
-std::optional<Endpoint> EndpointWithTls(const Value& settings) {
-  if (!IsOneOf("tls", ConnectionKeys(settings["type"].text))) return std::nullopt;
-  return ReadConnection(settings, "/").endpoint;
+std::optional<sql::Endpoint> EndpointWithTls(const Value& settings) {
+  if (!IsOneOf("tls", graph::ConnectionKeys(settings["type"].text))) return std::nullopt;
+  return graph::ReadConnection(settings, "/").endpoint;
 }
 
 SharedConnection DescribeShared(const AuthorizedSession& session, const Item& item) {
   const Value settings = OpenSettings(session, item);
   SharedConnection connection{session.Show(item), settings["type"].text};
-  if (connection.shown.rights.connect) connection.settings = Masked(settings);
-  const std::optional<Endpoint> endpoint = EndpointWithTls(settings);
-  connection.is_unverified = endpoint && endpoint->tls != Tls::kVerify &&
-                             !(endpoint->tls_is_default && IsOnThisMachine(endpoint->host));
+  if (connection.shown.rights.connect) connection.settings = editor::Masked(settings);
+  const std::optional<sql::Endpoint> endpoint = EndpointWithTls(settings);
+  connection.is_unverified = endpoint && endpoint->tls != sql::Tls::kVerify &&
+                             !(endpoint->tls_is_default && sql::IsOnThisMachine(endpoint->host));
   return connection;
 }
 
 // A project that has nothing but this connection, under the returned name.
-std::pair<FlowOptions, std::string> ProjectWith(const Caller& caller, const std::string& id) {
+std::pair<graph::FlowOptions, std::string> ProjectWith(const Caller& caller,
+                                                       const std::string& id) {
   const AuthorizedSession session(caller);
   const Item item = session.Require(id, ItemKind::kConnection, Level::kNone);
   session.RequireConnect(item);
   FlowGrants grants;
   grants.connections.Put(item.name) = OpenSettings(session, item);
-  return {{.path = "/", .host = std::make_shared<TeamPolicy>(caller, id, std::move(grants))}, item.name};
+  return {{.path = "/", .host = std::make_shared<TeamPolicy>(caller, id, std::move(grants))},
+          item.name};
 }
 
 // Bare where that is sure to mean the same.
-std::string Spelt(Dialect dialect, const std::string& name, const Vocabulary& vocabulary) {
-  const NameTraits& names = TraitsOf(dialect).names;
+std::string Spelt(sql::Dialect dialect, const std::string& name,
+                  const ide::Vocabulary& vocabulary) {
+  const sql::NameTraits& names = sql::TraitsOf(dialect).names;
   const bool is_keyword =
-      std::ranges::binary_search(vocabulary.keywords, Lower(name), {}, &SqlKeyword::name) ||
+      std::ranges::binary_search(vocabulary.keywords, Lower(name), {}, &ide::SqlKeyword::name) ||
       IsOneOf(name, "user date rank keys condition usage size number level div mod") ||
       (names.is_reserved != nullptr && names.is_reserved(name));
   const bool has_lower = std::ranges::any_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
   const bool is_folded =
-      names.folding == NameTraits::Folding::kBareToUpper ? !has_lower : name == Lower(name);
+      names.folding == sql::NameTraits::Folding::kBareToUpper ? !has_lower : name == Lower(name);
   const bool is_bare = IsIdentifier(name) && is_folded && !is_keyword && !names.are_always_quoted;
-  return is_bare ? name : QuoteName(dialect, name);
+  return is_bare ? name : sql::QuoteName(dialect, name);
 }
 
 }  // namespace
 
 std::vector<std::string> ConnectionTypesFor(const User& user) {
-  std::vector<std::string> types = ConnectionTypes();
+  std::vector<std::string> types = graph::ConnectionTypes();
   std::erase_if(types, [&](const std::string& type) {
     if (user.is_admin) return false;
-    const std::optional<Dialect> dialect = FindDialect(type);
+    const std::optional<sql::Dialect> dialect = sql::FindDialect(type);
     if (!dialect) return type == "folder";
-    return TraitsOf(*dialect).IsFile() || TraitsOf(*dialect).HasConnectionString();
+    return sql::TraitsOf(*dialect).IsFile() || sql::TraitsOf(*dialect).HasConnectionString();
   });
   return types;
 }
@@ -162,11 +167,11 @@ Value OpenSettings(const AuthorizedSession& session, const Item& connection) {
   return Loaded(Json::parse(*text));
 }
 
-std::pair<Item, ConnectionEntry> RequireDatabase(const AuthorizedSession& session,
-                                                 const std::string& id) {
+std::pair<Item, graph::ConnectionEntry> RequireDatabase(const AuthorizedSession& session,
+                                                        const std::string& id) {
   const Item item = session.Require(id, ItemKind::kConnection, Level::kNone);
   session.RequireConnect(item);
-  ConnectionEntry entry = ReadConnection(OpenSettings(session, item), "/");
+  graph::ConnectionEntry entry = graph::ReadConnection(OpenSettings(session, item), "/");
   if (!entry.endpoint) throw Error::Refused(fmt::format("'{}' is not a database", item.name));
   if (!entry.can_read) throw Error::Refused(fmt::format("connection '{}' may not read", item.name));
   return {item, std::move(entry)};
@@ -185,7 +190,7 @@ void MigrateConnections(DataFolder& data_folder) {
         data_folder.vault().Open(id, DefinitionOf(*records, id));
     if (!text) continue;
     Json stored = Json::parse(*text);
-    if (!EndpointWithTls(Loaded(stored)).value_or(Endpoint()).tls_is_default) continue;
+    if (!EndpointWithTls(Loaded(stored)).value_or(sql::Endpoint()).tls_is_default) continue;
     stored["tls"] = "prefer";
     SetDefinition(*records, id, data_folder.vault().Seal(id, stored.dump()));
   }
@@ -246,30 +251,31 @@ SharedConnection UpdateSharedConnection(const Caller& caller, const std::string&
 
 void TestSharedConnection(const Caller& caller, const std::string& id) {
   const auto project = ProjectWith(caller, id);
-  const ConnectionInfo info = WithQueueSlot(caller.team.queries, caller, [&] {
-    return ListConnections(project.first, true, project.second).at(0);
+  const commands::ConnectionInfo info = WithQueueSlot(caller.team.queries, caller, [&] {
+    return commands::ListConnections(project.first, true, project.second).at(0);
   });
   if (!info.problems.empty()) throw Error(Error::Kind::kFailed, info.problems);
 }
 
 std::vector<SqlName> BrowseSharedConnection(const Caller& caller, const std::string& id,
                                             const std::vector<std::string>& path) {
-  const Dialect dialect =
+  const sql::Dialect dialect =
       RequireDatabase(AuthorizedSession(caller), id).second.endpoint.value().dialect;
   const auto project = ProjectWith(caller, id);
   std::vector<std::string> full = {project.second};
   full.insert(full.end(), path.begin(), path.end());
-  const Catalog catalog = WithQueueSlot(caller.team.questions, caller,
-                                        [&] { return BrowseConnection(project.first, full); });
-  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
+  const protocol::Catalog catalog = WithQueueSlot(caller.team.questions, caller, [&] {
+    return commands::BrowseConnection(project.first, full);
+  });
+  const ide::Vocabulary& vocabulary = commands::VocabularyOf(*caller.team.pool);
   const std::string schema =
       path.size() == 1 && !path[0].empty() ? Spelt(dialect, path[0], vocabulary) + "." : "";
   std::vector<SqlName> names;
-  for (const LoadedColumn& entry : catalog.entries) {
+  for (const protocol::LoadedColumn& entry : catalog.entries) {
     names.push_back({entry.name, schema + Spelt(dialect, entry.name, vocabulary),
                      entry.source_type.empty() ? entry.type : entry.source_type});
   }
   return names;
 }
 
-}  // namespace weir
+}  // namespace weir::team

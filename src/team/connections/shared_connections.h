@@ -6,7 +6,7 @@
 #include "graph/connections.h"
 #include "team/auth/authorized_session.h"
 
-namespace weir {
+namespace weir::team {
 
 struct SharedConnection {
   ShownItem shown;
@@ -42,12 +42,12 @@ std::vector<SqlName> BrowseSharedConnection(const Caller& caller, const std::str
 // With its secrets. The caller has checked Connect.
 Value OpenSettings(const AuthorizedSession& session, const Item& connection);
 // One that the user has Connect on, and that may be read.
-std::pair<Item, ConnectionEntry> RequireDatabase(const AuthorizedSession& session,
-                                                 const std::string& id);
+std::pair<Item, graph::ConnectionEntry> RequireDatabase(const AuthorizedSession& session,
+                                                        const std::string& id);
 // Format 1 took a connection without `tls` to prefer it. This writes that down, so that the
 // stricter default stops no schedule.
 void MigrateConnections(DataFolder& data_folder);
 // A flow names its connections, so no two may have one name, and none may look like a variable.
 void CheckConnectionNames(const AuthorizedSession& session, const std::string& flow);
 
-}  // namespace weir
+}  // namespace weir::team

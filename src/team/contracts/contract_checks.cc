@@ -13,7 +13,7 @@
 #include "lang/literal.h"
 #include "protocol/schema.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr int kSampleRows = 10;
@@ -68,22 +68,23 @@ std::string CheckRowCount(ConfinedTable& data, const Rule& rule) {
 std::string CheckFreshness(ConfinedTable& data, const Rule& rule, int64_t now) {
   constexpr int64_t kHour = 3'600'000;
   const Column& column = RequireColumn(data, rule.column);
-  if (!IsTemporal(column)) throw Error::Failed(fmt::format("{} is {}", column.name, column.type));
-  const Row newest =
-      data.Ask(fmt::format("SELECT epoch_ms(max({0})), max({0}) FROM data", QuoteName(column.name)))
-          .rows.at(0);
+  if (!protocol::IsTemporal(column))
+    throw Error::Failed(fmt::format("{} is {}", column.name, column.type));
+  const Row newest = data.Ask(fmt::format("SELECT epoch_ms(max({0})), max({0}) FROM data",
+                                          lang::QuoteName(column.name)))
+                         .rows.at(0);
   if (!newest[0]) return "it has no time";
   const int64_t at = std::stoll(newest[0].value()) + (column.type == "DATE" ? 24 * kHour : 0);
   return now - at <= rule.hours * kHour ? "" : "the newest is " + newest[1].value_or("");
 }
 
 std::string OutOfRange(const Column& column, const Rule& rule) {
-  if (!IsNumeric(column) && !IsTemporal(column))
+  if (!protocol::IsNumeric(column) && !protocol::IsTemporal(column))
     throw Error::Failed(fmt::format("{} is {}, not a number or a time", column.name, column.type));
-  const std::string name = QuoteName(column.name);
+  const std::string name = lang::QuoteName(column.name);
   std::vector<std::string> ways;
-  if (!rule.min.empty()) ways.push_back(name + " < " + ComparedValue(column, rule.min));
-  if (!rule.max.empty()) ways.push_back(name + " > " + ComparedValue(column, rule.max));
+  if (!rule.min.empty()) ways.push_back(name + " < " + editor::ComparedValue(column, rule.min));
+  if (!rule.max.empty()) ways.push_back(name + " > " + editor::ComparedValue(column, rule.max));
   if (IsOneOf(column.type, "FLOAT DOUBLE")) ways.push_back("isnan(" + name + ")");
   return Join(ways, " OR ");
 }
@@ -99,22 +100,23 @@ std::string Breaking(ConfinedTable& data, const Rule& rule) {
   }
   if (rule.kind == Rule::Kind::kUnique) {
     for (const std::string& name : rule.columns)
-      parts.push_back(QuoteName(RequireColumn(data, name).name));
+      parts.push_back(lang::QuoteName(RequireColumn(data, name).name));
     return fmt::format(
         "SEMI JOIN (SELECT {0} FROM data GROUP BY ALL HAVING count(*) > 1) USING ({0})",
         Join(parts, ", "));
   }
   const Column& column = RequireColumn(data, rule.column);
-  const std::string name = QuoteName(column.name);
+  const std::string name = lang::QuoteName(column.name);
   if (rule.kind == Rule::Kind::kNotNull) return "WHERE " + name + " IS NULL";
   if (rule.kind == Rule::Kind::kRange) return "WHERE " + OutOfRange(column, rule);
   if (rule.kind == Rule::Kind::kPattern) {
-    data.Ask(fmt::format("SELECT regexp_full_match('', {})", QuoteText(rule.pattern)));
+    data.Ask(fmt::format("SELECT regexp_full_match('', {})", lang::QuoteText(rule.pattern)));
     return fmt::format("WHERE NOT regexp_full_match({}::VARCHAR, {})", name,
-                       QuoteText(rule.pattern));
+                       lang::QuoteText(rule.pattern));
   }
-  for (const std::string& value : rule.values) parts.push_back(ComparedValue(column, value));
-  const bool is_typed = IsNumeric(column) || IsTemporal(column);
+  for (const std::string& value : rule.values)
+    parts.push_back(editor::ComparedValue(column, value));
+  const bool is_typed = protocol::IsNumeric(column) || protocol::IsTemporal(column);
   return fmt::format("WHERE {}{} NOT IN ({})", name, is_typed ? "" : "::VARCHAR",
                      Join(parts, ", "));
 }
@@ -126,7 +128,7 @@ void CheckRows(ConfinedTable& data, const Rule& rule, Finding& finding) {
   if (finding.rows == 0) return;
   finding.message = Counted(finding.rows, "row") + (finding.rows == 1 ? " breaks it" : " break it");
   std::vector<std::string> keys;  // Rows that share a key are shown together.
-  for (const std::string& name : rule.columns) keys.push_back(QuoteName(name));
+  for (const std::string& name : rule.columns) keys.push_back(lang::QuoteName(name));
   finding.sample = (data.*ask)(fmt::format(
       "{}{}{} LIMIT {}", rows, keys.empty() ? "" : " ORDER BY ", Join(keys, ", "), kSampleRows));
 }
@@ -150,7 +152,7 @@ void Check(ConfinedTable& data, const Rule& rule, int64_t now, Finding& finding)
 
 // Cast, so that a text that is no such value fails here and not only at the first row.
 std::string TypedValue(const Column& column, const std::string& text) {
-  const std::string value = ComparedValue(column, text);
+  const std::string value = editor::ComparedValue(column, text);
   return value.ends_with('\'') ? value + "::" + column.type : value;
 }
 
@@ -158,8 +160,9 @@ std::string TypedValue(const Column& column, const std::string& text) {
 void JudgeBounds(ConfinedTable& data, const Column* column, const Rule& rule) {
   const std::string& first = rule.min.empty() ? rule.max : rule.min;
   const std::string& last = rule.max.empty() ? rule.min : rule.max;
-  const Column guessed{rule.column,
-                       Coerce(Value::Text(first), Value::Kind::kNumber) ? "DOUBLE" : "TIMESTAMPTZ"};
+  const Column guessed{rule.column, lang::Coerce(Value::Text(first), Value::Kind::kNumber)
+                                        ? "DOUBLE"
+                                        : "TIMESTAMPTZ"};
   if (column == nullptr) column = &guessed;
   OutOfRange(*column, rule);
   const std::string is_empty = TypedValue(*column, first) + " > " + TypedValue(*column, last);
@@ -216,7 +219,7 @@ void Judge(ConfinedTable& data, const Rule& rule, bool knows_types) {
   } else if (rule.kind == Rule::Kind::kSql) {
     JudgeExpression(data, rule, knows_types);
   } else if (rule.kind == Rule::Kind::kPattern) {
-    data.Ask(fmt::format("SELECT regexp_full_match('', {})", QuoteText(rule.pattern)));
+    data.Ask(fmt::format("SELECT regexp_full_match('', {})", lang::QuoteText(rule.pattern)));
   } else if (rule.kind == Rule::Kind::kRange) {
     JudgeBounds(data, column, rule);
   } else if (rule.kind == Rule::Kind::kRowCount) {
@@ -224,7 +227,7 @@ void Judge(ConfinedTable& data, const Rule& rule, bool knows_types) {
     JudgeBounds(data, &count, rule);
   } else if (column != nullptr && rule.kind == Rule::Kind::kFreshness) {
     CheckFreshness(data, rule, 0);
-  } else if (column != nullptr && (IsNumeric(*column) || IsTemporal(*column))) {
+  } else if (column != nullptr && (protocol::IsNumeric(*column) || protocol::IsTemporal(*column))) {
     std::vector<std::string> values = {"NULL"};
     for (const std::string& value : rule.values) values.push_back(TypedValue(*column, value));
     if (values.size() > 1) data.Ask(fmt::format("SELECT len([{}])", Join(values, ", ")));
@@ -299,4 +302,4 @@ std::string ToJson(const std::vector<Finding>& findings) {
   return Dump(list);
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,7 +6,7 @@
 #include "team/contracts/contract_rules.h"
 #include "team/datasources/confined_table.h"
 
-namespace weir {
+namespace weir::team {
 
 // The code of a write's failure to keep a contract.
 constexpr const char* kBreach = "contract-breach";
@@ -29,4 +29,4 @@ void RequireKeepable(ConfinedTable& data, const std::vector<Rule>& contract,
 // As the API has them.
 std::string ToJson(const std::vector<Finding>& findings);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -171,4 +171,4 @@ std::string WriteContract(const std::vector<Rule>& rules) {
   return Json{{"rules", written}}.dump();
 }
 
-}  // namespace weir
+}  // namespace weir::team

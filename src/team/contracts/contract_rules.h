@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace weir {
+namespace weir::team {
 
 // One rule of a datasource's contract. Its kind says which of the rest it has.
 struct Rule {
@@ -46,4 +46,4 @@ struct Rule {
 std::vector<Rule> ReadContract(const std::string& json);
 std::string WriteContract(const std::vector<Rule>& rules);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,13 +9,13 @@
 #include "team/datasources/datasource_records.h"
 #include "team/runs/queue_slot.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 template <class Look>
 auto LookAtRows(const Caller& caller, const std::string& id, const Look& look) {
   return WithQueueSlot(caller.team.queries, caller, [&] {
-    const StoredTable table = [&] {
+    const graph::StoredTable table = [&] {
       const AuthorizedSession session(caller);
       return OpenRows(session, session.Require(id, ItemKind::kDatasource, Level::kView)).table;
     }();
@@ -27,7 +27,7 @@ auto LookAtRows(const Caller& caller, const std::string& id, const Look& look) {
 void ProposeFor(ConfinedTable& data, const Column& column, int64_t now, std::vector<Rule>& rules) {
   constexpr uint64_t kFewValues = 10;
   constexpr uint64_t kUsesOfEach = 5;
-  const std::string name = QuoteName(column.name);
+  const std::string name = lang::QuoteName(column.name);
   const Row counts =
       data.Ask(fmt::format("SELECT count(*), count({0}), count(DISTINCT {0}) FROM data", name))
           .rows.at(0);
@@ -49,10 +49,10 @@ void ProposeFor(ConfinedTable& data, const Column& column, int64_t now, std::vec
          data.Ask(fmt::format("SELECT DISTINCT {0} FROM data WHERE {0} NOTNULL ORDER BY 1", name))
              .rows)
       likely.values.push_back(row[0].value());
-  } else if (IsNumeric(column)) {
+  } else if (protocol::IsNumeric(column)) {
     likely.kind = Rule::Kind::kRange;
     likely.min = "0";
-  } else if (IsTemporal(column)) {
+  } else if (protocol::IsTemporal(column)) {
     likely.kind = Rule::Kind::kFreshness;
     likely.hours = 48;
   } else {
@@ -108,7 +108,7 @@ std::vector<Rule> ProposeContract(const Caller& caller, const std::string& datas
     if (CheckRules(data, {has_rows}, 0).empty()) rules.push_back(has_rows);
     for (const Column& column : data.columns()) {
       // A file's next rows may need more digits.
-      const bool is_decimal = IsNumeric(column) && column.type.starts_with("DECIMAL");
+      const bool is_decimal = protocol::IsNumeric(column) && column.type.starts_with("DECIMAL");
       rules[0].schema.push_back({column.name, is_decimal ? "DECIMAL" : column.type});
       if (rules.size() < kEnough) ProposeFor(data, column, caller.team.now(), rules);
     }
@@ -116,4 +116,4 @@ std::vector<Rule> ProposeContract(const Caller& caller, const std::string& datas
   });
 }
 
-}  // namespace weir
+}  // namespace weir::team

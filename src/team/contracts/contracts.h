@@ -7,7 +7,7 @@
 
 // What users do with a datasource's contract. Writes check it in `Publish`.
 
-namespace weir {
+namespace weir::team {
 
 std::vector<Rule> GetContract(const Caller& caller, const std::string& datasource);
 // Refuses a new rule that no rows could keep.
@@ -20,4 +20,4 @@ std::vector<Finding> TryContract(const Caller& caller, const std::string& dataso
 // What is likely to be chance is only a warning.
 std::vector<Rule> ProposeContract(const Caller& caller, const std::string& datasource);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,15 +7,15 @@
 #include "exec/interpreters.h"
 #include "lang/literal.h"
 #include "sql/boundary/boundary.h"
+#include "team/auth/worker_sandbox.h"
 #include "team/connections/shared_connections.h"
 #include "team/datasources/datasource_names.h"
 #include "team/lineage/open_lineage_columns.h"
 #include "team/scripts/bigquery_engine.h"
 #include "team/scripts/engine_query_guard.h"
 #include "team/scripts/script_sql.h"
-#include "team/auth/worker_sandbox.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // DuckDB has a database or a schema of each of these names.
@@ -51,25 +51,25 @@ AuthorizedQuery::AuthorizedQuery(const Caller& caller, const ScriptSql& sql,
 }
 
 AuthorizedQuery::AuthorizedQuery(const Caller& caller, const std::string& connection,
-                                 const TableAddress& table, const std::string& folder)
+                                 const protocol::TableAddress& table, const std::string& folder)
     : caller_(caller), settings_(SandboxedReader(caller.team, folder)) {
   UseDatabase(connection);
   load_.value().from = table;
 }
 
-AuthorizedQuery::AuthorizedQuery(const Caller& caller, std::vector<Relation> relations,
+AuthorizedQuery::AuthorizedQuery(const Caller& caller, std::vector<protocol::Relation> relations,
                                  const std::string& folder, std::shared_ptr<void> lease)
     : caller_(caller),
       settings_(SandboxedReader(caller.team, folder)),
       relations_(std::move(relations)),
       leases_{std::move(lease)} {
-  for (const Relation& relation : relations_) {
+  for (const protocol::Relation& relation : relations_) {
     if (!relation.path.empty()) settings_.confinement.value().readable.push_back(relation.path);
   }
 }
 
-StoredTable AuthorizedQuery::Use(const AuthorizedSession& session, const Item& datasource) {
-  StoredTable table = OpenRows(session, datasource).table;
+graph::StoredTable AuthorizedQuery::Use(const AuthorizedSession& session, const Item& datasource) {
+  graph::StoredTable table = OpenRows(session, datasource).table;
   std::vector<std::string>& readable = settings_.confinement.value().readable;
   readable.push_back(table.path);
   std::ranges::sort(readable);  // So that the pool's worker is found again.
@@ -96,7 +96,7 @@ void AuthorizedQuery::ResolveForEngine(const ScriptSql& sql) {
       if (bound.emplace(table, item.id).second)
         engine_tables_.push_back({table, Use(session, item).path});
       engine_query_ +=
-          sql.text.substr(copied, offset - copied) + QuoteName(engine_->dialect, table);
+          sql.text.substr(copied, offset - copied) + sql::QuoteName(engine_->dialect, table);
       copied = offset + length;
     } catch (const Error& error) {
       AddUnresolved(error, {&source, offset, length}, problems);
@@ -104,8 +104,8 @@ void AuthorizedQuery::ResolveForEngine(const ScriptSql& sql) {
   }
   ThrowIfAny(problems);
   engine_query_ += sql.text.substr(copied, query.end - copied);
-  Confinement& confinement = settings_.confinement.value();
-  confinement.programs = InstallationOf(caller_.team.engines.at(engine_->name));
+  protocol::Confinement& confinement = settings_.confinement.value();
+  confinement.programs = exec::InstallationOf(caller_.team.engines.at(engine_->name));
   // It reads its own memory map. Landlock keeps other processes' memory and variables closed.
   if (engine_->reads_proc) confinement.readable.emplace_back("/proc");
 }
@@ -115,7 +115,7 @@ void AuthorizedQuery::ResolveForBigQuery(const ScriptSql& sql) {
   const EngineQuery query = GuardEngineQuery(*engine_, source);
   const AuthorizedSession session(caller_);
   Problems problems;
-  std::vector<StoredTable> tables;
+  std::vector<graph::StoredTable> tables;
   for (const auto& [name, offset, length] : query.names) {
     try {
       tables.push_back(Use(session, ResolveDatasource(session, name, engine_->dialect)));
@@ -131,27 +131,27 @@ void AuthorizedQuery::ResolveForBigQuery(const ScriptSql& sql) {
   uploads_ = std::move(script.uploads);
 }
 
-void AuthorizedQuery::Compute(Worker& worker, std::optional<uint64_t> rows) {
+void AuthorizedQuery::Compute(exec::Worker& worker, std::optional<uint64_t> rows) {
   if (engine_ == nullptr || load_) return;
-  NodeJob job =
+  protocol::NodeJob job =
       engine_->job(caller_.team.engines.at(engine_->name), engine_query_, engine_tables_, rows);
   const std::string path = job.tasks.at(0).path = NewTemporaryPath(settings_.temporary);
   leases_.emplace_back(nullptr, [path](void*) { std::remove(path.c_str()); });
-  const Reply reply = worker.Call(std::move(job));
-  if (const Failure* failure = FindFailure(reply))
+  const protocol::Reply reply = worker.Call(std::move(job));
+  if (const protocol::Failure* failure = exec::FindFailure(reply))
     throw Error::Failed(fmt::format("{}: {}", engine_->label, failure->message), failure->hint);
-  const TaskResult& stored = std::get<NodeResult>(reply.body).tasks.at(0);
+  const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks.at(0);
   for (const Message& message : stored.messages) notes_.push_back(message.text);
   relations_ = {{path, stored.schema}};
 }
 
-void AuthorizedQuery::ResolveTables(const AdHocQuery& query) {
+void AuthorizedQuery::ResolveTables(const commands::AdHocQuery& query) {
   const AuthorizedSession session(caller_);
   Problems problems;
   JudgeFunctions(query, problems);
   std::map<std::pair<std::string, std::string>, std::string> bound;
   std::map<size_t, std::pair<size_t, std::string>> renamed;  // By offset: the length, and the name.
-  for (const TableRead& read : query.facts().tables) {
+  for (const sql::TableRead& read : query.facts().tables) {
     const Location where = query.Locate(read.offset);
     const DatasourceName name = DatasourceNameOf(query, read);
     try {
@@ -163,7 +163,7 @@ void AuthorizedQuery::ResolveTables(const AdHocQuery& query) {
       if (entry->second != item.id)
         throw Error::Refused("two names differ only in case", "write each one's folder in front");
       if (!is_new) continue;
-      const StoredTable table = Use(session, item);
+      const graph::StoredTable table = Use(session, item);
       viewed_.push_back(item);
       views_.push_back({schema, name.name, static_cast<uint32_t>(relations_.size())});
       relations_.push_back({table.path, table.schema});
@@ -176,7 +176,7 @@ void AuthorizedQuery::ResolveTables(const AdHocQuery& query) {
   Location rest = query.range();
   for (const auto& [offset, change] : renamed) {
     sql_.Copy({rest.file, rest.offset, offset - rest.offset});
-    sql_.Write(QuoteName(change.second), {rest.file, offset, change.first});
+    sql_.Write(lang::QuoteName(change.second), {rest.file, offset, change.first});
     rest = {rest.file, offset + change.first, rest.offset + rest.length - offset - change.first};
   }
   sql_.Copy(rest);
@@ -206,7 +206,7 @@ std::shared_ptr<const ColumnTrace> AuthorizedQuery::Columns() const {
   const std::shared_ptr<SqliteDatabase> records = caller_.team.data_folder.Connect();
   std::vector<std::pair<std::string, Dataset>> tables;
   for (size_t i = 0; i < views_.size(); ++i) {
-    const View& view = views_[i];
+    const protocol::View& view = views_[i];
     tables.emplace_back(view.schema.empty() ? view.name : view.schema + "." + view.name,
                         DatasetOf(*records, viewed_.at(i)));
   }
@@ -219,76 +219,82 @@ void AuthorizedQuery::UseDatabase(const std::string& id) {
   UseEndpoint(entry.endpoint.value(), entry.timeout_secs);
 }
 
-void AuthorizedQuery::UseEndpoint(const Endpoint& endpoint, int64_t timeout_secs) {
-  load_ = LoadJob{.endpoint = endpoint,
-                  .timeout_secs = timeout_secs,
-                  .path = settings_.scratch + "/rows.duckdb",
-                  .storage_version = "latest",
-                  .table = "rows"};
+void AuthorizedQuery::UseEndpoint(const sql::Endpoint& endpoint, int64_t timeout_secs) {
+  load_ = protocol::LoadJob{.endpoint = endpoint,
+                            .timeout_secs = timeout_secs,
+                            .path = settings_.scratch + "/rows.duckdb",
+                            .storage_version = "latest",
+                            .table = "rows"};
   relations_ = {{.path = load_->path, .table = load_->table}};
 }
 
 void AuthorizedQuery::JudgeForDatabase(const std::string& text) {
-  LoadJob& load = load_.value();
+  protocol::LoadJob& load = load_.value();
   const SourceFile source{"", text};
-  const Verdict verdict = JudgeQuery(load.endpoint.dialect, text, load.endpoint.database);
+  const sql::Verdict verdict = sql::JudgeQuery(load.endpoint.dialect, text, load.endpoint.database);
   Problems problems;
-  if (const std::optional<Refusal>& refusal = verdict.refusal) {
+  if (const std::optional<sql::Refusal>& refusal = verdict.refusal) {
     problems.AddError("query-boundary", {&source, refusal->offset, refusal->length},
                       refusal->message, refusal->hint);
-  } else if (load.endpoint.dialect == Dialect::kDuckDb) {
+  } else if (load.endpoint.dialect == sql::Dialect::kDuckDb) {
     ParseInto(query_, caller_, text);
-    for (const Mention& breach : BreachesOfDuckDbQuery(query_.value().facts()))
+    for (const sql::Mention& breach : plan::BreachesOfDuckDbQuery(query_.value().facts()))
       problems.AddError("query-boundary", query_.value().Locate(breach.offset), breach.text);
   }
   ThrowIfAny(problems);
   load.query = text.substr(verdict.begin, verdict.end - verdict.begin);
 }
 
-void AuthorizedQuery::Load(Worker& worker, std::optional<uint64_t> rows, int64_t seconds) {
+void AuthorizedQuery::Load(exec::Worker& worker, std::optional<uint64_t> rows, int64_t seconds) {
   if (!load_) return;
   load_->enough_rows = rows;
   if (load_->timeout_secs == 0 || load_->timeout_secs > seconds) load_->timeout_secs = seconds;
   worker.Start();
-  for (const WriteTableJob& upload : uploads_) {
-    const Reply reply = worker.Call(upload);
-    if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, {});
+  for (const protocol::WriteTableJob& upload : uploads_) {
+    const protocol::Reply reply = worker.Call(upload);
+    if (const protocol::Failure* failure = exec::FindFailure(reply))
+      throw commands::QueryFailed(*failure, {});
   }
-  const Reply reply = worker.Call(*load_);
-  if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, {});
-  for (const Message& message : std::get<Transferred>(reply.body).messages)
+  const protocol::Reply reply = worker.Call(*load_);
+  if (const protocol::Failure* failure = exec::FindFailure(reply))
+    throw commands::QueryFailed(*failure, {});
+  for (const Message& message : std::get<protocol::Transferred>(reply.body).messages)
     notes_.push_back(message.text);
 }
 
 Rows AuthorizedQuery::First(uint64_t rows) {
-  const std::shared_ptr<Worker> worker =
-      load_ ? std::make_shared<Worker>(settings_) : caller_.team.pool->Lease(settings_);
+  const std::shared_ptr<exec::Worker> worker =
+      load_ ? std::make_shared<exec::Worker>(settings_) : caller_.team.pool->Lease(settings_);
   Load(*worker, rows, caller_.team.settings.query_seconds);
   Compute(*worker, rows);
   Rows first;
-  const Reply reply = worker->Call(
-      QueryJob{
-          .relations = relations_, .views = views_, .limit = rows, .longest = kShownCharacters},
-      [&](Rows batch) {
-        if (first.columns.empty()) first.columns = std::move(batch.columns);
-        std::ranges::move(batch.rows, std::back_inserter(first.rows));
-      });
-  if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, sql_);
+  const protocol::Reply reply =
+      worker->Call(protocol::QueryJob{.relations = relations_,
+                                      .views = views_,
+                                      .limit = rows,
+                                      .longest = protocol::kShownCharacters},
+                   [&](Rows batch) {
+                     if (first.columns.empty()) first.columns = std::move(batch.columns);
+                     std::ranges::move(batch.rows, std::back_inserter(first.rows));
+                   });
+  if (const protocol::Failure* failure = exec::FindFailure(reply))
+    throw commands::QueryFailed(*failure, sql_);
   return first;
 }
 
-TaskResult AuthorizedQuery::Write(Task task, std::optional<uint64_t> most) {
+protocol::TaskResult AuthorizedQuery::Write(protocol::Task task, std::optional<uint64_t> most) {
   settings_.confinement.value().is_background = true;
-  Worker worker(settings_);
+  exec::Worker worker(settings_);
   Load(worker, most, caller_.team.settings.run_seconds);
   Compute(worker, most);
-  NodeJob job{.relations = relations_, .views = views_};
+  protocol::NodeJob job{.relations = relations_, .views = views_};
   job.relations.back().limit = most;
   task.relation = static_cast<uint32_t>(job.relations.size() - 1);
   job.tasks = {std::move(task)};
-  const Reply reply = worker.Call(std::move(job));
-  if (const Failure* failure = FindFailure(reply)) throw QueryFailed(*failure, sql_);
-  const TaskResult& result = std::get<NodeResult>(reply.body).tasks.at(0);
+  const protocol::Reply reply = worker.Call(std::move(job));
+  if (const protocol::Failure* failure = exec::FindFailure(reply))
+    throw commands::QueryFailed(*failure, sql_);
+  const protocol::TaskResult& result = std::get<protocol::NodeResult>(reply.body).tasks.at(0);
   for (const Message& message : result.messages) notes_.push_back(message.text);
   return result;
 }
@@ -308,4 +314,4 @@ Details DetailsOf(const ScriptSql& sql, const AuthorizedQuery* query) {
   return details;
 }
 
-}  // namespace weir
+}  // namespace weir::team

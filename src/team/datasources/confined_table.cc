@@ -10,13 +10,13 @@
 #include "team/records/work_folder.h"
 #include "team/scripts/script_sql.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
-Relation WithoutRows(const std::string& schema) {
+protocol::Relation WithoutRows(const std::string& schema) {
   std::vector<std::string> columns;
   for (const auto& [name, type] : DatasourceRecord{.schema = schema}.Columns())
-    columns.push_back(fmt::format("CAST(NULL AS {}) AS {}", type, QuoteName(name)));
+    columns.push_back(fmt::format("CAST(NULL AS {}) AS {}", type, lang::QuoteName(name)));
   return {.sql = fmt::format("SELECT {} LIMIT 0", columns.empty() ? "NULL" : Join(columns, ", "))};
 }
 
@@ -25,7 +25,7 @@ Relation WithoutRows(const std::string& schema) {
 ConfinedTable::ConfinedTable(const Caller& caller, const std::string& path,
                              const std::string& schema)
     : folder_(NewWorkFolder(caller.team.data_folder)),
-      stored_(path.empty() ? WithoutRows(schema) : Relation{path, schema}),
+      stored_(path.empty() ? WithoutRows(schema) : protocol::Relation{path, schema}),
       worker_(AuthorizedQuery(caller, std::vector{stored_}, *folder_).settings()),
       pool_(caller.team.pool.get()) {
   for (auto& [name, type] : DatasourceRecord{.schema = schema}.Columns())
@@ -33,15 +33,16 @@ ConfinedTable::ConfinedTable(const Caller& caller, const std::string& path,
 }
 
 Rows ConfinedTable::Ask(const std::string& sql) {
-  return FetchRows(worker_, {.relations = {stored_, {.sql = sql, .tables = {{"data", 0}}}},
-                             .longest = kShownCharacters});
+  return commands::FetchRows(worker_,
+                             {.relations = {stored_, {.sql = sql, .tables = {{"data", 0}}}},
+                              .longest = protocol::kShownCharacters});
 }
 
 Rows ConfinedTable::AskGuarded(const std::string& sql) {
-  const AdHocQuery query({"", sql}, pool_, [&]() -> Worker& { return worker_; });
+  const commands::AdHocQuery query({"", sql}, pool_, [&]() -> exec::Worker& { return worker_; });
   Problems problems;
   JudgeFunctions(query, problems);
-  for (const TableRead& read : query.facts().tables) {
+  for (const sql::TableRead& read : query.facts().tables) {
     if (read.name.size() != 1 || !SameWord(read.name[0], "data"))
       problems.AddError("unknown-table", {}, "a rule reads only the table data");
   }
@@ -50,8 +51,8 @@ Rows ConfinedTable::AskGuarded(const std::string& sql) {
 }
 
 bool ConfinedTable::IsConstant(const std::string& sql) {
-  const AdHocQuery query({"", sql}, pool_, [&]() -> Worker& { return worker_; });
+  const commands::AdHocQuery query({"", sql}, pool_, [&]() -> exec::Worker& { return worker_; });
   return query.facts().tables.empty() && query.facts().volatility.empty();
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,7 +6,7 @@
 
 #include "team/datasources/authorized_query.h"
 
-namespace weir {
+namespace weir::team {
 
 // A stored result as the table `data`, in a worker that can read nothing else.
 class ConfinedTable {
@@ -24,10 +24,10 @@ class ConfinedTable {
 
  private:
   std::shared_ptr<const std::string> folder_;
-  Relation stored_;
-  Worker worker_;
-  WorkerPool* pool_;
+  protocol::Relation stored_;
+  exec::Worker worker_;
+  exec::WorkerPool* pool_;
   std::vector<Column> columns_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

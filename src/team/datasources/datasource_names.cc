@@ -9,7 +9,7 @@
 #include "lang/literal.h"
 #include "team/datasources/datasource_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::vector<Item> Readable(const AuthorizedSession& session) {
@@ -34,7 +34,7 @@ const std::string& FolderName(const AuthorizedSession& session, const Item& item
 }
 
 [[noreturn]] void RefuseAmbiguous(const AuthorizedSession& session, const std::vector<Item>& found,
-                                  Dialect dialect) {
+                                  sql::Dialect dialect) {
   std::vector<std::string> paths;
   std::multiset<std::string> folders;
   for (const Item& item : found) {
@@ -55,7 +55,7 @@ const std::string& FolderName(const AuthorizedSession& session, const Item& item
   throw Error::Coded(
       "ambiguous-datasource", where,
       fmt::format("write the folder's name in front, as in {}",
-                  QuoteTable(dialect, FolderName(session, *distinct), distinct->name)));
+                  sql::QuoteTable(dialect, FolderName(session, *distinct), distinct->name)));
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ std::vector<Item> MatchDatasources(SqliteDatabase& records, const FolderRights& 
 }
 
 Item ResolveDatasource(const AuthorizedSession& session, const DatasourceName& written,
-                       Dialect dialect) {
+                       sql::Dialect dialect) {
   const std::vector<Item> found = MatchDatasources(session.records(), session.access(), written);
   if (found.empty()) RefuseUnknown(session, written);
   if (found.size() > 1) RefuseAmbiguous(session, found, dialect);
@@ -121,12 +121,12 @@ OpenDatasource OpenRows(const AuthorizedSession& session, const Item& datasource
           static_cast<uint64_t>(record.rows)};
 }
 
-std::string NameInScript(const std::string& name, const Vocabulary& vocabulary) {
-  return name == Lower(name) ? NameInSql(name, vocabulary) : QuoteName(name);
+std::string NameInScript(const std::string& name, const ide::Vocabulary& vocabulary) {
+  return name == Lower(name) ? ide::NameInSql(name, vocabulary) : lang::QuoteName(name);
 }
 
 std::vector<CatalogEntry> ListCatalog(const AuthorizedSession& session,
-                                      const Vocabulary& vocabulary) {
+                                      const ide::Vocabulary& vocabulary) {
   const std::vector<Item> items = Readable(session);
   std::vector<CatalogEntry> entries;
   std::unordered_map<std::string, int> namesakes;
@@ -141,4 +141,4 @@ std::vector<CatalogEntry> ListCatalog(const AuthorizedSession& session,
   return entries;
 }
 
-}  // namespace weir
+}  // namespace weir::team

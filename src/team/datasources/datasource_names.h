@@ -10,15 +10,17 @@
 // How SQL and flows name datasources. All of it is by one user's rights: what they may not read is
 // as if it did not exist.
 
-namespace weir {
-
+namespace weir::ide {
 struct Vocabulary;
+}  // namespace weir::ide
+
+namespace weir::team {
 
 std::vector<Item> MatchDatasources(SqliteDatabase& records, const FolderRights& access,
                                    const DatasourceName& written);
 // Throws when there is none, or more than one. A hint quotes names as the dialect does.
 Item ResolveDatasource(const AuthorizedSession& session, const DatasourceName& written,
-                       Dialect dialect = Dialect::kDuckDb);
+                       sql::Dialect dialect = sql::Dialect::kDuckDb);
 // By id, by name, or as Folder/name.
 Item ResolveDatasource(const AuthorizedSession& session, const std::string& reference);
 
@@ -27,7 +29,7 @@ Item ResolveDatasource(const AuthorizedSession& session, const std::string& refe
 std::vector<std::string> DatasourcesNamedBy(const AuthorizedSession& session, const Error& refusal);
 
 struct OpenDatasource {
-  StoredTable table;
+  graph::StoredTable table;
   uint64_t rows = 0;
 };
 
@@ -42,8 +44,8 @@ struct CatalogEntry {
 
 // By name.
 std::vector<CatalogEntry> ListCatalog(const AuthorizedSession& session,
-                                      const Vocabulary& vocabulary);
+                                      const ide::Vocabulary& vocabulary);
 // In quotes if it has capitals, or needs them.
-std::string NameInScript(const std::string& name, const Vocabulary& vocabulary);
+std::string NameInScript(const std::string& name, const ide::Vocabulary& vocabulary);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include "base/enum_names.h"
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::array<std::string_view, 6> kOriginKindNames = {"upload", "table",   "query",
@@ -68,4 +68,4 @@ bool HasFormat1Description(const Item& datasource) {
          datasource.description.ends_with("'.");
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 #include "base/sqlite.h"
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 
 // Where a datasource's rows come from.
 //
@@ -56,4 +56,4 @@ std::vector<std::pair<Item, DatasourceRecord>> DatasourcesFrom(SqliteDatabase& r
 // Whether its description is the one that format 1 wrote to name its first script.
 bool HasFormat1Description(const Item& datasource);
 
-}  // namespace weir
+}  // namespace weir::team

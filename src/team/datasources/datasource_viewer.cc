@@ -1,22 +1,23 @@
 #include "team/datasources/datasource_viewer.h"
 
 #include "team/auth/audited_reads.h"
+#include "team/auth/worker_sandbox.h"
 #include "team/datasources/datasource_names.h"
 #include "team/runs/queue_slot.h"
-#include "team/auth/worker_sandbox.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
-Browser Open(const Caller& caller, const std::string& id, const std::vector<RowFilter>& filters) {
+editor::Browser Open(const Caller& caller, const std::string& id,
+                     const std::vector<editor::RowFilter>& filters) {
   OpenDatasource open;
   {
     const AuthorizedSession session(caller);
     open = OpenRows(session, session.Require(id, ItemKind::kDatasource, Level::kView));
   }
-  Settings settings = SandboxedReader(caller.team, caller.user.id + "-" + id);
+  protocol::Settings settings = SandboxedReader(caller.team, caller.user.id + "-" + id);
   settings.confinement.value().readable.push_back(open.table.path);
-  WorkerPool& pool = *caller.team.pool;
+  exec::WorkerPool& pool = *caller.team.pool;
   return {pool,
           *caller.team.views,
           {{open.table.path, open.table.schema},
@@ -41,12 +42,12 @@ void Define(const AuthorizedSession& session, const Item& item, const std::strin
 }  // namespace
 
 void BrowseDatasource(const Caller& caller, const std::string& id,
-                      const std::vector<RowFilter>& filters,
-                      const std::function<void(Browser&)>& look) {
+                      const std::vector<editor::RowFilter>& filters,
+                      const std::function<void(editor::Browser&)>& look) {
   const Item item = AuthorizedSession(caller).Require(id, ItemKind::kDatasource, Level::kView);
   AuditRead(caller, item, {}, [&] {
     WithQueueSlot(caller.team.queries, caller, [&] {
-      Browser browser = Open(caller, id, filters);
+      editor::Browser browser = Open(caller, id, filters);
       look(browser);
     });
   });
@@ -58,10 +59,10 @@ ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
   ExportedFile file = NewExport(caller, item.name, format);
   file.sources = {id};
   BrowseDatasource(caller, id, view.filters,
-                   [&](const Browser& browser) { browser.Sorted(view.sort, view.hidden); });
+                   [&](const editor::Browser& browser) { browser.Sorted(view.sort, view.hidden); });
   AuthorizedSession(caller).Audit("datasource.export", &item, {{"format", format}});
   StartExport(caller, file, [id, view](const Caller& reader, const std::string& folder) {
-    const auto browser = std::make_shared<Browser>(Open(reader, id, view.filters));
+    const auto browser = std::make_shared<editor::Browser>(Open(reader, id, view.filters));
     return std::make_unique<AuthorizedQuery>(reader, browser->Sorted(view.sort, view.hidden),
                                              folder, browser);
   });
@@ -95,4 +96,4 @@ SavedView UpdateView(const Caller& caller, const std::string& id, const std::str
   return DescribeView(session, item);
 }
 
-}  // namespace weir
+}  // namespace weir::team

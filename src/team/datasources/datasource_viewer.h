@@ -9,18 +9,18 @@
 
 // Looking at a datasource, and the views of it that are saved.
 
-namespace weir {
+namespace weir::team {
 
 struct ViewDefinition {
-  std::vector<RowFilter> filters;
-  std::vector<SortKey> sort;
+  std::vector<editor::RowFilter> filters;
+  std::vector<editor::SortKey> sort;
   std::vector<std::string> hidden;
 };
 
 // Calls `look` once the user has a slot among the queries.
 void BrowseDatasource(const Caller& caller, const std::string& id,
-                      const std::vector<RowFilter>& filters,
-                      const std::function<void(Browser&)>& look);
+                      const std::vector<editor::RowFilter>& filters,
+                      const std::function<void(editor::Browser&)>& look);
 ExportedFile ExportDatasource(const Caller& caller, const std::string& id,
                               const ViewDefinition& view, const std::string& format);
 
@@ -35,4 +35,4 @@ SavedView CreateView(const Caller& caller, const Item& wanted, const std::string
 SavedView GetView(const Caller& caller, const std::string& id);
 SavedView UpdateView(const Caller& caller, const std::string& id, const std::string& definition);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -23,7 +23,7 @@
 #include "team/schedules/schedules.h"
 #include "team/scripts/saved_scripts.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 Origin OriginOf(const AuthorizedSession& session, const Item& datasource) {
@@ -56,8 +56,8 @@ std::unique_ptr<AuthorizedQuery> Read(const Caller& caller, const PlannedWrite& 
     return std::make_unique<AuthorizedQuery>(caller, ScriptSql{origin.subject, "", origin.item},
                                              folder);
   if (origin.kind == Origin::Kind::kTable)
-    return std::make_unique<AuthorizedQuery>(caller, origin.item,
-                                             TableAddress{origin.scope, origin.subject}, folder);
+    return std::make_unique<AuthorizedQuery>(
+        caller, origin.item, protocol::TableAddress{origin.scope, origin.subject}, folder);
   const HostedFlow flow = OpenHostedFlow(caller, origin.item, Level::kRun, origin.scope);
   const std::shared_ptr<void> at_end(nullptr, [&](void*) {
     run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
@@ -138,7 +138,7 @@ void CheckContract(const Caller& caller, const std::string& path, const Written&
 
 Written StoreRows(AuthorizedQuery& query, const std::string& folder) {
   const std::string path = folder + "/rows.parquet";
-  const TaskResult result = query.Write({.path = path});
+  const protocol::TaskResult result = query.Write({.path = path});
   return {path, result.schema, result.rows, query.notes()};
 }
 
@@ -245,4 +245,4 @@ void PerformWrite(const Caller& caller, ActiveRun& run) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,7 +10,7 @@
 
 // How a datasource gets new rows.
 
-namespace weir {
+namespace weir::team {
 
 // Rows in a work folder, which no worker has open any more.
 struct Written {
@@ -37,4 +37,4 @@ std::vector<std::string> SourcesOfWrite(const AuthorizedSession& session, const 
 // Waits for earlier writes of the same datasource, and for a slot among the runs.
 void PerformWrite(const Caller& caller, ActiveRun& run);
 
-}  // namespace weir
+}  // namespace weir::team

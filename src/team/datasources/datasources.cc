@@ -15,7 +15,7 @@
 #include "team/schedules/schedules.h"
 #include "team/scripts/script_sql.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // The upload that this one replaces, if there is one.
@@ -33,36 +33,36 @@ std::optional<Item> FindReplaced(const AuthorizedSession& session, const Upload&
   return there;
 }
 
-const Definition& LoaderFor(const std::string& file_name, Flow& flow) {
+const lang::Definition& LoaderFor(const std::string& file_name, graph::Flow& flow) {
   Problems problems;
-  const Definition* loader = Library(flow, problems).ForSource(Value::Text(file_name));
+  const lang::Definition* loader = graph::Library(flow, problems).ForSource(Value::Text(file_name));
   if (loader != nullptr) return *loader;
   throw Error::Refused(problems.all().at(0).message,
                        "it must end in .csv, .tsv, .json, .jsonl, .ndjson, .parquet or .xlsx");
 }
 
 // The query of the template that a source node with this file would use, once it is in `folder`.
-Relation LoadOf(const std::string& folder, const Upload& upload) {
+protocol::Relation LoadOf(const std::string& folder, const Upload& upload) {
   // Readers tell its format and its compression by its name.
   const std::string name = CheckedName(upload.file_name);
   const std::string extension = ExtensionOf(name);
   const std::string inner =
       extension == "gz" ? ExtensionOf(name.substr(0, name.rfind('.'))) + "." : "";
   const std::string path = fmt::format("{}/upload.{}{}", folder, inner, extension);
-  Flow flow;
+  graph::Flow flow;
   Problems problems;
-  Arguments arguments{.values = upload.options};
+  lang::Arguments arguments{.values = upload.options};
   arguments.values.Put("connection") = {};
   arguments.values.Put("path") = Value::Text(path);
-  VariableResolver variables(flow.variables, problems);
-  const CompiledNode node =
-      Compile(LoaderFor(upload.file_name, flow), arguments, nullptr, variables, problems);
+  lang::VariableResolver variables(flow.variables, problems);
+  const lang::CompiledNode node =
+      lang::Compile(LoaderFor(upload.file_name, flow), arguments, nullptr, variables, problems);
   if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
   return {.sql = node.queries.at(0).sql.text(), .files = {{path, path}}};
 }
 
 // With the file called as its user calls it.
-Written Load(const Caller& caller, const Relation& load, const std::string& folder,
+Written Load(const Caller& caller, const protocol::Relation& load, const std::string& folder,
              const std::string& name) {
   const auto renamed = [&](const std::string& text) {
     return ReplaceAll(text, load.files[0].name, name);
@@ -83,7 +83,7 @@ Written Load(const Caller& caller, const Relation& load, const std::string& fold
 
 CatalogPage ListDatasources(const Caller& caller, const std::string& text) {
   constexpr size_t kPage = 500;
-  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
+  const ide::Vocabulary& vocabulary = commands::VocabularyOf(*caller.team.pool);
   const AuthorizedSession session(caller);
   CatalogPage page;
   const std::string wanted = Folded(std::string(Trim(text)));
@@ -97,7 +97,7 @@ CatalogPage ListDatasources(const Caller& caller, const std::string& text) {
 }
 
 Datasource GetDatasource(const Caller& caller, const std::string& id) {
-  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
+  const ide::Vocabulary& vocabulary = commands::VocabularyOf(*caller.team.pool);
   const AuthorizedSession session(caller);
   Datasource datasource{session.Show(session.Require(id, ItemKind::kDatasource, Level::kView))};
   // The run first: one that has ended then comes with its rows.
@@ -157,11 +157,11 @@ Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin ori
   return GetDatasource(caller, item.id);
 }
 
-std::vector<Parameter> ReadOptionsFor(const std::string& file_name) {
-  Flow flow;
-  std::vector<Parameter> options = LoaderFor(file_name, flow).parameters;
+std::vector<lang::Parameter> ReadOptionsFor(const std::string& file_name) {
+  graph::Flow flow;
+  std::vector<lang::Parameter> options = LoaderFor(file_name, flow).parameters;
   // An upload has no folders of its own, which hive_partitioning would read.
-  std::erase_if(options, [](const Parameter& option) {
+  std::erase_if(options, [](const lang::Parameter& option) {
     return IsOneOf(option.name, "connection path hive_partitioning");
   });
   return options;
@@ -171,7 +171,7 @@ Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
   FindReplaced(AuthorizedSession(caller), upload);
   const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team.data_folder);
   const std::string name = CheckedName(upload.file_name);
-  const Relation load = LoadOf(*folder, upload);
+  const protocol::Relation load = LoadOf(*folder, upload);
   ActiveRun run{{.id = NewId(), .user = caller.user.name, .started = caller.team.now()}};
   upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
   const auto find_target = [&](AuthorizedSession& session) {
@@ -200,7 +200,7 @@ Datasource UploadDatasource(const Caller& caller, const Upload& upload) {
 UploadPreview PreviewUpload(const Caller& caller, const Upload& upload) {
   AuthorizedSession(caller).Require(upload.wanted.folder, ItemKind::kFolder, Level::kEdit);
   const std::shared_ptr<const std::string> folder = NewWorkFolder(caller.team.data_folder);
-  const Relation load = LoadOf(*folder, upload);
+  const protocol::Relation load = LoadOf(*folder, upload);
   upload.fill(File::Open(load.files[0].name, O_WRONLY | O_CREAT | O_EXCL));
   return WithQueueSlot(caller.team.queries, caller, [&] {
     const Written written = Load(caller, load, *folder, CheckedName(upload.file_name));
@@ -210,4 +210,4 @@ UploadPreview PreviewUpload(const Caller& caller, const Upload& upload) {
   });
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -12,7 +12,7 @@
 #include "team/datasources/datasource_records.h"
 #include "team/runs/run_records.h"
 
-namespace weir {
+namespace weir::team {
 
 struct Datasource {
   ShownItem shown;
@@ -36,7 +36,7 @@ Datasource CreateDatasource(const Caller& caller, const Item& wanted, Origin ori
 
 // The parameters of the template that loads a file of this name, but for those that say where it
 // is.
-std::vector<Parameter> ReadOptionsFor(const std::string& file_name);
+std::vector<lang::Parameter> ReadOptionsFor(const std::string& file_name);
 
 struct Upload {
   Item wanted;
@@ -58,4 +58,4 @@ struct UploadPreview {
 // Reads the whole file as an upload to that folder would, and keeps nothing.
 UploadPreview PreviewUpload(const Caller& caller, const Upload& upload);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 #include "team/records/work_folder.h"
 #include "team/runs/queue_slot.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::array<std::string_view, 4> kExportStatusNames = {"waiting", "running", "ok",
@@ -26,7 +26,7 @@ void Write(const Caller& caller, const QueryMaker& read, ExportedFile& file) {
   const std::unique_ptr<AuthorizedQuery> query = read(caller, *file.folder);
   std::ranges::copy(query->Sources(), std::back_inserter(file.sources));
   file.rows = query
-                  ->Write({.kind = Task::Kind::kExport,
+                  ->Write({.kind = protocol::Task::Kind::kExport,
                            .path = file.path(),
                            .options = is_sheet ? "" : "FORMAT CSV, HEADER",
                            .for_spreadsheet = file.format == ExportedFile::Format::kCsv},
@@ -125,4 +125,4 @@ void DiscardExport(const Caller& caller, const std::string& id) {
   caller.team.exports->Remove(id);
 }
 
-}  // namespace weir
+}  // namespace weir::team

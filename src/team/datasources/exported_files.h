@@ -10,7 +10,7 @@
 
 // Files that a worker writes for a user to download.
 
-namespace weir {
+namespace weir::team {
 
 struct ExportedFile {
   enum class Format { kCsv, kExactCsv, kXlsx };
@@ -63,4 +63,4 @@ void StartExport(const Caller& caller, const ExportedFile& file, QueryMaker read
 ExportedFile GetExport(const Caller& caller, const std::string& id);
 void DiscardExport(const Caller& caller, const std::string& id);
 
-}  // namespace weir
+}  // namespace weir::team

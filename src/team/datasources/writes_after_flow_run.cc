@@ -9,7 +9,7 @@
 #include "team/contracts/contract_checks.h"
 #include "team/datasources/datasource_writes.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 struct OutputTarget {
@@ -72,4 +72,4 @@ void WriteOutputDatasources(const Caller& caller, ActiveRun& run, const std::str
                                               "it ran, but " + Join(failures, "; "))});
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -4,7 +4,7 @@
 
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, item, environment, retries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, steps, retry_seconds, version)
@@ -23,4 +23,4 @@ void PutPlan(SqliteDatabase& records, const std::string& group, const GroupPlan&
   SetUses(records, group, items);
 }
 
-}  // namespace weir
+}  // namespace weir::team

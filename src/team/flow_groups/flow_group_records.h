@@ -5,7 +5,7 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::team {
 
 struct Cell {
   std::string item;
@@ -27,4 +27,4 @@ GroupPlan PlanOf(SqliteDatabase& records, const std::string& group);
 // The group then uses its cells' items.
 void PutPlan(SqliteDatabase& records, const std::string& group, const GroupPlan& plan);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -13,7 +13,7 @@
 #include "team/flows/flow_reach.h"
 #include "team/runs/run_launcher.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::chrono::milliseconds kMoment(20);
@@ -111,4 +111,4 @@ void PerformGroupRun(const Caller& caller, ActiveRun& run) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include "team/runs/run_launcher.h"
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 FlowGroup DescribeGroup(const AuthorizedSession& session, const Item& group) {
@@ -119,4 +119,4 @@ std::vector<Item> GroupsOf(const AuthorizedSession& session, const std::string& 
   return users;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 #include "team/flow_groups/flow_group_records.h"
 #include "team/runs/run_records.h"
 
-namespace weir {
+namespace weir::team {
 
 struct FlowGroup {
   ShownItem shown;
@@ -26,4 +26,4 @@ bool CanBeCell(const AuthorizedSession& session, const Item& item);
 // The groups that have it as a cell.
 std::vector<Item> GroupsOf(const AuthorizedSession& session, const std::string& item);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include "team/flows/hosted_flows.h"
 #include "team/runs/queue_slot.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 HostedFlow OpenExtract(const Caller& caller, const std::string& id, Level level,
@@ -19,13 +19,13 @@ HostedFlow OpenExtract(const Caller& caller, const std::string& id, Level level,
 }
 
 void PerformRollback(const Caller& caller, ActiveRun& run, int64_t generation,
-                     const Store::WaitNotice& on_wait) {
+                     const store::Store::WaitNotice& on_wait) {
   on_wait("its turn");
   WithQueueSlot(caller.team.runs, caller, [&] {
     const HostedFlow extract = OpenExtract(caller, run.item, Level::kRun, run.environment);
     const AuthorizedSession session(caller);
     BeginRun(session, extract.item, run);
-    RollBack(extract.options, generation, on_wait);
+    commands::RollBack(extract.options, generation, on_wait);
     session.Audit("extract.rollback", &extract.item,
                   {{"environment", run.environment}, {"generation", std::to_string(generation)}});
     run.notes = {fmt::format("Rolled back to generation {}.", generation)};
@@ -35,11 +35,11 @@ void PerformRollback(const Caller& caller, ActiveRun& run, int64_t generation,
 
 }  // namespace
 
-Generations GenerationsOf(const Caller& caller, const std::string& extract,
-                          const std::string& environment) {
+commands::Generations GenerationsOf(const Caller& caller, const std::string& extract,
+                                    const std::string& environment) {
   const HostedFlow open = OpenExtract(caller, extract, Level::kView, environment);
   return WithQueueSlot(caller.team.questions, caller,
-                       [&] { return ListGenerations(open.options); });
+                       [&] { return commands::ListGenerations(open.options); });
 }
 
 void StartRollback(const Caller& caller, const std::string& extract, const std::string& environment,
@@ -47,14 +47,15 @@ void StartRollback(const Caller& caller, const std::string& extract, const std::
   const ItemRun wanted{
       .item = extract,
       .environment = OpenExtract(caller, extract, Level::kRun, environment).options.environment};
-  const std::vector<Manifest> kept = GenerationsOf(caller, extract, environment).kept;
-  if (std::ranges::count(kept, generation, &Manifest::generation) == 0)
+  const std::vector<protocol::Manifest> kept = GenerationsOf(caller, extract, environment).kept;
+  if (std::ranges::count(kept, generation, &protocol::Manifest::generation) == 0)
     throw Error::Refused(fmt::format("generation {} is not among those that are kept", generation));
   caller.team.WorktreeOf(extract).run.Start(
-      wanted.environment, [=](Progress& /*progress*/, const Store::WaitNotice& on_wait) {
+      wanted.environment,
+      [=](exec::Progress& /*progress*/, const store::Store::WaitNotice& on_wait) {
         ActiveRun run = NewRun(caller, wanted);
         const StoppableWork::Entry stoppable(caller.team.stoppable_work, run.id);
-        RunReport report;
+        exec::RunReport report;
         RecordOutcomeOf(caller.team, run, [&] {
           try {
             PerformRollback(caller, run, generation, on_wait);
@@ -67,4 +68,4 @@ void StartRollback(const Caller& caller, const std::string& extract, const std::
       });
 }
 
-}  // namespace weir
+}  // namespace weir::team

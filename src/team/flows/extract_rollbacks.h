@@ -7,13 +7,13 @@
 
 // The files that a hosted extract has published.
 
-namespace weir {
+namespace weir::team {
 
-Generations GenerationsOf(const Caller& caller, const std::string& extract,
-                          const std::string& environment);
+commands::Generations GenerationsOf(const Caller& caller, const std::string& extract,
+                                    const std::string& environment);
 // Publishes a kept generation again and writes the extract's datasources from it, in the
 // background and as the extract's run. Throws a conflict while it has another.
 void StartRollback(const Caller& caller, const std::string& extract, const std::string& environment,
                    int64_t generation);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -11,7 +11,7 @@
 #include "team/flows/hosted_flows.h"
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::team {
 
 std::vector<std::pair<Item, bool>> ListFlowConnections(const Caller& caller,
                                                        const std::string& id) {
@@ -49,7 +49,8 @@ void FollowRenamedConnection(const Caller& caller, const Item& connection, const
   for (const Item& flow : UsersOf(session.records(), connection.id)) {
     if (!kFlowKinds.Has(flow.kind)) continue;
     try {
-      RenameConnection({.path = FileOf(caller.team.data_folder, flow)}, was, connection.name);
+      editor::RenameConnection({.path = FileOf(caller.team.data_folder, flow)}, was,
+                               connection.name);
       session.AuditAction(flow, "update", {{"connection", connection.name}, {"was", was}});
     } catch (const Error& error) {
       ++failed;
@@ -64,4 +65,4 @@ void FollowRenamedConnection(const Caller& caller, const Item& connection, const
                       "the audit log says which, and why");
 }
 
-}  // namespace weir
+}  // namespace weir::team

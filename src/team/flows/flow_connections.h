@@ -7,7 +7,7 @@
 
 // The shared connections that are granted to a hosted flow or extract.
 
-namespace weir {
+namespace weir::team {
 
 // Each with whether the user has Connect on it.
 std::vector<std::pair<Item, bool>> ListFlowConnections(const Caller& caller, const std::string& id);
@@ -18,4 +18,4 @@ void SetFlowConnections(const Caller& caller, const std::string& id,
 // they do stays the same, so this needs no right to them, and switches no schedule off.
 void FollowRenamedConnection(const Caller& caller, const Item& connection, const std::string& was);
 
-}  // namespace weir
+}  // namespace weir::team

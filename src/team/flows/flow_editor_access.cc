@@ -8,7 +8,7 @@
 #include "team/runs/queue_slot.h"
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 void AnnounceFlowChange(const Caller& caller, const std::string& id) {
@@ -19,7 +19,7 @@ void AnnounceFlowChange(const Caller& caller, const std::string& id) {
 
 void NoteFlowChange(const Caller& caller, const std::string& id, std::vector<std::string> files) {
   constexpr int64_t kOneSitting = 600'000;  // The editor saves as one types.
-  std::erase(files, kLayoutFile);
+  std::erase(files, graph::kLayoutFile);
   if (files.empty()) return;
   AuthorizedSession session(caller, kToChange);
   Item flow = session.Require(id, kFlowKinds, Level::kNone);
@@ -77,11 +77,12 @@ bool MayStillWatchFlow(Team& team, const std::string& secret, const std::string&
   return AuthorizedSession(caller).FindVisible(id).has_value();
 }
 
-RunState RunStateAsSeenBy(const Caller& caller, RunState state) {
+editor::RunState RunStateAsSeenBy(const Caller& caller, editor::RunState state) {
   if (state.problems.empty() || AuthorizedSession(caller).MayReadAll(state.sources)) return state;
   state.problems.clear();
-  if (state.outcome == RunOutcome::kFailed) state.problems = {Diagnose(kForbidden, {}, kReasonWithheld)};
+  if (state.outcome == store::RunOutcome::kFailed)
+    state.problems = {Diagnose(kForbidden, {}, kReasonWithheld)};
   return state;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,7 +10,7 @@
 
 // The rights, the audit log and the schedules around what the flow editor does to a hosted flow.
 
-namespace weir {
+namespace weir::team {
 
 // Calls `answer` with a slot among the editors' questions, if the user has that right to the flow.
 void AskAboutFlow(const Caller& caller, const std::string& id, Level level,
@@ -35,6 +35,6 @@ void ChangeHostedFlow(const Caller& caller, const std::string& id, bool only_mov
 bool MayStillWatchFlow(Team& team, const std::string& secret, const std::string& id);
 
 // Without its problems, unless the user may read all its sources.
-RunState RunStateAsSeenBy(const Caller& caller, RunState state);
+editor::RunState RunStateAsSeenBy(const Caller& caller, editor::RunState state);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,7 +7,7 @@
 #include "team/caller.h"
 #include "team/lineage/open_lineage_events.h"
 
-namespace weir {
+namespace weir::team {
 
 // What a flow's saved files read and write, as far as the user's rights show.
 struct FlowReach {
@@ -23,4 +23,4 @@ FlowReach ReachOf(const Caller& caller, const std::string& id, const std::string
 std::string WhyUnsafeToRepeat(const Caller& caller, const std::string& id,
                               const std::string& environment);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -11,11 +11,11 @@
 #include "load/load_flow.h"
 #include "plan/gate.h"
 #include "plan/selection.h"
-#include "team/flows/team_policy.h"
 #include "team/connections/shared_connections.h"
 #include "team/datasources/datasource_names.h"
+#include "team/flows/team_policy.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::string_view kFirstExtract =
@@ -26,15 +26,16 @@ file = "queries/first.sql"
 table = "first"
 )";
 
-void RequireChecked(LastResults& last, const std::string& output) {
-  FlowSession& opened = last.session();
-  const std::vector<bool> gates =
-      WithGuards(opened.flow, Select(opened.flow, {output.substr(0, output.find('.'))}).named);
+void RequireChecked(commands::LastResults& last, const std::string& output) {
+  commands::FlowSession& opened = last.session();
+  const std::vector<bool> gates = plan::WithGuards(
+      opened.flow, plan::Select(opened.flow, {output.substr(0, output.find('.'))}).named);
   opened.checked.RequireUsable(gates);
-  const std::vector<Freshness> known = Assess(opened, gates, Volatile::kValid);
+  const std::vector<commands::Freshness> known =
+      commands::Assess(opened, gates, commands::Volatile::kValid);
   for (const size_t node : opened.flow.order) {
-    if (!gates[node] ||
-        (known[node].state == Freshness::State::kValid && StandingErrors(opened, node).empty()))
+    if (!gates[node] || (known[node].state == commands::Freshness::State::kValid &&
+                         commands::StandingErrors(opened, node).empty()))
       continue;
     throw Error::Failed(
         fmt::format("the flow's node '{}' has not passed as it is now", known[node].id),
@@ -46,7 +47,7 @@ void RequireChecked(LastResults& last, const std::string& output) {
 
 std::string FileOf(const DataFolder& data_folder, const Item& flow) {
   return JoinPath(data_folder.FlowFolder(flow.id),
-                  flow.kind == ItemKind::kFlow ? "flow.yaml" : kDefaultExtract);
+                  flow.kind == ItemKind::kFlow ? "flow.yaml" : graph::kDefaultExtract);
 }
 
 ShownItem CreateHostedFlow(const Caller& caller, const Item& wanted) {
@@ -81,7 +82,7 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
   for (const auto& [datasource, record] : DatasourcesFrom(session.records(), id))
     grants.datasource_outputs.push_back(record.origin.subject);
   grants.find_datasource = [caller, found = flow.datasources,
-                             sources = flow.sources](const std::string& reference) {
+                            sources = flow.sources](const std::string& reference) {
     const AuthorizedSession now(caller);
     try {
       sources->insert(found->emplace_back(ResolveDatasource(now, reference)).id);
@@ -99,12 +100,12 @@ HostedFlow OpenHostedFlow(const Caller& caller, const std::string& id, Level lev
 
 void RequireSourcesOf(const Caller& caller, const Origin& origin) {
   const HostedFlow hosted = OpenHostedFlow(caller, origin.item, Level::kView, origin.scope);
-  FlowSession opened({.flow = hosted.options, .pool = caller.team.pool.get()});
-  const Flow& flow = opened.flow;
+  commands::FlowSession opened({.flow = hosted.options, .pool = caller.team.pool.get()});
+  const graph::Flow& flow = opened.flow;
   std::vector<bool> needed(flow.nodes.size(), true);
   if (origin.kind == Origin::Kind::kFlow) {
-    needed = Only(flow, RequireOutput(opened.checked, origin.subject, "").node);
-    MarkAncestors(flow, needed);
+    needed = graph::Only(flow, commands::RequireOutput(opened.checked, origin.subject, "").node);
+    graph::MarkAncestors(flow, needed);
   }
   for (size_t i = 0; i < needed.size(); ++i) {
     if (!needed[i]) continue;
@@ -120,35 +121,38 @@ void RequireSourcesOf(const Caller& caller, const Origin& origin) {
 }
 
 bool IsFusedOutput(const HostedFlow& flow, const std::string& output) {
-  const FlowSession opened({.flow = flow.options});
+  const commands::FlowSession opened({.flow = flow.options});
   Problems unused;
-  const std::optional<OutputRef> found =
-      NodeIndex(opened.flow).FindOutput(Value::Text(output), unused);
-  return found && opened.services.last()[found->node].value_or(Result()).IsFused();
+  const std::optional<graph::OutputRef> found =
+      graph::NodeIndex(opened.flow).FindOutput(Value::Text(output), unused);
+  return found && opened.services.last()[found->node].value_or(store::Result()).IsFused();
 }
 
 std::unique_ptr<AuthorizedQuery> ReadHostedOutput(const Caller& caller, const HostedFlow& flow,
                                                   const Origin& origin, const std::string& folder) {
-  const FlowOptions& options = flow.options;
+  const graph::FlowOptions& options = flow.options;
   if (origin.kind == Origin::Kind::kFlow) {
-    const auto last = std::make_shared<LastResults>(SessionOptions{.flow = options});
+    const auto last =
+        std::make_shared<commands::LastResults>(commands::SessionOptions{.flow = options});
     RequireChecked(*last, origin.subject);
     last->Add(origin.subject);
     return std::make_unique<AuthorizedQuery>(caller, last->TakeRelations(), folder, last);
   }
   Problems problems;
-  const Flow extract = LoadFlow(options, problems);
+  const graph::Flow extract = load::LoadFlow(options, problems);
   if (!extract.publication) throw Error(Error::Kind::kFailed, problems.Sorted());
-  if (!StatFile(PublishedPath(extract)))
+  if (!StatFile(exec::PublishedPath(extract)))
     throw Error::Failed("the extract has not been published yet",
                         "refresh it, which then writes this datasource");
   // Under another name, which a refresh does not replace.
   const std::string link = folder + ".duckdb";
-  LinkOrCopy(PublishedPath(extract), link);
+  LinkOrCopy(exec::PublishedPath(extract), link);
   const std::shared_ptr<void> lease(nullptr, [link](void*) { std::remove(link.c_str()); });
   return std::make_unique<AuthorizedQuery>(
-      caller, std::vector<Relation>{{.path = link, .table = origin.subject, .is_read_only = true}},
+      caller,
+      std::vector<protocol::Relation>{
+          {.path = link, .table = origin.subject, .is_read_only = true}},
       folder, lease);
 }
 
-}  // namespace weir
+}  // namespace weir::team

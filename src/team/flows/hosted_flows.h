@@ -10,7 +10,7 @@
 
 // Flows and extracts on a team server. Each is an ordinary project in the data folder.
 
-namespace weir {
+namespace weir::team {
 
 // Its flow.yaml or extract.toml.
 std::string FileOf(const DataFolder& data_folder, const Item& flow);
@@ -19,7 +19,7 @@ ShownItem CreateHostedFlow(const Caller& caller, const Item& wanted);
 
 struct HostedFlow {
   Item item;
-  FlowOptions options;  // With what this user may use.
+  graph::FlowOptions options;  // With what this user may use.
   // Those that loading it has asked for.
   std::shared_ptr<std::vector<Item>> datasources = std::make_shared<std::vector<Item>>();
   // All that an error of loading or running it may tell of.
@@ -39,4 +39,4 @@ void RequireSourcesOf(const Caller& caller, const Origin& origin);
 // Whether the output's last result was computed without being stored.
 bool IsFusedOutput(const HostedFlow& flow, const std::string& output);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -14,13 +14,13 @@
 #include "team/flows/hosted_flows.h"
 #include "team/runs/queue_slot.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
-void ThrowUnlessSucceeded(const RunReport& report) {
+void ThrowUnlessSucceeded(const exec::RunReport& report) {
   if (report.interrupted) throw Error::Interrupted();
   if (report.Succeeded()) return;
-  for (const NodeReport& node : report.nodes) {
+  for (const store::NodeReport& node : report.nodes) {
     if (!node.errors.empty())
       throw Error::Failed(node.id + ": " +
                           ErrorInOneLine(Error(Error::Kind::kFailed, node.errors)));
@@ -32,23 +32,24 @@ void ThrowUnlessSucceeded(const RunReport& report) {
   throw Error::Failed(report.Summary());
 }
 
-std::string LogOf(const RunReport& report) {
+std::string LogOf(const exec::RunReport& report) {
   std::string log;
   const auto add = [&](const std::string& line) { log += line + "\n"; };
   for (const Diagnostic& problem : report.problems)
     add(ErrorInOneLine(Error(Error::Kind::kFailed, {problem})));
-  for (const NodeReport& node : report.nodes) {
+  for (const store::NodeReport& node : report.nodes) {
     const int64_t rows = node.outputs.empty() ? -1 : node.outputs[0].rows.value_or(-1);
-    add(fmt::format("{}: {}{}{}", node.id, NameOf(node.status),
+    add(fmt::format("{}: {}{}{}", node.id, store::NameOf(node.status),
                     rows >= 0 ? ", " + Counted(static_cast<uint64_t>(rows), "row") : "",
                     node.milliseconds > 0 ? fmt::format(", {} ms", node.milliseconds) : ""));
-    for (const TestReport& test : node.tests) {
+    for (const store::TestReport& test : node.tests) {
       if (test.failing_rows.value_or(0) == 0) continue;
-      add(fmt::format("  {}: the test {} has {}", NameOf(test.severity), test.name,
+      add(fmt::format("  {}: the test {} has {}", weir::NameOf(test.severity), test.name,
                       Counted(test.failing_rows.value_or(0), "failing row")));
     }
     for (const Message& message : node.messages) {
-      if (message.level != MessageLevel::kFigure) add("  " + NameOf(message.level) + ": " + message.text);
+      if (message.level != MessageLevel::kFigure)
+        add("  " + weir::NameOf(message.level) + ": " + message.text);
     }
     for (const Diagnostic& error : node.errors)
       add("  error: " + ErrorInOneLine(Error(Error::Kind::kFailed, {error})));
@@ -57,22 +58,22 @@ std::string LogOf(const RunReport& report) {
 }
 
 // Who waits for a run decides what it stores.
-struct HostedRequest : RunRequest {
+struct HostedRequest : editor::RunRequest {
   bool is_watched = false;    // In the editor, where any output may be looked at next.
   std::string written_later;  // A datasource that its own refresh is about to write.
 };
 
-RunReport Compute(const HostedFlow& flow, const HostedRequest& request, Progress& progress,
-                  const Store::WaitNotice& on_wait) {
+exec::RunReport Compute(const HostedFlow& flow, const HostedRequest& request,
+                        exec::Progress& progress, const store::Store::WaitNotice& on_wait) {
   if (flow.item.kind == ItemKind::kExtract) {
-    return Refresh({flow.options, request.force, request.full_tables,
-                    request.force || request.accept_drift, on_wait},
-                   progress);
+    return commands::Refresh({flow.options, request.force, request.full_tables,
+                              request.force || request.accept_drift, on_wait},
+                             progress);
   }
-  RunOptions options = EditorRun(flow.options, request);
+  commands::RunOptions options = editor::EditorRun(flow.options, request);
   if (!request.is_watched) options.choices.keep.reset();
   options.on_wait = on_wait;
-  return RunFlow(options, progress);
+  return commands::RunFlow(options, progress);
 }
 
 // The flow's own history has recorded a success by then.
@@ -82,16 +83,16 @@ void WriteOutputsOrFail(const Caller& caller, const HostedRequest& request, int6
     WriteOutputDatasources(caller, run, request.written_later);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
-    Store store(caller.team.data_folder.FlowFolder(run.item), Store::Access::kRead);
+    store::Store store(caller.team.data_folder.FlowFolder(run.item), store::Store::Access::kRead);
     store.EndSnapshot();
-    MarkRunFailed(store, id, error.what(), Join(run.sources, " "));
+    store::MarkRunFailed(store, id, error.what(), Join(run.sources, " "));
     throw;
   }
 }
 
-RunReport TryOnce(const Caller& caller, const HostedRequest& request, ActiveRun& run,
-                  Progress& progress, const Store::WaitNotice& on_wait) {
-  RunReport report;
+exec::RunReport TryOnce(const Caller& caller, const HostedRequest& request, ActiveRun& run,
+                        exec::Progress& progress, const store::Store::WaitNotice& on_wait) {
+  exec::RunReport report;
   try {
     on_wait("its turn");
     WithQueueSlot(caller.team.runs, caller, [&] {
@@ -121,7 +122,7 @@ RunReport TryOnce(const Caller& caller, const HostedRequest& request, ActiveRun&
 
 void PerformRequest(const Caller& caller, const HostedRequest& request, ActiveRun& run) {
   ThrowUnlessSucceeded(caller.team.WorktreeOf(run.item).run.Perform(
-      run.environment, [&](Progress& progress, const Store::WaitNotice& on_wait) {
+      run.environment, [&](exec::Progress& progress, const store::Store::WaitNotice& on_wait) {
         return TryOnce(caller, request, run, progress, on_wait);
       }));
 }
@@ -136,15 +137,15 @@ bool IsFirstWrite(SqliteDatabase& records, const ActiveRun& refresh) {
 }  // namespace
 
 void StartHostedRun(const Caller& caller, const std::string& id, const std::string& environment,
-                    const RunRequest& request) {
+                    const editor::RunRequest& request) {
   const HostedFlow flow = OpenHostedFlow(caller, id, Level::kRun, environment);
-  if (flow.item.kind == ItemKind::kFlow) EditorRun(flow.options, request);
+  if (flow.item.kind == ItemKind::kFlow) editor::EditorRun(flow.options, request);
   const ItemRun wanted{.item = id, .environment = flow.options.environment, .node = request.node};
   caller.team.WorktreeOf(id).run.Start(
-      wanted.environment, [=](Progress& progress, const Store::WaitNotice& on_wait) {
+      wanted.environment, [=](exec::Progress& progress, const store::Store::WaitNotice& on_wait) {
         ActiveRun run = NewRun(caller, wanted);
         const StoppableWork::Entry stoppable(caller.team.stoppable_work, run.id);
-        RunReport report;
+        exec::RunReport report;
         RecordOutcomeOf(caller.team, run, [&] {
           report = TryOnce(caller, {request, true}, run, progress, on_wait);
           ThrowUnlessSucceeded(report);
@@ -184,4 +185,4 @@ void RunOriginOf(const Caller& caller, ActiveRun& refresh) {
                                   NameOf(origin.kind), run.error));
 }
 
-}  // namespace weir
+}  // namespace weir::team

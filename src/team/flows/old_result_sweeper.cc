@@ -10,7 +10,7 @@
 #include "team/runs/run_records.h"
 #include "team/team.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 int64_t OldestKept(const Team& team) {
@@ -22,11 +22,11 @@ bool SweepFlow(const std::string& folder, int64_t before) {
   if (!StatFile(folder + "/.weir/state.db")) return true;
   const auto give_up = [](const std::string& /*holder*/) { throw Error::Conflict("it is in use"); };
   try {
-    Store store(folder, Store::Access::kWrite, give_up);
+    store::Store store(folder, store::Store::Access::kWrite, give_up);
     store.EndSnapshot();
-    ForgetRunsBefore(store, before);
-    CollectGarbage(store, give_up);
-    AskForSweep(folder);
+    store::ForgetRunsBefore(store, before);
+    store::CollectGarbage(store, give_up);
+    exec::AskForSweep(folder);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kFailed) Log("warning", "tidy", {{"message", error.what()}});
     return !error.Is(kConflict);
@@ -65,4 +65,4 @@ void OldResultSweeper::SweepFlows(Team& team) {
   flows_.merge(flows);
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-namespace weir {
+namespace weir::team {
 
 class Team;
 
@@ -25,4 +25,4 @@ class OldResultSweeper {
   std::set<std::string> flows_;  // Those that wait for their sweep.
 };
 
-}  // namespace weir
+}  // namespace weir::team

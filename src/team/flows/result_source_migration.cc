@@ -8,7 +8,7 @@
 #include "team/datasources/datasource_records.h"
 #include "team/flows/hosted_flows.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // Names are looked up as they were for its last runner.
@@ -19,18 +19,18 @@ void AssumeSourcesOf(Team& team, SqliteDatabase& records, const Item& flow) {
   const std::optional<User> user = FindUserNamed(records, runner);
   if (!user || !StatFile(folder + "/.weir/state.db")) return;
   const Caller caller{team, *user};
-  Store store(folder, Store::Access::kWrite);
-  SourceSet sources;
+  store::Store store(folder, store::Store::Access::kWrite);
+  graph::SourceSet sources;
   for (const Item& connection : UsedBy(records, flow.id)) sources.insert(connection.id);
   for (const std::string& environment :
        records.Query("SELECT environment FROM runs WHERE item = ? UNION SELECT 'dev'", flow.id)
            .All([](const Cursor& row) { return row.Text(0); })) {
     const HostedFlow hosted = OpenHostedFlow(caller, flow.id, Level::kView, environment);
     Problems unused;
-    const Flow loaded = LoadFlow(hosted.options, unused);
-    sources.merge(SourcesOfFlow(loaded, loaded.nodes));
+    const graph::Flow loaded = load::LoadFlow(hosted.options, unused);
+    sources.merge(plan::SourcesOfFlow(loaded, loaded.nodes));
   }
-  AssumeSources(store, WriteSources(sources));
+  store::AssumeSources(store, plan::WriteSources(sources));
   records.Run("UPDATE runs SET sources = ? WHERE item = ? AND status = 'ok'",
               Join({sources.begin(), sources.end()}, "\n"), flow.id);
 }
@@ -76,4 +76,4 @@ void MigrateResultSources(Team& team) {
   records->Run("INSERT INTO facts VALUES ('has sources', '')");
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -4,7 +4,7 @@
 
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::vector<Subject> AllSubjects(const AuthorizedSession& session) {
@@ -63,4 +63,4 @@ std::vector<ShownGrant> SetGrant(const Caller& caller, const std::string& folder
   return GrantsOf(session, folder);
 }
 
-}  // namespace weir
+}  // namespace weir::team

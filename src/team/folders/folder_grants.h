@@ -8,7 +8,7 @@
 
 // Who may use a folder.
 
-namespace weir {
+namespace weir::team {
 
 struct Subject {
   std::string id;
@@ -29,4 +29,4 @@ std::vector<ShownGrant> ListGrants(const Caller& caller, const std::string& fold
 std::vector<ShownGrant> SetGrant(const Caller& caller, const std::string& folder,
                                  const Grant& grant);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,7 +10,7 @@
 #include "team/flows/flow_connections.h"
 #include "team/scripts/saved_scripts.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr size_t kPageSize = 200;
@@ -203,4 +203,4 @@ void DeleteItem(const Caller& caller, const std::string& id) {
   if (!file.empty()) data_folder.Retire(data_folder.DataPath(file));
 }
 
-}  // namespace weir
+}  // namespace weir::team

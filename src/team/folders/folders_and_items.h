@@ -9,7 +9,7 @@
 
 // Folders, and what all items have in common.
 
-namespace weir {
+namespace weir::team {
 
 struct Listing {
   std::vector<ShownItem> items;
@@ -44,4 +44,4 @@ ShownItem UpdateItem(const Caller& caller, const std::string& id, const ItemChan
 SchedulesAtStake PreviewMove(const Caller& caller, const std::string& id);
 void DeleteItem(const Caller& caller, const std::string& id);
 
-}  // namespace weir
+}  // namespace weir::team

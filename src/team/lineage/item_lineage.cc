@@ -5,14 +5,14 @@
 #include <set>
 
 #include "base/enum_names.h"
+#include "commands/flow_status.h"
 #include "team/datasources/datasource_names.h"
 #include "team/datasources/datasource_records.h"
 #include "team/flows/flow_reach.h"
 #include "team/runs/queue_slot.h"
 #include "team/schedules/schedule_records.h"
-#include "commands/flow_status.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::array<std::string_view, 4> kItemFreshnessNames = {"fresh", "behind", "failed",
@@ -268,4 +268,4 @@ Lineage GetLineage(const Caller& caller, const std::string& focus, LineageDirect
   });
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,7 +7,7 @@
 
 #include "team/auth/authorized_session.h"
 
-namespace weir {
+namespace weir::team {
 
 struct FailedRun {
   std::string item;  // The node whose last run it is.
@@ -51,4 +51,4 @@ LineageDirection LineageDirectionNamed(std::string_view name);
 // an item, or empty for all.
 Lineage GetLineage(const Caller& caller, const std::string& focus, LineageDirection direction);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,33 +7,33 @@
 #include "graph/graph.h"
 #include "team/datasources/datasource_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Kind = FlowSteps::Place::Kind;
-using lineage::TableColumn;
+using Kind = commands::FlowSteps::Place::Kind;
+using sql::lineage::TableColumn;
 
-std::optional<std::vector<lineage::TypedName>> ColumnsOf(const Dataset& dataset) {
-  std::vector<lineage::TypedName> columns;
+std::optional<std::vector<sql::lineage::TypedName>> ColumnsOf(const Dataset& dataset) {
+  std::vector<sql::lineage::TypedName> columns;
   for (const auto& [name, type] : dataset.columns) columns.push_back({name, type});
   return columns.empty() ? std::nullopt : std::optional(columns);
 }
 
 // Files and queries on a database are no datasets with columns.
-std::optional<Dataset> DatasetAt(SqliteDatabase& records, const Flow& flow,
-                                 const FlowSteps::Place& place,
+std::optional<Dataset> DatasetAt(SqliteDatabase& records, const graph::Flow& flow,
+                                 const commands::FlowSteps::Place& place,
                                  const std::vector<Item>& datasources) {
-  const Node& node = flow.nodes[place.node];
+  const graph::Node& node = flow.nodes[place.node];
   const auto endpoint = [&](const std::string& connection) {
     return flow.connections.Get(connection).endpoint.value();
   };
   if (place.kind == Kind::kDatabase && !node.code.reads[place.index].query) {
-    const DatabaseRead& read = node.code.reads[place.index];
+    const lang::DatabaseRead& read = node.code.reads[place.index];
     return DatasetOf(endpoint(read.connection), {read.schema, read.table});
   }
   if (place.kind == Kind::kExport && node.code.exported.value().table) {
-    const TableExport& table = node.code.exported->table.value();
+    const lang::TableExport& table = node.code.exported->table.value();
     return DatasetOf(endpoint(node.code.exported->connection), {table.schema, table.table});
   }
   if (place.kind != Kind::kDatasource) return std::nullopt;
@@ -61,13 +61,13 @@ struct Field {
   bool is_complete = true;
 };
 
-void AddCauses(const ColumnTrace& trace, const lineage::ColumnGraph& graph,
+void AddCauses(const ColumnTrace& trace, const sql::lineage::ColumnGraph& graph,
                const TableColumn& column, Field& field) {
-  const lineage::ColumnReach reach = graph.Upstream(column);
+  const sql::lineage::ColumnReach reach = graph.Upstream(column);
   field.is_complete &= reach.unknown.empty();
   for (const auto& [cause, ways] : reach.columns) {
     if (!graph.step(cause.table).is_source) continue;
-    if (!trace.inputs.contains(cause.table) || cause.name == lineage::kUnnamed) {
+    if (!trace.inputs.contains(cause.table) || cause.name == sql::lineage::kUnnamed) {
       field.is_complete &= !ways.computed;
       continue;
     }
@@ -95,14 +95,14 @@ Json Encode(const Field& field, const ColumnTrace& trace, const std::string& own
   return list;
 }
 
-Json FacetOf(const ColumnTrace& trace, const lineage::ColumnGraph& graph,
+Json FacetOf(const ColumnTrace& trace, const sql::lineage::ColumnGraph& graph,
              const std::vector<size_t>& steps, const std::string& own_space) {
   std::map<std::string, Field> fields;
   for (const size_t step : steps) {
     for (const std::string& name : graph.NamesOf(step))
       AddCauses(trace, graph, {step, name}, fields[name]);
   }
-  fields.erase(lineage::kUnnamed);
+  fields.erase(sql::lineage::kUnnamed);
   std::erase_if(fields, [](const auto& entry) { return !entry.second.is_complete; });
   if (fields.empty()) return {};
 
@@ -125,7 +125,7 @@ Json FacetOf(const ColumnTrace& trace, const lineage::ColumnGraph& graph,
 
 size_t ColumnTrace::Bytes() const {
   size_t bytes = 0;
-  for (const lineage::Step& step : steps) bytes += sizeof(step) + step.sql.size();
+  for (const sql::lineage::Step& step : steps) bytes += sizeof(step) + step.sql.size();
   return bytes;
 }
 
@@ -133,7 +133,7 @@ std::shared_ptr<const ColumnTrace> TraceOfQuery(
     const std::string& sql, const std::vector<std::pair<std::string, Dataset>>& tables) {
   if (tables.empty()) return nullptr;
   auto trace = std::make_shared<ColumnTrace>();
-  lineage::Step query{.sql = sql};
+  sql::lineage::Step query{.sql = sql};
   for (const auto& [name, dataset] : tables) {
     query.tables.emplace_back(name, trace->steps.size());
     trace->inputs.emplace(trace->steps.size(), dataset);
@@ -144,28 +144,29 @@ std::shared_ptr<const ColumnTrace> TraceOfQuery(
 }
 
 std::shared_ptr<const ColumnTrace> TraceOfFlow(SqliteDatabase& records, const Item& item,
-                                               const Flow& flow, const Problems& problems,
+                                               const graph::Flow& flow, const Problems& problems,
                                                const std::vector<Item>& datasources) {
   if (flow.extract || problems.HasErrors()) return nullptr;
-  FlowSteps plan(flow, flow.nodes, Faults(flow, problems), std::vector<bool>(flow.nodes.size(), true));
+  commands::FlowSteps plan(flow, flow.nodes, graph::Faults(flow, problems),
+                           std::vector<bool>(flow.nodes.size(), true));
   auto trace = std::make_shared<ColumnTrace>();
   for (size_t step = 0; step < plan.steps.size(); ++step) {
-    const FlowSteps::Place& place = plan.places[step];
+    const commands::FlowSteps::Place& place = plan.places[step];
     std::optional<Dataset> dataset = DatasetAt(records, flow, place, datasources);
     if (dataset && place.IsOutside()) trace->inputs.emplace(step, std::move(*dataset));
     if (dataset && !place.IsOutside()) trace->outputs.emplace_back(std::move(*dataset), step);
   }
-  const auto add = [&](Dataset dataset, const OutputRef& output) {
+  const auto add = [&](Dataset dataset, const graph::OutputRef& output) {
     if (const std::optional<size_t> step = plan.StepOf(output))
       trace->outputs.emplace_back(std::move(dataset), *step);
   };
-  for (const PublishedTable& table : flow.publication.value_or(Publication()).tables)
+  for (const graph::PublishedTable& table : flow.publication.value_or(graph::Publication()).tables)
     add(DatasetOf(records, item, table.name), table.from);
-  const NodeIndex index(flow);
+  const graph::NodeIndex index(flow);
   for (const Item& user : UsersOf(records, item.id)) {
     const std::optional<DatasourceRecord> record = FindDatasource(records, user.id);
     Problems unused;
-    const std::optional<OutputRef> output =
+    const std::optional<graph::OutputRef> output =
         record ? index.FindOutput(Value::Text(record->origin.subject), unused) : std::nullopt;
     if (output) add(DatasetOf(records, user), *output);
   }
@@ -174,15 +175,15 @@ std::shared_ptr<const ColumnTrace> TraceOfFlow(SqliteDatabase& records, const It
 }
 
 std::vector<Json> ColumnFacets(const ColumnTrace& trace, const std::vector<Dataset>& outputs,
-                               const std::string& own_space, const Settings& settings) {
-  std::vector<lineage::Step> steps = trace.steps;
+                               const std::string& own_space, const protocol::Settings& settings) {
+  std::vector<sql::lineage::Step> steps = trace.steps;
   for (const Dataset& output : outputs) {
     for (const size_t step : StepsOf(trace, output)) {
       if (!output.columns.empty()) steps[step].columns = ColumnsOf(output);
     }
   }
-  Worker worker(settings);
-  const lineage::ColumnGraph graph = TraceSteps(std::move(steps), worker);
+  exec::Worker worker(settings);
+  const sql::lineage::ColumnGraph graph = commands::TraceSteps(std::move(steps), worker);
   std::vector<Json> facets;
   facets.reserve(outputs.size());
   for (const Dataset& output : outputs)
@@ -190,4 +191,4 @@ std::vector<Json> ColumnFacets(const ColumnTrace& trace, const std::vector<Datas
   return facets;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -12,11 +12,11 @@
 
 // OpenLineage's facet `columnLineage`.
 
-namespace weir {
+namespace weir::team {
 
 // The queries of a run. It is plain data, so that they can be traced once the run is over.
 struct ColumnTrace {
-  std::vector<lineage::Step> steps;
+  std::vector<sql::lineage::Step> steps;
   std::map<size_t, Dataset> inputs;  // By step.
   // The step that fills each dataset. With none, the last fills the run's one output.
   std::vector<std::pair<Dataset, size_t>> outputs;
@@ -29,7 +29,7 @@ std::shared_ptr<const ColumnTrace> TraceOfQuery(
     const std::string& sql, const std::vector<std::pair<std::string, Dataset>>& tables);
 // Of a flow that reads these datasources. Null when it has errors, or writes no dataset.
 std::shared_ptr<const ColumnTrace> TraceOfFlow(SqliteDatabase& records, const Item& item,
-                                               const Flow& flow, const Problems& problems,
+                                               const graph::Flow& flow, const Problems& problems,
                                                const std::vector<Item>& datasources);
 
 // The facet's own fields for each output, or null for one of which no column can be traced. It
@@ -37,6 +37,6 @@ std::shared_ptr<const ColumnTrace> TraceOfFlow(SqliteDatabase& records, const It
 std::vector<nlohmann::ordered_json> ColumnFacets(const ColumnTrace& trace,
                                                  const std::vector<Dataset>& outputs,
                                                  const std::string& own_space,
-                                                 const Settings& settings);
+                                                 const protocol::Settings& settings);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,11 +10,11 @@
 #include "base/text.h"
 #include "sql/dialect_traits.h"
 #include "sql/table_mentions.h"
+#include "team/auth/worker_sandbox.h"
 #include "team/datasources/datasource_records.h"
 #include "team/lineage/open_lineage_columns.h"
-#include "team/auth/worker_sandbox.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -111,12 +111,12 @@ Dataset DatasetOf(SqliteDatabase& records, const Item& item, const std::string& 
   return {"", PathOf(records, item), record.Columns(), record.rows};
 }
 
-Dataset DatasetOf(const Endpoint& endpoint, std::vector<std::string> name) {
-  const DialectTraits& traits = TraitsOf(endpoint.dialect);
-  const OpenLineageTraits& naming = traits.open_lineage;
+Dataset DatasetOf(const sql::Endpoint& endpoint, std::vector<std::string> name) {
+  const sql::DialectTraits& traits = sql::TraitsOf(endpoint.dialect);
+  const sql::OpenLineageTraits& naming = traits.open_lineage;
   const std::string scheme(naming.scheme.empty() ? traits.type : naming.scheme);
   std::erase(name, "");
-  if (traits.connection.address == ConnectionTraits::Address::kProject) {
+  if (traits.connection.address == sql::ConnectionTraits::Address::kProject) {
     std::vector<std::string> full = Split(endpoint.database, '/');
     name = Split(Join(name, "."), '.');  // One pair of quotes may hold several parts.
     full.resize(std::min(full.size(), 3 - std::min<size_t>(3, name.size())));
@@ -136,15 +136,15 @@ Dataset DatasetOf(const Endpoint& endpoint, std::vector<std::string> name) {
           Join(name, ".")};
 }
 
-std::vector<Dataset> DatasetsOfQuery(const Endpoint& endpoint, const std::string& sql) {
+std::vector<Dataset> DatasetsOfQuery(const sql::Endpoint& endpoint, const std::string& sql) {
   std::vector<Dataset> datasets;
-  for (const std::vector<std::string>& name : TablesOf(endpoint.dialect, sql))
+  for (const std::vector<std::string>& name : sql::TablesOf(endpoint.dialect, sql))
     datasets.push_back(DatasetOf(endpoint, name));
   return datasets;
 }
 
 void SendOpenLineageEvent(Team& team, const ItemRun& run, const RunTrace& trace) {
-  const TeamSettings& settings = team.settings;
+  const commands::TeamSettings& settings = team.settings;
   if (!settings.HasOpenLineage()) return;
   // A flow's own events have the datasources that come from it.
   if (run.attempts == 0 || run.cause == ItemRun::Cause::kFlow || !run.node.empty()) return;
@@ -175,4 +175,4 @@ void SendOpenLineageEvent(Team& team, const ItemRun& run, const RunTrace& trace)
   team.lineage.Post(std::move(notification));
 }
 
-}  // namespace weir
+}  // namespace weir::team

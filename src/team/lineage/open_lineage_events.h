@@ -12,7 +12,7 @@
 
 // Tells of runs as the events of OpenLineage 2-0-2.
 
-namespace weir {
+namespace weir::team {
 
 struct Dataset {
   std::string space;  // Empty for the server's own.
@@ -37,10 +37,10 @@ std::string JobOf(SqliteDatabase& records, const Item& item);
 // A datasource, or a table that a flow or an extract publishes.
 Dataset DatasetOf(SqliteDatabase& records, const Item& item, const std::string& table = {});
 // `name` is as a query has it, with or without a schema.
-Dataset DatasetOf(const Endpoint& endpoint, std::vector<std::string> name);
-std::vector<Dataset> DatasetsOfQuery(const Endpoint& endpoint, const std::string& sql);
+Dataset DatasetOf(const sql::Endpoint& endpoint, std::vector<std::string> name);
+std::vector<Dataset> DatasetsOfQuery(const sql::Endpoint& endpoint, const std::string& sql);
 
 // The run's start or, once it has ended, its end. It waits for nothing.
 void SendOpenLineageEvent(Team& team, const ItemRun& run, const RunTrace& trace);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -14,7 +14,7 @@
 #include "base/log.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::chrono::steady_clock::time_point AfterPause(int failures) {
@@ -150,4 +150,4 @@ void NotificationQueue::Work() {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -11,7 +11,7 @@
 
 #include "team/notify/web_request.h"
 
-namespace weir {
+namespace weir::team {
 
 struct Notification {
   std::string url;   // To post it to,
@@ -90,4 +90,4 @@ class NotificationQueue {
   std::jthread thread_{[this] { Work(); }};
 };
 
-}  // namespace weir
+}  // namespace weir::team

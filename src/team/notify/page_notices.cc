@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace weir {
+namespace weir::team {
 
 PageNotices PageNoticesFor(const Caller& caller) {
   const AuthorizedSession session(caller);
@@ -20,4 +20,4 @@ PageNotices PageNoticesFor(const Caller& caller) {
   return notices;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 
 #include "team/schedules/schedules.h"
 
-namespace weir {
+namespace weir::team {
 
 // What a user is told on every page.
 struct PageNotices {
@@ -20,4 +20,4 @@ struct PageNotices {
 
 PageNotices PageNoticesFor(const Caller& caller);
 
-}  // namespace weir
+}  // namespace weir::team

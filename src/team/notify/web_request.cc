@@ -7,7 +7,7 @@
 #include "base/diagnostic.h"
 #include "base/process.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 size_t AppendToReply(const char* bytes, size_t /*one*/, size_t size, void* reply) {
@@ -58,4 +58,4 @@ WebReply SendWebRequest(const WebRequest& request) {
   return reply;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,7 +6,7 @@
 
 #include "base/cancellation.h"
 
-namespace weir {
+namespace weir::team {
 
 // A small request of the server's own. It is a POST if it has a body, and follows no redirect.
 struct WebRequest {
@@ -28,4 +28,4 @@ WebReply SendWebRequest(const WebRequest& request);
 // Empty unless it is an http or https URL.
 std::string HostOfWebUrl(const std::string& url);
 
-}  // namespace weir
+}  // namespace weir::team

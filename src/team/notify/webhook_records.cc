@@ -1,6 +1,6 @@
 #include "team/notify/webhook_records.h"
 
-namespace weir {
+namespace weir::team {
 
 std::optional<Webhook> FindWebhook(SqliteDatabase& records, const std::string& item) {
   return records.Query("SELECT * FROM webhooks WHERE item = ?", item).First([](const Cursor& row) {
@@ -28,4 +28,4 @@ void NoteFailing(SqliteDatabase& records, const std::string& item, bool is_faili
   records.Run("UPDATE webhooks SET is_failing = ? WHERE item = ?", is_failing, item);
 }
 
-}  // namespace weir
+}  // namespace weir::team

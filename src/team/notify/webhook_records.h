@@ -5,7 +5,7 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::team {
 
 struct WebhookDelivery {
   int64_t at = 0;  // 0 if none was attempted.
@@ -28,4 +28,4 @@ void NoteDelivery(SqliteDatabase& records, const std::string& item, const std::s
                   const WebhookDelivery& delivery);
 void NoteFailing(SqliteDatabase& records, const std::string& item, bool is_failing);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include "team/runs/run_launcher.h"
 #include "team/schedules/schedule_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::string UrlOf(Team& team, const std::string& item, const Webhook& webhook) {
@@ -177,4 +177,4 @@ void NotifyWebhooksOfSwitchOffs(Team& team) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

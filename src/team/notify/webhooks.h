@@ -10,7 +10,7 @@
 // Where an item tells of a failure of its unattended runs, of the first success after one, and
 // that its schedule was switched off.
 
-namespace weir {
+namespace weir::team {
 
 bool MaySetWebhook(const AuthorizedSession& session, const Item& item);
 // An empty URL removes it.
@@ -26,4 +26,4 @@ void NotifyWebhook(Team& team, const ItemRun& run);
 // changes that were committed.
 void NotifyWebhooksOfSwitchOffs(Team& team);
 
-}  // namespace weir
+}  // namespace weir::team

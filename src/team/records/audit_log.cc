@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // A search may read the whole log, most of which is ASCII.
@@ -56,4 +56,4 @@ std::vector<AuditEvent> ListAuditEvents(SqliteDatabase& records, const AuditFilt
   return events;
 }
 
-}  // namespace weir
+}  // namespace weir::team

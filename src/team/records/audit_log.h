@@ -6,7 +6,7 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::team {
 
 using Details = std::map<std::string, std::string>;
 
@@ -36,4 +36,4 @@ void AddAuditEvent(SqliteDatabase& records, const AuditEvent& event);
 // Newest first.
 std::vector<AuditEvent> ListAuditEvents(SqliteDatabase& records, const AuditFilter& filter);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -25,7 +25,7 @@
 #include "team/records/migrations.h"
 #include "team/schedules/schedule_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // The last entry, so that its absence shows that the rest may be cut short too.
@@ -46,7 +46,8 @@ void Check(const Archive& zip, int64_t status, const std::string& path) {
 std::map<std::string, std::string> ListReplaceable(const std::string& flow) {
   std::map<std::string, std::string> files;
   for (const std::string& name : Glob(flow, "**")) {
-    const bool is_data = IsWithin(kDataFolder, name) && !NameOf(name).starts_with(".weir-staged");
+    const bool is_data =
+        IsWithin(kDataFolder, name) && !weir::NameOf(name).starts_with(".weir-staged");
     if ((!IsPlainPath(name) || name.starts_with("outputs/")) && !is_data) continue;
     files[name] = FileIdentity(JoinPath(flow, name));
   }
@@ -132,7 +133,7 @@ class BackupWriter {
 
   void AddFlow(const std::string& flow) {
     const std::string path = JoinPath(folder_, flow);
-    Store store(path, Store::Access::kRead);
+    store::Store store(path, store::Store::Access::kRead);
     store.EndSnapshot();
     AddDatabase(store.database(), flow + "/.weir/state.db");
     for (const std::string& object : Ask("SELECT DISTINCT object FROM pointers JOIN outputs USING "
@@ -236,4 +237,4 @@ BackupSummary RestoreBackup(const std::string& path, const std::string& data_fol
   return total;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace weir {
+namespace weir::team {
 
 struct BackupSummary {
   uint64_t files = 0;
@@ -19,4 +19,4 @@ BackupSummary WriteBackup(const std::string& data_folder, const std::string& pat
 // paused.
 BackupSummary RestoreBackup(const std::string& path, const std::string& data_folder);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "team/records/migrations.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::string Prepare(const std::string& written) {
@@ -132,4 +132,4 @@ void DataFolder::RemoveRetired() {
   for (const std::string& path : paths) RemoveTree(path);
 }
 
-}  // namespace weir
+}  // namespace weir::team

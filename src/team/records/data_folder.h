@@ -11,7 +11,7 @@
 #include "team/auth/secrets.h"
 #include "team/records/disk_reserve.h"
 
-namespace weir {
+namespace weir::team {
 
 // What a data folder holds.
 constexpr const char* kRecordsFile = "weir.db";
@@ -68,4 +68,4 @@ class DataFolder {
   std::vector<std::string> retired_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -3,7 +3,7 @@
 #include "base/diagnostic.h"
 #include "base/log.h"
 
-namespace weir {
+namespace weir::team {
 
 bool DeferredWrites::Attempt(const Write& write) {
   try {
@@ -36,4 +36,4 @@ bool DeferredWrites::CatchUp() {
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::team

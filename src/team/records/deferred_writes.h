@@ -8,7 +8,7 @@
 
 #include "team/records/data_folder.h"
 
-namespace weir {
+namespace weir::team {
 
 // Writes to the records that nobody would repeat if they failed, such as the end of a run. While
 // the database is full or locked they wait here, in order.
@@ -36,4 +36,4 @@ class DeferredWrites {
   std::atomic<bool> is_blocked_ = false;
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <tuple>
 
-namespace weir {
+namespace weir::team {
 
 DiskReserve::DiskReserve(const std::string& path) : file_(File::Open(path, O_RDWR | O_CREAT)) {
   constexpr int64_t kLargest = int64_t{16} << 20U;
@@ -51,4 +51,4 @@ bool DiskReserve::Refill() {
   return !is_full;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 
-namespace weir {
+namespace weir::team {
 
 // A file that holds some of a disk's space back. When the disk fills it shrinks, a piece at a time,
 // so that small records can still be written: a sign-in, a deletion, the end of a run.
@@ -29,4 +29,4 @@ class DiskReserve {
   std::mutex mutex_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 
 std::string_view NameOf(ItemKind kind) {
   return NameIn(kItemKindNames, kind);
@@ -20,4 +20,4 @@ std::string ItemKinds::InWords() const {
   return ReplaceAll(noun_, "_", " ");
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 
 #include "base/enum_names.h"
 
-namespace weir {
+namespace weir::team {
 
 enum class ItemKind {
   kFolder,
@@ -59,4 +59,4 @@ constexpr ItemKinds kRunnableKinds("item",
                                    {ItemKind::kScript, ItemKind::kDatasource, ItemKind::kFlow,
                                     ItemKind::kExtract, ItemKind::kFlowGroup});
 
-}  // namespace weir
+}  // namespace weir::team

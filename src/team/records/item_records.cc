@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 Item ReadItem(const Cursor& row) {
@@ -136,4 +136,4 @@ void SetDefinition(SqliteDatabase& records, const std::string& item, const std::
   records.Run("REPLACE INTO definitions VALUES (?, ?)", item, text);
 }
 
-}  // namespace weir
+}  // namespace weir::team

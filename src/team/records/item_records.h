@@ -8,7 +8,7 @@
 #include "base/sqlite.h"
 #include "team/records/item_kinds.h"
 
-namespace weir {
+namespace weir::team {
 
 constexpr const char* kTopFolder = "root";
 
@@ -61,4 +61,4 @@ std::vector<Item> UsersOf(SqliteDatabase& records, const std::string& used);
 std::string DefinitionOf(SqliteDatabase& records, const std::string& item);
 void SetDefinition(SqliteDatabase& records, const std::string& item, const std::string& text);
 
-}  // namespace weir
+}  // namespace weir::team

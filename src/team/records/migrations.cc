@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 // Entry N turns format N into format N + 1. A released entry never changes. Times are milliseconds
@@ -177,4 +177,4 @@ void MigrateRecords(SqliteDatabase& database) {
   Migrate(database, kMigrations, "the data folder");
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -2,9 +2,9 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::team {
 
 // Brings a team's database to the current format. Refuses one that a later release wrote.
 void MigrateRecords(SqliteDatabase& database);
 
-}  // namespace weir
+}  // namespace weir::team

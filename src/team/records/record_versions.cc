@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "team/scripts/script_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::string DigestOfParts(const std::vector<std::string>& parts) {
@@ -63,4 +63,4 @@ std::string RecordVersion(SqliteDatabase& records, const std::string& kind, cons
       records.Query(QueryOfParts(kind), id).All([](const Cursor& row) { return row.Text(0); }));
 }
 
-}  // namespace weir
+}  // namespace weir::team

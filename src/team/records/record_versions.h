@@ -7,7 +7,7 @@
 
 // A record's version is a digest of what a change to it replaces. It needs no column of its own,
 // and what happens beside the record, such as a run, leaves it as it is.
-namespace weir {
+namespace weir::team {
 
 std::string VersionOf(const User& user);
 std::string VersionOf(const Group& group);
@@ -17,4 +17,4 @@ std::string VersionOf(const Item& item);
 // `kind` is an `x-record` of the API's description. A record that does not exist has a version too.
 std::string RecordVersion(SqliteDatabase& records, const std::string& kind, const std::string& id);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 
-namespace weir {
+namespace weir::team {
 
 std::shared_ptr<const std::string> NewWorkFolder(const DataFolder& data_folder) {
   const std::string folder = NewTemporaryPath(data_folder.TemporaryFolder());
@@ -16,4 +16,4 @@ std::shared_ptr<const std::string> NewWorkFolder(const DataFolder& data_folder) 
           }};
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,7 +6,7 @@
 #include "team/notify/webhooks.h"
 #include "team/schedules/schedule_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr const char* kServerStopped = "it was interrupted when the server stopped";
@@ -106,4 +106,4 @@ std::vector<ItemRun> EndInterruptedRuns(Team& team) {
   return firings;
 }
 
-}  // namespace weir
+}  // namespace weir::team

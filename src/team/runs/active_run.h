@@ -9,7 +9,7 @@
 
 // The life of a run's record, whatever it runs.
 
-namespace weir {
+namespace weir::team {
 
 struct ActiveRun : ItemRun {
   RunTrace trace;
@@ -28,4 +28,4 @@ void SkipRun(Team& team, ItemRun& run, const std::string& why);
 // For a server that starts. Returns the firings that had not begun, which still can.
 std::vector<ItemRun> EndInterruptedRuns(Team& team);
 
-}  // namespace weir
+}  // namespace weir::team

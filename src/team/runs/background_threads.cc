@@ -6,7 +6,7 @@
 #include "base/diagnostic.h"
 #include "base/log.h"
 
-namespace weir {
+namespace weir::team {
 
 void BackgroundThreads::Start(const std::string& key, std::function<void()> work) {
   constexpr size_t kMostThreads = 2000;
@@ -35,4 +35,4 @@ size_t BackgroundThreads::Count() {
   return threads_.size();
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 
 #include "base/stoppable_work.h"
 
-namespace weir {
+namespace weir::team {
 
 // Threads for work that outlasts its request. It waits for them when it goes.
 class BackgroundThreads {
@@ -31,4 +31,4 @@ class BackgroundThreads {
   std::list<Thread> threads_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

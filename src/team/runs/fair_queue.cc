@@ -5,7 +5,7 @@
 #include "base/cancellation.h"
 #include "base/diagnostic.h"
 
-namespace weir {
+namespace weir::team {
 
 std::shared_ptr<void> FairQueue::Wait(const std::string& owner) {
   std::unique_lock lock(mutex_);
@@ -43,4 +43,4 @@ FairQueue::Depth FairQueue::depth() const {
   return {running_.size(), waiting_.size(), shape_.slots};
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-namespace weir {
+namespace weir::team {
 
 // Lets a few work at once, in the order in which they came. One owner holds only some of the slots,
 // and so cannot keep the others out.
@@ -40,4 +40,4 @@ class FairQueue {
   std::list<std::string> waiting_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 
 QueueSlot::QueueSlot(FairQueue& queue, const std::string& owner, int64_t seconds)
     : slot_(queue.Wait(owner)), seconds_(seconds) {}
@@ -16,4 +16,4 @@ Error QueueSlot::Explain(const Error& error) const {
                         Counted(static_cast<uint64_t>(seconds_), "second"))}};
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -9,7 +9,7 @@
 #include "team/caller.h"
 #include "team/runs/fair_queue.h"
 
-namespace weir {
+namespace weir::team {
 
 // A slot in a queue, and a limit to the time in it.
 class QueueSlot {
@@ -29,7 +29,7 @@ class QueueSlot {
 // Calls `work` once the caller has a slot, and stops it at the server's limit for that queue.
 template <class Work>
 auto WithQueueSlot(FairQueue& queue, const Caller& caller, const Work& work) {
-  const TeamSettings& settings = caller.team.settings;
+  const commands::TeamSettings& settings = caller.team.settings;
   const QueueSlot slot(queue, caller.user.id,
                        &queue == &caller.team.runs ? settings.run_seconds : settings.query_seconds);
   try {
@@ -39,4 +39,4 @@ auto WithQueueSlot(FairQueue& queue, const Caller& caller, const Work& work) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::team

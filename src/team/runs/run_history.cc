@@ -2,7 +2,7 @@
 
 #include "team/runs/run_launcher.h"
 
-namespace weir {
+namespace weir::team {
 
 std::vector<ListedRun> ListWork(const Caller& caller, const RunFilter& filter) {
   constexpr size_t kPage = 100;
@@ -35,4 +35,4 @@ RunDetails GetWorkDetails(const Caller& caller, const std::string& id) {
   return details;
 }
 
-}  // namespace weir
+}  // namespace weir::team

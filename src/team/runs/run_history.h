@@ -7,7 +7,7 @@
 #include "team/auth/authorized_session.h"
 #include "team/runs/run_records.h"
 
-namespace weir {
+namespace weir::team {
 
 struct ListedRun {
   ItemRun run;
@@ -25,4 +25,4 @@ struct RunDetails {
 
 RunDetails GetWorkDetails(const Caller& caller, const std::string& run);
 
-}  // namespace weir
+}  // namespace weir::team

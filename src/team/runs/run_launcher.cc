@@ -9,7 +9,7 @@
 #include "team/flows/hosted_runs.h"
 #include "team/scripts/saved_scripts.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 ItemRun RequireRun(const AuthorizedSession& session, const std::string& id, Level level) {
@@ -48,7 +48,8 @@ void RequireWork(const AuthorizedSession& session, const Item& item) {
 std::string EnvironmentOf(const Item& item, const std::string& wanted) {
   if (!kFlowKinds.Has(item.kind)) return "";
   if (wanted.empty()) return "dev";
-  if (!IsId(wanted)) throw Error::Refused(fmt::format("'{}' cannot name an environment", wanted));
+  if (!graph::IsId(wanted))
+    throw Error::Refused(fmt::format("'{}' cannot name an environment", wanted));
   return wanted;
 }
 
@@ -113,4 +114,4 @@ void StopWork(const Caller& caller, const std::string& run) {
   caller.team.stoppable_work.Stop(RequireRun(AuthorizedSession(caller), run, Level::kRun).id);
 }
 
-}  // namespace weir
+}  // namespace weir::team

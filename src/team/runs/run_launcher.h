@@ -6,7 +6,7 @@
 
 // Starts whatever can run, for a user, a schedule or a group.
 
-namespace weir {
+namespace weir::team {
 
 // A datasource that a script writes has its script run.
 ItemRun StartWork(const Caller& caller, const std::string& item,
@@ -28,4 +28,4 @@ void PerformRun(const Caller& caller, ActiveRun& run);
 void LaunchRun(
     const Caller& caller, ActiveRun run, const std::function<void()>& check = [] {});
 
-}  // namespace weir
+}  // namespace weir::team

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 constexpr std::array<std::string_view, 5> kItemRunStatusNames = {"waiting", "running", "ok",
@@ -159,4 +159,4 @@ void ForgetRunsBefore(SqliteDatabase& records, int64_t time) {
       time);
 }
 
-}  // namespace weir
+}  // namespace weir::team

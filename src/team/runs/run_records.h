@@ -9,7 +9,7 @@
 #include "base/sqlite.h"
 #include "team/records/item_kinds.h"
 
-namespace weir {
+namespace weir::team {
 
 // A write of a datasource, or a run of a flow, an extract or a flow group.
 struct ItemRun {
@@ -91,4 +91,4 @@ RunLog LogOf(SqliteDatabase& records, const std::string& run);
 // Leaves each item's last run and last success, and a group's cells with it.
 void ForgetRunsBefore(SqliteDatabase& records, int64_t time);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -12,7 +12,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 using Instant = cctz::time_point<cctz::seconds>;
@@ -233,4 +233,4 @@ std::string Cron::Description() const {
   return months_.count() == 12 ? description : description + ", in " + InWords(kMonth, months_);
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -5,7 +5,7 @@
 #include <bitset>
 #include <string>
 
-namespace weir {
+namespace weir::team {
 
 // Five fields of cron, read in a time zone.
 //
@@ -37,4 +37,4 @@ class Cron {
   cctz::time_zone zone_;
 };
 
-}  // namespace weir
+}  // namespace weir::team

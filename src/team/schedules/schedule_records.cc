@@ -7,7 +7,7 @@
 #include "team/auth/secrets.h"
 #include "team/schedules/cron.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 Schedule ReadSchedule(const Cursor& row) {
@@ -134,4 +134,4 @@ std::vector<ItemRun> FireDueSchedules(SqliteDatabase& records, int64_t now) {
   return runs;
 }
 
-}  // namespace weir
+}  // namespace weir::team

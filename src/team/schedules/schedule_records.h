@@ -6,7 +6,7 @@
 
 #include "team/runs/run_records.h"
 
-namespace weir {
+namespace weir::team {
 
 struct Schedule {
   std::string item;
@@ -46,4 +46,4 @@ void ResumePausedSchedules(SqliteDatabase& records);
 // waits, or was skipped because its item has an unfinished one.
 std::vector<ItemRun> FireDueSchedules(SqliteDatabase& records, int64_t now);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -11,7 +11,7 @@
 #include "team/runs/run_launcher.h"
 #include "team/schedules/cron.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 Firings FiringsOf(const Cron& cron, int64_t after) {
@@ -226,4 +226,4 @@ void FireSchedules(Team& team) {
   NotifyWebhooksOfSwitchOffs(team);
 }
 
-}  // namespace weir
+}  // namespace weir::team

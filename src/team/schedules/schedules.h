@@ -9,7 +9,7 @@
 #include "team/notify/webhook_records.h"
 #include "team/schedules/schedule_records.h"
 
-namespace weir {
+namespace weir::team {
 
 struct Firings {
   std::string description;
@@ -72,4 +72,4 @@ void SwitchOffDirectSchedules(const AuthorizedSession& session, const Item& item
 void ResumeWork(Team& team);
 void FireSchedules(Team& team);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -6,22 +6,24 @@
 #include "graph/host_policy.h"
 #include "team/scripts/engine_query_guard.h"
 
-namespace weir {
+namespace weir::team {
 
 // The connection in the file that `--engine bigquery=` names. Its dataset is the one to work in.
-Endpoint ReadBigQueryEngine(const std::string& path);
+sql::Endpoint ReadBigQueryEngine(const std::string& path);
 
 // Refuses the functions of a dataset, which may read its tables.
 void JudgeBigQueryCalls(const SourceFile& source);
 
 struct BigQueryScript {
-  std::vector<WriteTableJob> uploads;  // One for each datasource, to a table with a random name.
-  Endpoint endpoint;                   // On which the query reads those alone, and drops them.
+  std::vector<protocol::WriteTableJob>
+      uploads;             // One for each datasource, to a table with a random name.
+  sql::Endpoint endpoint;  // On which the query reads those alone, and drops them.
   std::string query;
 };
 
 // `tables` has the rows for each of the query's names.
-BigQueryScript BindForBigQuery(const Endpoint& endpoint, const std::string& text,
-                               const EngineQuery& query, const std::vector<StoredTable>& tables);
+BigQueryScript BindForBigQuery(const sql::Endpoint& endpoint, const std::string& text,
+                               const EngineQuery& query,
+                               const std::vector<graph::StoredTable>& tables);
 
-}  // namespace weir
+}  // namespace weir::team

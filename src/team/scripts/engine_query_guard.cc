@@ -7,7 +7,7 @@
 #include "sql/table_mentions.h"
 #include "team/scripts/bigquery_engine.h"
 
-namespace weir {
+namespace weir::team {
 
 EngineQuery GuardEngineQuery(const ScriptEngine& engine, const SourceFile& source) {
   const auto refuse = [&](size_t offset, size_t length, std::string message,
@@ -15,12 +15,12 @@ EngineQuery GuardEngineQuery(const ScriptEngine& engine, const SourceFile& sourc
     throw Error(Error::Kind::kRefused, {Diagnose("query-boundary", {&source, offset, length},
                                                  std::move(message), std::move(hint))});
   };
-  const Verdict verdict = JudgeQuery(engine.dialect, source.text, "");
-  if (const std::optional<Refusal>& refusal = verdict.refusal)
+  const sql::Verdict verdict = sql::JudgeQuery(engine.dialect, source.text, "");
+  if (const std::optional<sql::Refusal>& refusal = verdict.refusal)
     refuse(refusal->offset, refusal->length, refusal->message, refusal->hint);
   if (engine.job == nullptr) JudgeBigQueryCalls(source);
   EngineQuery query{verdict.begin, verdict.end};
-  for (const TableMention& table : FindTables(engine.dialect, source.text)) {
+  for (const sql::TableMention& table : sql::FindTables(engine.dialect, source.text)) {
     const std::vector<std::string>& parts = table.parts;
     if (!table.is_call) {
       query.names.push_back(
@@ -36,4 +36,4 @@ EngineQuery GuardEngineQuery(const ScriptEngine& engine, const SourceFile& sourc
   return query;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,7 +10,7 @@
 // What a script for another engine than DuckDB reads, going by its lexemes. The barrier for what
 // these miss is the sandbox, or on BigQuery the tables that a dry run lists.
 
-namespace weir {
+namespace weir::team {
 
 struct NamedDatasource {
   DatasourceName name;
@@ -27,4 +27,4 @@ struct EngineQuery {
 // Refuses all but one query that reads only tables.
 EngineQuery GuardEngineQuery(const ScriptEngine& engine, const SourceFile& source);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 #include "team/schedules/schedules.h"
 #include "team/scripts/script_sql.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 Script DescribeScript(const AuthorizedSession& session, const Item& item) {
@@ -144,4 +144,4 @@ Script RestoreScript(const Caller& caller, const std::string& id, int64_t versio
   return DescribeScript(session, item);
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -10,7 +10,7 @@
 
 // Saved scripts, and their versions.
 
-namespace weir {
+namespace weir::team {
 
 struct Script {
   ShownItem shown;
@@ -38,4 +38,4 @@ std::optional<Item> WriterOf(SqliteDatabase& records, const Item& datasource);
 // database or an extract may write, and a user who may not edit the folder.
 std::optional<Item> FindTarget(const AuthorizedSession& session, const ScriptContent& content);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -16,7 +16,7 @@
 #include "team/runs/queue_slot.h"
 #include "team/scripts/script_sql.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 std::optional<Item> ScriptOf(const Caller& caller, const SqlRequest& request) {
@@ -52,9 +52,9 @@ std::unique_ptr<AuthorizedQuery> Audited(const Caller& caller, const char* event
 }
 
 // In lower case, with and without their quotes.
-std::set<std::string> WordsOf(Dialect dialect, const std::string& text) {
+std::set<std::string> WordsOf(sql::Dialect dialect, const std::string& text) {
   std::set<std::string> words;
-  for (const Lexeme& lexeme : Lex(dialect, text)) {
+  for (const sql::Lexeme& lexeme : sql::Lex(dialect, text)) {
     words.insert(Lower(lexeme.text));
     if (lexeme.text.size() > 2 &&
         std::string_view("\"`[").find(lexeme.text[0]) != std::string_view::npos)
@@ -80,18 +80,18 @@ std::vector<SqlName> Browsed(const Caller& caller, const Item& connection,
   return names;
 }
 
-NodeContext ContextOfDatabase(const Caller& caller, const ScriptSql& sql) {
+ide::NodeContext ContextOfDatabase(const Caller& caller, const ScriptSql& sql) {
   constexpr size_t kMostUnnamedSchemas = 8;
   const auto [connection, entry] = RequireDatabase(AuthorizedSession(caller), sql.connection);
   const std::set<std::string> words = WordsOf(entry.endpoint.value().dialect, sql.text);
-  NodeContext context;
+  ide::NodeContext context;
   size_t schemas = 0;
   for (const SqlName& schema : Browsed(caller, connection, {})) {
     if (++schemas > kMostUnnamedSchemas && !words.contains(Lower(schema.name))) continue;
     for (const SqlName& table : Browsed(caller, connection, {schema.name})) {
       const size_t own = table.sql.starts_with(schema.sql + ".") ? schema.sql.size() + 1 : 0;
-      CatalogTable& listed = context.catalog.emplace_back(
-          CatalogTable{schema.name, table.name, table.sql, table.sql.substr(own)});
+      ide::CatalogTable& listed = context.catalog.emplace_back(
+          ide::CatalogTable{schema.name, table.name, table.sql, table.sql.substr(own)});
       if (!words.contains(Lower(table.name))) continue;
       for (const SqlName& column : Browsed(caller, connection, {schema.name, table.name}))
         listed.columns.push_back({column.name, column.type, column.sql});
@@ -146,15 +146,15 @@ ExportedFile ExportSql(const Caller& caller, const SqlRequest& request, const st
   return file;
 }
 
-NodeContext ContextOfScript(const Caller& caller, const ScriptSql& sql) {
+ide::NodeContext ContextOfScript(const Caller& caller, const ScriptSql& sql) {
   if (!Checked(caller.team, sql).connection.empty()) return ContextOfDatabase(caller, sql);
-  const Vocabulary& vocabulary = VocabularyOf(*caller.team.pool);
-  const std::set<std::string> words = WordsOf(Dialect::kDuckDb, sql.text);
+  const ide::Vocabulary& vocabulary = commands::VocabularyOf(*caller.team.pool);
+  const std::set<std::string> words = WordsOf(sql::Dialect::kDuckDb, sql.text);
   const AuthorizedSession session(caller);
-  NodeContext context;
+  ide::NodeContext context;
   for (const auto& [item, written, own] : ListCatalog(session, vocabulary)) {
-    CatalogTable& listed = context.catalog.emplace_back(
-        CatalogTable{session.access().folders().at(item.folder).name, item.name, written, own});
+    ide::CatalogTable& listed = context.catalog.emplace_back(ide::CatalogTable{
+        session.access().folders().at(item.folder).name, item.name, written, own});
     if (!words.contains(Lower(item.name))) continue;
     for (const auto& [column, type] :
          FindDatasource(session.records(), item.id).value_or(DatasourceRecord()).Columns())
@@ -163,4 +163,4 @@ NodeContext ContextOfScript(const Caller& caller, const ScriptSql& sql) {
   return context;
 }
 
-}  // namespace weir
+}  // namespace weir::team

@@ -8,7 +8,7 @@
 
 // What the script page does with the SQL in its editor, saved or not.
 
-namespace weir {
+namespace weir::team {
 
 struct SqlRequest {
   ScriptSql sql;
@@ -34,6 +34,6 @@ ExportedFile ExportSql(const Caller& caller, const SqlRequest& request, const st
                        const std::string& name);
 
 // The tables that the text could name, with the columns of those that it does.
-NodeContext ContextOfScript(const Caller& caller, const ScriptSql& sql);
+ide::NodeContext ContextOfScript(const Caller& caller, const ScriptSql& sql);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -11,42 +11,43 @@
 #include "sql/boundary/statement.h"
 #include "sql/dialect_traits.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
-NodeJob JobOf(std::string code, Program program) {
-  program.interpreter.runner = RunnerText(program.interpreter.runner_name);
+protocol::NodeJob JobOf(std::string code, protocol::Program program) {
+  program.interpreter.runner = exec::RunnerText(program.interpreter.runner_name);
   return {.relations = {{.sql = std::move(code)}}, .tasks = {{}}, .program = std::move(program)};
 }
 
-NodeJob OnPolars(const std::string& python, const std::string& query,
-                 const std::vector<EngineTable>& tables, std::optional<uint64_t> rows) {
+protocol::NodeJob OnPolars(const std::string& python, const std::string& query,
+                           const std::vector<EngineTable>& tables, std::optional<uint64_t> rows) {
   std::vector<std::string> names;
   std::vector<std::string> paths;
   for (const EngineTable& table : tables) {
-    names.push_back(QuoteText(table.name));
-    paths.push_back(QuoteText(table.path));
+    names.push_back(lang::QuoteText(table.name));
+    paths.push_back(lang::QuoteText(table.path));
   }
-  return JobOf(RunnerText("polars_script.py"),
+  return JobOf(exec::RunnerText("polars_script.py"),
                {.interpreter = {"python", python, "runner.py"},
                 .name = "script",
                 .path = "/script",
                 .parameters = fmt::format(
                     "SELECT {} AS sql, [{}]::TEXT[] AS names, [{}]::TEXT[] AS paths, {} AS rows",
-                    QuoteText(query), Join(names, ", "), Join(paths, ", "),
+                    lang::QuoteText(query), Join(names, ", "), Join(paths, ", "),
                     rows ? std::to_string(*rows) : "NULL")});
 }
 
-NodeJob OnClickHouse(const std::string& program, const std::string& query,
-                     const std::vector<EngineTable>& tables, std::optional<uint64_t> rows) {
+protocol::NodeJob OnClickHouse(const std::string& program, const std::string& query,
+                               const std::vector<EngineTable>& tables,
+                               std::optional<uint64_t> rows) {
   // Without the first, a row that an outer join did not match has zeros for NULLs.
   std::string code =
       "SET join_use_nulls = 1, query_plan_remove_redundant_sorting = 0, "
       "output_format_parquet_fixed_string_as_fixed_byte_array = 0;\n";
   for (const EngineTable& table : tables) {
     code += fmt::format("CREATE VIEW {} AS SELECT * FROM file({}, Parquet);\n",
-                        QuoteName(Dialect::kClickHouse, table.name),
-                        QuoteText(Dialect::kClickHouse, table.path));
+                        sql::QuoteName(sql::Dialect::kClickHouse, table.name),
+                        sql::QuoteText(sql::Dialect::kClickHouse, table.path));
   }
   code += fmt::format(
       "SELECT * FROM ({0}\n){1} INTO OUTFILE 'output-0' FORMAT Parquet;\n"
@@ -58,16 +59,16 @@ NodeJob OnClickHouse(const std::string& program, const std::string& query,
 }
 
 constexpr std::array<ScriptEngine, 3> kEngines = {{
-    {"polars", "Polars", Dialect::kOdbc, OnPolars},
-    {"clickhouse", "ClickHouse", Dialect::kClickHouse, OnClickHouse, true},
-    {"bigquery", "BigQuery", Dialect::kBigQuery, nullptr},
+    {"polars", "Polars", sql::Dialect::kOdbc, OnPolars},
+    {"clickhouse", "ClickHouse", sql::Dialect::kClickHouse, OnClickHouse, true},
+    {"bigquery", "BigQuery", sql::Dialect::kBigQuery, nullptr},
 }};
 
 // The engine's dialect, if it does not take DuckDB's quotes.
-const DialectTraits* WithOtherQuotes(const std::string& engine) {
+const sql::DialectTraits* WithOtherQuotes(const std::string& engine) {
   const ScriptEngine* found = FindEngine(engine);
   if (found == nullptr) return nullptr;
-  const DialectTraits& traits = TraitsOf(found->dialect);
+  const sql::DialectTraits& traits = sql::TraitsOf(found->dialect);
   return Contains(traits.lexing.name_quotes, '"') ? nullptr : &traits;
 }
 
@@ -79,25 +80,25 @@ const ScriptEngine* FindEngine(const std::string& name) {
 }
 
 std::string SpeltFor(const std::string& engine, const std::string& name) {
-  const DialectTraits* traits = WithOtherQuotes(engine);
+  const sql::DialectTraits* traits = WithOtherQuotes(engine);
   if (traits == nullptr) return name;
-  const LexedStatement parts(Lex(Dialect::kDuckDb, name));
+  const sql::LexedStatement parts(sql::Lex(sql::Dialect::kDuckDb, name));
   std::string spelt;
   for (size_t i = 0; i < parts.size(); ++i) {
     const std::string part = parts.Unquoted(i);
     const bool is_reserved =
         traits->names.is_reserved != nullptr && traits->names.is_reserved(part);
-    const bool is_bare = !parts.Is(i, Lexeme::Kind::kQuotedName) && !is_reserved;
-    spelt += is_bare ? part : QuoteName(traits->dialect, part);
+    const bool is_bare = !parts.Is(i, sql::Lexeme::Kind::kQuotedName) && !is_reserved;
+    spelt += is_bare ? part : sql::QuoteName(traits->dialect, part);
   }
   return spelt;
 }
 
 std::string WithDuckDbQuotes(const std::string& engine, const std::string& script) {
   std::string text = script;
-  const DialectTraits* traits = WithOtherQuotes(engine);
+  const sql::DialectTraits* traits = WithOtherQuotes(engine);
   if (traits == nullptr) return text;
-  for (const Lexeme& lexeme : Lex(traits->dialect, script)) {
+  for (const sql::Lexeme& lexeme : sql::Lex(traits->dialect, script)) {
     const size_t open = lexeme.text.find_first_of("`'\"");
     if (open == std::string_view::npos) continue;
     for (size_t i = lexeme.offset; i < lexeme.end(); ++i) {
@@ -105,9 +106,9 @@ std::string WithDuckDbQuotes(const std::string& engine, const std::string& scrip
     }
     const char quote = lexeme.text[open] == '`' ? '"' : '\'';
     text[lexeme.offset + open] = quote;
-    if (lexeme.kind != Lexeme::Kind::kInvalid) text[lexeme.end() - 1] = quote;
+    if (lexeme.kind != sql::Lexeme::Kind::kInvalid) text[lexeme.end() - 1] = quote;
   }
   return text;
 }
 
-}  // namespace weir
+}  // namespace weir::team

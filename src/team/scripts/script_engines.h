@@ -7,7 +7,7 @@
 #include "protocol/jobs.h"
 #include "sql/dialect.h"
 
-namespace weir {
+namespace weir::team {
 
 // A datasource's file, and the name that a query has for it.
 struct EngineTable {
@@ -20,10 +20,10 @@ struct EngineTable {
 struct ScriptEngine {
   const char* name;
   const char* label;
-  Dialect dialect;  // Whose lexer and query boundary fit it.
+  sql::Dialect dialect;  // Whose lexer and query boundary fit it.
   // Its one task has yet to be given a path to store the rows at.
-  NodeJob (*job)(const std::string& program, const std::string& query,
-                 const std::vector<EngineTable>& tables, std::optional<uint64_t> rows);
+  protocol::NodeJob (*job)(const std::string& program, const std::string& query,
+                           const std::vector<EngineTable>& tables, std::optional<uint64_t> rows);
   bool reads_proc = false;
 };
 
@@ -37,4 +37,4 @@ std::string SpeltFor(const std::string& engine, const std::string& name);
 // The engine's script with DuckDB's quotes, and everything in its place.
 std::string WithDuckDbQuotes(const std::string& engine, const std::string& script);
 
-}  // namespace weir
+}  // namespace weir::team

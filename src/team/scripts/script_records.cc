@@ -4,7 +4,7 @@
 
 #include "team/records/item_records.h"
 
-namespace weir {
+namespace weir::team {
 namespace {
 
 ScriptVersion ReadVersion(const Cursor& row) {
@@ -63,4 +63,4 @@ void AddVersion(SqliteDatabase& records, const std::string& script, const Script
   SetUses(records, script, {content.sql.connection, content.target_folder});
 }
 
-}  // namespace weir
+}  // namespace weir::team

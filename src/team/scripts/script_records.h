@@ -6,7 +6,7 @@
 
 #include "base/sqlite.h"
 
-namespace weir {
+namespace weir::team {
 
 // SQL, and where it runs: on the catalog with an engine, or on a connection.
 struct ScriptSql {
@@ -48,4 +48,4 @@ ScriptVersion CurrentVersion(SqliteDatabase& records, const std::string& script)
 void AddVersion(SqliteDatabase& records, const std::string& script, const ScriptVersion& version,
                 int64_t kept);
 
-}  // namespace weir
+}  // namespace weir::team

@@ -4,40 +4,43 @@
 
 #include "base/text.h"
 #include "sql/functions.h"
+#include "team/auth/worker_sandbox.h"
 #include "team/datasources/authorized_query.h"
 #include "team/runs/queue_slot.h"
 #include "team/scripts/engine_query_guard.h"
-#include "team/auth/worker_sandbox.h"
 
-namespace weir {
+namespace weir::team {
 
-std::vector<Token> NameAt(const Location& where, size_t parts) {
+std::vector<sql::Token> NameAt(const Location& where, size_t parts) {
   constexpr size_t kEnough = 4096;
-  std::vector<Token> tokens = Lex(std::string_view(where.file->text).substr(where.offset, kEnough));
+  std::vector<sql::Token> tokens =
+      sql::Lex(std::string_view(where.file->text).substr(where.offset, kEnough));
   tokens.resize(std::min(tokens.size(), 2 * parts - 1));
   return tokens;
 }
 
-DatasourceName DatasourceNameOf(const AdHocQuery& query, const TableRead& read) {
-  const std::vector<Token> tokens = NameAt(query.Locate(read.offset), read.name.size());
+DatasourceName DatasourceNameOf(const commands::AdHocQuery& query, const sql::TableRead& read) {
+  const std::vector<sql::Token> tokens = NameAt(query.Locate(read.offset), read.name.size());
   DatasourceName name{
       .name = read.name.back(),
-      .is_quoted = !tokens.empty() && tokens.back().kind == Token::Kind::kQuotedName};
+      .is_quoted = !tokens.empty() && tokens.back().kind == sql::Token::Kind::kQuotedName};
   if (read.name.size() > 1) name.folder = Join({read.name.begin(), read.name.end() - 1}, ".");
   return name;
 }
 
-void ParseInto(std::optional<AdHocQuery>& query, const Caller& caller, const std::string& text) {
-  std::shared_ptr<Worker> parser;
-  query.emplace(SourceFile{"", text}, caller.team.pool.get(), [&]() -> Worker& {
+void ParseInto(std::optional<commands::AdHocQuery>& query, const Caller& caller,
+               const std::string& text) {
+  std::shared_ptr<exec::Worker> parser;
+  query.emplace(SourceFile{"", text}, caller.team.pool.get(), [&]() -> exec::Worker& {
     return *(parser = caller.team.pool->Lease(SandboxedReader(caller.team, "parser")));
   });
 }
 
-void JudgeFunctions(const AdHocQuery& query, Problems& problems) {
-  for (const TableFunctionCall& call : query.facts().table_functions) {
-    const TableFunctionKind kind = ClassifyTableFunction(call.name);
-    if (kind == TableFunctionKind::kGenerator || kind == TableFunctionKind::kTableReader) continue;
+void JudgeFunctions(const commands::AdHocQuery& query, Problems& problems) {
+  for (const sql::TableFunctionCall& call : query.facts().table_functions) {
+    const sql::TableFunctionKind kind = sql::ClassifyTableFunction(call.name);
+    if (kind == sql::TableFunctionKind::kGenerator || kind == sql::TableFunctionKind::kTableReader)
+      continue;
     problems.AddError(
         "refused-function", query.Locate(call.offset),
         fmt::format("a script reads only datasources, so it cannot call {}()", call.name));
@@ -56,9 +59,9 @@ std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql&
         names.push_back(std::move(named.name));
       return names;
     }
-    std::optional<AdHocQuery> query;
+    std::optional<commands::AdHocQuery> query;
     WithQueueSlot(caller.team.questions, caller, [&] { ParseInto(query, caller, sql.text); });
-    for (const TableRead& read : query.value().facts().tables)
+    for (const sql::TableRead& read : query.value().facts().tables)
       names.push_back(DatasourceNameOf(query.value(), read));
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kRefused || error.Is(kBusy)) throw;
@@ -87,4 +90,4 @@ ScriptSql Checked(const Team& team, ScriptSql sql) {
   return sql;
 }
 
-}  // namespace weir
+}  // namespace weir::team

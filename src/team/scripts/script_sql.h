@@ -11,16 +11,17 @@
 
 // What can be told from a script's SQL, without the right to what it reads.
 
-namespace weir {
+namespace weir::team {
 
 // Parses it for DuckDB, on a worker that can read nothing.
-void ParseInto(std::optional<AdHocQuery>& query, const Caller& caller, const std::string& text);
+void ParseInto(std::optional<commands::AdHocQuery>& query, const Caller& caller,
+               const std::string& text);
 // The tokens of the name that starts there.
-std::vector<Token> NameAt(const Location& where, size_t parts);
-DatasourceName DatasourceNameOf(const AdHocQuery& query, const TableRead& read);
+std::vector<sql::Token> NameAt(const Location& where, size_t parts);
+DatasourceName DatasourceNameOf(const commands::AdHocQuery& query, const sql::TableRead& read);
 
 // Allows only the table functions that read nothing.
-void JudgeFunctions(const AdHocQuery& query, Problems& problems);
+void JudgeFunctions(const commands::AdHocQuery& query, Problems& problems);
 // None for SQL that does not parse, or runs on a connection.
 std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql& sql);
 
@@ -28,4 +29,4 @@ std::vector<DatasourceName> TablesNamedBy(const Caller& caller, const ScriptSql&
 ScriptSql Checked(const Team& team, ScriptSql sql);
 std::vector<std::string> EnginesOf(const Team& team);
 
-}  // namespace weir
+}  // namespace weir::team

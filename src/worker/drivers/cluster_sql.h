@@ -5,7 +5,7 @@
 
 #include "worker/drivers/source_column.h"
 
-namespace weir {
+namespace weir::worker {
 
 // The statements with which a database runs a flow's nodes. Tables and columns come quoted, and
 // every query gives text that is never NULL.
@@ -34,4 +34,4 @@ class ClusterSql {
   virtual std::string ViewsWith(const std::string& text) const = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

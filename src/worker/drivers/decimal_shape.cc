@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-namespace weir {
+namespace weir::worker {
 
 void DecimalShape::Add(std::string_view text) {
   const size_t e = std::min(text.find_first_of("eE"), text.size());
@@ -26,4 +26,4 @@ int ScaleOf(std::string_view type) {
   return std::stoi(std::string(type.substr(type.find(',') + 1)));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

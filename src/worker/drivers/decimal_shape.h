@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace weir {
+namespace weir::worker {
 
 // The digits that it takes to hold some numbers exactly.
 struct DecimalShape {
@@ -20,4 +20,4 @@ struct DecimalShape {
 // Of a type such as DECIMAL(9,2); 0 for any other.
 int ScaleOf(std::string_view type);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,15 +9,15 @@
 #include "sql/dialect_traits.h"
 #include "worker/duck/strings.h"
 
-namespace weir {
+namespace weir::worker {
 
-std::string Since::Condition(Dialect dialect, const std::string& column) const {
-  return fmt::format("({0} >= {1} OR {0} IS NULL){2}", column, Constant(dialect, kind, bound),
+std::string Since::Condition(sql::Dialect dialect, const std::string& column) const {
+  return fmt::format("({0} >= {1} OR {0} IS NULL){2}", column, sql::Constant(dialect, kind, bound),
                      also.empty() ? "" : " AND " + also);
 }
 
 std::string Since::Aliases() const {
-  return weir::Aliases(columns.size());
+  return weir::worker::Aliases(columns.size());
 }
 
 std::vector<std::string> AliasList(size_t columns) {
@@ -44,12 +44,12 @@ NestedQuery Driver::NestByName(const std::string& query,
                                const std::vector<SourceColumn>& columns) const {
   NestedQuery nested{.table = "(" + query + "\n) weir_source"};
   for (const SourceColumn& column : columns)
-    nested.columns.push_back(QuoteName(dialect_, column.name));
+    nested.columns.push_back(sql::QuoteName(dialect_, column.name));
   return nested;
 }
 
 std::vector<SourceColumn> Driver::ListColumns(const std::string& schema, const std::string& table) {
-  return Describe("SELECT * FROM " + QuoteTable(dialect_, schema, table));
+  return Describe("SELECT * FROM " + sql::QuoteTable(dialect_, schema, table));
 }
 
 const ClusterSql& Driver::cluster_sql() const {
@@ -71,9 +71,10 @@ std::optional<bool> Driver::SettleWrite(const std::string& /*schema*/,
 
 // A column's full name binds only if the short name of its table means that schema's table.
 bool Driver::IsDefaultSchema(const std::string& schema, const std::string& table) {
-  const std::string query = fmt::format("SELECT {}.{} FROM {}", QuoteTable(dialect_, schema, table),
-                                        QuoteName(dialect_, ListColumns("", table).at(0).name),
-                                        QuoteTable(dialect_, "", table));
+  const std::string query =
+      fmt::format("SELECT {}.{} FROM {}", sql::QuoteTable(dialect_, schema, table),
+                  sql::QuoteName(dialect_, ListColumns("", table).at(0).name),
+                  sql::QuoteTable(dialect_, "", table));
   try {
     Describe(query);
   } catch (const JobError&) {
@@ -83,9 +84,9 @@ bool Driver::IsDefaultSchema(const std::string& schema, const std::string& table
 }
 
 uint64_t Driver::CountRows(const std::string& schema, const std::string& table) {
-  const std::string_view text = TraitsOf(dialect_).spelling.count_text_type;
+  const std::string_view text = sql::TraitsOf(dialect_).spelling.count_text_type;
   const std::vector<std::string> counts = FetchNames(fmt::format(
-      "SELECT CAST(COUNT(*) AS {}) AS n FROM {}", text, QuoteTable(dialect_, schema, table)));
+      "SELECT CAST(COUNT(*) AS {}) AS n FROM {}", text, sql::QuoteTable(dialect_, schema, table)));
   // ClickHouse can be set to give no row for an aggregate of none.
   return counts.empty() ? 0 : std::stoull(counts[0]);
 }
@@ -124,7 +125,7 @@ std::vector<std::string> Driver::FetchNames(const std::string& query) {
 
 std::string Driver::NamesOf(const std::vector<SourceColumn>& columns) const {
   std::vector<std::string> names;
-  for (const SourceColumn& column : columns) names.push_back(QuoteName(dialect_, column.name));
+  for (const SourceColumn& column : columns) names.push_back(sql::QuoteName(dialect_, column.name));
   return Join(names, ", ");
 }
 
@@ -156,23 +157,23 @@ void Driver::InsertValues(
   send();
 }
 
-ConstantKind KindOf(std::string_view type) {
-  const std::string name = ParseType(type).name;
+sql::ConstantKind KindOf(std::string_view type) {
+  const std::string name = lang::ParseType(type).name;
   if (IsOneOf(name,
               "tinyint smallint integer bigint hugeint utinyint usmallint uinteger ubigint "
               "uhugeint float double decimal")) {
-    return ConstantKind::kNumber;
+    return sql::ConstantKind::kNumber;
   }
   if (IsOneOf(name, "timestamp timestamp_s timestamp_ms timestamp_ns")) {
-    return ConstantKind::kTimestamp;
+    return sql::ConstantKind::kTimestamp;
   }
-  if (IsOneOf(name, "timestamptz timestamp_with_time_zone")) return ConstantKind::kInstant;
-  if (name == "boolean") return ConstantKind::kBoolean;
-  if (name == "date") return ConstantKind::kDate;
-  return name == "blob" ? ConstantKind::kBytes : ConstantKind::kText;
+  if (IsOneOf(name, "timestamptz timestamp_with_time_zone")) return sql::ConstantKind::kInstant;
+  if (name == "boolean") return sql::ConstantKind::kBoolean;
+  if (name == "date") return sql::ConstantKind::kDate;
+  return name == "blob" ? sql::ConstantKind::kBytes : sql::ConstantKind::kText;
 }
 
-std::string LookUpType(std::string_view table, const Type& type) {
+std::string LookUpType(std::string_view table, const lang::Type& type) {
   const std::string brackets = type.text.substr(std::min(type.text.find('('), type.text.size()));
   for (const std::string& entry : Split(table, ';')) {
     const size_t equals = entry.find('=');
@@ -182,4 +183,4 @@ std::string LookUpType(std::string_view table, const Type& type) {
   return {};
 }
 
-}  // namespace weir
+}  // namespace weir::worker

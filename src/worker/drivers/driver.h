@@ -12,7 +12,7 @@
 #include "worker/drivers/row_sink.h"
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // "c1, c2, c3": names by position, for a result whose own may be missing or repeated.
 std::string Aliases(size_t columns);
@@ -21,14 +21,14 @@ std::string Aliases(size_t columns);
 struct Since {
   std::vector<SourceColumn> columns;  // As Describe gave them.
   size_t cursor = 0;
-  ConstantKind kind = ConstantKind::kNumber;
+  sql::ConstantKind kind = sql::ConstantKind::kNumber;
   std::string bound;      // A time is in whole seconds.
   std::string watermark;  // The bound is this, less the overlap.
   int64_t overlap = 0;
   std::string also;  // A further condition, on the columns as Driver::Nest names them.
 
   // The condition, with `column` as the cursor's SQL.
-  std::string Condition(Dialect dialect, const std::string& column) const;
+  std::string Condition(sql::Dialect dialect, const std::string& column) const;
   std::string Aliases() const;
 };
 
@@ -67,7 +67,7 @@ struct TableWrite {
 // is only used for Execute and its catalog, or destroyed.
 class Driver {
  public:
-  explicit Driver(Dialect dialect) : dialect_(dialect) {}
+  explicit Driver(sql::Dialect dialect) : dialect_(dialect) {}
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   virtual ~Driver() = default;
@@ -104,7 +104,7 @@ class Driver {
   // A statement without a result.
   virtual void Execute(const std::string& statement) = 0;
   // A column type that holds every value of `type` and NULL; empty when there is none.
-  virtual std::string TypeFor(const Type& type) const = 0;
+  virtual std::string TypeFor(const lang::Type& type) const = 0;
   // `columns` is "name type, …".
   virtual void CreateTable(const std::string& table, const std::string& columns);
   // Only a database that `can_be_cluster` has these two.
@@ -126,7 +126,7 @@ class Driver {
   }
   uint64_t CountRows(const std::string& schema, const std::string& table);
 
-  Dialect dialect() const { return dialect_; }
+  sql::Dialect dialect() const { return dialect_; }
 
  protected:
   // The first column of a query, which must come as text.
@@ -146,17 +146,17 @@ class Driver {
       const std::function<std::string(const SourceColumn&, const std::string&)>& constant);
 
  private:
-  Dialect dialect_;
+  sql::Dialect dialect_;
 };
 
 // The kind of constant that a value of this DuckDB type is.
-ConstantKind KindOf(std::string_view type);
+sql::ConstantKind KindOf(std::string_view type);
 // The entry for the type's name in "bigint=int8;decimal=numeric{};…", where {} stands for the
 // type's brackets, and an entry may have several names apart by spaces. Empty when there is none.
-std::string LookUpType(std::string_view table, const Type& type);
+std::string LookUpType(std::string_view table, const lang::Type& type);
 
 struct Session {
-  Endpoint endpoint;
+  sql::Endpoint endpoint;
   bool to_write = false;  // Otherwise it is read-only, where the database has such sessions.
   // For the server's own limit on a query, which also ends one whose client was killed. Weir
   // cancels at this time, so the server's limit is a little longer. 0 for none.
@@ -171,4 +171,4 @@ struct Session {
 std::unique_ptr<Driver> Connect(const Session& session);
 constexpr int kConnectSeconds = 15;
 
-}  // namespace weir
+}  // namespace weir::worker

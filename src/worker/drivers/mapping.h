@@ -10,7 +10,7 @@
 
 // What drivers have in common as they turn a database's terms into DuckDB's.
 
-namespace weir {
+namespace weir::worker {
 
 // Each of `mapped` is a driver's own description of a column.
 template <class Mapped>
@@ -26,9 +26,9 @@ inline std::string QuoteMember(const std::string& text) {
   return "'" + ReplaceAll(ReplaceAll(text, "\\", "\\\\"), "'", "\\'") + "'";
 }
 
-inline void RefuseOptions(const Endpoint& endpoint) {
+inline void RefuseOptions(const sql::Endpoint& endpoint) {
   if (!endpoint.options.empty())
     throw JobError("the URL has the unknown option '" + endpoint.options[0].name + "'");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

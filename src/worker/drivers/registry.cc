@@ -10,33 +10,33 @@
 #include "worker/drivers/sqlserver/sqlserver.h"
 #include "worker/drivers/trino/trino.h"
 
-namespace weir {
+namespace weir::worker {
 
 std::unique_ptr<Driver> Connect(const Session& session) {
   switch (session.endpoint.dialect) {
-    case Dialect::kPostgres:
+    case sql::Dialect::kPostgres:
       return ConnectPostgres(session);
-    case Dialect::kMySql:
-    case Dialect::kMariaDb:
+    case sql::Dialect::kMySql:
+    case sql::Dialect::kMariaDb:
       return ConnectMySql(session);
-    case Dialect::kSqlServer:
+    case sql::Dialect::kSqlServer:
       return ConnectSqlServer(session);
-    case Dialect::kOracle:
+    case sql::Dialect::kOracle:
       return ConnectOracle(session);
-    case Dialect::kClickHouse:
+    case sql::Dialect::kClickHouse:
       return ConnectClickHouse(session);
-    case Dialect::kTrino:
+    case sql::Dialect::kTrino:
       return ConnectTrino(session);
-    case Dialect::kSqlite:
+    case sql::Dialect::kSqlite:
       return ConnectSqlite(session);
-    case Dialect::kDuckDb:
+    case sql::Dialect::kDuckDb:
       return ConnectDuckDb(session);
-    case Dialect::kOdbc:
+    case sql::Dialect::kOdbc:
       return ConnectOdbc(session);
-    case Dialect::kBigQuery:
+    case sql::Dialect::kBigQuery:
       return ConnectBigQuery(session);
   }
   throw JobError("this type of database has no driver");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

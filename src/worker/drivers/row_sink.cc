@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kMostChunkBytes = 4U << 20U;
@@ -100,4 +100,4 @@ void RowSink::Flush() {
   NewChunk();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -11,7 +11,7 @@
 #include "worker/drivers/source_column.h"
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Gathers a driver's values, row by row from left to right, into DuckDB's chunks. Every method may
 // throw JobError, which also is how a reader stops a driver.
@@ -69,4 +69,4 @@ class RowSink {
   std::map<std::pair<size_t, std::string>, uint64_t> unheld_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

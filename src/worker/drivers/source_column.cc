@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "worker/drivers/decimal_shape.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 class DecimalFit : public TypeFit {
@@ -82,4 +82,4 @@ void AsTime(SourceColumn& column, const std::string& type, int digits) {
   if (digits > 6) column.fit = std::make_shared<FineTimeFit>(type);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace weir {
+namespace weir::worker {
 
 // Chooses a column's type from all of its values, where the declared type is wider than any of
 // DuckDB's.
@@ -55,4 +55,4 @@ void AsDecimal(SourceColumn& column, int precision, int scale);
 // allow; otherwise the values that lose digits are counted in a warning.
 void AsTime(SourceColumn& column, const std::string& type, int digits);
 
-}  // namespace weir
+}  // namespace weir::worker

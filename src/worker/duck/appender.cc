@@ -2,7 +2,7 @@
 
 #include <deque>
 
-namespace weir {
+namespace weir::worker {
 
 void Appender::Check(duckdb_state state) {
   if (state != DuckDBSuccess) Fail(duckdb_appender_error(appender_.handle), statement_);
@@ -34,4 +34,4 @@ void Appender::Flush() {
   bytes_ = 0;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -4,7 +4,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Runs a statement over chunks, many at a time. To the statement they are the table appended_data,
 // with the columns col1, col2 and so on.
@@ -27,4 +27,4 @@ class Appender {
   size_t bytes_ = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

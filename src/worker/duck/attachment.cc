@@ -6,14 +6,14 @@
 
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::worker {
 
 Attachment::Attachment(Connection& connection, const std::string& path, const std::string& options)
     : connection_(connection) {
   static std::atomic<int> attached = 0;
   name_ = fmt::format("file_{}", ++attached);
   connection.Execute(
-      fmt::format("ATTACH {} AS {} (TYPE duckdb, {})", QuoteText(path), name_, options));
+      fmt::format("ATTACH {} AS {} (TYPE duckdb, {})", lang::QuoteText(path), name_, options));
 }
 
 Attachment::~Attachment() {
@@ -24,4 +24,4 @@ Attachment::~Attachment() {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -4,7 +4,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A DuckDB file, attached for as long as this lives.
 class Attachment {
@@ -22,4 +22,4 @@ class Attachment {
   std::string name_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -16,7 +16,7 @@
 #include "worker/formats/strict_json.h"
 #include "worker/readers/values/sql_functions.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using OwnedResult = Owned<duckdb_result, duckdb_destroy_result>;
@@ -54,7 +54,7 @@ void Fail(const char* error, const Statement& statement) {
   const std::string_view text = error != nullptr ? error : "DuckDB gave no reason";
   const auto json =
       nlohmann::json::parse(text.substr(std::min(text.find('{'), text.size())), nullptr, false);
-  Failure failure{.message = std::string(text)};
+  protocol::Failure failure{.message = std::string(text)};
   if (json.is_object()) {
     failure.message = Trim(json.value("exception_message", ""));
     failure.out_of_memory = json.value("exception_type", "") == "Out of Memory";
@@ -101,7 +101,7 @@ std::optional<uint64_t> Statement::UserOffset(size_t offset) const {
   return offset;
 }
 
-Engine::Engine(const Settings& settings) : scratch_(settings.scratch) {
+Engine::Engine(const protocol::Settings& settings) : scratch_(settings.scratch) {
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(&config.handle);
   const auto set = [&](const char* name, const std::string& value) {
@@ -132,9 +132,9 @@ Engine::Engine(const Settings& settings) : scratch_(settings.scratch) {
       "SET GLOBAL errors_as_json = true; SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW'; "
       "SET GLOBAL Calendar = 'gregorian'");
   if (!settings.timezone.empty()) {
-    connection.Execute("SET GLOBAL TimeZone = " + QuoteText(settings.timezone));
+    connection.Execute("SET GLOBAL TimeZone = " + lang::QuoteText(settings.timezone));
   }
-  for (const ExtensionStep& step : settings.extensions) connection.LoadExtension(step);
+  for (const protocol::ExtensionStep& step : settings.extensions) connection.LoadExtension(step);
   // A fetcher's MemoryGovernor changes settings.
   if (settings.confinement && !settings.confinement->is_fetcher)
     connection.Execute("SET GLOBAL lock_configuration = true");
@@ -227,7 +227,7 @@ std::string Connection::SharedFile(const std::string& path, const std::string& o
   if (!engine_.shared_files_.contains(path)) {
     const std::string name = fmt::format("shared_{}", ++engine_.scratch_paths_);
     MakeFolders(FolderOf(path));
-    Execute(fmt::format("ATTACH {} AS {} (TYPE duckdb, {})", QuoteText(path), name, options));
+    Execute(fmt::format("ATTACH {} AS {} (TYPE duckdb, {})", lang::QuoteText(path), name, options));
     engine_.shared_files_[path] = name;
   }
   return engine_.shared_files_[path];
@@ -244,16 +244,17 @@ void Connection::CloseSharedFile(const std::string& path) {
   engine_.shared_files_.erase(path);
 }
 
-void Connection::LoadExtension(const ExtensionStep& step) {
-  const std::string from = step.repository.empty()         ? ""
-                           : IsIdentifier(step.repository) ? " FROM " + step.repository
-                                                           : " FROM " + QuoteText(step.repository);
+void Connection::LoadExtension(const protocol::ExtensionStep& step) {
+  const std::string from = step.repository.empty() ? ""
+                           : IsIdentifier(step.repository)
+                               ? " FROM " + step.repository
+                               : " FROM " + lang::QuoteText(step.repository);
   try {
-    Execute((step.install ? "INSTALL " : "LOAD ") + QuoteName(step.name) + from);
+    Execute((step.install ? "INSTALL " : "LOAD ") + lang::QuoteName(step.name) + from);
   } catch (const JobError& error) {
     throw JobError(fmt::format("cannot {} the extension {}: {}", step.install ? "install" : "load",
                                step.name, error.what()));
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -15,22 +15,22 @@
 #include "worker/duck/memory_governor.h"
 #include "worker/duck/owned.h"
 
-namespace weir {
+namespace weir::worker {
 
 using Chunk = std::unique_ptr<Owned<duckdb_data_chunk, duckdb_destroy_data_chunk>>;
 
 // Ends a task or a job.
 class JobError : public std::runtime_error {
  public:
-  explicit JobError(Failure failure)
+  explicit JobError(protocol::Failure failure)
       : std::runtime_error(failure.message), failure_(std::move(failure)) {}
   explicit JobError(const std::string& message, std::string hint = {})
-      : JobError(Failure{.message = message, .hint = std::move(hint)}) {}
+      : JobError(protocol::Failure{.message = message, .hint = std::move(hint)}) {}
 
-  const Failure& failure() const { return failure_; }
+  const protocol::Failure& failure() const { return failure_; }
 
  private:
-  Failure failure_;
+  protocol::Failure failure_;
 };
 
 // SQL to run, which knows the part of itself that an error's position is reported in.
@@ -66,7 +66,7 @@ class Statement {
 // An in-memory DuckDB.
 class Engine {
  public:
-  explicit Engine(const Settings& settings);
+  explicit Engine(const protocol::Settings& settings);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine() { duckdb_close(&database_); }
@@ -116,7 +116,7 @@ class Connection {
   void Define(const Statement& statement);
   void CloseSharedFile(const std::string& path);
 
-  void LoadExtension(const ExtensionStep& step);
+  void LoadExtension(const protocol::ExtensionStep& step);
   // From any thread.
   void Interrupt() { duckdb_interrupt(connection_); }
   const Engine& engine() const { return engine_; }
@@ -132,4 +132,4 @@ class Connection {
   int temporary_tables_ = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

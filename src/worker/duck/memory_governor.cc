@@ -6,7 +6,7 @@
 
 #include "worker/duck/owned.h"
 
-namespace weir {
+namespace weir::worker {
 
 // On a connection of its own, so that a limit that cannot be met yet ends nobody's transaction.
 void MemoryGovernor::Set(const std::string& statement) const {
@@ -56,4 +56,4 @@ void MemoryGovernor::Forget(const void* connection) {
   needs_.erase(connection);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-namespace weir {
+namespace weir::worker {
 
 // While all of an engine's connections only stream rows into files, it gets little memory and no
 // threads of its own. DuckDB would otherwise cache every block that it writes, and a connection's
@@ -38,4 +38,4 @@ class MemoryGovernor {
   size_t limit_ = 0;  // 0 for DuckDB's own.
 };
 
-}  // namespace weir
+}  // namespace weir::worker

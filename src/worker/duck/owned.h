@@ -2,7 +2,7 @@
 
 #include <duckdb.h>
 
-namespace weir {
+namespace weir::worker {
 
 // Owns a handle of the C API, whose destroy functions take its address.
 template <class Handle, void (*Destroy)(Handle*)>
@@ -18,4 +18,4 @@ struct Owned {
 
 using OwnedType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
 
-}  // namespace weir
+}  // namespace weir::worker

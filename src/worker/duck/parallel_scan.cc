@@ -9,7 +9,7 @@
 
 #include "worker/duck/scalar_function.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr auto kScannedTypes = std::to_array<ScannedType>({
@@ -115,4 +115,4 @@ void RegisterParallelScan(duckdb_connection connection) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

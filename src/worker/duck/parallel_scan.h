@@ -7,7 +7,7 @@
 #include "worker/duck/connection.h"
 #include "worker/duck/strings.h"
 
-namespace weir {
+namespace weir::worker {
 
 using ChunkVisitor = std::function<void(std::span<const StringColumn>)>;
 
@@ -54,4 +54,4 @@ class ParallelScan {
 // Adds the SQL functions that do it. Once for an engine.
 void RegisterParallelScan(duckdb_connection connection);
 
-}  // namespace weir
+}  // namespace weir::worker

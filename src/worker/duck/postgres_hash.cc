@@ -10,7 +10,7 @@
 #include "worker/duck/scalar_function.h"
 #include "worker/duck/strings.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 class Lookup3 {
@@ -113,4 +113,4 @@ void RegisterPostgresHashes(duckdb_connection connection) {
                  {"weir_hash_text", {DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BIGINT}, HashTexts}, hash);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -2,7 +2,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 void RegisterScalar(duckdb_connection connection, const ScalarFunction& function,
                     const OwnedType& result) {
@@ -28,4 +28,4 @@ void RegisterScalar(duckdb_connection connection, const ScalarFunction& function
     throw JobError("cannot add Weir's function to DuckDB");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

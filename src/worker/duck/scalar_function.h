@@ -7,7 +7,7 @@
 
 #include "worker/duck/owned.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A SQL function of Weir's.
 struct ScalarFunction {
@@ -23,4 +23,4 @@ struct ScalarFunction {
 void RegisterScalar(duckdb_connection connection, const ScalarFunction& function,
                     const OwnedType& result);
 
-}  // namespace weir
+}  // namespace weir::worker

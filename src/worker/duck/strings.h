@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace weir {
+namespace weir::worker {
 
 // A VARCHAR column of a chunk, in place. It reads the layouts that duckdb.h documents, since a call
 // per value would double the time of a scan.
@@ -38,4 +38,4 @@ class StringColumn {
   const uint64_t* validity_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

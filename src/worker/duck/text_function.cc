@@ -3,7 +3,7 @@
 #include "worker/duck/scalar_function.h"
 #include "worker/duck/strings.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 void ApplyToChunk(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output) {
@@ -33,4 +33,4 @@ void RegisterTextFunction(duckdb_connection connection, const char* name, TextFu
                  OwnedType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,12 +8,12 @@
 #include "sql/pivot.h"
 #include "worker/exact/exact_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Planning a query once more is not free, and many have no place where two values become one.
 bool HasMeeting(const std::string& sql) {
-  return std::ranges::any_of(Lex(sql), [](const Token& token) {
+  return std::ranges::any_of(sql::Lex(sql), [](const sql::Token& token) {
     const std::string word = token.IsName() ? Lower(token.Name()) : "";
     return token.Is('[') || word.starts_with("list") || word.starts_with("array") ||
            IsOneOf(word,
@@ -23,10 +23,10 @@ bool HasMeeting(const std::string& sql) {
 }
 
 // The index of the last token of the call or the dotted name that starts at `first`.
-size_t EndOfTable(Tokens tokens, size_t first) {
+size_t EndOfTable(sql::Tokens tokens, size_t first) {
   size_t last = first;
-  while (At(tokens, last + 1).Is('.')) last += 2;
-  return At(tokens, last + 1).Is('(') ? FindClose(tokens, last + 1) : last;
+  while (sql::At(tokens, last + 1).Is('.')) last += 2;
+  return sql::At(tokens, last + 1).Is('(') ? sql::FindClose(tokens, last + 1) : last;
 }
 
 }  // namespace
@@ -34,14 +34,14 @@ size_t EndOfTable(Tokens tokens, size_t first) {
 std::string RowOfNulls(const std::vector<Column>& columns) {
   std::vector<std::string> nulls;
   for (const Column& column : columns)
-    nulls.push_back("NULL::" + column.type + " AS " + QuoteName(column.name));
+    nulls.push_back("NULL::" + column.type + " AS " + lang::QuoteName(column.name));
   return "SELECT " + Join(nulls, ", ");
 }
 
 void ExactInputs::Settle(uint32_t index) {
-  const Relation& relation = relations_.at(index);
+  const protocol::Relation& relation = relations_.at(index);
   if (relation.sql.empty() || settled_.contains(index)) return;
-  for (const TableBinding& input : relation.tables) Settle(input.relation);
+  for (const protocol::TableBinding& input : relation.tables) Settle(input.relation);
   // Widening one column can bring it to meet another.
   for (bool is_open = HasMeeting(relation.sql); is_open;) {
     const std::vector<LossyCast> casts = CastsIn(relation);
@@ -53,20 +53,20 @@ void ExactInputs::Settle(uint32_t index) {
   settled_.insert(index);
 }
 
-Statement ExactInputs::RowsOf(const TableBinding& input) const {
+Statement ExactInputs::RowsOf(const protocol::TableBinding& input) const {
   const auto widened = widened_.find(&input);
   if (widened == widened_.end()) return queries_.rows(input.relation);
   std::vector<std::string> casts;
   for (const auto& [name, column] : widened->second)
-    casts.push_back(column.cast + " AS " + QuoteName(name));
+    casts.push_back(column.cast + " AS " + lang::QuoteName(name));
   return queries_.rows(input.relation).Within("SELECT * REPLACE (" + Join(casts, ", ") + ") FROM ");
 }
 
 const std::vector<Column>& ExactInputs::ColumnsOf(uint32_t index) {
   if (const auto known = columns_.find(index); known != columns_.end()) return known->second;
-  const Relation& relation = relations_.at(index);
+  const protocol::Relation& relation = relations_.at(index);
   if (!relation.schema.empty() && !relation.numbered)
-    return columns_[index] = StoredColumns(relation.schema);
+    return columns_[index] = protocol::StoredColumns(relation.schema);
   // With stand-ins for its inputs, a chain of queries is not planned again for each of them.
   const bool is_plain = !relation.sql.empty() && relation.files.empty() && !relation.dynamic_pivot;
   std::vector<Column> columns = connection_.Describe(
@@ -74,7 +74,7 @@ const std::vector<Column>& ExactInputs::ColumnsOf(uint32_t index) {
   return columns_[index] = std::move(columns);
 }
 
-std::vector<Column> ExactInputs::ColumnsOf(const TableBinding& input) {
+std::vector<Column> ExactInputs::ColumnsOf(const protocol::TableBinding& input) {
   std::vector<Column> columns = ColumnsOf(input.relation);
   const auto widened = widened_.find(&input);
   for (Column& column : columns) {
@@ -85,15 +85,15 @@ std::vector<Column> ExactInputs::ColumnsOf(const TableBinding& input) {
 }
 
 // None unless it is a view or a call that reads files.
-std::vector<Column> ExactInputs::ColumnsOfScan(Tokens scan) {
+std::vector<Column> ExactInputs::ColumnsOfScan(sql::Tokens scan) {
   if (scan.back().Is(')')) {
     const std::string function = Lower(scan[0].text);
     const bool reads = function.starts_with("read_") || function.ends_with("_scan");
-    return reads ? connection_.Describe("FROM " + std::string(TextOf(scan)))
+    return reads ? connection_.Describe("FROM " + std::string(sql::TextOf(scan)))
                  : std::vector<Column>();
   }
   const std::string schema = scan.size() > 2 ? scan[scan.size() - 3].Name() : "";
-  for (const View& view : views_) {
+  for (const protocol::View& view : views_) {
     if (SameWord(view.name, scan.back().Name()) && SameWord(view.schema, schema))
       return ColumnsOf(view.relation);
   }
@@ -101,13 +101,13 @@ std::vector<Column> ExactInputs::ColumnsOfScan(Tokens scan) {
 }
 
 // DuckDB gives no plan for a query that scans a file, so a row of NULLs stands for each scan.
-Statement ExactInputs::WithoutScans(const Relation& relation, const std::string& sql) {
+Statement ExactInputs::WithoutScans(const protocol::Relation& relation, const std::string& sql) {
   std::vector<std::string> tables;
-  for (const TableBinding& input : relation.tables)
+  for (const protocol::TableBinding& input : relation.tables)
     tables.push_back(
-        fmt::format("{} AS ({})", QuoteName(input.name), RowOfNulls(ColumnsOf(input))));
-  const std::vector<Token> tokens = Lex(sql);
-  const std::vector<bool> is_table = TablePositions(tokens);
+        fmt::format("{} AS ({})", lang::QuoteName(input.name), RowOfNulls(ColumnsOf(input))));
+  const std::vector<sql::Token> tokens = sql::Lex(sql);
+  const std::vector<bool> is_table = sql::TablePositions(tokens);
   std::vector<Statement::Edit> edits;
   std::set<std::string> names;
   for (size_t first = 0; first < tokens.size(); ++first) {
@@ -115,24 +115,25 @@ Statement ExactInputs::WithoutScans(const Relation& relation, const std::string&
         is_table[first] && tokens[first].IsName() ? EndOfTable(tokens, first) : SIZE_MAX;
     if (last >= tokens.size()) continue;
     const std::vector<Column> columns =
-        ColumnsOfScan(Tokens(tokens).subspan(first, last + 1 - first));
+        ColumnsOfScan(sql::Tokens(tokens).subspan(first, last + 1 - first));
     if (columns.empty()) continue;
     // It keeps the name by which the query may qualify its columns, unless another scan has that.
     std::string name = Lower(tokens[tokens[last].Is(')') ? first : last].Name());
     if (first != last && !names.insert(name).second) name += std::to_string(first);
     if (first != last || names.insert(name).second)
-      tables.push_back(fmt::format("{} AS ({})", QuoteName(name), RowOfNulls(columns)));
-    if (first != last) edits.push_back({tokens[first].offset, tokens[last].end(), QuoteName(name)});
+      tables.push_back(fmt::format("{} AS ({})", lang::QuoteName(name), RowOfNulls(columns)));
+    if (first != last)
+      edits.push_back({tokens[first].offset, tokens[last].end(), lang::QuoteName(name)});
     first = last;
   }
   const Statement query = Statement::OfUser(sql, std::move(edits));
   return tables.empty() ? query : query.Within("WITH " + Join(tables, ", ") + " SELECT * FROM ");
 }
 
-std::vector<LossyCast> ExactInputs::CastsIn(const Relation& relation) {
+std::vector<LossyCast> ExactInputs::CastsIn(const protocol::Relation& relation) {
   const Statement own = queries_.own(relation);
   const std::string sql =
-      relation.dynamic_pivot ? WithOpenPivots(own.text(), "(NULL)") : own.text();
+      relation.dynamic_pivot ? sql::WithOpenPivots(own.text(), "(NULL)") : own.text();
   std::vector<LossyCast> casts;
   try {
     casts = FindLossyCasts(connection_, WithoutScans(relation, sql));
@@ -145,10 +146,10 @@ std::vector<LossyCast> ExactInputs::CastsIn(const Relation& relation) {
   return casts;
 }
 
-bool ExactInputs::Widen(const Relation& relation, const LossyCast& cast) {
+bool ExactInputs::Widen(const protocol::Relation& relation, const LossyCast& cast) {
   std::vector<ColumnToUnite> columns;
-  std::vector<const TableBinding*> owners;
-  for (const TableBinding& input : relation.tables) {
+  std::vector<const protocol::TableBinding*> owners;
+  for (const protocol::TableBinding& input : relation.tables) {
     for (const Column& column : ColumnsOf(input)) {
       const auto is_named = [&](const std::string& name) { return SameWord(name, column.name); };
       if (std::ranges::none_of(cast.columns, is_named)) continue;
@@ -169,4 +170,4 @@ bool ExactInputs::Widen(const Relation& relation, const LossyCast& cast) {
   return is_widened;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

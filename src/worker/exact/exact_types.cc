@@ -8,7 +8,7 @@
 #include "worker/duck/parallel_scan.h"
 #include "worker/readers/values/numbers.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr int kMostDigits = 38;
@@ -30,8 +30,8 @@ ValueShapes ShapesOf(const ColumnToUnite& column, bool is_floating, Connection& 
       if (is_floating ? !shape : shape && shape->beyond_double) found.inexact = texts[0][row];
     }
   });
-  scan.Run(connection, fmt::format("(SELECT CAST({} AS VARCHAR) FROM {})", QuoteName(column.name),
-                                   column.rows));
+  scan.Run(connection, fmt::format("(SELECT CAST({} AS VARCHAR) FROM {})",
+                                   lang::QuoteName(column.name), column.rows));
   return found;
 }
 
@@ -66,12 +66,12 @@ std::optional<std::string> TypeBesideFloating(std::span<const ColumnToUnite> col
                   columns[0].name, long_number),
       fmt::format(
           "cast it on each side, as in CAST({} AS VARCHAR), or AS DOUBLE to accept the change",
-          QuoteName(columns[0].name)));
+          lang::QuoteName(columns[0].name)));
 }
 
 }  // namespace
 
-std::optional<DigitCapacity> RoomOf(const Type& type) {
+std::optional<DigitCapacity> RoomOf(const lang::Type& type) {
   const std::string& name = type.name;
   if (name == "decimal") {
     const int scale = ScaleOf(type.text);
@@ -91,7 +91,7 @@ std::optional<std::string> FindExactType(std::span<const ColumnToUnite> columns,
   std::vector<DigitCapacity> types;
   DigitCapacity widest;
   for (const ColumnToUnite& column : columns) {
-    const std::optional<DigitCapacity> type = RoomOf(ParseType(column.type));
+    const std::optional<DigitCapacity> type = RoomOf(lang::ParseType(column.type));
     if (!type) return std::nullopt;
     types.push_back(*type);
     widest = {std::max(widest.whole, type->whole), std::max(widest.scale, type->scale),
@@ -104,14 +104,14 @@ std::optional<std::string> FindExactType(std::span<const ColumnToUnite> columns,
 }
 
 std::string ExactCast(const ColumnToUnite& column, const std::string& type) {
-  const std::string name = QuoteName(column.name);
+  const std::string name = lang::QuoteName(column.name);
   const bool is_floating = IsOneOf(column.type, "FLOAT DOUBLE");
   return fmt::format("CAST({} AS {})", is_floating ? "CAST(" + name + " AS VARCHAR)" : name, type);
 }
 
 bool DropsDecimals(const std::string& from, const std::string& to) {
-  const Type source = ParseType(from);
-  const Type target = ParseType(to);
+  const lang::Type source = lang::ParseType(from);
+  const lang::Type target = lang::ParseType(to);
   for (size_t i = 0; i < source.children.size(); ++i) {
     size_t match = i;
     if (!source.fields.empty() && !source.fields[i].empty()) {
@@ -129,4 +129,4 @@ bool DropsDecimals(const std::string& from, const std::string& to) {
          (before->is_floating || before->scale > after->scale);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 // Where two types of number meet, DuckDB picks one that keeps the digits before the point and
 // rounds those after it, or else a DOUBLE. These find a type that changes no value.
 
-namespace weir {
+namespace weir::worker {
 
 // How many digits a type of number has before its point and after it.
 struct DigitCapacity {
@@ -20,7 +20,7 @@ struct DigitCapacity {
 };
 
 // Nothing for a type that is no number.
-std::optional<DigitCapacity> RoomOf(const Type& type);
+std::optional<DigitCapacity> RoomOf(const lang::Type& type);
 
 // One of several columns that are to become one.
 struct ColumnToUnite {
@@ -40,4 +40,4 @@ std::string ExactCast(const ColumnToUnite& column, const std::string& type);
 // For numbers inside lists and structs too: whether `to` has fewer decimals than `from` somewhere.
 bool DropsDecimals(const std::string& from, const std::string& to);
 
-}  // namespace weir
+}  // namespace weir::worker

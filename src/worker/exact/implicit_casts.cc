@@ -9,7 +9,7 @@
 #include "sql/tokens.h"
 #include "worker/exact/exact_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using PlanNode = nlohmann::json;
@@ -33,7 +33,7 @@ std::string TypeText(const PlanNode& type) {
   std::vector<std::string> fields;
   for (const PlanNode& field : MemberOf(info, "child_types")) {
     const std::string name = TextMember(field, "first");
-    fields.push_back(QuoteName(name.empty() ? std::to_string(fields.size()) : name) + " " +
+    fields.push_back(lang::QuoteName(name.empty() ? std::to_string(fields.size()) : name) + " " +
                      TypeText(MemberOf(field, "second")));
   }
   return fields.empty() ? id : "STRUCT(" + Join(fields, ", ") + ")";
@@ -66,7 +66,7 @@ bool IsExactConstant(const PlanNode& cast) {
 // Whether the query has `…::DECIMAL(38,1) AS name`, or its like, for that type.
 bool NamesWrittenCast(const std::string& sql, const std::string& name, const std::string& type) {
   std::string packed;
-  for (const Token& token : Lex(sql)) {
+  for (const sql::Token& token : sql::Lex(sql)) {
     if (!token.Is("as"))
       packed += token.Is("numeric") ? "DECIMAL" : Upper(token.IsName() ? token.Name() : token.text);
   }
@@ -178,11 +178,11 @@ class CastFinder {
     if (place >= query_.text().size()) return false;
     const std::string text =
         query_.text().substr(place, cast.value("query_location_length", size_t{0}));
-    const std::vector<Token> tokens = Lex(text);
+    const std::vector<sql::Token> tokens = sql::Lex(text);
     std::string type;
     if (text.starts_with("::")) {
       type = text.substr(2);
-    } else if (At(tokens, 0).Is("cast try_cast") && tokens.back().Is(')')) {
+    } else if (sql::At(tokens, 0).Is("cast try_cast") && tokens.back().Is(')')) {
       const auto as =
           std::find_if(tokens.rbegin(), tokens.rend(), [](auto& it) { return it.Is("as"); });
       if (as != tokens.rend()) type = text.substr(as->end(), tokens.back().offset - as->end());
@@ -191,7 +191,7 @@ class CastFinder {
     if (tokens.size() == 1 && tokens[0].IsName() &&
         !SameWord(tokens[0].Name(), NameOfValue(cast.at("children").at(0))))
       return NamesWrittenCast(query_.text(), tokens[0].Name(), target);
-    if (type.empty()) return At(tokens, 0).Is("cast_to_type");
+    if (type.empty()) return sql::At(tokens, 0).Is("cast_to_type");
     try {
       const std::string written =
           connection_.FetchValue("SELECT typeof(CAST(NULL AS " + type + "\n))");
@@ -210,7 +210,7 @@ class CastFinder {
 
 std::vector<LossyCast> FindLossyCasts(Connection& connection, const Statement& query) {
   const std::string plan = connection.FetchValue(
-      "SELECT CAST(json_serialize_plan(" + QuoteText(query.text()) +
+      "SELECT CAST(json_serialize_plan(" + lang::QuoteText(query.text()) +
       ", skip_null := true, skip_empty := true, optimize := false) AS VARCHAR)");
   // Most plans have no cast to either kind of type, and need not be parsed.
   const auto casts_to = [&](std::string_view type) {
@@ -236,16 +236,16 @@ JobError RoundingError(const LossyCast& cast) {
   const auto other =
       std::ranges::find_if(cast.columns, [&](auto& name) { return name != cast.column; });
   const std::string name = other != cast.columns.end() ? *other : cast.column;
-  return JobError(Failure{
+  return JobError(protocol::Failure{
       .message = fmt::format("{} would be rounded from {} to {}, the type of a value that it meets",
                              cast.column.empty() ? "a value" : "column '" + cast.column + "'",
                              cast.from, cast.to),
       .hint = fmt::format("cast each of the values that meet to one type, as in CAST({} AS {})",
                           name.empty()                                ? "…"
                           : IsIdentifier(name) || name.ends_with(')') ? name
-                                                                      : QuoteName(name),
+                                                                      : lang::QuoteName(name),
                           exact),
       .offset = cast.offset});
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A cast that DuckDB adds to bring values to one type, and that may change a number.
 struct LossyCast {
@@ -27,4 +27,4 @@ std::vector<LossyCast> FindLossyCasts(Connection& connection, const Statement& q
 // Names the column and the cast to write.
 JobError RoundingError(const LossyCast& cast);
 
-}  // namespace weir
+}  // namespace weir::worker

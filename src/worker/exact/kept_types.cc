@@ -11,7 +11,7 @@
 #include "worker/formats/exact_parquet.h"
 #include "worker/readers/values/column_profile.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // The value that is least like the others. Empty when there is none.
@@ -35,9 +35,9 @@ std::string FindCause(Connection& connection, const Statement& query, const Colu
       }
     }
   });
-  scan.Run(
-      connection,
-      query.Within("(SELECT CAST(" + QuoteName(before.name) + " AS VARCHAR) FROM ", ")").text());
+  scan.Run(connection,
+           query.Within("(SELECT CAST(" + lang::QuoteName(before.name) + " AS VARCHAR) FROM ", ")")
+               .text());
   const bool were_dates = before.type == "DATE" || before.type.starts_with("TIME");
   const Tally& misfits = were_dates ? profile.dates.misfits
                          : profile.with_comma.misfits.count < profile.with_point.misfits.count
@@ -51,7 +51,7 @@ std::string FindCause(Connection& connection, const Statement& query, const Colu
 
 void CheckTypesKept(Connection& connection, const Statement& query, const std::vector<Column>& now,
                     const std::vector<Column>& before, std::string_view hint) {
-  for (const Column& column : TurnedToText(before, now)) {
+  for (const Column& column : protocol::TurnedToText(before, now)) {
     const std::string cause = FindCause(connection, query, column);
     if (cause.empty()) continue;
     throw JobError(
@@ -62,10 +62,11 @@ void CheckTypesKept(Connection& connection, const Statement& query, const std::v
   }
 }
 
-void CheckStoredTypesKept(Connection& connection, const Task& task, const std::string& schema) {
+void CheckStoredTypesKept(Connection& connection, const protocol::Task& task,
+                          const std::string& schema) {
   if (!task.kept_types.empty())
-    CheckTypesKept(connection, ReadParquet(task.path, schema), StoredColumns(schema),
+    CheckTypesKept(connection, ReadParquet(task.path, schema), protocol::StoredColumns(schema),
                    task.kept_types);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -4,7 +4,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 constexpr std::string_view kLoadHint =
     "correct the value, or add it to null_values where it is loaded; if the column is text from "
@@ -16,6 +16,7 @@ constexpr std::string_view kLoadHint =
 void CheckTypesKept(Connection& connection, const Statement& query, const std::vector<Column>& now,
                     const std::vector<Column>& before, std::string_view hint = kLoadHint);
 // The same for the file that a task has stored.
-void CheckStoredTypesKept(Connection& connection, const Task& task, const std::string& schema);
+void CheckStoredTypesKept(Connection& connection, const protocol::Task& task,
+                          const std::string& schema);
 
-}  // namespace weir
+}  // namespace weir::worker

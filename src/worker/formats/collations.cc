@@ -7,18 +7,19 @@
 #include "lang/types.h"
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Appends an expression for each VARCHAR inside `value`.
-void CollectStrings(const Type& type, const std::string& value, std::vector<std::string>& strings) {
+void CollectStrings(const lang::Type& type, const std::string& value,
+                    std::vector<std::string>& strings) {
   if (type.name == "varchar") strings.push_back(value);
   for (size_t i = 0; i < type.children.size(); ++i) {
     std::string member = fmt::format("({})[{}]", value, i + 1);
     if (type.name == "map")
       member = fmt::format("map_{}({})[1]", i == 0 ? "keys" : "values", value);
     if (!type.fields.empty()) {
-      member = fmt::format("{}_extract({}, {})", type.name, value, QuoteText(type.fields[i]));
+      member = fmt::format("{}_extract({}, {})", type.name, value, lang::QuoteText(type.fields[i]));
     }
     CollectStrings(type.children[i], member, strings);
   }
@@ -33,16 +34,18 @@ std::vector<std::string> CollationsOf(Connection& connection, const Statement& q
       " LIMIT 0"));
   const std::string definition = connection.FetchValue(
       "SELECT sql FROM duckdb_tables() WHERE temporary AND table_name = 'weir_collations'");
-  const std::vector<Token> tokens = Lex(std::string_view(definition).substr(definition.find('(')));
+  const std::vector<sql::Token> tokens =
+      sql::Lex(std::string_view(definition).substr(definition.find('(')));
   std::vector<std::string> collations;
-  for (const Tokens column : SplitAtCommas(Tokens(tokens).subspan(1, FindClose(tokens, 0) - 1))) {
-    collations.emplace_back(At(column, 2).Is("collate") ? TextOf(column.subspan(3)) : "");
+  for (const sql::Tokens column :
+       sql::SplitAtCommas(sql::Tokens(tokens).subspan(1, sql::FindClose(tokens, 0) - 1))) {
+    collations.emplace_back(sql::At(column, 2).Is("collate") ? sql::TextOf(column.subspan(3)) : "");
   }
   return collations;
 }
 
 // Takes one of `collations` for each VARCHAR, in the order of CollectStrings.
-std::string Constant(const Type& type, std::span<const std::string>& collations) {
+std::string Constant(const lang::Type& type, std::span<const std::string>& collations) {
   if (type.name == "varchar") {
     const std::string& collation = collations.front();
     collations = collations.subspan(1);
@@ -54,7 +57,8 @@ std::string Constant(const Type& type, std::span<const std::string>& collations)
     std::string member = Constant(type.children[i], collations);
     collated |= !member.empty();
     if (member.empty()) member = "CAST(NULL AS " + type.children[i].text + ")";
-    members.push_back(type.fields.empty() ? member : QuoteName(type.fields[i]) + " := " + member);
+    members.push_back(type.fields.empty() ? member
+                                          : lang::QuoteName(type.fields[i]) + " := " + member);
   }
   if (!collated) return {};
   if (type.name == "union") {
@@ -72,10 +76,11 @@ std::string Constant(const Type& type, std::span<const std::string>& collations)
 
 std::vector<std::string> CollatedConstants(Connection& connection, const Statement& query,
                                            const std::vector<Column>& columns) {
-  std::vector<Type> types;
+  std::vector<lang::Type> types;
   std::vector<std::string> strings;
   for (const Column& column : columns) {
-    CollectStrings(types.emplace_back(ParseType(column.type)), QuoteName(column.name), strings);
+    CollectStrings(types.emplace_back(lang::ParseType(column.type)), lang::QuoteName(column.name),
+                   strings);
   }
   std::vector<std::string> constants(columns.size());
   if (strings.empty()) return constants;
@@ -85,4 +90,4 @@ std::vector<std::string> CollatedConstants(Connection& connection, const Stateme
   return constants;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A collation is part of a type, but no type's text shows it and no cast can add one. For each
 // column this returns a constant of its type with its collations, from which a CASE takes them
@@ -13,4 +13,4 @@ namespace weir {
 std::vector<std::string> CollatedConstants(Connection& connection, const Statement& query,
                                            const std::vector<Column>& columns);
 
-}  // namespace weir
+}  // namespace weir::worker

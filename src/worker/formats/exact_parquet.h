@@ -8,7 +8,7 @@
 // Parquet that gives back exactly the values and types that went in. A plain COPY rounds HUGEINT
 // and INTERVAL, and forgets ENUM, UNION, BIT, time offsets, array sizes and collations.
 
-namespace weir {
+namespace weir::worker {
 
 struct WrittenParquet {
   uint64_t rows = 0;
@@ -25,4 +25,4 @@ WrittenParquet WriteParquet(Connection& connection, Statement query, bool may_co
 // A query for the rows of a file that WriteParquet wrote.
 std::string ReadParquet(const std::string& path, const std::string& schema, bool numbered = false);
 
-}  // namespace weir
+}  // namespace weir::worker

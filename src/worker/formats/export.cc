@@ -11,30 +11,30 @@
 #include "worker/formats/strict_json.h"
 #include "worker/formats/xlsx_writer.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Empty when the options name none.
 std::string FormatOption(const std::string& options) {
-  const std::vector<Token> tokens = Lex(options);
-  for (const Tokens option : SplitAtCommas(tokens)) {
-    if (SameWord(At(option, 0).Name(), "format")) return Lower(At(option, 1).Name());
+  const std::vector<sql::Token> tokens = sql::Lex(options);
+  for (const sql::Tokens option : sql::SplitAtCommas(tokens)) {
+    if (SameWord(sql::At(option, 0).Name(), "format")) return Lower(sql::At(option, 1).Name());
   }
   return {};
 }
 
 SheetOptions ReadSheetOptions(const std::string& options) {
   SheetOptions sheet;
-  const std::vector<Token> tokens = Lex(options);
-  for (const Tokens option : SplitAtCommas(tokens)) {
-    const std::string name = Lower(At(option, 0).Name());
+  const std::vector<sql::Token> tokens = sql::Lex(options);
+  for (const sql::Tokens option : sql::SplitAtCommas(tokens)) {
+    const std::string name = Lower(sql::At(option, 0).Name());
     const std::string value = option.size() > 1 ? option[1].Name() : "true";
     if (name == "sheet") {
       sheet.name = value;
     } else if (name == "header" && IsOneOf(value, "true false 1 0")) {
       sheet.header = IsOneOf(value, "true 1");
     } else if (name != "format") {
-      throw JobError(fmt::format("XLSX does not take '{}'", TextOf(option)),
+      throw JobError(fmt::format("XLSX does not take '{}'", sql::TextOf(option)),
                      "its options are SHEET 'name' and HEADER true or false");
     }
   }
@@ -45,8 +45,8 @@ SheetOptions ReadSheetOptions(const std::string& options) {
 Statement WithoutFormulas(Connection& connection, const Statement& query) {
   std::vector<std::string> values;
   for (const Column& column : connection.Describe(query)) {
-    std::string value = "t." + QuoteName(column.name);
-    if (IsOneOf(ParseType(column.type).name, "varchar enum json blob union variant")) {
+    std::string value = "t." + lang::QuoteName(column.name);
+    if (IsOneOf(lang::ParseType(column.type).name, "varchar enum json blob union variant")) {
       value = fmt::format(
           "CASE WHEN regexp_matches({0}, '^(\\s*[=+@-]|[\\t\\r])') AND NOT regexp_full_match({0}, "
           "'-[0-9]*([.,][0-9]+)?') THEN '''' || {0} ELSE {0} END",
@@ -54,19 +54,19 @@ Statement WithoutFormulas(Connection& connection, const Statement& query) {
     }
     const bool is_formula =
         column.name.find_first_of("=+@-\t\r") == column.name.find_first_not_of(' ');
-    values.push_back(value + " AS " + QuoteName((is_formula ? "'" : "") + column.name));
+    values.push_back(value + " AS " + lang::QuoteName((is_formula ? "'" : "") + column.name));
   }
   return query.Within("SELECT " + Join(values, ", ") + " FROM ", " t");
 }
 
 Statement WithoutBareNaN(Connection& connection, const Statement& query) {
-  const auto may_be_nan = [](const Type& type) {
+  const auto may_be_nan = [](const lang::Type& type) {
     return IsOneOf(type.name, "float double json variant");
   };
   std::vector<std::string> replaced;
   for (const Column& column : connection.Describe(query)) {
-    const std::string name = QuoteName(column.name);
-    if (FindType(ParseType(column.type), may_be_nan) != nullptr)
+    const std::string name = lang::QuoteName(column.name);
+    if (lang::FindType(lang::ParseType(column.type), may_be_nan) != nullptr)
       replaced.push_back(fmt::format("CAST({} AS JSON) AS {}", StrictJsonSql(name), name));
   }
   return replaced.empty() ? query
@@ -75,14 +75,15 @@ Statement WithoutBareNaN(Connection& connection, const Statement& query) {
 
 }  // namespace
 
-TaskResult WriteExport(Connection& connection, const Statement& query, const Task& task) {
+protocol::TaskResult WriteExport(Connection& connection, const Statement& query,
+                                 const protocol::Task& task) {
   MakeFolders(FolderOf(task.path));
   std::string format = FormatOption(task.options);
   if (format.empty()) format = ExtensionOf(task.path);
   if (IsOneOf(format, "gz zst")) format = ExtensionOf(task.path.substr(0, task.path.rfind('.')));
   if (format == "xlsx")
     return WriteXlsx(connection, query, task.path, ReadSheetOptions(task.options));
-  TaskResult result;
+  protocol::TaskResult result;
   if (format == "parquet") {
     const WrittenParquet written =
         WriteParquet(connection, query, false, task.path,
@@ -90,8 +91,9 @@ TaskResult WriteExport(Connection& connection, const Statement& query, const Tas
     result.rows = written.rows;
     for (const Column& column : written.written_as_text) {
       result.messages.push_back(
-          {MessageLevel::kInfo, fmt::format("column '{}' is written as text, since Parquet has no exact {}",
-                               column.name, column.type)});
+          {MessageLevel::kInfo,
+           fmt::format("column '{}' is written as text, since Parquet has no exact {}", column.name,
+                       column.type)});
     }
     return result;
   }
@@ -99,8 +101,9 @@ TaskResult WriteExport(Connection& connection, const Statement& query, const Tas
   const Statement rows = IsOneOf(format, "json jsonl ndjson") ? WithoutBareNaN(connection, query)
                          : task.for_spreadsheet               ? WithoutFormulas(connection, query)
                                                               : query;
-  result.rows = connection.Execute(rows.Within("COPY ", " TO " + QuoteText(task.path) + options));
+  result.rows =
+      connection.Execute(rows.Within("COPY ", " TO " + lang::QuoteText(task.path) + options));
   return result;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

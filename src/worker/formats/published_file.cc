@@ -7,14 +7,14 @@
 #include "lang/types.h"
 #include "worker/duck/attachment.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr const char* kOldestVersion = "v1.0.0";
 constexpr int kFormat = 1;
 
 // One column of a later type makes the whole file unreadable there.
-bool IsUnknownToOldestVersion(const Type& type) {
+bool IsUnknownToOldestVersion(const lang::Type& type) {
   if (!type.children.empty()) return type.name == "tuple";
   return !IsOneOf(type.name,
                   "boolean tinyint smallint integer bigint hugeint utinyint usmallint uinteger "
@@ -24,18 +24,20 @@ bool IsUnknownToOldestVersion(const Type& type) {
 }
 
 void WriteTables(Connection& connection, const std::string& schema,
-                 const std::vector<LoadedTable>& tables) {
+                 const std::vector<protocol::LoadedTable>& tables) {
   std::vector<std::string> table_rows;
   std::vector<std::string> column_rows;
-  for (const LoadedTable& table : tables) {
-    table_rows.push_back(fmt::format(
-        "({}, {}, {}, {}, {})", QuoteText(table.name), table.rows, QuoteText(table.recipe),
-        table.watermark ? QuoteText(*table.watermark) : "NULL", table.keeps_deleted));
+  for (const protocol::LoadedTable& table : tables) {
+    table_rows.push_back(fmt::format("({}, {}, {}, {}, {})", lang::QuoteText(table.name),
+                                     table.rows, lang::QuoteText(table.recipe),
+                                     table.watermark ? lang::QuoteText(*table.watermark) : "NULL",
+                                     table.keeps_deleted));
     size_t position = 0;
-    for (const LoadedColumn& column : table.columns) {
-      column_rows.push_back(fmt::format("({}, {}, {}, {}, {})", QuoteText(table.name), ++position,
-                                        QuoteText(column.name), QuoteText(column.type),
-                                        QuoteText(column.source_type)));
+    for (const protocol::LoadedColumn& column : table.columns) {
+      column_rows.push_back(fmt::format("({}, {}, {}, {}, {})", lang::QuoteText(table.name),
+                                        ++position, lang::QuoteText(column.name),
+                                        lang::QuoteText(column.type),
+                                        lang::QuoteText(column.source_type)));
     }
   }
   connection.Execute(fmt::format(
@@ -47,8 +49,8 @@ void WriteTables(Connection& connection, const std::string& schema,
       schema, Join(table_rows, ", "), Join(column_rows, ", ")));
 }
 
-std::vector<LoadedTable> ReadTables(Connection& connection, const std::string& schema) {
-  std::vector<LoadedTable> tables;
+std::vector<protocol::LoadedTable> ReadTables(Connection& connection, const std::string& schema) {
+  std::vector<protocol::LoadedTable> tables;
   for (const Row& row : connection.Fetch(fmt::format(
            "SELECT t.name, row_count::TEXT, recipe, watermark, c.name, type, source_type, "
            "keeps_deleted::TEXT FROM (SELECT rowid AS place, * FROM {0}.loaded_tables "
@@ -69,8 +71,8 @@ std::vector<LoadedTable> ReadTables(Connection& connection, const std::string& s
 std::string OpenForPublishing(Connection& connection, const std::string& path,
                               const std::string& storage_version) {
   return connection.SharedFile(
-      path,
-      "STORAGE_VERSION " + QuoteText(storage_version.empty() ? kOldestVersion : storage_version));
+      path, "STORAGE_VERSION " +
+                lang::QuoteText(storage_version.empty() ? kOldestVersion : storage_version));
 }
 
 void CheckPublishable(const std::string& table, const std::vector<Column>& columns,
@@ -78,7 +80,7 @@ void CheckPublishable(const std::string& table, const std::vector<Column>& colum
   if (!storage_version.empty() && storage_version != kOldestVersion) return;
   std::vector<std::string> refused;
   for (const Column& column : columns) {
-    if (FindType(ParseType(column.type), IsUnknownToOldestVersion) == nullptr) continue;
+    if (lang::FindType(lang::ParseType(column.type), IsUnknownToOldestVersion) == nullptr) continue;
     refused.push_back(fmt::format("column '{}' ({})", column.name, column.type));
   }
   if (refused.empty()) return;
@@ -87,19 +89,19 @@ void CheckPublishable(const std::string& table, const std::vector<Column>& colum
                  "cast it to an older type, or set storage_version beside the file's path");
 }
 
-void Seal(Connection& connection, const std::string& path, const Manifest& manifest) {
+void Seal(Connection& connection, const std::string& path, const protocol::Manifest& manifest) {
   const std::string schema = connection.SharedFile(path) + "._weir";
   connection.Execute(fmt::format(
       "CREATE SCHEMA {0}; CREATE TABLE {0}.publication AS SELECT {1} AS format, {2} AS "
       "environment, "
       "now() AS published_at, {3}::BIGINT AS generation, {4}::BIGINT AS parent, {5} AS flow",
-      schema, kFormat, QuoteText(manifest.environment), manifest.generation, manifest.parent,
-      QuoteText(manifest.flow)));
+      schema, kFormat, lang::QuoteText(manifest.environment), manifest.generation, manifest.parent,
+      lang::QuoteText(manifest.flow)));
   if (!manifest.tables.empty()) WriteTables(connection, schema, manifest.tables);
   connection.CloseSharedFile(path);
 }
 
-Manifest ReadManifest(Connection& connection, const std::string& path) {
+protocol::Manifest ReadManifest(Connection& connection, const std::string& path) {
   const Attachment file(connection, path, "READ_ONLY");
   const std::string schema = file.name() + "._weir";
   if (connection.FetchValue("SELECT max(format)::TEXT FROM " + schema + ".publication") !=
@@ -113,11 +115,11 @@ Manifest ReadManifest(Connection& connection, const std::string& path) {
                           "{}.publication UNION ALL BY NAME SELECT '' AS flow WHERE false)",
                           schema))
                       .at(0);
-  Manifest manifest{row[0].value_or(""), row[1].value_or(""), std::stoll(row[2].value_or("0")),
-                    std::stoll(row[3].value_or("0"))};
+  protocol::Manifest manifest{row[0].value_or(""), row[1].value_or(""),
+                              std::stoll(row[2].value_or("0")), std::stoll(row[3].value_or("0"))};
   manifest.flow = row[4].value_or("");
   if (manifest.generation > 0) manifest.tables = ReadTables(connection, schema);
   return manifest;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 
 // The DuckDB file that a flow or an extract publishes. It is written as a shared file.
 
-namespace weir {
+namespace weir::worker {
 
 // Returns its name in SQL. An empty version is the oldest, which any 1.x client opens.
 std::string OpenForPublishing(Connection& connection, const std::string& path,
@@ -16,8 +16,8 @@ std::string OpenForPublishing(Connection& connection, const std::string& path,
 void CheckPublishable(const std::string& table, const std::vector<Column>& columns,
                       const std::string& storage_version);
 // Adds the schema _weir, and closes the file.
-void Seal(Connection& connection, const std::string& path, const Manifest& manifest);
+void Seal(Connection& connection, const std::string& path, const protocol::Manifest& manifest);
 
-Manifest ReadManifest(Connection& connection, const std::string& path);
+protocol::Manifest ReadManifest(Connection& connection, const std::string& path);
 
-}  // namespace weir
+}  // namespace weir::worker

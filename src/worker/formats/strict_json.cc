@@ -4,7 +4,7 @@
 
 #include "worker/duck/text_function.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::string QuoteNonNumbers(std::string_view text) {
@@ -34,4 +34,4 @@ void RegisterStrictJson(duckdb_connection connection) {
   RegisterTextFunction(connection, "weir_strict_json", QuoteNonNumbers);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace weir {
+namespace weir::worker {
 
 // SQL for a value as the text of JSON, in which NaN and the infinities are strings. DuckDB writes
 // them bare, which is not JSON.
@@ -13,4 +13,4 @@ std::string StrictJsonSql(const std::string& value);
 // Once for an engine.
 void RegisterStrictJson(duckdb_connection connection);
 
-}  // namespace weir
+}  // namespace weir::worker

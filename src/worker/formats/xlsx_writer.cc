@@ -14,13 +14,13 @@
 #include "worker/readers/values/numbers.h"
 #include "worker/readers/xlsx_cells.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 enum class CellKind { kText, kExactNumber, kFloat, kBoolean, kDate, kTimestamp, kTime };
 
 CellKind CellKindOf(const std::string& type) {
-  const std::string name = ParseType(type).name;
+  const std::string name = lang::ParseType(type).name;
   if (name.ends_with("int") || name.ends_with("integer") || name == "decimal")
     return CellKind::kExactNumber;
   if (IsOneOf(name, "float double")) return CellKind::kFloat;
@@ -186,11 +186,11 @@ class SheetWriter {
 
 }  // namespace
 
-TaskResult WriteXlsx(Connection& connection, const Statement& query, const std::string& path,
-                     const SheetOptions& options) {
+protocol::TaskResult WriteXlsx(Connection& connection, const Statement& query,
+                               const std::string& path, const SheetOptions& options) {
   SheetWriter writer(path, FolderOf(connection.engine().NewScratchPath()), options.name);
   writer.Start(connection.Describe(query), options.header);
-  TaskResult result;
+  protocol::TaskResult result;
   connection.Stream(query.Within("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM "),
                     [&](const std::vector<Row>& rows) {
                       for (const Row& row : rows) writer.WriteRow(row);
@@ -200,4 +200,4 @@ TaskResult WriteXlsx(Connection& connection, const Statement& query, const std::
   return result;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kLongestText = 16U << 20U;
@@ -105,4 +105,4 @@ void ParseXml(const std::string& what, const std::function<size_t(std::span<char
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

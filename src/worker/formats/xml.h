@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace weir {
+namespace weir::worker {
 
 // An element that has just opened. Names are given without their namespace prefix.
 class XmlElement {
@@ -32,4 +32,4 @@ struct XmlHandlers {
 void ParseXml(const std::string& what, const std::function<size_t(std::span<char>)>& read,
               const XmlHandlers& handlers);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "lang/types.h"
 #include "worker/formats/exact_parquet.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -25,7 +25,7 @@ constexpr std::string_view kSmallIntegers = "tinyint smallint integer utinyint u
 constexpr std::string_view kLargeIntegers = "bigint uinteger ubigint hugeint uhugeint";
 
 bool IsDateOrTime(const std::string& type) {
-  const std::string name = ParseType(type).name;
+  const std::string name = lang::ParseType(type).name;
   return name == "date" || name.starts_with("timestamp");
 }
 
@@ -38,9 +38,10 @@ std::string Convert(const std::string& value, const std::string& from, const std
   if (to == kInstant && IsDateOrTime(from))
     return "timezone('UTC', " + cast(value, "TIMESTAMP") + ")";
   if (from == kInstant && IsDateOrTime(to)) return cast("timezone('UTC', " + value + ")", to);
-  if (!ParseType(from).children.empty() && IsOneOf(to, "VARCHAR JSON"))
+  if (!lang::ParseType(from).children.empty() && IsOneOf(to, "VARCHAR JSON"))
     return cast("to_json(" + value + ")", to);
-  if (!ParseType(to).children.empty() && from == "VARCHAR") return cast(cast(value, "JSON"), to);
+  if (!lang::ParseType(to).children.empty() && from == "VARCHAR")
+    return cast(cast(value, "JSON"), to);
   // A float means the number that it shows.
   if (IsOneOf(from, "FLOAT DOUBLE") || IsOneOf(to, "FLOAT DOUBLE"))
     return cast(cast(value, "VARCHAR"), to);
@@ -55,8 +56,8 @@ struct CandidateType {
 const CandidateType kSafeInteger{"DOUBLE", "{0} BETWEEN -9007199254740991 AND 9007199254740991"};
 
 // R keeps an integer type's least value for NA, and a time as a DOUBLE of seconds.
-std::vector<CandidateType> CandidatesOfR(const Type& type) {
-  const auto is_foreign = [](const Type& part) {
+std::vector<CandidateType> CandidatesOfR(const lang::Type& type) {
+  const auto is_foreign = [](const lang::Type& part) {
     return !IsOneOf(part.name, "list struct varchar boolean double");
   };
   if (IsOneOf(type.name, kSmallIntegers)) return {{"INTEGER", "{0} > -2147483648"}, {"DOUBLE"}};
@@ -66,11 +67,11 @@ std::vector<CandidateType> CandidatesOfR(const Type& type) {
   if (type.name.starts_with("timestamp"))
     return {{kInstant, "isfinite({0}) AND (abs(epoch({0})) < 4e9 OR epoch_us({0}) % 1000000 = 0)"}};
   if (type.name == "date") return {{"DATE", "isfinite({0})"}};
-  if (type.name == "blob" || FindType(type, is_foreign) == nullptr) return {{type.text}};
+  if (type.name == "blob" || lang::FindType(type, is_foreign) == nullptr) return {{type.text}};
   return {};
 }
 
-std::vector<CandidateType> CandidatesOfJavaScript(const Type& type) {
+std::vector<CandidateType> CandidatesOfJavaScript(const lang::Type& type) {
   if (IsOneOf(type.name, kLargeIntegers)) return {kSafeInteger, {"HUGEINT"}};
   if (IsOneOf(type.name, kSmallIntegers) || IsOneOf(type.name, "decimal float double"))
     return {{"DOUBLE"}};
@@ -91,7 +92,7 @@ std::string Raw(const std::string& path) {
 bool Exchange::Holds(const std::string& rows, const Column& column, const std::string& type,
                      const std::string& condition) {
   if (type == column.type && condition == "true") return true;
-  const std::string name = QuoteName(column.name);
+  const std::string name = lang::QuoteName(column.name);
   const std::string back = Convert(Convert(name, column.type, type), type, column.type);
   try {
     return connection_
@@ -106,7 +107,7 @@ bool Exchange::Holds(const std::string& rows, const Column& column, const std::s
 }
 
 std::string Exchange::Choose(const std::string& rows, const Column& column) {
-  const Type type = ParseType(column.type);
+  const lang::Type type = lang::ParseType(column.type);
   const std::vector<CandidateType> candidates =
       language_ == "r" ? CandidatesOfR(type) : CandidatesOfJavaScript(type);
   const auto chosen = std::ranges::find_if(candidates, [&](const CandidateType& candidate) {
@@ -115,7 +116,8 @@ std::string Exchange::Choose(const std::string& rows, const Column& column) {
   const std::string as = chosen != candidates.end() ? chosen->type : "VARCHAR";
   if (chosen != candidates.begin() || candidates.empty()) {
     const char* large = language_ == "r" ? "integer64" : "BigInt";
-    notes_.push_back({MessageLevel::kInfo, fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
+    notes_.push_back(
+        {MessageLevel::kInfo, fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
                                           column.name, column.type,
                                           as == "VARCHAR"  ? "text"
                                           : as == "DOUBLE" ? "numbers"
@@ -131,19 +133,19 @@ void Exchange::Write(const std::string& rows, const std::vector<Sent>& columns,
   Json header = Json::array();
   for (const auto& [own, as] : columns) {
     const bool is_text = is_javascript && IsOneOf(as, "HUGEINT JSON");
-    values.push_back(fmt::format("{}{} AS {}", Convert(QuoteName(own.name), own.type, as),
-                                 is_text ? "::VARCHAR" : "", QuoteName(own.name)));
+    values.push_back(fmt::format("{}{} AS {}", Convert(lang::QuoteName(own.name), own.type, as),
+                                 is_text ? "::VARCHAR" : "", lang::QuoteName(own.name)));
     header.push_back({own.name, as == kInstant ? "TIMESTAMPTZ" : as});
   }
   const std::string options =
       is_javascript ? fmt::format(", COMPRESSION UNCOMPRESSED, KV_METADATA {{{}: {}}}", kColumnsKey,
-                                  QuoteText(header.dump()))
+                                  lang::QuoteText(header.dump()))
                     : "";
   connection_.Execute(fmt::format("COPY (SELECT {} FROM ({})) TO {} (FORMAT PARQUET{})",
-                                  Join(values, ", "), rows, QuoteText(path), options));
+                                  Join(values, ", "), rows, lang::QuoteText(path), options));
 }
 
-std::string Exchange::Send(const Statement& query, const Relation& relation,
+std::string Exchange::Send(const Statement& query, const protocol::Relation& relation,
                            const std::string& path) {
   // What is looked at and what is sent must be the same rows.
   std::string file = relation.path;
@@ -161,7 +163,8 @@ std::string Exchange::Send(const Statement& query, const Relation& relation,
   for (size_t i = 0; i < columns.size(); ++i) {
     sent.push_back({columns[i], is_python ? stored[i].type : Choose(rows, columns[i])});
     if (stored[i].type == columns[i].type) continue;
-    notes_.push_back({MessageLevel::kInfo, fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
+    notes_.push_back(
+        {MessageLevel::kInfo, fmt::format("column '{}' ({}) arrives as {}, which keeps its values",
                                           columns[i].name, columns[i].type, stored[i].type)});
   }
   sent_.insert(sent_.end(), sent.begin(), sent.end());
@@ -192,24 +195,26 @@ std::string Exchange::ReadJavaScript(const std::string& written) {
   if (StatFile(written).value_or(FileStatus()).size == 0) return NoRows();
   const std::string header = connection_.FetchValue(
       fmt::format("SELECT decode(value) FROM parquet_kv_metadata({}) WHERE decode(key) = {}",
-                  QuoteText(EscapeGlob(written)), kColumnsKey));
+                  lang::QuoteText(EscapeGlob(written)), kColumnsKey));
   std::vector<std::string> values;
   for (const Json& column : Json::parse(header)) {
     const std::string type = column.at(1);
     if (!IsOneOf(type, "VARCHAR BOOLEAN BIGINT HUGEINT DOUBLE TIMESTAMPTZ BLOB JSON NULL"))
       throw JobError("the interpreter gave an unknown type");
     values.push_back((type == "NULL" ? type : fmt::format("#{}::{}", values.size() + 1, type)) +
-                     " AS " + QuoteName(column.at(0).get<std::string>()));
+                     " AS " + lang::QuoteName(column.at(0).get<std::string>()));
   }
   return fmt::format("SELECT {} FROM ({})", Join(values, ", "), Raw(written));
 }
 
 std::string Exchange::NoRows() {
   if (first_table_.empty()) throw JobError("it returned no row, and so no column");
-  notes_.push_back({MessageLevel::kInfo, "it returned no row, and so has the columns of its first input"});
+  notes_.push_back(
+      {MessageLevel::kInfo, "it returned no row, and so has the columns of its first input"});
   std::vector<std::string> values;
   for (const Column& column : first_table_)
-    values.push_back(fmt::format("CAST(NULL AS {}) AS {}", column.type, QuoteName(column.name)));
+    values.push_back(
+        fmt::format("CAST(NULL AS {}) AS {}", column.type, lang::QuoteName(column.name)));
   return "SELECT " + Join(values, ", ") + " LIMIT 0";
 }
 
@@ -222,16 +227,16 @@ std::string Exchange::Restored(const std::string& rows, const Column& column) {
   const bool is_whole =
       language_ == "javascript" && column.type == "BIGINT" && IsOneOf(sent->as, "DOUBLE HUGEINT");
   if (sent->as != column.type && !is_whole) return {};
-  const std::string name = QuoteName(column.name);
+  const std::string name = lang::QuoteName(column.name);
   std::string restored = Convert(name, column.type, sent->own.type);
   if (Holds(rows, column, sent->own.type)) return restored;
-  notes_.push_back(
-      {MessageLevel::kInfo, fmt::format("column '{}' is now {}, since {} does not hold its new values",
-                           column.name, column.type, sent->own.type)});
+  notes_.push_back({MessageLevel::kInfo,
+                    fmt::format("column '{}' is now {}, since {} does not hold its new values",
+                                column.name, column.type, sent->own.type)});
   return {};
 }
 
-TaskResult Exchange::Receive(const std::string& written, const std::string& path) {
+protocol::TaskResult Exchange::Receive(const std::string& written, const std::string& path) {
   const bool is_javascript = language_ == "javascript";
   const std::string rows =
       "FROM (" + (is_javascript ? ReadJavaScript(written) : Raw(written)) + ")";
@@ -240,7 +245,7 @@ TaskResult Exchange::Receive(const std::string& written, const std::string& path
   for (const Column& column : connection_.Describe(rows)) {
     schema.push_back({{"name", column.name}, {"type", column.type}});
     if (const std::string restored = Restored(rows, column); !restored.empty())
-      replaced.push_back(restored + " AS " + QuoteName(column.name));
+      replaced.push_back(restored + " AS " + lang::QuoteName(column.name));
   }
   WrittenParquet stored{.schema = schema.dump()};
   if (replaced.empty() && !is_javascript) {
@@ -255,4 +260,4 @@ TaskResult Exchange::Receive(const std::string& written, const std::string& path
   return {.rows = stored.rows, .digest = DigestFile(path), .schema = stored.schema};
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Takes tables to another language and back, without changing a value.
 //
@@ -18,10 +18,11 @@ class Exchange {
       : connection_(connection), language_(std::move(language)) {}
 
   // These return the file for the language: `path`, or the stored result itself.
-  std::string Send(const Statement& query, const Relation& relation, const std::string& path);
+  std::string Send(const Statement& query, const protocol::Relation& relation,
+                   const std::string& path);
   std::string SendParameters(const std::string& query, const std::string& path);
   // Stores what the language wrote.
-  TaskResult Receive(const std::string& written, const std::string& path);
+  protocol::TaskResult Receive(const std::string& written, const std::string& path);
 
   std::vector<Message> TakeNotes() { return std::move(notes_); }
 
@@ -47,4 +48,4 @@ class Exchange {
   std::vector<Message> notes_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

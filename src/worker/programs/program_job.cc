@@ -14,11 +14,11 @@
 #include "worker/programs/session.h"
 #include "worker/relations.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Nodes of one language take turns in one interpreter.
-InterpreterSession::Outcome RunInSession(const Engine& engine, const Program& program,
+InterpreterSession::Outcome RunInSession(const Engine& engine, const protocol::Program& program,
                                          const std::string& folder) {
   struct Slot {
     std::mutex mutex;
@@ -46,8 +46,8 @@ void AddLog(Connection& connection, const std::string& folder, const std::string
   constexpr size_t kMostFigures = 10;
   constexpr uint64_t kLargestFigure = 1'000'000;
   if (!Trim(printed).empty()) {
-    messages.push_back(
-        {MessageLevel::kOutput, utf8::replace_invalid(printed.substr(0, printed.find_last_not_of("\r\n") + 1))});
+    messages.push_back({MessageLevel::kOutput, utf8::replace_invalid(printed.substr(
+                                                   0, printed.find_last_not_of("\r\n") + 1))});
   }
   for (const std::string& note : Split(TextOf(folder + "/notes"), '\n')) {
     if (!note.empty()) messages.push_back({MessageLevel::kWarning, note});
@@ -56,16 +56,18 @@ void AddLog(Connection& connection, const std::string& folder, const std::string
   for (const std::string& name : Glob(folder, "figure-*.png")) {
     const std::string path = JoinPath(folder, name);
     if (++figures > kMostFigures || StatFile(path).value().size > kLargestFigure)
-      return messages.push_back({MessageLevel::kWarning, "the log keeps only 10 figures, of up to 1 MB each"});
+      return messages.push_back(
+          {MessageLevel::kWarning, "the log keeps only 10 figures, of up to 1 MB each"});
     messages.push_back(
-        {MessageLevel::kFigure, connection.FetchValue(
-                       "SELECT 'data:image/png;base64,' || to_base64(content) FROM read_blob(" +
-                       QuoteText(EscapeGlob(path)) + ")")});
+        {MessageLevel::kFigure,
+         connection.FetchValue(
+             "SELECT 'data:image/png;base64,' || to_base64(content) FROM read_blob(" +
+             lang::QuoteText(EscapeGlob(path)) + ")")});
   }
 }
 
-Failure ReadError(const std::string& error, const std::string& code) {
-  Failure failure{.message = error.substr(error.find('\n') + 1)};
+protocol::Failure ReadError(const std::string& error, const std::string& code) {
+  protocol::Failure failure{.message = error.substr(error.find('\n') + 1)};
   size_t offset = 0;
   for (long line = std::strtol(error.c_str(), nullptr, 10); line > 1; --line)
     offset = std::min(code.find('\n', offset), code.size() - 1) + 1;
@@ -75,9 +77,10 @@ Failure ReadError(const std::string& error, const std::string& code) {
 
 }  // namespace
 
-std::vector<TaskResult> RunInterpreted(Connection& connection, const NodeJob& job) {
-  const Program& program = job.program.value();
-  const Relation& own = job.relations.at(job.tasks.at(0).relation);
+std::vector<protocol::TaskResult> RunInterpreted(Connection& connection,
+                                                 const protocol::NodeJob& job) {
+  const protocol::Program& program = job.program.value();
+  const protocol::Relation& own = job.relations.at(job.tasks.at(0).relation);
   const std::string folder = connection.engine().NewScratchPath();
   const std::shared_ptr<void> at_end(nullptr, [&](void*) {
     std::error_code ignored;
@@ -87,10 +90,10 @@ std::vector<TaskResult> RunInterpreted(Connection& connection, const NodeJob& jo
   Relations relations(connection, job.relations);
   Exchange exchange(connection, program.interpreter.language);
   std::vector<std::string> request = {fmt::format("file\t{}\t{}", program.name, program.path)};
-  std::vector<TaskResult> results;
+  std::vector<protocol::TaskResult> results;
   std::vector<Message> log;
   try {
-    for (const TableBinding& table : own.tables) {
+    for (const protocol::TableBinding& table : own.tables) {
       const std::string path = fmt::format("{}/input-{}", folder, request.size());
       request.push_back(fmt::format(
           "table\t{}\t{}", table.name,
@@ -105,8 +108,8 @@ std::vector<TaskResult> RunInterpreted(Connection& connection, const NodeJob& jo
     AddLog(connection, folder, outcome.printed, log);
     if (outcome.failure) throw JobError(*outcome.failure);
     if (StatFile(folder + "/error")) throw JobError(ReadError(TextOf(folder + "/error"), own.sql));
-    for (const Task& task : job.tasks) {
-      TaskResult received =
+    for (const protocol::Task& task : job.tasks) {
+      protocol::TaskResult received =
           exchange.Receive(fmt::format("{}/output-{}", folder, results.size()), task.path);
       CheckStoredTypesKept(connection, task, received.schema);
       results.push_back(std::move(received));
@@ -119,4 +122,4 @@ std::vector<TaskResult> RunInterpreted(Connection& connection, const NodeJob& jo
   return results;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -18,12 +18,12 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr std::chrono::milliseconds kMoment(50);
 
-std::vector<std::string> EnvironmentFor(const Program& program, const std::string& home) {
+std::vector<std::string> EnvironmentFor(const protocol::Program& program, const std::string& home) {
   std::map<std::string, std::string> variables = {{"PYTHONUNBUFFERED", "1"},
                                                   {"PYTHONDONTWRITEBYTECODE", "1"},
                                                   {"PYTHONUTF8", "1"},
@@ -68,8 +68,8 @@ void KeepEnds(std::string& printed) {
 
 }  // namespace
 
-InterpreterSession::InterpreterSession(const Interpreter& interpreter, const Program& first,
-                                       const std::string& home)
+InterpreterSession::InterpreterSession(const protocol::Interpreter& interpreter,
+                                       const protocol::Program& first, const std::string& home)
     : fingerprint_(interpreter.fingerprint) {
   const std::string runner = JoinPath(home, interpreter.runner_name);
   WriteFile(runner, interpreter.runner);
@@ -90,7 +90,7 @@ InterpreterSession::InterpreterSession(const Interpreter& interpreter, const Pro
   if (pid_ < 0) throw Error::Failed("cannot start " + interpreter.program);
 }
 
-bool InterpreterSession::CanRun(const Interpreter& interpreter) const {
+bool InterpreterSession::CanRun(const protocol::Interpreter& interpreter) const {
   siginfo_t ended{};
   return pid_ > 0 && interpreter.fingerprint == fingerprint_ &&
          waitid(P_PID, static_cast<id_t>(pid_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
@@ -134,4 +134,4 @@ InterpreterSession::Outcome InterpreterSession::Run(const std::string& folder, i
   return outcome;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "protocol/jobs.h"
 
-namespace weir {
+namespace weir::worker {
 
 // An interpreter that runs one of `runners/`, and so one node after another.
 //
@@ -21,7 +21,8 @@ namespace weir {
 class InterpreterSession {
  public:
   // `home` is a folder that it may write in.
-  InterpreterSession(const Interpreter& interpreter, const Program& first, const std::string& home);
+  InterpreterSession(const protocol::Interpreter& interpreter, const protocol::Program& first,
+                     const std::string& home);
   InterpreterSession(const InterpreterSession&) = delete;
   InterpreterSession& operator=(const InterpreterSession&) = delete;
   ~InterpreterSession() { Stop(); }
@@ -34,7 +35,7 @@ class InterpreterSession {
   // 0 seconds is no limit.
   Outcome Run(const std::string& folder, int64_t seconds);
 
-  bool CanRun(const Interpreter& interpreter) const;
+  bool CanRun(const protocol::Interpreter& interpreter) const;
 
  private:
   // Says how it ended.
@@ -48,4 +49,4 @@ class InterpreterSession {
   std::jthread parent_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -16,47 +16,48 @@
 #include "worker/readers/reader_options.h"
 #include "worker/readers/sampled_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
 // Where the value of `name = …`, `name := …` or `name => …` starts; 0 for a positional argument.
-size_t ValueStart(Tokens argument) {
-  if (!At(argument, 0).IsName()) return 0;
-  if (At(argument, 1).Is('=')) return At(argument, 2).Is('>') ? 3 : 2;
-  return At(argument, 1).Is(':') && At(argument, 2).Is('=') ? 3 : 0;
+size_t ValueStart(sql::Tokens argument) {
+  if (!sql::At(argument, 0).IsName()) return 0;
+  if (sql::At(argument, 1).Is('=')) return sql::At(argument, 2).Is('>') ? 3 : 2;
+  return sql::At(argument, 1).Is(':') && sql::At(argument, 2).Is('=') ? 3 : 0;
 }
 
 // Whether the call has `name = true`.
-bool IsSetTrue(const std::vector<Tokens>& arguments, std::string_view name) {
-  return std::ranges::any_of(arguments, [&](Tokens argument) {
+bool IsSetTrue(const std::vector<sql::Tokens>& arguments, std::string_view name) {
+  return std::ranges::any_of(arguments, [&](sql::Tokens argument) {
     return ValueStart(argument) > 0 && argument[0].Is(name) &&
-           IsOneOf(TextOf(argument.subspan(ValueStart(argument))), "true 1 'true'");
+           IsOneOf(sql::TextOf(argument.subspan(ValueStart(argument))), "true 1 'true'");
   });
 }
 
 class ReadPreparer {
  public:
-  ReadPreparer(const Relation& relation, FileReading& reading)
-      : relation_(relation), reading_(reading), tokens_(Lex(relation.sql)) {}
+  ReadPreparer(const protocol::Relation& relation, FileReading& reading)
+      : relation_(relation), reading_(reading), tokens_(sql::Lex(relation.sql)) {}
 
   Statement Prepare() && {
-    const std::vector<bool> is_table = TablePositions(tokens_);
+    const std::vector<bool> is_table = sql::TablePositions(tokens_);
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (!is_table[i]) continue;
-      const bool is_call = tokens_[i].kind == Token::Kind::kWord && At(tokens_, i + 1).Is('(');
+      const bool is_call =
+          tokens_[i].kind == sql::Token::Kind::kWord && sql::At(tokens_, i + 1).Is('(');
       Blaming(i, [&] { is_call ? PrepareCall(i) : PrepareFileAsTable(i); });
     }
     return Statement::OfUser(relation_.sql, std::move(edits_));
   }
 
   bool ConsumeBareLoad(const std::function<void(const Statement&)>& consume) {
-    const size_t from = At(tokens_, 0).Is("select") && At(tokens_, 1).Is('*') ? 2 : 0;
+    const size_t from = sql::At(tokens_, 0).Is("select") && sql::At(tokens_, 1).Is('*') ? 2 : 0;
     const size_t at = from + 1;
-    if (!At(tokens_, from).Is("from") || !At(tokens_, at).Is("load_csv") ||
-        !At(tokens_, at + 1).Is('(') || FindClose(tokens_, at + 1) + 1 != tokens_.size() ||
-        ArgumentsOf(at).empty()) {
+    if (!sql::At(tokens_, from).Is("from") || !sql::At(tokens_, at).Is("load_csv") ||
+        !sql::At(tokens_, at + 1).Is('(') ||
+        sql::FindClose(tokens_, at + 1) + 1 != tokens_.size() || ArgumentsOf(at).empty()) {
       return false;
     }
     Blaming(at, [&] {
@@ -69,7 +70,7 @@ class ReadPreparer {
  private:
   // Gives an error of `step` the place of a token.
   void Blaming(size_t token, const std::function<void()>& step) const {
-    Failure failure;
+    protocol::Failure failure;
     try {
       return step();
     } catch (const JobError& error) {
@@ -82,14 +83,14 @@ class ReadPreparer {
   }
 
   // Of the call whose name is at `at`; none if its bracket is not closed.
-  std::vector<Tokens> ArgumentsOf(size_t at) const {
-    const size_t close = FindClose(tokens_, at + 1);
+  std::vector<sql::Tokens> ArgumentsOf(size_t at) const {
+    const size_t close = sql::FindClose(tokens_, at + 1);
     if (close == tokens_.size()) return {};
-    return SplitAtCommas(Tokens(tokens_).subspan(at + 2, close - at - 2));
+    return sql::SplitAtCommas(sql::Tokens(tokens_).subspan(at + 2, close - at - 2));
   }
 
   std::string Local(const std::string& path) const {
-    const auto copy = std::ranges::find(relation_.files, path, &NamedFile::name);
+    const auto copy = std::ranges::find(relation_.files, path, &protocol::NamedFile::name);
     return copy == relation_.files.end() ? path : copy->local;
   }
 
@@ -97,16 +98,17 @@ class ReadPreparer {
   void PrepareFileAsTable(size_t first) {
     std::string file = tokens_[first].Name();
     size_t last = first;
-    for (; At(tokens_, last + 1).Is('.'); last += 2) file += "." + At(tokens_, last + 2).Name();
-    if (std::ranges::count(relation_.files, file, &NamedFile::name) == 0 ||
-        At(tokens_, first - 1).Is("table"))
+    for (; sql::At(tokens_, last + 1).Is('.'); last += 2)
+      file += "." + sql::At(tokens_, last + 2).Name();
+    if (std::ranges::count(relation_.files, file, &protocol::NamedFile::name) == 0 ||
+        sql::At(tokens_, first - 1).Is("table"))
       return;
     const std::string path = Local(file);
     const std::string extension =
         ExtensionOf(path.ends_with(".gz") ? path.substr(0, path.size() - 3) : path);
     const std::vector<std::string> files = MatchedFiles({file});
     const bool has_reader = IsOneOf(extension, "csv tsv json jsonl ndjson parquet");
-    std::string table = has_reader && !files.empty() ? FileListSql(files) : QuoteText(path);
+    std::string table = has_reader && !files.empty() ? FileListSql(files) : lang::QuoteText(path);
     if (extension == "parquet") {
       const std::optional<std::string> united = UniteParquetFiles(files, "", false, reading_);
       table = united ? "(" + *united + ")" : "read_parquet(" + table + ")";
@@ -118,7 +120,7 @@ class ReadPreparer {
     if (extension == "xlsx") table = "(" + ReadXlsx({.files = Expand({file})}, reading_) + ")";
     // DuckDB names such a table after its file, and a query may rely on that.
     const std::string name = NameOf(file);
-    const Token& next = At(tokens_, last + 1);
+    const sql::Token& next = sql::At(tokens_, last + 1);
     const bool has_alias =
         next.IsName() && !next.Is(
                              "select where group having qualify window order limit offset fetch "
@@ -126,9 +128,9 @@ class ReadPreparer {
                              "join inner left right full cross natural asof positional semi anti "
                              "on using tablesample pivot unpivot");
     if (!has_alias) {
-      table += " AS " + QuoteName(name.substr(0, name.find('.', 1)));
+      table += " AS " + lang::QuoteName(name.substr(0, name.find('.', 1)));
     }
-    if (At(tokens_, first - 1).Is("summarize describe")) table.insert(0, "FROM ");
+    if (sql::At(tokens_, first - 1).Is("summarize describe")) table.insert(0, "FROM ");
     edits_.push_back({tokens_[first].offset, tokens_[last].end(), table});
   }
 
@@ -140,7 +142,7 @@ class ReadPreparer {
         Contains(given, "auto_detect"))
       return "";
     uint64_t size = 0;
-    for (const NamedFile& file : relation_.files) {
+    for (const protocol::NamedFile& file : relation_.files) {
       for (const std::string& path : FindFiles(".", file.local))
         size += StatFile(path).value_or(FileStatus()).size;
     }
@@ -156,9 +158,9 @@ class ReadPreparer {
   }
 
   void PrepareCall(size_t at) {
-    const std::vector<Tokens> arguments = ArgumentsOf(at);
+    const std::vector<sql::Tokens> arguments = ArgumentsOf(at);
     if (arguments.empty() || arguments[0].empty()) return;
-    const size_t call_end = tokens_[FindClose(tokens_, at + 1)].end();
+    const size_t call_end = tokens_[sql::FindClose(tokens_, at + 1)].end();
     const std::string name = Lower(tokens_[at].text);
     if (const OwnReader* reader = FindOwnReader(name)) {
       const std::string query = reader->read(Evaluate(*reader, arguments), reading_);
@@ -173,8 +175,8 @@ class ReadPreparer {
     const std::string paths = files.empty() ? WithLocalPaths(arguments[0]) : FileListSql(files);
     std::string others;
     std::vector<std::string> given;
-    for (const Tokens argument : std::span(arguments).subspan(1)) {
-      others.append(", ").append(TextOf(argument));
+    for (const sql::Tokens argument : std::span(arguments).subspan(1)) {
+      others.append(", ").append(sql::TextOf(argument));
       if (ValueStart(argument) > 0) given.push_back(Lower(argument[0].Name()));
     }
     if (is_parquet && !Contains(given, "schema")) {
@@ -183,7 +185,7 @@ class ReadPreparer {
               UniteParquetFiles(files, others, by_name, reading_))
         return edits_.push_back({tokens_[at].offset, call_end, "(" + *united + ")"});
     }
-    if (paths != TextOf(arguments[0]))
+    if (paths != sql::TextOf(arguments[0]))
       edits_.push_back({arguments[0][0].offset, arguments[0].back().end(), paths});
     if (!is_csv && !is_json) return;
     const size_t end = arguments.back().back().end();
@@ -191,10 +193,10 @@ class ReadPreparer {
   }
 
   // None unless the argument is a string or a list of strings.
-  static std::vector<std::string> WrittenPaths(Tokens argument) {
+  static std::vector<std::string> WrittenPaths(sql::Tokens argument) {
     std::vector<std::string> paths;
-    for (const Token& token : argument) {
-      if (token.kind == Token::Kind::kString) {
+    for (const sql::Token& token : argument) {
+      if (token.kind == sql::Token::Kind::kString) {
         paths.push_back(token.Name());
       } else if (!token.Is('[') && !token.Is(']') && !token.Is(',')) {
         return {};
@@ -203,27 +205,27 @@ class ReadPreparer {
     return paths;
   }
 
-  std::string WithLocalPaths(Tokens argument) const {
+  std::string WithLocalPaths(sql::Tokens argument) const {
     std::vector<Statement::Edit> edits;
     const size_t start = argument[0].offset;
-    for (const Token& token : argument) {
-      if (token.kind == Token::Kind::kString && Local(token.Name()) != token.Name())
+    for (const sql::Token& token : argument) {
+      if (token.kind == sql::Token::Kind::kString && Local(token.Name()) != token.Name())
         edits.push_back(
-            {token.offset - start, token.end() - start, QuoteText(Local(token.Name()))});
+            {token.offset - start, token.end() - start, lang::QuoteText(Local(token.Name()))});
     }
-    return Statement::OfUser(std::string(TextOf(argument)), std::move(edits)).text();
+    return Statement::OfUser(std::string(sql::TextOf(argument)), std::move(edits)).text();
   }
 
-  ReadOptions Evaluate(const OwnReader& reader, const std::vector<Tokens>& arguments) {
+  ReadOptions Evaluate(const OwnReader& reader, const std::vector<sql::Tokens>& arguments) {
     std::vector<std::string> values;
-    for (const Tokens argument : arguments) {
+    for (const sql::Tokens argument : arguments) {
       values.push_back(
-          fmt::format("to_json({})::VARCHAR", TextOf(argument.subspan(ValueStart(argument)))));
+          fmt::format("to_json({})::VARCHAR", sql::TextOf(argument.subspan(ValueStart(argument)))));
     }
     const Row row = reading_.connection().Fetch("SELECT " + Join(values, ", ")).at(0);
     ReadOptions options;
     for (size_t i = 0; i < arguments.size(); ++i) {
-      const std::string name = i == 0 ? "path" : Lower(At(arguments[i], 0).Name());
+      const std::string name = i == 0 ? "path" : Lower(sql::At(arguments[i], 0).Name());
       if (i > 0 && (ValueStart(arguments[i]) == 0 || !IsOneOf(name, reader.options))) {
         throw JobError(fmt::format("{} has no option '{}'", reader.name, name),
                        Suggest(name, Split(reader.options, ' ')));
@@ -271,21 +273,21 @@ class ReadPreparer {
     return patterns.empty() || !are_files ? std::vector<std::string>() : Expand(patterns);
   }
 
-  const Relation& relation_;
+  const protocol::Relation& relation_;
   FileReading& reading_;
-  std::vector<Token> tokens_;
+  std::vector<sql::Token> tokens_;
   std::vector<Statement::Edit> edits_;
 };
 
 }  // namespace
 
-Statement PrepareReads(const Relation& relation, FileReading& reading) {
+Statement PrepareReads(const protocol::Relation& relation, FileReading& reading) {
   return ReadPreparer(relation, reading).Prepare();
 }
 
-bool ConsumeBareLoad(const Relation& relation, FileReading& reading,
+bool ConsumeBareLoad(const protocol::Relation& relation, FileReading& reading,
                      const std::function<void(const Statement&)>& consume) {
   return !relation.files.empty() && ReadPreparer(relation, reading).ConsumeBareLoad(consume);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

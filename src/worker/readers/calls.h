@@ -3,18 +3,18 @@
 #include "protocol/jobs.h"
 #include "worker/readers/reading.h"
 
-namespace weir {
+namespace weir::worker {
 
 // The relation's SQL, with its reads of files made ready for DuckDB:
 // - load_csv, load_json and read_xlsx, which are Weir's, become queries;
 // - DuckDB's CSV and JSON readers decide their types on all rows, unless the call says otherwise;
 // - their globs match the files that Weir's do, and Parquet files are united without rounding;
 // - the name of a remote file becomes that of its local copy.
-Statement PrepareReads(const Relation& relation, FileReading& reading);
+Statement PrepareReads(const protocol::Relation& relation, FileReading& reading);
 
 // If the relation's SQL does no more than select all of one load_csv, has `consume` run it as
 // ConsumeCsv does, and returns true.
-bool ConsumeBareLoad(const Relation& relation, FileReading& reading,
+bool ConsumeBareLoad(const protocol::Relation& relation, FileReading& reading,
                      const std::function<void(const Statement&)>& consume);
 
-}  // namespace weir
+}  // namespace weir::worker

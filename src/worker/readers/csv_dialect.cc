@@ -11,7 +11,7 @@
 #include "worker/readers/layout/head.h"
 #include "worker/readers/layout/table_start.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 void CheckText(const CsvDialect& dialect, const FileRow& row) {
@@ -186,4 +186,4 @@ CsvDialect FindCsvDialect(const std::string& name, const ReadOptions& options,
   return dialect;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

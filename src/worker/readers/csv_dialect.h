@@ -5,7 +5,7 @@
 
 #include "worker/readers/reading.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Stands for the separator of a file with one column.
 constexpr const char* kNoDelimiter = "\x1F";
@@ -31,4 +31,4 @@ struct CsvDialect {
 CsvDialect FindCsvDialect(const std::string& name, const ReadOptions& options,
                           FileReading& reading);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "worker/readers/table_copy.h"
 #include "worker/readers/typed_query.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::string DelimiterName(const std::string& delimiter) {
@@ -130,4 +130,4 @@ void ConsumeCsv(const ReadOptions& options, FileReading& reading, const QueryCon
   if (!query.is_consumed) consume(query.sql);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

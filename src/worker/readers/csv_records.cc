@@ -1,6 +1,6 @@
 #include "worker/readers/csv_records.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kLongestCsvField = 64U << 20U;
@@ -110,4 +110,4 @@ bool CsvRecords::Next(CsvRecord& record) {
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

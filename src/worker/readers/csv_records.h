@@ -6,7 +6,7 @@
 
 #include "worker/readers/text_file.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct CsvRecord : FileRow {
   size_t spaced = 0;  // Fields after the first that start with a space.
@@ -43,4 +43,4 @@ class CsvRecords {
   uint64_t number_ = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 #include "worker/readers/plain_column.h"
 #include "worker/readers/table_copy.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Whether a row's first text could start a comment, a drawn line, a page mark or a header.
@@ -44,8 +44,8 @@ FileTable CsvScan::NewTable() const {
   table.scan = DelimitedScan(
       dialect_.path, head_.names.size(),
       fmt::format("delim = {0}, quote = {1}, escape = {1}, skip = {2}, allow_quoted_nulls = {3}",
-                  QuoteText(dialect_.delimiter), QuoteText(dialect_.quote), head_.first_data_row,
-                  dialect_.quotes_everything));
+                  lang::QuoteText(dialect_.delimiter), lang::QuoteText(dialect_.quote),
+                  head_.first_data_row, dialect_.quotes_everything));
   return table;
 }
 
@@ -192,4 +192,4 @@ bool CsvScan::HasOddRows() const {
   return has_odd_row_;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

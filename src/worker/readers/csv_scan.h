@@ -11,7 +11,7 @@
 #include "worker/readers/layout/totals_screen.h"
 #include "worker/readers/typed_query.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Profiles a CSV file where it is, from the chunks that DuckDB's threads parse in no order. Without
 // their order no row can be left out, so it only notices whether a rule of layout might want to.
@@ -58,4 +58,4 @@ class CsvScan {
   ParallelScan parallel_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

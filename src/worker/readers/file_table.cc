@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::worker {
 
 void FileField::AddLoose(std::string_view text, FileCell::Mark mark, const ReadOptions& options) {
   const std::string_view trimmed = Trim(text);
@@ -17,7 +17,7 @@ void FileField::AddLoose(std::string_view text, FileCell::Mark mark, const ReadO
 
 std::string FileListSql(const std::vector<std::string>& paths) {
   std::vector<std::string> quoted;
-  for (const std::string& path : paths) quoted.push_back(QuoteText(EscapeGlob(path)));
+  for (const std::string& path : paths) quoted.push_back(lang::QuoteText(EscapeGlob(path)));
   return "[" + Join(quoted, ", ") + "]";
 }
 
@@ -49,4 +49,4 @@ void FileTable::AddField(const std::string& field_name, const ReadOptions& optio
   field.profile.checks_float = IsOneOf(options.PinnedType(field.name), "float real float4");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 #include "worker/readers/reading.h"
 #include "worker/readers/values/column_profile.h"
 
-namespace weir {
+namespace weir::worker {
 
 // One column of one file.
 struct FileField {
@@ -66,4 +66,4 @@ struct FileTable {
   std::function<std::string(size_t field, std::string_view value)> locate;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-namespace weir {
+namespace weir::worker {
 
 // Gets each number as it was written, which a parsed tree would not keep.
 class JsonHandler : public nlohmann::json_sax<nlohmann::json> {
@@ -17,4 +17,4 @@ class JsonHandler : public nlohmann::json_sax<nlohmann::json> {
   virtual bool Number(const std::string& text) = 0;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "worker/readers/text_file.h"
 #include "worker/readers/typed_query.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // One record may be the whole file, and DuckDB sets memory aside for the largest that it allows.
@@ -52,7 +52,7 @@ class JsonReader {
     reading_.connection().Stream(
         fmt::format("SELECT json::VARCHAR FROM read_json_objects({}, format = 'auto', "
                     "hive_partitioning = false, {})",
-                    QuoteText(EscapeGlob(path)), ObjectLimit(path)),
+                    lang::QuoteText(EscapeGlob(path)), ObjectLimit(path)),
         [&](const std::vector<Row>& rows) {
           for (const Row& row : rows) on_record(row[0].value_or("null"));
         });
@@ -182,8 +182,8 @@ class JsonReader {
     std::vector<std::string> aliases;
     for (size_t field = 0; field < keys.size(); ++field) {
       const std::string& type = table.fields[field].own_type = own_types[keys[field]];
-      types.push_back(QuoteText(records_.keys[keys[field]]) + ": " +
-                      QuoteText(type.empty() ? "VARCHAR" : type));
+      types.push_back(lang::QuoteText(records_.keys[keys[field]]) + ": " +
+                      lang::QuoteText(type.empty() ? "VARCHAR" : type));
       aliases.push_back(fmt::format("c{}", field));
     }
     table.scan.arguments = fmt::format("columns = {{{}}}, records = true, format = 'auto', {}",
@@ -204,4 +204,4 @@ std::string ReadJson(const ReadOptions& options, FileReading& reading) {
   return JsonReader(options, reading).Read();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

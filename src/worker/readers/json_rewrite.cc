@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "worker/readers/json_handler.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 class JsonRewriter : public JsonHandler {
@@ -94,4 +94,4 @@ std::string RewriteJson(std::string_view record, const JsonShape& shape, const R
   return std::move(rewriter).text();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 
 #include "worker/readers/json_shape.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A record of `shape` on one line, as DuckDB needs it to read that shape exactly: each key in its
 // first spelling, null for what means no value, and with `quotes_fractions`, every number that is
@@ -13,4 +13,4 @@ namespace weir {
 std::string RewriteJson(std::string_view record, const JsonShape& shape, const ReadOptions& options,
                         bool quotes_fractions);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 #include "worker/readers/json_handler.h"
 #include "worker/readers/values/amounts.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -193,7 +193,7 @@ std::string JsonShape::Type() const {
   if (has_object) {
     std::vector<std::string> fields;
     for (size_t i = 0; i < keys.size(); ++i)
-      fields.push_back(QuoteName(keys[i]) + " " + members[i].Type());
+      fields.push_back(lang::QuoteName(keys[i]) + " " + members[i].Type());
     return "STRUCT(" + Join(fields, ", ") + ")";
   }
   if (has_string || has_boolean == has_number) return "VARCHAR";
@@ -221,4 +221,4 @@ std::string AddJson(std::string_view record, JsonShape& shape, const ReadOptions
   return std::move(builder).problem();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 #include "worker/readers/reading.h"
 #include "worker/readers/values/numbers.h"
 
-namespace weir {
+namespace weir::worker {
 
 // All that was seen at one position of many JSON values.
 struct JsonShape {
@@ -54,4 +54,4 @@ using FieldVisitor = std::function<void(size_t key, std::string_view text, bool 
 std::string AddJson(std::string_view record, JsonShape& shape, const ReadOptions& options,
                     const FieldVisitor& visit);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "worker/exact/exact_types.h"
 #include "worker/readers/united_columns.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Files that follow each other and have one schema.
@@ -70,8 +70,9 @@ bool KeepExact(std::vector<ParquetGroup>& groups, const Column& united, FileRead
   const std::optional<std::string> type = FindExactType(parts, reading.connection());
   for (size_t i = 0; i < parts.size(); ++i) {
     if (type) {
-      owners[i]->casts.push_back(ExactCast(parts[i], *type) + " AS " + QuoteName(parts[i].name));
-    } else if (!ParseType(united.type).children.empty() &&
+      owners[i]->casts.push_back(ExactCast(parts[i], *type) + " AS " +
+                                 lang::QuoteName(parts[i].name));
+    } else if (!lang::ParseType(united.type).children.empty() &&
                DropsDecimals(parts[i].type, united.type)) {
       throw JobError(
           fmt::format("{}: column '{}' is {}, which would be rounded to {} beside the other files",
@@ -105,7 +106,7 @@ std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& fil
   for (const Column& column : united) {
     if (by_name) ReportPartialColumn(groups, column.name, reading);
     differs |= KeepExact(groups, column, reading);
-    names.push_back(QuoteName(column.name));
+    names.push_back(lang::QuoteName(column.name));
   }
   // Without by_name, DuckDB would cast every file to the types of the first.
   const bool has_casts =
@@ -121,4 +122,4 @@ std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& fil
                      Join(queries, " UNION ALL BY NAME "));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/readers/reading.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A query for what read_parquet gives of several `files` with the further `arguments`, if DuckDB
 // would round a column whose type differs among them. Nothing when the call is exact as it is.
@@ -15,4 +15,4 @@ std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& fil
                                              const std::string& arguments, bool by_name,
                                              FileReading& reading);
 
-}  // namespace weir
+}  // namespace weir::worker

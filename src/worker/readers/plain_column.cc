@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using PlainKind = PlainValues::Kind;
@@ -59,4 +59,4 @@ PlainColumn ConvertPlainColumn(const StringColumn& texts, const ScannedType& typ
                               });
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -3,7 +3,7 @@
 #include "worker/duck/parallel_scan.h"
 #include "worker/readers/values/plain_values.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct PlainColumn {
   PlainValues::Kind kind = PlainValues::Kind::kNone;  // None unless every value is plain.
@@ -14,4 +14,4 @@ struct PlainColumn {
 // plain or that the type does not hold.
 PlainColumn ConvertPlainColumn(const StringColumn& texts, const ScannedType& type, void* data);
 
-}  // namespace weir
+}  // namespace weir::worker

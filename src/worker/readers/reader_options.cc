@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 size_t RowCount(const std::string& name, const nlohmann::ordered_json& value, size_t most) {
@@ -70,4 +70,4 @@ void SetOption(ReadOptions& options, const std::string& name, const nlohmann::or
   CheckOptions(options);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

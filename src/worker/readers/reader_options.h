@@ -6,7 +6,7 @@
 
 #include "worker/readers/reading.h"
 
-namespace weir {
+namespace weir::worker {
 
 // One of the table functions that are Weir's.
 struct OwnReader {
@@ -21,4 +21,4 @@ const OwnReader* FindOwnReader(std::string_view name);
 // Throws JobError, or the JSON library's exception for a value of another type.
 void SetOption(ReadOptions& options, const std::string& name, const nlohmann::ordered_json& value);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 
 bool ReadOptions::IsComment(const FileRow& row) const {
   return comment && !comment->empty() && row.At(0).starts_with(*comment) &&
@@ -53,4 +53,4 @@ std::vector<Message> FileReading::TakeNotes() {
   return std::exchange(notes_, {});
 }
 
-}  // namespace weir
+}  // namespace weir::worker

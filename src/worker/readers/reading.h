@@ -8,7 +8,7 @@
 #include "worker/duck/connection.h"
 #include "worker/readers/layout/file_row.h"
 
-namespace weir {
+namespace weir::worker {
 
 // The arguments of load_csv, load_json or read_xlsx. What is unset is decided from the data.
 struct ReadOptions {
@@ -79,4 +79,4 @@ std::string ReadXlsx(const ReadOptions& options, FileReading& reading);
 using QueryConsumer = std::function<void(const std::string& query)>;
 void ConsumeCsv(const ReadOptions& options, FileReading& reading, const QueryConsumer& consume);
 
-}  // namespace weir
+}  // namespace weir::worker

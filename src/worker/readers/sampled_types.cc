@@ -5,7 +5,7 @@
 #include "worker/duck/parallel_scan.h"
 #include "worker/readers/values/column_profile.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 struct SampledColumn {
@@ -62,4 +62,4 @@ bool CsvSampleHolds(Connection& connection, const std::string& arguments) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 void CheckRow(const RowSource& source, const TableHead& head, const FileRow& row,
@@ -92,4 +92,4 @@ FileTable CopyTable(const RowSource& source, const TableHead& head, const LeftOu
   return table;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -3,7 +3,7 @@
 #include "worker/readers/file_table.h"
 #include "worker/readers/layout/body.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Finds a value among the data rows of a file, for FileTable::locate.
 std::function<std::string(size_t, std::string_view)> LocatorIn(RowSource source,
@@ -15,4 +15,4 @@ std::function<std::string(size_t, std::string_view)> LocatorIn(RowSource source,
 FileTable CopyTable(const RowSource& source, const TableHead& head, const LeftOut& left_out,
                     const ReadOptions& options, FileReading& reading);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "base/diagnostic.h"
 #include "base/files.h"
 
-namespace weir {
+namespace weir::worker {
 
 ByteStream::ByteStream(const std::string& path)
     : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
@@ -83,4 +83,4 @@ JobError NotUtf8(const std::string& where) {
       "set encoding, as in windows-1252 for Excel's CSV or utf-16 for its Unicode text");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 
 struct gzFile_s;
 
-namespace weir {
+namespace weir::worker {
 
 // The bytes of a file, unpacked if it is gzipped.
 class ByteStream {
@@ -31,4 +31,4 @@ std::string CopyAsUtf8(const std::string& path, const std::string& encoding, Fil
 // For bytes that are not UTF-8. `where` is the file and line.
 JobError NotUtf8(const std::string& where);
 
-}  // namespace weir
+}  // namespace weir::worker

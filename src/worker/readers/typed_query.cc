@@ -10,18 +10,18 @@
 #include "worker/readers/united_columns.h"
 #include "worker/readers/values/column_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr std::string_view kTrimSql = "trim({}, e' \\t\\r\\n')";
 
 // DuckDB's own spelling of a type that a user wrote.
 std::string CanonicalType(const Column& column, Connection& connection) {
-  const std::vector<Token> tokens = Lex(column.type);
+  const std::vector<sql::Token> tokens = sql::Lex(column.type);
   int depth = 0;
-  const bool stays_inside = std::ranges::all_of(tokens, [&](const Token& token) {
+  const bool stays_inside = std::ranges::all_of(tokens, [&](const sql::Token& token) {
     depth += token.Opens() ? 1 : token.Closes() ? -1 : 0;
-    return depth >= 0 && !token.Is(';') && token.kind != Token::Kind::kUnterminated;
+    return depth >= 0 && !token.Is(';') && token.kind != sql::Token::Kind::kUnterminated;
   });
   try {
     if (stays_inside)
@@ -36,7 +36,7 @@ std::string CanonicalType(const Column& column, Connection& connection) {
 template <class Texts>
 std::string QuotedList(const Texts& texts) {
   std::vector<std::string> quoted;
-  for (const std::string& text : texts) quoted.push_back(QuoteText(text));
+  for (const std::string& text : texts) quoted.push_back(lang::QuoteText(text));
   return Join(quoted, ", ");
 }
 
@@ -56,8 +56,8 @@ class QueryWriter {
     CheckSchemaNames();
     for (const FileTable& file : files_) {
       if (file.empty_rows > 0)
-        notes_.push_back(
-            {MessageLevel::kInfo, file.name + ": skipped " + Counted(file.empty_rows, "empty row")});
+        notes_.push_back({MessageLevel::kInfo,
+                          file.name + ": skipped " + Counted(file.empty_rows, "empty row")});
     }
     std::vector<std::string> decided;
     for (const UnitedColumn& column : columns_) decided.push_back(AddColumn(column));
@@ -170,7 +170,7 @@ class QueryWriter {
                                 : typed.sql.empty()
                                     ? ValueSql(files_[file].fields[field], field, true)
                                     : Watched(typed.sql[part++], field, typed.type);
-      selected_[file].push_back(value + " AS " + QuoteName(column.name));
+      selected_[file].push_back(value + " AS " + lang::QuoteName(column.name));
     }
     typed.sql.empty() ? NoteSpaces(parts) : NoteNoValues(column.name, parts, no_values);
     return column.name + " " + typed.type + (typed.remark.empty() ? "" : " (" + typed.remark + ")");
@@ -199,16 +199,17 @@ class QueryWriter {
     if (no_values.empty()) return;
     uint64_t count = 0;
     for (const ColumnPart& part : parts) count += part.profile().no_value_count;
-    notes_.push_back(
-        {MessageLevel::kInfo, fmt::format("column '{}': {} read as NULL ({}); to keep them, set its "
-                             "type in schema to VARCHAR",
-                             name, Counted(count, "value"), QuotedList(no_values))});
+    notes_.push_back({MessageLevel::kInfo,
+                      fmt::format("column '{}': {} read as NULL ({}); to keep them, set its "
+                                  "type in schema to VARCHAR",
+                                  name, Counted(count, "value"), QuotedList(no_values))});
     for (const ColumnPart& part : parts) {
       const Tally& errors = part.profile().sheet_errors;
       if (errors.count == 0) continue;
       return notes_.push_back(
-          {MessageLevel::kWarning, fmt::format("{} is the error of a formula, and has no value ({} like it)",
-                                  part.Cite(errors), Counted(errors.count, "cell"))});
+          {MessageLevel::kWarning,
+           fmt::format("{} is the error of a formula, and has no value ({} like it)",
+                       part.Cite(errors), Counted(errors.count, "cell"))});
     }
   }
 
@@ -233,4 +234,4 @@ TypedQuery WriteTypedQuery(std::span<const FileTable> files, const ReadOptions& 
   return QueryWriter(files, options, connection, watch).Write();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/readers/file_table.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct TypedQuery {
   std::string sql;
@@ -28,4 +28,4 @@ struct QueryWatch {
 TypedQuery WriteTypedQuery(std::span<const FileTable> files, const ReadOptions& options,
                            Connection& connection, const QueryWatch& watch = {});
 
-}  // namespace weir
+}  // namespace weir::worker

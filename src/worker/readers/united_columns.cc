@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::vector<std::string> DistinctNames(const FileTable& file, std::vector<Message>& notes) {
@@ -27,7 +27,8 @@ std::vector<std::string> DistinctNames(const FileTable& file, std::vector<Messag
       name = fmt::format("{}_{}", base, n);
     }
     if (!unnamed && name != base)
-      notes.push_back({MessageLevel::kInfo, fmt::format("a second column '{}' is named '{}'", base, name)});
+      notes.push_back(
+          {MessageLevel::kInfo, fmt::format("a second column '{}' is named '{}'", base, name)});
     taken.insert(Lower(name));
     names.push_back(std::move(name));
   }
@@ -97,8 +98,9 @@ std::string ListOfFiles(const std::vector<std::string>& files) {
 
 Message PartialColumnWarning(const std::string& column, const std::vector<std::string>& having,
                              const std::vector<std::string>& lacking) {
-  return {MessageLevel::kWarning, fmt::format("column '{}' is in {}, but not in {}, whose rows have NULL there",
-                                 column, ListOfFiles(having), ListOfFiles(lacking))};
+  return {MessageLevel::kWarning,
+          fmt::format("column '{}' is in {}, but not in {}, whose rows have NULL there", column,
+                      ListOfFiles(having), ListOfFiles(lacking))};
 }
 
 std::vector<UnitedColumn> UniteColumns(std::span<const FileTable> files, const ReadOptions& options,
@@ -126,4 +128,4 @@ std::vector<UnitedColumn> UniteColumns(std::span<const FileTable> files, const R
   return columns;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/readers/file_table.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A column of the result, and where each file has it.
 struct UnitedColumn {
@@ -25,4 +25,4 @@ std::vector<UnitedColumn> UniteColumns(std::span<const FileTable> files, const R
 Message PartialColumnWarning(const std::string& column, const std::vector<std::string>& having,
                              const std::vector<std::string>& lacking);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "worker/readers/values/amounts.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -361,4 +361,4 @@ bool NamesUnit(std::string_view name, std::string_view unit) {
   return !std::ranges::search(words, parts).empty();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 // The words by which people label the parts of a table, in the languages in which files usually
 // come. No word decides alone: each rule also needs the shape or the arithmetic of the rows.
 
-namespace weir {
+namespace weir::worker {
 
 // In lower case, and split at punctuation, at digits and inside camelCase.
 std::vector<std::string> WordsOf(std::string_view text);
@@ -51,4 +51,4 @@ bool NamesCodes(std::string_view name);
 bool NamesAmounts(std::string_view name);
 bool NamesUnit(std::string_view name, std::string_view unit);
 
-}  // namespace weir
+}  // namespace weir::worker

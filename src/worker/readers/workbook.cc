@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Real sheets pack about tenfold.
@@ -219,4 +219,4 @@ std::vector<CellRange> Workbook::ReadSheet(const Sheet& sheet, const CellsVisito
   return merges;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 
 struct zip;
 
-namespace weir {
+namespace weir::worker {
 
 // No part of a workbook, and no sheet's text, may unpack to more.
 constexpr uint64_t kLargestUnpacked = uint64_t{2} << 30U;
@@ -58,4 +58,4 @@ class Workbook {
   std::vector<NumberFormat> styles_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

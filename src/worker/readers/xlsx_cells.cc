@@ -12,7 +12,7 @@
 #include "worker/readers/values/numbers.h"
 #include "worker/readers/values/plain_values.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using FormatKind = NumberFormat::Kind;
@@ -243,4 +243,4 @@ std::string UnescapeCellText(std::string_view text) {
   return plain.append(text);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

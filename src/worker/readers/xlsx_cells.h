@@ -9,7 +9,7 @@
 
 // How a workbook writes positions, strings and numbers (ECMA-376, part 1, section 18).
 
-namespace weir {
+namespace weir::worker {
 
 constexpr uint32_t kSheetRows = 1'048'576;
 constexpr uint32_t kSheetColumns = 16'384;
@@ -49,4 +49,4 @@ std::string ShowIsoTime(std::string_view written, const NumberFormat& format);
 // Replaces escapes such as _x000D_.
 std::string UnescapeCellText(std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 #include "worker/readers/vocabulary.h"
 #include "worker/readers/xlsx_sheet.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kLongestCover = 40;
@@ -128,4 +128,4 @@ std::string ReadXlsx(const ReadOptions& options, FileReading& reading) {
   return WriteTypedQuery(tables, options, reading.connection()).Report(reading);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Merges = std::vector<CellRange>;
@@ -146,4 +146,4 @@ SheetRows ReadSheetRows(Workbook& workbook, const Workbook::Sheet& sheet,
   return rows;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -3,7 +3,7 @@
 #include "worker/readers/reading.h"
 #include "worker/readers/workbook.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct SheetRows {
   RowSource source;
@@ -18,4 +18,4 @@ struct SheetRows {
 SheetRows ReadSheetRows(Workbook& workbook, const Workbook::Sheet& sheet,
                         const ReadOptions& options, FileReading& reading);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr int kHttpTries = 4;
@@ -37,7 +37,7 @@ bool IsTransient(CURLcode code, long status) {
          code == CURLE_RECV_ERROR || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
 }
 
-std::string OriginOf(const Endpoint& endpoint, bool is_secure, uint16_t usual_port) {
+std::string OriginOf(const sql::Endpoint& endpoint, bool is_secure, uint16_t usual_port) {
   const std::string host = ReplaceAll(PercentEncode(endpoint.host), "%3A", ":");
   return fmt::format("{}://{}:{}", is_secure ? "https" : "http",
                      Contains(host, ':') ? "[" + host + "]" : host,
@@ -53,7 +53,8 @@ CurlHandle NewCurlHandle() {
   return {curl, curl_easy_cleanup};
 }
 
-HttpClient::HttpClient(Bucket bucket) : bucket_(std::move(bucket)), curl_(NewCurlHandle()) {}
+HttpClient::HttpClient(protocol::Bucket bucket)
+    : bucket_(std::move(bucket)), curl_(NewCurlHandle()) {}
 
 int HttpClient::TryOnce(const HttpRequest& request, HttpResponse& response) {
   CURL* curl = curl_.get();
@@ -129,9 +130,9 @@ HttpResponse HttpClient::Send(const HttpRequest& request) {
   }
 }
 
-Endpoint WithPreferenceSettled(Endpoint endpoint, uint16_t secure_port) {
+sql::Endpoint WithPreferenceSettled(sql::Endpoint endpoint, uint16_t secure_port) {
   constexpr long kHandshakeSeconds = 5;
-  if (endpoint.tls != Tls::kPrefer) return endpoint;
+  if (endpoint.tls != sql::Tls::kPrefer) return endpoint;
   const CurlHandle curl = NewCurlHandle();
   const auto set = [&](CURLoption name, auto value) { curl_easy_setopt(curl.get(), name, value); };
   set(CURLOPT_URL, OriginOf(endpoint, true, secure_port).c_str());
@@ -140,18 +141,19 @@ Endpoint WithPreferenceSettled(Endpoint endpoint, uint16_t secure_port) {
   set(CURLOPT_CONNECTTIMEOUT, kHandshakeSeconds);
   set(CURLOPT_SSL_VERIFYPEER, 0L);
   set(CURLOPT_SSL_VERIFYHOST, 0L);
-  endpoint.tls = curl_easy_perform(curl.get()) == CURLE_OK ? Tls::kRequire : Tls::kDisable;
+  endpoint.tls =
+      curl_easy_perform(curl.get()) == CURLE_OK ? sql::Tls::kRequire : sql::Tls::kDisable;
   return endpoint;
 }
 
-DatabaseHttp::DatabaseHttp(const Endpoint& endpoint, uint16_t plain_port, uint16_t secure_port,
+DatabaseHttp::DatabaseHttp(const sql::Endpoint& endpoint, uint16_t plain_port, uint16_t secure_port,
                            const std::atomic<bool>* stop)
     : stop_(stop),
       detail_(CURL_ERROR_SIZE, '\0'),
       curl_(NewCurlHandle()),
       multi_(curl_multi_init(), [](void* multi) { curl_multi_cleanup(multi); }) {
   if (!multi_) throw JobError("cannot start libcurl");
-  const bool is_secure = endpoint.tls >= Tls::kRequire;
+  const bool is_secure = endpoint.tls >= sql::Tls::kRequire;
   origin_ = OriginOf(endpoint, is_secure, is_secure ? secure_port : plain_port);
   const auto set = [&](CURLoption name, auto value) { curl_easy_setopt(curl_.get(), name, value); };
   set(CURLOPT_NOSIGNAL, 1L);
@@ -164,7 +166,7 @@ DatabaseHttp::DatabaseHttp(const Endpoint& endpoint, uint16_t plain_port, uint16
   set(CURLOPT_WRITEDATA, &received_);
   set(CURLOPT_USERNAME, endpoint.user.c_str());
   set(CURLOPT_PASSWORD, endpoint.password.c_str());
-  if (endpoint.tls != Tls::kVerify) {
+  if (endpoint.tls != sql::Tls::kVerify) {
     set(CURLOPT_SSL_VERIFYPEER, 0L);
     set(CURLOPT_SSL_VERIFYHOST, 0L);
   } else if (!endpoint.tls_ca.empty()) {
@@ -253,4 +255,4 @@ std::string DatabaseHttp::Header(const char* name) const {
   return code == CURLHE_OK ? header->value : "";
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "protocol/jobs.h"
 #include "sql/endpoint.h"
 
-namespace weir {
+namespace weir::worker {
 
 using CurlHandle = std::unique_ptr<void, void (*)(void*)>;
 CurlHandle NewCurlHandle();
@@ -33,7 +33,7 @@ struct HttpResponse {
 // One libcurl handle, so that requests share a connection. With a bucket's keys it signs them.
 class HttpClient {
  public:
-  explicit HttpClient(Bucket bucket);
+  explicit HttpClient(protocol::Bucket bucket);
 
   // Tries again after a broken connection, a 408, a 429 or a server error. Throws JobError when
   // no response came at all.
@@ -42,13 +42,13 @@ class HttpClient {
  private:
   int TryOnce(const HttpRequest& request, HttpResponse& response);
 
-  Bucket bucket_;
+  protocol::Bucket bucket_;
   CurlHandle curl_;
 };
 
 // Turns `tls: prefer` into require if the server has TLS, on the endpoint's port or else on
 // `secure_port`, and into disable if not. It sends no login.
-Endpoint WithPreferenceSettled(Endpoint endpoint, uint16_t secure_port);
+sql::Endpoint WithPreferenceSettled(sql::Endpoint endpoint, uint16_t secure_port);
 
 // A database's HTTP interface, with its login and TLS. A reply is read in pieces, as the reader is
 // ready for them. Redirects are not followed, so the login reaches no other server.
@@ -63,7 +63,7 @@ class DatabaseHttp {
   };
 
   // The ports are the usual ones without and with TLS. Once `stop` is set, reading throws.
-  DatabaseHttp(const Endpoint& endpoint, uint16_t plain_port, uint16_t secure_port,
+  DatabaseHttp(const sql::Endpoint& endpoint, uint16_t plain_port, uint16_t secure_port,
                const std::atomic<bool>* stop = nullptr);
   DatabaseHttp(const DatabaseHttp&) = delete;
   DatabaseHttp& operator=(const DatabaseHttp&) = delete;
@@ -96,4 +96,4 @@ class DatabaseHttp {
   CurlHandle multi_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "worker/formats/xml.h"
 #include "worker/remote/http.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Method = HttpRequest::Method;
@@ -20,7 +20,7 @@ using Method = HttpRequest::Method;
 constexpr std::string_view kS3 = "s3://";
 
 // Requests name the bucket in the path, which every S3 service accepts.
-std::string HttpUrl(const Bucket& bucket, const std::string& url) {
+std::string HttpUrl(const protocol::Bucket& bucket, const std::string& url) {
   if (!url.starts_with(kS3)) return ReplaceAll(url, " ", "%20");
   return bucket.endpoint + "/" + ReplaceAll(PercentEncode(url.substr(kS3.size())), "%2F", "/");
 }
@@ -64,12 +64,12 @@ bool Matches(std::span<const std::string> pattern, std::span<const std::string> 
          Matches(pattern.subspan(1), path.subspan(1));
 }
 
-RemoteFiles ListObjects(HttpClient& client, const ListJob& job) {
+protocol::RemoteFiles ListObjects(HttpClient& client, const protocol::ListJob& job) {
   const size_t slash = job.pattern.find('/', kS3.size());
   const std::string bucket = job.pattern.substr(0, slash);
   const std::string keys = job.pattern.substr(slash + 1);
   const std::vector<std::string> pattern = Split(keys, '/');
-  RemoteFiles found;
+  protocol::RemoteFiles found;
   std::string token;
   do {
     // libcurl before 8.3 signs the query as written, so it is written in sorted order.
@@ -102,7 +102,7 @@ RemoteFiles ListObjects(HttpClient& client, const ListJob& job) {
 
 }  // namespace
 
-RemoteFiles RunListJob(const ListJob& job) {
+protocol::RemoteFiles RunListJob(const protocol::ListJob& job) {
   HttpClient client(job.bucket);
   const bool is_s3 = job.pattern.starts_with(kS3);
   if (is_s3 && job.pattern.find_first_of("*?[") != std::string::npos)
@@ -114,10 +114,10 @@ RemoteFiles RunListJob(const ListJob& job) {
   return {{{job.pattern, head.status == 200 ? head.etag : ""}}};
 }
 
-void RunFetchJob(const FetchJob& job) {
+void RunFetchJob(const protocol::FetchJob& job) {
   HttpClient client(job.bucket);
   for (size_t i = 0; i < job.files.size(); ++i) {
-    const RemoteFile& file = job.files[i];
+    const protocol::RemoteFile& file = job.files[i];
     const std::string name = PublicUrl(file.url);
     MakeFolders(FolderOf(job.paths[i]));
     HttpResponse response =
@@ -133,7 +133,7 @@ void RunFetchJob(const FetchJob& job) {
   }
 }
 
-void RunUploadJob(const UploadJob& job) {
+void RunUploadJob(const protocol::UploadJob& job) {
   constexpr uint64_t kLargestPut = uint64_t{5} << 30U;
   const FileStatus status = StatFile(job.path).value_or(FileStatus());
   if (status.is_folder || status.size > kLargestPut) {
@@ -144,4 +144,4 @@ void RunUploadJob(const UploadJob& job) {
                  "write", job.url);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

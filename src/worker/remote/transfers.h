@@ -5,10 +5,10 @@
 // The jobs that use the network. Each holds only its own connection's keys, and none uses DuckDB.
 // They throw JobError.
 
-namespace weir {
+namespace weir::worker {
 
-RemoteFiles RunListJob(const ListJob& job);
-void RunFetchJob(const FetchJob& job);
-void RunUploadJob(const UploadJob& job);
+protocol::RemoteFiles RunListJob(const protocol::ListJob& job);
+void RunFetchJob(const protocol::FetchJob& job);
+void RunUploadJob(const protocol::UploadJob& job);
 
-}  // namespace weir
+}  // namespace weir::worker

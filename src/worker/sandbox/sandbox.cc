@@ -19,7 +19,7 @@
 #include "base/process.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // What libraries read: time zones, code pages, and how large the machine is.
@@ -61,7 +61,7 @@ void Check(long result, const char* action) {
   if (result < 0) throw Error::System(action);
 }
 
-void RestrictFiles(const Confinement& confinement) {
+void RestrictFiles(const protocol::Confinement& confinement) {
   constexpr uint64_t kAllOfAbi2 = (LANDLOCK_ACCESS_FS_REFER << 1U) - 1;
   constexpr uint64_t kOfFiles = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE;
   constexpr uint64_t kRead = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
@@ -99,7 +99,7 @@ void RestrictFiles(const Confinement& confinement) {
   Check(syscall(SYS_landlock_restrict_self, rules.descriptor(), 0), "enter the sandbox");
 }
 
-void RestrictSystemCalls(const Confinement& confinement) {
+void RestrictSystemCalls(const protocol::Confinement& confinement) {
   // Libraries fall back to older calls when a new one does not exist.
   const std::unique_ptr<void, void (*)(void*)> filter(seccomp_init(SCMP_ACT_ERRNO(ENOSYS)),
                                                       seccomp_release);
@@ -147,7 +147,7 @@ void RestrictSystemCalls(const Confinement& confinement) {
   Check(-errno, "filter system calls");
 }
 
-void LimitResources(const Confinement& confinement) {
+void LimitResources(const protocol::Confinement& confinement) {
   // DuckDB keeps to its own limit, and spills, for all but what it does not count.
   constexpr rlim_t kUncounted = rlim_t{1} << 30U;
   const rlim_t most = 2 * confinement.memory_bytes + kUncounted;
@@ -163,7 +163,7 @@ void LimitResources(const Confinement& confinement) {
 
 }  // namespace
 
-void Confine(const Confinement& confinement) {
+void Confine(const protocol::Confinement& confinement) {
   for (const std::string& folder : confinement.writable) MakeFolders(folder);
   LimitResources(confinement);
   __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
@@ -174,4 +174,4 @@ void Confine(const Confinement& confinement) {
   RestrictSystemCalls(confinement);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

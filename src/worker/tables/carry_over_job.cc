@@ -9,17 +9,17 @@
 #include "worker/formats/published_file.h"
 #include "worker/jobs.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::string StorageVersionOf(Connection& connection, const std::string& file) {
   return connection.FetchValue(
       "SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = " +
-      QuoteText(file));
+      lang::QuoteText(file));
 }
 
 // This takes a fraction of the time of encoding the rows again.
-void TakeWholeFile(Connection& connection, const CarryOverJob& job) {
+void TakeWholeFile(Connection& connection, const protocol::CarryOverJob& job) {
   if (std::rename(job.before_path.c_str(), job.path.c_str()) != 0)
     CopyFile(job.before_path, job.path);  // It is on another file system.
   StartSync(job.path);
@@ -27,17 +27,17 @@ void TakeWholeFile(Connection& connection, const CarryOverJob& job) {
   connection.Execute(fmt::format("DROP SCHEMA {}._weir CASCADE", file));
   for (const Row& row : connection.Fetch("SELECT table_name FROM duckdb_tables() WHERE schema_name "
                                          "= 'main' AND database_name = " +
-                                         QuoteText(file))) {
+                                         lang::QuoteText(file))) {
     const std::string& table = row[0].value();
     const auto is_it = [&](const std::string& name) { return SameWord(name, table); };
     if (std::ranges::none_of(job.tables, is_it))
-      connection.Execute(fmt::format("DROP TABLE {}.main.{}", file, QuoteName(table)));
+      connection.Execute(fmt::format("DROP TABLE {}.main.{}", file, lang::QuoteName(table)));
   }
 }
 
 }  // namespace
 
-void RunCarryOverJob(Connection& connection, const CarryOverJob& job) {
+void RunCarryOverJob(Connection& connection, const protocol::CarryOverJob& job) {
   std::optional<Attachment> before(std::in_place, connection, job.before_path, "READ_ONLY");
   const std::string file = OpenForPublishing(connection, job.path, job.storage_version);
   if (job.may_copy_file &&
@@ -48,10 +48,10 @@ void RunCarryOverJob(Connection& connection, const CarryOverJob& job) {
   } else {
     for (const std::string& table : job.tables) {
       connection.Execute(fmt::format("CREATE TABLE {0}.main.{2} AS FROM {1}.main.{2}", file,
-                                     before->name(), QuoteName(table)));
+                                     before->name(), lang::QuoteName(table)));
     }
   }
   connection.CloseSharedFile(job.path);  // This also frees the blocks of what was dropped.
 }
 
-}  // namespace weir
+}  // namespace weir::worker

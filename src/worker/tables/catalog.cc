@@ -6,7 +6,7 @@
 #include "worker/jobs.h"
 #include "worker/tables/driver_thread.h"
 
-namespace weir {
+namespace weir::worker {
 
 std::optional<std::string> FindName(const std::vector<std::string>& names,
                                     const std::string& name) {
@@ -16,7 +16,7 @@ std::optional<std::string> FindName(const std::vector<std::string>& names,
   return *std::ranges::find_if(names, is_alike);
 }
 
-bool FindTable(Driver& driver, TableAddress& address) {
+bool FindTable(Driver& driver, protocol::TableAddress& address) {
   if (!address.schema.empty())
     address.schema = FindName(driver.ListSchemas(), address.schema).value_or(address.schema);
   const std::optional<std::string> table =
@@ -25,13 +25,13 @@ bool FindTable(Driver& driver, TableAddress& address) {
   return table.has_value();
 }
 
-bool IsSameTable(Driver& driver, TableAddress a, TableAddress b) {
+bool IsSameTable(Driver& driver, protocol::TableAddress a, protocol::TableAddress b) {
   if (!FindTable(driver, a) || !FindTable(driver, b) || a.table != b.table) return false;
   if (a.schema.empty() == b.schema.empty()) return a.schema == b.schema;
   return driver.IsDefaultSchema(a.schema + b.schema, a.table);
 }
 
-std::vector<SourceColumn> DescribeTable(Driver& driver, TableAddress& address) {
+std::vector<SourceColumn> DescribeTable(Driver& driver, protocol::TableAddress& address) {
   try {
     return driver.ListColumns(address.schema, address.table);
   } catch (const JobError&) {
@@ -55,11 +55,11 @@ std::vector<SourceColumn> DescribeTable(Driver& driver, TableAddress& address) {
   return driver.ListColumns(address.schema, address.table);
 }
 
-Catalog RunCatalogJob(Connection& connection, const CatalogJob& job) {
+protocol::Catalog RunCatalogJob(Connection& connection, const protocol::CatalogJob& job) {
   constexpr int64_t kSeconds = 60;
   return DriverThread(connection, job.endpoint, DriverThread::Use::kRead, kSeconds)
       .Ask([path = job.path](Driver& driver) {
-        Catalog catalog;
+        protocol::Catalog catalog;
         if (path.size() < 2) {
           for (std::string& name :
                path.empty() ? driver.ListSchemas() : driver.ListTables(path[0])) {
@@ -67,7 +67,7 @@ Catalog RunCatalogJob(Connection& connection, const CatalogJob& job) {
           }
           return catalog;
         }
-        TableAddress address{path[0], path[1]};
+        protocol::TableAddress address{path[0], path[1]};
         for (const SourceColumn& column : DescribeTable(driver, address)) {
           catalog.entries.push_back({column.name, column.type, column.source_type});
         }
@@ -75,4 +75,4 @@ Catalog RunCatalogJob(Connection& connection, const CatalogJob& job) {
       });
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -11,7 +11,7 @@
 #include "worker/jobs.h"
 #include "worker/tables/driver_thread.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Columns = std::vector<SourceColumn>;
@@ -45,7 +45,8 @@ void CheckNothingRounded(const Columns& computed, const Columns& stored) {
   }
 }
 
-TaskResult Store(Driver& driver, const std::string& table, const ClusterTask& task) {
+protocol::TaskResult Store(Driver& driver, const std::string& table,
+                           const protocol::ClusterTask& task) {
   const ClusterSql& sql = driver.cluster_sql();
   const Columns computed = sql.MayRoundColumns() ? driver.Describe(task.sql) : Columns();
   driver.Execute(sql.CreateTable(table, task.sql));
@@ -69,28 +70,29 @@ TaskResult Store(Driver& driver, const std::string& table, const ClusterTask& ta
           .schema = schema.dump()};
 }
 
-std::string Over(const std::string& values, const ClusterTask& task) {
+std::string Over(const std::string& values, const protocol::ClusterTask& task) {
   return fmt::format("SELECT {} FROM ({})", values, task.sql);
 }
 
-TaskResult CollectMessages(Driver& driver, const ClusterTask& task) {
+protocol::TaskResult CollectMessages(Driver& driver, const protocol::ClusterTask& task) {
   const ClusterSql& sql = driver.cluster_sql();
   std::vector<std::string> names;
   for (const SourceColumn& column : driver.Describe(task.sql)) names.push_back(column.name);
   MessageLog log(names);
   const auto column = [&](const char* wanted) {
-    return QuoteName(driver.dialect(), *std::ranges::find_if(names, [&](const std::string& name) {
-                       return SameWord(name, wanted);
-                     }));
+    return sql::QuoteName(driver.dialect(),
+                          *std::ranges::find_if(names, [&](const std::string& name) {
+                            return SameWord(name, wanted);
+                          }));
   };
   driver.Ask(Over(sql.Text(column("level"), "NULL") + ", " + sql.Text(column("message"), ""), task),
              [&](Row row) { log.Add(std::move(row.at(0)), std::move(row.at(1))); });
   return std::move(log).Finish();
 }
 
-TaskResult Test(Driver& driver, const ClusterTask& task) {
+protocol::TaskResult Test(Driver& driver, const protocol::ClusterTask& task) {
   const ClusterSql& sql = driver.cluster_sql();
-  TaskResult result{
+  protocol::TaskResult result{
       .rows = std::stoull(
           AskAll(driver, Over(sql.Text("count(*)", ""), task)).at(0).at(0).value_or(""))};
   if (result.rows == 0) return result;
@@ -98,7 +100,7 @@ TaskResult Test(Driver& driver, const ClusterTask& task) {
     std::vector<std::string> values;
     for (const SourceColumn& column : driver.Describe(task.sql)) {
       result.sample.columns.push_back({column.name, column.type});
-      values.push_back(sql.Text(QuoteName(driver.dialect(), column.name), "NULL"));
+      values.push_back(sql.Text(sql::QuoteName(driver.dialect(), column.name), "NULL"));
     }
     result.sample.rows =
         AskAll(driver, Over(Join(values, ", "), task) + fmt::format(" LIMIT {}", kSampleRows));
@@ -110,7 +112,7 @@ TaskResult Test(Driver& driver, const ClusterTask& task) {
 
 // Trino starts a message with "line 3:14: ". The task's own text is the last that starts a line
 // after "SELECT * FROM (".
-Failure Located(Failure failure, const ClusterTask& task) {
+protocol::Failure Located(protocol::Failure failure, const protocol::ClusterTask& task) {
   const std::vector<std::string> parts = Split(failure.message, ':');
   if (parts.size() < 3 || !parts[0].starts_with("line ") || !IsNumber(parts[0].substr(5)) ||
       !IsNumber(parts[1]))
@@ -129,23 +131,26 @@ Failure Located(Failure failure, const ClusterTask& task) {
   return failure;
 }
 
-DriverThread Open(Connection& connection, const Cluster& cluster) {
+DriverThread Open(Connection& connection, const protocol::Cluster& cluster) {
   return {connection, cluster.endpoint, DriverThread::Use::kEngine, cluster.timeout_secs};
 }
 
-TaskResult RunTask(Connection& connection, const Cluster& cluster, const ClusterTask& task) try {
+protocol::TaskResult RunTask(Connection& connection, const protocol::Cluster& cluster,
+                             const protocol::ClusterTask& task) try {
   return Open(connection, cluster).Ask([task, schema = cluster.schema](Driver& driver) {
-    if (task.kind == Task::Kind::kTest) return Test(driver, task);
-    if (task.kind == Task::Kind::kMessage) return CollectMessages(driver, task);
-    return Store(driver, QuoteTable(driver.dialect(), schema, task.table), task);
+    if (task.kind == protocol::Task::Kind::kTest) return Test(driver, task);
+    if (task.kind == protocol::Task::Kind::kMessage) return CollectMessages(driver, task);
+    return Store(driver, sql::QuoteTable(driver.dialect(), schema, task.table), task);
   });
 } catch (const JobError& error) {
   return {.failure = Located(error.failure(), task)};
 }
 
-void TryToDrop(Connection& connection, const Cluster& cluster, const std::string& table) try {
+void TryToDrop(Connection& connection, const protocol::Cluster& cluster,
+               const std::string& table) try {
   Open(connection, cluster).Ask([table, schema = cluster.schema](Driver& driver) {
-    driver.Execute(driver.cluster_sql().DropTable(QuoteTable(driver.dialect(), schema, table)));
+    driver.Execute(
+        driver.cluster_sql().DropTable(sql::QuoteTable(driver.dialect(), schema, table)));
     return true;
   });
 } catch (const JobError&) {
@@ -154,16 +159,19 @@ void TryToDrop(Connection& connection, const Cluster& cluster, const std::string
 
 }  // namespace
 
-NodeResult RunClusterNodeJob(Connection& connection, const ClusterNodeJob& job) {
+protocol::NodeResult RunClusterNodeJob(Connection& connection,
+                                       const protocol::ClusterNodeJob& job) {
   const Stopwatch stopwatch;
-  NodeResult node;
+  protocol::NodeResult node;
   bool passed = true;
-  for (const ClusterTask& task : job.tasks) {
-    const TaskResult& result = node.tasks.emplace_back(RunTask(connection, job.cluster, task));
+  for (const protocol::ClusterTask& task : job.tasks) {
+    const protocol::TaskResult& result =
+        node.tasks.emplace_back(RunTask(connection, job.cluster, task));
     passed &= Passed(result, task.kind, task.blocking);
-    if (result.failure && task.kind == Task::Kind::kStore) break;
+    if (result.failure && task.kind == protocol::Task::Kind::kStore) break;
   }
-  for (size_t i = 0; i < node.tasks.size() && job.tasks[i].kind == Task::Kind::kStore; ++i) {
+  for (size_t i = 0; i < node.tasks.size() && job.tasks[i].kind == protocol::Task::Kind::kStore;
+       ++i) {
     if (!passed || node.tasks[i].digest == job.tasks[i].known_digest)
       TryToDrop(connection, job.cluster, job.tasks[i].table);
   }
@@ -171,4 +179,4 @@ NodeResult RunClusterNodeJob(Connection& connection, const ClusterNodeJob& job) 
   return node;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 #include "worker/jobs.h"
 #include "worker/tables/driver_thread.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -18,26 +18,26 @@ constexpr std::string_view kMark = "Published by Weir (format 1) in ";
 
 class ClusterTables {
  public:
-  ClusterTables(Driver& driver, const ClusterTablesJob& job)
+  ClusterTables(Driver& driver, const protocol::ClusterTablesJob& job)
       : driver_(driver), job_(job), sql_(driver.cluster_sql()) {}
 
   Names Run() {
-    if (job_.kind == ClusterTablesJob::Kind::kList) return List();
-    if (job_.kind == ClusterTablesJob::Kind::kSweep) return Sweep();
+    if (job_.kind == protocol::ClusterTablesJob::Kind::kList) return List();
+    if (job_.kind == protocol::ClusterTablesJob::Kind::kSweep) return Sweep();
     const Names comments = CheckViews();
-    return job_.kind == ClusterTablesJob::Kind::kPublish ? Publish(comments) : Names();
+    return job_.kind == protocol::ClusterTablesJob::Kind::kPublish ? Publish(comments) : Names();
   }
 
  private:
   std::string Folded(const std::string& name) const {
-    const NameTraits::Folding folding = TraitsOf(driver_.dialect()).names.folding;
-    return folding == NameTraits::Folding::kAllToLower ? Lower(name) : name;
+    const sql::NameTraits::Folding folding = sql::TraitsOf(driver_.dialect()).names.folding;
+    return folding == sql::NameTraits::Folding::kAllToLower ? Lower(name) : name;
   }
 
   bool Has(const std::string& schema) { return Contains(driver_.ListSchemas(), Folded(schema)); }
 
   std::string Working(const std::string& table) const {
-    return QuoteTable(driver_.dialect(), job_.cluster.schema, table);
+    return sql::QuoteTable(driver_.dialect(), job_.cluster.schema, table);
   }
 
   Names List() {
@@ -92,8 +92,9 @@ class ClusterTables {
     for (size_t i = 0; i < job_.views.size(); ++i) {
       if (comments[i] == Comment(job_.tables[i])) continue;
       try {
-        driver_.Execute(sql_.ReplaceView(QuoteTable(driver_.dialect(), job_.schema, job_.views[i]),
-                                         Working(job_.tables[i]), Comment(job_.tables[i])));
+        driver_.Execute(
+            sql_.ReplaceView(sql::QuoteTable(driver_.dialect(), job_.schema, job_.views[i]),
+                             Working(job_.tables[i]), Comment(job_.tables[i])));
       } catch (const JobError& error) {
         if (switched.empty()) throw;
         throw JobError(error.what(),
@@ -105,19 +106,20 @@ class ClusterTables {
   }
 
   Driver& driver_;
-  const ClusterTablesJob& job_;
+  const protocol::ClusterTablesJob& job_;
   const ClusterSql& sql_;
 };
 
 }  // namespace
 
-Catalog RunClusterTablesJob(Connection& connection, const ClusterTablesJob& job) {
+protocol::Catalog RunClusterTablesJob(Connection& connection,
+                                      const protocol::ClusterTablesJob& job) {
   const Names names = DriverThread(connection, job.cluster.endpoint, DriverThread::Use::kEngine,
                                    job.cluster.timeout_secs)
                           .Ask([job](Driver& driver) { return ClusterTables(driver, job).Run(); });
-  Catalog catalog;
+  protocol::Catalog catalog;
   for (const std::string& name : names) catalog.entries.push_back({.name = name});
   return catalog;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

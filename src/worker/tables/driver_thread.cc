@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct DriverThread::State {
   Session session;
@@ -20,7 +20,7 @@ struct DriverThread::State {
   size_t queued_bytes = 0;
   bool working = false;
   bool abandoned = false;
-  std::optional<Failure> failure;
+  std::optional<protocol::Failure> failure;
 };
 
 namespace {
@@ -40,7 +40,7 @@ size_t SizeOf(const Chunk& chunk, size_t string_bytes) {
 }
 
 void Work(const std::shared_ptr<State>& state, const std::function<void(Driver&)>& work) {
-  std::optional<Failure> failure;
+  std::optional<protocol::Failure> failure;
   try {
     std::shared_ptr<Driver> driver = state->driver ? state->driver : Connect(state->session);
     {
@@ -52,7 +52,7 @@ void Work(const std::shared_ptr<State>& state, const std::function<void(Driver&)
   } catch (const JobError& error) {
     failure = error.failure();
   } catch (const std::exception& error) {
-    failure = Failure{.message = error.what()};
+    failure = protocol::Failure{.message = error.what()};
   }
   const std::lock_guard lock(state->mutex);
   state->failure = std::move(failure);
@@ -80,7 +80,7 @@ void Abandon(const std::shared_ptr<State>& state) {
   state->changed.wait_until(lock, deadline, [&] { return !state->working; });
 }
 
-JobError WithoutPassword(Failure failure, const std::string& password) {
+JobError WithoutPassword(protocol::Failure failure, const std::string& password) {
   for (std::string* text : {&failure.message, &failure.hint}) {
     // A shorter one would be found in ordinary words, and so be given away.
     if (password.size() >= 4) *text = ReplaceAll(*text, password, "***");
@@ -90,7 +90,7 @@ JobError WithoutPassword(Failure failure, const std::string& password) {
 }
 
 // Where the default asked for more than the server gives, says what allows less.
-Failure WithTlsAdvice(Failure failure, const State& state) {
+protocol::Failure WithTlsAdvice(protocol::Failure failure, const State& state) {
   const std::string said = Lower(failure.message);
   const auto mentions = [&](const char* text) { return said.find(text) != std::string::npos; };
   const bool is_about_tls =
@@ -111,7 +111,7 @@ Failure WithTlsAdvice(Failure failure, const State& state) {
 
 }  // namespace
 
-DriverThread::DriverThread(Connection& connection, const Endpoint& endpoint, Use use,
+DriverThread::DriverThread(Connection& connection, const sql::Endpoint& endpoint, Use use,
                            int64_t timeout_secs, std::string snapshot)
     : state_(std::make_shared<State>()), timeout_secs_(timeout_secs) {
   state_->session = {endpoint,
@@ -211,4 +211,4 @@ void CancelAllQueries() {
   for (const std::future<void>& request : requests) request.wait_until(deadline);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A driver that works on a thread of its own. So rows are read while earlier ones are stored, and a
 // server that never answers cannot hold a job past its time. Errors come without the password.
@@ -15,7 +15,7 @@ class DriverThread {
   enum class Use : uint8_t { kRead, kWrite, kEngine };
 
   // A `timeout_secs` of 0 is no limit. It applies to each call.
-  DriverThread(Connection& connection, const Endpoint& endpoint, Use use, int64_t timeout_secs,
+  DriverThread(Connection& connection, const sql::Endpoint& endpoint, Use use, int64_t timeout_secs,
                std::string snapshot = {});
 
   // For the calls that follow. The server's own limit stays the first.
@@ -48,4 +48,4 @@ class DriverThread {
 // Asks every server to stop what it does for this process, and waits briefly for that to be sent.
 void CancelAllQueries();
 
-}  // namespace weir
+}  // namespace weir::worker

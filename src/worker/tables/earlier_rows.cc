@@ -6,24 +6,25 @@
 #include "lang/literal.h"
 #include "worker/tables/increments.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
-const LoadedColumn* Find(const std::vector<LoadedColumn>& columns, const std::string& name) {
+const protocol::LoadedColumn* Find(const std::vector<protocol::LoadedColumn>& columns,
+                                   const std::string& name) {
   const auto found = std::ranges::find_if(
-      columns, [&](const LoadedColumn& column) { return SameWord(column.name, name); });
+      columns, [&](const protocol::LoadedColumn& column) { return SameWord(column.name, name); });
   return found != columns.end() ? &*found : nullptr;
 }
 
 // The condition that the earlier table `a` and the new one `b` agree in it.
-std::string Same(const LoadedColumn& column) {
-  return fmt::format("TRY_CAST(a.{0} AS {1}) IS NOT DISTINCT FROM b.{0}", QuoteName(column.name),
-                     column.type);
+std::string Same(const protocol::LoadedColumn& column) {
+  return fmt::format("TRY_CAST(a.{0} AS {1}) IS NOT DISTINCT FROM b.{0}",
+                     lang::QuoteName(column.name), column.type);
 }
 
 }  // namespace
 
-EarlierRows::EarlierRows(SourceReader& reader, const std::vector<LoadedColumn>& columns)
+EarlierRows::EarlierRows(SourceReader& reader, const std::vector<protocol::LoadedColumn>& columns)
     : reader_(reader),
       job_(reader.job()),
       earlier_(job_.before.value().columns),
@@ -36,9 +37,9 @@ uint64_t EarlierRows::Count(const std::string& rows) {
 std::string EarlierRows::Match(bool by_whole_row) const {
   const std::vector<std::string> identity = IdentityOf(job_.increment);
   std::vector<std::string> same;
-  for (const LoadedColumn& column : columns_) {
+  for (const protocol::LoadedColumn& column : columns_) {
     const bool identifies = std::ranges::any_of(identity, [&](const std::string& other) {
-      return SameWord(other, QuoteName(column.name));
+      return SameWord(other, lang::QuoteName(column.name));
     });
     const bool is_new = Find(earlier_, column.name) == nullptr;
     if (identifies && is_new) {
@@ -58,8 +59,8 @@ std::string EarlierRows::Gone() {
 
 std::string EarlierRows::Unmatched(Side side) {
   std::vector<std::string> shared;
-  for (const LoadedColumn& column : columns_) {
-    if (Find(earlier_, column.name) != nullptr) shared.push_back(QuoteName(column.name));
+  for (const protocol::LoadedColumn& column : columns_) {
+    if (Find(earlier_, column.name) != nullptr) shared.push_back(lang::QuoteName(column.name));
   }
   std::string first = WithCopyNumbers(reader_.Earlier(), shared) + " a";
   std::string second = WithCopyNumbers(reader_.target(), shared) + " b";
@@ -76,10 +77,11 @@ std::string EarlierRows::Purged() {
   const std::string added = Unmatched(Side::kNew);
   if (job_.increment.accepts_drift)
     return fmt::format("(SELECT a.* FROM {} a ANTI JOIN {} b ON {})", lacking, added, Match(false));
-  const LoadedColumn& cursor = columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
+  const protocol::LoadedColumn& cursor =
+      columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
   const uint64_t doubtful =
       Count(fmt::format("{0} WHERE {1} < (SELECT max(TRY_CAST({1} AS {2})) FROM {3})", added,
-                        QuoteName(cursor.name), cursor.type, reader_.Earlier())) +
+                        lang::QuoteName(cursor.name), cursor.type, reader_.Earlier())) +
       Count(fmt::format("{} b SEMI JOIN {} a ON {}", added, lacking, Match(false)));
   if (doubtful == 0) return lacking;
   throw JobError(
@@ -103,7 +105,8 @@ void EarlierRows::RefuseReplacedRows() {
 // A changed query may give its rows other keys. They then meet earlier rows with other cursors.
 // Updates do so too, but they move the cursor forward, and seldom that of most rows.
 void EarlierRows::RefuseRemappedKeys() {
-  const LoadedColumn& cursor = columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
+  const protocol::LoadedColumn& cursor =
+      columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
   const auto meeting = [&](const std::string& also) {
     return Count(fmt::format("{} b SEMI JOIN {} a ON {} AND {}", reader_.target(),
                              reader_.Earlier(), Match(false), also));
@@ -112,7 +115,7 @@ void EarlierRows::RefuseRemappedKeys() {
   const uint64_t others = meeting(moved);
   if (others == 0) return;
   const std::string went_back =
-      fmt::format("TRY_CAST(a.{0} AS {1}) > b.{0}", QuoteName(cursor.name), cursor.type);
+      fmt::format("TRY_CAST(a.{0} AS {1}) > b.{0}", lang::QuoteName(cursor.name), cursor.type);
   if (meeting(went_back) == 0 && (others == 1 || 2 * others <= meeting("true"))) return;
   throw JobError(fmt::format("the changed query gives the keys of {} to rows with other cursors, "
                              "which may be other rows",
@@ -148,10 +151,10 @@ void EarlierRows::RefuseReusedKeys(Restart restart) {
 }
 
 void EarlierRows::RefuseLostColumns(const std::string& kept) {
-  for (const LoadedColumn& column : earlier_) {
+  for (const protocol::LoadedColumn& column : earlier_) {
     if (Find(columns_, column.name) != nullptr) continue;
     const uint64_t rows =
-        Count(fmt::format("{} WHERE {} IS NOT NULL", kept, QuoteName(column.name)));
+        Count(fmt::format("{} WHERE {} IS NOT NULL", kept, lang::QuoteName(column.name)));
     if (rows == 0) continue;
     throw JobError(fmt::format("column '{}' is gone, and its values in {} would be lost",
                                column.name, Counted(rows, "kept row")),
@@ -170,10 +173,10 @@ uint64_t EarlierRows::Keep() {
   const std::string kept = Purged();
   if (!job_.increment.accepts_drift) RefuseLostColumns(kept);
   std::vector<std::string> names;
-  for (const LoadedColumn& column : columns_) {
-    const LoadedColumn* earlier = Find(earlier_, column.name);
+  for (const protocol::LoadedColumn& column : columns_) {
+    const protocol::LoadedColumn* earlier = Find(earlier_, column.name);
     if (earlier == nullptr) continue;
-    const std::string& name = names.emplace_back(QuoteName(column.name));
+    const std::string& name = names.emplace_back(lang::QuoteName(column.name));
     if (earlier->type == column.type ||
         Count(fmt::format("{0} WHERE TRY_CAST(TRY_CAST({1} AS {2}) AS {3}) IS DISTINCT FROM {1}",
                           kept, name, column.type, earlier->type)) == 0) {
@@ -188,4 +191,4 @@ uint64_t EarlierRows::Keep() {
                                                   reader_.target(), Join(names, ", "), kept));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

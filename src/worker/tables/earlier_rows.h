@@ -5,7 +5,7 @@
 
 #include "worker/tables/source_reader.h"
 
-namespace weir {
+namespace weir::worker {
 
 // What the newest rows suggest has started again.
 enum class Restart { kOfCursor, kOfKeys };
@@ -13,7 +13,7 @@ enum class Restart { kOfCursor, kOfKeys };
 // The published rows of a table that has just been loaded in full, with these columns.
 class EarlierRows {
  public:
-  EarlierRows(SourceReader& reader, const std::vector<LoadedColumn>& columns);
+  EarlierRows(SourceReader& reader, const std::vector<protocol::LoadedColumn>& columns);
 
   // How many of them the source no longer has.
   uint64_t CountGone();
@@ -43,9 +43,9 @@ class EarlierRows {
   uint64_t Count(const std::string& rows);
 
   SourceReader& reader_;
-  const LoadJob& job_;
-  const std::vector<LoadedColumn>& earlier_;
-  const std::vector<LoadedColumn>& columns_;
+  const protocol::LoadJob& job_;
+  const std::vector<protocol::LoadedColumn>& earlier_;
+  const std::vector<protocol::LoadedColumn>& columns_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,20 +10,20 @@
 #include "worker/tables/increments.h"
 #include "worker/tables/witness.h"
 
-namespace weir {
+namespace weir::worker {
 
-bool WasWritten(Driver& driver, const WriteTableJob& job) {
+bool WasWritten(Driver& driver, const protocol::WriteTableJob& job) {
   const std::optional<Witness> witness = ReadWitness(job.witness);
-  TableAddress to = job.to;
+  protocol::TableAddress to = job.to;
   if (witness && FindTable(driver, to) && HasArrived(driver, job, to, *witness)) return true;
   if (!job.witness.empty()) RemoveTree(job.witness);
   return false;
 }
 
-std::vector<std::string> AppendedBefore(Driver& driver, const WriteTableJob& job) {
+std::vector<std::string> AppendedBefore(Driver& driver, const protocol::WriteTableJob& job) {
   std::vector<std::string> appends;
   bool were_removed = false;
-  for (const EarlierAppend& earlier : job.earlier) {
+  for (const protocol::EarlierAppend& earlier : job.earlier) {
     if (!StatFile(earlier.witness)) continue;
     // Each left out the rows of those before it, so it does not count without them.
     were_removed = were_removed || !WasWritten(driver, {.to = job.to,
@@ -54,7 +54,7 @@ std::string WithoutAppended(Connection& connection, const std::string& rows,
   std::vector<std::string> casts;
   std::vector<std::string> survives;  // A value that no longer casts must not pass for a NULL.
   for (const Column& column : shared) {
-    const std::string& name = names.emplace_back(QuoteName(column.name));
+    const std::string& name = names.emplace_back(lang::QuoteName(column.name));
     const std::string cast = fmt::format("TRY_CAST({} AS {})", name, column.type);
     casts.push_back(fmt::format("{} AS {}", cast, name));
     survives.push_back(fmt::format("({} IS NULL OR {} IS NOT NULL)", name, cast));
@@ -71,4 +71,4 @@ std::string WithoutAppended(Connection& connection, const std::string& rows,
                                                 Agree(names)));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -19,7 +19,7 @@
 #include "worker/tables/increments.h"
 #include "worker/tables/ranges.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Its text follows "loaded in full, since".
@@ -29,14 +29,16 @@ class NeedsFullLoad : public std::runtime_error {
 
 constexpr const char* kOtherColumns = "its columns changed";
 
-bool Alike(const std::vector<LoadedColumn>& a, const std::vector<LoadedColumn>& b,
-           std::string LoadedColumn::*field) {
+bool Alike(const std::vector<protocol::LoadedColumn>& a,
+           const std::vector<protocol::LoadedColumn>& b,
+           std::string protocol::LoadedColumn::*field) {
   return std::ranges::equal(a, b, {}, field, field);
 }
 
-std::vector<std::string> NamesOf(const std::vector<LoadedColumn>& columns) {
+std::vector<std::string> NamesOf(const std::vector<protocol::LoadedColumn>& columns) {
   std::vector<std::string> names;
-  for (const LoadedColumn& column : columns) names.push_back(QuoteName(column.name));
+  for (const protocol::LoadedColumn& column : columns)
+    names.push_back(lang::QuoteName(column.name));
   return names;
 }
 
@@ -49,16 +51,17 @@ class IncrementalLoad {
         increment_(job_.increment),
         query_(query),
         target_(reader.target()),
-        cursor_(QuoteName(increment_.cursor)),
+        cursor_(lang::QuoteName(increment_.cursor)),
         identity_(IdentityOf(increment_)) {}
 
-  Transferred Run() && {
+  protocol::Transferred Run() && {
     bool is_whole = false;
     try {
       is_whole = job_.continues && job_.before.value().watermark;
       if (is_whole) CatchUp();
     } catch (const NeedsFullLoad& reason) {
-      result_ = {.messages = {{MessageLevel::kInfo, fmt::format("loaded in full, since {}", reason.what())}}};
+      result_ = {.messages = {{MessageLevel::kInfo,
+                               fmt::format("loaded in full, since {}", reason.what())}}};
       is_whole = false;
     }
     if (!is_whole) LoadInFull();
@@ -71,7 +74,7 @@ class IncrementalLoad {
 
  private:
   bool HasKey() const { return !increment_.key.empty(); }
-  const LoadedColumn& CursorColumn() const {
+  const protocol::LoadedColumn& CursorColumn() const {
     return result_.table.columns[FindColumn(result_.table.columns, increment_.cursor, "cursor")];
   }
 
@@ -134,7 +137,8 @@ class IncrementalLoad {
     if (increment_.keeps_deleted) {
       if (restart_ && HasKey() && !increment_.accepts_drift) earlier.RefuseReusedKeys(*restart_);
       if (const uint64_t kept = earlier.Keep())
-        Note(MessageLevel::kInfo, fmt::format("kept {} that the source no longer has", Counted(kept, "row")));
+        Note(MessageLevel::kInfo,
+             fmt::format("kept {} that the source no longer has", Counted(kept, "row")));
     } else if (job_.continues) {
       const uint64_t removed = HasKey() ? earlier.CountGone() : Shrinkage();
       RefuseMassRemoval(removed);
@@ -143,14 +147,15 @@ class IncrementalLoad {
   }
 
   void CatchUp() {
-    const LoadedTable& before = job_.before.value();
+    const protocol::LoadedTable& before = job_.before.value();
     result_.table.columns = before.columns;
     Since since = LowerBound(connection_, before, increment_);
     const FetchedRows newer = FetchSince(since);
     CheckCursorWentOn(newer);
     if (increment_.keeps_deleted) CheckKeysWentOn(newer);
-    Note(MessageLevel::kInfo, fmt::format("fetched {} with {} from {} on", Counted(newer.rows, "row"),
-                             increment_.cursor, since.bound));
+    Note(MessageLevel::kInfo,
+         fmt::format("fetched {} with {} from {} on", Counted(newer.rows, "row"), increment_.cursor,
+                     since.bound));
     Admit(newer);
     if (!increment_.reconciles && HasKey() &&
         Count(fmt::format("{0} a SEMI JOIN {1} b ON {2} AND a.{3} IS NULL AND b.{3} IS NOT NULL",
@@ -172,24 +177,25 @@ class IncrementalLoad {
       throw NeedsFullLoad("it would have to fetch from before the year 1");
     since.columns = reader_.driver_thread().Ask(
         [query = query_](Driver& driver) { return driver.Describe(query); });
-    const std::vector<LoadedColumn>& columns = result_.table.columns;
-    const std::vector<LoadedColumn> described = NameColumns(since.columns);
-    if (!Alike(described, columns, &LoadedColumn::name) ||
-        !Alike(described, columns, &LoadedColumn::source_type)) {
+    const std::vector<protocol::LoadedColumn>& columns = result_.table.columns;
+    const std::vector<protocol::LoadedColumn> described = NameColumns(since.columns);
+    if (!Alike(described, columns, &protocol::LoadedColumn::name) ||
+        !Alike(described, columns, &protocol::LoadedColumn::source_type)) {
       throw NeedsFullLoad(kOtherColumns);
     }
     FetchedRows fetched = reader_.ReadSince(query_, since);
-    if (!Alike(fetched.columns, columns, &LoadedColumn::type)) throw NeedsFullLoad(kOtherColumns);
+    if (!Alike(fetched.columns, columns, &protocol::LoadedColumn::type))
+      throw NeedsFullLoad(kOtherColumns);
     return fetched;
   }
 
   // Numbers that start again give old keys and cursors to new rows, which no comparison of the two
   // would show. The last row shows it: it is gone or is another, and its cursor has not risen.
   void CheckCursorWentOn(const FetchedRows& newer) {
-    const LoadedColumn& cursor = CursorColumn();
-    if (KindOf(cursor.type) != ConstantKind::kNumber) return;
+    const protocol::LoadedColumn& cursor = CursorColumn();
+    if (KindOf(cursor.type) != sql::ConstantKind::kNumber) return;
     const std::string watermark = fmt::format(
-        "CAST({} AS {})", QuoteText(job_.before.value().watermark.value()), cursor.type);
+        "CAST({} AS {})", lang::QuoteText(job_.before.value().watermark.value()), cursor.type);
     const std::string last =
         Store(fmt::format("FROM {} WHERE {} = {}", target_, cursor_, watermark));
     const bool went_back =
@@ -239,10 +245,10 @@ class IncrementalLoad {
   // here" and "weir there"; nothing when checksums show that there are none.
   std::optional<std::string> FindDifferences(const NestedQuery& source,
                                              const std::vector<size_t>& compared) {
-    const std::vector<LoadedColumn>& all = result_.table.columns;
+    const std::vector<protocol::LoadedColumn>& all = result_.table.columns;
     const std::optional<MirroredSql> within = FindDifferingRanges(reader_, source, all, compared);
     if (!within) return std::nullopt;
-    std::vector<LoadedColumn> columns;
+    std::vector<protocol::LoadedColumn> columns;
     std::vector<std::string> references;
     for (const size_t column : compared) {
       columns.push_back(all[column]);
@@ -250,7 +256,8 @@ class IncrementalLoad {
     }
     const FetchedRows listed =
         reader_.ReadColumns(source.Select(Join(references, ", "), within->there), columns);
-    if (!Alike(listed.columns, columns, &LoadedColumn::type)) throw NeedsFullLoad(kOtherColumns);
+    if (!Alike(listed.columns, columns, &protocol::LoadedColumn::type))
+      throw NeedsFullLoad(kOtherColumns);
     listed_notes_ = listed.notes;
     return Store(fmt::format(
         R"(SELECT {0}, count_if(weir_is_here) AS "weir here", count_if(NOT weir_is_here) AS "weir there" )"
@@ -329,7 +336,7 @@ class IncrementalLoad {
   }
 
   void FetchMissing(const NestedQuery& source, const std::string& missing) {
-    LoadedTable from = job_.before.value();
+    protocol::LoadedTable from = job_.before.value();
     if (auto lowest = LowestCursor(connection_, missing, CursorColumn())) from.watermark = lowest;
     Since since = LowerBound(connection_, from, {.cursor = increment_.cursor});
     since.also = ConditionAround(reader_, source, from.columns, missing);
@@ -351,7 +358,7 @@ class IncrementalLoad {
           MessageLevel::kWarning,
           "the cursor does not sort here as it does in the source, so the next load is a full one");
     }
-    LoadedTable& table = result_.table;
+    protocol::LoadedTable& table = result_.table;
     table.watermark = Watermark(connection_, target_, CursorColumn());
     // An overlap that the next load could not use is refused now.
     if (table.watermark) LowerBound(connection_, table, increment_);
@@ -359,8 +366,8 @@ class IncrementalLoad {
 
   SourceReader& reader_;
   Connection& connection_;
-  const LoadJob& job_;
-  const Increment& increment_;
+  const protocol::LoadJob& job_;
+  const protocol::Increment& increment_;
   const std::string& query_;
   const std::string target_;
   const std::string cursor_;
@@ -368,13 +375,13 @@ class IncrementalLoad {
   bool is_ordered_ = true;  // The cursor compares here as it does in the source.
   std::optional<Restart> restart_;
   std::vector<Message> listed_notes_;  // Of the values that were read to be compared.
-  Transferred result_;
+  protocol::Transferred result_;
 };
 
 }  // namespace
 
-Transferred LoadIncrementally(SourceReader& reader, const std::string& query) {
+protocol::Transferred LoadIncrementally(SourceReader& reader, const std::string& query) {
   return IncrementalLoad(reader, query).Run();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

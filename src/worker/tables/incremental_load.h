@@ -4,9 +4,9 @@
 
 #include "worker/tables/source_reader.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Loads the job's table so that it equals a full load, and fetches only what changed where it can.
-Transferred LoadIncrementally(SourceReader& reader, const std::string& query);
+protocol::Transferred LoadIncrementally(SourceReader& reader, const std::string& query);
 
-}  // namespace weir
+}  // namespace weir::worker

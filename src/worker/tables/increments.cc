@@ -5,24 +5,26 @@
 #include "base/text.h"
 #include "lang/literal.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr const char* kCopy = R"("weir copy")";
 
 // `pick` is SQL over the cursor, which it calls {0}, and gives one of its finite values.
 std::optional<std::string> PickCursor(Connection& connection, const std::string& rows,
-                                      const LoadedColumn& cursor, const std::string& pick) {
-  const ConstantKind kind = KindOf(cursor.type);
-  if (kind == ConstantKind::kBoolean || (kind == ConstantKind::kText && cursor.type != "VARCHAR")) {
+                                      const protocol::LoadedColumn& cursor,
+                                      const std::string& pick) {
+  const sql::ConstantKind kind = KindOf(cursor.type);
+  if (kind == sql::ConstantKind::kBoolean ||
+      (kind == sql::ConstantKind::kText && cursor.type != "VARCHAR")) {
     throw JobError(fmt::format("the cursor '{}' is a {}", cursor.name, cursor.type),
                    "a cursor is a number, a date, a timestamp, text or bytes");
   }
-  const std::string name = QuoteName(cursor.name);
+  const std::string name = lang::QuoteName(cursor.name);
   std::string value = fmt::format(fmt::runtime(pick), name);
-  if (kind == ConstantKind::kInstant) value = "timezone('UTC', " + value + ")";
-  if (kind == ConstantKind::kBytes) value = "hex(" + value + ")";
-  const bool is_finite = kind == ConstantKind::kText || kind == ConstantKind::kBytes;
+  if (kind == sql::ConstantKind::kInstant) value = "timezone('UTC', " + value + ")";
+  if (kind == sql::ConstantKind::kBytes) value = "hex(" + value + ")";
+  const bool is_finite = kind == sql::ConstantKind::kText || kind == sql::ConstantKind::kBytes;
   return connection.Fetch(fmt::format("SELECT CAST({} AS VARCHAR) FROM {} WHERE {}", value, rows,
                                       is_finite ? "true" : "isfinite(" + name + ")"))[0][0];
 }
@@ -32,16 +34,16 @@ std::string Earlier(const std::string& text, int64_t seconds) {
   constexpr size_t kWholeSeconds = 19;
   return fmt::format(
       "left(strftime(TRY_CAST({} AS TIMESTAMP) - to_seconds({}), '%Y-%m-%d{}%H:%M:%S'), {})",
-      QuoteText(text.substr(0, kWholeSeconds)), seconds,
+      lang::QuoteText(text.substr(0, kWholeSeconds)), seconds,
       text.size() > 10 && text[10] == 'T' ? 'T' : ' ', std::min(text.size(), kWholeSeconds));
 }
 
 }  // namespace
 
-size_t FindColumn(const std::vector<LoadedColumn>& columns, const std::string& name,
+size_t FindColumn(const std::vector<protocol::LoadedColumn>& columns, const std::string& name,
                   std::string_view role) {
   std::vector<std::string> names;
-  for (const LoadedColumn& column : columns) {
+  for (const protocol::LoadedColumn& column : columns) {
     if (SameWord(column.name, name)) return names.size();
     names.push_back(column.name);
   }
@@ -49,8 +51,8 @@ size_t FindColumn(const std::vector<LoadedColumn>& columns, const std::string& n
                  Suggest(name, names));
 }
 
-std::vector<size_t> IdentifyingColumns(const std::vector<LoadedColumn>& columns,
-                                       const Increment& increment) {
+std::vector<size_t> IdentifyingColumns(const std::vector<protocol::LoadedColumn>& columns,
+                                       const protocol::Increment& increment) {
   std::vector<size_t> positions;
   const auto add = [&](size_t position) {
     if (!Contains(positions, position)) positions.push_back(position);
@@ -64,17 +66,17 @@ bool IsInteger(const std::string& type) {
   return IsOneOf(type, "TINYINT SMALLINT INTEGER BIGINT UTINYINT USMALLINT UINTEGER");
 }
 
-bool IsTime(ConstantKind kind) {
-  return kind == ConstantKind::kDate || kind == ConstantKind::kTimestamp ||
-         kind == ConstantKind::kInstant;
+bool IsTime(sql::ConstantKind kind) {
+  return kind == sql::ConstantKind::kDate || kind == sql::ConstantKind::kTimestamp ||
+         kind == sql::ConstantKind::kInstant;
 }
 
-std::optional<std::string> NumberKeyOf(const std::vector<LoadedColumn>& columns,
-                                       const Increment& increment) {
+std::optional<std::string> NumberKeyOf(const std::vector<protocol::LoadedColumn>& columns,
+                                       const protocol::Increment& increment) {
   if (increment.key.size() != 1) return std::nullopt;
-  const LoadedColumn& key = columns[FindColumn(columns, increment.key[0], "key")];
-  if (KindOf(key.type) != ConstantKind::kNumber) return std::nullopt;
-  return QuoteName(key.name);
+  const protocol::LoadedColumn& key = columns[FindColumn(columns, increment.key[0], "key")];
+  if (KindOf(key.type) != sql::ConstantKind::kNumber) return std::nullopt;
+  return lang::QuoteName(key.name);
 }
 
 bool IsHighestBelow(Connection& connection, const std::string& column, const std::string& rows,
@@ -85,27 +87,28 @@ bool IsHighestBelow(Connection& connection, const std::string& column, const std
 }
 
 std::optional<std::string> Watermark(Connection& connection, const std::string& rows,
-                                     const LoadedColumn& cursor) {
-  const ConstantKind kind = KindOf(cursor.type);
+                                     const protocol::LoadedColumn& cursor) {
+  const sql::ConstantKind kind = KindOf(cursor.type);
   if (!IsTime(kind)) return PickCursor(connection, rows, cursor, "max({0})");
-  const std::string now = kind == ConstantKind::kInstant ? "now()" : "timezone('UTC', now())";
+  const std::string now = kind == sql::ConstantKind::kInstant ? "now()" : "timezone('UTC', now())";
   return PickCursor(
       connection, rows, cursor,
       "coalesce(max({0}) FILTER ({0} <= CAST(" + now + " AS " + cursor.type + ")), min({0}))");
 }
 
 std::optional<std::string> LowestCursor(Connection& connection, const std::string& rows,
-                                        const LoadedColumn& cursor) {
+                                        const protocol::LoadedColumn& cursor) {
   return PickCursor(connection, rows, cursor, "min({0})");
 }
 
-Since LowerBound(Connection& connection, const LoadedTable& table, const Increment& increment) {
+Since LowerBound(Connection& connection, const protocol::LoadedTable& table,
+                 const protocol::Increment& increment) {
   Since since{.cursor = FindColumn(table.columns, increment.cursor, "cursor")};
-  const LoadedColumn& cursor = table.columns[since.cursor];
+  const protocol::LoadedColumn& cursor = table.columns[since.cursor];
   since.kind = KindOf(cursor.type);
   since.bound = since.watermark = table.watermark.value();
   since.overlap = increment.overlap;
-  const bool is_number = since.kind == ConstantKind::kNumber;
+  const bool is_number = since.kind == sql::ConstantKind::kNumber;
   const auto refuse = [&](const char* hint) {
     throw JobError(fmt::format("the overlap does not suit the cursor '{}', a {} that is now {}",
                                cursor.name, cursor.type, since.bound),
@@ -115,12 +118,14 @@ Since LowerBound(Connection& connection, const LoadedTable& table, const Increme
     refuse(is_number ? "give the overlap as a number, in the cursor's own unit"
                      : "give the overlap as a time, such as \"10m\"");
   }
-  const bool is_opaque = since.kind == ConstantKind::kText || since.kind == ConstantKind::kBytes;
+  const bool is_opaque =
+      since.kind == sql::ConstantKind::kText || since.kind == sql::ConstantKind::kBytes;
   if (is_opaque && increment.overlap == 0) return since;
 
   std::string sql = Earlier(since.bound, increment.overlap);
   if (is_number) {
-    const std::string value = fmt::format("CAST({} AS {})", QuoteText(since.bound), cursor.type);
+    const std::string value =
+        fmt::format("CAST({} AS {})", lang::QuoteText(since.bound), cursor.type);
     const bool is_whole = cursor.type.find("INT") != std::string::npos;
     sql = fmt::format("CAST({} AS HUGEINT) - {}", is_whole ? value : "floor(" + value + ")",
                       increment.overlap);
@@ -131,10 +136,10 @@ Since LowerBound(Connection& connection, const LoadedTable& table, const Increme
   return since;
 }
 
-std::vector<std::string> IdentityOf(const Increment& increment) {
+std::vector<std::string> IdentityOf(const protocol::Increment& increment) {
   std::vector<std::string> names;
-  for (const std::string& name : increment.key) names.push_back(QuoteName(name));
-  return names.empty() ? std::vector{QuoteName(increment.cursor)} : names;
+  for (const std::string& name : increment.key) names.push_back(lang::QuoteName(name));
+  return names.empty() ? std::vector{lang::QuoteName(increment.cursor)} : names;
 }
 
 std::string Agree(const std::vector<std::string>& names) {
@@ -156,7 +161,7 @@ std::string WithoutPartners(const std::string& first, const std::string& second,
 }
 
 uint64_t KeepOnePerKey(Connection& connection, const std::string& table,
-                       const Increment& increment) {
+                       const protocol::Increment& increment) {
   if (increment.key.empty()) return 0;
   const std::vector<std::string> key = IdentityOf(increment);
   const std::string keys = Join(key, ", ");
@@ -166,7 +171,7 @@ uint64_t KeepOnePerKey(Connection& connection, const std::string& table,
   const std::string rows =
       fmt::format("FROM {} a SEMI JOIN ({}) b ON {}", table, repeated, Agree(key));
   const std::string order = fmt::format("OVER (PARTITION BY {} ORDER BY {} DESC NULLS LAST)", keys,
-                                        QuoteName(increment.cursor));
+                                        lang::QuoteName(increment.cursor));
   const std::vector<Row> tied = connection.Fetch(fmt::format(
       "SELECT CAST(row({0}) AS VARCHAR) FROM (SELECT DISTINCT * FROM (SELECT * {1} QUALIFY rank() "
       "{2} = 1)) GROUP BY {0} HAVING count(*) > 1 LIMIT 1",
@@ -181,4 +186,4 @@ uint64_t KeepOnePerKey(Connection& connection, const std::string& table,
                   table, rows, order));
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "worker/tables/snapshots.h"
 #include "worker/tables/source_reader.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 struct TableQuery {
@@ -18,8 +18,8 @@ struct TableQuery {
   std::vector<std::string> unread;
 };
 
-TableQuery QueryTable(Driver& driver, const LoadJob& job) {
-  TableAddress address = job.from;
+TableQuery QueryTable(Driver& driver, const protocol::LoadJob& job) {
+  protocol::TableAddress address = job.from;
   const std::vector<SourceColumn> columns = DescribeTable(driver, address);
   TableQuery query;
   std::vector<std::string> names;
@@ -27,11 +27,11 @@ TableQuery QueryTable(Driver& driver, const LoadJob& job) {
     if (Contains(job.columns, Lower(column.name)) == job.all_but) {
       query.unread.push_back(column.name);
     } else {
-      names.push_back(QuoteName(driver.dialect(), column.name));
+      names.push_back(sql::QuoteName(driver.dialect(), column.name));
     }
   }
   query.sql = fmt::format("SELECT {} FROM {}", names.empty() ? "1 AS weir_row" : Join(names, ", "),
-                          QuoteTable(driver.dialect(), address.schema, address.table));
+                          sql::QuoteTable(driver.dialect(), address.schema, address.table));
   return query;
 }
 
@@ -39,28 +39,29 @@ TableQuery QueryTable(Driver& driver, const LoadJob& job) {
 void StandIn(const SourceReader& reader, const std::vector<std::string>& unread) {
   std::string columns = "*";
   for (const std::string& name : unread) {
-    columns += fmt::format(", error({}) AS {}", QuoteText("column '" + name + "' was not fetched"),
-                           QuoteName(name));
+    columns +=
+        fmt::format(", error({}) AS {}", lang::QuoteText("column '" + name + "' was not fetched"),
+                    lang::QuoteName(name));
   }
   reader.connection().Define(
       fmt::format("ALTER TABLE {0} RENAME TO {1}; CREATE VIEW {0} AS SELECT {2} FROM {1}",
-                  reader.target(), QuoteName(reader.job().table + " rows"), columns));
+                  reader.target(), lang::QuoteName(reader.job().table + " rows"), columns));
 }
 
-Transferred LoadWhole(SourceReader& reader, const std::string& query) {
+protocol::Transferred LoadWhole(SourceReader& reader, const std::string& query) {
   FetchedRows fetched = reader.ReadAll(query);
   return {{reader.job().table, fetched.rows, std::move(fetched.columns)}, std::move(fetched.notes)};
 }
 
 // Where the query and the source's own type are as they were, a new type is the doing of a value.
-void CheckTableTypesKept(const SourceReader& reader, const LoadedTable& now) {
-  const LoadJob& job = reader.job();
+void CheckTableTypesKept(const SourceReader& reader, const protocol::LoadedTable& now) {
+  const protocol::LoadJob& job = reader.job();
   if (!job.continues || job.increment.accepts_drift) return;
   std::vector<Column> before;
   std::vector<Column> columns;
-  for (const LoadedColumn& column : now.columns) {
+  for (const protocol::LoadedColumn& column : now.columns) {
     columns.push_back({column.name, column.type});
-    for (const LoadedColumn& old : job.before.value().columns) {
+    for (const protocol::LoadedColumn& old : job.before.value().columns) {
       if (old.name == column.name && old.source_type == column.source_type)
         before.push_back({old.name, old.type});
     }
@@ -72,7 +73,7 @@ void CheckTableTypesKept(const SourceReader& reader, const LoadedTable& now) {
 
 }  // namespace
 
-Transferred RunLoadJob(Connection& connection, const LoadJob& job) {
+protocol::Transferred RunLoadJob(Connection& connection, const protocol::LoadJob& job) {
   SnapshotSession session(connection, job);
   const Stopwatch stopwatch;
   SourceReader reader(connection, session.driver_thread(), job);
@@ -80,8 +81,9 @@ Transferred RunLoadJob(Connection& connection, const LoadJob& job) {
       job.query.empty()
           ? session.driver_thread().Ask([job](Driver& driver) { return QueryTable(driver, job); })
           : TableQuery{job.query};
-  Transferred result = job.increment.cursor.empty() ? LoadWhole(reader, query.sql)
-                                                    : LoadIncrementally(reader, query.sql);
+  protocol::Transferred result = job.increment.cursor.empty()
+                                     ? LoadWhole(reader, query.sql)
+                                     : LoadIncrementally(reader, query.sql);
   CheckTableTypesKept(reader, result.table);
   reader.DropScratchTables();
   if (!query.unread.empty()) StandIn(reader, query.unread);
@@ -91,4 +93,4 @@ Transferred RunLoadJob(Connection& connection, const LoadJob& job) {
   return result;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 #include "lang/literal.h"
 #include "worker/tables/increments.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kMostRanges = 200;
@@ -21,11 +21,12 @@ constexpr int64_t kEarliest = -30'610'224'000;  // 1000-01-01
 constexpr int64_t kLatest = 253'402'214'400;    // 9999-12-31
 
 // PostgreSQL reads it as DuckDB does.
-std::string TimeConstant(ConstantKind kind, int64_t seconds, const std::string& fraction = "") {
+std::string TimeConstant(sql::ConstantKind kind, int64_t seconds,
+                         const std::string& fraction = "") {
   const std::string text = UtcText(std::clamp(seconds, kEarliest, kLatest) * 1000);
-  return Constant(Dialect::kDuckDb,
-                  kind == ConstantKind::kInstant ? kind : ConstantKind::kTimestamp,
-                  text.substr(0, 10) + " " + text.substr(11, 8) + fraction);
+  return sql::Constant(sql::Dialect::kDuckDb,
+                       kind == sql::ConstantKind::kInstant ? kind : sql::ConstantKind::kTimestamp,
+                       text.substr(0, 10) + " " + text.substr(11, 8) + fraction);
 }
 
 // Both ends are in it. A time counts in seconds since 1970.
@@ -35,7 +36,8 @@ struct Range {
 };
 
 // It also keeps the values that have no place of their own among the ranges.
-std::string Within(const std::vector<Range>& ranges, ConstantKind kind, const std::string& value) {
+std::string Within(const std::vector<Range>& ranges, sql::ConstantKind kind,
+                   const std::string& value) {
   const auto spell = [&](int64_t end, const char* fraction = "") {
     return IsTime(kind) ? TimeConstant(kind, end, fraction) : std::to_string(end);
   };
@@ -67,13 +69,14 @@ std::vector<Range> RangesOfBlocks(Connection& connection, const std::string& blo
 }
 
 // A timestamp hashes as its microseconds since 2000, and an infinite one as an end of their range.
-MirroredSql HashOfTime(const MirroredSql& value, ConstantKind kind, const MirroredSql& seed) {
+MirroredSql HashOfTime(const MirroredSql& value, sql::ConstantKind kind, const MirroredSql& seed) {
   constexpr int64_t kYear2000 = 946'684'800;
   constexpr int64_t kOddMicros = 135'797;  // NULL hashes as a time this long after the earliest.
-  const std::string timestamp =
-      kind == ConstantKind::kInstant ? "timezone(interval '0', " + value.there + ")" : value.there;
+  const std::string timestamp = kind == sql::ConstantKind::kInstant
+                                    ? "timezone(interval '0', " + value.there + ")"
+                                    : value.there;
   const std::string for_null =
-      TimeConstant(ConstantKind::kTimestamp, kEarliest, fmt::format(".{}", kOddMicros));
+      TimeConstant(sql::ConstantKind::kTimestamp, kEarliest, fmt::format(".{}", kOddMicros));
   return {
       fmt::format("timestamp_hash_extended(coalesce({}, {}), {})", timestamp, for_null, seed.there),
       fmt::format("weir_hash_integer(CASE WHEN isfinite({0}) THEN epoch_us({0}) - {1}000000 "
@@ -103,7 +106,7 @@ std::optional<MirroredSql> Hash(const MirroredSql& value, const std::string& typ
                                  kForNull, seed.here)};
 }
 
-MirroredSql Position(const MirroredSql& value, ConstantKind kind) {
+MirroredSql Position(const MirroredSql& value, sql::ConstantKind kind) {
   if (!IsTime(kind))
     return {"coalesce(" + value.there + "::int8, 0)", "coalesce(" + value.here + "::BIGINT, 0)"};
   return {fmt::format("floor(date_part('epoch', least(greatest({}, {}), {})))::int8", value.there,
@@ -124,23 +127,24 @@ int BitsPerBlock(Connection& connection, const std::string& table, const std::st
 }  // namespace
 
 std::string ConditionAround(SourceReader& reader, const NestedQuery& source,
-                            const std::vector<LoadedColumn>& columns, const std::string& rows) {
+                            const std::vector<protocol::LoadedColumn>& columns,
+                            const std::string& rows) {
   for (const size_t column : IdentifyingColumns(columns, reader.job().increment)) {
     if (!IsInteger(columns[column].type)) continue;
     const std::string test = reader.connection().FetchValue(fmt::format(
         "SELECT CASE WHEN count(v) <= {} THEN 'IN (' || coalesce(string_agg(v, ', '), '0') || ')' "
         "ELSE 'BETWEEN ' || min(v) || ' AND ' || max(v) END FROM (SELECT DISTINCT {} AS v FROM {})",
-        kMostListed, QuoteName(columns[column].name), rows));
+        kMostListed, lang::QuoteName(columns[column].name), rows));
     return fmt::format("({0} IS NULL OR {0} {1})", source.columns[column], test);
   }
   return {};
 }
 
 std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const NestedQuery& source,
-                                               const std::vector<LoadedColumn>& columns,
+                                               const std::vector<protocol::LoadedColumn>& columns,
                                                const std::vector<size_t>& compared) {
   const auto value_of = [&](size_t column) {
-    return MirroredSql{source.columns[column], QuoteName(columns[column].name)};
+    return MirroredSql{source.columns[column], lang::QuoteName(columns[column].name)};
   };
   std::optional<MirroredSql> hash = MirroredSql{"0", "0"};
   std::optional<size_t> ranged;
@@ -157,7 +161,7 @@ std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const Neste
   }
 
   Connection& connection = reader.connection();
-  const ConstantKind kind = KindOf(columns[*ranged].type);
+  const sql::ConstantKind kind = KindOf(columns[*ranged].type);
   const MirroredSql value = value_of(*ranged);
   const MirroredSql position = Position(value, kind);
   const int bits = BitsPerBlock(connection, reader.target(), position.here);
@@ -186,4 +190,4 @@ std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const Neste
       fmt::format("{} IN ({})", block.here, differing)};
 }
 
-}  // namespace weir
+}  // namespace weir::worker

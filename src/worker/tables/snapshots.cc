@@ -4,7 +4,7 @@
 
 #include "base/hex.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct SnapshotSession::Shared {
   std::mutex mutex;
@@ -33,7 +33,7 @@ bool StillHolds(DriverThread& driver_thread) try {
 
 }  // namespace
 
-SnapshotSession::SnapshotSession(Connection& connection, const LoadJob& job) {
+SnapshotSession::SnapshotSession(Connection& connection, const protocol::LoadJob& job) {
   const auto new_thread = [&](int64_t timeout_secs, const std::string& snapshot) {
     return std::make_shared<DriverThread>(connection, job.endpoint, DriverThread::Use::kRead,
                                           timeout_secs, snapshot);
@@ -68,4 +68,4 @@ void EndSnapshot(const std::string& name) {
   all_snapshots.erase(name);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

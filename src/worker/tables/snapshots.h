@@ -8,13 +8,13 @@
 #include "protocol/jobs.h"
 #include "worker/tables/driver_thread.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A load's way to its database, at the moment of its snapshot if it names one. Where only one
 // session can see that moment, loads take turns in it, and the constructor waits.
 class SnapshotSession {
  public:
-  SnapshotSession(Connection& connection, const LoadJob& job);
+  SnapshotSession(Connection& connection, const protocol::LoadJob& job);
 
   DriverThread& driver_thread() { return *driver_thread_; }
   // A snapshot that was lost is taken anew, and then has another moment.
@@ -31,4 +31,4 @@ class SnapshotSession {
 
 void EndSnapshot(const std::string& name);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "worker/formats/published_file.h"
 #include "worker/tables/increments.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::string Converted(const std::string& value, const std::string& type,
@@ -21,11 +21,11 @@ std::string Converted(const std::string& value, const std::string& type,
 
 }  // namespace
 
-std::vector<LoadedColumn> NameColumns(const std::vector<SourceColumn>& columns) {
+std::vector<protocol::LoadedColumn> NameColumns(const std::vector<SourceColumn>& columns) {
   std::set<std::string> given;
   for (const SourceColumn& column : columns) given.insert(Lower(column.name));
   std::set<std::string> taken;
-  std::vector<LoadedColumn> named;
+  std::vector<protocol::LoadedColumn> named;
   for (const SourceColumn& column : columns) {
     const std::string base =
         column.name.empty() ? fmt::format("column_{}", named.size() + 1) : column.name;
@@ -41,12 +41,13 @@ std::vector<LoadedColumn> NameColumns(const std::vector<SourceColumn>& columns) 
   return named;
 }
 
-SourceReader::SourceReader(Connection& connection, DriverThread& driver_thread, const LoadJob& job)
+SourceReader::SourceReader(Connection& connection, DriverThread& driver_thread,
+                           const protocol::LoadJob& job)
     : connection_(connection),
       driver_thread_(driver_thread),
       job_(job),
       target_(OpenForPublishing(connection, job.path, job.storage_version) + ".main." +
-              QuoteName(job.table)) {}
+              lang::QuoteName(job.table)) {}
 
 FetchedRows SourceReader::ReadAll(const std::string& query) {
   return Read({.query = query, .table = target_, .max_rows = job_.max_rows});
@@ -57,7 +58,7 @@ FetchedRows SourceReader::ReadSince(const std::string& query, const Since& since
 }
 
 FetchedRows SourceReader::ReadColumns(const std::string& query,
-                                      const std::vector<LoadedColumn>& columns) {
+                                      const std::vector<protocol::LoadedColumn>& columns) {
   return Read({.query = query, .table = NewScratchTable(), .names = columns});
 }
 
@@ -79,7 +80,7 @@ std::string SourceReader::Earlier() {
     earlier_.emplace(connection_, copy, "READ_ONLY");
     RemoveTree(copy);  // It is open.
   }
-  return earlier_->name() + ".main." + QuoteName(job_.before.value().name);
+  return earlier_->name() + ".main." + lang::QuoteName(job_.before.value().name);
 }
 
 // Rows go straight into their table, unless a type depends on all of them: then they first go into
@@ -101,7 +102,7 @@ std::string SourceReader::Create(const Request& request, const std::vector<Sourc
     const std::string value = fmt::format("col{}", i + 1);
     const std::string wire = column.wire == DUCKDB_TYPE_BLOB ? "BLOB" : "VARCHAR";
     typed.push_back({fetched.columns[i].name, column.type});
-    definitions.push_back(QuoteName(typed[i].name) + " " + (column.fit ? wire : column.type));
+    definitions.push_back(lang::QuoteName(typed[i].name) + " " + (column.fit ? wire : column.type));
     values.push_back(column.fit ? value : Converted(value, column.type, column.convert));
     is_direct &= !column.fit;
   }
@@ -139,17 +140,19 @@ FetchedRows SourceReader::Read(const Request& request) {
 
 // The type that an earlier load chose. Text, which may have been for want of a better, stays only
 // for the sake of values that stay.
-std::string SourceReader::TypeBefore(const LoadedColumn& column, bool is_whole) {
+std::string SourceReader::TypeBefore(const protocol::LoadedColumn& column, bool is_whole) {
   const bool stays = !is_whole || job_.increment.keeps_deleted;
-  for (const LoadedColumn& before : job_.before.value_or(LoadedTable()).columns) {
+  for (const protocol::LoadedColumn& before :
+       job_.before.value_or(protocol::LoadedTable()).columns) {
     const bool is_same = before.name == column.name && before.source_type == column.source_type;
     if (!is_same) continue;
     const bool is_kept =
         !IsOneOf(before.type, "VARCHAR BLOB") ||
-        (stays && !connection_
-                       .Fetch(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL LIMIT 1",
-                                          is_whole ? Earlier() : target_, QuoteName(column.name)))
-                       .empty());
+        (stays &&
+         !connection_
+              .Fetch(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL LIMIT 1",
+                                 is_whole ? Earlier() : target_, lang::QuoteName(column.name)))
+              .empty());
     if (is_kept) return before.type;
   }
   return {};
@@ -160,8 +163,8 @@ void SourceReader::SettleTypes(const RowSink& sink, const std::string& table,
                                FetchedRows& fetched) {
   std::vector<std::string> values;
   for (size_t i = 0; i < sink.columns().size(); ++i) {
-    LoadedColumn& column = fetched.columns[i];
-    const std::string name = values.emplace_back(QuoteName(column.name));
+    protocol::LoadedColumn& column = fetched.columns[i];
+    const std::string name = values.emplace_back(lang::QuoteName(column.name));
     if (!sink.columns()[i].fit) continue;
     const TypeFit::Choice choice =
         sink.columns()[i].fit->Choose(TypeBefore(column, table == target_));
@@ -186,4 +189,4 @@ void SourceReader::SettleTypes(const RowSink& sink, const std::string& table,
   fetched.table = table;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,15 +6,15 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // The last line, so that it also shows that the file is whole.
 constexpr std::string_view kLastLine = "format 1";
 
 // Where some are missing, only the user knows whether they were taken out to be sent again.
-bool AreStillThere(Driver& driver, const WriteTableJob& job, const TableAddress& table,
-                   Witness witness, uint64_t rows) {
+bool AreStillThere(Driver& driver, const protocol::WriteTableJob& job,
+                   const protocol::TableAddress& table, Witness witness, uint64_t rows) {
   if (witness.was_questioned) return !job.is_forced;
   const uint64_t found =
       driver.CountUntouched(table.schema, table.table, witness.mark).value_or(rows);
@@ -49,8 +49,8 @@ std::optional<Witness> ReadWitness(const std::string& path) {
   return witness;
 }
 
-bool HasArrived(Driver& driver, const WriteTableJob& job, const TableAddress& table,
-                const Witness& witness) {
+bool HasArrived(Driver& driver, const protocol::WriteTableJob& job,
+                const protocol::TableAddress& table, const Witness& witness) {
   const std::optional<bool> has_committed =
       job.was_confirmed ? true : driver.SettleWrite(table.schema, witness.mark);
   if (has_committed == false) return false;
@@ -61,7 +61,7 @@ bool HasArrived(Driver& driver, const WriteTableJob& job, const TableAddress& ta
   if (rows == witness.rows_before || rows == 0) return false;
   if (has_committed) return AreStillThere(driver, job, table, witness, rows);
   if (rows < witness.rows) return false;
-  throw JobError(Failure{
+  throw JobError(protocol::Failure{
       .message = fmt::format(
           "a write of {} broke off as it committed, and the database cannot say whether they "
           "arrived: '{}' has {} now{}",
@@ -72,4 +72,4 @@ bool HasArrived(Driver& driver, const WriteTableJob& job, const TableAddress& ta
       .is_undecided = true});
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 // A process can die, or lose its connection, between a database's commit and the news of it. So
 // before it commits, a write leaves in a file what it takes to find out later.
 
-namespace weir {
+namespace weir::worker {
 
 struct Witness {
   uint64_t rows = 0;
@@ -25,7 +25,7 @@ std::optional<Witness> ReadWitness(const std::string& path);
 
 // Whether the rows of the witnessed write are in the table, which exists. Throws a failure that
 // `is_undecided` when the database cannot say, and once when some have been taken out again.
-bool HasArrived(Driver& driver, const WriteTableJob& job, const TableAddress& table,
-                const Witness& witness);
+bool HasArrived(Driver& driver, const protocol::WriteTableJob& job,
+                const protocol::TableAddress& table, const Witness& witness);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -11,7 +11,7 @@
 #include "worker/tables/earlier_writes.h"
 #include "worker/tables/witness.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // A column on its way to a database.
@@ -19,9 +19,9 @@ class OutgoingColumn {
  public:
   OutgoingColumn(const Column& own, const SourceColumn& target) : own_(own), target_(target) {
     type_ = target.fit ? target.fit->WrittenAs() : target.type;
-    if (KindOf(target.type) == ConstantKind::kInstant) type_ = target.type;
+    if (KindOf(target.type) == sql::ConstantKind::kInstant) type_ = target.type;
     if (type_.empty()) type_ = own.type;
-    const bool is_nested = !ParseType(own.type).children.empty();
+    const bool is_nested = !lang::ParseType(own.type).children.empty();
     value_ = is_nested && IsOneOf(type_, "VARCHAR JSON") ? "to_json(" + Name() + ")" : Name();
   }
 
@@ -30,9 +30,9 @@ class OutgoingColumn {
 
   std::string Text() const {
     std::string value = Value();
-    if (KindOf(type_) == ConstantKind::kBytes) value = "hex(" + value + ")";
-    if (KindOf(type_) == ConstantKind::kInstant) value = "timezone('UTC', " + value + ")";
-    if (!ParseType(type_).children.empty()) value = "to_json(" + value + ")";
+    if (KindOf(type_) == sql::ConstantKind::kBytes) value = "hex(" + value + ")";
+    if (KindOf(type_) == sql::ConstantKind::kInstant) value = "timezone('UTC', " + value + ")";
+    if (!lang::ParseType(type_).children.empty()) value = "to_json(" + value + ")";
     return "CAST(" + value + " AS VARCHAR)";
   }
 
@@ -66,7 +66,7 @@ class OutgoingColumn {
   }
 
  private:
-  std::string Name() const { return QuoteName(own_.name); }
+  std::string Name() const { return lang::QuoteName(own_.name); }
 
   // A cast of text rounds, and drops what the type has no place for.
   std::string TextChanges(const std::string& cast) const {
@@ -80,9 +80,9 @@ class OutgoingColumn {
           "trim(regexp_replace({1}, '{2}', '', 'g'), '{3}')",
           cast, Name(), pattern, ends);
     };
-    if (KindOf(type_) == ConstantKind::kNumber)
+    if (KindOf(type_) == sql::ConstantKind::kNumber)
       return differ_as("DOUBLE") + " OR " + differ_without(R"([eE].*|\D)", "0");
-    if (!ParseType(type_).children.empty()) return differ_without(R"([\s"''])", "");
+    if (!lang::ParseType(type_).children.empty()) return differ_without(R"([\s"''])", "");
     if (!type_.starts_with("TIME") && type_ != "DATE") return "false";
     std::string dropped = fmt::format(R"(\.\d{{{}}}0*[1-9])", type_.ends_with("_NS") ? 9 : 6);
     if (!type_.ends_with("TZ") && !type_.ends_with("ZONE"))
@@ -102,20 +102,20 @@ class OutgoingColumn {
 std::string ColumnsFor(const Driver& driver, const std::vector<Column>& columns) {
   std::vector<std::string> definitions;
   for (const Column& column : columns) {
-    const std::string type = driver.TypeFor(ParseType(column.type));
+    const std::string type = driver.TypeFor(lang::ParseType(column.type));
     if (type.empty()) {
       throw JobError(
           fmt::format("the database has no type for column '{}' ({})", column.name, column.type),
           "cast the column, or create the table yourself");
     }
-    definitions.push_back(QuoteName(driver.dialect(), column.name) + " " + type);
+    definitions.push_back(sql::QuoteName(driver.dialect(), column.name) + " " + type);
   }
   return Join(definitions, ", ");
 }
 
 // Returns the number of rows.
-uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address, bool replace,
-                   const std::string& rows, const std::string& witness_path) {
+uint64_t WriteRows(Connection& connection, Driver& driver, protocol::TableAddress address,
+                   bool replace, const std::string& rows, const std::string& witness_path) {
   const std::vector<SourceColumn> targets = DescribeTable(driver, address);
   std::vector<std::string> names;
   for (const SourceColumn& target : targets) names.push_back(target.name);
@@ -153,8 +153,9 @@ uint64_t WriteRows(Connection& connection, Driver& driver, TableAddress address,
   return write.rows;
 }
 
-Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& job) {
-  Transferred result;
+protocol::Transferred Write(Connection& connection, Driver& driver,
+                            const protocol::WriteTableJob& job) {
+  protocol::Transferred result;
   std::string rows = ReadParquet(job.rows.path, job.rows.schema);
   if (const std::vector<std::string> before = AppendedBefore(driver, job); !before.empty()) {
     const uint64_t all = connection.Count("(" + rows + ")");
@@ -163,13 +164,13 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
     if (left < all) {
       result.messages.push_back(
           {MessageLevel::kInfo, fmt::format("left out {} that an unfinished run has written",
-                               Counted(all - left, "row"))});
+                                            Counted(all - left, "row"))});
     }
     if (left == 0) return result;
   }
-  TableAddress to = job.to;
+  protocol::TableAddress to = job.to;
   const bool is_new = !FindTable(driver, to);
-  const std::string table = QuoteTable(driver.dialect(), to.schema, to.table);
+  const std::string table = sql::QuoteTable(driver.dialect(), to.schema, to.table);
   if (is_new) {
     driver.CreateTable(table, ColumnsFor(driver, connection.Describe(rows)));
     result.messages.push_back({MessageLevel::kInfo, "created the table " + to.table});
@@ -185,41 +186,44 @@ Transferred Write(Connection& connection, Driver& driver, const WriteTableJob& j
     }
     throw;
   }
-  result.messages.push_back({MessageLevel::kInfo, (job.replace ? "replaced its rows with " : "added ") +
-                                         Counted(result.table.rows, "row")});
+  result.messages.push_back(
+      {MessageLevel::kInfo,
+       (job.replace ? "replaced its rows with " : "added ") + Counted(result.table.rows, "row")});
   return result;
 }
 
 }  // namespace
 
-Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
+protocol::Transferred RunWriteTableJob(Connection& connection, const protocol::WriteTableJob& job) {
   const Stopwatch stopwatch;
   // Without a time limit a call ends only with its work, which may therefore borrow.
   const auto in_new_session = [&](const auto& work) {
     return DriverThread(connection, job.endpoint, DriverThread::Use::kWrite, 0).Ask(work);
   };
-  const auto was_written = [&](const WriteTableJob& asked) {
+  const auto was_written = [&](const protocol::WriteTableJob& asked) {
     return StatFile(job.witness) &&
            in_new_session([&](Driver& driver) { return WasWritten(driver, asked); });
   };
   if (was_written(job) && !job.replace)
-    return {.messages = {{MessageLevel::kInfo, "an unfinished run has written these rows already"}}};
+    return {
+        .messages = {{MessageLevel::kInfo, "an unfinished run has written these rows already"}}};
   if (job.only_finds_out) return {};
   RemoveTree(job.witness);  // A replace goes again, since the table may have been changed.
-  WriteTableJob write = job;
-  std::erase_if(write.earlier, [&](const EarlierAppend& earlier) {
+  protocol::WriteTableJob write = job;
+  std::erase_if(write.earlier, [&](const protocol::EarlierAppend& earlier) {
     return earlier.to != job.to &&
            !in_new_session([&](Driver& driver) { return IsSameTable(driver, earlier.to, job.to); });
   });
-  Transferred result;
+  protocol::Transferred result;
   try {
     result = in_new_session([&](Driver& driver) { return Write(connection, driver, write); });
   } catch (const JobError& error) {
-    WriteTableJob failed = job;
+    protocol::WriteTableJob failed = job;
     failed.was_confirmed = false;
     try {
       if (was_written(failed))
-        return {.messages = {{MessageLevel::kInfo, std::string("the rows arrived, though ") + error.what()}}};
+        return {.messages = {{MessageLevel::kInfo,
+                              std::string("the rows arrived, though ") + error.what()}}};
     } catch (const JobError&) {
       throw JobError(error.what(), "the rows may have arrived; the next run finds out");
     }
@@ -229,4 +233,4 @@ Transferred RunWriteTableJob(Connection& connection, const WriteTableJob& job) {
   return result;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

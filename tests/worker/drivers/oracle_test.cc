@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "worker/drivers/oracle/oracle_dialect.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using testing::HasSubstr;
@@ -28,15 +28,15 @@ std::string Loaded(const OracleColumn& oracle, std::string text) {
   }
   const std::string value =
       ReplaceAll(choice.convert.empty() ? "CAST({} AS " + choice.type + ")" : choice.convert, "{}",
-                 QuoteText(Dialect::kDuckDb, text));
+                 sql::QuoteText(sql::Dialect::kDuckDb, text));
   const Engine engine({});
   Connection connection(engine);
   connection.Execute("SET TimeZone = 'UTC'");
   return choice.type + " " + connection.FetchValue("SELECT (" + value + ")::VARCHAR");
 }
 
-Endpoint Shop() {
-  return {.dialect = Dialect::kOracle,
+sql::Endpoint Shop() {
+  return {.dialect = sql::Dialect::kOracle,
           .host = "db.example",
           .user = "weir",
           .password = "a;b}",
@@ -140,7 +140,8 @@ TEST(Oracle, LargeObjectsAreSelectedAsTheyAre) {
 TEST(Oracle, ColumnsAreSelectedByName) {
   const std::vector<OracleColumn> columns = {Mapped("varchar2", SQL_VARCHAR, 9, 0, "a b"),
                                              Mapped("date", SQL_TYPE_TIMESTAMP, 19, 0, "D")};
-  const Since since{.cursor = 1, .kind = ConstantKind::kTimestamp, .bound = "2024-01-31 09:00:00"};
+  const Since since{
+      .cursor = 1, .kind = sql::ConstantKind::kTimestamp, .bound = "2024-01-31 09:00:00"};
   EXPECT_EQ(OracleSelect("q", columns, {}), "SELECT \"a b\", TO_CHAR(\"D\") FROM (q\n)");
   EXPECT_THAT(OracleSelect("q", columns, since),
               HasSubstr(") WHERE (\"D\" >= TIMESTAMP '2024-01-31 09:00:00' OR \"D\" IS NULL)"));
@@ -154,10 +155,11 @@ TEST(Oracle, RepeatedNamesAreSelectedByPosition) {
 }
 
 TEST(Oracle, NewColumnsHoldTheirType) {
-  EXPECT_EQ(OracleTypeFor(ParseType("DECIMAL(28,9)")), "NUMBER(28,9)");
-  EXPECT_EQ(OracleTypeFor(ParseType("DOUBLE")), "BINARY_DOUBLE");
-  EXPECT_EQ(OracleTypeFor(ParseType("TIMESTAMP WITH TIME ZONE")), "TIMESTAMP(6) WITH TIME ZONE");
-  EXPECT_EQ(OracleTypeFor(ParseType("TIME")), "");
+  EXPECT_EQ(OracleTypeFor(lang::ParseType("DECIMAL(28,9)")), "NUMBER(28,9)");
+  EXPECT_EQ(OracleTypeFor(lang::ParseType("DOUBLE")), "BINARY_DOUBLE");
+  EXPECT_EQ(OracleTypeFor(lang::ParseType("TIMESTAMP WITH TIME ZONE")),
+            "TIMESTAMP(6) WITH TIME ZONE");
+  EXPECT_EQ(OracleTypeFor(lang::ParseType("TIME")), "");
 }
 
 TEST(Oracle, TheServerReadsWhatIsWritten) {
@@ -177,7 +179,7 @@ TEST(Oracle, AnEmptyStringDoesNotBecomeNull) {
 }
 
 TEST(Oracle, TheUrlBecomesAConnectDescriptor) {
-  Endpoint endpoint = Shop();
+  sql::Endpoint endpoint = Shop();
   endpoint.options = {{"driver", "O"}, {"FBS", "500000"}};
   EXPECT_EQ(OracleConnectionString(endpoint, "O"),
             "Driver=O;DBQ=(DESCRIPTION=(CONNECT_TIMEOUT=15)(ADDRESS=(PROTOCOL=tcp)(HOST=db.example)"
@@ -186,8 +188,8 @@ TEST(Oracle, TheUrlBecomesAConnectDescriptor) {
 }
 
 TEST(Oracle, TlsIsNeverWeakerThanAsked) {
-  Endpoint endpoint = Shop();
-  endpoint.tls = Tls::kVerify;
+  sql::Endpoint endpoint = Shop();
+  endpoint.tls = sql::Tls::kVerify;
   endpoint.options = {{"wallet", "/etc/wallet"}};
   const std::string text = OracleConnectionString(endpoint, "O");
   EXPECT_THAT(text, HasSubstr("(PROTOCOL=tcps)(HOST=db.example)(PORT=2484)"));
@@ -198,7 +200,7 @@ TEST(Oracle, TlsIsNeverWeakerThanAsked) {
 }
 
 TEST(Oracle, TheUrlCannotChangeTheDescriptor) {
-  Endpoint endpoint = Shop();
+  sql::Endpoint endpoint = Shop();
   endpoint.database = "shop)(SERVER=x";
   EXPECT_THROW(OracleConnectionString(endpoint, "O"), JobError);
   endpoint = Shop();
@@ -207,4 +209,4 @@ TEST(Oracle, TheUrlCannotChangeTheDescriptor) {
 }
 
 }  // namespace
-}  // namespace weir
+}  // namespace weir::worker

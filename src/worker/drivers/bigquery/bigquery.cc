@@ -10,7 +10,7 @@
 #include "worker/drivers/bigquery/bigquery_types.h"
 #include "worker/drivers/mapping.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -26,9 +26,9 @@ constexpr std::string_view kDuckDbToBigQuery =
     "varchar enum uuid json interval list array struct map=STRING;blob=BYTES;date=DATE;time=TIME;"
     "timestamp timestamp_s timestamp_ms timestamp_ns=DATETIME;timestamp_with_time_zone=TIMESTAMP";
 
-std::vector<std::string> OptionsNamed(const Endpoint& endpoint, std::string_view name) {
+std::vector<std::string> OptionsNamed(const sql::Endpoint& endpoint, std::string_view name) {
   std::vector<std::string> values;
-  for (const EndpointOption& option : endpoint.options) {
+  for (const sql::EndpointOption& option : endpoint.options) {
     if (option.name == name) values.push_back(option.value);
   }
   return values;
@@ -37,9 +37,11 @@ std::vector<std::string> OptionsNamed(const Endpoint& endpoint, std::string_view
 std::string Condition(Since since) {
   const SourceColumn& cursor = since.columns.at(since.cursor);
   if (cursor.type.starts_with("DECIMAL")) {  // A bare number with a point is a FLOAT64.
-    since.bound = fmt::format("CAST({} AS BIGNUMERIC)", QuoteText(Dialect::kBigQuery, since.bound));
+    since.bound =
+        fmt::format("CAST({} AS BIGNUMERIC)", sql::QuoteText(sql::Dialect::kBigQuery, since.bound));
   }
-  return since.Condition(Dialect::kBigQuery, QuoteName(Dialect::kBigQuery, cursor.name));
+  return since.Condition(sql::Dialect::kBigQuery,
+                         sql::QuoteName(sql::Dialect::kBigQuery, cursor.name));
 }
 
 // The parser's own message may quote rows.
@@ -55,13 +57,13 @@ auto Parsing(const Work& work) {
 class BigQuery : public Driver {
  public:
   explicit BigQuery(const Session& session)
-      : Driver(Dialect::kBigQuery),
+      : Driver(sql::Dialect::kBigQuery),
         api_(session.endpoint),
         dataset_(session.endpoint.database.substr(
             std::min(api_.project().size() + 1, session.endpoint.database.size()))),
-        location_(Join(OptionsNamed(session.endpoint, kBigQueryLocation), "")),
-        is_for_script_(!OptionsNamed(session.endpoint, kBigQueryForScript).empty()),
-        inputs_(OptionsNamed(session.endpoint, kBigQueryInput)),
+        location_(Join(OptionsNamed(session.endpoint, sql::kBigQueryLocation), "")),
+        is_for_script_(!OptionsNamed(session.endpoint, sql::kBigQueryForScript).empty()),
+        inputs_(OptionsNamed(session.endpoint, sql::kBigQueryInput)),
         timeout_secs_(session.timeout_secs) {}
 
   std::vector<std::string> ListSchemas() override {
@@ -119,7 +121,7 @@ class BigQuery : public Driver {
     Parsing([&] { Run(configuration, api_.DryRun(configuration, location_)); });
   }
 
-  std::string TypeFor(const Type& type) const override {
+  std::string TypeFor(const lang::Type& type) const override {
     std::string name = LookUpType(kDuckDbToBigQuery, type);
     if (type.name != "decimal") return name;
     const int precision = std::stoi(type.text.substr(type.text.find('(') + 1));
@@ -146,8 +148,8 @@ class BigQuery : public Driver {
                                      "WHEN NOT MATCHED BY SOURCE THEN DELETE "
                                      "WHEN NOT MATCHED THEN INSERT ({2}) VALUES ({3})"
                                    : "INSERT INTO {0} ({2}) SELECT {3} FROM {1} AS weir_rows"),
-        QuoteTable(dialect(), Dataset(write.schema), write.table),
-        QuoteTable(dialect(), Dataset(write.schema), stage), NamesOf(write.columns),
+        sql::QuoteTable(dialect(), Dataset(write.schema), write.table),
+        sql::QuoteTable(dialect(), Dataset(write.schema), stage), NamesOf(write.columns),
         Join(values, ", "));
     const std::string path = TablesPath(write.schema) + "/" + stage;
     try {
@@ -333,4 +335,4 @@ std::unique_ptr<Driver> ConnectBigQuery(const Session& session) {
   return Parsing([&] { return std::make_unique<BigQuery>(session); });
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -64,7 +64,7 @@ std::string LocationQuery(const Json& reference) {
                           : "?prettyPrint=false&location=" + PercentEncode(location);
 }
 
-BigQueryApi::BigQueryApi(const Endpoint& endpoint)
+BigQueryApi::BigQueryApi(const sql::Endpoint& endpoint)
     : server_{.host = endpoint.host,
               .port = endpoint.port,
               .tls = endpoint.tls,
@@ -273,4 +273,4 @@ void BigQueryApi::StopJob() {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 #include "base/cancellation.h"
 #include "worker/drivers/bigquery/bigquery_login.h"
 
-namespace weir {
+namespace weir::worker {
 
 // `weir_` and 128 random bits: for a job or a table.
 std::string NewBigQueryName();
@@ -23,7 +23,7 @@ class BigQueryApi {
   // Gives its bytes in pieces.
   using Content = std::function<void(const std::function<void(std::string_view)>&)>;
 
-  explicit BigQueryApi(const Endpoint& endpoint);
+  explicit BigQueryApi(const sql::Endpoint& endpoint);
 
   const std::string& project() const { return project_; }
 
@@ -59,7 +59,7 @@ class BigQueryApi {
   Json Await(const Json& reference);
   void StopJob();
 
-  const Endpoint server_;  // Without the key, which libcurl would send as a password.
+  const sql::Endpoint server_;  // Without the key, which libcurl would send as a password.
   const std::string project_;
   const ServiceAccount account_;
   DatabaseHttp http_;
@@ -73,4 +73,4 @@ class BigQueryApi {
 // The query string that says where the job of this reference is.
 std::string LocationQuery(const nlohmann::json& reference);
 
-}  // namespace weir
+}  // namespace weir::worker

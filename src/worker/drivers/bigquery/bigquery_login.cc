@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -72,7 +72,7 @@ std::string PartOf(const std::string& url, CURLUPart part) {
 
 }  // namespace
 
-ServiceAccount::ServiceAccount(const Endpoint& api) {
+ServiceAccount::ServiceAccount(const sql::Endpoint& api) {
   // The parser's own message would quote the key.
   const Json key = Json::parse(api.password, nullptr, false);
   if (!key.is_object()) RefuseKey("is not a JSON object");
@@ -86,13 +86,13 @@ ServiceAccount::ServiceAccount(const Endpoint& api) {
   private_key_ = text("private_key");
   token_uri_ = text("token_uri");
   const std::string scheme = PartOf(token_uri_, CURLUPART_SCHEME);
-  if (scheme != "https" && (scheme != "http" || api.tls == Tls::kVerify)) {
+  if (scheme != "https" && (scheme != "http" || api.tls == sql::Tls::kVerify)) {
     RefuseKey("has a token_uri that does not start with https://");
   }
   token_path_ = PartOf(token_uri_, CURLUPART_PATH);
   token_server_ = {.host = PartOf(token_uri_, CURLUPART_HOST),
                    .port = static_cast<uint16_t>(std::stoi(PartOf(token_uri_, CURLUPART_PORT))),
-                   .tls = scheme == "https" ? Tls::kVerify : Tls::kDisable,
+                   .tls = scheme == "https" ? sql::Tls::kVerify : sql::Tls::kDisable,
                    .tls_ca = api.tls_ca};
 }
 
@@ -115,4 +115,4 @@ DatabaseHttp::Request ServiceAccount::TokenRequest() const {
       kConnectSeconds};
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "worker/drivers/driver.h"
 #include "worker/drivers/mapping.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -48,7 +48,7 @@ void MapMembers(BigQueryType& type, const Json& fields) {
   std::vector<std::string> sources;
   for (const Json& field : fields) {
     const SourceColumn& member = type.children.emplace_back(MapField(field, true)).column;
-    members.push_back(QuoteName(member.name) + " " + member.type);
+    members.push_back(lang::QuoteName(member.name) + " " + member.type);
     sources.push_back(member.name + " " + member.source_type);
   }
   type.column.type = "STRUCT(" + Join(members, ", ") + ")";
@@ -215,4 +215,4 @@ std::string ToBigQueryString(const SourceColumn& column, const std::string& text
                  "round it before the export");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/drivers/source_column.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct BigQueryType {
   std::string name;  // In GoogleSQL, without parameters: INT64, ARRAY, STRUCT.
@@ -25,4 +25,4 @@ std::string FromBigQueryString(const SourceColumn& column, const std::string& te
 // That STRING, for DuckDB's text of a value. Throws for one that the server would round.
 std::string ToBigQueryString(const SourceColumn& column, const std::string& text);
 
-}  // namespace weir
+}  // namespace weir::worker

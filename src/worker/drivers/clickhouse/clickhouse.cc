@@ -11,7 +11,7 @@
 #include "worker/drivers/clickhouse/clickhouse_types.h"
 #include "worker/drivers/mapping.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr std::string_view kDuckDbToClickHouse =
@@ -35,7 +35,7 @@ constexpr std::string_view kWriteSettings =
     "min_insert_block_size_rows=0 min_insert_block_size_bytes=1073741824 precise_float_parsing=1 "
     "select_sequential_consistency=1";
 
-Endpoint WithDefaults(Endpoint endpoint) {
+sql::Endpoint WithDefaults(sql::Endpoint endpoint) {
   RefuseOptions(endpoint);
   if (endpoint.user.empty()) endpoint.user = "default";
   return WithPreferenceSettled(endpoint, kClickHouseSecurePort);
@@ -53,7 +53,7 @@ std::vector<std::string> ReadHeading(ClickHouseReply& reply) {
 class ClickHouse : public Driver {
  public:
   explicit ClickHouse(const Session& session)
-      : Driver(Dialect::kClickHouse), endpoint_(WithDefaults(session.endpoint)) {
+      : Driver(sql::Dialect::kClickHouse), endpoint_(WithDefaults(session.endpoint)) {
     if (!endpoint_.database.empty()) path_ += "&database=" + PercentEncode(endpoint_.database);
     ChooseSettings(session);
   }
@@ -124,7 +124,7 @@ class ClickHouse : public Driver {
     }
   }
 
-  std::string TypeFor(const Type& type) const override {
+  std::string TypeFor(const lang::Type& type) const override {
     const std::string name = LookUpType(kDuckDbToClickHouse, type);
     return name.empty() ? name : "Nullable(" + name + ")";
   }
@@ -136,8 +136,8 @@ class ClickHouse : public Driver {
 
   // There are no transactions, so the table is only touched once all rows are in another one.
   void Write(const TableWrite& write) override {
-    const std::string table = QuoteTable(dialect(), write.schema, write.table);
-    const std::string stage = QuoteTable(dialect(), write.schema, name_);
+    const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
+    const std::string stage = sql::QuoteTable(dialect(), write.schema, name_);
     if (write.replace) {
       CheckReplaceable(write);
       Execute(fmt::format("CREATE TABLE {} AS {}", stage, table));
@@ -166,9 +166,9 @@ class ClickHouse : public Driver {
   }
 
   std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark) override {
-    Execute(
-        fmt::format("KILL QUERY WHERE startsWith(query_id, {}) SYNC", QuoteText(dialect(), mark)));
-    TryToDrop(QuoteTable(dialect(), schema, mark));
+    Execute(fmt::format("KILL QUERY WHERE startsWith(query_id, {}) SYNC",
+                        sql::QuoteText(dialect(), mark)));
+    TryToDrop(sql::QuoteTable(dialect(), schema, mark));
     return std::nullopt;
   }
 
@@ -244,7 +244,8 @@ class ClickHouse : public Driver {
   }
 
   std::string IsIn(const std::string& schema) const {
-    return "database = " + (schema.empty() ? "currentDatabase()" : QuoteText(dialect(), schema));
+    return "database = " +
+           (schema.empty() ? "currentDatabase()" : sql::QuoteText(dialect(), schema));
   }
 
   std::vector<ClickHouseType> TypesOf(const std::string& query) {
@@ -258,25 +259,25 @@ class ClickHouse : public Driver {
 
   // A name that a query repeats is the same value each time.
   std::string ValueOf(const ClickHouseType& type) const {
-    std::string name = QuoteName(dialect(), type.column.name);
+    std::string name = sql::QuoteName(dialect(), type.column.name);
     if (!type.needs_cast) return name;
-    return fmt::format("CAST({}, {})", name, QuoteText(dialect(), type.sent));
+    return fmt::format("CAST({}, {})", name, sql::QuoteText(dialect(), type.sent));
   }
 
   std::string Condition(Since since, const ClickHouseType& cursor) const {
     // An enum must be compared as the text that it becomes, and a long constant would be a float.
-    if (since.kind == ConstantKind::kText) return since.Condition(dialect(), ValueOf(cursor));
-    if (since.kind == ConstantKind::kNumber && since.bound.size() > 18) {
-      since.bound = "toInt256(" + QuoteText(dialect(), since.bound) + ")";
+    if (since.kind == sql::ConstantKind::kText) return since.Condition(dialect(), ValueOf(cursor));
+    if (since.kind == sql::ConstantKind::kNumber && since.bound.size() > 18) {
+      since.bound = "toInt256(" + sql::QuoteText(dialect(), since.bound) + ")";
     }
-    return since.Condition(dialect(), QuoteName(dialect(), cursor.column.name));
+    return since.Condition(dialect(), sql::QuoteName(dialect(), cursor.column.name));
   }
 
   // A copy of any other table would share its rows, or be unknown to its replicas.
   void CheckReplaceable(const TableWrite& write) {
     const std::string engine =
         Join(FirstColumn(fmt::format("SELECT engine FROM system.tables WHERE {} AND name = {}",
-                                     IsIn(write.schema), QuoteText(dialect(), write.table))),
+                                     IsIn(write.schema), sql::QuoteText(dialect(), write.table))),
              "");
     if (engine.ends_with("MergeTree") && !engine.starts_with("Replicated")) return;
     if (IsOneOf(engine, "Memory Log TinyLog StripeLog")) return;
@@ -321,7 +322,7 @@ class ClickHouse : public Driver {
     }
   }
 
-  const Endpoint endpoint_;
+  const sql::Endpoint endpoint_;
   const std::string name_ =
       "weir_" + RandomHex(24);  // Starts the id of each query, and names the stage.
   std::string path_ = "/?default_format=RowBinaryWithNamesAndTypes";
@@ -335,4 +336,4 @@ std::unique_ptr<Driver> ConnectClickHouse(const Session& session) {
   return std::make_unique<ClickHouse>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

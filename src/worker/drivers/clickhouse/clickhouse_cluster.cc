@@ -4,13 +4,13 @@
 
 #include "sql/dialect.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 class ClickHouseStatements : public ClusterSql {
  public:
   std::string CreateSchema(const std::string& name) const override {
-    return "CREATE DATABASE IF NOT EXISTS " + QuoteName(Dialect::kClickHouse, name);
+    return "CREATE DATABASE IF NOT EXISTS " + sql::QuoteName(sql::Dialect::kClickHouse, name);
   }
 
   std::string CreateTable(const std::string& table, const std::string& query) const override {
@@ -20,12 +20,12 @@ class ClickHouseStatements : public ClusterSql {
   std::string ReplaceView(const std::string& view, const std::string& table,
                           const std::string& comment) const override {
     return fmt::format("CREATE OR REPLACE VIEW {} AS (SELECT * FROM {}) COMMENT {}", view, table,
-                       QuoteText(Dialect::kClickHouse, comment));
+                       sql::QuoteText(sql::Dialect::kClickHouse, comment));
   }
 
   std::string Text(const std::string& value, const std::string& if_null) const override {
     return fmt::format("CAST(ifNull(toString({}), {}), 'String')", value,
-                       QuoteText(Dialect::kClickHouse, if_null));
+                       sql::QuoteText(sql::Dialect::kClickHouse, if_null));
   }
 
   std::string Checksum(const std::string& table,
@@ -37,12 +37,12 @@ class ClickHouseStatements : public ClusterSql {
 
   std::string Comments(const std::string& schema) const override {
     return "SELECT name, comment FROM system.tables WHERE database = " +
-           QuoteText(Dialect::kClickHouse, schema);
+           sql::QuoteText(sql::Dialect::kClickHouse, schema);
   }
 
   std::string ViewsWith(const std::string& text) const override {
     return fmt::format("SELECT as_select FROM system.tables WHERE position(as_select, {}) > 0",
-                       QuoteText(Dialect::kClickHouse, text));
+                       sql::QuoteText(sql::Dialect::kClickHouse, text));
   }
 };
 
@@ -53,4 +53,4 @@ const ClusterSql& ClickHouseClusterSql() {
   return statements;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

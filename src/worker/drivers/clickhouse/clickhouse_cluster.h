@@ -2,8 +2,8 @@
 
 #include "worker/drivers/cluster_sql.h"
 
-namespace weir {
+namespace weir::worker {
 
 const ClusterSql& ClickHouseClusterSql();
 
-}  // namespace weir
+}  // namespace weir::worker

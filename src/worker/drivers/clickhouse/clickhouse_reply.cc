@@ -9,7 +9,7 @@
 #include "sql/dialect_traits.h"
 #include "worker/duck/connection.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // An error in mid-stream is text after the last row. So that it is never decoded as rows, this much
@@ -32,10 +32,10 @@ std::string_view ErrorIn(std::string_view tail, const std::string& tag) {
 
 }  // namespace
 
-ClickHouseReply::ClickHouseReply(const Endpoint& endpoint, DatabaseHttp::Request request,
+ClickHouseReply::ClickHouseReply(const sql::Endpoint& endpoint, DatabaseHttp::Request request,
                                  const std::atomic<bool>* stop)
-    : http_(endpoint, TraitsOf(Dialect::kClickHouse).connection.default_port, kClickHouseSecurePort,
-            stop) {
+    : http_(endpoint, sql::TraitsOf(sql::Dialect::kClickHouse).connection.default_port,
+            kClickHouseSecurePort, stop) {
   http_.Start(std::move(request));
 }
 
@@ -89,4 +89,4 @@ uint64_t ClickHouseReply::Count() {
   throw JobError("the server's reply is not in the format RowBinary");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

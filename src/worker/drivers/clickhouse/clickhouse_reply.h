@@ -6,7 +6,7 @@
 
 #include "worker/remote/http.h"
 
-namespace weir {
+namespace weir::worker {
 
 constexpr uint16_t kClickHouseSecurePort = 8443;
 
@@ -15,7 +15,7 @@ constexpr uint16_t kClickHouseSecurePort = 8443;
 class ClickHouseReply {
  public:
   // Each has a connection of its own, so that an INSERT is never sent twice.
-  ClickHouseReply(const Endpoint& endpoint, DatabaseHttp::Request request,
+  ClickHouseReply(const sql::Endpoint& endpoint, DatabaseHttp::Request request,
                   const std::atomic<bool>* stop);
 
   bool AtEnd() { return !Has(1); }
@@ -43,4 +43,4 @@ class ClickHouseReply {
   bool ended_ = false;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -14,7 +14,7 @@
 #include "worker/drivers/decimal_shape.h"
 #include "worker/drivers/mapping.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Kind = ClickHouseType::Kind;
@@ -116,7 +116,7 @@ void MapClickHouseNested(ClickHouseType& type, const std::vector<std::string>& a
     SourceColumn& member = child.column;
     member.name = is_named ? Unquoted(argument.substr(0, space)) : std::to_string(sent.size() + 1);
     if (member.fit) member.type = "VARCHAR";  // Only a whole column is fitted.
-    members.push_back((type.kind == Kind::kTuple ? QuoteName(member.name) + " " : "") +
+    members.push_back((type.kind == Kind::kTuple ? lang::QuoteName(member.name) + " " : "") +
                       member.type);
     sent.push_back(child.sent);
     type.needs_cast |= child.needs_cast;
@@ -376,12 +376,12 @@ std::string ClickHouseCast(const ClickHouseType& type, const std::string& input)
       type.kind == Kind::kInstant
           ? fmt::format("toDateTime64OrNull({}, {}, 'UTC')", input, type.column.scale)
           : input;
-  const std::string cast =
-      fmt::format("CAST({}, {})", value, QuoteText(Dialect::kClickHouse, type.column.source_type));
+  const std::string cast = fmt::format(
+      "CAST({}, {})", value, sql::QuoteText(sql::Dialect::kClickHouse, type.column.source_type));
   // A cast to a Nullable type gives NULL for text that it cannot read.
   const std::string complaint = "a value is not of the type " + type.column.source_type;
   return fmt::format("if(throwIf(isNull({0}) AND isNotNull({1}), {2}), {0}, {0})", cast, input,
-                     QuoteText(Dialect::kClickHouse, complaint));
+                     sql::QuoteText(sql::Dialect::kClickHouse, complaint));
 }
 
 void AppendClickHouseValue(const ClickHouseType& type, const std::optional<std::string>& value,
@@ -395,4 +395,4 @@ void AppendClickHouseValue(const ClickHouseType& type, const std::optional<std::
                  "change it before the export, or widen the column");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 #include "worker/drivers/clickhouse/clickhouse_reply.h"
 #include "worker/drivers/row_sink.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A type of ClickHouse's, and how its values travel in the format RowBinary.
 struct ClickHouseType {
@@ -39,4 +39,4 @@ std::string ClickHouseCast(const ClickHouseType& type, const std::string& input)
 void AppendClickHouseValue(const ClickHouseType& type, const std::optional<std::string>& value,
                            bool is_hexadecimal, std::string& bytes);
 
-}  // namespace weir
+}  // namespace weir::worker

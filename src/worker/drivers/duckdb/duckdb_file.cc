@@ -4,14 +4,14 @@
 
 #include "worker/duck/attachment.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // The file is opened by an engine of its own, so that a query sees nothing of the run's.
 class DuckDbFile : public Driver {
  public:
   explicit DuckDbFile(const Session& session)
-      : Driver(Dialect::kDuckDb),
+      : Driver(sql::Dialect::kDuckDb),
         engine_({.scratch = session.scratch, .timezone = session.timezone}),
         file_(connection_, session.endpoint.database,
               session.to_write ? "STORAGE_VERSION 'v1.0.0'" : "READ_ONLY") {
@@ -29,7 +29,7 @@ class DuckDbFile : public Driver {
     return FetchNames(
         "SELECT table_name FROM information_schema.tables WHERE table_catalog = "
         "current_database() AND table_schema = " +
-        QuoteText(dialect(), schema.empty() ? "main" : schema) + " ORDER BY 1");
+        sql::QuoteText(dialect(), schema.empty() ? "main" : schema) + " ORDER BY 1");
   }
 
   std::vector<SourceColumn> Describe(const std::string& query) override {
@@ -58,10 +58,10 @@ class DuckDbFile : public Driver {
 
   void Execute(const std::string& statement) override { connection_.Execute(statement); }
 
-  std::string TypeFor(const Type& type) const override { return type.text; }
+  std::string TypeFor(const lang::Type& type) const override { return type.text; }
 
   void Write(const TableWrite& write) override {
-    const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     Execute("BEGIN");
     try {
       if (write.replace) Execute("DELETE FROM " + table);
@@ -86,4 +86,4 @@ std::unique_ptr<Driver> ConnectDuckDb(const Session& session) {
   return std::make_unique<DuckDbFile>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -2,8 +2,8 @@
 
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 
 std::unique_ptr<Driver> ConnectDuckDb(const Session& session);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -13,7 +13,7 @@
 #include "worker/drivers/mysql/mysql_login.h"
 #include "worker/drivers/mysql/mysql_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using MySqlStatement = std::unique_ptr<MYSQL_STMT, my_bool (*)(MYSQL_STMT*)>;
@@ -102,10 +102,11 @@ class MySqlRows {
 // A server sends a computed BIT as its bytes or as its digits, and does not say which. A cast
 // settles that, but needs an outer query, in which the order of the rows may be lost.
 bool NeedsBitsCast(const MySqlStatement& statement, const std::string& query, bool is_nested) {
-  const auto is_order = [](const Lexeme& word) { return SameWord(word.text, "order"); };
+  const auto is_order = [](const sql::Lexeme& word) { return SameWord(word.text, "order"); };
   for (const MYSQL_FIELD& field : std::span(statement->fields, statement->field_count)) {
     if (field.type != MYSQL_TYPE_BIT || field.length == 1) continue;
-    if (is_nested || std::ranges::none_of(Lex(Dialect::kMySql, query), is_order)) return true;
+    if (is_nested || std::ranges::none_of(sql::Lex(sql::Dialect::kMySql, query), is_order))
+      return true;
     if (field.org_table_length > 0) continue;
     throw JobError(fmt::format("column '{}' is a computed BIT, which the server sends in either of "
                                "two forms",
@@ -205,10 +206,12 @@ class MySql : public Driver {
 
   void Execute(const std::string& statement) override { Run(statement); }
 
-  std::string TypeFor(const Type& type) const override { return LookUpType(kDuckDbToMySql, type); }
+  std::string TypeFor(const lang::Type& type) const override {
+    return LookUpType(kDuckDbToMySql, type);
+  }
 
   void Write(const TableWrite& write) override {
-    const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     RequireTransactions(write);
     if (write.replace) RefuseCascades(write, CascadingFrom(write));
     const bool may_be_referenced = write.replace && HasIndex(write);
@@ -216,11 +219,11 @@ class MySql : public Driver {
     try {
       if (write.replace) Empty(table, may_be_referenced);
       InsertValues(table, write, [&](const SourceColumn& column, const std::string& value) {
-        const ConstantKind kind = KindOf(column.type);
+        const sql::ConstantKind kind = KindOf(column.type);
         // In a string, a number that is no number is an error rather than a column's name.
-        const bool is_bare = kind == ConstantKind::kBytes || kind == ConstantKind::kBoolean ||
-                             column.source_type == "bit";
-        return Constant(dialect(), is_bare ? kind : ConstantKind::kText, value);
+        const bool is_bare = kind == sql::ConstantKind::kBytes ||
+                             kind == sql::ConstantKind::kBoolean || column.source_type == "bit";
+        return sql::Constant(dialect(), is_bare ? kind : sql::ConstantKind::kText, value);
       });
       write.before_commit(std::to_string(thread_id_));
     } catch (const JobError&) {
@@ -233,21 +236,21 @@ class MySql : public Driver {
   std::optional<bool> SettleWrite(const std::string& /*schema*/, const std::string& mark) override {
     const std::string query =
         "SELECT info FROM information_schema.processlist WHERE info = 'COMMIT' AND id = " +
-        QuoteText(dialect(), mark);
+        sql::QuoteText(dialect(), mark);
     WaitWhile([&] { return !FetchNames(query).empty(); });
     return std::nullopt;
   }
 
  private:
   std::string SchemaOrDefault(const std::string& schema) const {
-    return schema.empty() ? "DATABASE()" : QuoteText(dialect(), schema);
+    return schema.empty() ? "DATABASE()" : sql::QuoteText(dialect(), schema);
   }
 
   // For a view of information_schema that names tables in these two columns.
   std::string IsTarget(const TableWrite& write, const char* schema = "table_schema",
                        const char* table = "table_name") const {
     return fmt::format("{} = {} AND {} = {}", schema, SchemaOrDefault(write.schema), table,
-                       QuoteText(dialect(), write.table));
+                       sql::QuoteText(dialect(), write.table));
   }
 
   void RequireTransactions(const TableWrite& write) {
@@ -316,7 +319,7 @@ class MySql : public Driver {
     return columns;
   }
 
-  Endpoint endpoint_;
+  sql::Endpoint endpoint_;
   MySqlHandle handle_;
   unsigned long thread_id_;
   bool holds_snapshot_ = false;
@@ -328,4 +331,4 @@ std::unique_ptr<Driver> ConnectMySql(const Session& session) {
   return std::make_unique<MySql>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -2,9 +2,9 @@
 
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 
 // To MariaDB too.
 std::unique_ptr<Driver> ConnectMySql(const Session& session);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -13,7 +13,7 @@ extern "C" int ma_pvio_register_callback(my_bool adds, void (*callback)(int is_w
                                                                         const unsigned char* bytes,
                                                                         size_t length));
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Unless it verifies, the library logs in in the clear to a server that offers no TLS. So a login
@@ -37,7 +37,7 @@ void WatchGreeting(int is_write, MYSQL* handle, const unsigned char* bytes, size
   watched = nullptr;
 }
 
-MySqlHandle NewHandle(const Endpoint& endpoint) {
+MySqlHandle NewHandle(const sql::Endpoint& endpoint) {
   static const bool is_started = mysql_library_init(0, nullptr, nullptr) == 0 &&
                                  ma_pvio_register_callback(1, WatchGreeting) == 0;
   MySqlHandle handle(is_started ? mysql_init(nullptr) : nullptr, mysql_close);
@@ -53,33 +53,34 @@ MySqlHandle NewHandle(const Endpoint& endpoint) {
   set(MYSQL_OPT_PROTOCOL, &tcp);
   set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
   // Both are always given, since the library's own defaults changed in 3.4.
-  const my_bool encrypts = endpoint.tls != Tls::kDisable ? 1 : 0;
-  const my_bool verifies = endpoint.tls == Tls::kVerify ? 1 : 0;
+  const my_bool encrypts = endpoint.tls != sql::Tls::kDisable ? 1 : 0;
+  const my_bool verifies = endpoint.tls == sql::Tls::kVerify ? 1 : 0;
   set(MYSQL_OPT_SSL_ENFORCE, &encrypts);
   set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
-  if (endpoint.tls == Tls::kVerify)
-    set(MYSQL_OPT_SSL_CA, endpoint.tls_ca.empty() ? kSystemAuthorities : endpoint.tls_ca.c_str());
+  if (endpoint.tls == sql::Tls::kVerify)
+    set(MYSQL_OPT_SSL_CA,
+        endpoint.tls_ca.empty() ? sql::kSystemAuthorities : endpoint.tls_ca.c_str());
   return handle;
 }
 
 }  // namespace
 
-MySqlHandle LogInToMySql(const Endpoint& endpoint) {
+MySqlHandle LogInToMySql(const sql::Endpoint& endpoint) {
   RefuseOptions(endpoint);
   MySqlHandle handle = NewHandle(endpoint);
   Greeting greeting;
-  watched = endpoint.tls >= Tls::kRequire ? &greeting : nullptr;
+  watched = endpoint.tls >= sql::Tls::kRequire ? &greeting : nullptr;
   const char* database = endpoint.database.empty() ? nullptr : endpoint.database.c_str();
   const bool is_in =
       mysql_real_connect(handle.get(), endpoint.host.c_str(), endpoint.user.c_str(),
                          endpoint.password.c_str(), database, endpoint.port, nullptr, 0) != nullptr;
   watched = nullptr;
-  if (greeting.lacks_tls ||
-      (is_in && endpoint.tls >= Tls::kRequire && mysql_get_ssl_cipher(handle.get()) == nullptr)) {
+  if (greeting.lacks_tls || (is_in && endpoint.tls >= sql::Tls::kRequire &&
+                             mysql_get_ssl_cipher(handle.get()) == nullptr)) {
     throw JobError("the server does not offer TLS");
   }
   if (!is_in) throw JobError(mysql_error(handle.get()));
   return handle;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,11 +6,11 @@
 
 #include "sql/endpoint.h"
 
-namespace weir {
+namespace weir::worker {
 
 using MySqlHandle = std::unique_ptr<MYSQL, void (*)(MYSQL*)>;
 
 // Throws JobError.
-MySqlHandle LogInToMySql(const Endpoint& endpoint);
+MySqlHandle LogInToMySql(const sql::Endpoint& endpoint);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr unsigned kBinaryCharset = 63;
@@ -89,4 +89,4 @@ void TakeMySqlValue(const SourceColumn& column, std::string_view value, RowSink&
   sink.Text(value);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -4,11 +4,11 @@
 
 #include "worker/drivers/row_sink.h"
 
-namespace weir {
+namespace weir::worker {
 
 SourceColumn MapMySqlType(const MYSQL_FIELD& field);
 
 // Hands over a value that came as text or bytes.
 void TakeMySqlValue(const SourceColumn& column, std::string_view value, RowSink& sink);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "worker/drivers/odbc/odbc_insert.h"
 #include "worker/drivers/odbc/odbc_login.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // For each of DuckDB's types, the SQL types that hold it, the best first.
@@ -36,15 +36,15 @@ std::vector<SQLSMALLINT> CodesFor(const std::string& name) {
 }
 
 OdbcParameter ParameterFor(const OdbcField& field, const SourceColumn& column) {
-  const ConstantKind kind = KindOf(column.type);
-  if (kind == ConstantKind::kInstant) {
+  const sql::ConstantKind kind = KindOf(column.type);
+  if (kind == sql::ConstantKind::kInstant) {
     // No SQL type of ODBC has a time zone, so the database is to read this text.
     return {.code = SQL_VARCHAR,
             .spell = [](const SourceColumn&, std::string& value) { value += "+00:00"; }};
   }
   OdbcParameter parameter{.code = field.code, .digits = field.digits};
-  if (column.type != "VARCHAR" && kind != ConstantKind::kBytes) parameter.size = field.size;
-  if (kind == ConstantKind::kBoolean) {
+  if (column.type != "VARCHAR" && kind != sql::ConstantKind::kBytes) parameter.size = field.size;
+  if (kind == sql::ConstantKind::kBoolean) {
     parameter.spell = [](const SourceColumn&, std::string& value) {
       value = value == "true" ? "1" : "0";
     };
@@ -53,7 +53,7 @@ OdbcParameter ParameterFor(const OdbcField& field, const SourceColumn& column) {
 }
 
 std::unique_ptr<OdbcConnection> LogInByConnectionString(const Session& session) {
-  const Endpoint& endpoint = session.endpoint;
+  const sql::Endpoint& endpoint = session.endpoint;
   std::string text(Trim(endpoint.database));
   if (!text.ends_with(';')) text += ';';
   if (!endpoint.user.empty()) text += Attribute("UID", endpoint.user);
@@ -113,7 +113,7 @@ class GenericOdbc : public OdbcDriver {
     return nested;
   }
 
-  std::string TypeFor(const Type& type) const override {
+  std::string TypeFor(const lang::Type& type) const override {
     for (const SQLSMALLINT code : CodesFor(type.name)) {
       const std::string name = TypeName(code);
       if (name.empty()) continue;
@@ -216,4 +216,4 @@ std::unique_ptr<Driver> ConnectOdbc(const Session& session) {
   return std::make_unique<GenericOdbc>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

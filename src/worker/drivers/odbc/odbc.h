@@ -2,9 +2,9 @@
 
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 
 // To a database that is not known.
 std::unique_ptr<Driver> ConnectOdbc(const Session& session);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "worker/drivers/decimal_shape.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Drivers make up a precision for a number that has none.
@@ -241,4 +241,4 @@ void ReadRows(OdbcStatement& statement, const std::vector<OdbcColumn>& mapped, R
   statement.Finish();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 #include "worker/drivers/odbc/odbc_connection.h"
 #include "worker/drivers/row_sink.h"
 
-namespace weir {
+namespace weir::worker {
 
 // How the values of a column are asked for.
 struct OdbcColumn {
@@ -37,4 +37,4 @@ void TidyTimestamp(const SourceColumn& column, std::string& value);
 // Gives the sink the rest of a result.
 void ReadRows(OdbcStatement& statement, const std::vector<OdbcColumn>& mapped, RowSink& sink);
 
-}  // namespace weir
+}  // namespace weir::worker

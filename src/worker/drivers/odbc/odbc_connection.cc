@@ -11,7 +11,7 @@
 #include "worker/drivers/driver.h"
 #include "worker/drivers/odbc/odbc_login.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 static_assert(sizeof(SQLWCHAR) == sizeof(char16_t));
@@ -347,4 +347,4 @@ bool OdbcStatement::GetText(size_t column, std::string& text) {
   return true;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -15,7 +15,7 @@
 
 // unixODBC's handles, with text in UTF-8 and failures as exceptions.
 
-namespace weir {
+namespace weir::worker {
 
 struct OdbcDiagnostic {
   std::string state;
@@ -140,4 +140,4 @@ class OdbcStatement {
 
 std::u16string ToUtf16(std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "worker/drivers/mapping.h"
 
-namespace weir {
+namespace weir::worker {
 
 std::vector<SourceColumn> OdbcDriver::Describe(const std::string& query) {
   return ColumnsOf(MapAll(FieldsOf(query)));
@@ -18,7 +18,7 @@ void OdbcDriver::Execute(const std::string& statement) {
 }
 
 void OdbcDriver::Write(const TableWrite& write) {
-  const std::string table = QuoteTable(dialect(), write.schema, write.table);
+  const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
   if (write.replace) RefuseCascades(write, CascadingFrom(write));
   connection_->InTransaction([&] {
     // Not TRUNCATE, which commits in some databases.
@@ -79,4 +79,4 @@ bool AreNamedApart(const std::vector<SourceColumn>& columns) {
   return names.size() == columns.size() + 1;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

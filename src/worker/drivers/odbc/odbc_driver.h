@@ -7,7 +7,7 @@
 #include "worker/drivers/driver.h"
 #include "worker/drivers/odbc/odbc_columns.h"
 
-namespace weir {
+namespace weir::worker {
 
 // What the dialects that go through ODBC share.
 class OdbcDriver : public Driver {
@@ -49,4 +49,4 @@ class OdbcDriver : public Driver {
 // Whether each column has a name that no other has.
 bool AreNamedApart(const std::vector<SourceColumn>& columns);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 #include "base/hex.h"
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr size_t kMostRows = 1000;
@@ -142,4 +142,4 @@ void InsertBound(OdbcConnection& connection, const std::string& head,
   insert.Send();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

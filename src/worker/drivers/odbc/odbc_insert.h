@@ -6,7 +6,7 @@
 #include "worker/drivers/driver.h"
 #include "worker/drivers/odbc/odbc_connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // How the values of a column are bound.
 struct OdbcParameter {
@@ -23,4 +23,4 @@ struct OdbcParameter {
 void InsertBound(OdbcConnection& connection, const std::string& head,
                  const std::vector<OdbcParameter>& parameters, const TableWrite& write);
 
-}  // namespace weir
+}  // namespace weir::worker

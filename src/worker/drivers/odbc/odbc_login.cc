@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "worker/drivers/odbc/odbc_connection.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Takes a value, which braces may enclose, from the start of `rest`.
@@ -33,10 +33,10 @@ std::string Attribute(std::string_view name, std::string_view value) {
   return fmt::format("{}={{{}}};", name, ReplaceAll(value, "}", "}}"));
 }
 
-std::string OtherAttributes(const Endpoint& endpoint, std::string_view own,
+std::string OtherAttributes(const sql::Endpoint& endpoint, std::string_view own,
                             std::string_view reserved) {
   std::string attributes;
-  for (const EndpointOption& option : endpoint.options) {
+  for (const sql::EndpointOption& option : endpoint.options) {
     const std::string name = Lower(option.name);
     if (IsOneOf(name, own)) continue;
     RequirePlain(name, "_", "the name of an option");
@@ -50,8 +50,8 @@ std::string OtherAttributes(const Endpoint& endpoint, std::string_view own,
   return attributes;
 }
 
-std::string OptionOf(const Endpoint& endpoint, std::string_view name) {
-  for (const EndpointOption& option : endpoint.options) {
+std::string OptionOf(const sql::Endpoint& endpoint, std::string_view name) {
+  for (const sql::EndpointOption& option : endpoint.options) {
     if (SameWord(option.name, name)) return option.value;
   }
   return {};
@@ -133,4 +133,4 @@ void SetVariable(const std::string& name, const std::string& value) {
   std::atomic_ref(environ).store(next.entries.data());
 }
 
-}  // namespace weir
+}  // namespace weir::worker

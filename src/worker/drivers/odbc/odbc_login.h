@@ -9,17 +9,17 @@
 
 // Connection strings, and the ODBC drivers that they name.
 
-namespace weir {
+namespace weir::worker {
 
 class OdbcError;
 
 // "name=value;", with braces where the value needs them.
 std::string Attribute(std::string_view name, std::string_view value);
 // The options that are not among the space-separated `own`. One that is `reserved` is an error.
-std::string OtherAttributes(const Endpoint& endpoint, std::string_view own,
+std::string OtherAttributes(const sql::Endpoint& endpoint, std::string_view own,
                             std::string_view reserved);
 // Empty when the URL has no such option.
-std::string OptionOf(const Endpoint& endpoint, std::string_view name);
+std::string OptionOf(const sql::Endpoint& endpoint, std::string_view name);
 // The values of the attributes that may be secret.
 std::vector<std::string> PasswordsIn(std::string_view connection_string);
 // Throws unless `text` has only letters, digits and `punctuation`. `what` names it.
@@ -38,4 +38,4 @@ void ExplainMissingDriver(const OdbcError& error, const std::string& advice);
 // As setenv, but other threads may read the environment meanwhile.
 void SetVariable(const std::string& name, const std::string& value);
 
-}  // namespace weir
+}  // namespace weir::worker

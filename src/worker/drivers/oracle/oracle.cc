@@ -8,14 +8,14 @@
 #include "worker/drivers/odbc/odbc_login.h"
 #include "worker/drivers/oracle/oracle_dialect.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr const char* kOracleInstallAdvice =
     "install the Basic and ODBC packages of Oracle Instant Client, and register the driver with "
     "its odbc_update_ini.sh or name libsqora's path with the URL's option driver";
 
-std::string FindDriver(const Endpoint& endpoint) {
+std::string FindDriver(const sql::Endpoint& endpoint) {
   if (std::string named = OptionOf(endpoint, "driver"); !named.empty()) return named;
   for (const InstalledDriver& driver : InstalledDrivers()) {
     if (driver.library.find("libsqora") != std::string::npos) return driver.name;
@@ -75,7 +75,7 @@ class Oracle : public OdbcDriver {
     return AreNamedApart(columns) ? NestByName(query, columns) : Driver::Nest(query, columns);
   }
 
-  std::string TypeFor(const Type& type) const override { return OracleTypeFor(type); }
+  std::string TypeFor(const lang::Type& type) const override { return OracleTypeFor(type); }
 
  private:
   OdbcColumn Map(const OdbcField& field) const override {
@@ -88,12 +88,12 @@ class Oracle : public OdbcDriver {
         "c.r_owner AND p.constraint_name = c.r_constraint_name WHERE c.delete_rule <> 'NO ACTION' "
         "AND c.status = 'ENABLED' AND p.owner = {} AND p.table_name = {} "
         "AND (c.owner <> p.owner OR c.table_name <> p.table_name)",
-        SchemaOrDefault(write.schema), QuoteText(dialect(), write.table)));
+        SchemaOrDefault(write.schema), sql::QuoteText(dialect(), write.table)));
   }
 
   std::string SchemaOrDefault(const std::string& schema) const {
     return schema.empty() ? "SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')"
-                          : QuoteText(dialect(), schema);
+                          : sql::QuoteText(dialect(), schema);
   }
 
   void Insert(const std::string& table, const TableWrite& write) override {
@@ -110,4 +110,4 @@ std::unique_ptr<Driver> ConnectOracle(const Session& session) {
   return std::make_unique<Oracle>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

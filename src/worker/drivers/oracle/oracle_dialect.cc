@@ -7,7 +7,7 @@
 #include "worker/drivers/odbc/odbc_driver.h"
 #include "worker/drivers/odbc/odbc_login.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr int kNoScale = -127;
@@ -65,19 +65,20 @@ void RefuseEmpty(const SourceColumn& column, std::string& value) {
       "if that is meant, write NULL with nullif");
 }
 
-std::string Address(const Endpoint& endpoint) {
+std::string Address(const sql::Endpoint& endpoint) {
   RequirePlain(endpoint.host, ".-_:", "the host");
   RequirePlain(endpoint.database, ".-_$#", "the service");
-  const bool is_secure = endpoint.tls == Tls::kRequire || endpoint.tls == Tls::kVerify;
+  const bool is_secure = endpoint.tls == sql::Tls::kRequire || endpoint.tls == sql::Tls::kVerify;
   std::string security;
   if (is_secure) {
     const std::string wallet = OptionOf(endpoint, "wallet");
     RequirePlain(wallet, "./-_", "the wallet's path");
     security = fmt::format("(SECURITY=(SSL_SERVER_DN_MATCH={}){})",
-                           endpoint.tls == Tls::kVerify ? "yes" : "no",
+                           endpoint.tls == sql::Tls::kVerify ? "yes" : "no",
                            wallet.empty() ? "" : "(MY_WALLET_DIRECTORY=" + wallet + ")");
   }
-  const int usual_port = is_secure ? 2484 : TraitsOf(Dialect::kOracle).connection.default_port;
+  const int usual_port =
+      is_secure ? 2484 : sql::TraitsOf(sql::Dialect::kOracle).connection.default_port;
   return fmt::format(
       "(DESCRIPTION=(CONNECT_TIMEOUT={})(ADDRESS=(PROTOCOL={})(HOST={})(PORT={}))"
       "(CONNECT_DATA=(SERVICE_NAME={})){})",
@@ -93,7 +94,7 @@ const char* const kOracleSessionSettings =
     "NLS_TIMESTAMP_FORMAT = 'SYYYY-MM-DD HH24:MI:SS.FF' "
     "NLS_TIMESTAMP_TZ_FORMAT = 'SYYYY-MM-DD HH24:MI:SS.FF TZH:TZM'";
 
-std::string OracleConnectionString(const Endpoint& endpoint, const std::string& driver) {
+std::string OracleConnectionString(const sql::Endpoint& endpoint, const std::string& driver) {
   if (!endpoint.tls_ca.empty()) {
     throw JobError(
         "Oracle's driver cannot take tls_ca",
@@ -145,7 +146,7 @@ std::string OracleSelect(const std::string& query, const std::vector<OracleColum
         return Contains(column.name, '"');
       });
   const auto reference = [&](size_t index) {
-    return by_name ? QuoteName(Dialect::kOracle, described.at(index).name)
+    return by_name ? sql::QuoteName(sql::Dialect::kOracle, described.at(index).name)
                    : fmt::format("c{}", index + 1);
   };
   std::vector<std::string> selected;
@@ -154,13 +155,13 @@ std::string OracleSelect(const std::string& query, const std::vector<OracleColum
   }
   const std::string list = Join(selected, ", ");
   const std::string where =
-      since ? " WHERE " + since->Condition(Dialect::kOracle, reference(since->cursor)) : "";
+      since ? " WHERE " + since->Condition(sql::Dialect::kOracle, reference(since->cursor)) : "";
   if (by_name) return fmt::format("SELECT {} FROM ({}\n){}", list, query, where);
   return fmt::format("WITH weir_rows({}) AS ({}\n) SELECT {} FROM weir_rows{}",
                      Aliases(columns.size()), query, list, where);
 }
 
-std::string OracleTypeFor(const Type& type) {
+std::string OracleTypeFor(const lang::Type& type) {
   return LookUpType(kDuckDbToOracle, type);
 }
 
@@ -168,13 +169,13 @@ OdbcParameter OracleParameter(const SourceColumn& column) {
   constexpr const char* kTimestamp = "TO_TIMESTAMP(?, 'YYYY-MM-DD HH24:MI:SS.FF')";
   if (IsOneOf(column.type, "FLOAT DOUBLE")) return {.code = SQL_DOUBLE};
   switch (KindOf(column.type)) {
-    case ConstantKind::kNumber:
+    case sql::ConstantKind::kNumber:
       return {.marker = "TO_NUMBER(?)", .code = SQL_VARCHAR};
-    case ConstantKind::kTimestamp:
+    case sql::ConstantKind::kTimestamp:
       return {.marker = kTimestamp, .code = SQL_VARCHAR};
-    case ConstantKind::kInstant:
+    case sql::ConstantKind::kInstant:
       return {.marker = fmt::format("FROM_TZ({}, '+00:00')", kTimestamp), .code = SQL_VARCHAR};
-    case ConstantKind::kBytes: {
+    case sql::ConstantKind::kBytes: {
       const bool is_short = column.source_type == "raw";
       return {.code = SQLSMALLINT(is_short ? SQL_VARBINARY : SQL_LONGVARBINARY),
               .spell = RefuseEmpty};
@@ -186,4 +187,4 @@ OdbcParameter OracleParameter(const SourceColumn& column) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,12 +9,12 @@
 
 // What Weir says to Oracle, and how it reads the answers. No I/O.
 
-namespace weir {
+namespace weir::worker {
 
 // Fixes every setting of the login or its environment that changes how a value reads as text.
 extern const char* const kOracleSessionSettings;
 
-std::string OracleConnectionString(const Endpoint& endpoint, const std::string& driver);
+std::string OracleConnectionString(const sql::Endpoint& endpoint, const std::string& driver);
 
 struct OracleColumn {
   OdbcColumn mapped;
@@ -29,7 +29,7 @@ std::string OracleSelect(const std::string& query, const std::vector<OracleColum
                          const std::optional<Since>& since);
 
 // As Driver::TypeFor.
-std::string OracleTypeFor(const Type& type);
+std::string OracleTypeFor(const lang::Type& type);
 OdbcParameter OracleParameter(const SourceColumn& column);
 
-}  // namespace weir
+}  // namespace weir::worker

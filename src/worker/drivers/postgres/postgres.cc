@@ -10,7 +10,7 @@
 #include "worker/drivers/postgres/postgres_login.h"
 #include "worker/drivers/postgres/postgres_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using PostgresResult = std::unique_ptr<PGresult, void (*)(PGresult*)>;
@@ -26,10 +26,10 @@ constexpr const char* kBeginSnapshot = "ISOLATION LEVEL REPEATABLE READ READ ONL
 
 // A value in COPY's text format.
 void AppendCopyField(const SourceColumn& column, std::string value, std::string& line) {
-  const ConstantKind kind = KindOf(column.type);
-  if (kind == ConstantKind::kBytes) value.insert(0, "\\x");
+  const sql::ConstantKind kind = KindOf(column.type);
+  if (kind == sql::ConstantKind::kBytes) value.insert(0, "\\x");
   if (column.source_type.ends_with("[]") && value.starts_with('[')) value = PostgresArray(value);
-  if (kind != ConstantKind::kText) value = ReplaceAll(value, "(BC)", "BC");
+  if (kind != sql::ConstantKind::kText) value = ReplaceAll(value, "(BC)", "BC");
   for (const char c : value) {
     const size_t special = std::string_view("\\\t\n\r").find(c);
     if (special != std::string_view::npos) line += '\\';
@@ -40,7 +40,7 @@ void AppendCopyField(const SourceColumn& column, std::string value, std::string&
 class Postgres : public Driver {
  public:
   explicit Postgres(const Session& session)
-      : Driver(Dialect::kPostgres),
+      : Driver(sql::Dialect::kPostgres),
         connection_(LogInToPostgres(session.endpoint)),
         is_in_snapshot_(!session.snapshot.empty()) {
     PQsetNoticeProcessor(
@@ -52,7 +52,7 @@ class Postgres : public Driver {
         "SET LOCAL extra_float_digits = 3; SET LOCAL standard_conforming_strings = on",
         session.to_write  ? ""
         : is_in_snapshot_ ? kBeginSnapshot + ("; SET TRANSACTION SNAPSHOT " +
-                                              QuoteText(dialect(), session.snapshot))
+                                              sql::QuoteText(dialect(), session.snapshot))
                           : "READ ONLY");
     // Compiling a condition of many ranges takes longer than the query.
     if (is_in_snapshot_ && HasPostgresHashes()) begin_ += "; SET LOCAL jit = off";
@@ -78,7 +78,7 @@ class Postgres : public Driver {
     return FetchNames(
         "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
         "WHERE relkind IN ('r', 'v', 'm', 'f', 'p') AND nspname = " +
-        (schema.empty() ? "ANY (current_schemas(false))" : QuoteText(dialect(), schema)) +
+        (schema.empty() ? "ANY (current_schemas(false))" : sql::QuoteText(dialect(), schema)) +
         " ORDER BY 1");
   }
 
@@ -136,15 +136,15 @@ class Postgres : public Driver {
     Run("COMMIT");
   }
 
-  std::string TypeFor(const Type& type) const override {
+  std::string TypeFor(const lang::Type& type) const override {
     if (!IsOneOf(type.name, "list array")) return LookUpType(kDuckDbToPostgres, type);
-    const Type& item = type.children[0];
+    const lang::Type& item = type.children[0];
     const bool is_plain = IsOneOf(item.name, "boolean smallint integer bigint double varchar uuid");
     return is_plain ? TypeFor(item) + "[]" : "json";
   }
 
   void Write(const TableWrite& write) override {
-    const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     Begin();
     // Not TRUNCATE, after which a reader's open snapshot would see no rows.
     if (write.replace) {
@@ -174,7 +174,7 @@ class Postgres : public Driver {
   std::optional<bool> SettleWrite(const std::string& /*schema*/, const std::string& mark) override {
     std::string status;
     WaitWhile([&] {
-      status = FetchValue(fmt::format("SELECT txid_status({})", QuoteText(dialect(), mark)));
+      status = FetchValue(fmt::format("SELECT txid_status({})", sql::QuoteText(dialect(), mark)));
       return status == "in progress";
     });
     return status.empty() ? std::nullopt : std::optional(status == "committed");
@@ -185,9 +185,9 @@ class Postgres : public Driver {
   // A row bears the low 32 bits of the transaction that wrote it. Those of views have none.
   std::optional<uint64_t> CountUntouched(const std::string& schema, const std::string& table,
                                          const std::string& mark) override {
-    const std::string name = QuoteTable(dialect(), schema, table);
+    const std::string name = sql::QuoteTable(dialect(), schema, table);
     if (!IsOneOf(FetchValue(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass",
-                                        QuoteText(dialect(), name))),
+                                        sql::QuoteText(dialect(), name))),
                  "r p"))
       return std::nullopt;
     return std::stoull(FetchValue(fmt::format("SELECT count(*) FROM {} WHERE xmin = '{}'", name,
@@ -318,4 +318,4 @@ std::unique_ptr<Driver> ConnectPostgres(const Session& session) {
   return std::make_unique<Postgres>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // From the laxest on.
@@ -21,7 +21,7 @@ constexpr size_t kVerifyCa = 3;
 constexpr size_t kVerifyFull = 4;
 
 template <class Connect>
-PostgresConnection OpenWithOptions(const std::vector<EndpointOption>& options,
+PostgresConnection OpenWithOptions(const std::vector<sql::EndpointOption>& options,
                                    const Connect& connect) {
   std::vector<const char*> names(options.size() + 1);
   std::vector<const char*> values(options.size() + 1);
@@ -34,7 +34,7 @@ PostgresConnection OpenWithOptions(const std::vector<EndpointOption>& options,
 
 // Every setting as libpq completes it from PG… variables and the service file. Only a connection
 // shows that, so this starts one with a value that libpq rejects before it reaches any server.
-std::map<std::string, std::string> Complete(std::vector<EndpointOption> options) {
+std::map<std::string, std::string> Complete(std::vector<sql::EndpointOption> options) {
   options.push_back({"target_session_attrs", "none at all"});
   const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> settings(
       PQconninfo(OpenWithOptions(options, PQconnectStartParams).get()), PQconninfoFree);
@@ -45,26 +45,27 @@ std::map<std::string, std::string> Complete(std::vector<EndpointOption> options)
   return completed;
 }
 
-size_t ModeOf(const Endpoint& endpoint, const std::string& hosts) {
+size_t ModeOf(const sql::Endpoint& endpoint, const std::string& hosts) {
   if (endpoint.tls_is_default)
-    return std::ranges::all_of(Split(hosts, ','), IsOnThisMachine) ? 1 : kVerifyFull;
-  if (endpoint.tls != Tls::kVerify) return static_cast<size_t>(endpoint.tls);
+    return std::ranges::all_of(Split(hosts, ','), sql::IsOnThisMachine) ? 1 : kVerifyFull;
+  if (endpoint.tls != sql::Tls::kVerify) return static_cast<size_t>(endpoint.tls);
   return endpoint.tls_checks_host ? kVerifyFull : kVerifyCa;
 }
 
 // Empty leaves it to libpq, which has a file in the home folder.
-std::string AuthoritiesOf(const Endpoint& endpoint, const std::string& inherited) {
+std::string AuthoritiesOf(const sql::Endpoint& endpoint, const std::string& inherited) {
   if (!endpoint.tls_ca.empty()) return endpoint.tls_ca;
-  if (!inherited.empty()) return inherited == "system" ? kSystemAuthorities : inherited;
+  if (!inherited.empty()) return inherited == "system" ? sql::kSystemAuthorities : inherited;
   const char* home = std::getenv("HOME");
-  return home != nullptr && StatFile(JoinPath(home, ".postgresql/root.crt")) ? ""
-                                                                             : kSystemAuthorities;
+  return home != nullptr && StatFile(JoinPath(home, ".postgresql/root.crt"))
+             ? ""
+             : sql::kSystemAuthorities;
 }
 
 }  // namespace
 
-PostgresConnection LogInToPostgres(const Endpoint& endpoint) {
-  std::vector<EndpointOption> options = {
+PostgresConnection LogInToPostgres(const sql::Endpoint& endpoint) {
+  std::vector<sql::EndpointOption> options = {
       {"host", endpoint.host},
       {"port", endpoint.port == 0 ? "" : std::to_string(endpoint.port)},
       {"user", endpoint.user},
@@ -92,4 +93,4 @@ PostgresConnection LogInToPostgres(const Endpoint& endpoint) {
                  is_raised ? fmt::format("PGSSLMODE or the service file asks for {}", asked) : "");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,12 +6,12 @@
 
 #include "sql/endpoint.h"
 
-namespace weir {
+namespace weir::worker {
 
 using PostgresConnection = std::unique_ptr<PGconn, void (*)(PGconn*)>;
 
 // With the stricter of the endpoint's TLS and what libpq's environment or service file asks for.
 // Throws JobError.
-PostgresConnection LogInToPostgres(const Endpoint& endpoint);
+PostgresConnection LogInToPostgres(const sql::Endpoint& endpoint);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Decoder = decltype(PostgresColumn::decode);
@@ -188,4 +188,4 @@ std::string PostgresArray(const std::string& json) {
   return "{" + Join(items, ",") + "}";
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -11,7 +11,7 @@
 
 // PostgreSQL's types, as binary COPY sends them.
 
-namespace weir {
+namespace weir::worker {
 
 struct PostgresColumn {
   SourceColumn column;
@@ -38,4 +38,4 @@ T TakeInteger(std::string_view& bytes) {
 // A JSON array as PostgreSQL writes arrays.
 std::string PostgresArray(const std::string& json);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -12,7 +12,7 @@
 #include "base/value.h"
 #include "worker/drivers/sqlite/sqlite_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using SqliteQuery = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
@@ -32,15 +32,15 @@ std::optional<T> Parsed(const std::string& text) {
 }
 
 int BindValue(sqlite3_stmt* statement, int at, const std::string& type, const std::string& value) {
-  const ConstantKind kind = KindOf(type);
-  if (kind == ConstantKind::kBoolean)
+  const sql::ConstantKind kind = KindOf(type);
+  if (kind == sql::ConstantKind::kBoolean)
     return sqlite3_bind_int(statement, at, value == "true" ? 1 : 0);
-  if (kind == ConstantKind::kBytes) {
+  if (kind == sql::ConstantKind::kBytes) {
     const std::string bytes = FromHex(value);
     return sqlite3_bind_blob64(statement, at, bytes.data(), bytes.size(), SQLITE_TRANSIENT);
   }
-  if (kind != ConstantKind::kNumber) {
-    const std::string text = kind == ConstantKind::kInstant ? value + "Z" : value;
+  if (kind != sql::ConstantKind::kNumber) {
+    const std::string text = kind == sql::ConstantKind::kInstant ? value + "Z" : value;
     return sqlite3_bind_text64(statement, at, text.data(), text.size(), SQLITE_TRANSIENT,
                                SQLITE_UTF8);
   }
@@ -70,7 +70,7 @@ void CheckStaysText(const SourceColumn& column, const std::string& text) {
 
 class Sqlite : public Driver {
  public:
-  explicit Sqlite(const Session& session) : Driver(Dialect::kSqlite) {
+  explicit Sqlite(const Session& session) : Driver(sql::Dialect::kSqlite) {
     const std::string& path = session.endpoint.database;
     sqlite3* database = nullptr;
     const int status = sqlite3_open_v2(
@@ -91,7 +91,7 @@ class Sqlite : public Driver {
   std::vector<std::string> ListSchemas() override { return {"main"}; }
 
   std::vector<std::string> ListTables(const std::string& schema) override {
-    return FetchNames("SELECT name FROM " + QuoteTable(dialect(), schema, "sqlite_master") +
+    return FetchNames("SELECT name FROM " + sql::QuoteTable(dialect(), schema, "sqlite_master") +
                       " WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1");
   }
 
@@ -117,15 +117,15 @@ class Sqlite : public Driver {
                                   Aliases(columns.size()), query);
     if (since) {
       // A time may be written with a T or a space.
-      const bool is_time = since->kind == ConstantKind::kTimestamp;
+      const bool is_time = since->kind == sql::ConstantKind::kTimestamp;
       const std::string cursor = fmt::format("c{}", since->cursor + 1);
       sql += " WHERE " + since->Condition(dialect(), is_time ? "datetime(" + cursor + ")" : cursor);
       // Times with other offsets do not sort as their text does.
-      if (since->kind == ConstantKind::kText) {
+      if (since->kind == sql::ConstantKind::kText) {
         sql += fmt::format(" OR datetime({}) >= datetime({}, '-{} seconds')", cursor,
-                           QuoteText(dialect(), since->watermark), since->overlap);
+                           sql::QuoteText(dialect(), since->watermark), since->overlap);
       }
-      if (since->kind == ConstantKind::kDate)
+      if (since->kind == sql::ConstantKind::kDate)
         sql += fmt::format(" OR typeof({}) <> 'text'", cursor);
     }
     const SqliteQuery statement = Prepare(sql);
@@ -151,14 +151,14 @@ class Sqlite : public Driver {
 
   void Execute(const std::string& statement) override { Step(Prepare(statement)); }
 
-  std::string TypeFor(const Type& type) const override {
+  std::string TypeFor(const lang::Type& type) const override {
     const bool too_long = type.name == "decimal" && std::stoi(type.text.substr(8)) > kDigitsOfAReal;
     const std::string known = too_long ? "" : LookUpType(kDuckDbToSqlite, type);
     return known.empty() ? "TEXT" : known;
   }
 
   void Write(const TableWrite& write) override {
-    const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     const SqliteQuery insert = Prepare(
         fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({})", table, NamesOf(write.columns),
                     Join(std::vector<std::string>(write.columns.size(), "?"), ", ")));
@@ -208,7 +208,7 @@ class Sqlite : public Driver {
                     "parent = {0} COLLATE "
                     "nocase) FROM sqlite_master WHERE type = 'table' AND EXISTS (SELECT 1 FROM "
                     "pragma_foreign_key_list(name) WHERE \"table\" = {0} COLLATE nocase)",
-                    QuoteText(dialect(), write.table)));
+                    sql::QuoteText(dialect(), write.table)));
     while (Step(counts)) {
       orphans[reinterpret_cast<const char*>(sqlite3_column_text(counts.get(), 0))] =
           sqlite3_column_int64(counts.get(), 1);
@@ -221,7 +221,7 @@ class Sqlite : public Driver {
     sqlite3_clear_bindings(insert.get());
     for (size_t i = 0; i < row.size(); ++i) {
       const std::optional<std::string>& value = row[i];
-      if (value && KindOf(write.types[i]) == ConstantKind::kText)
+      if (value && KindOf(write.types[i]) == sql::ConstantKind::kText)
         CheckStaysText(write.columns[i], *value);
       if (value &&
           BindValue(insert.get(), static_cast<int>(i) + 1, write.types[i], *value) != SQLITE_OK)
@@ -253,4 +253,4 @@ std::unique_ptr<Driver> ConnectSqlite(const Session& session) {
   return std::make_unique<Sqlite>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 #include "lang/literal.h"
 #include "sql/tokens.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // By SQLite's rules of affinity, with the usual names for what it has no affinity for.
@@ -22,14 +22,15 @@ std::string DeclaredType(const std::string& declared) {
   if (has("bool")) return "BOOLEAN";
   if (has("datetime") || name == "timestamp") return "TIMESTAMP";
   if (name == "date") return "DATE";
-  const std::vector<Token> tokens = Lex(name);
+  const std::vector<sql::Token> tokens = sql::Lex(name);
   const auto number = [&](size_t at) {
-    const Token& token = At(tokens, at);
-    return token.kind == Token::Kind::kNumber && token.text.size() < 3 ? std::stoi(token.Name())
-                                                                       : 0;
+    const sql::Token& token = sql::At(tokens, at);
+    return token.kind == sql::Token::Kind::kNumber && token.text.size() < 3
+               ? std::stoi(token.Name())
+               : 0;
   };
-  const bool is_decimal = At(tokens, 0).Is("decimal numeric") && number(2) > 0 && number(2) <= 38 &&
-                          number(4) <= number(2);
+  const bool is_decimal = sql::At(tokens, 0).Is("decimal numeric") && number(2) > 0 &&
+                          number(2) <= 38 && number(4) <= number(2);
   return is_decimal ? fmt::format("DECIMAL({},{})", number(2), number(4)) : "";
 }
 
@@ -37,7 +38,7 @@ bool IsLocalTime(const std::string& text) {
   constexpr size_t kWithMicroseconds = 26;
   return text.size() <= kWithMicroseconds && Trim(text) == text &&
          text.find_first_of("Z+-", 10) == std::string::npos &&
-         Coerce(Value::Text(text), Value::Kind::kTimestamp).has_value();
+         lang::Coerce(Value::Text(text), Value::Kind::kTimestamp).has_value();
 }
 
 }  // namespace
@@ -101,4 +102,4 @@ TypeFit::Choice SqliteFit::Choose(const std::string& before) const {
   return choice;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

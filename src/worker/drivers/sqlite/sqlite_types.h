@@ -5,7 +5,7 @@
 #include "worker/drivers/decimal_shape.h"
 #include "worker/drivers/source_column.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Any SQLite column can hold any value, so its declared type stands only if all of them fit it.
 // Values are handed over as bytes: numbers as their text.
@@ -36,4 +36,4 @@ class SqliteFit : public TypeFit {
   DecimalShape shape_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

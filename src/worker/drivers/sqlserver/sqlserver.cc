@@ -11,7 +11,7 @@
 #include "worker/drivers/sqlserver/sqlserver_login.h"
 #include "worker/drivers/sqlserver/sqlserver_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // FreeTDS acts on braces and question marks outside strings, but misreads comments: after a quote
@@ -20,7 +20,7 @@ std::string SafeFromEscapes(const std::string& query) {
   if (query.find_first_of("{?") == std::string::npos) return query;
   std::string text = query;
   for (char& c : text) c = c == '\n' ? c : ' ';
-  for (const Lexeme& lexeme : Lex(Dialect::kSqlServer, query)) {
+  for (const sql::Lexeme& lexeme : sql::Lex(sql::Dialect::kSqlServer, query)) {
     text.replace(lexeme.offset, lexeme.text.size(), lexeme.text);
   }
   return text;
@@ -34,7 +34,7 @@ std::string CursorOf(const Since& since) {
 }
 
 std::string SchemaOrDefault(const std::string& schema) {
-  return schema.empty() ? "SCHEMA_NAME()" : QuoteText(Dialect::kSqlServer, schema);
+  return schema.empty() ? "SCHEMA_NAME()" : sql::QuoteText(sql::Dialect::kSqlServer, schema);
 }
 
 bool IsAscii(const std::string& text) {
@@ -74,13 +74,13 @@ class SqlServer : public OdbcDriver {
   // WITH.
   NestedQuery Nest(const std::string& query,
                    const std::vector<SourceColumn>& columns) const override {
-    const TsqlParts parts = SplitTsql(query);
+    const sql::TsqlParts parts = sql::SplitTsql(query);
     return {fmt::format("WITH {}{}weir_rows({}) AS ({}\n) ", parts.with,
                         parts.with.empty() ? "" : "\n, ", Aliases(columns.size()), parts.body),
             "weir_rows", AliasList(columns.size()), " " + std::string(parts.option)};
   }
 
-  std::string TypeFor(const Type& type) const override { return SqlServerTypeFor(type); }
+  std::string TypeFor(const lang::Type& type) const override { return SqlServerTypeFor(type); }
 
  private:
   OdbcColumn Map(const OdbcField& field) const override {
@@ -88,11 +88,11 @@ class SqlServer : public OdbcDriver {
   }
 
   std::vector<std::string> CascadingFrom(const TableWrite& write) override {
-    return FetchNames(
-        fmt::format("SELECT name FROM sys.tables WHERE object_id IN (SELECT parent_object_id FROM "
-                    "sys.foreign_keys WHERE delete_referential_action <> 0 AND is_disabled = 0 AND "
-                    "referenced_object_id = OBJECT_ID({}))",
-                    QuoteText(dialect(), QuoteTable(dialect(), write.schema, write.table))));
+    return FetchNames(fmt::format(
+        "SELECT name FROM sys.tables WHERE object_id IN (SELECT parent_object_id FROM "
+        "sys.foreign_keys WHERE delete_referential_action <> 0 AND is_disabled = 0 AND "
+        "referenced_object_id = OBJECT_ID({}))",
+        sql::QuoteText(dialect(), sql::QuoteTable(dialect(), write.schema, write.table))));
   }
 
   void Insert(const std::string& table, const TableWrite& write) override {
@@ -117,8 +117,8 @@ class SqlServer : public OdbcDriver {
         fmt::format("SELECT CAST(COLLATIONPROPERTY(COLLATION_NAME, 'CodePage') AS varchar(10)) "
                     "FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = {} AND TABLE_NAME = {} "
                     "AND COLUMN_NAME = {}",
-                    SchemaOrDefault(write.schema), QuoteText(dialect(), write.table),
-                    QuoteText(dialect(), column.name)));
+                    SchemaOrDefault(write.schema), sql::QuoteText(dialect(), write.table),
+                    sql::QuoteText(dialect(), column.name)));
     if (!found.empty()) return found[0];
     throw JobError(fmt::format("cannot find the code page of column '{}'", column.name),
                    "name the table's schema, and not a synonym");
@@ -131,4 +131,4 @@ std::unique_ptr<Driver> ConnectSqlServer(const Session& session) {
   return std::make_unique<SqlServer>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -11,7 +11,7 @@
 #include "sql/dialect_traits.h"
 #include "worker/drivers/odbc/odbc_login.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr const char* kSqlServerInstallAdvice =
@@ -89,7 +89,7 @@ class SqlServerLogin {
         scratch_folder_(FolderOf(session.scratch)),
         driver_(OptionOf(endpoint_, "driver")),
         instance_(OptionOf(endpoint_, "instance")),
-        port_(endpoint_.port == 0 ? TraitsOf(Dialect::kSqlServer).connection.default_port
+        port_(endpoint_.port == 0 ? sql::TraitsOf(sql::Dialect::kSqlServer).connection.default_port
                                   : endpoint_.port) {
     RequirePlain(endpoint_.host, ".-_:", "the host");
     RequirePlain(instance_, "_$", "the instance");
@@ -104,9 +104,9 @@ class SqlServerLogin {
     } catch (const OdbcError& error) {
       ExplainMissingDriver(error, kSqlServerInstallAdvice);
       if (!MayBeAboutTls(error)) throw;
-      if (endpoint_.tls == Tls::kPrefer) return Attempt(Tls::kDisable);
+      if (endpoint_.tls == sql::Tls::kPrefer) return Attempt(sql::Tls::kDisable);
       throw JobError(error.what(),
-                     endpoint_.tls == Tls::kVerify
+                     endpoint_.tls == sql::Tls::kVerify
                          ? "the server may have no TLS, or a certificate that does not name the "
                            "host or is not from a trusted authority; tls_ca names one"
                          : "the server may have no TLS");
@@ -115,7 +115,7 @@ class SqlServerLogin {
 
  private:
   bool MayBeAboutTls(const OdbcError& error) const {
-    if (endpoint_.tls == Tls::kDisable) return false;
+    if (endpoint_.tls == sql::Tls::kDisable) return false;
     if (!is_freetds_) return Mentions(error.what(), "encryption not supported");
     const auto is_general = [](const OdbcDiagnostic& each) {
       return each.number == 0 || each.number == kSessionFailed;
@@ -123,16 +123,16 @@ class SqlServerLogin {
     return std::ranges::all_of(error.diagnostics(), is_general);
   }
 
-  std::unique_ptr<OdbcConnection> Attempt(Tls tls) const {
+  std::unique_ptr<OdbcConnection> Attempt(sql::Tls tls) const {
     File authority;
-    if (tls == Tls::kVerify && !endpoint_.tls_ca.empty()) {
+    if (tls == sql::Tls::kVerify && !endpoint_.tls_ca.empty()) {
       authority = File(open(endpoint_.tls_ca.c_str(), O_RDONLY | O_CLOEXEC), endpoint_.tls_ca);
       if (authority.descriptor() < 0) {
         throw JobError(fmt::format("cannot read {}: {}", endpoint_.tls_ca, std::strerror(errno)));
       }
     }
     std::unique_lock<std::mutex> turn;
-    if (is_freetds_ && tls == Tls::kVerify)
+    if (is_freetds_ && tls == sql::Tls::kVerify)
       turn = ConfigureFreeTds(scratch_folder_, FreeTdsSection(authority));
     std::string text = Attribute("Driver", driver_) +
                        (is_freetds_ ? ForFreeTds(tls) : ForMicrosoft(tls, authority));
@@ -156,13 +156,13 @@ class SqlServerLogin {
     return text + attribute("UID", endpoint_.user) + attribute("PWD", endpoint_.password);
   }
 
-  std::string ForFreeTds(Tls tls) const {
+  std::string ForFreeTds(sql::Tls tls) const {
     // "request" encrypts only the login, unless the server insists. A shorter text size from the
     // user's own configuration would cut long values without a word.
     const std::string settings =
         fmt::format("TDS_Version=7.4;ClientCharset=UTF-8;TextSize=2147483647;Encryption={};",
-                    tls == Tls::kDisable ? "request" : "require");
-    if (tls == Tls::kVerify) return Attribute("Servername", endpoint_.host) + settings;
+                    tls == sql::Tls::kDisable ? "request" : "require");
+    if (tls == sql::Tls::kVerify) return Attribute("Servername", endpoint_.host) + settings;
     if (!instance_.empty()) return settings + Attribute("Server", InstanceAddress());
     return settings + fmt::format("Server={};Port={};", endpoint_.host, port_);
   }
@@ -175,7 +175,7 @@ class SqlServerLogin {
         authority.descriptor() < 0 ? "system" : PathOf(authority));
   }
 
-  std::string ForMicrosoft(Tls tls, const File& authority) const {
+  std::string ForMicrosoft(sql::Tls tls, const File& authority) const {
     if (authority.descriptor() >= 0) {
       throw JobError("Microsoft's ODBC driver cannot take tls_ca",
                      "add the authority to the system's, or use FreeTDS");
@@ -183,12 +183,12 @@ class SqlServerLogin {
     return fmt::format(
         "Server=tcp:{};Encrypt={};TrustServerCertificate={};",
         instance_.empty() ? fmt::format("{},{}", endpoint_.host, port_) : InstanceAddress(),
-        tls == Tls::kDisable ? "no" : "yes", tls == Tls::kVerify ? "no" : "yes");
+        tls == sql::Tls::kDisable ? "no" : "yes", tls == sql::Tls::kVerify ? "no" : "yes");
   }
 
   std::string InstanceAddress() const { return endpoint_.host + "\\" + instance_; }
 
-  const Endpoint& endpoint_;
+  const sql::Endpoint& endpoint_;
   int64_t timeout_secs_;
   std::string scratch_folder_;
   std::string driver_;
@@ -203,4 +203,4 @@ std::unique_ptr<OdbcConnection> LogInToSqlServer(const Session& session) {
   return SqlServerLogin(session).Open();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

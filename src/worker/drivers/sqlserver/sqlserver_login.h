@@ -5,9 +5,9 @@
 #include "worker/drivers/driver.h"
 #include "worker/drivers/odbc/odbc_connection.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Through FreeTDS, or through Microsoft's driver where the `driver` option names it.
 std::unique_ptr<OdbcConnection> LogInToSqlServer(const Session& session);
 
-}  // namespace weir
+}  // namespace weir::worker

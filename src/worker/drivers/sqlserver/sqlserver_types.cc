@@ -9,7 +9,7 @@
 #include "worker/drivers/decimal_shape.h"
 #include "worker/drivers/driver.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Microsoft's type codes, which FreeTDS also uses.
@@ -131,7 +131,7 @@ bool IsRounded(const SourceColumn& column) {
   return dynamic_cast<const RoundedFit*>(column.fit.get()) != nullptr;
 }
 
-std::string SqlServerTypeFor(const Type& type) {
+std::string SqlServerTypeFor(const lang::Type& type) {
   return LookUpType(kDuckDbToSqlServer, type);
 }
 
@@ -139,7 +139,7 @@ std::string SqlServerConstant(const SourceColumn& column, const std::string& val
   if (IsOneOf(column.type, "FLOAT DOUBLE")) return FloatConstant(column, value);
   if (IsOneOf(column.source_type, "datetime smalldatetime")) CheckOldTimestamp(column, value);
   if (Contains(value, '\0')) return TextWithNul(value);
-  return Constant(Dialect::kSqlServer, KindOf(column.type), value);
+  return sql::Constant(sql::Dialect::kSqlServer, KindOf(column.type), value);
 }
 
 bool FitsCodePage(std::string text, const std::string& code_page) {
@@ -155,4 +155,4 @@ bool FitsCodePage(std::string text, const std::string& code_page) {
   return iconv(converter.get(), &from, &from_left, &to, &to_left) == 0;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

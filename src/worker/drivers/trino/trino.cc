@@ -15,7 +15,7 @@
 #include "worker/drivers/trino/trino_types.h"
 #include "worker/remote/http.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -36,10 +36,10 @@ class NotSupported : public JobError {
   using JobError::JobError;
 };
 
-Endpoint Checked(Endpoint endpoint) {
+sql::Endpoint Checked(sql::Endpoint endpoint) {
   RefuseOptions(endpoint);
   endpoint = WithPreferenceSettled(endpoint, kTrinoSecurePort);
-  if (!endpoint.password.empty() && endpoint.tls < Tls::kRequire) {
+  if (!endpoint.password.empty() && endpoint.tls < sql::Tls::kRequire) {
     throw JobError("Trino takes a password only over TLS", "set tls to verify or require");
   }
   if (endpoint.user.empty()) endpoint.user = "weir";
@@ -72,10 +72,11 @@ std::string NextPath(const Json& page) {
 class Trino : public Driver {
  public:
   explicit Trino(const Session& session)
-      : Driver(Dialect::kTrino),
+      : Driver(sql::Dialect::kTrino),
         endpoint_(Checked(session.endpoint)),
         headers_(HeadersFor(endpoint_.database)),
-        http_(endpoint_, TraitsOf(Dialect::kTrino).connection.default_port, kTrinoSecurePort) {}
+        http_(endpoint_, sql::TraitsOf(sql::Dialect::kTrino).connection.default_port,
+              kTrinoSecurePort) {}
 
   std::vector<std::string> ListSchemas() override {
     return FetchNames(
@@ -84,9 +85,10 @@ class Trino : public Driver {
   }
 
   std::vector<std::string> ListTables(const std::string& schema) override {
-    return FetchNames("SELECT table_name FROM information_schema.tables WHERE table_schema = " +
-                      (schema.empty() ? "current_schema" : QuoteText(dialect(), Lower(schema))) +
-                      " ORDER BY 1");
+    return FetchNames(
+        "SELECT table_name FROM information_schema.tables WHERE table_schema = " +
+        (schema.empty() ? "current_schema" : sql::QuoteText(dialect(), Lower(schema))) +
+        " ORDER BY 1");
   }
 
   bool IsDefaultSchema(const std::string& schema, const std::string& /*table*/) override {
@@ -136,7 +138,9 @@ class Trino : public Driver {
     });
   }
 
-  std::string TypeFor(const Type& type) const override { return LookUpType(kDuckDbToTrino, type); }
+  std::string TypeFor(const lang::Type& type) const override {
+    return LookUpType(kDuckDbToTrino, type);
+  }
 
   // Few connectors have transactions, so the table is only touched once all rows are in another.
   void Write(const TableWrite& write) override {
@@ -144,8 +148,8 @@ class Trino : public Driver {
       CheckTrinoWritable(write.columns[i], write.types[i]);
     }
     const std::string name = "weir_" + RandomHex(16);
-    const std::string stage = QuoteTable(dialect(), write.schema, name);
-    const std::string table = QuoteTable(dialect(), write.schema, write.table);
+    const std::string stage = sql::QuoteTable(dialect(), write.schema, name);
+    const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     const std::string names = NamesOf(write.columns);
     const std::string insert = fmt::format("INSERT INTO {} ({}) TABLE {}", table, names, stage);
     Execute(fmt::format("CREATE TABLE {} AS SELECT {} FROM {} WITH NO DATA", stage, names, table));
@@ -166,7 +170,7 @@ class Trino : public Driver {
 
   std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark) override {
     const std::optional<bool> has_finished = Settle(mark);
-    TryToDrop(QuoteTable(dialect(), schema, mark));
+    TryToDrop(sql::QuoteTable(dialect(), schema, mark));
     return has_finished;
   }
 
@@ -177,7 +181,7 @@ class Trino : public Driver {
     WaitWhile([&] {
       std::vector<std::string> running;
       Ask("SELECT query_id, state FROM system.runtime.queries WHERE starts_with(query, " +
-              QuoteText(dialect(), "/* " + tag + " */") + ")",
+              sql::QuoteText(dialect(), "/* " + tag + " */") + ")",
           [&](const Row& row) {
             has_finished = has_finished.value_or(false) || row[1] == "FINISHED";
             if (row[1] != "FINISHED" && row[1] != "FAILED") running.push_back(row[0].value());
@@ -208,7 +212,7 @@ class Trino : public Driver {
   // The old rows are set aside first, and put back if the new ones do not get in.
   void ReplaceInTwoSteps(const std::string& name, const std::string& table,
                          const std::string& insert, const TableWrite& write) {
-    const std::string old_rows = QuoteTable(dialect(), write.schema, name + "_old");
+    const std::string old_rows = sql::QuoteTable(dialect(), write.schema, name + "_old");
     Execute(fmt::format("CREATE TABLE {} AS TABLE {}", old_rows, table));
     try {
       Change(name + " empties", "DELETE FROM " + table);
@@ -294,7 +298,8 @@ class Trino : public Driver {
 
   void Delete(const std::string& path) const {
     try {
-      DatabaseHttp(endpoint_, TraitsOf(Dialect::kTrino).connection.default_port, kTrinoSecurePort)
+      DatabaseHttp(endpoint_, sql::TraitsOf(sql::Dialect::kTrino).connection.default_port,
+                   kTrinoSecurePort)
           .Fetch({"DELETE", path, "", headers_, kConnectSeconds});
     } catch (const JobError&) {
       // The server also ends a query whose pages nobody asks for.
@@ -316,12 +321,12 @@ class Trino : public Driver {
   }
 
   std::string Condition(Since since) const {
-    if (since.kind == ConstantKind::kNumber && since.bound.size() > 18) {
-      since.bound = "DECIMAL " + QuoteText(dialect(), since.bound);  // A bare one is a bigint.
+    if (since.kind == sql::ConstantKind::kNumber && since.bound.size() > 18) {
+      since.bound = "DECIMAL " + sql::QuoteText(dialect(), since.bound);  // A bare one is a bigint.
     }
     std::string cursor = fmt::format("c{}", since.cursor + 1);
     // An address, for one, must be compared as the text that it becomes.
-    if (since.kind == ConstantKind::kText) cursor = "CAST(" + cursor + " AS varchar)";
+    if (since.kind == sql::ConstantKind::kText) cursor = "CAST(" + cursor + " AS varchar)";
     return since.Condition(dialect(), cursor);
   }
 
@@ -352,7 +357,7 @@ class Trino : public Driver {
     }
   }
 
-  const Endpoint endpoint_;
+  const sql::Endpoint endpoint_;
   const std::vector<std::string> headers_;
   DatabaseHttp http_;
   std::atomic<bool> cancelled_ = false;
@@ -366,4 +371,4 @@ std::unique_ptr<Driver> ConnectTrino(const Session& session) {
   return std::make_unique<Trino>(session);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "sql/dialect.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::string TrinoTextOf(const SourceColumn& column) {
-  const std::string name = QuoteName(Dialect::kTrino, column.name);
+  const std::string name = sql::QuoteName(sql::Dialect::kTrino, column.name);
   const std::string& type = column.source_type;
   if (type == "varbinary") return "to_hex(" + name + ")";
   if (type.starts_with("array") || type.starts_with("map") || type.starts_with("row") ||
@@ -21,7 +21,7 @@ std::string TrinoTextOf(const SourceColumn& column) {
 class TrinoStatements : public ClusterSql {
  public:
   std::string CreateSchema(const std::string& name) const override {
-    return "CREATE SCHEMA IF NOT EXISTS " + QuoteName(Dialect::kTrino, name);
+    return "CREATE SCHEMA IF NOT EXISTS " + sql::QuoteName(sql::Dialect::kTrino, name);
   }
 
   std::string CreateTable(const std::string& table, const std::string& query) const override {
@@ -33,12 +33,12 @@ class TrinoStatements : public ClusterSql {
   std::string ReplaceView(const std::string& view, const std::string& table,
                           const std::string& comment) const override {
     return fmt::format("CREATE OR REPLACE VIEW {} COMMENT {} AS SELECT * FROM {}", view,
-                       QuoteText(Dialect::kTrino, comment), table);
+                       sql::QuoteText(sql::Dialect::kTrino, comment), table);
   }
 
   std::string Text(const std::string& value, const std::string& if_null) const override {
     return fmt::format("coalesce(CAST({} AS varchar), {})", value,
-                       QuoteText(Dialect::kTrino, if_null));
+                       sql::QuoteText(sql::Dialect::kTrino, if_null));
   }
 
   std::string Checksum(const std::string& table,
@@ -55,14 +55,14 @@ class TrinoStatements : public ClusterSql {
   std::string Comments(const std::string& schema) const override {
     return "SELECT table_name, coalesce(comment, '') FROM system.metadata.table_comments "
            "WHERE catalog_name = current_catalog AND schema_name = " +
-           QuoteText(Dialect::kTrino, Lower(schema));
+           sql::QuoteText(sql::Dialect::kTrino, Lower(schema));
   }
 
   std::string ViewsWith(const std::string& text) const override {
     return fmt::format(
         "SELECT view_definition FROM information_schema.views WHERE strpos(view_definition, {}) > "
         "0",
-        QuoteText(Dialect::kTrino, text));
+        sql::QuoteText(sql::Dialect::kTrino, text));
   }
 };
 
@@ -73,4 +73,4 @@ const ClusterSql& TrinoClusterSql() {
   return statements;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -2,8 +2,8 @@
 
 #include "worker/drivers/cluster_sql.h"
 
-namespace weir {
+namespace weir::worker {
 
 const ClusterSql& TrinoClusterSql();
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 #include "worker/drivers/driver.h"
 #include "worker/drivers/mapping.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Json = nlohmann::json;
@@ -34,7 +34,7 @@ void MapTrinoNested(TrinoType& type, const Json& arguments, const std::string& v
     TrinoType child = MapSignature(is_row ? member.at("typeSignature") : member, part, depth + 1);
     const std::string name = member.value(Json::json_pointer("/fieldName/name"), position);
     // Only a whole column is fitted.
-    members.push_back((is_row ? QuoteName(name) + " " : "") +
+    members.push_back((is_row ? lang::QuoteName(name) + " " : "") +
                       (child.column.fit ? "VARCHAR" : child.column.type));
     selects.push_back(child.select);
     is_changed |= child.select != part;
@@ -128,7 +128,7 @@ void CheckTrinoWritable(const SourceColumn& column, const std::string& from) {
   const std::string item = ReplaceAll(ReplaceAll(column.source_type, "array(", ""), ")", "");
   const bool is_plain =
       IsOneOf(item, "boolean tinyint smallint integer bigint real double varchar");
-  const bool is_simple = ParseType(column.type).children.empty() && column.type != "INTERVAL";
+  const bool is_simple = lang::ParseType(column.type).children.empty() && column.type != "INTERVAL";
   // A cast would drop an offset in the text.
   if (is_plain || (is_simple && !(column.fit && from == "VARCHAR"))) return;
   throw JobError(fmt::format("column '{}' has the type {}, to which Weir does not write a {}",
@@ -138,8 +138,11 @@ void CheckTrinoWritable(const SourceColumn& column, const std::string& from) {
 
 std::string TrinoConstant(const SourceColumn& column, const std::string& text) {
   const std::string& type = column.source_type;
-  const auto quoted = [](const std::string& value) { return QuoteText(Dialect::kTrino, value); };
-  if (type == "varbinary") return Constant(Dialect::kTrino, ConstantKind::kBytes, text);
+  const auto quoted = [](const std::string& value) {
+    return sql::QuoteText(sql::Dialect::kTrino, value);
+  };
+  if (type == "varbinary")
+    return sql::Constant(sql::Dialect::kTrino, sql::ConstantKind::kBytes, text);
   if (type.starts_with("varchar(") || type.starts_with("char(")) {
     // The server would cut trailing spaces.
     if (CountCharacters(text) <= std::stoul(type.substr(type.find('(') + 1))) return quoted(text);
@@ -156,4 +159,4 @@ std::string TrinoConstant(const SourceColumn& column, const std::string& text) {
   return fmt::format("CAST({} AS {})", value, type);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/drivers/source_column.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A type of Trino's, and how its values travel as JSON.
 struct TrinoType {
@@ -27,4 +27,4 @@ void CheckTrinoWritable(const SourceColumn& column, const std::string& from);
 // SQL for a value to write, as TableWrite gives it.
 std::string TrinoConstant(const SourceColumn& column, const std::string& text);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -10,7 +10,7 @@
 #include "worker/readers/layout/row_rules.h"
 #include "worker/readers/layout/totals.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Judgement = RowRules::Judgement;
@@ -239,4 +239,4 @@ LeftOut SurveyBody(const RowSource& source, const TableHead& head, const ReadOpt
   return BodySurvey(source, head, options).Run(reading);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

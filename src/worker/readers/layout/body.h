@@ -4,7 +4,7 @@
 
 #include "worker/readers/layout/head.h"
 
-namespace weir {
+namespace weir::worker {
 
 // The rows below a header that are not data.
 struct LeftOut {
@@ -20,4 +20,4 @@ struct LeftOut {
 LeftOut SurveyBody(const RowSource& source, const TableHead& head, const ReadOptions& options,
                    FileReading& reading);
 
-}  // namespace weir
+}  // namespace weir::worker

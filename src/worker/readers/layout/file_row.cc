@@ -10,7 +10,7 @@
 #include "worker/readers/values/plain_values.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 bool IsFilledCell(const FileCell& cell) {
@@ -108,4 +108,4 @@ std::vector<ColumnPattern> FindPatterns(std::span<const FileRow> rows, size_t wi
   return patterns;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 
 struct FileCell {
   // What the file says that the cell is, whatever it looks like.
@@ -93,4 +93,4 @@ struct ColumnPattern {
 // For each field. Rows that are by their words no data are not counted.
 std::vector<ColumnPattern> FindPatterns(std::span<const FileRow> rows, size_t width);
 
-}  // namespace weir
+}  // namespace weir::worker

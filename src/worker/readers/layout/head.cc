@@ -9,7 +9,7 @@
 #include "worker/readers/values/amounts.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using RowSpan = std::span<const FileRow>;
@@ -284,4 +284,4 @@ std::optional<TableHead> FindHead(const RowSource& source, const ReadOptions& op
   return HeadFinder(source, options, reading).Find();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

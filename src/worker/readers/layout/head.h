@@ -7,7 +7,7 @@
 #include "worker/readers/layout/file_row.h"
 #include "worker/readers/reading.h"
 
-namespace weir {
+namespace weir::worker {
 
 // The top of a table: its names, and what its first rows show of its columns.
 struct TableHead {
@@ -33,4 +33,4 @@ std::vector<FileRow> ReadFirstRows(const RowSource& source, const ReadOptions& o
 std::optional<TableHead> FindHead(const RowSource& source, const ReadOptions& options,
                                   FileReading& reading);
 
-}  // namespace weir
+}  // namespace weir::worker

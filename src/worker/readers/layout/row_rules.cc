@@ -6,7 +6,7 @@
 #include "worker/readers/layout/table_start.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // A file that is joined to another brings its byte-order mark along.
@@ -189,4 +189,4 @@ std::optional<RowRules::Judgement> RowRules::JudgeByWords(const Oddity& odd,
   return signs == 1 || cannot_be_data ? Judgement::kUnclear : Judgement::kData;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -2,7 +2,7 @@
 
 #include "worker/readers/layout/head.h"
 
-namespace weir {
+namespace weir::worker {
 
 // The rules that judge one row below a header, by how it differs from the table's first rows.
 class RowRules {
@@ -54,4 +54,4 @@ class RowRules {
   bool has_gaps_ = false;       // Blank rows are usual among its data.
 };
 
-}  // namespace weir
+}  // namespace weir::worker

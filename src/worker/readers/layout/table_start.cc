@@ -6,7 +6,7 @@
 #include "worker/readers/values/numbers.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using FileRows = std::span<const FileRow>;
@@ -233,4 +233,4 @@ TableStart FindTableStart(FileRows rows, bool is_sheet) {
   return found;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 // Where a table starts among the first rows of a file, none of which is blank.
 
-namespace weir {
+namespace weir::worker {
 
 // Up to this many rows decide where a table starts and what its columns hold.
 constexpr size_t kHeadRows = 200;
@@ -31,4 +31,4 @@ struct TableStart {
 // dropped to make a layout fit.
 TableStart FindTableStart(std::span<const FileRow> rows, bool is_sheet);
 
-}  // namespace weir
+}  // namespace weir::worker

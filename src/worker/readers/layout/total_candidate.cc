@@ -6,7 +6,7 @@
 #include "worker/readers/values/amounts.h"
 #include "worker/readers/values/plain_values.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 bool HasAmount(const FileRow& row) {
@@ -106,4 +106,4 @@ std::optional<Addend> ReadAddend(std::string_view text, char mark) {
   return addend;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

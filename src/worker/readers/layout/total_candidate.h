@@ -5,7 +5,7 @@
 #include "worker/readers/layout/head.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A row that has the form of a total: numbers with such a label, or with none.
 struct TotalCandidate {
@@ -29,4 +29,4 @@ struct Addend {
 
 std::optional<Addend> ReadAddend(std::string_view text, char mark);
 
-}  // namespace weir
+}  // namespace weir::worker

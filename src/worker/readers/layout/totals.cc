@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "worker/readers/values/numbers.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using LabelKind = TotalLabel::Kind;
@@ -234,4 +234,4 @@ TotalsFinder::Verdict TotalsFinder::Finish(bool takes_labels) && {
   return verdict;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

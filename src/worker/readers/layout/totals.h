@@ -6,7 +6,7 @@
 
 #include "worker/readers/layout/total_candidate.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Finds the totals and subtotals among the rows of a table. A row is one only if a label, or the
 // lack of any, says so and its numbers are the sums of the rows above it, or of those below.
@@ -86,4 +86,4 @@ class TotalsFinder {
   } last_;  // The last row that has numbers.
 };
 
-}  // namespace weir
+}  // namespace weir::worker

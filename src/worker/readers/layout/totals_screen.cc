@@ -4,7 +4,7 @@
 
 #include "worker/readers/layout/totals.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 std::optional<Addend> EitherAddend(std::string_view text) {
@@ -71,4 +71,4 @@ bool TotalsScreen::MayCloseTable(const FileRow& row, const FileRow& above) const
   return false;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

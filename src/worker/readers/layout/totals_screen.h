@@ -5,7 +5,7 @@
 
 #include "worker/readers/layout/total_candidate.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Says of single rows of a long table whether their arithmetic is worth a reading of all rows in
 // order. A column of firms or one with gaps has many rows in the form of a total, and is no reason.
@@ -27,4 +27,4 @@ class TotalsScreen {
   std::vector<double> largest_;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr std::string_view kCurrencySigns =
@@ -175,4 +175,4 @@ bool IsSheetError(std::string_view text) {
          IsOneOf(text, "#DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #WERT! #BEZUG!");
 }
 
-}  // namespace weir
+}  // namespace weir::worker

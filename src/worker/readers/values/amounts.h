@@ -6,7 +6,7 @@
 
 #include "worker/readers/values/numbers.h"
 
-namespace weir {
+namespace weir::worker {
 
 // A number as ledgers and people write it: (30.00), 30.00-, −30.00, $1,400.00, 12% or 5 kg.
 struct Amount {
@@ -32,4 +32,4 @@ bool IsNoValue(std::string_view text);
 // Such as #DIV/0!. These are no value either.
 bool IsSheetError(std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "worker/readers/values/sql_functions.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // Whether some column of the file can only have this decimal separator.
@@ -117,4 +117,4 @@ TypedColumn CastParts(std::span<const ColumnPart> parts, const std::string& type
   return column;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/readers/file_table.h"
 
-namespace weir {
+namespace weir::worker {
 
 // What one file gives of a column.
 struct ColumnPart {
@@ -39,4 +39,4 @@ struct TypedColumn {
 TypedColumn CastParts(std::span<const ColumnPart> parts, const std::string& type,
                       const std::function<std::string(const ColumnPart&)>& text_of);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Mark = FileCell::Mark;
@@ -232,4 +232,4 @@ void ColumnProfile::AddAnything(std::string_view text, Mark mark) {
   }
 }
 
-}  // namespace weir
+}  // namespace weir::worker

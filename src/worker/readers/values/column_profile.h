@@ -12,7 +12,7 @@
 #include "worker/readers/values/dates.h"
 #include "worker/readers/values/plain_values.h"
 
-namespace weir {
+namespace weir::worker {
 
 // How many values are of some kind, and the first of them.
 struct Tally {
@@ -123,4 +123,4 @@ struct ColumnProfile {
   PlainValues::Kind expected_ = PlainValues::Kind::kNone;
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 using Parts = std::span<const ColumnPart>;
@@ -214,7 +214,8 @@ class TypeInference {
         first.LikelyNumbers(options_).first.example.find_first_not_of("0123456789") + unit.size() ==
             first.LikelyNumbers(options_).first.example.size();
     if (unit == "%" || is_named || (IsCurrency(unit) && !is_label)) return true;
-    notes_.push_back({MessageLevel::kInfo, cite() + " has a unit, so the column is text; to read the number "
+    notes_.push_back(
+        {MessageLevel::kInfo, cite() + " has a unit, so the column is text; to read the number "
                                        "alone, set its type in schema to DOUBLE"});
     return false;
   }
@@ -232,9 +233,10 @@ class TypeInference {
     const bool may_be_code =
         format.find("%m-") != std::string::npos || format.find("%m.") != std::string::npos;
     if (may_be_code && !NamesDates(part.name)) {
-      return notes_.push_back({MessageLevel::kInfo, fmt::format("{} stays text; to read it as a date, set "
-                                                   "date_format to '{}'",
-                                                   part.Cite(example), format)});
+      return notes_.push_back(
+          {MessageLevel::kInfo, fmt::format("{} stays text; to read it as a date, set "
+                                            "date_format to '{}'",
+                                            part.Cite(example), format)});
     }
     throw JobError(part.Cite(example) + " has a year of two digits, which leaves its order open",
                    fmt::format("set date_format to '{}' or to the order that it has; {}", format,
@@ -285,4 +287,4 @@ TypedColumn InferType(Parts parts, const ReadOptions& options, std::vector<Messa
   return TypeInference(parts, options, notes).Infer();
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 
 #include "worker/readers/values/column_part.h"
 
-namespace weir {
+namespace weir::worker {
 
 // Decides the type of a column of text so that no value changes, and throws when the files do not
 // decide it.
@@ -23,4 +23,4 @@ std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
                                            const std::string& pinned, const ReadOptions& options,
                                            Connection& connection);
 
-}  // namespace weir
+}  // namespace weir::worker

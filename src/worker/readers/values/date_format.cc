@@ -5,7 +5,7 @@
 #include "worker/readers/values/column_types.h"
 #include "worker/readers/vocabulary.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 // What a format holds, as DuckDB writes it; its letters are too many to list here.
@@ -72,7 +72,7 @@ std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
     format = Trim(format.substr(0, format.size() - 2));
     for (ColumnPart& part : texts) part.value = WithoutZone(part.value);
   }
-  const std::string quoted = QuoteText(format);
+  const std::string quoted = lang::QuoteText(format);
   std::vector<FormatFit> fits;
   uint64_t values = 0;
   uint64_t parsed = 0;
@@ -113,8 +113,8 @@ std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
   TypedColumn column = CastParts(texts, pinned.empty() ? traits.type : pinned, [&](auto& part) {
     return fmt::format("strptime({}, {})", part.value, quoted);
   });
-  column.remark = QuoteText(options.date_format);
+  column.remark = lang::QuoteText(options.date_format);
   return column;
 }
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "worker/readers/values/numbers.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr std::array<std::string_view, 12> kMonths = {
@@ -193,4 +193,4 @@ std::string ShortYearFormat(std::string_view text) {
   return scanner.Scan() && scanner.format().starts_with('%') ? scanner.format() : "";
 }
 
-}  // namespace weir
+}  // namespace weir::worker

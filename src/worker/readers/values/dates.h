@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace weir {
+namespace weir::worker {
 
 // One date, timestamp or time of day, and how it is written.
 struct DateShape {
@@ -34,4 +34,4 @@ std::optional<DateShape> ReadDate(std::string_view text);
 // Empty for any other text.
 std::string ShortYearFormat(std::string_view text);
 
-}  // namespace weir
+}  // namespace weir::worker

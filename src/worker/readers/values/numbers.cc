@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 constexpr int kDigitsOfAnyDouble = 15;
@@ -139,4 +139,4 @@ bool SurvivesFloat(std::string_view number) {
   return Survives<float>(number);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

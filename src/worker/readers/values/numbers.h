@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace weir {
+namespace weir::worker {
 
 // What it takes to hold one written number, or with Add, all of a column's.
 struct NumberShape {
@@ -29,4 +29,4 @@ std::optional<NumberShape> ReadNumber(std::string_view text, char mark);
 // Whether the nearest FLOAT, printed to as many digits, gives back the digits of a plain number.
 bool SurvivesFloat(std::string_view number);
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -3,7 +3,7 @@
 #include "worker/exact/exact_types.h"
 #include "worker/readers/values/column_types.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 void RefuseAny(const ColumnPart& part, const Tally& tally, const std::string& type) {
@@ -68,7 +68,7 @@ std::string PinnedTime(const ColumnPart& part, const std::string& kind, const st
 
 TypedColumn PinType(std::span<const ColumnPart> parts, const std::string& type,
                     const ReadOptions& options) {
-  const Type parsed = ParseType(type);
+  const lang::Type parsed = lang::ParseType(type);
   const std::string& kind = parsed.name;
   const std::optional<DigitCapacity> room = RoomOf(parsed);
   if (kind == "varchar") return {};
@@ -86,4 +86,4 @@ TypedColumn PinType(std::span<const ColumnPart> parts, const std::string& type,
   });
 }
 
-}  // namespace weir
+}  // namespace weir::worker

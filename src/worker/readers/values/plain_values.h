@@ -8,7 +8,7 @@
 // The spellings that fill most large files: -12.50, 2024-01-31, 2024-01-31 13:45:00 and true. One
 // step both checks such a value and converts it. These are inline since they run for every value.
 
-namespace weir {
+namespace weir::worker {
 
 // What some plain values of one kind were like. Each Add is false for any other spelling.
 struct PlainValues {
@@ -113,4 +113,4 @@ struct PlainValues {
   }
 };
 
-}  // namespace weir
+}  // namespace weir::worker

@@ -6,7 +6,7 @@
 #include "worker/readers/values/amounts.h"
 #include "worker/readers/values/dates.h"
 
-namespace weir {
+namespace weir::worker {
 namespace {
 
 template <char kMark>
@@ -38,4 +38,4 @@ void RegisterValueFunctions(duckdb_connection connection) {
   RegisterTextFunction(connection, "weir_month_first", ToIsoDate<false>);
 }
 
-}  // namespace weir
+}  // namespace weir::worker

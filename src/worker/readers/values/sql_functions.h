@@ -6,7 +6,7 @@
 
 // SQL that rewrites text for a cast, by the same code that judged it. Other text passes unchanged.
 
-namespace weir {
+namespace weir::worker {
 
 std::string PlainNumberSql(const std::string& value, char mark);
 std::string IsoDateSql(const std::string& value, bool day_first);
@@ -14,4 +14,4 @@ std::string IsoDateSql(const std::string& value, bool day_first);
 // Once for an engine.
 void RegisterValueFunctions(duckdb_connection connection);
 
-}  // namespace weir
+}  // namespace weir::worker
