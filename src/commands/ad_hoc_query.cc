@@ -1,6 +1,6 @@
 #include "commands/ad_hoc_query.h"
 
-#include "exec/parsed_facts.h"
+#include "exec/sql_facts_cache.h"
 #include "sql/pivot.h"
 #include "sql/tokens.h"
 

@@ -1,7 +1,7 @@
 #include "commands/check_flow.h"
 
 #include "commands/flow_session.h"
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 
 namespace weir::commands {
 
@@ -28,7 +28,7 @@ FlowCheck CheckFlow(const graph::FlowOptions& options) {
     }
   }
   FlowCheck checked;
-  const std::vector<exec::BoundNode> bound = exec::BindColumns(
+  const std::vector<exec::BoundNode> bound = exec::InferColumns(
       session.services, session.preparer, std::vector(session.flow.nodes.size(), true));
   for (const size_t node : session.flow.order) {
     for (const Diagnostic& error : bound[node].errors) problems.Add(error);

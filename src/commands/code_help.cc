@@ -8,7 +8,7 @@
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "commands/last_results.h"
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 #include "exec/worker_settings.h"
 #include "ide/missing_column.h"
 #include "ide/problems.h"
@@ -65,7 +65,7 @@ class Describer {
     constexpr int64_t kMostMilliseconds = 3000;
     const std::string key = "columns " + version;
     if (const auto known = pool_.Recall(key)) return protocol::ColumnsFromBytes(*known);
-    exec::JobRelations relations(session_.services, session_.preparer, results_);
+    exec::JobInputs relations(session_.services, session_.preparer, results_);
     relations.AddOutput(from);
     std::vector<Column> columns;
     try {
@@ -207,8 +207,8 @@ ide::CodeProblems ProblemsOfNode(exec::WorkerPool& pool, const graph::FlowOption
     const auto index = static_cast<size_t>(owner - nodes.begin());
     std::vector<Diagnostic> errors = StandingErrors(session, index);
     if (errors.empty())
-      errors = exec::BindColumns(session.services, session.preparer,
-                                 graph::Only(session.flow, index))[index]
+      errors = exec::InferColumns(session.services, session.preparer,
+                                  graph::Only(session.flow, index))[index]
                    .errors;
     for (Diagnostic& error : errors) {
       if (error.hint.empty() && !ide::MissingColumn(error).empty())

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "commands/flow_session.h"
 #include "commands/flow_steps.h"
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 #include "graph/graph.h"
 
 namespace weir::commands {
@@ -153,7 +153,7 @@ Json ColumnLineage(FlowSession& session, const std::string& node, const std::str
   graph::MarkAncestors(flow, involved);
 
   const std::vector<exec::BoundNode> bound =
-      exec::BindColumns(session.services, session.preparer, involved);
+      exec::InferColumns(session.services, session.preparer, involved);
   for (const size_t each : flow.order) {
     if (upstream[each] && graph::HasError(bound[each].errors))
       throw Error(Error::Kind::kRefused, bound[each].errors);

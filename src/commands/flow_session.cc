@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "exec/parsed_facts.h"
+#include "exec/sql_facts_cache.h"
 #include "graph/graph.h"
 #include "load/load_flow.h"
 

@@ -1,7 +1,7 @@
 #include "commands/kept_results.h"
 
 #include "commands/flow_session.h"
-#include "exec/job_relations.h"
+#include "exec/job_inputs.h"
 
 namespace weir::commands {
 
@@ -23,7 +23,7 @@ std::vector<protocol::Relation> KeptResults::RowsOf(size_t node, const store::Re
                                                     size_t output) {
   store::Results restored(session_.flow.nodes.size());
   if (!Restore(node, result, restored)) return {};
-  exec::JobRelations relations(session_.services, session_.preparer, restored);
+  exec::JobInputs relations(session_.services, session_.preparer, restored);
   relations.AddOutput({node, output});
   return relations.TakeRelations();
 }

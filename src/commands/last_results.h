@@ -5,7 +5,7 @@
 #include <string>
 
 #include "commands/flow_session.h"
-#include "exec/job_relations.h"
+#include "exec/job_inputs.h"
 #include "graph/graph.h"
 
 namespace weir::commands {
@@ -35,7 +35,7 @@ class LastResults {
  private:
   FlowSession session_;
   graph::NodeIndex index_{session_.flow};
-  exec::JobRelations relations_{session_.services, session_.preparer, session_.services.last()};
+  exec::JobInputs relations_{session_.services, session_.preparer, session_.services.last()};
   std::vector<bool> added_ = std::vector<bool>(session_.flow.nodes.size());
   const store::Output* last_added_ = nullptr;
   std::map<size_t, bool> readable_;

@@ -3,7 +3,7 @@
 #include "commands/flow_session.h"
 #include "commands/run_record.h"
 #include "exec/deliver/delivery_sender.h"
-#include "exec/deliver/export_retries.h"
+#include "exec/deliver/failed_run_appends.h"
 #include "exec/deliver/published_file.h"
 #include "exec/deliver/published_views.h"
 #include "exec/scheduler.h"

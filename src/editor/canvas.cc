@@ -9,7 +9,7 @@
 #include "commands/flow_status.h"
 #include "commands/last_results.h"
 #include "editor/edits/canvas_file.h"
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 #include "graph/variable_declarations.h"
 #include "load/load_flow.h"
 #include "plan/gate.h"
@@ -54,8 +54,8 @@ class Painter {
         canvas_file_(canvas_file),
         freshness_(commands::Assess(session_, std::vector(flow_.nodes.size(), true),
                                     commands::Volatile::kValid)),
-        bound_(exec::BindColumns(session_.services, session_.preparer,
-                                 std::vector(flow_.nodes.size(), true))) {
+        bound_(exec::InferColumns(session_.services, session_.preparer,
+                                  std::vector(flow_.nodes.size(), true))) {
     for (size_t i = 0; i < flow_.nodes.size(); ++i) by_id_.emplace(flow_.nodes[i].id, i);
     FindFailures();
   }

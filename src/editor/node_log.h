@@ -4,6 +4,8 @@
 #include <string>
 
 #include "exec/run_report.h"
+#include "exec/worker_pool.h"
+#include "graph/flow.h"
 #include "store/history.h"
 
 namespace weir::editor {

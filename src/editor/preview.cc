@@ -46,7 +46,7 @@ store::Results FindInputs(commands::LastResults& last, size_t index, Preview& pr
 
 // Leaves only the outputs, each of which reads only the first rows of the inputs.
 void Narrow(const graph::Node& node, std::optional<uint64_t> rows, exec::Attempt& attempt) {
-  protocol::NodeJob& job = *attempt.local_job();
+  protocol::NodeJob& job = attempt.RequireLocalJob();
   job.tasks.resize(node.outputs().size());
   for (protocol::LoadJob& load : attempt.loads) load.enough_rows = rows;
   std::vector<protocol::Relation>& relations = job.relations;
@@ -114,7 +114,7 @@ void Compute(commands::FlowSession& session, size_t index, const store::Results&
     const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks[i];
     preview.outputs.emplace_back(
         node.outputs()[i],
-        FirstRows(session, {attempt.local_job()->tasks[i].path, stored.schema}, stored.rows));
+        FirstRows(session, {attempt.RequireLocalJob().tasks[i].path, stored.schema}, stored.rows));
   }
 }
 

@@ -58,6 +58,11 @@ void CheckFilesUnchanged(RunServices& services, const Attempt& attempt, store::N
 
 }  // namespace
 
+protocol::NodeJob& Attempt::RequireLocalJob() {
+  if (local_job() == nullptr) throw Error::Failed("only a run can compute this kind of node");
+  return *local_job();
+}
+
 Attempt PlanAttempt(const NodeWork& work, plan::Recipe recipe, bool fused) {
   Attempt attempt{.node = work.index,
                   .recipe = std::move(recipe),

@@ -48,6 +48,8 @@ struct Attempt {
   }
   // Null unless its own job is for DuckDB or an interpreter on this machine.
   protocol::NodeJob* local_job() { return job ? std::get_if<protocol::NodeJob>(&*job) : nullptr; }
+  // For a preview or a unit test, which change what it reads. Throws for any other job.
+  protocol::NodeJob& RequireLocalJob();
 };
 
 // Has the node's kind plan the jobs. That of a `fused` node only runs its checks.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "exec/last_published_types.h"
 #include "exec/node_preparer.h"
-#include "exec/published_types.h"
 #include "exec/run_services.h"
 #include "plan/freshness.h"
 
@@ -23,7 +23,7 @@ class ProjectEvidence : public plan::FreshnessEvidence {
  private:
   RunServices& services_;
   NodePreparer& preparer_;
-  std::optional<PublishedTypes> types_;
+  std::optional<LastPublishedTypes> types_;
 };
 
 }  // namespace weir::exec

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "exec/database_loads.h"
 #include "exec/deliver/staged_exports.h"
-#include "exec/job_relations.h"
+#include "exec/job_inputs.h"
 #include "sql/functions.h"
 
 namespace weir::exec {
@@ -31,7 +31,7 @@ protocol::Task MakeTask(const NodeWork& work, const lang::Block& block, Attempt&
   return {.kind = protocol::Task::Kind::kExport, .path = path, .options = exported.options.text()};
 }
 
-protocol::Partitioning PartitioningOf(const graph::Node& node, JobRelations& relations) {
+protocol::Partitioning PartitioningOf(const graph::Node& node, JobInputs& relations) {
   const graph::PartitionKey& key = node.partitioned.value();
   const std::vector<std::string>& slots = node.arguments.inputs;
   const auto input = static_cast<size_t>(std::ranges::find(slots, key.slot) - slots.begin());
@@ -79,7 +79,7 @@ protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt) {
     load.storage_version = "latest";
     load.table = NameOf(load.path);
   }
-  JobRelations relations(work.services, work.preparer, work.results, attempt.loads);
+  JobInputs relations(work.services, work.preparer, work.results, attempt.loads);
   for (size_t query = attempt.first_query; query < node.code.queries.size(); ++query) {
     protocol::Task task = MakeTask(work, *node.code.queries[query].block, attempt);
     task.relation = relations.AddQuery(work.index, query);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "exec/engine_name.h"
 #include "exec/kinds/kinds.h"
-#include "exec/parsed_facts.h"
+#include "exec/sql_facts_cache.h"
 #include "graph/compile_node.h"
 #include "graph/variable_declarations.h"
 #include "lang/literal.h"
@@ -19,6 +19,14 @@ namespace {
 std::string MachineTimezone() {
   if (const char* zone = std::getenv("TZ")) return zone;
   return StatFile("/etc/localtime") ? DigestFile("/etc/localtime") : "UTC";
+}
+
+// A parent's last result may be from before it had this output.
+const store::Output& OutputIn(const store::Results& inputs, const graph::OutputRef& from) {
+  const std::vector<store::Output>& outputs = inputs[from.node].value().outputs;
+  if (from.output >= outputs.size())
+    throw Error::Failed("a node upstream had other outputs when it ran");
+  return outputs[from.output];
 }
 
 // Its own, and those that its inputs have.
@@ -56,11 +64,7 @@ plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
   for (const plan::FileRead& file : traits()[node].files)
     recipe.Add(kFile, PublicUrl(file.pattern), services_.IdentityOf(file));
   for (size_t i = 0; i < owner.inputs.size(); ++i) {
-    const std::vector<store::Output>& outputs = inputs[owner.inputs[i].node].value().outputs;
-    if (owner.inputs[i].output >= outputs.size())
-      throw Error::Failed(
-          fmt::format("the input '{}' had other outputs then", owner.arguments.inputs[i]));
-    recipe.Add(kInput, owner.arguments.inputs[i], outputs[owner.inputs[i].output].version);
+    recipe.Add(kInput, owner.arguments.inputs[i], OutputIn(inputs, owner.inputs[i]).version);
   }
   if (std::string sources = SourcesOf(*checked_.flow().host, owner, inputs); !sources.empty())
     recipe.Add(kSources, {}, std::move(sources));
@@ -73,8 +77,7 @@ void NodePreparer::ApplyComputedVariables(size_t node, const store::Results& inp
   Problems problems;
   for (const size_t index : owner.computed_variables) {
     const graph::ComputedVariable& variable = flow.computed_variables[index];
-    const store::Output& output =
-        inputs[variable.from.node].value().outputs.at(variable.from.output);
+    const store::Output& output = OutputIn(inputs, variable.from);
     const Value text = Value::Text(ReadVariable(variable, output), variable.column.location);
     Value value = graph::AsVariable(variable.name, variable.type, text, problems);
     if (!value.IsNull()) copy_->variables[variable.name] = std::move(value);

@@ -33,7 +33,7 @@ const protocol::Reply::Body& RemoteFileAccess::Ask(const std::string& what,
 RemoteFileAccess::Listing& RemoteFileAccess::List(const plan::FileRead& file) {
   const std::pair key(file.connection, file.pattern);
   if (const auto known = listings_.find(key); known != listings_.end()) return known->second;
-  const protocol::ListJob job{BucketOf(file.connection), file.pattern};
+  protocol::ListJob job{BucketOf(file.connection), file.pattern};
   Listing listing{std::get<protocol::RemoteFiles>(Ask("list", file, [&] { return job; })).files};
   if (listing.files.empty()) {
     throw Error(Error::Kind::kFailed,

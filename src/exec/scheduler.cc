@@ -10,8 +10,8 @@
 #include "exec/database_snapshots.h"
 #include "exec/freshness_evidence.h"
 #include "exec/kinds/kinds.h"
+#include "exec/last_published_types.h"
 #include "exec/local_job.h"
-#include "exec/published_types.h"
 #include "plan/gate.h"
 
 namespace weir::exec {
@@ -360,7 +360,7 @@ class Scheduler {
   const plan::FreshnessWalk walk_{preparer_.checked(), evidence_,
                                   plan::FreshnessWalk::Purpose::kRun, plan_.force};
   DatabaseSnapshots snapshots_{services_, plan_.included};
-  PublishedTypes published_types_{services_};
+  LastPublishedTypes published_types_{services_};
   Execution run_;
   std::vector<Slot> slots_;
   std::deque<size_t> ready_;

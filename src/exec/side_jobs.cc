@@ -32,7 +32,7 @@ void SideJobs::SetWaits(bool waits) {
 }
 
 std::optional<std::string> SideJobs::Take(protocol::Reply reply) {
-  const std::string key = running_.at(reply.id);
+  std::string key = running_.at(reply.id);
   Answer& answer = unanswered_.at(key);
   if (Rows* batch = std::get_if<Rows>(&reply.body)) {
     std::ranges::move(batch->rows, std::back_inserter(answer.rows));

@@ -12,6 +12,7 @@ std::string WhyLocal(const Node& node, const std::string& engine,
                      lang::VariableResolver& variables) {
   const lang::Definition& definition = *node.definition;
   if (node.kind_traits().code == KindTraits::Code::kOpaque) return "it is not SQL";
+  if (!node.kind_traits().takes_engine) return "its kind runs only on this machine";
   if (node.partitioned) return "it is partitioned";
   if (!definition.extensions.empty()) return "it loads an extension";
   if (definition.Exports()) return "it exports";

@@ -51,7 +51,7 @@ struct Node : NodeSpec {
 
   KindTraits kind_traits() const;
   // Otherwise its code cannot stand inside another node's SQL.
-  bool IsOneQuery() const { return std::holds_alternative<QueryNode>(kind) && !partitioned; }
+  bool IsOneQuery() const { return kind_traits().can_fuse && !partitioned; }
   // Where to report a problem at `where`: a built-in template is no file of the user's.
   Location Blame(const Location& where) const {
     const bool unseen = where.file == nullptr || (built_in && where.file == definition->file);

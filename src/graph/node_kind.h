@@ -23,11 +23,13 @@ struct KindTraits {
   // As in "it runs in Python", without the first two words. Empty for DuckDB on this machine.
   std::string runs;
   std::string connection;  // The cluster that runs it, and that holds its outputs.
+  bool can_fuse = false;   // Its SQL is all there is to it, and so may stand inside its readers'.
+  bool takes_engine = false;  // An `engine` may make it a ClusterNode.
 };
 
 // SQL that DuckDB runs: a load, a transform, a check or an export.
 struct QueryNode {
-  KindTraits traits() const { return {}; }
+  KindTraits traits() const { return {.can_fuse = true, .takes_engine = true}; }
 };
 
 // Python, R or JavaScript.
@@ -45,7 +47,10 @@ struct ClusterNode {
   std::string connection;
 
   KindTraits traits() const {
-    return {KindTraits::Code::kClusterSql, "on " + connection, connection};
+    return {.code = KindTraits::Code::kClusterSql,
+            .runs = "on " + connection,
+            .connection = connection,
+            .takes_engine = true};
   }
 };
 

@@ -1,7 +1,7 @@
 #include "commands/column_lineage.h"
 #include "commands/diff.h"
 #include "commands/flow_session.h"
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 #include "graph/graph.h"
 #include "http/editor.h"
 
@@ -22,7 +22,7 @@ Json GetColumns(commands::FlowSession& session, const Call& call) {
   const auto [node, output] =
       commands::RequireOutput(session.checked, call["node"], call["output"]);
   const exec::BoundNode bound =
-      exec::BindColumns(session.services, session.preparer, graph::Only(session.flow, node))[node];
+      exec::InferColumns(session.services, session.preparer, graph::Only(session.flow, node))[node];
   if (output < bound.outputs.size() && !bound.outputs[output].empty())
     return {{"columns", EncodeColumns(bound.outputs[output])}};
   return {{"columns", Json::array()},

@@ -10,9 +10,16 @@ namespace weir::plan {
 FreshnessVerdict FreshnessWalk::Judge(size_t node, const store::Results& inputs,
                                       bool may_fuse) const {
   FreshnessVerdict verdict;
-  verdict.staleness = Prepare(node, inputs, verdict);
-  verdict.why_always = is_forced_ ? "the run is forced" : evidence_.TraitsOf(node).volatility;
-  if (verdict.recipe) verdict.staleness = Match(node, may_fuse, verdict);
+  try {
+    verdict.staleness = Prepare(node, inputs, verdict);
+    verdict.why_always = is_forced_ ? "the run is forced" : evidence_.TraitsOf(node).volatility;
+    if (verdict.recipe) verdict.staleness = Match(node, may_fuse, verdict);
+  } catch (const Error& error) {
+    const bool is_fatal = purpose_ == Purpose::kRun ? error.kind() != Error::Kind::kFailed
+                                                    : error.kind() == Error::Kind::kInterrupted;
+    if (is_fatal) throw;
+    return {.staleness = Staleness::kCannotTell, .error = error};
+  }
   const bool trusts_last = purpose_ == Purpose::kDisplay || purpose_ == Purpose::kBinding;
   verdict.is_valid =
       verdict.staleness == Staleness::kNone && (trusts_last || verdict.why_always.empty());
@@ -52,16 +59,8 @@ Staleness FreshnessWalk::Prepare(size_t node, const store::Results& inputs,
     if (!inputs[parent]) return Staleness::kUpstream;
   }
   if (purpose_ == Purpose::kBinding && NeedsNetwork(node, inputs)) return Staleness::kNeedsNetwork;
-  try {
-    verdict.recipe = evidence_.Prepare(node, inputs);
-    return Staleness::kNone;
-  } catch (const Error& error) {
-    const bool is_fatal = purpose_ == Purpose::kRun ? error.kind() != Error::Kind::kFailed
-                                                    : error.kind() == Error::Kind::kInterrupted;
-    if (is_fatal) throw;
-    verdict.error = error;
-    return Staleness::kCannotPrepare;
-  }
+  verdict.recipe = evidence_.Prepare(node, inputs);
+  return Staleness::kNone;
 }
 
 bool FreshnessWalk::NeedsNetwork(size_t node, const store::Results& inputs) const {

@@ -41,7 +41,7 @@ enum class Staleness {
   kUnusable,      // It has errors.
   kUpstream,      // A parent has none.
   kNeedsNetwork,  // To tell, which the purpose does not allow.
-  kCannotPrepare,
+  kCannotTell,    // A file, a variable or a cluster is out of reach.
   kRecipeChanged,
   kDamaged,
   kWasFused,  // And now its rows have to be stored.
@@ -51,7 +51,7 @@ struct FreshnessVerdict {
   Staleness staleness = Staleness::kNone;
   std::string why_always;        // Why a run computes it though nothing has changed, if it does.
   size_t parent = 0;             // For kUpstream.
-  std::optional<Error> error;    // For kCannotPrepare.
+  std::optional<Error> error;    // For kCannotTell.
   std::optional<Recipe> recipe;  // If it was prepared.
   std::optional<store::Result> found;  // A result of that recipe, also for kWasFused.
   bool is_valid = false;               // That result stands for the node.

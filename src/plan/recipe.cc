@@ -21,7 +21,7 @@ constexpr std::array<IngredientWords, 14> kIngredients = {{
     {"sql", "its SQL"},
     {"code", "its code"},
     {"interpreter", "its interpreter, packages or modules"},
-    {"partition_by", "partition_by"},
+    {"setting", ""},
     {"parameter", "parameter"},
     {"file", "file"},
     {"datasource", "the data of"},
@@ -49,8 +49,8 @@ void LabelMissing(const std::vector<Ingredient>& these, const std::vector<Ingred
                   std::vector<std::string>& labels) {
   const std::set<Ingredient> known(others.begin(), others.end());
   for (const Ingredient& ingredient : these) {
-    const std::string label = std::string(WordsFor(ingredient).label) +
-                              (ingredient.name.empty() ? "" : " " + ingredient.name);
+    std::string label(WordsFor(ingredient).label);
+    label += (label.empty() || ingredient.name.empty() ? "" : " ") + ingredient.name;
     if (!known.contains(ingredient) && !Contains(labels, label)) labels.push_back(label);
   }
 }
@@ -121,7 +121,8 @@ Recipe RecipeOfCode(const graph::Node& node) {
   const bool is_sql = node.kind_traits().code != graph::KindTraits::Code::kOpaque;
   recipe.Add(is_sql ? kSql : kCode, {}, node.definition->fingerprint);
   if (node.partitioned)
-    recipe.Add(kPartitioning, {}, Digest(node.partitioned->slot + "." + node.partitioned->column));
+    recipe.Add(kSetting, "partition_by",
+               Digest(node.partitioned->slot + "." + node.partitioned->column));
   for (size_t i = 0; i < node.code.bindings.size(); ++i) {
     const lang::Binding& binding = node.code.bindings[i];
     // The position counts, since `?` takes slots in their order.

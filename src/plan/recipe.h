@@ -16,7 +16,7 @@ struct Ingredient {
     kSql,
     kCode,
     kInterpreter,
-    kPartitioning,
+    kSetting,  // Of the node or its kind, under the name that users know it by.
     kParameter,
     kFile,
     kDatasource,

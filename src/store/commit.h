@@ -33,7 +33,7 @@ struct Changes {
   RunRecord run;
 };
 
-// Gives the run its id, and delivers the files. The other shipments are left due.
+// Gives the run its id, and delivers the files. The other deliveries are left due.
 void Commit(Store& store, Changes& changes);
 bool MovesAnyPointer(const Changes& changes);
 

@@ -70,10 +70,11 @@ ALTER TABLE pointers ADD COLUMN previous INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE results ADD COLUMN replaced_in INTEGER NOT NULL DEFAULT 0;
 UPDATE results SET replaced_in = (SELECT coalesce(max(id), 0) FROM runs);
 UPDATE results SET recipe = substr(
-  replace(replace(replace(replace(replace(replace(char(10) || recipe,
+  replace(replace(replace(replace(replace(replace(replace(char(10) || recipe,
     char(10) || 'its SQL', char(10) || 'sql'),
     char(10) || 'its code', char(10) || 'code'),
     char(10) || 'its interpreter, packages or modules', char(10) || 'interpreter'),
+    char(10) || 'partition_by', char(10) || 'setting partition_by'),
     char(10) || 'the data of ', char(10) || 'datasource '),
     char(10) || 'the engine', char(10) || 'engine'),
     char(10) || 'the time zone', char(10) || 'timezone'), 2);

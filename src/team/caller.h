@@ -6,7 +6,7 @@
 #include <string>
 
 #include "team/auth/account_records.h"
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::team {
 

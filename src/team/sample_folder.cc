@@ -6,7 +6,7 @@
 #include "team/datasources/datasource_writes.h"
 #include "team/folders/folder_grants.h"
 #include "team/folders/folders_and_items.h"
-#include "team/records/work_folder.h"
+#include "team/records/temporary_folder.h"
 
 namespace weir::team {
 namespace {

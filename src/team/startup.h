@@ -4,7 +4,7 @@
 #include <string>
 
 #include "commands/server_options.h"
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::team {
 

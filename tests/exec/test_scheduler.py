@@ -75,7 +75,9 @@ class Scheduler(ProjectTest):
     def test_more_files_than_are_fetched_at_once_and_one_that_fails(self):
         self.serve(None)
         twice = {"id": "again", "template": "load_csv", "params": self.load("missing")["params"]}
-        self.project.write_flow([self.load("missing"), twice, *[self.load(f"n{i}") for i in range(20)]])
+        self.project.write_flow(
+            [self.load("missing"), twice, *[self.load(f"n{i}") for i in range(20)]]
+        )
         done = self.project.attempt("run")
         self.assertEqual((done.returncode, done.stderr.count("404")), (1, 2), done.stderr)
         self.assertIn("20 ran, 2 failed", done.stdout + done.stderr)

@@ -24,7 +24,8 @@ class ReleasedProject(ServerTest):
         self.assertEqual(project.rows("SELECT max(total) FROM monthly"), ["9007199254740993.00"])
         self.assertEqual(len(json.loads(project.weir("log", "--json"))["runs"]), 3)
         reason = json.loads(project.weir("status", "--json"))["nodes"][0]["reason"]
-        self.assertRegex(reason, r"^(file \S+, )*the engine(, the time zone)? changed$")
+        # The time zone is the same, which shows only if the recipe's old keys are understood.
+        self.assertTrue(reason.endswith(", the engine changed"), reason)
         project.run()
         owner = project.rows("SELECT format, flow FROM _weir.publication", "--db=warehouse.duckdb")
         self.assertEqual(owner, ["1,flow.yaml"])

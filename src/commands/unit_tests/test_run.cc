@@ -13,7 +13,7 @@
 #include "commands/unit_tests/test_files.h"
 #include "commands/unit_tests/written_rows.h"
 #include "exec/attempt.h"
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 #include "graph/graph.h"
 #include "lang/literal.h"
 #include "plan/selection.h"
@@ -90,7 +90,7 @@ exec::Attempt AttemptOn(FlowSession& session, size_t index,
   MakeFolders(session.services.store().objects().staging_folder());
   exec::Attempt attempt = exec::PlanAttempt({session.services, session.preparer, index, unread},
                                             session.preparer.Prepare(index, unread));
-  protocol::NodeJob& job = *attempt.local_job();
+  protocol::NodeJob& job = attempt.RequireLocalJob();
   job.tasks.resize(node.outputs().size());
 
   // By slot, since two that one output feeds may be given different rows.
@@ -160,7 +160,7 @@ void Judge(FlowSession& session, const UnitTest& test, const std::vector<std::st
   for (const auto& [output, rows] : test.expected) {
     const std::string& name = session.flow.nodes[test.node].outputs()[output];
     const protocol::Relation actual{
-        attempt.local_job()->tasks[output].path,
+        attempt.RequireLocalJob().tasks[output].path,
         std::get<protocol::NodeResult>(reply.body).tasks.at(output).schema};
     const std::vector<Column> columns = protocol::StoredColumns(actual.schema);
     Problems problems;
@@ -221,7 +221,7 @@ std::vector<std::vector<std::string>> Prepare(Variants& variants,
       problems.AddError(problem.code, tests[i].variables.location, problem.message, problem.hint);
     }
     if (session.checked.problems().HasErrors()) continue;
-    if (bound.empty()) bound = exec::BindColumns(session.services, session.preparer, parents);
+    if (bound.empty()) bound = exec::InferColumns(session.services, session.preparer, parents);
     inputs[i] = InputsOf(session, bound, tests[i], problems);
   }
   return inputs;

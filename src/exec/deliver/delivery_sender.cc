@@ -1,7 +1,8 @@
 // Writes of the same rows by the same node to the same table share a witness, from which the worker
-// can tell whether they have arrived. It is kept until its run is finished (see export_retries.h).
-// So a run that follows a kill or a failure does not repeat the appends that got through. If its
-// source has changed meanwhile, it appends only the rows that those did not have.
+// can tell whether they have arrived. It is kept until its run is finished (see
+// failed_run_appends.h). So a run that follows a kill or a failure does not repeat the appends that
+// got through. If its source has changed meanwhile, it appends only the rows that those did not
+// have.
 
 #include "exec/deliver/delivery_sender.h"
 
@@ -13,7 +14,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "exec/database_loads.h"
-#include "exec/deliver/export_retries.h"
+#include "exec/deliver/failed_run_appends.h"
 #include "exec/deliver/published_views.h"
 #include "plan/gate.h"
 #include "sql/dialect_traits.h"

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/hash.h"
-#include "exec/job_relations.h"
+#include "exec/job_inputs.h"
 
 namespace weir::exec {
 namespace {
@@ -95,7 +95,7 @@ bool StagePublication(RunServices& services, const NodePreparer& preparer,
   protocol::PublishJob job{.environment = services.flow().environment,
                            .storage_version = publication.storage_version,
                            .flow = PublisherName(services.flow())};
-  JobRelations relations(services, preparer, results);
+  JobInputs relations(services, preparer, results);
   std::string contents = publication.storage_version + '\0' + job.flow;
   for (const graph::PublishedTable& table : publication.tables) {
     job.tables.push_back({table.name, relations.AddOutput(table.from)});

@@ -3,7 +3,7 @@
 #include "http/call.h"
 #include "team/auth/authorized_session.h"
 #include "team/connections/shared_connections.h"
-#include "team/datasources/exported_files.h"
+#include "team/datasources/export_downloads.h"
 #include "team/runs/run_records.h"
 
 // The JSON that several of the team server's operations share.

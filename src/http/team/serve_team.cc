@@ -17,8 +17,8 @@
 #include "http/team/team_editor.h"
 #include "http/team/team_operations.h"
 #include "sql/endpoint.h"
+#include "team/periodic_work.h"
 #include "team/startup.h"
-#include "team/timer.h"
 
 namespace weir::http {
 namespace {

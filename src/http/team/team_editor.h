@@ -1,7 +1,7 @@
 #pragma once
 
 #include "http/call.h"
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::http {
 

@@ -4,7 +4,7 @@
 
 #include "graph/host_policy.h"
 #include "protocol/jobs.h"
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::team {
 

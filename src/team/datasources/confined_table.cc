@@ -7,7 +7,7 @@
 #include "editor/browsing.h"
 #include "lang/literal.h"
 #include "team/datasources/datasource_records.h"
-#include "team/records/work_folder.h"
+#include "team/records/temporary_folder.h"
 #include "team/scripts/script_sql.h"
 
 namespace weir::team {

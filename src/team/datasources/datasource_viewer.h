@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "editor/browsing.h"
-#include "team/datasources/exported_files.h"
+#include "team/datasources/export_downloads.h"
 
 // Looking at a datasource, and the views of it that are saved.
 

@@ -18,7 +18,7 @@
 #include "team/datasources/datasource_names.h"
 #include "team/error_text.h"
 #include "team/flows/hosted_flows.h"
-#include "team/records/work_folder.h"
+#include "team/records/temporary_folder.h"
 #include "team/runs/queue_slot.h"
 #include "team/schedules/schedules.h"
 #include "team/scripts/saved_scripts.h"

@@ -9,7 +9,7 @@
 #include "team/datasources/confined_table.h"
 #include "team/datasources/datasource_writes.h"
 #include "team/flows/hosted_flows.h"
-#include "team/records/work_folder.h"
+#include "team/records/temporary_folder.h"
 #include "team/runs/queue_slot.h"
 #include "team/runs/run_launcher.h"
 #include "team/schedules/schedules.h"

@@ -10,7 +10,7 @@
 #include "team/contracts/contract_checks.h"
 #include "team/error_text.h"
 #include "team/flow_groups/flow_group_records.h"
-#include "team/flows/flow_reach.h"
+#include "team/flows/flow_reads_and_writes.h"
 #include "team/runs/run_launcher.h"
 
 namespace weir::team {

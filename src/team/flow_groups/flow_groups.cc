@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "team/flows/flow_reach.h"
+#include "team/flows/flow_reads_and_writes.h"
 #include "team/runs/run_launcher.h"
 #include "team/schedules/schedules.h"
 

@@ -10,7 +10,7 @@
 #include "team/datasources/datasource_records.h"
 #include "team/datasources/writes_after_flow_run.h"
 #include "team/error_text.h"
-#include "team/flows/flow_reach.h"
+#include "team/flows/flow_reads_and_writes.h"
 #include "team/flows/hosted_flows.h"
 #include "team/runs/queue_slot.h"
 

@@ -8,7 +8,7 @@
 #include "store/history.h"
 #include "team/auth/secrets.h"
 #include "team/runs/run_records.h"
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::team {
 namespace {

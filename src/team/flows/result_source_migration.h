@@ -1,6 +1,6 @@
 #pragma once
 
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::team {
 

@@ -8,7 +8,7 @@
 #include "commands/flow_status.h"
 #include "team/datasources/datasource_names.h"
 #include "team/datasources/datasource_records.h"
-#include "team/flows/flow_reach.h"
+#include "team/flows/flow_reads_and_writes.h"
 #include "team/runs/queue_slot.h"
 #include "team/schedules/schedule_records.h"
 

@@ -8,7 +8,7 @@
 #include "sql/endpoint.h"
 #include "team/records/item_records.h"
 #include "team/runs/run_records.h"
-#include "team/team.h"
+#include "team/server_state.h"
 
 // Tells of runs as the events of OpenLineage 2-0-2.
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ide/context.h"
-#include "team/datasources/exported_files.h"
+#include "team/datasources/export_downloads.h"
 
 // What the script page does with the SQL in its editor, saved or not.
 

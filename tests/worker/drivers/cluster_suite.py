@@ -82,11 +82,17 @@ class ClusterSuite:
                 released_in_time.append(chain_has_run.wait(30))
 
         port = self.enterContext(relay(self.server.port, on_request=hold))
-        self.project.write("connections.yaml", json.dumps({"db": self.entry | self.connection(port)}))
+        self.project.write(
+            "connections.yaml", json.dumps({"db": self.entry | self.connection(port)})
+        )
         self.project.write("nodes/seed.sql", "SELECT 1 AS bucket")
         self.project.write("nodes/step.sql", "FROM p")
         chain = [
-            {"id": f"step{i}", "source": "nodes/step.sql", "in": {"p": f"step{i - 1}" if i else "seed"}}
+            {
+                "id": f"step{i}",
+                "source": "nodes/step.sql",
+                "in": {"p": f"step{i - 1}" if i else "seed"},
+            }
             for i in range(50)
         ]
         total = {"id": "total", "in": {"p": "seed"}, "engine": "db"}
@@ -100,6 +106,15 @@ class ClusterSuite:
         self.assertEqual(run.returncode, 0, said)
         self.assertEqual(set(released_in_time), {True})
         self.assertEqual("".join(said).count("copied 1 row of 'seed' to 'db'"), 1)
+
+    def test_explains_while_it_is_out_of_reach(self):
+        self.project.write("nodes/one.sql", "SELECT 1 AS n")
+        self.project.write_flow([{"id": "one"}], engine="db")
+        with relay(self.server.port) as port:
+            entry = self.entry | self.connection(port)
+            self.project.write("connections.yaml", json.dumps({"db": entry}))
+            self.project.run()
+        self.assertRegex(self.project.weir("run", "--explain"), "^run +one +it will fail: on 'db'")
 
     def test_collects(self):
         for most in [1000, 2000, 4000]:

@@ -13,7 +13,7 @@ const neverOnPage = [
   /^--param|for --param/,
   /'weir init'/,
   /^run a flow with 'weir run'/,
-  /--trust-users|--engine bigquery|^--openlineage-url|^--allow-urls/,
+  /--trust-users|--engine bigquery|^--openlineage-url|^--reset-admin|^--allow-urls/,
 ];
 
 /** The texts in a file of C++, with adjacent ones joined and each `{}` filled in. */
@@ -30,7 +30,9 @@ function textsIn(path: string) {
 
 test("no message that can reach a page names a flag or a command", () => {
   const texts = readdirSync(source, { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".cc") && !/^(cli|lsp|http|programs|team\/records)\//.test(path))
+    .filter(
+      (path) => path.endsWith(".cc") && !/^(cli|lsp|http|programs|team\/records)\//.test(path),
+    )
     .flatMap(textsIn)
     .filter((text) => text.includes(" ") && namesCommandLine.test(text))
     .filter((text) => !neverOnPage.some((pattern) => pattern.test(text)));

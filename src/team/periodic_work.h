@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "team/team.h"
+#include "team/server_state.h"
 
 namespace weir::team {
 

@@ -1,4 +1,4 @@
-#include "exec/published_types.h"
+#include "exec/last_published_types.h"
 
 #include <fmt/core.h>
 
@@ -23,7 +23,7 @@ bool IsInCluster(const graph::Node& node) {
 
 }  // namespace
 
-PublishedTypes::PublishedTypes(RunServices& services)
+LastPublishedTypes::LastPublishedTypes(RunServices& services)
     : services_(services), code_(services.flow().nodes.size()) {
   const graph::Flow& flow = services.flow();
   if (flow.publication) {
@@ -34,7 +34,7 @@ PublishedTypes::PublishedTypes(RunServices& services)
     published_.push_back(output);
 }
 
-bool PublishedTypes::Leaves(size_t node, size_t output) const {
+bool LastPublishedTypes::Leaves(size_t node, size_t output) const {
   const graph::Flow& flow = services_.flow();
   if (IsInCluster(flow.nodes[node])) return false;
   if (output == flow.nodes[node].outputs().size())
@@ -44,7 +44,7 @@ bool PublishedTypes::Leaves(size_t node, size_t output) const {
   });
 }
 
-std::string PublishedTypes::KeyOf(size_t node, size_t output) const {
+std::string LastPublishedTypes::KeyOf(size_t node, size_t output) const {
   return std::string(store::kLastingKey) +
          Digest(fmt::format("types\n{}\n{}\n{}\n{}", services_.flow_id().flow,
                             services_.flow_id().environment, services_.flow().nodes[node].id,
@@ -52,7 +52,7 @@ std::string PublishedTypes::KeyOf(size_t node, size_t output) const {
 }
 
 // Without recursion, since a chain of nodes may be long.
-const std::string& PublishedTypes::CodeOf(size_t node) {
+const std::string& LastPublishedTypes::CodeOf(size_t node) {
   const graph::Flow& flow = services_.flow();
   for (auto next = flow.order.begin(); code_[node].empty(); ++next) {
     if (!code_[*next].empty()) continue;
@@ -66,7 +66,7 @@ const std::string& PublishedTypes::CodeOf(size_t node) {
   return code_[node];
 }
 
-std::vector<Column> PublishedTypes::Before(size_t node, size_t output) {
+std::vector<Column> LastPublishedTypes::Before(size_t node, size_t output) {
   if (!Leaves(node, output)) return {};
   const std::string& code = CodeOf(node);
   const std::optional<std::string> known = services_.store().Recall(KeyOf(node, output));
@@ -74,7 +74,7 @@ std::vector<Column> PublishedTypes::Before(size_t node, size_t output) {
   return protocol::StoredColumns(known->substr(code.size()));
 }
 
-bool PublishedTypes::AreKeptBy(size_t node, const store::Result& result) {
+bool LastPublishedTypes::AreKeptBy(size_t node, const store::Result& result) {
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const std::vector<Column> before = Before(node, i);
     if (!before.empty() &&
@@ -84,7 +84,7 @@ bool PublishedTypes::AreKeptBy(size_t node, const store::Result& result) {
   return true;
 }
 
-void PublishedTypes::Note(size_t node, size_t output, const std::string& schema) {
+void LastPublishedTypes::Note(size_t node, size_t output, const std::string& schema) {
   const bool may_leave = services_.flow().host->HasDatasources()
                              ? !IsInCluster(services_.flow().nodes[node])
                              : Leaves(node, output);

@@ -1,4 +1,4 @@
-#include "exec/parsed_facts.h"
+#include "exec/sql_facts_cache.h"
 
 #include <unordered_map>
 

@@ -1,4 +1,4 @@
-#include "exec/deliver/export_retries.h"
+#include "exec/deliver/failed_run_appends.h"
 
 #include <algorithm>
 #include <set>

@@ -1,15 +1,15 @@
-#include "exec/job_relations.h"
+#include "exec/job_inputs.h"
 
 #include "base/text.h"
 
 namespace weir::exec {
 
-uint32_t JobRelations::Add(protocol::Relation relation) {
+uint32_t JobInputs::Add(protocol::Relation relation) {
   relations_.push_back(std::move(relation));
   return static_cast<uint32_t>(relations_.size() - 1);
 }
 
-uint32_t JobRelations::AddOutput(const graph::OutputRef& output) {
+uint32_t JobInputs::AddOutput(const graph::OutputRef& output) {
   const store::Result& result = results_[output.node].value();
   if (result.IsFused()) {
     const uint32_t relation = AddQuery(output.node, output.output);
@@ -22,7 +22,7 @@ uint32_t JobRelations::AddOutput(const graph::OutputRef& output) {
   return added_.at(key);
 }
 
-uint32_t JobRelations::AddQuery(size_t node, size_t query) {
+uint32_t JobInputs::AddQuery(size_t node, size_t query) {
   if (const auto known = added_.find({node, query}); known != added_.end()) return known->second;
   const graph::Node& owner = preparer_.nodes()[node];
   const plan::SqlTraits& traits = preparer_.traits()[node];

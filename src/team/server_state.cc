@@ -1,4 +1,4 @@
-#include "team/team.h"
+#include "team/server_state.h"
 
 #include <filesystem>
 
@@ -7,7 +7,7 @@
 #include "editor/served_project.h"
 #include "exec/interpreters.h"
 #include "team/connections/shared_connections.h"
-#include "team/datasources/exported_files.h"
+#include "team/datasources/export_downloads.h"
 #include "team/runs/run_records.h"
 #include "team/scripts/bigquery_engine.h"
 

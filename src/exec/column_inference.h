@@ -17,7 +17,7 @@ struct BoundNode {
 
 // By node index, for the `wanted` nodes and their ancestors. It runs no node and connects to
 // nothing. With a pool, answers are remembered, and files that take long to read are given up.
-std::vector<BoundNode> BindColumns(RunServices& services, NodePreparer& preparer,
-                                   std::vector<bool> wanted);
+std::vector<BoundNode> InferColumns(RunServices& services, NodePreparer& preparer,
+                                    std::vector<bool> wanted);
 
 }  // namespace weir::exec

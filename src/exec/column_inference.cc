@@ -1,4 +1,4 @@
-#include "exec/column_binding.h"
+#include "exec/column_inference.h"
 
 #include <fmt/core.h>
 
@@ -272,8 +272,8 @@ class ColumnBinder {
 
 }  // namespace
 
-std::vector<BoundNode> BindColumns(RunServices& services, NodePreparer& preparer,
-                                   std::vector<bool> wanted) {
+std::vector<BoundNode> InferColumns(RunServices& services, NodePreparer& preparer,
+                                    std::vector<bool> wanted) {
   if (services.flow().extract || graph::HasError(preparer.checked().faults().of_flow()))
     return std::vector<BoundNode>(wanted.size(), {.unknown = "the flow cannot run as it is"});
   graph::MarkAncestors(services.flow(), wanted);

@@ -10,9 +10,9 @@ namespace weir::exec {
 // Remembers the columns of numbers and dates with which rows last left a node, as a published
 // table, a datasource or an export. They count for as long as that node and all above it are
 // written the same, so that any change in them is then the data's doing.
-class PublishedTypes {
+class LastPublishedTypes {
  public:
-  explicit PublishedTypes(RunServices& services);
+  explicit LastPublishedTypes(RunServices& services);
 
   // For the node's output or, past its outputs, for its export. None if those rows do not leave.
   std::vector<Column> Before(size_t node, size_t output);

@@ -1,4 +1,4 @@
-#include "team/records/work_folder.h"
+#include "team/records/temporary_folder.h"
 
 #include <filesystem>
 

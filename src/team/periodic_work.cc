@@ -1,4 +1,4 @@
-#include "team/timer.h"
+#include "team/periodic_work.h"
 
 #include <chrono>
 #include <thread>

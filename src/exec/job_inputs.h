@@ -10,12 +10,12 @@ namespace weir::exec {
 
 // Gathers the relations of one job. An output that is stored is read from its file; one that is
 // fused brings its SQL, and so on upstream.
-class JobRelations {
+class JobInputs {
  public:
   // `loads` fetch the database reads of the one node that has any, since such a node is never
   // fused.
-  JobRelations(RunServices& services, const NodePreparer& preparer, const store::Results& results,
-               std::span<const protocol::LoadJob> loads = {})
+  JobInputs(RunServices& services, const NodePreparer& preparer, const store::Results& results,
+            std::span<const protocol::LoadJob> loads = {})
       : services_(services), preparer_(preparer), results_(results), loads_(loads) {}
 
   uint32_t AddOutput(const graph::OutputRef& output);

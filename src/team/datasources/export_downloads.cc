@@ -1,11 +1,11 @@
-#include "team/datasources/exported_files.h"
+#include "team/datasources/export_downloads.h"
 
 #include <fmt/core.h>
 
 #include "base/enum_names.h"
 #include "base/text.h"
 #include "team/error_text.h"
-#include "team/records/work_folder.h"
+#include "team/records/temporary_folder.h"
 #include "team/runs/queue_slot.h"
 
 namespace weir::team {

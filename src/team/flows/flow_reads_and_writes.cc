@@ -1,4 +1,4 @@
-#include "team/flows/flow_reach.h"
+#include "team/flows/flow_reads_and_writes.h"
 
 #include <fmt/core.h>
 
