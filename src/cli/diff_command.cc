@@ -53,7 +53,7 @@ void PrintSchema(const std::vector<commands::ColumnChange>& changes) {
                         : change.to.empty() ? Style::kRed
                                             : Style::kYellow;
     const char* arrow = style == Style::kYellow ? " -> " : "";
-    out.Write(fmt::format("{}{} {}\n", kIndent, out.Paint(style, PadRight(change.change, 8)),
+    out.Write(fmt::format("{}{} {}\n", kIndent, out.Paint(style, PadRight(NameOf(change.kind), 8)),
                           Printable(change.column + "  " + change.from + arrow + change.to)));
   }
 }
@@ -128,7 +128,7 @@ void PrintSummary(const commands::FlowDiff& all) {
   for (const commands::DataDiff& diff : all.changed) {
     std::vector<std::string> columns;
     for (const commands::ColumnChange& change : diff.schema)
-      columns.push_back(change.column + " " + change.change);
+      columns.push_back(fmt::format("{} {}", change.column, NameOf(change.kind)));
     table.rows.push_back({OutputName(diff.node, diff.output), Number(diff.before.rows),
                           Number(diff.after.rows), Number(diff.rows.added),
                           Number(diff.rows.removed), Join(columns, ", ")});

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
+#include "base/enum_names.h"
 #include "base/text.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
@@ -38,17 +41,19 @@ void MatchColumns(DataDiff& diff) {
     const Column& now = diff.after.columns[i];
     const std::optional<size_t> found = FindByName(diff.before.columns, now.name);
     if (!found) {
-      diff.schema.push_back({now.name, "added", "", now.type});
+      diff.schema.push_back({now.name, ColumnChange::Kind::kAdded, "", now.type});
       continue;
     }
     diff.shared.push_back({*found, i});
     const Column& was = diff.before.columns[*found];
-    if (was.name != now.name) diff.schema.push_back({now.name, "renamed", was.name, now.name});
-    if (was.type != now.type) diff.schema.push_back({now.name, "retyped", was.type, now.type});
+    if (was.name != now.name)
+      diff.schema.push_back({now.name, ColumnChange::Kind::kRenamed, was.name, now.name});
+    if (was.type != now.type)
+      diff.schema.push_back({now.name, ColumnChange::Kind::kRetyped, was.type, now.type});
   }
   for (const Column& was : diff.before.columns) {
     if (!FindByName(diff.after.columns, was.name))
-      diff.schema.push_back({was.name, "removed", was.type, ""});
+      diff.schema.push_back({was.name, ColumnChange::Kind::kRemoved, was.type, ""});
   }
 }
 
@@ -250,6 +255,11 @@ class Differ {
 };
 
 }  // namespace
+
+std::string_view NameOf(ColumnChange::Kind kind) {
+  constexpr std::array<std::string_view, 4> kKinds = {"added", "removed", "retyped", "renamed"};
+  return NameIn(kKinds, kind);
+}
 
 DataDiff DiffOutput(FlowSession& session, const DiffRequest& request) {
   Differ differ(session, request.against, request.samples);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "commands/flow_session.h"
@@ -20,11 +21,16 @@ struct DiffRequest {
 };
 
 struct ColumnChange {
+  // Only a change in the case of its letters counts as a rename.
+  enum class Kind { kAdded, kRemoved, kRetyped, kRenamed };
+
   std::string column;
-  std::string change;  // added, removed, retyped, or renamed in the case of its letters
-  std::string from;    // The type, or the name if it was renamed. Empty where there is none.
+  Kind kind = Kind::kAdded;
+  std::string from;  // The type, or the name if it was renamed. Empty where there is none.
   std::string to;
 };
+
+std::string_view NameOf(ColumnChange::Kind kind);
 
 struct DataDiff {
   std::string node;

@@ -30,7 +30,7 @@ Json Write(const Row& row, const ComparedTable& table) {
 }
 
 Json Write(const ColumnChange& change) {
-  Json json = {{"column", change.column}, {"change", change.change}};
+  Json json = {{"column", change.column}, {"change", NameOf(change.kind)}};
   if (!change.from.empty()) json["from"] = change.from;
   if (!change.to.empty()) json["to"] = change.to;
   return json;

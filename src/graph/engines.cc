@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "sql/dialect.h"
+
 namespace weir::graph {
 namespace {
 
@@ -45,8 +48,8 @@ const ConnectionEntry* UseCluster(const Flow& flow, const Value& name, Problems&
   if (connection != nullptr && connection->working_schema.empty()) {
     problems.AddError(
         "invalid-engine", name.location,
-        fmt::format("'{}' is a {} connection, and only trino and clickhouse ones can be an engine",
-                    name.text, connection->type));
+        fmt::format("'{}' is a {} connection, and only {} ones can be an engine", name.text,
+                    connection->type, Join(sql::ClusterDialectNames(), " and ")));
     return nullptr;
   }
   const bool is_allowed = connection != nullptr &&

@@ -28,6 +28,8 @@ enum class Dialect : uint8_t {
 // By a connection's `type`.
 std::optional<Dialect> FindDialect(std::string_view type);
 std::vector<std::string> DialectNames();
+// Of those that can run a flow's nodes.
+std::vector<std::string> ClusterDialectNames();
 
 std::string QuoteName(Dialect dialect, std::string_view name);
 // Without a schema, the table is in the connection's default one.

@@ -275,4 +275,12 @@ std::vector<std::string> DialectNames() {
   return names;
 }
 
+std::vector<std::string> ClusterDialectNames() {
+  std::vector<std::string> names;
+  for (const DialectTraits& row : kDialectRows) {
+    if (row.connection.can_be_cluster) names.emplace_back(row.type);
+  }
+  return names;
+}
+
 }  // namespace weir::sql

@@ -20,7 +20,8 @@ bool HasPast(Store& store, const std::string& flow, const std::string& id);
 // Part of the caller's transaction. In every environment, the two ids exchange what is filed under
 // them, so the opposite rename also brings back what a deleted node had left under the new id.
 void MoveResults(Store& store, const std::string& flow, const NodeRename& rename);
-// Once that is committed: moves the node's links in outputs/, which then show this track's result.
+// Once that is committed: moves the node's links in outputs/, which then show its result in
+// the environment of `flow_id`.
 void MoveOutputLinks(Store& store, const FlowId& flow_id, const std::vector<NodeRename>& renames);
 
 }  // namespace weir::store

@@ -58,7 +58,7 @@ void ForgetDelivery(Store& store, const Delivery& delivery);
 void TidyOutbox(Store& store);
 
 std::vector<Retry> ListRetries(Store& store, const FlowId& flow_id);
-// Part of the caller's transaction. They replace the track's.
+// Part of the caller's transaction. They replace those of the flow in its environment.
 void SetRetries(Store& store, const FlowId& flow_id, const std::vector<Retry>& retries);
 
 // Renames a staged file into place, and forgets it.

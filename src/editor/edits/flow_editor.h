@@ -53,10 +53,10 @@ class FlowEditor {
   void SetExtensions(const Value& edit);
   // In copied_nodes.cc.
   void Paste(const Value& edit);
-  // What goes with an id, in node_renames.cc. FollowRenames comes before the sheet is kept.
+  // What goes with an id, in node_renames.cc. FollowRenames comes before the file is kept.
   void FollowRenames(const CanvasFile& canvas_file, const std::vector<store::NodeRename>& in_file);
   void RenameInUnitTests(const store::NodeRename& rename);
-  // What the full ids of its nodes start with, for each use of the sheet.
+  // What the full ids of its nodes start with, for each use of the file.
   std::vector<std::string> PrefixesOf(const CanvasFile& canvas_file);
   bool WasUsed(const std::vector<std::string>& prefixes, const std::string& name) const;
   // In component_edits.cc.
