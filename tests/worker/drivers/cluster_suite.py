@@ -3,6 +3,7 @@
 Its table shop.sales has the ids 1 to 15000, in parts that both processes read.
 """
 
+import contextlib
 import json
 import threading
 
@@ -40,6 +41,20 @@ class ClusterSuite:
         ]
         publish = {"connection": "db", "schema": self.published_schema, "tables": {"t": "total"}}
         self.project.write_flow(nodes, engine="db", publish=publish)
+
+    def plain_port(self):
+        return self.server.port
+
+    def plain_connection(self, port):
+        return self.connection(port)
+
+    @contextlib.contextmanager
+    def relayed(self, **options):
+        """The project reaches the cluster through a relay, without TLS."""
+        with relay(self.plain_port(), **options) as port:
+            entry = self.entry | self.plain_connection(port)
+            self.project.write("connections.yaml", json.dumps({"db": entry}))
+            yield
 
     def published_count(self):
         return self.number(f"SELECT sum(n) FROM {self.published_schema}.t")
@@ -81,10 +96,7 @@ class ClusterSuite:
             if b"INSERT" in request.upper():
                 released_in_time.append(chain_has_run.wait(30))
 
-        port = self.enterContext(relay(self.server.port, on_request=hold))
-        self.project.write(
-            "connections.yaml", json.dumps({"db": self.entry | self.connection(port)})
-        )
+        self.enterContext(self.relayed(on_request=hold))
         self.project.write("nodes/seed.sql", "SELECT 1 AS bucket")
         self.project.write("nodes/step.sql", "FROM p")
         chain = [
@@ -110,9 +122,7 @@ class ClusterSuite:
     def test_explains_while_it_is_out_of_reach(self):
         self.project.write("nodes/one.sql", "SELECT 1 AS n")
         self.project.write_flow([{"id": "one"}], engine="db")
-        with relay(self.server.port) as port:
-            entry = self.entry | self.connection(port)
-            self.project.write("connections.yaml", json.dumps({"db": entry}))
+        with self.relayed():
             self.project.run()
         self.assertRegex(self.project.weir("run", "--explain"), "^run +one +it will fail: on 'db'")
 

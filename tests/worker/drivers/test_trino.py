@@ -238,6 +238,12 @@ class TrinoClusterTest(ClusterSuite, DatabaseTest):
     def connection(self):
         return super().connection() | {"tls": "require"}
 
+    def plain_port(self):
+        return self.server.plain_port
+
+    def plain_connection(self, port):
+        return super().connection(port, password="") | {"tls": "prefer"}
+
     def number(self, sql):
         return self.server.sql(sql)[0][0]
 
