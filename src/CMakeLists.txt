@@ -24,9 +24,9 @@ weir_module(commands USES load exec ide LIBRARIES cereal::cereal ${json})
 weir_module(editor USES commands LIBRARIES cereal::cereal ${json} utf8cpp)
 weir_module(team USES editor LIBRARIES cereal::cereal CURL::libcurl PkgConfig::archive
   PkgConfig::sodium ${CCTZ} ${json} utf8cpp)
-weir_module(lsp USES commands LIBRARIES ${json} utf8cpp)
-weir_module(cli USES commands LIBRARIES CLI11::CLI11 ${json})
 weir_module(http USES team LIBRARIES PkgConfig::httplib OpenSSL::SSL ${json} Threads::Threads)
+weir_module(cli USES commands LIBRARIES CLI11::CLI11 ${json})
+weir_module(lsp USES commands LIBRARIES ${json} utf8cpp)
 
 # These mostly wait for a worker, a disk or a person, and -O1 compiles them a third sooner.
 foreach(module ide commands editor team lsp cli http)
