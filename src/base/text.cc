@@ -95,10 +95,13 @@ bool IsOneOf(std::string_view word, std::string_view words) {
   return false;
 }
 
+bool IsAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return IsAscii(c); });
+}
+
 bool IsIdentifier(std::string_view text) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, [&](char c) {
-    return c == '_' || is_digit(c) || (LowerChar(c) >= 'a' && LowerChar(c) <= 'z');
+  return !text.empty() && !IsDigit(text[0]) && std::ranges::all_of(text, [&](char c) {
+    return c == '_' || IsDigit(c) || (LowerChar(c) >= 'a' && LowerChar(c) <= 'z');
   });
 }
 

@@ -31,6 +31,11 @@ constexpr bool IsDigit(char c) {
   return c >= '0' && c <= '9';
 }
 
+constexpr bool IsAscii(char c) {
+  return static_cast<unsigned char>(c) < 0x80;
+}
+bool IsAscii(std::string_view text);
+
 // Letters, digits and underscores, not starting with a digit.
 bool IsIdentifier(std::string_view text);
 

@@ -10,14 +10,13 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 
 bool StartsWord(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
-         static_cast<unsigned char>(c) >= 0x80;
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || !IsAscii(c);
 }
 
 // DuckDB reads these Unicode spaces, which arrive with SQL pasted from the web, as plain ones.
 size_t SpaceLength(std::string_view text) {
   if (text[0] == ' ' || (text[0] >= '\t' && text[0] <= '\r')) return 1;
-  if (static_cast<unsigned char>(text[0]) < 0x80) return 0;
+  if (IsAscii(text[0])) return 0;
   if (text.starts_with("\u00A0")) return 2;
   const std::string_view next = text.substr(0, 3);
   const bool is_space = (next >= "\u2000" && next <= "\u200F") || next == "\u202F" ||
@@ -28,8 +27,9 @@ size_t SpaceLength(std::string_view text) {
 
 size_t WordLength(std::string_view text, bool with_dollars) {
   size_t i = 0;
-  while (i < text.size() && SpaceLength(text.substr(i)) == 0 &&
-         (StartsWord(text[i]) || IsDigit(text[i]) || (with_dollars && text[i] == '$'))) {
+  while (i < text.size() &&
+         (StartsWord(text[i]) || IsDigit(text[i]) || (with_dollars && text[i] == '$')) &&
+         (IsAscii(text[i]) || SpaceLength(text.substr(i)) == 0)) {
     ++i;
   }
   return i;
@@ -104,19 +104,20 @@ Piece ScanLineComment(std::string_view text) {
 
 Piece Scan(std::string_view text) {
   const char first = text[0];
+  const char second = text.size() > 1 ? text[1] : '\0';
   if (const size_t space = SpaceLength(text)) return {std::nullopt, space};
-  if (text.starts_with("--")) return ScanLineComment(text);
-  if (text.starts_with("/*")) return {std::nullopt, BlockCommentLength(text)};
+  if (first == '-' && second == '-') return ScanLineComment(text);
+  if (first == '/' && second == '*') return {std::nullopt, BlockCommentLength(text)};
   if (first == '\'') return {Token::Kind::kString, QuotedLength(text, 0, false)};
   if (first == '"') return {Token::Kind::kQuotedName, QuotedLength(text, 0, false)};
-  if (text.starts_with("e'") || text.starts_with("E'")) {
+  if ((first == 'e' || first == 'E') && second == '\'') {
     return {Token::Kind::kString, QuotedLength(text, 1, true)};
   }
   if (first == '$') return ScanDollar(text);
   if (first == '?') return {Token::Kind::kPlaceholder, 1};
   if (StartsWord(first)) return {Token::Kind::kWord, WordLength(text, true)};
   if (IsDigit(first)) return {Token::Kind::kNumber, NumberLength(text)};
-  if (text.starts_with("{{")) {
+  if (first == '{' && second == '{') {
     if (const size_t length = ReferenceLength(text)) return {Token::Kind::kReference, length};
   }
   return {Token::Kind::kSymbol, 1};
@@ -201,9 +202,9 @@ std::vector<bool> TablePositions(Tokens tokens) {
       in_from.pop_back();
     } else if (token.Is("from") && !previous.Is("distinct")) {
       in_from.back() = true;
-    } else if (token.Is("select where group having qualify window order limit union except "
-                        "intersect") &&
-               !positions[i]) {
+    } else if (in_from.back() && !positions[i] &&
+               token.Is("select where group having qualify window order limit union except "
+                        "intersect")) {
       in_from.back() = false;
     }
   }

@@ -10,10 +10,6 @@
 namespace weir::sql::lineage {
 namespace {
 
-bool IsAscii(const std::string& text) {
-  return CountCharacters(text) == text.size();
-}
-
 // Nothing where this library and DuckDB's may read it differently.
 std::optional<std::regex> Compile(std::string pattern, const std::string& name) {
   constexpr size_t kLongest = 1000;

@@ -12,8 +12,7 @@ namespace {
 
 // A search may read the whole log, most of which is ASCII.
 std::string QuicklyFolded(const std::string& text) {
-  const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-  return is_ascii ? Lower(text) : Folded(text);
+  return IsAscii(text) ? Lower(text) : Folded(text);
 }
 
 // `part` is folded already.

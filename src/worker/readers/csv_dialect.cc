@@ -16,8 +16,7 @@ namespace {
 
 void CheckText(const CsvDialect& dialect, const FileRow& row) {
   for (const FileCell& cell : row.cells) {
-    const bool is_ascii = std::ranges::all_of(cell.text, [](char c) { return (c & 0x80) == 0; });
-    if (!is_ascii && !utf8::is_valid(cell.text))
+    if (!IsAscii(cell.text) && !utf8::is_valid(cell.text))
       throw NotUtf8(fmt::format("{}:{}", dialect.name, row.line));
   }
 }

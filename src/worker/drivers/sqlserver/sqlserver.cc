@@ -37,10 +37,6 @@ std::string SchemaOrDefault(const std::string& schema) {
   return schema.empty() ? "SCHEMA_NAME()" : sql::QuoteText(sql::Dialect::kSqlServer, schema);
 }
 
-bool IsAscii(const std::string& text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-}
-
 class SqlServer : public OdbcDriver {
  public:
   explicit SqlServer(const Session& session) : OdbcDriver(session, LogInToSqlServer(session)) {}
