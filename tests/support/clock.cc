@@ -1,8 +1,7 @@
 // Preloaded into `weir` or its server, this spares a test a long wait.
 //
 //   WEIR_CLOCK              a file of two 64-bit numbers, which the test may change at any time:
-//   the
-//                           seconds by which the wall clock and the steady clock are ahead
+//                           the seconds by which the wall clock and the steady clock are ahead
 //   WEIR_BUSY_MILLISECONDS  how long SQLite waits for a lock
 
 #include <dlfcn.h>

@@ -44,7 +44,7 @@ def spelt(files, name):
     return {path: text.translate(marks) for path, text in files.items()}
 
 
-class ConnectionRenameTest(TeamTest):
+class ConnectionRenames(TeamTest):
     def test_a_name_that_a_flow_would_take_for_a_variable_is_refused(self):
         admin = self.serve()
         shop = admin.connection("root", "shop", type="postgres", url="postgres://localhost/shop")
