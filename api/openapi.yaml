@@ -400,6 +400,7 @@ paths:
                 node: {type: string, description: Only this node and its ancestors. Others may be broken}
                 only_ancestors: {type: boolean}
                 force: {type: boolean, description: For an extract it loads every table in full}
+                resume: {type: boolean, description: For a flow. What its last run read from databases is not read again}
                 full_tables: {type: array, items: {type: string}, description: For an extract. Only these are loaded in full}
                 accept_drift: {type: boolean, description: For an extract. `force` implies it}
       responses: {"200": *state, default: *error}
@@ -2111,6 +2112,7 @@ components:
           description: '`broken` when a dry run finds an error in its SQL; `failed` in its last run, with the code that it has now; `invalid` when it has an error'
         withheld: {type: boolean, description: 'It has a result that this user may not see'}
         blocked_by: {type: string, description: The failed node that keeps this stale or new one from running}
+        computed: &computed {type: string, description: 'How much its last run computed, as in "1 of 101 parts" or "all rows, because of LIMIT". Absent when its input is too small for parts'}
         reason: {type: string}
         problems: *problems
         position: &point {$ref: "#/components/schemas/Point"}
@@ -2530,6 +2532,7 @@ components:
               sample: {type: array, items: {type: object, additionalProperties: *cell}}
         messages: *messages
         milliseconds: {type: integer}
+        computed: *computed
         exported: {type: string}
         error: {$ref: "#/components/schemas/Problem"}
         errors: *problems

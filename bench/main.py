@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import change
 import diff
 import editor
 import files
@@ -17,6 +18,8 @@ from measure import BIN, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
     "join": join.benchmark,
+    "change": change.benchmark,
+    "change-large": change.large_benchmark,
     "wide": wide.benchmark,
     "check": wide.check_benchmark,
     "diff": diff.benchmark,

@@ -16,7 +16,7 @@ weir_module(store USES base)
 weir_module(plan USES graph store)
 weir_module(protocol USES sql LIBRARIES cereal::cereal ${json})
 weir_module(exec USES plan protocol LIBRARIES cereal::cereal ${json})
-weir_module(worker USES lang protocol LIBRARIES duckdb ${json} Threads::Threads utf8cpp
+weir_module(worker USES lang protocol LIBRARIES duckdb cereal::cereal PkgConfig::xxhash ${json} Threads::Threads utf8cpp
   CURL::libcurl OpenSSL::Crypto EXPAT::EXPAT PkgConfig::xlsxwriter PkgConfig::zip ZLIB::ZLIB
   PkgConfig::pq PkgConfig::mariadb PkgConfig::odbc SQLite::SQLite3 PkgConfig::seccomp)
 weir_module(ide USES lang LIBRARIES ${json})
@@ -45,7 +45,7 @@ weir_embed(weir_exec Runners ${PROJECT_SOURCE_DIR}/runners
   EXCEPT ^javascript/ GENERATED ${CMAKE_CURRENT_BINARY_DIR}/runner.mjs)
 weir_embed(weir_commands ExampleProject ${PROJECT_SOURCE_DIR}/examples/shop)
 
-file(GLOB messages CONFIGURE_DEPENDS protocol/*.h base/rows.h sql/endpoint.h)
+file(GLOB messages CONFIGURE_DEPENDS protocol/*.h base/effort.h base/rows.h sql/endpoint.h)
 weir_fingerprint(layout ${messages})
 target_compile_definitions(weir_protocol PRIVATE WEIR_PROTOCOL_LAYOUT=0x${layout}U)
 # Results are keyed by all the code that has a hand in computing them.

@@ -176,11 +176,13 @@ void RemoveTree(const std::string& path) {
 
 void Replace(const std::string& from, const std::string& to) {
   if (rename(from.c_str(), to.c_str()) == 0) return;
-  const bool folder_in_the_way = errno == ENOTEMPTY || errno == EEXIST;
-  if (!folder_in_the_way ||
-      renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) != 0) {
+  if (errno != ENOTEMPTY && errno != EEXIST) throw Error::System("replace " + to);
+  ReplaceAny(from, to);
+}
+
+void ReplaceAny(const std::string& from, const std::string& to) {
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) != 0)
     throw Error::System("replace " + to);
-  }
   RemoveTree(from);
 }
 
@@ -189,6 +191,11 @@ void LinkOrCopy(const std::string& from, const std::string& to) {
   std::error_code code;
   fs::copy_file(from, to, code);
   Check(code, "write", to);
+}
+
+void LinkSymbolically(const std::string& from, const std::string& to) {
+  MakeFolders(FolderOf(to));
+  if (symlink(from.c_str(), to.c_str()) != 0) CopyFile(from, to);
 }
 
 void CopyFile(const std::string& from, const std::string& to) {

@@ -60,10 +60,14 @@ std::string NewTemporaryPath(const std::string& folder = {});
 void MakeFolders(const std::string& path);
 std::vector<std::string> ListFolder(const std::string& path);
 void RemoveTree(const std::string& path);
-// Atomically puts a file or folder in the place of whatever `to` is.
+// Atomically puts a file in the place of a file, or a folder in that of a folder, if there is one.
 void Replace(const std::string& from, const std::string& to);
+// The same where `to` exists, and either may be a file or a folder.
+void ReplaceAny(const std::string& from, const std::string& to);
 // Gives a file a second name, or copies it where the file system has no hard links.
 void LinkOrCopy(const std::string& from, const std::string& to);
+// Also makes the folders above `to`.
+void LinkSymbolically(const std::string& from, const std::string& to);
 
 // Also makes the folders above `to`. It heeds an interrupt, as WaitToRead does.
 void CopyFile(const std::string& from, const std::string& to);

@@ -116,10 +116,14 @@ std::string_view Head(std::string_view utf8, size_t count) {
   return utf8;
 }
 
-std::string Counted(uint64_t count, std::string_view noun) {
+std::string WithSeparators(uint64_t count) {
   std::string text = std::to_string(count);
   for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-  return text + " " + std::string(noun) + (count == 1 ? "" : "s");
+  return text;
+}
+
+std::string Counted(uint64_t count, std::string_view noun) {
+  return WithSeparators(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
 std::string Suggest(std::string_view name, const std::vector<std::string>& candidates) {

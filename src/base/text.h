@@ -43,6 +43,8 @@ size_t CountCharacters(std::string_view utf8);
 // The first `count` characters.
 std::string_view Head(std::string_view utf8, size_t count);
 
+// "12,000".
+std::string WithSeparators(uint64_t count);
 // "1 row", "12,000 rows".
 std::string Counted(uint64_t count, std::string_view noun);
 

@@ -22,6 +22,7 @@ struct RunArguments {
   std::vector<std::string> select;
   std::string keep;
   bool force = false;
+  bool resume = false;
   bool watch = false;
   bool explain = false;
   std::string memory_limit;
@@ -37,13 +38,16 @@ void PrintPlan(const std::vector<commands::Intent>& plan, bool as_json) {
   std::vector<std::string> objects;
   for (const commands::Intent& node : plan) {
     const auto action = static_cast<size_t>(node.action);
+    const std::string effort = node.effort.Text();
     if (as_json) {
-      objects.push_back(fmt::format(R"({{"id":{},"action":"{}","reason":{},"storage":{}}})",
-                                    JsonString(node.id), kNames.at(action), JsonString(node.reason),
-                                    JsonString(node.storage)));
+      objects.push_back(
+          fmt::format(R"({{"id":{},"action":"{}","reason":{},"storage":{},"computes":{}}})",
+                      JsonString(node.id), kNames.at(action), JsonString(node.reason),
+                      JsonString(node.storage), JsonString(effort)));
     } else {
       out.Write(out.Paint(kStyles.at(action), PadRight(kNames.at(action), 7)) +
-                PadRight(node.id, width + 2) + Printable(node.reason) +
+                PadRight(node.id, width + 2) +
+                Printable(node.reason + (effort.empty() ? "" : "; computes " + effort)) +
                 (node.storage.empty() ? "" : out.Paint(Style::kDim, "; " + node.storage)) + "\n");
     }
   }
@@ -79,7 +83,7 @@ int RunOnEachChange(commands::RunOptions options, bool as_json) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       PrintDiagnostics(error.diagnostics());
     }
-    options.choices.force = false;
+    options.choices.force = options.choices.resume = false;
     Terminal::Out().Flush();
     Terminal::Err().Write("watching for changes; Ctrl+C ends it\n");
     AwaitChange(watch);
@@ -87,10 +91,11 @@ int RunOnEachChange(commands::RunOptions options, bool as_json) {
 }
 
 int RunCommand(const RunArguments& arguments) {
-  commands::RunOptions options{.flow = arguments.flow,
-                               .choices = {.select = arguments.select, .force = arguments.force},
-                               .memory_limit = arguments.memory_limit,
-                               .on_wait = WaitNoticeFor(arguments.no_wait)};
+  commands::RunOptions options{
+      .flow = arguments.flow,
+      .choices = {.select = arguments.select, .force = arguments.force, .resume = arguments.resume},
+      .memory_limit = arguments.memory_limit,
+      .on_wait = WaitNoticeFor(arguments.no_wait)};
   if (!arguments.keep.empty())
     options.choices.keep = arguments.keep == "all" ? graph::Keep::kAll : graph::Keep::kAuto;
   if (arguments.watch) return RunOnEachChange(options, arguments.json);
@@ -115,7 +120,9 @@ void AddRunCommand(ArgumentParser& parser) {
       .Option("--keep", arguments.keep,
               "auto fuses what nobody needs stored; all stores every output")
       .OneOf({"auto", "all"});
-  command.Flag("--force", arguments.force, "Compute valid nodes too");
+  const CommandOption force = command.Flag("--force", arguments.force, "Compute valid nodes too");
+  command.Flag("--resume", arguments.resume, "Reuse what the last run read from databases")
+      .Excludes(force);
   const CommandOption watch =
       command.Flag("--watch", arguments.watch, "Run again whenever a file changes");
   command

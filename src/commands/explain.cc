@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "commands/flow_session.h"
+#include "commands/part_forecast.h"
 
 namespace weir::commands {
 namespace {
@@ -37,9 +38,9 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
 
   store::Results results;
   const std::vector<plan::FreshnessVerdict> verdicts =
-      plan::FreshnessWalk(session.checked, session.evidence, plan::FreshnessWalk::Purpose::kRun,
-                          plan.force)
+      plan::FreshnessWalk(session.checked, session.evidence, plan)
           .JudgeAll(plan.included, results, &plan);
+  const std::vector<Effort> efforts = ForecastEffort(session, plan, verdicts, results);
   std::vector<Intent> intents(nodes.size(), {.action = Action::kReuse});
   for (const size_t node : order) intents[node].reason = WhyComputed(session, node, verdicts[node]);
 
@@ -53,13 +54,16 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
     Intent& intent = intents[node];
     intent.id = nodes[node].id;
     if (intent.reason.empty() && (readers.empty() || !results[node].value().IsFused())) {
-      intent.reason = "a result of the same code, values and inputs is there";
+      intent.reason = verdicts[node].is_resumed
+                          ? "the last run has read it"
+                          : "a result of the same code, values and inputs is there";
     } else if (plan.Fuses(node) && !readers.empty()) {
       intent.action = Action::kFuse;
       if (intent.reason.empty()) intent.reason = "it is unchanged, but its rows are not stored";
       intent.storage = "computed inside " + Join(readers, ", ");
     } else {
       intent.action = Action::kRun;
+      intent.effort = efforts[node];
       const std::string_view why = plan.why_stored[node];
       if (!nodes[node].outputs().empty())
         intent.storage = fmt::format("stored, since {}", why.empty() ? "no reader runs" : why);

@@ -15,6 +15,7 @@ struct Intent {
   Action action = Action::kRun;
   std::string reason;
   std::string storage;  // Why it is stored, or which nodes compute it; empty when it is reused.
+  Effort effort;
 };
 
 // Parents first. It runs nothing and changes nothing.

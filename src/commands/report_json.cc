@@ -59,6 +59,7 @@ Json Write(const store::NodeReport& node) {
                {"tests", Write(node.tests)},
                {"messages", Write(node.messages)},
                {"milliseconds", node.milliseconds}};
+  if (!node.effort.IsEmpty()) json["computed"] = node.effort.Text();
   if (!node.exported.empty()) json["exported"] = node.exported;
   if (!node.errors.empty()) {
     json["error"] = Write(node.errors.front());

@@ -7,13 +7,15 @@
 #include "exec/deliver/published_file.h"
 #include "exec/deliver/published_views.h"
 #include "exec/scheduler.h"
+#include "exec/work_saver.h"
 #include "plan/gate.h"
 #include "store/collect.h"
+#include "store/last_reads.h"
 
 namespace weir::commands {
 namespace {
 
-void StagePublished(FlowSession& session, const exec::Execution& execution,
+void StagePublished(FlowSession& session, const exec::Execution& execution, bool is_forced,
                     const exec::DeliverySender& sender, store::Changes& changes,
                     exec::RunReport& report) {
   const graph::Flow& flow = session.flow;
@@ -27,7 +29,7 @@ void StagePublished(FlowSession& session, const exec::Execution& execution,
   if (!flow.publication.value().connection.empty())
     return changes.outgoing.push_back(sender.PrepareViews());
   try {
-    if (exec::StagePublication(session.services, session.preparer, execution.results, changes))
+    if (exec::StagePublication(session.services, execution.results, is_forced, changes))
       report.published = flow.publication.value().path;
   } catch (const Error& error) {
     report.Add(error);
@@ -41,7 +43,8 @@ void GatherChanges(const FlowSession& session, const std::vector<size_t>& nodes,
     report.nodes.push_back(std::move(execution.reports[i]));
     if (const std::optional<store::Result>& result = execution.results[i]) {
       const std::optional<store::Result>& last = session.services.last()[i];
-      changes.nodes.push_back({session.flow.nodes[i].id, last ? &*last : nullptr, &*result});
+      changes.nodes.push_back({session.flow.nodes[i].id, last ? &*last : nullptr, &*result,
+                               exec::IsDatabaseRead(session.preparer.traits()[i])});
     }
     if (std::optional<exec::StagedExport>& staged = execution.exports[i])
       changes.outgoing.push_back(sender.Prepare(i, std::move(*staged)));
@@ -99,12 +102,15 @@ exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
     flow.publication->connection.empty() ? exec::CheckPublishedFile(services)
                                          : exec::CheckPublishedViews(services);
   services.clusters().SweepIfAsked(services.last());
+  if (!plan.resume && std::ranges::any_of(session.checked.traits(), exec::IsDatabaseRead))
+    store::ForgetLastReads(services.store(), services.flow_id());
 
   exec::Execution execution = exec::Execute(services, session.preparer, plan, progress);
   report.interrupted = execution.interrupted;
-  store::Changes changes;
+  store::Changes changes{.parts = services.parts().TakeChanges()};
   GatherChanges(session, nodes, execution, sender, changes, report);
-  if (publishes && !report.interrupted) StagePublished(session, execution, sender, changes, report);
+  if (publishes && !report.interrupted)
+    StagePublished(session, execution, plan.force, sender, changes, report);
   const auto record = [&] {
     return recorder.Record(report, services.flow_id(), session.preparer, nodes);
   };

@@ -85,6 +85,7 @@ class Painter {
       node.role = RoleOf(*own.definition, !ports.empty());
       node.takes_any_input = own.definition->plain;
       Judge(found->second).ApplyTo(node);
+      node.computed = LastEffort(found->second).Text();
     }
     for (const Value& slot : entry["in"].keys) {
       const bool is_value = entry["in"][slot.text].text.starts_with("params.");
@@ -127,6 +128,14 @@ class Painter {
   };
 
   bool Defined(size_t node) const { return flow_.nodes[node].definition != nullptr; }
+
+  Effort LastEffort(size_t node) {
+    const std::optional<store::Result>& result = session_.services.last()[node];
+    if (!result || result->IsFused()) return {};
+    const std::optional<store::RunRecord> run = store::FindLastSuccess(
+        session_.services.store(), session_.services.flow_id(), flow_.nodes[node].id);
+    return run && !run->nodes.empty() ? run->nodes[0].report.effort : Effort();
+  }
 
   CanvasOutput PaintOutput(const std::string& id, const std::string& name) {
     Problems unused;

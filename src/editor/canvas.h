@@ -45,6 +45,7 @@ struct CanvasNode {
   std::vector<CanvasOutput> outputs;
   Badge badge = Badge::kInvalid;
   std::string reason;
+  std::string computed;      // How much, when it last ran, if it has parts or could have.
   std::string blocked_by;    // The failed node that keeps it from running.
   bool is_withheld = false;  // It has a result that this user may not see.
   std::vector<Diagnostic> problems;

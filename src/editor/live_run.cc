@@ -35,6 +35,7 @@ commands::RunOptions EditorRun(const graph::FlowOptions& flow, const RunRequest&
   commands::RunOptions options{flow,
                                {.keep = graph::Keep::kAll,
                                 .force = request.force,
+                                .resume = request.resume,
                                 .despite_other_errors = !request.node.empty()}};
   if (!request.node.empty())
     options.choices.select =

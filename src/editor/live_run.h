@@ -38,6 +38,7 @@ struct RunRequest {
   // For an extract.
   std::vector<std::string> full_tables;
   bool accept_drift = false;
+  bool resume = false;  // For a flow.
 };
 
 commands::RunOptions EditorRun(const graph::FlowOptions& flow, const RunRequest& request);

@@ -88,6 +88,7 @@ store::NodeReport ReadReply(const NodeWork& work, const Attempt& attempt,
   ReadLoads(attempt, report);
   if (const auto* result = std::get_if<protocol::NodeResult>(&reply.body)) {
     report.milliseconds += result->milliseconds;
+    report.effort = result->effort.IsEmpty() ? attempt.effort : result->effort;
     for (size_t i = 0; i < result->tasks.size(); ++i) {
       ReadTask(node, node.code.queries[attempt.first_query + i], result->tasks[i], report);
     }

@@ -40,6 +40,7 @@ struct Attempt {
   // The files that the job reads, each with the identity that it had before.
   std::vector<std::pair<plan::FileRead, std::string>> files;
   std::optional<StagedFile> staged_file;  // Of its export.
+  Effort effort;                          // If it is known before the job runs.
   bool alone = false;                     // Nothing else may run beside it.
 
   bool IsLoading() const { return loaded.size() < loads.size(); }

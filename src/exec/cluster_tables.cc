@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/hex.h"
 #include "base/text.h"
+#include "exec/node_parts.h"
 #include "protocol/schema.h"
 #include "store/data_folder.h"
 
@@ -137,9 +138,7 @@ store::ClusterTable ClusterTables::Place(const store::Output& output, const std:
   if (TablesOf(connection).contains(table.name)) return table;
 
   const protocol::Relation rows =
-      output.table() != nullptr
-          ? Fetch(output)
-          : protocol::Relation{store_.objects().PathOf(output.file()->object), output.schema};
+      output.table() != nullptr ? Fetch(output) : RelationOf(output, store_.objects());
   const auto make = [&] {
     return protocol::WriteTableJob{
         .endpoint = cluster.endpoint, .to = {table.schema, NewName(key)}, .rows = rows};
@@ -228,7 +227,7 @@ size_t ClusterTables::Sweep(const std::string& connection) {
                                  .prefix = Prefix()};
   const std::string identity = IdentityOf(connection);
   for (Cursor row = store_.database().Query("SELECT version, object FROM outputs"); row.Next();) {
-    const store::Output output{.version = row.Text(0), .place = store::DecodePlace(row.Text(1))};
+    const store::Output output{.version = row.Text(0), .place = store::DecodePlace(row.Text(1), 0)};
     if (const store::ClusterTable* table = output.table()) job.tables.push_back(table->name);
     if (const auto copy = store_.Recall(CopyKey(output, identity))) job.tables.push_back(*copy);
   }

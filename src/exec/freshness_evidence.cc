@@ -1,5 +1,7 @@
 #include "exec/freshness_evidence.h"
 
+#include "store/last_reads.h"
+
 namespace weir::exec {
 
 plan::Recipe ProjectEvidence::Prepare(size_t node, const store::Results& inputs) {
@@ -20,6 +22,11 @@ bool ProjectEvidence::IsIntact(const store::Result& result) {
 
 std::optional<store::Result> ProjectEvidence::FindResult(const std::string& key) {
   return services_.store().FindResult(key);
+}
+
+std::optional<store::Result> ProjectEvidence::FindLastRead(size_t node, const std::string& key) {
+  return store::FindLastRead(services_.store(), services_.flow_id(), preparer_.nodes()[node].id,
+                             key);
 }
 
 bool ProjectEvidence::IsFitForRun(size_t node, const store::Result& result) {

@@ -18,6 +18,7 @@ class ProjectEvidence : public plan::FreshnessEvidence {
   const std::optional<store::Result>& LastResultOf(size_t node) const override;
   bool IsIntact(const store::Result& result) override;
   std::optional<store::Result> FindResult(const std::string& key) override;
+  std::optional<store::Result> FindLastRead(size_t node, const std::string& key) override;
   bool IsFitForRun(size_t node, const store::Result& result) override;
 
  private:

@@ -31,9 +31,10 @@ uint32_t JobInputs::AddQuery(size_t node, size_t query) {
                               .dynamic_pivot = traits.dynamic_pivots.at(query)};
   for (const plan::FileRead& file : traits.files) {
     const std::string downloads = services_.store().objects().staging_folder() + "/downloads";
-    relation.files.push_back({file.pattern, IsUrl(file.pattern)
-                                                ? services_.remote_files().Fetch(file, downloads)
-                                                : file.pattern});
+    relation.files.push_back(
+        {file.pattern, IsUrl(file.pattern) ? services_.remote_files().Fetch(
+                                                 file, downloads, services_.parts().Find(owner.id))
+                                           : file.pattern});
   }
   for (const lang::TableName& table : compiled.tables) {
     if (table.kind == lang::TableName::Kind::kOutput) {

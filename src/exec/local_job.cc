@@ -61,7 +61,41 @@ std::string VersionOfFile(const NodeWork& work, const Attempt& attempt, size_t p
       if (before.place == output.place && before.schema == output.schema) return before.version;
     }
   }
-  return Digest(output.file()->object + output.schema);
+  return Digest(store::EncodePlace(output.place) + output.schema);
+}
+
+// Empty if the worker is to decide.
+std::string WhyNoParts(const NodeWork& work, const protocol::NodeJob& job) {
+  if (!work.traits().volatility.empty()) return "since " + work.traits().volatility;
+  if (job.partitioning) return {};
+  if (job.program) return "since it is not SQL, and has no partition_by";
+  if (std::ranges::all_of(work.services.flow().extensions, sql::IsProvidedExtension)) return {};
+  return "since the flow has extensions, whose functions Weir does not know";
+}
+
+// The worker sees the SQL and the inputs of each part, but runs a partitioned node blindly.
+std::string SaltOf(const plan::Recipe& recipe, const protocol::NodeJob& job) {
+  using enum plan::Ingredient::Kind;
+  if (job.partitioning) return Digest(recipe.Without(kInput, job.partitioning->slot).Text());
+  return Digest(
+      Join({recipe.StateOf(kEngine), recipe.StateOf(kTimezone), recipe.StateOf(kSources)}, "\n"));
+}
+
+store::StoredParts StageParts(const NodeWork& work, const protocol::TaskResult& task,
+                              const std::string& path) {
+  if (task.parts.empty()) {
+    if (!work.services.store().objects().Stage(task.digest, path, work.services.is_confined()))
+      RemoveTree(path);
+    return {{{task.digest, static_cast<int64_t>(task.rows)}}};
+  }
+  const NodeParts* offered = work.services.parts().Find(work.node().id);
+  store::StoredParts stored;
+  for (const protocol::StoredPart& part : task.parts) {
+    if (offered == nullptr || !offered->HasObject(part.object))
+      throw Error::Failed("the worker named a part that is not the node's");
+    stored.parts.push_back({part.object, static_cast<int64_t>(part.rows)});
+  }
+  return stored;
 }
 
 }  // namespace
@@ -98,20 +132,21 @@ protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt) {
   return std::get<protocol::NodeJob>(attempt.job.emplace(std::move(job)));
 }
 
-void ReuseParts(const NodeWork& work, Attempt& attempt) {
-  const std::optional<store::Result>& last = work.last();
+void OfferParts(const NodeWork& work, Attempt& attempt) {
   protocol::NodeJob* job = attempt.local_job();
-  if (job == nullptr || !job->partitioning || !last) return;
-  protocol::Partitioning& partitioning = *job->partitioning;
-  const auto rest_of = [&](const plan::Recipe& recipe) {
-    return recipe.Without(plan::Ingredient::Kind::kInput, partitioning.slot);
-  };
-  if (rest_of(plan::Recipe::Parse(last->recipe)) != rest_of(attempt.recipe) ||
-      !work.services.store().IsIntact(*last))
+  if (job == nullptr) return;
+  if (const std::string why = WhyNoParts(work, *job); !why.empty()) {
+    const auto has_parts = [](const protocol::Relation& it) { return it.parts.size() > 1; };
+    if (!work.node().outputs().empty() && std::ranges::any_of(job->relations, has_parts))
+      attempt.effort.why_whole = why;
     return;
-  partitioning.before_parts = store::FindingsOf(*last).parts;
-  for (const store::Output& output : last->outputs)
-    partitioning.before.push_back(work.services.RowsOf(output));
+  }
+  job->reuse = OpenParts(work, attempt.recipe).Offer(SaltOf(attempt.recipe, *job));
+}
+
+NodeParts& OpenParts(const NodeWork& work, const plan::Recipe& recipe) {
+  return work.services.parts().Open(
+      work.node().id, recipe.StateOf(plan::Ingredient::Kind::kSources), work.is_forced);
 }
 
 std::vector<store::Output> StageOutputFiles(const NodeWork& work, const Attempt& attempt,
@@ -120,11 +155,9 @@ std::vector<store::Output> StageOutputFiles(const NodeWork& work, const Attempt&
   std::vector<store::Output> outputs;
   for (size_t i = 0; i < work.node().outputs().size(); ++i) {
     const protocol::TaskResult& task = std::get<protocol::NodeResult>(reply.body).tasks[i];
-    work.services.store().objects().Stage(task.digest, job.tasks[i].path,
-                                          work.services.is_confined());
     store::Output& output = outputs.emplace_back(
-        store::Output{work.node().outputs()[i], "", store::StoredFile{task.digest}, task.schema,
-                      static_cast<int64_t>(task.rows)});
+        store::Output{work.node().outputs()[i], "", StageParts(work, task, job.tasks[i].path),
+                      task.schema, static_cast<int64_t>(task.rows)});
     output.version = VersionOfFile(work, attempt, i, output);
   }
   return outputs;

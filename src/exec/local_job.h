@@ -12,8 +12,12 @@ namespace weir::exec {
 // query.
 protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt);
 
-// Lets a partitioned node copy the parts of its last result whose rows are the same.
-void ReuseParts(const NodeWork& work, Attempt& attempt);
+// Lets the attempt's job use the parts that earlier runs have left, and leave its own. Without that
+// each output is one file.
+void OfferParts(const NodeWork& work, Attempt& attempt);
+
+// Before the node's jobs are planned, so that remote files that it has need not be fetched.
+NodeParts& OpenParts(const NodeWork& work, const plan::Recipe& recipe);
 
 // Hands the files that the job has written to the store.
 std::vector<store::Output> StageOutputFiles(const NodeWork& work, const Attempt& attempt,

@@ -44,6 +44,7 @@ RemoteFileAccess::Listing& RemoteFileAccess::List(const plan::FileRead& file) {
   for (const protocol::RemoteFile& remote : listing.files) {
     identity += '\0' + remote.url + '\0' + (remote.etag.empty() ? RandomHex(16) : remote.etag);
   }
+  listing.service = job.bucket.endpoint;
   listing.identity = Digest(identity);
   return listings_[key] = std::move(listing);
 }
@@ -54,7 +55,8 @@ std::string RemoteFileAccess::IdentityOf(const plan::FileRead& file) {
 
 // The copies keep the names below the pattern's last plain folder, since readers take formats and
 // Hive partitions from them.
-std::string RemoteFileAccess::Fetch(const plan::FileRead& file, const std::string& folder) {
+std::string RemoteFileAccess::Fetch(const plan::FileRead& file, const std::string& folder,
+                                    NodeParts* parts) {
   Listing& listing = List(file);
   const std::string pattern = PublicUrl(file.pattern);
   const size_t wildcard =
@@ -62,7 +64,7 @@ std::string RemoteFileAccess::Fetch(const plan::FileRead& file, const std::strin
   const std::string remote_prefix = pattern.substr(0, pattern.rfind('/', wildcard) + 1);
   // Another pattern may match the same objects, and keep them under other names.
   const std::string local_prefix =
-      fmt::format("{}/{}/", folder, Digest(listing.identity + file.connection + '\0' + pattern));
+      fmt::format("{}/{}/", folder, Digest(file.connection + '\0' + pattern));
   const auto local_name = [&](const std::string& url) {
     const std::string name = PublicUrl(url).substr(remote_prefix.size());
     if (!LeavesFolder(name) && NormalPath(name) == name) return name.empty() ? "download" : name;
@@ -70,15 +72,31 @@ std::string RemoteFileAccess::Fetch(const plan::FileRead& file, const std::strin
                 {Diagnose("remote-file", file.location,
                           fmt::format("'{}' cannot name a file", PublicUrl(url)))});
   };
+  const auto version_of = [&](const protocol::RemoteFile& remote) {
+    const bool is_kept = parts != nullptr && wildcard != std::string::npos && !remote.etag.empty();
+    return is_kept ? Digest(Join({listing.service, remote.url, remote.etag}, "\n")) : "";
+  };
   if (listing.local_prefix.empty()) {
     Ask("download", file, [&] {
-      protocol::FetchJob job{BucketOf(file.connection), listing.files};
-      for (const protocol::RemoteFile& remote : listing.files)
-        job.paths.push_back(local_prefix + local_name(remote.url));
+      protocol::FetchJob job{BucketOf(file.connection)};
+      for (const protocol::RemoteFile& remote : listing.files) {
+        const std::string path = local_prefix + local_name(remote.url);
+        const std::string version = version_of(remote);
+        if (const auto copy = version.empty() ? std::nullopt : parts->FindCopy(version)) {
+          LinkSymbolically(*copy, path);
+          continue;
+        }
+        job.files.push_back(remote);
+        job.paths.push_back(path);
+      }
       return job;
     });
     listing.remote_prefix = remote_prefix;
     listing.local_prefix = local_prefix;
+  }
+  for (const protocol::RemoteFile& remote : listing.files) {
+    if (const std::string version = version_of(remote); !version.empty())
+      parts->UseCopy(version, local_prefix + local_name(remote.url));
   }
   return wildcard == std::string::npos ? EscapeGlob(local_prefix + local_name(file.pattern))
                                        : EscapeGlob(local_prefix) + "**";

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "exec/node_parts.h"
 #include "exec/side_jobs.h"
 #include "plan/guard.h"
 
@@ -18,14 +19,16 @@ class RemoteFileAccess {
 
   // Covers the ETag of each matching file, as first seen. A file without one is new every time.
   std::string IdentityOf(const plan::FileRead& file);
-  // Downloads the files that IdentityOf saw, once, and returns a path or glob for the copies.
-  std::string Fetch(const plan::FileRead& file, const std::string& folder);
+  // Downloads the files that IdentityOf saw, once, and returns a path or glob for the copies. The
+  // objects that a glob matches are kept among the `parts`, if given, until they change.
+  std::string Fetch(const plan::FileRead& file, const std::string& folder, NodeParts* parts);
   // `text` with the names of local copies changed back.
   std::string WithRemoteNames(std::string text) const;
 
  private:
   struct Listing {
     std::vector<protocol::RemoteFile> files;
+    std::string service;
     std::string identity;
     std::string remote_prefix;
     std::string local_prefix;  // Empty until fetched.

@@ -37,8 +37,7 @@ protocol::Relation RunServices::RowsOf(const store::Output& output) {
   if (output.table() != nullptr) return clusters_.Fetch(output);
   if (const auto* table = std::get_if<store::GenerationTable>(&output.place))
     return {.path = table->path, .table = table->name};
-  return {.path = store_.objects().PathOf(std::get<store::StoredFile>(output.place).object),
-          .schema = output.schema};
+  return RelationOf(output, store_.objects());
 }
 
 std::string RunServices::IdentityOf(const plan::FileRead& file) {

@@ -8,6 +8,7 @@
 
 #include "exec/cluster_tables.h"
 #include "exec/interpreters.h"
+#include "exec/node_parts.h"
 #include "exec/remote_files.h"
 #include "exec/side_jobs.h"
 #include "exec/worker_pool.h"
@@ -38,6 +39,7 @@ class RunServices {
   Worker& worker();
   bool is_confined() const { return settings_.confinement.has_value(); }
   WorkerPool* pool() const { return pool_; }  // May be null.
+  RunParts& parts() { return parts_; }
   SideJobs& side_jobs() { return side_jobs_; }
   RemoteFileAccess& remote_files() { return remote_files_; }
   Interpreters& interpreters() { return interpreters_; }
@@ -58,6 +60,7 @@ class RunServices {
   const graph::Flow& flow_;
   store::Store store_;
   protocol::Settings settings_;
+  RunParts parts_{store_, flow_id(), is_confined()};
   WorkerPool* pool_;
   std::shared_ptr<Worker> worker_;
   WorkerSource worker_source_ = [this]() -> Worker& { return worker(); };

@@ -12,6 +12,7 @@
 #include "exec/kinds/kinds.h"
 #include "exec/last_published_types.h"
 #include "exec/local_job.h"
+#include "exec/work_saver.h"
 #include "plan/gate.h"
 
 namespace weir::exec {
@@ -92,15 +93,24 @@ class Scheduler {
       for (const auto& [id, attempt] : running_) ids.push_back(nodes_[attempt.node].id);
       for (const auto& [key, node] : parked_) ids.push_back(nodes_[node].id);
       progress_.Working(done_, total_, ids);
+      if (generation_ == nullptr) saver_.SaveIfDue(run_.results);
       std::optional<protocol::Reply> reply =
           services_.worker().Receive(std::chrono::milliseconds(80));
       if (!reply) continue;
-      if (!side_jobs_.Owns(*reply)) {
+      if (const auto* part = std::get_if<protocol::FinishedPart>(&reply->body)) {
+        TakePart(running_.at(reply->id), *part);
+      } else if (!side_jobs_.Owns(*reply)) {
         Receive(std::move(running_.extract(reply->id).mapped()), *reply);
       } else if (const std::optional<std::string> key = side_jobs_.Take(std::move(*reply))) {
         while (const auto parked = parked_.extract(*key)) ready_.push_back(parked.mapped());
       }
     }
+  }
+
+  void TakePart(Attempt& attempt, const protocol::FinishedPart& part) {
+    OpenParts(WorkOn(attempt.node), attempt.recipe)
+        .Take(part, attempt.RequireLocalJob().reuse.value());
+    saver_.NotePart();
   }
 
   void Wake(size_t node) {
@@ -195,9 +205,12 @@ class Scheduler {
     if (verdict.error) throw Error(*verdict.error);
     // A fused result of the same recipe is noted too, as the one that a stored result succeeds.
     if (verdict.found) run_.results[node] = std::move(verdict.found);
-    if (verdict.is_valid) return Finish(node, store::ReportOfReuse(*run_.results[node]));
-    if (fused && nodes_[node].code.queries.size() == nodes_[node].outputs().size())
+    if (verdict.is_valid) return FinishReused(node, verdict.is_resumed);
+    NodeParts& parts = OpenParts(WorkOn(node), verdict.recipe.value());
+    if (fused && nodes_[node].code.queries.size() == nodes_[node].outputs().size()) {
+      parts.Finish({});
       return FinishFused(node, verdict.recipe.value(), {});
+    }
 
     Attempt attempt = PlanAttempt(WorkOn(node), std::move(verdict.recipe.value()), fused);
     const std::vector<Message> earlier = std::exchange(slots_[node].notes, {});
@@ -205,8 +218,16 @@ class Scheduler {
     snapshots_.Assign(nodes_[node], attempt);
     if (protocol::NodeJob* job = attempt.local_job())
       RequireKeptTypes(node, attempt.first_query, *job);
-    if (verdict.why_always.empty()) ReuseParts(WorkOn(node), attempt);
+    OfferParts(WorkOn(node), attempt);
     queued_.push_back(std::move(attempt));
+  }
+
+  void FinishReused(size_t node, bool is_resumed) {
+    store::NodeReport report = store::ReportOfReuse(run_.results[node].value());
+    if (is_resumed)
+      report.messages.push_back(
+          {MessageLevel::kInfo, "resumed with the rows that the last run read"});
+    Finish(node, std::move(report));
   }
 
   void RequireKeptTypes(size_t node, size_t output, protocol::NodeJob& job) {
@@ -266,14 +287,17 @@ class Scheduler {
     store::NodeReport report = ReadReply(WorkOn(node), attempt, reply);
     if (!slots_[node].fused) MarkComputed(attempt.inlined);
     if (report.status == store::NodeStatus::kFailed) return Finish(node, std::move(report));
+    if (const auto* computed = std::get_if<protocol::NodeResult>(&reply.body))
+      OpenParts(WorkOn(node), attempt.recipe).Finish(computed->parts_in_use);
     if (slots_[node].fused) return FinishFused(node, attempt.recipe, std::move(report));
 
-    const auto* computed = std::get_if<protocol::NodeResult>(&reply.body);
     store::Result result = plan::ResultOf(attempt.recipe);
-    result.findings = store::EncodeFindings(
-        {report.tests, report.messages, computed != nullptr ? computed->parts : ""});
+    result.findings = store::EncodeFindings({report.tests, report.messages});
+    if (!report.effort.IsEmpty())
+      report.messages.push_back({MessageLevel::kInfo, "computed " + report.effort.Text()});
     result.outputs = RunnerOf(nodes_[node]).TakeOutputs(WorkOn(node), attempt, reply);
     run_.results[node] = std::move(result);
+    saver_.NoteResult(node);
     if (attempt.staged_file) {
       const protocol::TaskResult& staged = std::get<protocol::NodeResult>(reply.body).tasks.back();
       published_types_.Note(node, nodes_[node].outputs().size(), staged.schema);
@@ -290,6 +314,7 @@ class Scheduler {
                            report.status == store::NodeStatus::kCached;
       report.status = store::NodeStatus::kFused;
       if (is_news) progress_.NodeEnded(report);
+      saver_.NoteResult(node);
     }
   }
 
@@ -299,6 +324,7 @@ class Scheduler {
         if (!task.path.empty()) RemoveTree(task.path);
       }
     }
+    OfferParts(WorkOn(attempt.node), attempt);  // With those that it had finished.
     attempt.alone = true;
     queued_.push_front(std::move(attempt));
   }
@@ -357,8 +383,8 @@ class Scheduler {
   const std::vector<graph::Node>& nodes_ = preparer_.nodes();
   SideJobs& side_jobs_ = services_.side_jobs();
   ProjectEvidence evidence_{services_, preparer_};
-  const plan::FreshnessWalk walk_{preparer_.checked(), evidence_,
-                                  plan::FreshnessWalk::Purpose::kRun, plan_.force};
+  const plan::FreshnessWalk walk_{preparer_.checked(), evidence_, plan_};
+  WorkSaver saver_{services_, preparer_};
   DatabaseSnapshots snapshots_{services_, plan_.included};
   LastPublishedTypes published_types_{services_};
   Execution run_;

@@ -142,7 +142,7 @@ void Worker::ReadReply(std::chrono::milliseconds timeout) {
   } else if (reply->id == 0) {
     throw Error::Refused(std::get<protocol::Failure>(reply->body).message);
   } else {
-    if (!std::holds_alternative<Rows>(reply->body)) process->unfinished.erase(reply->id);
+    if (reply->IsFinal()) process->unfinished.erase(reply->id);
     if (auto* failure = std::get_if<protocol::Failure>(&reply->body);
         failure != nullptr && failure->out_of_memory && settings_.confinement) {
       failure->hint = settings_.confinement->memory_hint;
@@ -172,9 +172,8 @@ protocol::Reply Worker::Call(protocol::Job job, const std::function<void(Rows)>&
     }
     protocol::Reply reply = std::move(*found);
     replies_.erase(found);
-    Rows* rows = std::get_if<Rows>(&reply.body);
-    if (rows == nullptr) return reply;
-    on_rows(std::move(*rows));
+    if (reply.IsFinal()) return reply;
+    if (Rows* rows = std::get_if<Rows>(&reply.body)) on_rows(std::move(*rows));
   }
 }
 

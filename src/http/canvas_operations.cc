@@ -37,6 +37,7 @@ Json EncodeNode(const editor::CanvasNode& node) {
                {"reason", node.reason},
                {"problems", Encode(node.problems)}};
   if (!node.uses.empty()) json["uses"] = node.uses;
+  if (!node.computed.empty()) json["computed"] = node.computed;
   if (!node.blocked_by.empty()) json["blocked_by"] = node.blocked_by;
   if (node.is_withheld) json["withheld"] = true;
   if (node.position) json["position"] = {{"x", node.position->x}, {"y", node.position->y}};

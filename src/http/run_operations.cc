@@ -30,7 +30,7 @@ Answer StartRun(Editor& editor, const Call& call) {
   editor.StartRun(call, {call.body.value("node", ""), call.body.value("only_ancestors", false),
                          call.body.value("force", false),
                          call.body.value("full_tables", std::vector<std::string>()),
-                         call.body.value("accept_drift", false)});
+                         call.body.value("accept_drift", false), call.body.value("resume", false)});
   return GetRunState(editor, call);
 }
 

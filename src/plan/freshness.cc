@@ -77,8 +77,13 @@ Staleness FreshnessWalk::Match(size_t node, bool may_fuse, FreshnessVerdict& ver
   const bool is_unchanged = last && last->recipe == recipe;
   const bool is_for_run = purpose_ == Purpose::kRun;
   std::optional<store::Result>& found = verdict.found;
+  if (resumes_ && verdict.why_always == kReadsDatabase) {
+    found = evidence_.FindLastRead(node, Digest(recipe));
+    verdict.is_resumed = found.has_value();
+    if (found) verdict.why_always.clear();
+  }
   // A run that computes it anyway has no use for one.
-  if (!is_for_run || verdict.why_always.empty()) {
+  if (!found && (!is_for_run || verdict.why_always.empty())) {
     if (is_unchanged && (may_fuse || !last->IsFused()) && evidence_.IsIntact(*last)) found = last;
     if (is_for_run && !found) found = evidence_.FindResult(Digest(recipe));
     if (is_for_run && found && !evidence_.IsFitForRun(node, *found)) found.reset();

@@ -30,6 +30,8 @@ class FreshnessEvidence {
   virtual bool IsIntact(const store::Result& result) = 0;
   // Of any environment or earlier run. It is intact, and a stored one comes before a fused one.
   virtual std::optional<store::Result> FindResult(const std::string& key) = 0;
+  // What the flow's last run read from a database for this node, if it has that key and is intact.
+  virtual std::optional<store::Result> FindLastRead(size_t node, const std::string& key) = 0;
   // Whether a run may build on this intact result. It may connect to find out.
   virtual bool IsFitForRun(size_t node, const store::Result& result) = 0;
 };
@@ -54,6 +56,7 @@ struct FreshnessVerdict {
   std::optional<Error> error;    // For kCannotTell.
   std::optional<Recipe> recipe;  // If it was prepared.
   std::optional<store::Result> found;  // A result of that recipe, also for kWasFused.
+  bool is_resumed = false;             // It is what the last run read from a database.
   bool is_valid = false;               // That result stands for the node.
 };
 
@@ -66,9 +69,14 @@ class FreshnessWalk {
     kBinding,  // The same without the network, and each node gets the variables that are known.
   };
 
-  FreshnessWalk(const CheckedFlow& checked, FreshnessEvidence& evidence, Purpose purpose,
-                bool is_forced = false)
-      : checked_(checked), evidence_(evidence), purpose_(purpose), is_forced_(is_forced) {}
+  FreshnessWalk(const CheckedFlow& checked, FreshnessEvidence& evidence, Purpose purpose)
+      : checked_(checked), evidence_(evidence), purpose_(purpose) {}
+  FreshnessWalk(const CheckedFlow& checked, FreshnessEvidence& evidence, const RunPlan& run)
+      : checked_(checked),
+        evidence_(evidence),
+        purpose_(Purpose::kRun),
+        is_forced_(run.force),
+        resumes_(run.resume) {}
 
   // One step, for a caller that makes results as it goes. `inputs` has those of the parents that
   // have one, and `may_fuse` says that a fused result is enough.
@@ -88,7 +96,8 @@ class FreshnessWalk {
   const CheckedFlow& checked_;
   FreshnessEvidence& evidence_;
   Purpose purpose_;
-  bool is_forced_;
+  bool is_forced_ = false;
+  bool resumes_ = false;
 };
 
 // For a staleness that the node's own results show, as in "parameter status changed". `last`

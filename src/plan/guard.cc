@@ -198,7 +198,7 @@ SqlTraits StartTraits(const graph::Flow& flow, const graph::Node& node, Problems
   for (const lang::DatabaseRead& read : node.code.reads) {
     Fetch& fetch = traits.fetches.emplace_back();
     if (read.query) fetch.query = JudgeDatabaseQuery(flow, node, read, problems);
-    traits.volatility = "it reads a database";
+    traits.volatility = kReadsDatabase;
   }
   traits.input_reads.resize(node.arguments.inputs.size());
   traits.output_reads.resize(node.outputs().size());

@@ -18,6 +18,8 @@ struct FileRead {
   std::string connection;
 };
 
+constexpr std::string_view kReadsDatabase = "it reads a database";
+
 // What the SQL of one node does, as far as planning cares.
 struct SqlTraits {
   // Why its result is never reused, as in "it calls now()"; empty when it can be.

@@ -18,7 +18,7 @@ RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices) {
   return {selection.included,
           keeps_all ? std::vector<std::string_view>(flow.nodes.size(), "every output is kept")
                     : ChooseStored(flow, checked.traits(), selection.named),
-          choices.force};
+          choices.force, choices.resume};
 }
 
 }  // namespace weir::plan

@@ -14,6 +14,7 @@ struct RunChoices {
   std::vector<std::string> select;
   std::optional<graph::Keep> keep;  // Beats the flow's.
   bool force = false;
+  bool resume = false;  // What the last run read from databases is not read again.
   // Errors in nodes that are not selected do not refuse the run. With one, nothing is published.
   bool despite_other_errors = false;
 };
@@ -23,6 +24,7 @@ struct RunPlan {
   std::vector<bool> included;
   std::vector<std::string_view> why_stored;  // Empty for a node that is fused.
   bool force = false;
+  bool resume = false;
 
   bool Fuses(size_t node) const { return why_stored[node].empty(); }
 };

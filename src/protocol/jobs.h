@@ -6,8 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "base/effort.h"
 #include "base/rows.h"
 #include "base/serialized_fields.h"
+#include "protocol/parts.h"
 #include "protocol/relation.h"
 #include "protocol/table_jobs.h"
 #include "sql/endpoint.h"
@@ -111,10 +113,7 @@ struct Partitioning {
   std::string slot;
   std::string column;
   uint32_t relation = 0;
-  // The outputs and the parts of an earlier result that differs only by that input.
-  std::vector<Relation> before;
-  std::string before_parts;
-  WEIR_FIELDS(slot, column, relation, before, before_parts)
+  WEIR_FIELDS(slot, column, relation)
 };
 
 // Tasks run in order. A failed store ends the job; a failed check only holds back the export, which
@@ -128,7 +127,8 @@ struct NodeJob {
   std::vector<View> views;
   std::optional<Program> program;
   std::optional<Partitioning> partitioning;
-  WEIR_FIELDS(extensions, secrets, relations, tasks, views, program, partitioning)
+  std::optional<PartReuse> reuse;  // Without it, each output is one file at its task's path.
+  WEIR_FIELDS(extensions, secrets, relations, tasks, views, program, partitioning, reuse)
 };
 
 struct ParseJob {
@@ -149,10 +149,27 @@ struct QueryJob {
 
 constexpr uint32_t kShownCharacters = 2000;
 
-// Writes a new DuckDB file.
+// Positions in a table, counted from 0.
+struct RowRange {
+  uint64_t first = 0;
+  uint64_t count = 0;
+  WEIR_FIELDS(first, count)
+};
+
+struct TableToPublish {
+  std::string name;
+  std::optional<uint32_t> added;  // The relation with its new rows.
+  // Whether the file has the table already, and it stays but for the `removed` rows.
+  bool is_kept = false;
+  std::vector<RowRange> removed;
+  uint64_t rows = 0;  // That it must have in the end.
+  WEIR_FIELDS(name, added, is_kept, removed, rows)
+};
+
+// Writes a new DuckDB file, or changes the copy of a published one that is at `path`.
 struct PublishJob {
   std::vector<Relation> relations;
-  std::vector<TableBinding> tables;
+  std::vector<TableToPublish> tables;
   std::string path;
   std::string environment;
   std::string storage_version;
@@ -282,15 +299,18 @@ struct TaskResult {
   std::string schema;
   Rows sample;  // A test's first failing rows.
   std::vector<Message> messages;
-  WEIR_FIELDS(failure, rows, digest, schema, sample, messages)
+  // Known or finished parts that make up the output. Then nothing is at the task's path.
+  std::vector<StoredPart> parts;
+  WEIR_FIELDS(failure, rows, digest, schema, sample, messages, parts)
 };
 
 // For the tasks that ran.
 struct NodeResult {
   std::vector<TaskResult> tasks;
   int64_t milliseconds = 0;
-  std::string parts;  // Of a partitioned node, as JSON.
-  WEIR_FIELDS(tasks, milliseconds, parts)
+  Effort effort;
+  std::vector<std::string> parts_in_use;  // The keys that the next run is likely to ask for.
+  WEIR_FIELDS(tasks, milliseconds, effort, parts_in_use)
 };
 
 // Of a load or a write.
@@ -328,14 +348,18 @@ struct Finished {
   void serialize(Archive& /*archive*/) {}
 };
 
-// Every request gets one final reply; `Rows` alone are not final.
+// Every request gets one final reply.
 struct Reply {
   using Body = std::variant<Finished, Failure, ParseTrees, NodeResult, Rows, RemoteFiles,
-                            Transferred, Manifest, Catalog, BoundRelations>;
+                            Transferred, Manifest, Catalog, BoundRelations, FinishedPart>;
 
   uint64_t id = 0;
   Body body;
   WEIR_FIELDS(id, body)
+
+  bool IsFinal() const {
+    return !std::holds_alternative<Rows>(body) && !std::holds_alternative<FinishedPart>(body);
+  }
 };
 
 }  // namespace weir::protocol

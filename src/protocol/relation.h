@@ -23,8 +23,16 @@ struct NamedFile {
   WEIR_FIELDS(name, local)
 };
 
-// A stored result (`path` and `schema`), a table of a DuckDB file (`path` and `table`), or a query
-// over earlier relations.
+// One of the Parquet files that a stored output is made of.
+struct StoredPart {
+  std::string object;  // The digest of its bytes.
+  std::string path;
+  uint64_t rows = 0;
+  WEIR_FIELDS(object, path, rows)
+};
+
+// A stored output (`parts` and `schema`), one Parquet file of that form (`path` and `schema`), a
+// table of a DuckDB file (`path` and `table`), or a query over earlier relations.
 struct Relation {
   std::string path;
   std::string schema;
@@ -37,8 +45,11 @@ struct Relation {
   bool numbered = false;      // A stored result also has each row's position, as kRowNumber.
   bool is_read_only = false;  // Of a DuckDB file.
   bool may_collate = false;   // Its `sql` reads a temporary table, and so does not show that.
+  std::vector<StoredPart> parts;
   WEIR_FIELDS(path, schema, table, sql, tables, dynamic_pivot, files, limit, numbered, is_read_only,
-              may_collate)
+              may_collate, parts)
+
+  bool IsParquet() const { return !parts.empty() || (!path.empty() && table.empty()); }
 };
 
 }  // namespace weir::protocol

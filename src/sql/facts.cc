@@ -1,28 +1,14 @@
 #include "sql/facts.h"
 
-#include <nlohmann/json.hpp>
-
 #include <utility>
 
 #include "base/text.h"
 #include "sql/column_use.h"
 #include "sql/functions.h"
+#include "sql/tree_fields.h"
 
 namespace weir::sql {
 namespace {
-
-using Json = nlohmann::json;
-
-const Json& Field(const Json& object, const char* key) {
-  static const Json absent;
-  const auto found = object.find(key);
-  return found == object.end() ? absent : *found;
-}
-
-std::string_view Text(const Json& object, const char* key) {
-  const Json& field = Field(object, key);
-  return field.is_string() ? field.get_ref<const std::string&>() : std::string_view();
-}
 
 bool IsNamedArgument(const Json& argument) {
   const Json& expression = Field(argument, "expression");

@@ -7,16 +7,19 @@ namespace {
 
 void ForgetDeletedFlows(Store& store) {
   std::vector<std::string> flows;
-  for (Cursor row = store.database().Query("SELECT DISTINCT flow FROM pointers"); row.Next();) {
+  for (Cursor row =
+           store.database().Query("SELECT flow FROM pointers UNION SELECT flow FROM parts");
+       row.Next();) {
     flows.push_back(row.Text(0));
   }
   for (const std::string& flow : flows) {
     if (StatFile(JoinPath(store.project_folder(), flow))) continue;
     store.database().Run("DELETE FROM pointers WHERE flow = ?", flow);
+    store.database().Run("DELETE FROM parts WHERE flow = ?", flow);
   }
 }
 
-// Part of the caller's transaction. A result that was replaced after `run` stays.
+// Part of the caller's transaction. A result or a part that was replaced after `run` stays.
 void ForgetResults(SqliteDatabase& database, int64_t run) {
   database.Run(
       "DELETE FROM results WHERE replaced_in <= ? AND id NOT IN "
@@ -24,7 +27,8 @@ void ForgetResults(SqliteDatabase& database, int64_t run) {
       run);
   database.RunScript(
       "DELETE FROM outputs WHERE result NOT IN (SELECT id FROM results);"
-      "DELETE FROM verified WHERE object NOT IN (SELECT object FROM outputs)");
+      "DELETE FROM last_reads WHERE result NOT IN (SELECT id FROM results)");
+  database.Run("DELETE FROM parts WHERE unused_since BETWEEN 1 AND ?", run);
 }
 
 int64_t CountClusterOutputs(SqliteDatabase& database) {
@@ -38,13 +42,24 @@ int64_t CountClusterOutputs(SqliteDatabase& database) {
 Freed RemoveUnnamedObjects(Store& store) {
   SqliteDatabase& database = store.database();
   std::unordered_set<std::string> needed;
-  for (Cursor row = database.Query("SELECT object FROM outputs"); row.Next();) {
-    needed.insert(store.objects().PathOf(row.Text(0)));
+  for (Cursor row = database.Query("SELECT object FROM outputs UNION ALL SELECT object FROM parts");
+       row.Next();) {
+    for (std::string& object : ObjectsOf(DecodePlace(row.Text(0), 0)))
+      needed.insert(std::move(object));
   }
+  Transaction transaction(database, Transaction::Kind::kWrite);
+  for (const std::string& object :
+       database.Query("SELECT object FROM verified").All([](const Cursor& row) {
+         return row.Text(0);
+       })) {
+    if (!needed.contains(object)) database.Run("DELETE FROM verified WHERE object = ?", object);
+  }
+  transaction.Commit();
   Freed freed;
   for (const std::string& name : ListFolder(store.objects().folder())) {
     const std::string path = JoinPath(store.objects().folder(), name);
-    if (needed.contains(path)) continue;
+    const std::string object = name.substr(0, name.find('.'));
+    if (needed.contains(object) && path == store.objects().PathOf(object)) continue;
     freed.bytes += StatFile(path).value_or(FileStatus()).size;
     ++freed.files;
     RemoveTree(path);
@@ -60,6 +75,9 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
   Transaction transaction(store.database(), Transaction::Kind::kWrite);
   ForgetDeletedFlows(store);
   ForgetResults(store.database(), INT64_MAX);
+  store.database().Run(
+      "DELETE FROM parts WHERE (flow, environment, node) NOT IN "
+      "(SELECT flow, environment, node FROM pointers)");
   store.database().Run("DELETE FROM cache WHERE key NOT LIKE ? || '%'", std::string(kLastingKey));
   transaction.Commit();
   return RemoveUnnamedObjects(store);

@@ -12,7 +12,8 @@ struct Freed {
   uint64_t tables = 0;  // In clusters.
 };
 
-// Frees every result but the last two of each node, in each flow and environment. History stays.
+// Frees every result but the last two of each node, in each flow and environment. History stays,
+// and so do the parts that the next run would use.
 // The store must be open for writing.
 Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait);
 // The same after a run, but the results of the last 10 runs stay too. It does nothing while a

@@ -8,6 +8,7 @@
 // 4. Nothing leaves before the transaction, which also records all that is to leave. A file then
 //    changes by one rename. After a crash history shows what is left, and the next run delivers it.
 // 5. What is written last only saves work later, so losing it loses nothing.
+// 6. Results and parts that are saved before the end obey 1 and 3. No pointer leads to them yet.
 
 #include "store/commit.h"
 
@@ -16,19 +17,30 @@
 
 #include "base/diagnostic.h"
 #include "base/hex.h"
+#include "store/last_reads.h"
 #include "store/output_links.h"
 #include "store/ownership.h"
 
 namespace weir::store {
 namespace {
 
-void InstallObjects(Store& store, const Changes& changes) {
+void AddObjects(const Result& result, std::vector<std::string>& names) {
+  for (const Output& output : result.outputs)
+    std::ranges::move(ObjectsOf(output.place), std::back_inserter(names));
+}
+
+std::vector<std::string> NewObjectsOf(const std::vector<PartChange>& changes) {
   std::vector<std::string> names;
+  for (const PartChange& change : changes) {
+    for (const KeptPart& part : change.added) names.push_back(part.object);
+  }
+  return names;
+}
+
+void InstallObjects(Store& store, const Changes& changes) {
+  std::vector<std::string> names = NewObjectsOf(changes.parts);
   for (const NodeChange& change : changes.nodes) {
-    if (change.after == nullptr) continue;
-    for (const Output& output : change.after->outputs) {
-      if (const StoredFile* file = output.file()) names.push_back(file->object);
-    }
+    if (change.after != nullptr && change.after->id == 0) AddObjects(*change.after, names);
   }
   store.objects().Install(names);
 }
@@ -54,9 +66,10 @@ void SyncOutgoing(Store& store, Changes& changes) {
   }
 }
 
-int64_t AddResult(SqliteDatabase& database, const Result& result) {
-  database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, 0, ?)", result.key, result.recipe,
-               result.findings, result.sources);
+// Should no pointer ever lead to it, it is kept as long as one that this `run` has replaced.
+int64_t AddResult(SqliteDatabase& database, const Result& result, int64_t run) {
+  database.Run("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", result.key, result.recipe,
+               result.findings, run, result.sources);
   const int64_t id = database.LastId();
   int64_t position = 0;
   for (const Output& output : result.outputs) {
@@ -77,15 +90,19 @@ bool OnlyChangesForm(const NodeChange& change) {
          (change.before->IsFused() || change.after->IsFused());
 }
 
-void MovePointer(SqliteDatabase& database, const RunRecord& run, const NodeChange& change) {
+void MovePointer(Store& store, const RunRecord& run, const NodeChange& change) {
+  SqliteDatabase& database = store.database();
   const FlowId& flow_id = run.flow_id;
   if (change.before != nullptr)
     database.Run("UPDATE results SET replaced_in = ? WHERE id = ?", run.id, change.before->id);
   if (change.after == nullptr) {
+    ChangeKeptParts(store, flow_id, run.id, {.node = change.node, .forgets_earlier = true});
     return database.Run("DELETE FROM pointers WHERE flow = ? AND environment = ? AND node = ?",
                         flow_id.flow, flow_id.environment, change.node);
   }
-  const int64_t id = change.after->id != 0 ? change.after->id : AddResult(database, *change.after);
+  const int64_t id =
+      change.after->id != 0 ? change.after->id : AddResult(database, *change.after, run.id);
+  if (change.is_database_read) AddLastRead(store, flow_id, change.node, id);
   database.Run(
       "INSERT INTO pointers VALUES (?, ?, ?, ?, 0) ON CONFLICT DO UPDATE "
       "SET previous = iif(?, previous, result), result = excluded.result",
@@ -100,9 +117,11 @@ void Record(Store& store, Changes& changes, OutputLinks& links) {
   Transaction transaction(database, Transaction::Kind::kWrite);
   changes.run.id = AddRun(store, changes.run);
   for (const NodeChange& change : changes.nodes) {
-    if (Moves(change)) MovePointer(database, changes.run, change);
+    if (Moves(change)) MovePointer(store, changes.run, change);
     links.Claim(change);
   }
+  for (const PartChange& change : changes.parts)
+    ChangeKeptParts(store, changes.run.flow_id, changes.run.id, change);
   for (Outgoing& outgoing : changes.outgoing) {
     outgoing.delivery.run = changes.run.id;
     AddDelivery(store, changes.run.flow_id, outgoing.delivery);
@@ -119,8 +138,9 @@ void RecordShortcuts(Store& store, const Changes& changes) {
   store.objects().RecordVerified();
   store.SaveRemembered();
   if (const std::optional<PublishedFile>& file = changes.published) {
-    store.database().Run("REPLACE INTO publications VALUES (?, ?, ?, ?, ?)", file->path,
-                         file->environment, file->key, FileIdentity(file->path), file->flow);
+    store.database().Run("REPLACE INTO publications VALUES (?, ?, ?, ?, ?, ?, ?)", file->path,
+                         file->environment, file->key, FileIdentity(file->path), file->flow,
+                         file->layout, int64_t{file->is_new});
   }
   transaction.Commit();
 }
@@ -132,6 +152,26 @@ Outgoing OutgoingFile(const Store& store, StagedFile file, std::string node) {
                     .destination = PlaceOf(store, file.destination()),
                     .staged = PlaceOf(store, file.staged())};
   return {std::move(delivery), std::move(file)};
+}
+
+void SaveFinished(Store& store, const FlowId& flow_id, const std::vector<FinishedResult>& results,
+                  const std::vector<PartChange>& parts) {
+  std::vector<std::string> names = NewObjectsOf(parts);
+  for (const FinishedResult& finished : results) AddObjects(*finished.result, names);
+  store.objects().Install(names, true);
+  store.EndSnapshot();
+  SqliteDatabase& database = store.database();
+  Transaction transaction(database, Transaction::Kind::kWrite);
+  const int64_t run = database.Query("SELECT coalesce(max(id), 0) + 1 FROM runs")
+                          .First([](const Cursor& row) { return row.Integer(0); })
+                          .value();
+  for (const auto& [node, result, is_database_read] : results) {
+    if (result->id == 0) result->id = AddResult(database, *result, run);
+    if (is_database_read) AddLastRead(store, flow_id, node, result->id);
+  }
+  for (const PartChange& change : parts) ChangeKeptParts(store, flow_id, run, change);
+  transaction.Commit();
+  store.BeginSnapshot();
 }
 
 void Commit(Store& store, Changes& changes) {

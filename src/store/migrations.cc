@@ -108,6 +108,30 @@ ALTER TABLE results ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
 ALTER TABLE runs ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
 ALTER TABLE run_nodes ADD COLUMN sources TEXT NOT NULL DEFAULT 'unknown';
 )sql",
+    R"sql(
+UPDATE results SET checks = json_remove(checks, '$.parts') WHERE checks <> '';
+ALTER TABLE publications ADD COLUMN layout TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE publications ADD COLUMN is_new INTEGER NOT NULL DEFAULT 1;
+CREATE TABLE parts (
+  flow TEXT NOT NULL,
+  environment TEXT NOT NULL,
+  node TEXT NOT NULL,
+  key TEXT NOT NULL,
+  object TEXT NOT NULL,
+  rows INTEGER NOT NULL,
+  unused_since INTEGER NOT NULL,
+  sources TEXT NOT NULL,
+  note BLOB NOT NULL,
+  UNIQUE (flow, environment, node, key)
+);
+CREATE TABLE last_reads (
+  flow TEXT NOT NULL,
+  environment TEXT NOT NULL,
+  node TEXT NOT NULL,
+  result INTEGER NOT NULL,
+  PRIMARY KEY (flow, environment, node)
+) WITHOUT ROWID;
+)sql",
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace {
 void RefileNode(SqliteDatabase& database, const std::string& flow, const std::string& from,
                 const std::string& to) {
   for (const char* sql : {"UPDATE pointers SET node = ? WHERE node = ? AND flow = ?",
+                          "UPDATE parts SET node = ? WHERE node = ? AND flow = ?",
+                          "UPDATE last_reads SET node = ? WHERE node = ? AND flow = ?",
                           "UPDATE deliveries SET node = ? WHERE node = ? AND flow = ?",
                           "UPDATE retries SET node = ? WHERE node = ? AND flow = ?",
                           "UPDATE run_nodes SET node = ? WHERE node = ? AND "

@@ -59,7 +59,6 @@ Findings FindingsIn(const Json& stored) {
     findings.messages.push_back(
         {FindNamed<MessageLevel>(kMessageLevels, message.at("level").get<std::string>()).value(),
          message.at("message")});
-  if (stored.contains("parts")) findings.parts = stored["parts"].dump();
   return findings;
 }
 
@@ -75,6 +74,12 @@ std::string EncodeReport(const NodeReport& report) {
   stored["status"] = NameOf(report.status);
   stored["milliseconds"] = report.milliseconds;
   if (!report.exported.empty()) stored["exported"] = report.exported;
+  if (const Effort& effort = report.effort; !effort.IsEmpty()) {
+    stored["effort"] = {{"computed", effort.computed},
+                        {"total", effort.total},
+                        {"partitions", effort.counts_partitions},
+                        {"why_whole", effort.why_whole}};
+  }
   for (const auto& [name, rows] : report.outputs)
     stored["outputs"].push_back({{"name", name}, {"rows", OrNull(rows)}});
   for (const Diagnostic& error : report.errors) {
@@ -100,6 +105,10 @@ NodeReport DecodeReport(const std::string& text) {
       .messages = std::move(findings.messages),
       .exported = stored.value("exported", ""),
       .milliseconds = stored.at("milliseconds")};
+  if (const auto effort = stored.find("effort"); effort != stored.end()) {
+    report.effort = {effort->at("computed"), effort->at("total"), effort->at("partitions"),
+                     effort->at("why_whole")};
+  }
   for (const Json& output : stored.value("outputs", Json::array()))
     report.outputs.push_back({output.at("name"), OptionalIn<int64_t>(output.at("rows"))});
   for (const Json& error : stored.value("errors", Json::array())) {
@@ -115,10 +124,8 @@ NodeReport DecodeReport(const std::string& text) {
 }
 
 std::string EncodeFindings(const Findings& findings) {
-  if (findings.tests.empty() && findings.messages.empty() && findings.parts.empty()) return {};
-  Json stored = WithFindings(findings.tests, findings.messages);
-  if (!findings.parts.empty()) stored["parts"] = Json::parse(findings.parts);
-  return Dump(stored);
+  if (findings.tests.empty() && findings.messages.empty()) return {};
+  return Dump(WithFindings(findings.tests, findings.messages));
 }
 
 Findings FindingsOf(const Result& result) {

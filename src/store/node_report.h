@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "base/effort.h"
 #include "base/rows.h"
 #include "store/result.h"
 
@@ -38,13 +39,13 @@ struct NodeReport {
   std::vector<Diagnostic> errors;
   std::string exported;  // The table that it wrote, or the file, from the flow's folder.
   int64_t milliseconds = 0;
+  Effort effort;
 };
 
 // What stays with a result, for the runs that reuse it.
 struct Findings {
   std::vector<TestReport> tests;
   std::vector<Message> messages;
-  std::string parts;  // Of a partitioned node, as the worker lists them.
 };
 
 std::string EncodeReport(const NodeReport& report);

@@ -3,11 +3,22 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <map>
 #include <utility>
 
 #include "base/hash.h"
 
 namespace weir::store {
+namespace {
+
+std::string NewLinkPath(const std::string& destination) {
+  std::string staged = FolderOf(destination) + "/.weir-staged";
+  MakeFolders(FolderOf(destination));
+  RemoveTree(staged);
+  return staged;
+}
+
+}  // namespace
 
 Objects::Objects(const std::string& state_folder, std::string staging, SqliteDatabase& database)
     : folder_(state_folder + "/objects"), staging_(std::move(staging)), database_(database) {}
@@ -30,52 +41,73 @@ bool Objects::IsIntact(const std::string& name) {
 
 std::string Objects::PathOf(const std::string& name) const {
   const auto staged = staged_.find(name);
-  return staged != staged_.end() ? staged->second : folder_ + "/" + name + ".parquet";
+  return staged != staged_.end() ? staged->second : InstalledPath(name);
+}
+
+std::string Objects::InstalledPath(const std::string& name) const {
+  return folder_ + "/" + name + ".parquet";
 }
 
 std::string Objects::NewStagingPath() {
   return fmt::format("{}/{}.parquet", staging_, ++staging_paths_);
 }
 
-void Objects::Stage(const std::string& name, const std::string& path, bool keeps_copy) {
+bool Objects::Stage(const std::string& name, const std::string& path, bool keeps_copy) {
   const bool is_there = IsIntact(name);
-  if (staged_.contains(name) || (is_there && !keeps_copy)) {
-    RemoveTree(path);
-  } else {
-    staged_[name] = path;
-  }
+  return (!is_there || keeps_copy) && staged_.try_emplace(name, path).second;
 }
 
-void Objects::Install(const std::vector<std::string>& names) {
-  std::vector<std::string> installed;
+void Objects::Install(const std::vector<std::string>& names, bool goes_on) {
+  std::map<std::string, std::string> missing;
   std::vector<std::string> paths;
   for (const std::string& name : names) {
-    auto staged = staged_.extract(name);
-    if (staged.empty() || intact_.contains(name)) continue;
-    chmod(staged.mapped().c_str(), 0444);  // A courtesy; IsIntact is the protection.
-    installed.push_back(name);
-    paths.push_back(std::move(staged.mapped()));
+    const auto staged = staged_.find(name);
+    if (staged == staged_.end() || intact_.contains(name) || !missing.insert(*staged).second)
+      continue;
+    chmod(staged->second.c_str(), 0444);  // A courtesy; IsIntact is the protection.
+    paths.push_back(staged->second);
   }
-  if (paths.empty()) return;
-  Sync(paths);
-  for (size_t i = 0; i < paths.size(); ++i) {
-    const std::string path = PathOf(installed[i]);
-    Replace(paths[i], path);
-    intact_[installed[i]] = StatFile(path).value_or(FileStatus()).inode;
-    unrecorded_.push_back(installed[i]);
+  if (!paths.empty()) Sync(paths);
+  for (const auto& [name, staged] : missing) {
+    const std::string moved = goes_on ? staged + ".link" : staged;
+    if (goes_on) LinkOrCopy(staged, moved);
+    Replace(moved, InstalledPath(name));
+    intact_[name] = StatFile(InstalledPath(name)).value_or(FileStatus()).inode;
+    (goes_on ? installed_early_ : unrecorded_).push_back(name);
   }
-  Sync({folder_});
+  if (!paths.empty()) Sync({folder_});
+  if (goes_on) return;
+  // Removing a name is a change to the inode, so it comes before its identity is recorded.
+  for (const std::string& name : std::exchange(installed_early_, {})) {
+    RemoveTree(staged_.extract(name).mapped());
+    unrecorded_.push_back(name);
+  }
+  for (const std::string& name : names) staged_.erase(name);
 }
 
 void Objects::Link(const std::string& name, const std::string& path) {
   const std::optional<FileStatus> status = StatFile(path);
   if (status && status->inode == intact_.at(name)) return;
-  const std::string staged = FolderOf(path) + "/.weir-staged";
-  MakeFolders(FolderOf(path));
-  RemoveTree(staged);
+  const std::string staged = NewLinkPath(path);
   LinkOrCopy(PathOf(name), staged);
-  Replace(staged, path);
+  status && status->is_folder ? ReplaceAny(staged, path) : Replace(staged, path);
   unrecorded_.push_back(name);  // A new link is a change to the inode.
+}
+
+void Objects::LinkAll(const std::vector<std::string>& names, const std::string& folder) {
+  const auto path_in = [](const std::string& in, size_t part) {
+    return fmt::format("{}/part-{:06}.parquet", in, part);
+  };
+  bool is_there = StatFile(folder).value_or(FileStatus()).is_folder &&
+                  ListFolder(folder).size() == names.size();
+  for (size_t i = 0; is_there && i < names.size(); ++i)
+    is_there = StatFile(path_in(folder, i)).value_or(FileStatus()).inode == intact_.at(names[i]);
+  if (is_there) return;
+  const std::string staged = NewLinkPath(folder);
+  MakeFolders(staged);
+  for (size_t i = 0; i < names.size(); ++i) LinkOrCopy(PathOf(names[i]), path_in(staged, i));
+  StatFile(folder) ? ReplaceAny(staged, folder) : Replace(staged, folder);
+  unrecorded_.insert(unrecorded_.end(), names.begin(), names.end());
 }
 
 void Objects::RecordVerified() {

@@ -23,21 +23,26 @@ class Objects {
   // Only a writer's exists from the start. A reader's is private and temporary.
   const std::string& staging_folder() const { return staging_; }
   std::string NewStagingPath();
-  // Takes over a file in the staging folder whose digest is `name`.
-  // With `keeps_copy`, PathOf is that file until Install even if the store has the object already,
-  // since a confined worker may not be let into the stored one.
-  void Stage(const std::string& name, const std::string& path, bool keeps_copy);
-  // Makes these objects durable under their names, where they are staged.
-  void Install(const std::vector<std::string>& names);
+  // Takes over a file in the staging folder whose digest is `name`, or returns false if it has no
+  // use for it. With `keeps_copy`, PathOf is that file until Install even if the store has the
+  // object already, since a confined worker may not be let into the stored one.
+  bool Stage(const std::string& name, const std::string& path, bool keeps_copy);
+  // Makes these objects durable under their names, where they are staged. While a run `goes_on`,
+  // its jobs may read the staged names, so those stay until the last call.
+  void Install(const std::vector<std::string>& names, bool goes_on = false);
 
   // Makes `path` a second name of an intact object, unless it is one.
   void Link(const std::string& name, const std::string& path);
+  // The same for a folder that has nothing but these, in the order of its files' names.
+  void LinkAll(const std::vector<std::string>& names, const std::string& folder);
   // Records the identities that changed, so that the next run need not read the objects.
   void RecordVerified();
 
   const std::string& folder() const { return folder_; }
 
  private:
+  std::string InstalledPath(const std::string& name) const;
+
   std::string folder_;
   std::string staging_;
   SqliteDatabase& database_;
@@ -45,6 +50,7 @@ class Objects {
   std::unordered_map<std::string, std::string> staged_;
   std::unordered_map<std::string, uint64_t> intact_;  // With its inode.
   std::vector<std::string> unrecorded_;
+  std::vector<std::string> installed_early_;
 };
 
 }  // namespace weir::store

@@ -10,7 +10,10 @@ namespace weir::store {
 namespace {
 
 void Unlink(const std::string& folder, const Output& output) {
-  if (unlink((folder + "/" + output.name + ".parquet").c_str()) == 0) rmdir(folder.c_str());
+  const std::string path = folder + "/" + output.name + ".parquet";
+  if (!StatFile(path)) return;
+  RemoveTree(path);
+  rmdir(folder.c_str());
 }
 
 }  // namespace
@@ -52,8 +55,12 @@ void OutputLinks::Update(const NodeChange& change) {
     }
   }
   if (!stored) return;
-  for (const Output& output : change.after->outputs)
-    store_.objects().Link(output.file()->object, folder + "/" + output.name + ".parquet");
+  for (const Output& output : change.after->outputs) {
+    const std::vector<std::string> objects = ObjectsOf(output.place);
+    const std::string path = folder + "/" + output.name + ".parquet";
+    objects.size() == 1 ? store_.objects().Link(objects[0], path)
+                        : store_.objects().LinkAll(objects, path);
+  }
 }
 
 }  // namespace weir::store

@@ -8,7 +8,8 @@
 namespace weir::store {
 
 // Keeps outputs/<node>/<output>.parquet in step with a flow's results, and touches no other file
-// there. Where another flow of the project has that folder, it is outputs/<flow's file>/<node>/.
+// there. That of an output of several parts is a folder. Where another flow of the project has that
+// folder, it is outputs/<flow's file>/<node>/.
 class OutputLinks {
  public:
   OutputLinks(Store& store, std::string flow);

@@ -1,5 +1,7 @@
 #include "store/readable_files.h"
 
+#include <set>
+
 #include "store/outbox.h"
 
 namespace weir::store {
@@ -21,13 +23,17 @@ bool MayReadOutbox(Store& store) {
 ReadableFiles ListReadableFiles(Store& store, bool for_run) {
   ReadableFiles files;
   Cursor row = store.database().Query(
-      "SELECT DISTINCT object, sources FROM results JOIN outputs ON result = id "
-      "WHERE object <> '' AND instr(object, ?) = 0 AND "
-      "(? OR id IN (SELECT result FROM pointers UNION SELECT previous FROM pointers)) ORDER BY 1",
-      kInCluster, int64_t{for_run});
+      "SELECT object, sources FROM results JOIN outputs ON result = id "
+      "WHERE ?1 OR id IN (SELECT result FROM pointers UNION SELECT previous FROM pointers) "
+      "UNION SELECT object, sources FROM parts WHERE ?1",
+      int64_t{for_run});
+  std::set<std::string> paths;
   while (row.Next()) {
-    if (store.MayRead(row.Text(1))) files.paths.push_back(store.objects().PathOf(row.Text(0)));
+    if (!store.MayRead(row.Text(1))) continue;
+    for (const std::string& object : ObjectsOf(DecodePlace(row.Text(0), 0)))
+      paths.insert(store.objects().PathOf(object));
   }
+  files.paths.assign(paths.begin(), paths.end());
   if (for_run && MayReadOutbox(store))
     MakeFolders(files.paths.emplace_back(JoinPath(store.project_folder(), kOutboxFolder)));
   Cursor last = store.database().Query("SELECT max(id) FROM runs");

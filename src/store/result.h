@@ -14,9 +14,17 @@ struct FusedOutput {
   bool operator==(const FusedOutput&) const = default;
 };
 
-struct StoredFile {
+// A Parquet file among the store's objects.
+struct Part {
   std::string object;
-  bool operator==(const StoredFile&) const = default;
+  int64_t rows = 0;
+  bool operator==(const Part&) const = default;
+};
+
+// One or more, with the same schema. The rows are theirs in this order.
+struct StoredParts {
+  std::vector<Part> parts;
+  bool operator==(const StoredParts&) const = default;
 };
 
 struct ClusterTable {
@@ -34,12 +42,13 @@ struct GenerationTable {
 };
 
 // Where the rows of an output are.
-using OutputPlace = std::variant<FusedOutput, StoredFile, ClusterTable, GenerationTable>;
+using OutputPlace = std::variant<FusedOutput, StoredParts, ClusterTable, GenerationTable>;
 
-// As the column `outputs.object` has it, where that of a cluster's table starts with kInCluster.
+// As the column `outputs.object` has it: one part is its object, several are a line each of the
+// object and its number of rows, and a cluster's table starts with kInCluster.
 constexpr std::string_view kInCluster = "cluster\n";
 std::string EncodePlace(const OutputPlace& place);
-OutputPlace DecodePlace(std::string text);
+OutputPlace DecodePlace(std::string text, int64_t rows);
 
 struct Output {
   std::string name;
@@ -51,9 +60,15 @@ struct Output {
 
   bool IsFused() const { return std::holds_alternative<FusedOutput>(place); }
   // Null when it is elsewhere.
-  const StoredFile* file() const { return std::get_if<StoredFile>(&place); }
+  const std::vector<Part>* parts() const {
+    const auto* stored = std::get_if<StoredParts>(&place);
+    return stored != nullptr ? &stored->parts : nullptr;
+  }
   const ClusterTable* table() const { return std::get_if<ClusterTable>(&place); }
 };
+
+// None unless it is stored as parts.
+std::vector<std::string> ObjectsOf(const OutputPlace& place);
 
 // One successful computation of a node. All its outputs are in the same kind of place.
 struct Result {

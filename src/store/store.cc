@@ -31,7 +31,8 @@ void ReadResultRow(const Cursor& row, int first, Result& result) {
   }
   std::string name = row.Text(first + 4);
   if (name.empty()) return;
-  result.outputs.push_back({std::move(name), row.Text(first + 5), DecodePlace(row.Text(first + 6)),
+  result.outputs.push_back({std::move(name), row.Text(first + 5),
+                            DecodePlace(row.Text(first + 6), row.Integer(first + 8)),
                             row.Text(first + 7), row.Integer(first + 8)});
 }
 
@@ -55,7 +56,7 @@ Store::Store(const std::string& project_folder, Access access, const WaitNotice&
   if (may_write) MigrateDataFolder(project_folder_);
   if (!may_write && IsOutOfDate(database_)) database_.MoveIntoMemory();
   Migrate(database_);
-  snapshot_.emplace(database_, Transaction::Kind::kRead);
+  BeginSnapshot();
   if (access != Access::kWrite) return;
   RemoveTree(objects_.staging_folder());  // What a killed run left.
   MakeFolders(objects_.staging_folder());
@@ -168,12 +169,13 @@ std::unordered_map<std::string, Result> Store::PreviousResults(const FlowId& flo
                       flow_id.flow, flow_id.environment));
 }
 
-std::optional<Result> Store::FindResult(const std::string& key) {
+std::optional<Result> Store::FindResult(const std::string& key, int64_t only_id) {
   std::map<int64_t, Result, std::greater<>> candidates;
   Cursor row = database_.Query(
       "SELECT id, key, recipe, checks, name, version, object, schema, rows, sources FROM results r "
-      "LEFT JOIN outputs o ON o.result = r.id WHERE key = ? ORDER BY id, position",
-      key);
+      "LEFT JOIN outputs o ON o.result = r.id WHERE key = ? AND ? IN (0, id) "
+      "ORDER BY id, position",
+      key, only_id);
   while (row.Next()) ReadResultRow(row, 0, candidates[row.Integer(0)]);
   for (const bool fused : {false, true}) {
     for (auto& [id, result] : candidates) {
@@ -185,7 +187,9 @@ std::optional<Result> Store::FindResult(const std::string& key) {
 
 bool Store::IsIntact(const Result& result) {
   return std::ranges::all_of(result.outputs, [&](const Output& output) {
-    return output.file() == nullptr || objects_.IsIntact(output.file()->object);
+    return output.parts() == nullptr || std::ranges::all_of(*output.parts(), [&](const Part& part) {
+             return objects_.IsIntact(part.object);
+           });
   });
 }
 
@@ -193,10 +197,12 @@ std::optional<PublishedFile> Store::FindPublished(const std::string& path) {
   const std::optional<FileStatus> status = StatFile(path);
   if (!status) return std::nullopt;
   Cursor row = database_.Query(
-      "SELECT environment, key, flow FROM publications WHERE path = ? AND identity = ?", path,
-      status->identity);
+      "SELECT environment, key, flow, layout, is_new FROM publications WHERE path = ? AND identity "
+      "= ?",
+      path, status->identity);
   if (!row.Next()) return std::nullopt;
-  return PublishedFile{path, row.Text(0), row.Text(1), row.Text(2)};
+  return PublishedFile{path,        row.Text(0), row.Text(1),
+                       row.Text(2), row.Text(3), row.Integer(4) != 0};
 }
 
 std::optional<std::string> Store::Recall(const std::string& key) {

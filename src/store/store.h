@@ -24,8 +24,10 @@ struct FlowId {
 struct PublishedFile {
   std::string path;
   std::string environment;
-  std::string key;   // Covers its tables.
-  std::string flow;  // As the file names it.
+  std::string key;     // Covers its tables.
+  std::string flow;    // As the file names it.
+  std::string layout;  // JSON that says which parts its tables hold.
+  bool is_new = true;  // Rather than a changed copy of the one before.
 };
 
 // Starts a key of Store::Remember whose entry `weir gc` keeps, since no worker can give it again.
@@ -63,7 +65,7 @@ class Store {
   std::vector<std::string> WithheldNodes(const FlowId& flow_id);
   bool MayRead(const std::string& sources) const { return !may_read_ || may_read_(sources); }
   // The newest intact result with this key; a stored one before a fused one.
-  std::optional<Result> FindResult(const std::string& key);
+  std::optional<Result> FindResult(const std::string& key, int64_t only_id = 0);
   bool IsIntact(const Result& result);
 
   // What the file at `path` holds, if this project published it and it has not changed since.
@@ -74,7 +76,8 @@ class Store {
   void Remember(const std::string& key, std::string value);
   void SaveRemembered();
 
-  // Until this is called, all reads see one state, and cost no lock each.
+  // From its opening until EndSnapshot, all reads see one state, and cost no lock each.
+  void BeginSnapshot() { snapshot_.emplace(database_, Transaction::Kind::kRead); }
   void EndSnapshot() { snapshot_.reset(); }
   // Waits until no reader holds a lease, and keeps new ones out.
   void ExcludeReaders(const WaitNotice& on_wait);

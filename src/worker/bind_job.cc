@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "protocol/schema.h"
+#include "worker/formats/exact_parquet.h"
 #include "worker/jobs.h"
 #include "worker/relations.h"
 

@@ -10,11 +10,12 @@
 namespace weir::worker {
 
 protocol::ParseTrees RunParseJob(Connection& connection, const protocol::ParseJob& job);
-protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob& job);
-// These two are for RunNodeJob.
+// Any thread may call `on_part`.
+protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob& job,
+                                const std::function<void(protocol::FinishedPart)>& on_part);
+// For RunNodeJob.
 std::vector<protocol::TaskResult> RunInterpreted(Connection& connection,
                                                  const protocol::NodeJob& job);
-protocol::NodeResult RunPartitioned(Connection& connection, const protocol::NodeJob& job);
 // `on_rows` is called at least once, and only its first call has the columns.
 void RunQueryJob(Connection& connection, const protocol::QueryJob& job,
                  const std::function<void(Rows)>& on_rows);

@@ -8,6 +8,7 @@
 #include "base/diagnostic.h"
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/hex.h"
 #include "base/text.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"
@@ -17,6 +18,8 @@
 #include "worker/formats/exact_parquet.h"
 #include "worker/formats/export.h"
 #include "worker/jobs.h"
+#include "worker/parts/divided_tasks.h"
+#include "worker/parts/partitioned_node.h"
 #include "worker/relations.h"
 
 namespace weir::worker {
@@ -50,18 +53,9 @@ std::jthread SyncWhileWritten(const std::string& path) {
   });
 }
 
-protocol::TaskResult Store(Connection& connection, Relations& relations,
-                           const protocol::Task& task) {
-  WrittenParquet written;
-  relations.Consume(task.relation, [&](const Statement& query) {
-    const std::jthread syncing =
-        relations.ReadsFiles(task.relation) ? SyncWhileWritten(task.path) : std::jthread();
-    written = WriteWithinMemory(connection, query, relations.MayCollate(task.relation), task.path);
-  });
-  relations.Store(task.relation, task.path, written.schema);
-  CheckStoredTypesKept(connection, task, written.schema);
-  if (StatFile(task.path).value_or(FileStatus()).size > 1U << 20U) StartSync(task.path);
-  return {.rows = written.rows, .digest = DigestFile(task.path), .schema = written.schema};
+protocol::TaskResult ResultOfFile(const std::string& path, const WrittenParquet& written) {
+  if (StatFile(path).value_or(FileStatus()).size > 1U << 20U) StartSync(path);
+  return {.rows = written.rows, .digest = DigestFile(path), .schema = written.schema};
 }
 
 protocol::TaskResult Export(Connection& connection, const Statement& query,
@@ -73,21 +67,9 @@ protocol::TaskResult Export(Connection& connection, const Statement& query,
   return result;
 }
 
-protocol::TaskResult StageTable(Connection& connection, Relations& relations,
-                                const protocol::Task& task) {
-  protocol::TaskResult result = Store(connection, relations, task);
-  result.digest =
-      Digest(result.schema +
-             connection.FetchValue(
-                 relations.Query(task.relation)
-                     .Within("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM ")));
-  return result;
-}
-
-protocol::TaskResult Test(Connection& connection, const Statement& query) {
-  protocol::TaskResult result;
-  result.rows = std::stoull(connection.FetchValue(query.Within("SELECT count(*)::VARCHAR FROM ")));
-  if (result.rows == 0) return result;
+protocol::TaskResult WithSample(Connection& connection, const Statement& query, uint64_t rows) {
+  protocol::TaskResult result{.rows = rows};
+  if (rows == 0) return result;
   result.sample.columns = connection.Describe(query);
   result.sample.rows = connection.Fetch(query.Within("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM ",
                                                      fmt::format(" LIMIT {}", kSampleRows)));
@@ -131,56 +113,153 @@ void CreateSecret(Connection& connection, const protocol::NamedSecret& secret) {
   }
 }
 
-protocol::TaskResult RunTask(Connection& connection, Relations& relations,
-                             const protocol::Task& task) {
-  try {
-    switch (task.kind) {
-      case protocol::Task::Kind::kStore:
-        return Store(connection, relations, task);
-      case protocol::Task::Kind::kStageTable:
-        return StageTable(connection, relations, task);
-      case protocol::Task::Kind::kTest:
-        return Test(connection, relations.Query(task.relation));
-      case protocol::Task::Kind::kMessage:
-        return CollectMessages(connection, relations.Query(task.relation));
-      case protocol::Task::Kind::kExport:
-        return Export(connection, relations.Query(task.relation), task);
+bool HasManyPieces(const protocol::Relation& relation) {
+  size_t files = 0;
+  for (const protocol::NamedFile& file : relation.files) files += FindFiles(".", file.local).size();
+  return relation.parts.size() > 1 || files > 1;
+}
+
+class TaskRunner {
+ public:
+  TaskRunner(Connection& connection, const protocol::NodeJob& job, PartCache* cache)
+      : connection_(connection),
+        job_(job),
+        cache_(cache),
+        relations_(connection, job.relations, cache) {
+    if (cache != nullptr) divided_.emplace(connection, relations_, *cache);
+  }
+
+  protocol::NodeResult Run() {
+    relations_.CreateViews(job_.views);
+    protocol::NodeResult node;
+    if (job_.partitioning) node = StorePartitions(connection_, job_, cache_);
+    if (job_.partitioning && (node.tasks.empty() || node.tasks.back().failure)) return node;
+    std::vector<protocol::TaskResult> partitioned = std::exchange(node.tasks, {});
+    bool passed = true;
+    for (const protocol::Task& task : job_.tasks) {
+      const bool stores = task.kind == protocol::Task::Kind::kStore;
+      const bool exports = task.kind == protocol::Task::Kind::kExport ||
+                           task.kind == protocol::Task::Kind::kStageTable;
+      if ((exports && !passed) || (OnlyPlans() && !stores)) break;
+      const size_t index = node.tasks.size();
+      protocol::TaskResult& result = node.tasks.emplace_back(Catching([&] {
+        return index < partitioned.size() ? Adopt(task, std::move(partitioned[index])) : Do(task);
+      }));
+      const std::vector<Message> notes = relations_.TakeNotes();
+      result.messages.insert(result.messages.begin(), notes.begin(), notes.end());
+      if (result.failure && stores) break;
+      passed &= Passed(result, task.kind, task.blocking);
     }
+    if (divided_ && !job_.partitioning) node.effort = divided_->effort();
+    return node;
+  }
+
+ private:
+  bool OnlyPlans() const { return job_.reuse && job_.reuse->only_plans; }
+
+  static protocol::TaskResult Catching(const std::function<protocol::TaskResult()>& step) try {
+    return step();
   } catch (const JobError& error) {
     return {.failure = error.failure()};
   } catch (const Error& error) {
     return {.failure = protocol::Failure{.message = error.what()}};
   }
-  return {};
-}
+
+  protocol::TaskResult Do(const protocol::Task& task) {
+    switch (task.kind) {
+      case protocol::Task::Kind::kStore:
+        return Adopt(task, Store(task));
+      case protocol::Task::Kind::kStageTable:
+        return StageTable(task);
+      case protocol::Task::Kind::kTest:
+        return Test(task);
+      case protocol::Task::Kind::kMessage:
+        return CollectMessages(connection_, relations_.Query(task.relation));
+      case protocol::Task::Kind::kExport:
+        return Export(connection_, relations_.Query(task.relation), task);
+    }
+    return {};
+  }
+
+  // Later tasks read what was stored.
+  protocol::TaskResult Adopt(const protocol::Task& task, protocol::TaskResult result) {
+    protocol::Relation stored{.schema = result.schema, .parts = result.parts};
+    if (stored.parts.empty()) stored.parts.push_back({result.digest, task.path, result.rows});
+    if (!OnlyPlans()) CheckStoredTypesKept(connection_, task, stored);
+    relations_.Store(task.relation, std::move(stored));
+    return result;
+  }
+
+  protocol::TaskResult Store(const protocol::Task& task) {
+    const auto store_query = [&](const Statement& query) {
+      const bool may_collate = relations_.MayCollate(task.relation);
+      if (!OnlyPlans())
+        return ResultOfFile(task.path,
+                            WriteWithinMemory(connection_, query, may_collate, task.path));
+      return protocol::TaskResult{.schema = ParquetFormat(connection_, query, may_collate).schema(),
+                                  .parts = {{.object = RandomHex(16)}}};
+    };
+    if (!divided_) return StoreWhole(task);
+    if (std::optional<protocol::TaskResult> result = divided_->Store(task, store_query))
+      return std::move(*result);
+    if (!OnlyPlans()) return StoreWhole(task);
+    return store_query(relations_.inputs().WithNoRows(relations_.Outline(task.relation)));
+  }
+
+  protocol::TaskResult StoreWhole(const protocol::Task& task) {
+    WrittenParquet written;
+    relations_.Consume(task.relation, [&](const Statement& query) {
+      const std::jthread syncing =
+          relations_.ReadsFiles(task.relation) ? SyncWhileWritten(task.path) : std::jthread();
+      written =
+          WriteWithinMemory(connection_, query, relations_.MayCollate(task.relation), task.path);
+    });
+    return ResultOfFile(task.path, written);
+  }
+
+  protocol::TaskResult StageTable(const protocol::Task& task) {
+    protocol::TaskResult result = Adopt(task, StoreWhole(task));
+    result.digest =
+        Digest(result.schema +
+               connection_.FetchValue(
+                   relations_.Query(task.relation)
+                       .Within("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM ")));
+    return result;
+  }
+
+  protocol::TaskResult Test(const protocol::Task& task) {
+    if (const auto failing = divided_ ? divided_->Test(task) : std::nullopt)
+      return WithSample(connection_, failing->first, failing->second);
+    const Statement query = relations_.Query(task.relation);
+    return WithSample(
+        connection_, query,
+        std::stoull(connection_.FetchValue(query.Within("SELECT count(*)::VARCHAR FROM "))));
+  }
+
+  Connection& connection_;
+  const protocol::NodeJob& job_;
+  PartCache* cache_;
+  Relations relations_;
+  std::optional<DividedTasks> divided_;
+};
 
 }  // namespace
 
-protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob& job) {
+protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob& job,
+                                const std::function<void(protocol::FinishedPart)>& on_part) {
   const Stopwatch stopwatch;
   for (const protocol::ExtensionStep& step : job.extensions) connection.LoadExtension(step);
   for (const protocol::NamedSecret& secret : job.secrets) CreateSecret(connection, secret);
-  if (job.partitioning || job.program) {
-    protocol::NodeResult node = job.partitioning
-                                    ? RunPartitioned(connection, job)
-                                    : protocol::NodeResult{RunInterpreted(connection, job)};
-    node.milliseconds = stopwatch.Milliseconds();
-    return node;
-  }
-  Relations relations(connection, job.relations);
-  relations.CreateViews(job.views);
+  std::optional<PartCache> cache;
+  if (job.reuse && (job.partitioning || std::ranges::any_of(job.relations, HasManyPieces)))
+    cache.emplace(*job.reuse, on_part);
   protocol::NodeResult node;
-  bool passed = true;
-  for (const protocol::Task& task : job.tasks) {
-    const bool exports = task.kind == protocol::Task::Kind::kExport ||
-                         task.kind == protocol::Task::Kind::kStageTable;
-    if (exports && !passed) break;
-    protocol::TaskResult& result = node.tasks.emplace_back(RunTask(connection, relations, task));
-    const std::vector<Message> notes = relations.TakeNotes();
-    result.messages.insert(result.messages.begin(), notes.begin(), notes.end());
-    if (result.failure && task.kind == protocol::Task::Kind::kStore) break;
-    passed &= Passed(result, task.kind, task.blocking);
+  if (job.program && !job.partitioning) {
+    node.tasks = RunInterpreted(connection, job);
+  } else if (cache || !job.reuse || !job.reuse->only_plans) {
+    node = TaskRunner(connection, job, cache ? &*cache : nullptr).Run();
   }
+  if (cache) node.parts_in_use = cache->KeysInUse();
   node.milliseconds = stopwatch.Milliseconds();
   return node;
 }

@@ -2,26 +2,61 @@
 
 #include "base/files.h"
 #include "lang/literal.h"
+#include "protocol/schema.h"
 #include "worker/formats/published_file.h"
 #include "worker/jobs.h"
 #include "worker/relations.h"
 
 namespace weir::worker {
 
+namespace {
+
+// Rows keep their order, but not their rowids, when DuckDB closes the gaps that deletes have left.
+void RemoveRows(Connection& connection, const std::string& table,
+                const std::vector<protocol::RowRange>& ranges) {
+  const auto rowid_at = [&](uint64_t position) {
+    return connection.FetchValue(fmt::format(
+        "SELECT id::VARCHAR FROM (SELECT rowid AS id FROM {} LIMIT 1 OFFSET {})", table, position));
+  };
+  std::vector<std::string> deletes;
+  for (const auto& [first, count] : ranges) {
+    deletes.push_back(fmt::format("DELETE FROM {} WHERE rowid BETWEEN {} AND {}", table,
+                                  rowid_at(first), rowid_at(first + count - 1)));
+  }
+  for (const std::string& statement : deletes) connection.Execute(statement);
+}
+
+}  // namespace
+
 void RunPublishJob(Connection& connection, const protocol::PublishJob& job) {
   Relations relations(connection, job.relations);
-  for (const protocol::TableBinding& table : job.tables) {
-    CheckPublishable(table.name, connection.Describe(relations.Query(table.relation)),
+  for (const protocol::TableToPublish& table : job.tables) {
+    if (table.is_kept) continue;
+    CheckPublishable(table.name,
+                     protocol::StoredColumns(job.relations.at(table.added.value()).schema),
                      job.storage_version);
   }
   RemoveTree(job.path + ".wal");
   const std::string file = OpenForPublishing(connection, job.path, job.storage_version);
-  for (const protocol::TableBinding& table : job.tables) {
-    connection.Execute(relations.Query(table.relation)
-                           .Within(fmt::format("CREATE TABLE {}.main.{} AS FROM ", file,
-                                               lang::QuoteName(table.name))));
+  // One transaction has one write to wait for.
+  connection.Execute("BEGIN; DROP SCHEMA IF EXISTS " + file + "._weir CASCADE");
+  for (const protocol::TableToPublish& table : job.tables) {
+    const std::string name = file + ".main." + lang::QuoteName(table.name);
+    RemoveRows(connection, name, table.removed);
+    if (table.added) {
+      connection.Execute(relations.Query(*table.added)
+                             .Within(table.is_kept
+                                         ? "INSERT INTO " + name + " FROM "
+                                         : "CREATE OR REPLACE TABLE " + name + " AS FROM "));
+    }
+    if (table.is_kept && connection.Count(name) != table.rows) {
+      throw JobError("the published table '" + table.name + "' is not as Weir left it",
+                     "write the file anew with 'weir run --force'");
+    }
   }
-  Seal(connection, job.path, {.environment = job.environment, .flow = job.flow});
+  WriteManifest(connection, job.path, {.environment = job.environment, .flow = job.flow});
+  connection.Execute("COMMIT");
+  connection.CloseSharedFile(job.path);
 }
 
 }  // namespace weir::worker

@@ -7,13 +7,15 @@
 
 namespace weir::worker {
 
-Relations::Relations(Connection& connection, std::vector<protocol::Relation> relations)
+Relations::Relations(Connection& connection, std::vector<protocol::Relation> relations,
+                     PartCache* cache)
     : connection_(connection),
       relations_(std::move(relations)),
-      reading_(connection),
-      exact_(connection, relations_,
-             {[this](uint32_t index) { return Rows(index); },
-              [this](const protocol::Relation& relation) { return UserQuery(relation); }}) {}
+      reading_(connection, cache, inputs_),
+      exact_(
+          connection, relations_,
+          {[this](uint32_t index) { return Rows(index); },
+           [this](const protocol::Relation& relation) { return UserQuery(relation); }, inputs_}) {}
 
 Statement Relations::UserQuery(const protocol::Relation& relation) {
   const auto known = prepared_.find(&relation);
@@ -22,14 +24,18 @@ Statement Relations::UserQuery(const protocol::Relation& relation) {
 }
 
 Statement Relations::Query(uint32_t index) {
+  return inputs_.WithAllRows(Outline(index));
+}
+
+Statement Relations::Outline(uint32_t index) {
   exact_.Settle(index);
   return Rows(index);
 }
 
 void Relations::Consume(uint32_t index, const std::function<void(const Statement&)>& consume) {
   const protocol::Relation& relation = relations_.at(index);
-  const bool is_first_use = !prepared_.contains(&relation) && !relation.limit;
-  if (!is_first_use || !ConsumeBareLoad(relation, reading_, consume)) consume(Query(index));
+  const bool may_stream = !prepared_.contains(&relation) && !relation.limit && !reading_.cache();
+  if (!may_stream || !ConsumeBareLoad(relation, reading_, consume)) consume(Query(index));
 }
 
 Statement Relations::Rows(uint32_t index) {
@@ -45,7 +51,7 @@ Statement Relations::AllRows(const protocol::Relation& relation) {
                                   relation.is_read_only ? "READ_ONLY" : "READ_WRITE") +
            ".main." + lang::QuoteName(relation.table);
   }
-  if (!relation.path.empty()) return ReadParquet(relation.path, relation.schema, relation.numbered);
+  if (relation.IsParquet()) return StoredRows(relation);
   if (relation.dynamic_pivot) return MaterializePivot(relation);
 
   Statement query = UserQuery(relation);
@@ -58,14 +64,21 @@ Statement Relations::AllRows(const protocol::Relation& relation) {
   return query.Within("WITH " + Join(tables, ", ") + " SELECT * FROM ");
 }
 
+std::string Relations::StoredRows(const protocol::Relation& relation) {
+  if (reading_.cache() == nullptr) return ReadParquet(relation);
+  std::string& query = named_[&relation];
+  if (query.empty()) query = inputs_.Add(StoredInput(relation));
+  return query;
+}
+
 // The statements that find a PIVOT's columns do not see the common tables around it.
 Statement Relations::MaterializePivot(const protocol::Relation& relation) {
   for (const protocol::TableBinding& table : relation.tables) {
-    const Statement input = exact_.RowsOf(table).text();
+    const Statement input = inputs_.WithAllRows(exact_.RowsOf(table)).text();
     connection_.Execute(
         input.Within("CREATE OR REPLACE TEMP VIEW " + lang::QuoteName(table.name) + " AS FROM "));
   }
-  return connection_.Materialize(UserQuery(relation));
+  return connection_.Materialize(inputs_.WithAllRows(UserQuery(relation)));
 }
 
 void Relations::CreateViews(const std::vector<protocol::View>& views) {
@@ -90,8 +103,9 @@ bool Relations::MayCollate(uint32_t index) const {
          });
 }
 
-void Relations::Store(uint32_t index, const std::string& path, const std::string& schema) {
-  relations_.at(index) = {.path = path, .schema = schema};
+void Relations::Store(uint32_t index, protocol::Relation stored) {
+  relations_.at(index) = std::move(stored);
+  named_.erase(&relations_[index]);
 }
 
 }  // namespace weir::worker

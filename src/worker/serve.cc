@@ -71,7 +71,9 @@ class Server {
     if (const auto* parse = std::get_if<protocol::ParseJob>(&job))
       return RunParseJob(connection, *parse);
     if (const auto* node = std::get_if<protocol::NodeJob>(&job))
-      return RunNodeJob(connection, *node);
+      return RunNodeJob(connection, *node, [&](protocol::FinishedPart part) {
+        Tell({request.id, std::move(part)});
+      });
     if (const auto* bind = std::get_if<protocol::BindJob>(&job))
       return RunBindJob(connection, *bind);
     if (const auto* load = std::get_if<protocol::LoadJob>(&job))
@@ -95,8 +97,10 @@ class Server {
       RunPublishJob(connection, *publish);
     if (const auto* carry = std::get_if<protocol::CarryOverJob>(&job))
       RunCarryOverJob(connection, *carry);
-    if (const auto* seal = std::get_if<protocol::SealJob>(&job))
-      Seal(connection, seal->path, seal->manifest);
+    if (const auto* seal = std::get_if<protocol::SealJob>(&job)) {
+      WriteManifest(connection, seal->path, seal->manifest);
+      connection.CloseSharedFile(seal->path);
+    }
     return protocol::Finished();
   }
 

@@ -85,7 +85,7 @@ exec::Attempt AttemptOn(FlowSession& session, size_t index,
   store::Results unread(session.flow.nodes.size());
   for (const size_t parent : node.parents) {
     unread[parent].emplace().outputs.resize(session.flow.nodes[parent].outputs().size(),
-                                            {.place = store::StoredFile{"given"}});
+                                            {.place = store::StoredParts{{{"given"}}}});
   }
   MakeFolders(session.services.store().objects().staging_folder());
   exec::Attempt attempt = exec::PlanAttempt({session.services, session.preparer, index, unread},

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/hash.h"
-#include "exec/job_inputs.h"
+#include "exec/deliver/published_layout.h"
 
 namespace weir::exec {
 namespace {
@@ -35,6 +37,16 @@ void CheckOwner(const graph::Flow& flow, const std::string& owner) {
   if (!other || other->identity == own.identity) return;
   Refuse(flow, RelativePath(flow.file.folder, path) + " published it",
          "publish to another path, or move that file away");
+}
+
+void CopyPublished(RunServices& services, const std::string& copy) {
+  const std::string path = PublishedPath(services.flow());
+  CopyFile(path, copy);
+  std::filesystem::permissions(copy, std::filesystem::perms::owner_write,
+                               std::filesystem::perm_options::add);
+  StartSync(copy);
+  if (!services.store().FindPublished(path))
+    Refuse(services.flow(), "it changed during the run", "run again");
 }
 
 }  // namespace
@@ -89,28 +101,35 @@ void CheckPublishedFile(RunServices& services) {
   }
 }
 
-bool StagePublication(RunServices& services, const NodePreparer& preparer,
-                      const store::Results& results, store::Changes& changes) {
+bool StagePublication(RunServices& services, const store::Results& results, bool is_forced,
+                      store::Changes& changes) {
   const graph::Publication& publication = services.flow().publication.value();
   protocol::PublishJob job{.environment = services.flow().environment,
                            .storage_version = publication.storage_version,
                            .flow = PublisherName(services.flow())};
-  JobInputs relations(services, preparer, results);
-  std::string contents = publication.storage_version + '\0' + job.flow;
+  std::vector<WantedTable> tables;
+  std::string contents = job.flow;
   for (const graph::PublishedTable& table : publication.tables) {
-    job.tables.push_back({table.name, relations.AddOutput(table.from)});
-    contents += '\0' + table.name + '\0' +
-                results[table.from.node].value().outputs[table.from.output].version;
+    const store::Output& output = results[table.from.node].value().outputs[table.from.output];
+    tables.push_back(
+        {table.name, &output, services.flow().nodes[table.from.node].partitioned.has_value()});
+    contents += '\0' + table.name + '\0' + output.version;
   }
-  store::PublishedFile file{PublishedPath(services.flow()), job.environment, Digest(contents),
-                            job.flow};
+  // A file keeps the storage version that it was made with.
+  const std::string format = Digest(publication.storage_version);
+  store::PublishedFile file{PublishedPath(services.flow()), job.environment,
+                            format + Digest(contents), job.flow};
   const std::optional<store::PublishedFile> present = services.store().FindPublished(file.path);
-  if (present && present->key == file.key) return false;
+  if (present && present->key == file.key && (!is_forced || present->is_new)) return false;
 
   CheckPublishedFile(services);  // The run may have been long.
   StagedFile staged_file = services.store().Stage(file.path);
-  job.relations = relations.TakeRelations();
   job.path = staged_file.staged();
+  const bool may_copy = present && !is_forced && present->key.starts_with(format);
+  file.layout = EncodeLayout(
+      PlanTables(tables, DecodeLayout(may_copy ? present->layout : "[]"), services, job));
+  file.is_new = std::ranges::none_of(job.tables, &protocol::TableToPublish::is_kept);
+  if (!file.is_new) CopyPublished(services, job.path);
   try {
     CallToPublish(services, job);
   } catch (const Error&) {

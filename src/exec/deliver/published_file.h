@@ -19,8 +19,8 @@ void CallToPublish(RunServices& services, protocol::Job job);
 void CheckPublishedFile(RunServices& services);
 
 // Adds the new file to `changes`, unless the one that is there already holds these results. Returns
-// whether it did.
-bool StagePublication(RunServices& services, const NodePreparer& preparer,
-                      const store::Results& results, store::Changes& changes);
+// whether it did. Unless the run is forced, it may start as a copy of that one.
+bool StagePublication(RunServices& services, const store::Results& results, bool is_forced,
+                      store::Changes& changes);
 
 }  // namespace weir::exec

@@ -64,7 +64,9 @@ AuthorizedQuery::AuthorizedQuery(const Caller& caller, std::vector<protocol::Rel
       relations_(std::move(relations)),
       leases_{std::move(lease)} {
   for (const protocol::Relation& relation : relations_) {
-    if (!relation.path.empty()) settings_.confinement.value().readable.push_back(relation.path);
+    std::vector<std::string>& readable = settings_.confinement.value().readable;
+    if (!relation.path.empty()) readable.push_back(relation.path);
+    for (const protocol::StoredPart& part : relation.parts) readable.push_back(part.path);
   }
 }
 

@@ -13,6 +13,7 @@
 #include "worker/duck/owned.h"
 #include "worker/duck/parallel_scan.h"
 #include "worker/duck/postgres_hash.h"
+#include "worker/duck/row_digest.h"
 #include "worker/formats/strict_json.h"
 #include "worker/readers/values/sql_functions.h"
 
@@ -126,6 +127,7 @@ Engine::Engine(const protocol::Settings& settings) : scratch_(settings.scratch) 
   RegisterParallelScan(connection.connection_);
   RegisterPostgresHashes(connection.connection_);
   RegisterValueFunctions(connection.connection_);
+  RegisterRowDigest(connection.connection_);
   RegisterStrictJson(connection.connection_);
   // The calendar would otherwise follow the locale.
   connection.Execute(

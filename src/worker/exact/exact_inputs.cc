@@ -7,6 +7,7 @@
 #include "protocol/schema.h"
 #include "sql/pivot.h"
 #include "worker/exact/exact_types.h"
+#include "worker/formats/exact_parquet.h"
 
 namespace weir::worker {
 namespace {
@@ -30,13 +31,6 @@ size_t EndOfTable(sql::Tokens tokens, size_t first) {
 }
 
 }  // namespace
-
-std::string RowOfNulls(const std::vector<Column>& columns) {
-  std::vector<std::string> nulls;
-  for (const Column& column : columns)
-    nulls.push_back("NULL::" + column.type + " AS " + lang::QuoteName(column.name));
-  return "SELECT " + Join(nulls, ", ");
-}
 
 void ExactInputs::Settle(uint32_t index) {
   const protocol::Relation& relation = relations_.at(index);
@@ -69,8 +63,9 @@ const std::vector<Column>& ExactInputs::ColumnsOf(uint32_t index) {
     return columns_[index] = protocol::StoredColumns(relation.schema);
   // With stand-ins for its inputs, a chain of queries is not planned again for each of them.
   const bool is_plain = !relation.sql.empty() && relation.files.empty() && !relation.dynamic_pivot;
-  std::vector<Column> columns = connection_.Describe(
-      is_plain ? WithoutScans(relation, relation.sql).text() : queries_.rows(index).text());
+  std::vector<Column> columns =
+      connection_.Describe(is_plain ? WithoutScans(relation, relation.sql).text()
+                                    : queries_.inputs.WithNoRows(queries_.rows(index)).text());
   return columns_[index] = std::move(columns);
 }
 
@@ -84,7 +79,7 @@ std::vector<Column> ExactInputs::ColumnsOf(const protocol::TableBinding& input) 
   return columns;
 }
 
-// None unless it is a view or a call that reads files.
+// None unless it is a view, a named input or a call that reads files.
 std::vector<Column> ExactInputs::ColumnsOfScan(sql::Tokens scan) {
   if (scan.back().Is(')')) {
     const std::string function = Lower(scan[0].text);
@@ -92,6 +87,7 @@ std::vector<Column> ExactInputs::ColumnsOfScan(sql::Tokens scan) {
     return reads ? connection_.Describe("FROM " + std::string(sql::TextOf(scan)))
                  : std::vector<Column>();
   }
+  if (const NamedInput* input = queries_.inputs.Find(scan.back().Name())) return input->columns;
   const std::string schema = scan.size() > 2 ? scan[scan.size() - 3].Name() : "";
   for (const protocol::View& view : views_) {
     if (SameWord(view.name, scan.back().Name()) && SameWord(view.schema, schema))
@@ -153,7 +149,8 @@ bool ExactInputs::Widen(const protocol::Relation& relation, const LossyCast& cas
     for (const Column& column : ColumnsOf(input)) {
       const auto is_named = [&](const std::string& name) { return SameWord(name, column.name); };
       if (std::ranges::none_of(cast.columns, is_named)) continue;
-      columns.push_back({column.name, column.type, RowsOf(input).Within("").text()});
+      columns.push_back(
+          {column.name, column.type, queries_.inputs.WithAllRows(RowsOf(input)).Within("").text()});
       owners.push_back(&input);
     }
   }

@@ -8,11 +8,9 @@
 #include "sql/tokens.h"
 #include "worker/duck/connection.h"
 #include "worker/exact/implicit_casts.h"
+#include "worker/parts/named_inputs.h"
 
 namespace weir::worker {
-
-// A query of one row of NULLs that has these columns.
-std::string RowOfNulls(const std::vector<Column>& columns);
 
 // Keeps DuckDB from rounding where two types of number meet in the relations of a job. Where the
 // values are columns of a relation's inputs, those are first cast to a type that holds them all.
@@ -22,6 +20,7 @@ class ExactInputs {
   struct Queries {
     std::function<Statement(uint32_t)> rows;  // Of a relation, with the casts made so far.
     std::function<Statement(const protocol::Relation&)> own;  // Its SQL, without its tables.
+    const NamedInputs& inputs;                                // Which both of those may name.
   };
 
   ExactInputs(Connection& connection, const std::vector<protocol::Relation>& relations,

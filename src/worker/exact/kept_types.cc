@@ -63,9 +63,9 @@ void CheckTypesKept(Connection& connection, const Statement& query, const std::v
 }
 
 void CheckStoredTypesKept(Connection& connection, const protocol::Task& task,
-                          const std::string& schema) {
+                          const protocol::Relation& stored) {
   if (!task.kept_types.empty())
-    CheckTypesKept(connection, ReadParquet(task.path, schema), protocol::StoredColumns(schema),
+    CheckTypesKept(connection, ReadParquet(stored), protocol::StoredColumns(stored.schema),
                    task.kept_types);
 }
 

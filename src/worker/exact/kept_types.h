@@ -15,8 +15,8 @@ constexpr std::string_view kLoadHint =
 // dates in `before`. A column without any value passes.
 void CheckTypesKept(Connection& connection, const Statement& query, const std::vector<Column>& now,
                     const std::vector<Column>& before, std::string_view hint = kLoadHint);
-// The same for the file that a task has stored.
+// The same for what a task has stored.
 void CheckStoredTypesKept(Connection& connection, const protocol::Task& task,
-                          const std::string& schema);
+                          const protocol::Relation& stored);
 
 }  // namespace weir::worker

@@ -1,6 +1,6 @@
 #include "worker/formats/exact_parquet.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "lang/types.h"
+#include "protocol/schema.h"
 #include "worker/formats/collations.h"
 
 namespace weir::worker {
@@ -79,105 +80,138 @@ std::string Decode(std::string value, const lang::Type& type, bool huge_as_text)
   return fmt::format("CAST({} AS {})", value, type.text);
 }
 
-class ParquetWriter {
- public:
-  ParquetWriter(Connection& connection, Statement query)
-      : connection_(connection), query_(std::move(query)), columns_(connection.Describe(query_)) {
-    for (const Column& column : columns_) types_.push_back(lang::ParseType(column.type));
-    constants_.resize(columns_.size());
-  }
-
-  WrittenParquet Write(bool may_collate, const std::string& path, const std::string& options) {
-    if (may_collate) constants_ = CollatedConstants(connection_, query_, columns_);
-    if (Any(IsUnproven)) query_ = connection_.Materialize(query_);
-    WrittenParquet written;
-    try {
-      written = Copy(false, path, options);
-    } catch (const JobError& error) {
-      if (!Any(IsHuge) || error.failure().message.find("DECIMAL(38,0)") == std::string::npos) throw;
-      RemoveTree(path);
-      written = Copy(true, path, options);
-    }
-    if (Any(IsUnproven)) Verify(ReadParquet(path, written.schema));
-    return written;
-  }
-
- private:
-  bool Any(bool (*predicate)(const lang::Type&)) const {
-    return std::ranges::any_of(types_,
-                               [&](const lang::Type& t) { return lang::FindType(t, predicate); });
-  }
-
-  WrittenParquet Copy(bool huge_as_text, const std::string& path, const std::string& options) {
-    WrittenParquet written;
-    std::vector<std::string> encoded;
-    auto schema = nlohmann::json::array();
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      const std::string name = lang::QuoteName(columns_[i].name);
-      std::string read = name;
-      if (lang::FindType(types_[i], NeedsCast) != nullptr) {
-        const std::string stored = StoredType(types_[i], huge_as_text);
-        encoded.push_back(fmt::format("CAST({0} AS {1}) AS {0}", name, stored));
-        read = Decode(name, types_[i], huge_as_text);
-        if (stored == "VARCHAR" && types_[i].name != "enum") {
-          written.written_as_text.push_back(columns_[i]);
-        }
-      }
-      if (!constants_[i].empty()) {
-        read = fmt::format("CASE WHEN false THEN {} ELSE {} END", constants_[i], read);
-      }
-      schema.push_back({{"name", columns_[i].name}, {"type", columns_[i].type}});
-      if (read != name) schema.back()["read"] = read;
-    }
-    written.schema = schema.dump();
-    const Statement rows = query_.Within(
-        encoded.empty() ? "FROM " : "SELECT * REPLACE (" + Join(encoded, ", ") + ") FROM ");
-    written.rows = connection_.Execute(
-        rows.Within("COPY ", fmt::format(" TO {} ({})", lang::QuoteText(path), options)));
-    return written;
-  }
-
-  void Verify(const std::string& read_back) {
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      if (lang::FindType(types_[i], IsUnproven) == nullptr) continue;
-      const std::vector<Row> changed = connection_.Fetch(fmt::format(
-          "SELECT CAST(a.{0} AS VARCHAR) AS before FROM ({1}) a POSITIONAL JOIN ({2}) b "
-          "WHERE before IS DISTINCT FROM CAST(b.{0} AS VARCHAR) LIMIT 1",
-          lang::QuoteName(columns_[i].name), query_.text(), read_back));
-      if (changed.empty()) continue;
-      throw JobError(
-          fmt::format("column '{}' ({}) cannot be stored without changing the value {}",
-                      columns_[i].name, columns_[i].type, changed[0][0].value_or("NULL")),
-          "cast the column to a plainer type");
-    }
-  }
-
-  Connection& connection_;
-  Statement query_;
-  std::vector<Column> columns_;
-  std::vector<lang::Type> types_;
-  std::vector<std::string> constants_;
-};
-
-}  // namespace
-
-WrittenParquet WriteParquet(Connection& connection, Statement query, bool may_collate,
-                            const std::string& path, const std::string& options) {
-  return ParquetWriter(connection, std::move(query)).Write(may_collate, path, options);
+void Verify(Connection& connection, const Statement& query, const Column& column,
+            const std::string& read_back) {
+  const std::vector<Row> changed = connection.Fetch(
+      fmt::format("SELECT CAST(a.{0} AS VARCHAR) AS before FROM ({1}) a POSITIONAL JOIN ({2}) b "
+                  "WHERE before IS DISTINCT FROM CAST(b.{0} AS VARCHAR) LIMIT 1",
+                  lang::QuoteName(column.name), query.text(), read_back));
+  if (changed.empty()) return;
+  throw JobError(fmt::format("column '{}' ({}) cannot be stored without changing the value {}",
+                             column.name, column.type, changed[0][0].value_or("NULL")),
+                 "cast the column to a plainer type");
 }
 
-std::string ReadParquet(const std::string& path, const std::string& schema, bool numbered) {
+// `more` are further columns, each after a comma.
+std::string ScanOfFiles(std::span<const protocol::StoredPart> parts, const std::string& schema,
+                        const std::string& more = {}) {
+  std::vector<std::string> paths;
+  for (const protocol::StoredPart& part : parts) {
+    if (!part.path.empty()) paths.push_back(lang::QuoteText(EscapeGlob(part.path)));
+  }
   std::vector<std::string> decoded;
-  for (const nlohmann::json& column : nlohmann::json::parse(schema)) {
+  // Most have no encoded column, and a run may read thousands.
+  for (const nlohmann::json& column : schema.find("\"read\":") == std::string::npos
+                                          ? nlohmann::json::array()
+                                          : nlohmann::json::parse(schema)) {
     if (!column.contains("read")) continue;
     decoded.push_back(column["read"].get<std::string>() + " AS " +
                       lang::QuoteName(column["name"].get<std::string>()));
   }
+  if (paths.empty()) return NoRowsOf(protocol::StoredColumns(schema));  // They are only planned.
   // A folder named region=eu above the project must not become a column.
-  return fmt::format("SELECT * {}{}FROM read_parquet({}, hive_partitioning = false)",
-                     decoded.empty() ? "" : "REPLACE (" + Join(decoded, ", ") + ") ",
-                     numbered ? fmt::format(", {} ", protocol::kRowNumber) : "",
-                     lang::QuoteText(EscapeGlob(path)));
+  return fmt::format("SELECT *{}{} FROM read_parquet([{}], hive_partitioning = false)",
+                     decoded.empty() ? "" : " REPLACE (" + Join(decoded, ", ") + ")", more,
+                     Join(paths, ", "));
+}
+
+// Each row's position among the rows of all the parts.
+std::string RowNumberSql(const protocol::Relation& relation) {
+  if (relation.parts.size() < 2) return protocol::kRowNumber;
+  if (std::ranges::any_of(protocol::StoredColumns(relation.schema),
+                          [](const Column& column) { return SameWord(column.name, "file_index"); }))
+    return "row_number() OVER () - 1";
+  std::vector<uint64_t> firsts = {0};
+  for (const protocol::StoredPart& part : relation.parts)
+    firsts.push_back(firsts.back() + part.rows);
+  return fmt::format("{} + [{}][file_index::BIGINT + 1]", protocol::kRowNumber,
+                     fmt::join(firsts, ", "));
+}
+
+}  // namespace
+
+ParquetFormat::ParquetFormat(Connection& connection, const Statement& query, bool may_collate,
+                             bool huge_as_text)
+    : columns_(connection.Describe(query)) {
+  const std::vector<std::string> constants = may_collate
+                                                 ? CollatedConstants(connection, query, columns_)
+                                                 : std::vector<std::string>(columns_.size());
+  std::vector<std::string> encoded;
+  auto schema = nlohmann::json::array();
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const lang::Type type = lang::ParseType(columns_[i].type);
+    const std::string name = lang::QuoteName(columns_[i].name);
+    std::string read = name;
+    if (lang::FindType(type, NeedsCast) != nullptr) {
+      const std::string stored = StoredType(type, huge_as_text);
+      encoded.push_back(fmt::format("CAST({0} AS {1}) AS {0}", name, stored));
+      read = Decode(name, type, huge_as_text);
+      if (stored == "VARCHAR" && type.name != "enum") written_as_text_.push_back(columns_[i]);
+    }
+    if (!constants[i].empty())
+      read = fmt::format("CASE WHEN false THEN {} ELSE {} END", constants[i], read);
+    schema.push_back({{"name", columns_[i].name}, {"type", columns_[i].type}});
+    if (read != name) schema.back()["read"] = read;
+    if (lang::FindType(type, IsUnproven) != nullptr) unproven_.push_back(columns_[i]);
+    has_huge_ |= lang::FindType(type, IsHuge) != nullptr;
+  }
+  schema_ = schema.dump();
+  select_ = encoded.empty() ? "FROM " : "SELECT * REPLACE (" + Join(encoded, ", ") + ") FROM ";
+}
+
+uint64_t ParquetFormat::Write(Connection& connection, const Statement& query,
+                              const std::string& path, const std::string& options) const {
+  return connection.Execute(query.Within(select_).Within(
+      "COPY ", fmt::format(" TO {} ({})", lang::QuoteText(path), options)));
+}
+
+bool ParquetFormat::IsHugeOverflow(const JobError& error) const {
+  return has_huge_ && error.failure().message.find("DECIMAL(38,0)") != std::string::npos;
+}
+
+WrittenParquet WriteParquet(Connection& connection, Statement query, bool may_collate,
+                            const std::string& path, const std::string& options) {
+  ParquetFormat format(connection, query, may_collate);
+  if (!format.unproven().empty()) query = connection.Materialize(query);
+  uint64_t rows = 0;
+  try {
+    rows = format.Write(connection, query, path, options);
+  } catch (const JobError& error) {
+    if (!format.IsHugeOverflow(error)) throw;
+    RemoveTree(path);
+    format = ParquetFormat(connection, query, may_collate, true);
+    rows = format.Write(connection, query, path, options);
+  }
+  for (const Column& column : format.unproven())
+    Verify(connection, query, column, ReadParquet(path, format.schema()));
+  return {rows, format.schema(), format.written_as_text()};
+}
+
+std::string ReadParquet(const std::string& path, const std::string& schema) {
+  return ScanOfFiles({{{.path = path}}}, schema);
+}
+
+std::string ReadParquet(std::span<const protocol::StoredPart> parts, const std::string& schema) {
+  return ScanOfFiles(parts, schema);
+}
+
+std::string ReadParquet(const protocol::Relation& relation) {
+  const std::vector<protocol::StoredPart> one = {{.path = relation.path}};
+  return ScanOfFiles(relation.parts.empty() ? one : relation.parts, relation.schema,
+                     relation.numbered
+                         ? fmt::format(", {} AS {}", RowNumberSql(relation), protocol::kRowNumber)
+                         : "");
+}
+
+std::string RowOfNulls(const std::vector<Column>& columns) {
+  std::vector<std::string> nulls;
+  for (const Column& column : columns)
+    nulls.push_back("NULL::" + column.type + " AS " + lang::QuoteName(column.name));
+  return "SELECT " + Join(nulls, ", ");
+}
+
+std::string NoRowsOf(const std::vector<Column>& columns) {
+  return RowOfNulls(columns) + " WHERE false";
 }
 
 }  // namespace weir::worker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,41 @@ struct WrittenParquet {
 WrittenParquet WriteParquet(Connection& connection, Statement query, bool may_collate,
                             const std::string& path, const std::string& options = "FORMAT PARQUET");
 
-// A query for the rows of a file that WriteParquet wrote.
-std::string ReadParquet(const std::string& path, const std::string& schema, bool numbered = false);
+// The encoding of one query's columns, for the many files that are read as one table.
+class ParquetFormat {
+ public:
+  ParquetFormat(Connection& connection, const Statement& query, bool may_collate,
+                bool huge_as_text = false);
+
+  // `query` has the same columns. Returns its number of rows. Threads may call it together.
+  uint64_t Write(Connection& connection, const Statement& query, const std::string& path,
+                 const std::string& options = "FORMAT PARQUET") const;
+
+  const std::vector<Column>& columns() const { return columns_; }
+  const std::string& schema() const { return schema_; }
+  const std::vector<Column>& written_as_text() const { return written_as_text_; }
+  // Nothing is known of how Parquet keeps such columns, so only WriteParquet may write them.
+  const std::vector<Column>& unproven() const { return unproven_; }
+  // Whether the error means that the format needs `huge_as_text`.
+  bool IsHugeOverflow(const JobError& error) const;
+
+ private:
+  std::vector<Column> columns_;
+  std::string select_;
+  std::string schema_;
+  std::vector<Column> written_as_text_;
+  std::vector<Column> unproven_;
+  bool has_huge_ = false;
+};
+
+// A query for the rows of files that were written with one schema.
+std::string ReadParquet(const std::string& path, const std::string& schema);
+std::string ReadParquet(std::span<const protocol::StoredPart> parts, const std::string& schema);
+// Of a relation that IsParquet.
+std::string ReadParquet(const protocol::Relation& relation);
+
+// A query of one row of NULLs that has these columns, and one of no rows.
+std::string RowOfNulls(const std::vector<Column>& columns);
+std::string NoRowsOf(const std::vector<Column>& columns);
 
 }  // namespace weir::worker

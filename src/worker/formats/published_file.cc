@@ -89,7 +89,8 @@ void CheckPublishable(const std::string& table, const std::vector<Column>& colum
                  "cast it to an older type, or set storage_version beside the file's path");
 }
 
-void Seal(Connection& connection, const std::string& path, const protocol::Manifest& manifest) {
+void WriteManifest(Connection& connection, const std::string& path,
+                   const protocol::Manifest& manifest) {
   const std::string schema = connection.SharedFile(path) + "._weir";
   connection.Execute(fmt::format(
       "CREATE SCHEMA {0}; CREATE TABLE {0}.publication AS SELECT {1} AS format, {2} AS "
@@ -98,7 +99,6 @@ void Seal(Connection& connection, const std::string& path, const protocol::Manif
       schema, kFormat, lang::QuoteText(manifest.environment), manifest.generation, manifest.parent,
       lang::QuoteText(manifest.flow)));
   if (!manifest.tables.empty()) WriteTables(connection, schema, manifest.tables);
-  connection.CloseSharedFile(path);
 }
 
 protocol::Manifest ReadManifest(Connection& connection, const std::string& path) {

@@ -15,8 +15,9 @@ std::string OpenForPublishing(Connection& connection, const std::string& path,
 // Throws when a file of this version must not hold one of the columns.
 void CheckPublishable(const std::string& table, const std::vector<Column>& columns,
                       const std::string& storage_version);
-// Adds the schema _weir, and closes the file.
-void Seal(Connection& connection, const std::string& path, const protocol::Manifest& manifest);
+// Adds the schema _weir.
+void WriteManifest(Connection& connection, const std::string& path,
+                   const protocol::Manifest& manifest);
 
 protocol::Manifest ReadManifest(Connection& connection, const std::string& path);
 

@@ -148,7 +148,7 @@ void Exchange::Write(const std::string& rows, const std::vector<Sent>& columns,
 std::string Exchange::Send(const Statement& query, const protocol::Relation& relation,
                            const std::string& path) {
   // What is looked at and what is sent must be the same rows.
-  std::string file = relation.path;
+  std::string file = relation.parts.size() == 1 ? relation.parts[0].path : relation.path;
   std::string schema = relation.schema;
   if (file.empty() || relation.limit || !relation.table.empty()) {
     file = path + ".stored";

@@ -111,7 +111,7 @@ std::vector<protocol::TaskResult> RunInterpreted(Connection& connection,
     for (const protocol::Task& task : job.tasks) {
       protocol::TaskResult received =
           exchange.Receive(fmt::format("{}/output-{}", folder, results.size()), task.path);
-      CheckStoredTypesKept(connection, task, received.schema);
+      CheckStoredTypesKept(connection, task, {task.path, received.schema});
       results.push_back(std::move(received));
     }
   } catch (const JobError& error) {

@@ -11,10 +11,10 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "sql/tokens.h"
+#include "worker/readers/duckdb_readers.h"
 #include "worker/readers/file_table.h"
 #include "worker/readers/parquet_files.h"
 #include "worker/readers/reader_options.h"
-#include "worker/readers/sampled_types.h"
 
 namespace weir::worker {
 namespace {
@@ -109,14 +109,14 @@ class ReadPreparer {
     const std::vector<std::string> files = MatchedFiles({file});
     const bool has_reader = IsOneOf(extension, "csv tsv json jsonl ndjson parquet");
     std::string table = has_reader && !files.empty() ? FileListSql(files) : lang::QuoteText(path);
-    if (extension == "parquet") {
-      const std::optional<std::string> united = UniteParquetFiles(files, "", false, reading_);
-      table = united ? "(" + *united + ")" : "read_parquet(" + table + ")";
+    if (has_reader) {
+      const char* function = extension == "parquet"          ? "read_parquet"
+                             : IsOneOf(extension, "csv tsv") ? "read_csv"
+                                                             : "read_json";
+      const ReaderCall call{function, table, files};
+      table = Replacement(call, false)
+                  .value_or(fmt::format("{}({}{})", function, table, OptionsToAdd(call)));
     }
-    if (IsOneOf(extension, "csv tsv"))
-      table = "read_csv(" + table + WholeFileOptions(true, table, {}) + ")";
-    if (IsOneOf(extension, "json jsonl ndjson"))
-      table = "read_json(" + table + WholeFileOptions(false, table, {}) + ")";
     if (extension == "xlsx") table = "(" + ReadXlsx({.files = Expand({file})}, reading_) + ")";
     // DuckDB names such a table after its file, and a query may rely on that.
     const std::string name = NameOf(file);
@@ -134,27 +134,48 @@ class ReadPreparer {
     edits_.push_back({tokens_[first].offset, tokens_[last].end(), table});
   }
 
-  // What to add to the `arguments` of DuckDB's reader so that its types fit every row.
-  std::string WholeFileOptions(bool is_csv, const std::string& arguments,
-                               const std::vector<std::string>& given) {
-    constexpr uint64_t kQuickToSampleWhole = 1U << 20U;
-    if (Contains(given, "sample_size") || Contains(given, "columns") ||
-        Contains(given, "auto_detect"))
-      return "";
-    uint64_t size = 0;
+  std::string OptionsToAdd(ReaderCall call) {
+    if (call.function.find("parquet") != std::string::npos) return "";
+    call.bytes = CountBytes();
+    return WholeFileOptions(call, reading_.connection());
+  }
+
+  uint64_t CountBytes() const {
+    uint64_t bytes = 0;
     for (const protocol::NamedFile& file : relation_.files) {
       for (const std::string& path : FindFiles(".", file.local))
-        size += StatFile(path).value_or(FileStatus()).size;
+        bytes += StatFile(path).value_or(FileStatus()).size;
     }
-    const bool is_plain = std::ranges::all_of(given, [](const std::string& option) {
-      return IsOneOf(option,
-                     "header delim sep quote escape skip nullstr union_by_name compression");
-    });
-    if (is_csv && is_plain && size > kQuickToSampleWhole &&
-        CsvSampleHolds(reading_.connection(), arguments))
-      return "";
-    const char* files = is_csv ? "files_to_sniff" : "maximum_sample_files";
-    return ", sample_size = -1" + (Contains(given, files) ? "" : fmt::format(", {} = -1", files));
+    return bytes;
+  }
+
+  // A subquery has neither the reader's name nor its hidden columns.
+  bool MayBecomeSubquery(const ReaderCall& call) const {
+    for (size_t i = 0; i < tokens_.size(); ++i) {
+      const std::string name = tokens_[i].IsName() ? Lower(tokens_[i].Name()) : "";
+      if ((name == call.function && sql::At(tokens_, i + 1).Is('.')) || name == "ordinality" ||
+          (IsOneOf(name, "filename file_row_number") && !Contains(call.given, name)) ||
+          name == "file_index") {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // A subquery to stand in the place of one of DuckDB's readers, if there is a need for one.
+  std::optional<std::string> Replacement(ReaderCall call, bool by_name) {
+    const bool is_parquet = call.function.find("parquet") != std::string::npos;
+    if (is_parquet && Contains(call.given, "schema")) return std::nullopt;
+    std::optional<std::string> query;
+    if (reading_.cache() != nullptr && !call.files.empty() && MayBecomeSubquery(call)) {
+      if (!is_parquet) call.bytes = CountBytes();
+      query = reading_.inputs().Add(is_parquet
+                                        ? InputOfParquet(call.files, call.others, by_name, reading_)
+                                        : InputOfCall(call, reading_));
+    } else if (is_parquet) {
+      query = UniteParquetFiles(call.files, call.others, by_name, reading_);
+    }
+    return query ? std::optional("(" + *query + ")") : std::nullopt;
   }
 
   void PrepareCall(size_t at) {
@@ -166,30 +187,23 @@ class ReadPreparer {
       const std::string query = reader->read(Evaluate(*reader, arguments), reading_);
       return edits_.push_back({tokens_[at].offset, call_end, "(" + query + ")"});
     }
-    const bool is_csv = IsOneOf(name, "read_csv read_csv_auto");
-    const bool is_json = IsOneOf(name, "read_json read_json_auto read_ndjson read_ndjson_auto");
-    const bool is_parquet = IsOneOf(name, "read_parquet parquet_scan");
-    const std::vector<std::string> files = is_csv || is_json || is_parquet
-                                               ? MatchedFiles(WrittenPaths(arguments[0]))
-                                               : std::vector<std::string>();
-    const std::string paths = files.empty() ? WithLocalPaths(arguments[0]) : FileListSql(files);
-    std::string others;
-    std::vector<std::string> given;
+    const bool is_known = IsOneOf(name,
+                                  "read_csv read_csv_auto read_json read_json_auto read_ndjson "
+                                  "read_ndjson_auto read_parquet parquet_scan");
+    ReaderCall call{name};
+    if (is_known) call.files = MatchedFiles(WrittenPaths(arguments[0]));
+    call.paths = call.files.empty() ? WithLocalPaths(arguments[0]) : FileListSql(call.files);
     for (const sql::Tokens argument : std::span(arguments).subspan(1)) {
-      others.append(", ").append(sql::TextOf(argument));
-      if (ValueStart(argument) > 0) given.push_back(Lower(argument[0].Name()));
+      call.others.append(", ").append(sql::TextOf(argument));
+      if (ValueStart(argument) > 0) call.given.push_back(Lower(argument[0].Name()));
     }
-    if (is_parquet && !Contains(given, "schema")) {
-      const bool by_name = IsSetTrue(arguments, "union_by_name");
-      if (const std::optional<std::string> united =
-              UniteParquetFiles(files, others, by_name, reading_))
-        return edits_.push_back({tokens_[at].offset, call_end, "(" + *united + ")"});
-    }
-    if (paths != sql::TextOf(arguments[0]))
-      edits_.push_back({arguments[0][0].offset, arguments[0].back().end(), paths});
-    if (!is_csv && !is_json) return;
+    if (const std::optional<std::string> replacement =
+            is_known ? Replacement(call, IsSetTrue(arguments, "union_by_name")) : std::nullopt)
+      return edits_.push_back({tokens_[at].offset, call_end, *replacement});
+    if (call.paths != sql::TextOf(arguments[0]))
+      edits_.push_back({arguments[0][0].offset, arguments[0].back().end(), call.paths});
     const size_t end = arguments.back().back().end();
-    edits_.push_back({end, end, WholeFileOptions(is_csv, paths + others, given)});
+    if (is_known) edits_.push_back({end, end, OptionsToAdd(call)});
   }
 
   // None unless the argument is a string or a list of strings.
@@ -223,7 +237,7 @@ class ReadPreparer {
           fmt::format("to_json({})::VARCHAR", sql::TextOf(argument.subspan(ValueStart(argument)))));
     }
     const Row row = reading_.connection().Fetch("SELECT " + Join(values, ", ")).at(0);
-    ReadOptions options;
+    ReadOptions options{.as_written = std::string(reader.name)};
     for (size_t i = 0; i < arguments.size(); ++i) {
       const std::string name = i == 0 ? "path" : Lower(sql::At(arguments[i], 0).Name());
       if (i > 0 && (ValueStart(arguments[i]) == 0 || !IsOneOf(name, reader.options))) {
@@ -234,6 +248,7 @@ class ReadPreparer {
         const OrderedJson value = OrderedJson::parse(row[i].value_or("null"));
         if (i == 0) options.files = Expand(value.is_array() ? value : OrderedJson::array({value}));
         if (!value.is_null()) SetOption(options, name, value);
+        if (i > 0) options.as_written += fmt::format("\n{} {}", name, value.dump());
       } catch (const OrderedJson::exception&) {
         throw JobError(fmt::format("{} cannot be {}", name, row[i].value_or("NULL")));
       }

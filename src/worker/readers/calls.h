@@ -9,7 +9,8 @@ namespace weir::worker {
 // - load_csv, load_json and read_xlsx, which are Weir's, become queries;
 // - DuckDB's CSV and JSON readers decide their types on all rows, unless the call says otherwise;
 // - their globs match the files that Weir's do, and Parquet files are united without rounding;
-// - the name of a remote file becomes that of its local copy.
+// - the name of a remote file becomes that of its local copy;
+// - in a job with parts, the files of each reader become a named input.
 Statement PrepareReads(const protocol::Relation& relation, FileReading& reading);
 
 // If the relation's SQL does no more than select all of one load_csv, has `consume` run it as

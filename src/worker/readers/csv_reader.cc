@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "worker/readers/csv_scan.h"
+#include "worker/readers/file_set.h"
 #include "worker/readers/table_copy.h"
 #include "worker/readers/typed_query.h"
 
@@ -35,7 +36,7 @@ class CsvFileReader {
       guess_.clear();
       table = CopyTable(dialect_.Rows(), head_, Survey(), options_, reading_);
     }
-    table->has_semicolons = dialect_.delimiter == ";";
+    table->delimiter = dialect_.delimiter;
     return std::move(*table);
   }
 
@@ -69,10 +70,10 @@ class CsvFileReader {
   // False when the first and last rows do not decide the types, or a value does not fit them.
   bool TryGuess(CsvScan& scan, const QueryConsumer& consume) try {
     FileTable sample = scan.Sample();
-    sample.has_semicolons = dialect_.delimiter == ";";
-    Connection& connection = reading_.connection();
-    consume(WriteTypedQuery({&sample, 1}, options_, connection, scan.Watch(sample)).sql);
-    if (scan.HasConvertedAll()) guess_ = WriteTypedQuery({&sample, 1}, options_, connection).sql;
+    sample.delimiter = dialect_.delimiter;
+    const std::span<const FileTable> one(&sample, 1);
+    consume(WriteTypedQuery(one, options_, reading_, scan.Watch(sample)).Sql(one));
+    if (scan.HasConvertedAll()) guess_ = WriteTypedQuery(one, options_, reading_).Sql(one);
     return true;
   } catch (const JobError&) {
     return false;
@@ -86,48 +87,55 @@ class CsvFileReader {
   std::string guess_;
 };
 
-struct CsvQuery {
-  std::string sql;
-  bool is_consumed = false;
-};
-
-CsvQuery ReadCsvFiles(const ReadOptions& options, FileReading& reading,
-                      const QueryConsumer& consume) {
-  std::vector<FileTable> tables;
-  std::set<std::string> delimiters;
-  std::string guess;
-  for (const std::string& name : options.files) {
-    CsvDialect dialect = FindCsvDialect(name, options, reading);
-    std::optional<TableHead> head = FindHead(dialect.Rows(), options, reading);
-    if (!head) {
-      reading.Warn(name + " is empty");
-      continue;
-    }
-    delimiters.insert(DelimiterName(dialect.delimiter));
-    CsvFileReader file(std::move(dialect), std::move(*head), options, reading);
-    tables.push_back(file.Read(consume));
-    guess = file.guess();
+// `guess` gets the query that has been consumed, if any.
+std::optional<FileTable> ReadCsvFile(const std::string& name, const ReadOptions& options,
+                                     FileReading& reading, const QueryConsumer& consume,
+                                     std::string& guess) {
+  CsvDialect dialect = FindCsvDialect(name, options, reading);
+  std::optional<TableHead> head = FindHead(dialect.Rows(), options, reading);
+  if (!head) {
+    reading.Warn(name + " is empty");
+    return std::nullopt;
   }
-  if (tables.empty()) throw JobError(options.files[0] + " is empty: it has not even a header");
+  CsvFileReader file(std::move(dialect), std::move(*head), options, reading);
+  FileTable table = file.Read(consume);
+  guess = file.guess();
+  return table;
+}
+
+std::string QueryOfCsvFiles(FileSet files, FileReading& reading) {
+  const std::vector<FileTable>& tables = files.tables;
+  if (tables.empty())
+    throw JobError(files.options->files[0] + " is empty: it has not even a header");
+  std::set<std::string> delimiters;
+  for (const FileTable& table : tables) delimiters.insert(DelimiterName(table.delimiter));
   reading.Inform(fmt::format("{}: {}, {}",
                              tables.size() == 1 ? tables[0].name : Counted(tables.size(), "file"),
                              Join({delimiters.begin(), delimiters.end()}, " or "),
                              tables[0].has_header ? "with a header" : "no header"));
-  const std::string sql = WriteTypedQuery(tables, options, reading.connection()).Report(reading);
-  return {sql, sql == guess};
+  return QueryOfFiles(std::move(files), reading);
 }
 
 }  // namespace
 
 std::string ReadCsv(const ReadOptions& options, FileReading& reading) {
-  return ReadCsvFiles(options, reading, {}).sql;
+  const auto read = [](const std::string& name, const ReadOptions& own, FileReading& in) {
+    std::string guess;
+    return ReadCsvFile(name, own, in, {}, guess);
+  };
+  return QueryOfCsvFiles(ReadEachFile(options, reading, read), reading);
 }
 
 void ConsumeCsv(const ReadOptions& options, FileReading& reading, const QueryConsumer& consume) {
   // A date format takes a pass of its own to match.
-  const bool may_guess = options.files.size() == 1 && options.date_format.empty();
-  const CsvQuery query = ReadCsvFiles(options, reading, may_guess ? consume : QueryConsumer());
-  if (!query.is_consumed) consume(query.sql);
+  if (options.files.size() > 1 || !options.date_format.empty())
+    return consume(ReadCsv(options, reading));
+  std::string guess;
+  const auto read = [&](const std::string& name, const ReadOptions& own, FileReading& in) {
+    return ReadCsvFile(name, own, in, consume, guess);
+  };
+  const std::string query = QueryOfCsvFiles(ReadEachFile(options, reading, read), reading);
+  if (query != guess) consume(query);
 }
 
 }  // namespace weir::worker

@@ -26,7 +26,7 @@ class CsvScan {
 
   // One of these two shows it the rows: a scan of its own, or a query that is written with the
   // watch.
-  void Run(Connection& connection) const { parallel_.Run(connection, table_.scan.Sql()); }
+  void Run(Connection& connection) const { parallel_.Run(connection, table_.ScanSql()); }
   QueryWatch Watch(const FileTable& sample);
 
   // These, once every row is in.

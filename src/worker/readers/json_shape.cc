@@ -15,7 +15,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kDeepestNesting = 100;
-constexpr size_t kMostKeys = 10'000;
 // An object with more keys than this is a lookup table rather than a record.
 constexpr size_t kMostStructFields = 200;
 
@@ -51,7 +50,7 @@ class ShapeBuilder : public JsonHandler {
     const std::string key = KeyOf(name);
     if (is_record && key.empty()) return Stop("a key is empty, so it cannot name a column");
     // Past the limit, the values of all further keys share one shape.
-    if (object.keys.size() > (is_record ? kMostKeys : kMostStructFields) &&
+    if (object.keys.size() > (is_record ? kMostJsonKeys : kMostStructFields) &&
         !object.positions.contains(key)) {
       if (is_record) return Stop("the records have more than 10,000 different keys");
       next_ = &object.members.back();
@@ -185,6 +184,31 @@ bool JsonShape::NeedsRewriting() const {
   return Anywhere(*this, [](const JsonShape& s) {
     return s.has_null_value || s.has_respelled_key || s.DropsNoValues();
   });
+}
+
+void JsonShape::Add(const JsonShape& later) {
+  has_boolean |= later.has_boolean;
+  has_number |= later.has_number;
+  has_string |= later.has_string;
+  has_object |= later.has_object;
+  has_array |= later.has_array;
+  has_null_value |= later.has_null_value;
+  has_respelled_key |= later.has_respelled_key;
+  has_twin_keys |= later.has_twin_keys;
+  if (no_value.empty()) no_value = later.no_value;
+  numbers.Add(later.numbers);
+  for (size_t i = 0; i < later.keys.size(); ++i) {
+    const auto [entry, is_new] = positions.try_emplace(KeyOf(later.keys[i]), keys.size());
+    if (is_new) {
+      keys.push_back(later.keys[i]);
+      members.emplace_back();
+    }
+    has_respelled_key |= keys[entry->second] != later.keys[i];
+    members[entry->second].Add(later.members[i]);
+  }
+  if (later.element.empty()) return;
+  element.resize(1);
+  element[0].Add(later.element[0]);
 }
 
 std::string JsonShape::Type() const {

@@ -11,6 +11,8 @@
 
 namespace weir::worker {
 
+constexpr size_t kMostJsonKeys = 10'000;  // Of the records.
+
 // All that was seen at one position of many JSON values.
 struct JsonShape {
   bool has_boolean = false;
@@ -27,7 +29,11 @@ struct JsonShape {
   std::vector<JsonShape> members;  // For each key.
   std::vector<JsonShape> element;  // One, once an array had an item.
   std::map<std::string, size_t, std::less<>> positions;  // By KeyOf.
+  WEIR_FIELDS(has_boolean, has_number, has_string, no_value, has_object, has_array, has_null_value,
+              has_respelled_key, has_twin_keys, numbers, keys, members, element, positions)
 
+  // As if the values of `later` had been added to this.
+  void Add(const JsonShape& later);
   // The DuckDB type that holds every value: VARCHAR for mixed scalars, JSON for other mixes.
   std::string Type() const;
   bool HasScalar() const { return has_boolean || has_number || has_string || !no_value.empty(); }

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "base/files.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "lang/literal.h"
 #include "lang/types.h"
@@ -27,18 +29,51 @@ struct ParquetGroup {
   }
 };
 
-std::vector<ParquetGroup> GroupBySchema(const std::vector<std::string>& files,
-                                        Connection& connection) {
-  std::map<std::string, std::string> schemas;
-  for (const Row& row : connection.Fetch(fmt::format(
+struct ParquetFooter {
+  std::string schema;  // A digest.
+  uint64_t rows = 0;
+};
+
+// Rows are counted only in a job with parts.
+std::map<std::string, ParquetFooter> ReadFooters(const std::vector<std::string>& files,
+                                                 FileReading& reading) {
+  PartCache* cache = reading.cache();
+  std::map<std::string, ParquetFooter> footers;
+  std::map<std::string, std::string> keys;
+  std::vector<std::string> unknown;
+  for (const std::string& file : files) {
+    if (cache != nullptr) keys[file] = cache->KeyOf({"footer", cache->VersionOf(file)});
+    const protocol::KeptPart* known = cache == nullptr ? nullptr : cache->Find(keys[file]);
+    if (known == nullptr) {
+      unknown.push_back(file);
+    } else {
+      footers[file] = {known->note.substr(known->note.find(' ') + 1), std::stoull(known->note)};
+    }
+  }
+  if (unknown.empty()) return footers;
+  for (const Row& row : reading.connection().Fetch(fmt::format(
            "SELECT file_name, sum(hash(name, type, converted_type, logical_type, scale, "
            "\"precision\"))::VARCHAR FROM parquet_schema({}) GROUP BY ALL",
-           FileListSql(files)))) {
-    schemas[row[0].value()] = row[1].value();
+           FileListSql(unknown)))) {
+    footers[row[0].value()].schema = row[1].value();
   }
+  if (cache == nullptr) return footers;
+  for (const Row& row : reading.connection().Fetch(
+           fmt::format("SELECT file_name, num_rows::VARCHAR FROM parquet_file_metadata({})",
+                       FileListSql(unknown)))) {
+    footers[row[0].value()].rows = CountIn(row[1]);
+  }
+  for (const std::string& file : unknown)
+    cache->KeepNote(keys[file], fmt::format("{} {}", footers[file].rows, footers[file].schema));
+  return footers;
+}
+
+std::vector<ParquetGroup> GroupBySchema(const std::vector<std::string>& files,
+                                        std::map<std::string, ParquetFooter>& footers) {
   std::vector<ParquetGroup> groups;
   for (const std::string& file : files) {
-    if (groups.empty() || schemas[file] != schemas[groups.back().files[0]]) groups.emplace_back();
+    if (groups.empty() || footers[file].schema != footers[groups.back().files[0]].schema)
+      groups.emplace_back();
     groups.back().files.push_back(file);
   }
   return groups;
@@ -86,21 +121,22 @@ bool KeepExact(std::vector<ParquetGroup>& groups, const Column& united, FileRead
   return true;
 }
 
-}  // namespace
+std::string ParquetScan(const std::vector<std::string>& files, const std::string& arguments) {
+  return "read_parquet(" + FileListSql(files) + arguments + ")";
+}
 
-std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& files,
-                                             const std::string& arguments, bool by_name,
-                                             FileReading& reading) {
-  if (files.size() < 2) return std::nullopt;
+// Gives each group its casts.
+std::optional<std::string> UniteGroups(std::vector<ParquetGroup>& groups,
+                                       const std::vector<std::string>& files,
+                                       const std::string& arguments, bool by_name,
+                                       FileReading& reading) {
   Connection& connection = reading.connection();
-  std::vector<ParquetGroup> groups = GroupBySchema(files, connection);
   if (groups.size() == 1) return std::nullopt;
   for (ParquetGroup& group : groups) {
-    group.scan = "read_parquet(" + FileListSql(group.files) + arguments + ")";
+    group.scan = ParquetScan(group.files, arguments);
     group.columns = connection.Describe("FROM " + group.scan);
   }
-  const std::vector<Column> united =
-      connection.Describe("FROM read_parquet(" + FileListSql(files) + arguments + ")");
+  const std::vector<Column> united = connection.Describe("FROM " + ParquetScan(files, arguments));
   bool differs = false;
   std::vector<std::string> names;
   for (const Column& column : united) {
@@ -120,6 +156,85 @@ std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& fil
   }
   return fmt::format("SELECT {} FROM ({})", Join(names, ", "),
                      Join(queries, " UNION ALL BY NAME "));
+}
+
+// What precedes the scan of some of a group's files, so that it gives the united columns.
+std::string SelectUnited(const ParquetGroup& group, const std::vector<Column>& united) {
+  std::vector<std::string> values;
+  for (const Column& column : united) {
+    const std::string name = lang::QuoteName(column.name);
+    const bool is_absent = !group.columns.empty() && group.Find(column.name) == nullptr;
+    values.push_back(
+        fmt::format("CAST({} AS {}) AS {}", is_absent ? "NULL" : name, column.type, name));
+  }
+  return fmt::format("SELECT {} FROM (SELECT * {}FROM ", Join(values, ", "),
+                     group.casts.empty() ? "" : "REPLACE (" + Join(group.casts, ", ") + ") ");
+}
+
+// Whether a file gives the same values alone as it does among the others. A name such as day=007 is
+// a number alone, but text beside day=x; and folders give columns only if all files have them.
+bool AreReadAlike(const std::vector<std::string>& files, const std::vector<Column>& united) {
+  for (const std::string& file : files) {
+    for (const std::string& folder : Split(FolderOf(file), '/')) {
+      const size_t equals = folder.find('=');
+      if (equals == std::string::npos) continue;
+      const auto column = std::ranges::find(united, folder.substr(0, equals), &Column::name);
+      const bool may_be_typed = folder.find_first_of("0123456789", equals) < equals + 3;
+      if (column == united.end() || (column->type == "VARCHAR" && may_be_typed)) return false;
+    }
+  }
+  const auto levels = [](const std::string& file) {
+    return std::ranges::count(FolderOf(file), '=');
+  };
+  return std::ranges::all_of(files, [&](auto& file) { return levels(file) == levels(files[0]); });
+}
+
+}  // namespace
+
+std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& files,
+                                             const std::string& arguments, bool by_name,
+                                             FileReading& reading) {
+  if (files.size() < 2) return std::nullopt;
+  std::map<std::string, ParquetFooter> footers = ReadFooters(files, reading);
+  std::vector<ParquetGroup> groups = GroupBySchema(files, footers);
+  return UniteGroups(groups, files, arguments, by_name, reading);
+}
+
+NamedInput InputOfParquet(const std::vector<std::string>& files, const std::string& arguments,
+                          bool by_name, FileReading& reading) {
+  std::map<std::string, ParquetFooter> footers = ReadFooters(files, reading);
+  std::vector<ParquetGroup> groups = GroupBySchema(files, footers);
+  const std::string all = UniteGroups(groups, files, arguments, by_name, reading)
+                              .value_or("FROM " + ParquetScan(files, arguments));
+  const bool has_folder_columns = Join(files, "").find('=') != std::string::npos;
+  NamedInput input{
+      .columns = reading.connection().Describe(groups.size() > 1 || has_folder_columns
+                                                   ? all
+                                                   : "FROM " + ParquetScan({files[0]}, arguments))};
+  std::vector<std::string> selects;  // For each file.
+  for (const ParquetGroup& group : groups) {
+    const std::string select = SelectUnited(group, input.columns);
+    for (const std::string& file : group.files) {
+      selects.push_back(select);
+      input.slices.push_back({file, Digest(select + arguments + reading.cache()->VersionOf(file)),
+                              footers[file].rows});
+    }
+  }
+  if (has_folder_columns && !AreReadAlike(files, input.columns))
+    input.JoinSlices("folders whose names give columns of different types");
+  input.rows = [=, count = input.slices.size()](std::span<const size_t> slices) {
+    if (slices.size() == count) return all;
+    std::vector<std::string> queries;
+    for (size_t next = 0; next < slices.size();) {
+      const std::string& select = selects[slices[next]];
+      std::vector<std::string> alike;
+      for (; next < slices.size() && selects[slices[next]] == select; ++next)
+        alike.push_back(files[slices[next]]);
+      queries.push_back(select + ParquetScan(alike, arguments) + ")");
+    }
+    return Join(queries, " UNION ALL ");
+  };
+  return input;
 }
 
 }  // namespace weir::worker

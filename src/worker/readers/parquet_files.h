@@ -15,4 +15,8 @@ std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& fil
                                              const std::string& arguments, bool by_name,
                                              FileReading& reading);
 
+// The same rows, for a job with parts.
+NamedInput InputOfParquet(const std::vector<std::string>& files, const std::string& arguments,
+                          bool by_name, FileReading& reading);
+
 }  // namespace weir::worker

@@ -46,6 +46,24 @@ void FileReading::Note(Message message) {
   }
 }
 
+std::vector<Message> FileReading::Divert(const std::function<void()>& step) {
+  std::vector<Message> earlier = std::exchange(notes_, {});
+  const size_t unshown = std::exchange(unshown_notes_, 0);
+  const auto restore = [&] {
+    std::vector<Message> diverted = TakeNotes();
+    notes_ = std::move(earlier);
+    unshown_notes_ = unshown;
+    return diverted;
+  };
+  try {
+    step();
+  } catch (...) {
+    for (Message& note : restore()) Note(std::move(note));
+    throw;
+  }
+  return restore();
+}
+
 std::vector<Message> FileReading::TakeNotes() {
   if (const size_t unshown = std::exchange(unshown_notes_, 0)) {
     notes_.push_back({MessageLevel::kInfo, Counted(unshown, "more note") + " not shown"});

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "worker/duck/connection.h"
+#include "worker/parts/named_inputs.h"
+#include "worker/parts/part_cache.h"
 #include "worker/readers/layout/file_row.h"
 
 namespace weir::worker {
@@ -34,6 +36,7 @@ struct ReadOptions {
   bool all_rows = false;
   bool trust_formulas = false;
   bool fill_merged = true;
+  std::string as_written;  // All of the above but the files.
 
   // By the option `comment`.
   bool IsComment(const FileRow& row) const;
@@ -45,21 +48,29 @@ struct ReadOptions {
 // What the readers of one job share: its connection, its log, and files that last as long as it.
 class FileReading {
  public:
-  explicit FileReading(Connection& connection) : connection_(connection) {}
+  FileReading(Connection& connection, PartCache* cache, NamedInputs& inputs)
+      : connection_(connection), cache_(cache), inputs_(inputs) {}
   FileReading(const FileReading&) = delete;
   FileReading& operator=(const FileReading&) = delete;
   ~FileReading();
 
   Connection& connection() { return connection_; }
+  // Null unless the job has parts. A reader then adds its files to the inputs, and only names them.
+  PartCache* cache() const { return cache_; }
+  NamedInputs& inputs() { return inputs_; }
   std::string NewTemporaryFile();
 
   void Inform(std::string text) { Note({MessageLevel::kInfo, std::move(text)}); }
   void Warn(std::string text) { Note({MessageLevel::kWarning, std::move(text)}); }
   void Note(Message message);
   std::vector<Message> TakeNotes();
+  // Returns the notes that `step` makes, in place of logging them. If it throws, they are logged.
+  std::vector<Message> Divert(const std::function<void()>& step);
 
  private:
   Connection& connection_;
+  PartCache* cache_;
+  NamedInputs& inputs_;
   std::vector<std::string> temporary_files_;
   std::vector<Message> notes_;
   size_t unshown_notes_ = 0;
@@ -67,8 +78,8 @@ class FileReading {
 
 JobError BrokenQuote(const RowSource& source, const FileRow& row);
 
-// Each reads all of its files once, to decide their layout and types, and returns a query for the
-// rows. They throw JobError rather than guess.
+// Each reads all of its new files once, to decide their layout and types, and returns a query for
+// the rows. They throw JobError rather than guess.
 std::string ReadCsv(const ReadOptions& options, FileReading& reading);
 std::string ReadJson(const ReadOptions& options, FileReading& reading);
 std::string ReadXlsx(const ReadOptions& options, FileReading& reading);

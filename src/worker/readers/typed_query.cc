@@ -42,11 +42,11 @@ std::string QuotedList(const Texts& texts) {
 
 class QueryWriter {
  public:
-  QueryWriter(std::span<const FileTable> files, const ReadOptions& options, Connection& connection,
+  QueryWriter(std::span<const FileTable> files, const ReadOptions& options, FileReading& reading,
               const QueryWatch& watch)
       : files_(files),
         options_(options),
-        connection_(connection),
+        reading_(reading),
         watch_(watch),
         columns_(UniteColumns(files, options, notes_)),
         selected_(files.size()) {}
@@ -62,18 +62,10 @@ class QueryWriter {
     std::vector<std::string> decided;
     for (const UnitedColumn& column : columns_) decided.push_back(AddColumn(column));
     notes_.push_back({MessageLevel::kInfo, "columns: " + Join(decided, ", ")});
-
-    // Neighbours that are alike share a scan, so that a glob of many files stays a small query.
-    std::vector<std::string> queries;
-    for (size_t first = 0, next = 0; first < files_.size(); first = next) {
-      std::vector<std::string> paths;
-      for (; next < files_.size() && AreAlike(first, next); ++next)
-        paths.push_back(files_[next].scan.path);
-      queries.push_back(fmt::format("SELECT {} FROM {}{}", Join(selected_[first], ", "),
-                                    files_[first].scan.Sql(paths),
-                                    Filter(files_[first], watch_.condition)));
-    }
-    return {Join(queries, " UNION ALL "), std::move(notes_)};
+    for (size_t file = 0; file < files_.size(); ++file)
+      query_.files.push_back({Join(selected_[file], ", "), Filter(files_[file], watch_.condition)});
+    query_.notes = std::move(notes_);
+    return std::move(query_);
   }
 
  private:
@@ -96,11 +88,6 @@ class QueryWriter {
       throw JobError(fmt::format("schema: the file has no column '{}'", pinned.name),
                      Suggest(pinned.name, names));
     }
-  }
-
-  bool AreAlike(size_t a, size_t b) const {
-    return selected_[a] == selected_[b] && files_[a].scan.arguments == files_[b].scan.arguments &&
-           files_[a].scans_empty_rows == files_[b].scans_empty_rows;
   }
 
   static std::string Filter(const FileTable& file, const std::string& condition) {
@@ -150,7 +137,7 @@ class QueryWriter {
       for (const ColumnPart& part : parts) column.sql.push_back(fmt::format("c{}", part.field));
       return column;
     }
-    if (std::optional<TypedColumn> dates = ApplyDateFormat(parts, pinned, options_, connection_))
+    if (std::optional<TypedColumn> dates = ApplyDateFormat(parts, pinned, options_, reading_))
       return std::move(*dates);
     return pinned.empty() ? InferType(parts, options_, notes_) : PinType(parts, pinned, options_);
   }
@@ -159,7 +146,7 @@ class QueryWriter {
   std::string AddColumn(const UnitedColumn& column) {
     const std::string written = options_.PinnedType(column.name);
     const std::string pinned =
-        written.empty() ? "" : CanonicalType({column.name, written}, connection_);
+        written.empty() ? "" : CanonicalType({column.name, written}, reading_.connection());
     std::set<std::string, std::less<>> no_values;
     const std::vector<ColumnPart> parts = PartsOf(column, pinned, no_values);
     const TypedColumn typed = TypeOf(parts, pinned);
@@ -172,6 +159,7 @@ class QueryWriter {
                                     : Watched(typed.sql[part++], field, typed.type);
       selected_[file].push_back(value + " AS " + lang::QuoteName(column.name));
     }
+    query_.columns.push_back({column.name, typed.type});
     typed.sql.empty() ? NoteSpaces(parts) : NoteNoValues(column.name, parts, no_values);
     return column.name + " " + typed.type + (typed.remark.empty() ? "" : " (" + typed.remark + ")");
   }
@@ -215,23 +203,42 @@ class QueryWriter {
 
   std::span<const FileTable> files_;
   const ReadOptions& options_;
-  Connection& connection_;
+  FileReading& reading_;
   const QueryWatch& watch_;
   std::vector<Message> notes_;
   std::vector<UnitedColumn> columns_;
   std::vector<std::vector<std::string>> selected_;  // For each file.
+  TypedQuery query_;
 };
 
 }  // namespace
 
-std::string TypedQuery::Report(FileReading& reading) && {
-  for (Message& note : notes) reading.Note(std::move(note));
-  return std::move(sql);
+// Neighbours that are alike share a scan, so that a glob of many files stays a small query.
+std::string TypedQuery::Sql(std::span<const FileTable> tables,
+                            std::span<const size_t> wanted) const {
+  const auto are_alike = [&](size_t a, size_t b) {
+    return files[a].select_list == files[b].select_list && files[a].filter == files[b].filter &&
+           tables[a].scan.arguments == tables[b].scan.arguments;
+  };
+  std::vector<std::string> queries;
+  for (size_t next = 0; next < wanted.size();) {
+    const size_t first = wanted[next];
+    std::vector<std::string> paths;
+    for (; next < wanted.size() && are_alike(first, wanted[next]); ++next)
+      paths.push_back(tables[wanted[next]].ScanPath());
+    queries.push_back(fmt::format("SELECT {} FROM {}{}", files[first].select_list,
+                                  tables[first].scan.Sql(paths), files[first].filter));
+  }
+  return Join(queries, " UNION ALL ");
+}
+
+std::string TypedQuery::Sql(std::span<const FileTable> tables) const {
+  return Sql(tables, IndexesBelow(tables.size()));
 }
 
 TypedQuery WriteTypedQuery(std::span<const FileTable> files, const ReadOptions& options,
-                           Connection& connection, const QueryWatch& watch) {
-  return QueryWriter(files, options, connection, watch).Write();
+                           FileReading& reading, const QueryWatch& watch) {
+  return QueryWriter(files, options, reading, watch).Write();
 }
 
 }  // namespace weir::worker

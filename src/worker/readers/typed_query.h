@@ -8,12 +8,20 @@
 
 namespace weir::worker {
 
+// The rows of some files, with a type for each column.
 struct TypedQuery {
-  std::string sql;
+  struct File {
+    std::string select_list;
+    std::string filter;
+  };
+
+  std::vector<Column> columns;
+  std::vector<File> files;
   std::vector<Message> notes;  // What was decided.
 
-  // Tells the log, and gives the SQL.
-  std::string Report(FileReading& reading) &&;
+  // `tables` are those that it was written for, and `wanted` are indexes into them.
+  std::string Sql(std::span<const FileTable> tables, std::span<const size_t> wanted) const;
+  std::string Sql(std::span<const FileTable> tables) const;
 };
 
 // How a query shows its rows to a profile while it runs.
@@ -26,6 +34,6 @@ struct QueryWatch {
 // The query for the rows of all the files, in order, with a type for each column. Each file's text
 // is converted by that file's own conventions. Throws where a file does not decide them.
 TypedQuery WriteTypedQuery(std::span<const FileTable> files, const ReadOptions& options,
-                           Connection& connection, const QueryWatch& watch = {});
+                           FileReading& reading, const QueryWatch& watch = {});
 
 }  // namespace weir::worker

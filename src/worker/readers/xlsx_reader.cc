@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "worker/readers/file_set.h"
 #include "worker/readers/layout/table_start.h"
 #include "worker/readers/table_copy.h"
 #include "worker/readers/typed_query.h"
@@ -100,32 +101,32 @@ RowSource WithCalculatedFormulas(const RowSource& source, const std::vector<bool
   return checked;
 }
 
+std::optional<FileTable> ReadWorkbook(const std::string& name, const ReadOptions& options,
+                                      FileReading& reading) {
+  Workbook workbook(name);
+  const Workbook::Sheet& sheet = ChooseSheet(workbook, options.sheet, reading);
+  const SheetRows rows = ReadSheetRows(workbook, sheet, options, reading);
+  std::optional<TableHead> head = FindHead(rows.source, options, reading);
+  if (!head) {
+    reading.Warn(fmt::format("{}: the sheet '{}' is empty", name, sheet.name));
+    return std::nullopt;
+  }
+  head->names.resize(rows.width);
+  head->patterns = FindPatterns(head->first_rows, rows.width);
+  const LeftOut left_out = SurveyBody(rows.source, *head, options, reading);
+  // The layout is judged with merged cells filled, or their rows would seem to lack a label.
+  RowSource source = options.fill_merged ? rows.source : rows.unfilled;
+  if (!options.trust_formulas)
+    source = WithCalculatedFormulas(source, rows.has_results, *head, left_out);
+  return CopyTable(source, *head, left_out, options, reading);
+}
+
 }  // namespace
 
 std::string ReadXlsx(const ReadOptions& options, FileReading& reading) {
-  std::vector<FileTable> tables;
-  std::string empty;
-  for (const std::string& name : options.files) {
-    Workbook workbook(name);
-    const Workbook::Sheet& sheet = ChooseSheet(workbook, options.sheet, reading);
-    const SheetRows rows = ReadSheetRows(workbook, sheet, options, reading);
-    std::optional<TableHead> head = FindHead(rows.source, options, reading);
-    if (!head) {
-      empty = fmt::format("{}: the sheet '{}' is empty", name, sheet.name);
-      reading.Warn(empty);
-      continue;
-    }
-    head->names.resize(rows.width);
-    head->patterns = FindPatterns(head->first_rows, rows.width);
-    const LeftOut left_out = SurveyBody(rows.source, *head, options, reading);
-    // The layout is judged with merged cells filled, or their rows would seem to lack a label.
-    RowSource source = options.fill_merged ? rows.source : rows.unfilled;
-    if (!options.trust_formulas)
-      source = WithCalculatedFormulas(source, rows.has_results, *head, left_out);
-    tables.push_back(CopyTable(source, *head, left_out, options, reading));
-  }
-  if (tables.empty()) throw JobError(empty, "set sheet or range");
-  return WriteTypedQuery(tables, options, reading.connection()).Report(reading);
+  FileSet files = ReadEachFile(options, reading, ReadWorkbook);
+  if (files.tables.empty()) throw JobError(files.last_note, "set sheet or range");
+  return QueryOfFiles(std::move(files), reading);
 }
 
 }  // namespace weir::worker

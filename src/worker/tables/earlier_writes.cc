@@ -34,7 +34,7 @@ std::vector<std::string> AppendedBefore(Driver& driver, const protocol::WriteTab
       RemoveTree(earlier.witness);
       continue;
     }
-    appends.push_back(ReadParquet(earlier.rows.path, earlier.rows.schema));
+    appends.push_back(ReadParquet(earlier.rows));
   }
   return appends;
 }

@@ -156,7 +156,7 @@ uint64_t WriteRows(Connection& connection, Driver& driver, protocol::TableAddres
 protocol::Transferred Write(Connection& connection, Driver& driver,
                             const protocol::WriteTableJob& job) {
   protocol::Transferred result;
-  std::string rows = ReadParquet(job.rows.path, job.rows.schema);
+  std::string rows = ReadParquet(job.rows);
   if (const std::vector<std::string> before = AppendedBefore(driver, job); !before.empty()) {
     const uint64_t all = connection.Count("(" + rows + ")");
     rows = WithoutAppended(connection, rows, before);

@@ -44,7 +44,7 @@ const NumberProfile& ColumnPart::LikelyNumbers(const ReadOptions& options) const
   const bool only_commas = ShowsComma(*file) && !ShowsPoint(*file);
   if (point.misfits.count == comma.misfits.count) return only_commas ? comma : point;
   // 1,2 is no number unless the rest of the file agrees.
-  const bool is_credible = file->has_semicolons || only_commas;
+  const bool is_credible = file->HasSemicolons() || only_commas;
   return is_credible && comma.misfits.count < point.misfits.count ? comma : point;
 }
 
@@ -65,7 +65,7 @@ const NumberProfile& ColumnPart::Numbers(const ReadOptions& options) const {
   // Who writes 1,200 beside a dollar sign or several commas means thousands.
   const bool is_settled =
       (comma.misfits.count == 0 && ShowsPoint(*file) != shows_comma) ||
-      ((has_point || IsOneOf(point.unit.value_or(""), "$ £ ¥")) && !file->has_semicolons &&
+      ((has_point || IsOneOf(point.unit.value_or(""), "$ £ ¥")) && !file->HasSemicolons() &&
        !shows_comma && (!has_point || point.unit.value_or("$") != "€"));
   if (is_settled) return likely;
   throw JobError(

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/serialized_fields.h"
 #include "worker/readers/layout/file_row.h"
 #include "worker/readers/values/amounts.h"
 #include "worker/readers/values/dates.h"
@@ -18,6 +19,7 @@ namespace weir::worker {
 struct Tally {
   uint64_t count = 0;
   std::string example;
+  WEIR_FIELDS(count, example)
 
   void Add(std::string_view value) {
     if (count++ == 0) example = value;
@@ -32,6 +34,8 @@ class OutlineSigns {
   bool is_possible() const { return is_possible_; }
   // Every value could be a section, and 1.10 stands beside 1.1 or 1.9.
   bool IsOutline() const { return is_possible_ && has_pair_; }
+
+  WEIR_FIELDS(is_possible_, has_pair_)
 
  private:
   bool is_possible_ = true;
@@ -60,6 +64,9 @@ struct NumberProfile {
   Tally beyond_double;
   Tally beyond_float;    // Looked for only on request.
   Tally beyond_serials;  // No whole number of days, or none from 1970 to 2099, in a sheet's count.
+  WEIR_FIELDS(shape, shortest_scale, needs_rewriting, unit, with_unit, non_finite, with_ledger_sign,
+              addresses, has_bare_exponent, has_signed_exponent, exact_scale, misfits, separated,
+              first, widest, longest_fraction, beyond_double, beyond_float, beyond_serials)
 };
 
 struct DateProfile {
@@ -76,9 +83,13 @@ struct DateProfile {
   Tally either_order;
   Tally short_years;
   bool needs_rewriting = false;
+  WEIR_FIELDS(misfits, dates, times, zones, without_zone, longest_fraction, fraction_digits,
+              past_midnight, only_day_first, only_month_first, either_order, short_years,
+              needs_rewriting)
 };
 
-// What all the values of a column of one file could be read as.
+// What all the values of a column of one file could be read as. Its fields are kept between runs,
+// without those that only Add needs.
 struct ColumnProfile {
   // `text` is not blank and has no spaces around it.
   void Add(std::string_view text, FileCell::Mark mark = FileCell::Mark::kNone) {
@@ -104,6 +115,8 @@ struct ColumnProfile {
   bool is_text = false;
   bool is_plain = true;  // So far every value has been one of PlainValues.
   bool checks_float = false;
+  WEIR_FIELDS(values, booleans, with_point, with_comma, dates, outline, no_values, no_value_count,
+              sheet_errors, has_own_fraction, is_text, is_plain, checks_float)
 
  private:
   void CountAsText(uint64_t count) {

@@ -21,6 +21,6 @@ TypedColumn PinType(std::span<const ColumnPart> parts, const std::string& type,
 // throws when it is, and a value does not fit. `pinned` is the type in `schema`, if any.
 std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
                                            const std::string& pinned, const ReadOptions& options,
-                                           Connection& connection);
+                                           FileReading& reading);
 
 }  // namespace weir::worker

@@ -35,18 +35,25 @@ struct FormatFit {
 };
 
 // strptime also takes 24 for the year 0024, and 123411 for the first of January 1234.
-FormatFit FitOf(const ColumnPart& part, const std::string& format, Connection& connection) {
+FormatFit FitOf(const ColumnPart& part, const std::string& format, FileReading& reading) {
   const bool is_number = part.profile().with_point.misfits.count == 0;
   const std::string parsed =
       is_number ? fmt::format("strftime(t, {}) = v", format) : "t IS NOT NULL";
-  const Row row = connection.Fetch(fmt::format(
-      "SELECT count(*) FILTER ({0})::VARCHAR, count(*) FILTER (misses)::VARCHAR, "
-      "min(v) FILTER (misses), min(v) FILTER (t::TIMESTAMP::TIME > '00:00'), "
-      "count(*) FILTER (trim(v, '09') = '')::VARCHAR FROM ("
-      "SELECT {1} AS v, try_strptime(v, {2}) AS t, "
-      "({0} AND (year(t) >= 1000 OR contains(v, strftime(t, '%Y')))) IS NOT TRUE AS misses "
-      "FROM {3}) WHERE v IS NOT NULL",
-      parsed, part.value, format, part.file->scan.Sql()))[0];
+  const auto ask = [&] {
+    return reading.connection().Fetch(fmt::format(
+        "SELECT count(*) FILTER ({0})::VARCHAR, count(*) FILTER (misses)::VARCHAR, "
+        "min(v) FILTER (misses), min(v) FILTER (t::TIMESTAMP::TIME > '00:00'), "
+        "count(*) FILTER (trim(v, '09') = '')::VARCHAR FROM ("
+        "SELECT {1} AS v, try_strptime(v, {2}) AS t, "
+        "({0} AND (year(t) >= 1000 OR contains(v, strftime(t, '%Y')))) IS NOT TRUE AS misses "
+        "FROM {3}) WHERE v IS NOT NULL",
+        parsed, part.value, format, part.file->ScanSql()))[0];
+  };
+  PartCache* cache = part.file->version.empty() ? nullptr : reading.cache();
+  const Row row =
+      cache == nullptr
+          ? ask()
+          : cache->Remembered({"date format", part.file->version, part.value, format}, ask);
   return {CountIn(row[0]),
           is_number ? CountIn(row[4]) : 0,
           {CountIn(row[1]), row[2].value_or("")},
@@ -62,7 +69,7 @@ std::string WithoutZone(const std::string& value) {
 
 std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
                                            const std::string& pinned, const ReadOptions& options,
-                                           Connection& connection) {
+                                           FileReading& reading) {
   const bool wants_time = pinned == "DATE" || pinned.starts_with("TIME");
   if (options.date_format.empty() || options.all_varchar || (!pinned.empty() && !wants_time))
     return std::nullopt;
@@ -80,7 +87,7 @@ std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
   bool are_long_numbers = true;
   for (const ColumnPart& part : texts) {
     const ColumnProfile& profile = part.profile();
-    parsed += fits.emplace_back(FitOf(part, quoted, connection)).parsed;
+    parsed += fits.emplace_back(FitOf(part, quoted, reading)).parsed;
     values += profile.values - fits.back().fillers;
     are_known_dates &= profile.dates.misfits.count == 0;
     are_long_numbers &= profile.with_point.misfits.count == 0 &&
@@ -92,7 +99,7 @@ std::optional<TypedColumn> ApplyDateFormat(std::span<const ColumnPart> parts,
                                                  (wants_time || NamesDates(parts[0].name)));
   if (values == 0 || !is_meant) return std::nullopt;
 
-  const FormatTraits traits(quoted, connection);
+  const FormatTraits traits(quoted, reading.connection());
   for (size_t i = 0; i < parts.size(); ++i) {
     if (fits[i].misfits.count > 0) {
       // Dates that leave no doubt, or that the format's order settles, need not have its form.

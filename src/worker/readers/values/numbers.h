@@ -3,6 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/serialized_fields.h"
+
 namespace weir::worker {
 
 // What it takes to hold one written number, or with Add, all of a column's.
@@ -18,6 +20,8 @@ struct NumberShape {
   bool is_code = false;
   bool beyond_bigint = false;
   bool beyond_double = false;
+  WEIR_FIELDS(whole_digits, scale, needed_scale, has_mark, grouped, grouped_by_space, has_exponent,
+              is_code, beyond_bigint, beyond_double)
 
   void Add(const NumberShape& other);
 };

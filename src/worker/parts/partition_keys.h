@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worker/parts/batches.h"
+#include "worker/parts/part_cache.h"
+#include "worker/relations.h"
+
+namespace weir::worker {
+
+// The column that holds a row's partition, by its place among them.
+constexpr const char* kPartitionColumn = "\"weir partition\"";
+
+// The input of a node with `partition_by`, by key. A digest of each key's rows is kept for each
+// batch of the input's parts, so only new parts are read to learn what has changed.
+class PartitionKeys {
+ public:
+  struct Partition {
+    std::string label;   // As in "day = 2024-01-01".
+    std::string digest;  // Of its rows in any order, and of all else that decides its result.
+    uint64_t rows = 0;
+    std::vector<size_t> batches;
+  };
+
+  // `read` are the columns that the node can see, in lower case. Null means all.
+  PartitionKeys(Connection& connection, const protocol::NodeJob& job, PartCache& cache,
+                const std::vector<std::string>* read);
+
+  // In the order of their keys.
+  const std::vector<Partition>& partitions() const { return partitions_; }
+  const Column& key() const { return key_; }
+  bool may_collate() const { return may_collate_; }
+
+  // A query for the input's rows in these partitions.
+  std::string RowsOf(const std::vector<size_t>& wanted) const;
+  // The same, with a column that gives their order in the input.
+  std::string NumberedRowsOf(const std::vector<size_t>& wanted, const std::string& column) const;
+  // A query's rows and kPartitionColumn, given its column that has the key.
+  Statement WithPartition(const Statement& query, const std::string& column) const;
+
+ private:
+  void FindKey(const protocol::Partitioning& partitioning);
+  std::string BatchesWith(const std::vector<size_t>& wanted) const;
+  std::string Only(const std::vector<size_t>& wanted, const std::string& rows) const;
+  std::string Summaries(const std::vector<Column>& digested);
+
+  Connection& connection_;
+  PartCache& cache_;
+  NamedInputs inputs_;
+  bool may_collate_ = false;
+  Column key_;
+  std::vector<Batch> batches_;
+  std::string keys_;  // A query for each key with its place.
+  std::vector<Partition> partitions_;
+};
+
+}  // namespace weir::worker
