@@ -8,6 +8,7 @@ const refreshInFull = "“Refresh in full…”";
 /** Tried in this order. A test looks for messages in the server's source that none of them fits. */
 const phrases: [RegExp, string][] = [
   [/compute it again with 'weir run --force'/g, `choose ${runAgain}`],
+  [/write the file anew with 'weir run --force'/g, `choose ${runAgain} to write the file anew`],
   [/compute it with 'weir run( --select [^']*)?'/g, "run the node to compute it"],
   [/\brun with --force/g, `choose ${runAgain}`],
   [/'keep: true' on the node, or 'weir run --keep all', stores/g, "a run from the editor stores"],
