@@ -56,14 +56,14 @@ export class App {
     if (breach) this.complaints.push(`${request.method()} ${path} ${response.status()}: ${breach}`);
   }
 
-  async serve() {
-    const link = await this.project.serve();
+  async serve(env: Record<string, string> = {}) {
+    const link = await this.project.serve(undefined, env);
     this.origins.add(new URL(link).origin);
     return link;
   }
 
-  async open() {
-    await this.page.goto(await this.serve());
+  async open(env: Record<string, string> = {}) {
+    await this.page.goto(await this.serve(env));
     await expect(this.palette.getByRole("button", { name: "Load CSV" })).toBeEnabled();
   }
 

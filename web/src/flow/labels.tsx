@@ -41,6 +41,9 @@ export type Status = keyof typeof statuses;
 export const statusOf = (node: FlowNode): Status =>
   node.blocked_by ? "blocked" : node.withheld && node.state === "new" ? "withheld" : node.state;
 
+/** How much its last run computed. For a failed node the server still tells of an earlier run. */
+export const computedOf = (node: FlowNode) => (node.state === "failed" ? undefined : node.computed);
+
 export const whyWithheld =
   "Its result is withheld: it is shown only to those who may read all that it was computed from.";
 

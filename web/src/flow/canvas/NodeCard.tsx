@@ -4,7 +4,7 @@ import { memo } from "react";
 
 import type { FlowNode, RunState } from "../../api/types";
 import { plural } from "../../ui/format";
-import { type Status, StatusBadge, statusOf, titleOf } from "../labels";
+import { computedOf, type Status, StatusBadge, statusOf, titleOf } from "../labels";
 import { definitionOf } from "../languages";
 import { NodeIcon } from "../NodeIcon";
 import { runQuery } from "../state/queries";
@@ -55,6 +55,15 @@ export function useNodeStatus(node: FlowNode): Status {
   return inRun ?? statusOf(node);
 }
 
+/** The reason for computing all rows is too long for a card, so it is left to the tooltip. */
+function ComputedTag({ computed }: { computed: string }) {
+  return (
+    <div className="card-computed truncate muted" title={`Its last run computed ${computed}`}>
+      {computed.startsWith("all rows") ? "all rows" : computed}
+    </div>
+  );
+}
+
 export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>) {
   const { node } = data;
   const status = useNodeStatus(node);
@@ -69,6 +78,8 @@ export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>)
   const rows = node.outputs[0]?.rows;
   const isExplained = status === statusOf(node) && !["valid", "new", "withheld"].includes(status);
   const reason = isExplained && (node.blocked_by ? `by ${node.blocked_by}` : node.reason);
+  // Once a run has reached the node, its count may be that of the run before.
+  const computed = status === statusOf(node) && computedOf(node);
   const subtitle = node.label ? localName(node.id) : definitionOf(node);
   return (
     <div className="card" data-status={status} data-kind={node.kind}>
@@ -93,6 +104,7 @@ export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>)
           {reason || (rows !== undefined && plural(rows, "row"))}
         </span>
       </div>
+      {computed && <ComputedTag computed={computed} />}
     </div>
   );
 });

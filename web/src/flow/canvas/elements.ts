@@ -1,7 +1,7 @@
 import { type Edge, type Node, Position } from "@xyflow/react";
 
 import type { Canvas, FlowNode, Point, Source } from "../../api/types";
-import { statusOf, statusText, titleOf } from "../labels";
+import { computedOf, statusOf, statusText, titleOf } from "../labels";
 import { card, gap, heightOf, heightWithPorts, type Positions } from "./layout";
 
 // No name of the user's can have a colon or be a plus sign.
@@ -36,6 +36,12 @@ function geometry({ inputs, outputs }: Ports, position: Point, height: number) {
   return { position, ...size, measured: size, handles };
 }
 
+function spokenName(node: FlowNode) {
+  const name = `${titleOf(node)} (${node.id}), ${statusText(statusOf(node))}`;
+  const computed = computedOf(node);
+  return computed ? `${name}, last computed ${computed}` : name;
+}
+
 const cards = new WeakMap<FlowNode, CardElement>();
 
 /** A node that has not changed gives the same element, so that React Flow leaves it alone. */
@@ -50,7 +56,7 @@ function toCard(node: FlowNode, position: Point): CardElement {
     id: node.id,
     type: "card",
     data: { node, ...ports },
-    ariaLabel: `${titleOf(node)} (${node.id}), ${statusText(statusOf(node))}`,
+    ariaLabel: spokenName(node),
     ...geometry(ports, position, heightOf(node)),
   };
   cards.set(node, element);

@@ -13,7 +13,7 @@ import { ProblemNotice } from "../../ui/ProblemNotice";
 import { Section } from "../../ui/Section";
 import { Tabs } from "../../ui/Tabs";
 import { useNodeStatus } from "../canvas/NodeCard";
-import { hasCode, StatusBadge, statusOf, titleOf } from "../labels";
+import { computedOf, hasCode, StatusBadge, statusOf, titleOf } from "../labels";
 import { definitionOf, languageOf } from "../languages";
 import { NodeIcon } from "../NodeIcon";
 import { edit } from "../state/edits";
@@ -102,12 +102,14 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
     ({ message }) => !details.params.some(({ problem }) => problem === message),
   );
   const hasReason = node.reason && !["valid", "new", "invalid"].includes(statusOf(node));
+  const computed = computedOf(node);
   return (
     <div className="scroll">
-      {(details.description || hasReason || problems.length > 0) && (
+      {(details.description || hasReason || computed || problems.length > 0) && (
         <div className="panel-section stack tight">
           {details.description && <p className="muted">{details.description}</p>}
           {hasReason && <StateReason node={node} />}
+          {computed && <p className="muted">Its last run computed {computed}.</p>}
           {problems.map((problem, index) => (
             <ProblemNotice
               key={index}

@@ -77,7 +77,15 @@ function ReportRow({ report }: { report: NodeReport }) {
       <summary>
         <span className="row">
           <span className="grow truncate">{report.id}</span>
-          <span className="muted small">{formatDuration(report.milliseconds)}</span>
+          {report.computed && (
+            <span className="history-computed muted small truncate" title={report.computed}>
+              {report.computed}
+            </span>
+          )}
+          <span className="muted small">
+            {report.computed && "· "}
+            {formatDuration(report.milliseconds)}
+          </span>
           <StatusBadge status={report.status} />
         </span>
       </summary>
