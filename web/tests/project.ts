@@ -42,6 +42,14 @@ export class Project {
   read = (path: string) => readFileSync(join(this.folder, path), "utf8");
   has = (path: string) => existsSync(join(this.folder, path));
 
+  /** Runs SQL on the project's SQLite file, which it makes if need be. Returns the file's path. */
+  database(sql: string) {
+    const path = join(this.folder, "shop.sqlite");
+    const script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+    this.#run("python3", ["-c", script, path, sql]);
+    return path;
+  }
+
   weir = (...args: string[]) => this.#run(program, args);
 
   git(...args: string[]) {

@@ -33,16 +33,21 @@ export function Menu({ trigger, align = "start", children }: MenuProps) {
 interface MenuItemProps {
   icon?: LucideIcon;
   aside?: string;
+  /** One line below the name, which says what the item does. */
+  hint?: string;
   disabled?: boolean;
   onSelect: () => void;
   children: ReactNode;
 }
 
-export function MenuItem({ icon: Icon, aside, children, ...rest }: MenuItemProps) {
+export function MenuItem({ icon: Icon, aside, hint, children, ...rest }: MenuItemProps) {
   return (
     <Radix.Item className="menu-item" {...rest}>
       {Icon && <Icon />}
-      <span className="grow truncate">{children}</span>
+      <span className="grow truncate">
+        {children}
+        {hint && <span className="menu-hint muted small">{hint}</span>}
+      </span>
       {aside && <span className="muted small truncate">{aside}</span>}
     </Radix.Item>
   );

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -92,10 +91,7 @@ export class Team {
     sql = `CREATE TABLE "Shop items" (id INTEGER, "Unit price" REAL);
       INSERT INTO "Shop items" VALUES (1, 2.5), (2, 4), (3, 9)`,
   ) {
-    const path = join(this.project.folder, "shop.sqlite");
-    const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
-    execFileSync("python3", ["-c", program, path, sql]);
-    return path;
+    return this.project.database(sql);
   }
 
   /** To a new SQLite file, unless there are `settings`. */
@@ -159,9 +155,14 @@ file = "items.sql"
 table = "items"`,
       "items.sql": 'SELECT * FROM "Shop items"',
     });
-    const request = { params: { query: { id } }, body: { connections: [connection] } };
-    await answer(this.#api.PUT("/api/workspace/flow/connections", request));
+    await this.grantConnection(id, connection);
     return id;
+  }
+
+  /** Makes it the only connection that a flow or an extract may use. */
+  grantConnection(id: string, connection: string) {
+    const request = { params: { query: { id } }, body: { connections: [connection] } };
+    return answer(this.#api.PUT("/api/workspace/flow/connections", request));
   }
 
   async addView(folder: string, name: string, datasource: string) {

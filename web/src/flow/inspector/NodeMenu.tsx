@@ -7,6 +7,7 @@ import {
   Link,
   Pencil,
   RefreshCw,
+  StepForward,
   Table2,
   Trash2,
 } from "lucide-react";
@@ -59,6 +60,14 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
           onSelect={() => startRun(workspace, { node: id, force: true })}
         >
           Run again, even if valid
+        </MenuItem>
+        <MenuItem
+          icon={StepForward}
+          hint="Run, reusing what the last run read from databases"
+          disabled={cannotRun || node.state === "invalid"}
+          onSelect={() => startRun(workspace, { node: id, resume: true })}
+        >
+          Resume
         </MenuItem>
         {keepOutput && (
           <MenuItem

@@ -11,6 +11,7 @@ interface RunRequest {
   node?: string;
   only_ancestors?: boolean;
   force?: boolean;
+  resume?: boolean;
   full_tables?: string[];
   accept_drift?: boolean;
 }
