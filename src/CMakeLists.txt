@@ -45,7 +45,8 @@ weir_embed(weir_exec Runners ${PROJECT_SOURCE_DIR}/runners
   EXCEPT ^javascript/ GENERATED ${CMAKE_CURRENT_BINARY_DIR}/runner.mjs)
 weir_embed(weir_commands ExampleProject ${PROJECT_SOURCE_DIR}/examples/shop)
 
-file(GLOB messages CONFIGURE_DEPENDS protocol/*.h base/effort.h base/rows.h sql/endpoint.h)
+file(GLOB messages CONFIGURE_DEPENDS protocol/*.h base/effort.h base/rows.h sql/endpoint.h
+  sql/row_filter.h)
 weir_fingerprint(layout ${messages})
 target_compile_definitions(weir_protocol PRIVATE WEIR_PROTOCOL_LAYOUT=0x${layout}U)
 # Results are keyed by all the code that has a hand in computing them.

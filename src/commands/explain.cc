@@ -32,6 +32,7 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
   FlowSession session({.flow = options.flow});
   RequireFlow(session.flow);
   const plan::RunPlan plan = plan::PlanRun(session.checked, options.choices);
+  session.preparer.SendFilters(plan);
   const std::vector<graph::Node>& nodes = session.flow.nodes;
   std::vector<size_t> order = session.flow.order;
   std::erase_if(order, [&](size_t node) { return !plan.included[node]; });
@@ -67,6 +68,8 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
       const std::string_view why = plan.why_stored[node];
       if (!nodes[node].outputs().empty())
         intent.storage = fmt::format("stored, since {}", why.empty() ? "no reader runs" : why);
+      if (session.preparer.SentFilter(node).Filters())
+        intent.storage = "only the rows that its readers need are fetched, where the database can tell";
     }
     ordered.push_back(intent);
   }

@@ -22,7 +22,7 @@ const store::Result* KeptResults::Previous(size_t node) const {
 std::vector<protocol::Relation> KeptResults::RowsOf(size_t node, const store::Result& result,
                                                     size_t output) {
   store::Results restored(session_.flow.nodes.size());
-  if (!Restore(node, result, restored)) return {};
+  if (result.IsFiltered() || !Restore(node, result, restored)) return {};
   exec::JobInputs relations(session_.services, session_.preparer, restored);
   relations.AddOutput({node, output});
   return relations.TakeRelations();

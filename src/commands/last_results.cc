@@ -34,6 +34,11 @@ uint32_t LastResults::Add(size_t node, const std::string& output) {
                               : fmt::format("'{}' has no output '{}'", id, output),
                           Suggest(output, names));
   }
+  if (last->IsFiltered()) {
+    throw Error::Failed(
+        fmt::format("only the rows of '{}' that its readers need were fetched", id),
+        fmt::format("fetch all with 'weir run --select {}', or give it keep: true", id));
+  }
   if (!CanRead(node)) {
     throw Error::Failed(
         last->IsFused() ? fmt::format("'{}' is stale, and was fused rather than stored", id)
@@ -61,6 +66,11 @@ uint32_t LastResults::Add(const std::string& written) {
 
 bool LastResults::CanRead(size_t node) {
   const std::optional<store::Result>& last = session_.services.last()[node];
+  return last && !last->IsFiltered() && CanFeedReaders(node);
+}
+
+bool LastResults::CanFeedReaders(size_t node) {
+  const std::optional<store::Result>& last = session_.services.last()[node];
   if (!last) return false;
   if (!last->IsFused()) return session_.services.store().IsIntact(*last);
   if (const auto known = readable_.find(node); known != readable_.end()) return known->second;
@@ -69,7 +79,7 @@ bool LastResults::CanRead(size_t node) {
   const std::vector<size_t>& parents = session_.flow.nodes[node].parents;
   // A node in a cycle is not usable, and so ends the recursion.
   return readable_[node] = session_.checked.faults().IsUsable(node) &&
-                           std::ranges::all_of(parents, [&](size_t p) { return CanRead(p); }) &&
+                           std::ranges::all_of(parents, [&](size_t p) { return CanFeedReaders(p); }) &&
                            walk.Judge(node, session_.services.last()).is_valid;
 }
 

@@ -33,6 +33,9 @@ class LastResults {
   void ReportStale(const std::function<void(const std::string&)>& on_stale);
 
  private:
+  // As CanRead, but a result will also do that has only the rows which its readers need.
+  bool CanFeedReaders(size_t node);
+
   FlowSession session_;
   graph::NodeIndex index_{session_.flow};
   exec::JobInputs relations_{session_.services, session_.preparer, session_.services.last()};

@@ -89,6 +89,7 @@ exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
   exec::RunServices& services = session.services;
   RequireFlow(flow);
   const plan::RunPlan plan = plan::PlanRun(session.checked, options.choices);
+  session.preparer.SendFilters(plan);
   std::vector<size_t> nodes = flow.order;
   std::erase_if(nodes, [&](size_t node) { return !plan.included[node]; });
   const bool is_whole = !session.checked.problems().HasErrors();

@@ -10,6 +10,8 @@
 #include "graph/compile_node.h"
 #include "graph/variable_declarations.h"
 #include "lang/literal.h"
+#include "plan/fusion.h"
+#include "plan/sent_filters.h"
 #include "plan/sources.h"
 
 namespace weir::exec {
@@ -68,7 +70,17 @@ plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
   }
   if (std::string sources = SourcesOf(*checked_.flow().host, owner, inputs); !sources.empty())
     recipe.Add(kSources, {}, std::move(sources));
+  if (const sql::RowFilter filter = SentFilter(node); filter.Filters())
+    recipe.Add(kFilter, {}, Digest(filter.Text()));
   return recipe;
+}
+
+sql::RowFilter NodePreparer::SentFilter(size_t node) const {
+  if (nodes()[node].code.reads.empty()) return {};
+  const std::optional<store::Result>& last = services_.last()[node];
+  const bool sends = plan_ != nullptr ? plan_->why_stored[node] == plan::kStoredAsVolatile
+                                      : last && last->IsFiltered();
+  return sends ? plan::FilterOfReaders(checked_, node) : sql::RowFilter();
 }
 
 void NodePreparer::ApplyComputedVariables(size_t node, const store::Results& inputs) {

@@ -7,6 +7,7 @@
 #include "exec/run_services.h"
 #include "plan/checked_flow.h"
 #include "plan/recipe.h"
+#include "plan/run_plan.h"
 
 namespace weir::exec {
 
@@ -18,6 +19,11 @@ class NodePreparer {
 
   // `inputs` has the results of its parents. Throws when a variable or a file cannot be had.
   plan::Recipe Prepare(size_t node, const store::Results& inputs);
+
+  // For a run: has a database apply the filters of a table's readers, where nothing else needs that
+  // table. Until then a node is prepared as it was for its last result.
+  void SendFilters(const plan::RunPlan& plan) { plan_ = &plan; }
+  sql::RowFilter SentFilter(size_t node) const;
 
   const plan::CheckedFlow& checked() const { return checked_; }
   // These are the checked flow's, but for the nodes that have been given computed variables.
@@ -43,6 +49,7 @@ class NodePreparer {
 
   const plan::CheckedFlow& checked_;
   RunServices& services_;
+  const plan::RunPlan* plan_ = nullptr;
   std::string engine_;
   std::string timezone_;
   std::optional<Copy> copy_;  // Only of a flow that has computed variables.

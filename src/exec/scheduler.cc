@@ -215,6 +215,8 @@ class Scheduler {
     Attempt attempt = PlanAttempt(WorkOn(node), std::move(verdict.recipe.value()), fused);
     const std::vector<Message> earlier = std::exchange(slots_[node].notes, {});
     attempt.notes.insert(attempt.notes.begin(), earlier.begin(), earlier.end());
+    if (sql::RowFilter filter = preparer_.SentFilter(node); filter.Filters())
+      attempt.loads.at(0).filter = std::move(filter);
     snapshots_.Assign(nodes_[node], attempt);
     if (protocol::NodeJob* job = attempt.local_job())
       RequireKeptTypes(node, attempt.first_query, *job);

@@ -25,6 +25,14 @@ std::vector<std::string> Fetch::columns() const {
   return left;
 }
 
+void Fetch::AddFilter(const sql::RowFilter& filter) {
+  filter_ = filter_ ? sql::EitherOf(std::move(*filter_), filter) : filter;
+}
+
+sql::RowFilter Fetch::OnFetchedColumns(sql::RowFilter filter) const {
+  return all_but() ? filter : sql::OnlyOn(columns(), std::move(filter));
+}
+
 sql::MappedSql JudgeDatabaseQuery(const graph::Flow& flow, const graph::Node& node,
                                   const lang::DatabaseRead& read, Problems& problems) {
   const sql::Endpoint& endpoint = flow.connections.Get(read.connection).endpoint.value();

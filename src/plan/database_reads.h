@@ -20,11 +20,17 @@ class Fetch {
   std::vector<std::string> columns() const;
   bool all_but() const { return excluded_.has_value(); }
 
+  // Of a table: notes one more place that reads it, with the rows that are needed there.
+  void AddFilter(const sql::RowFilter& filter);
+  sql::RowFilter filter() const { return filter_.value_or(sql::RowFilter()); }
+  sql::RowFilter OnFetchedColumns(sql::RowFilter filter) const;
+
   sql::MappedSql query;  // As the boundary accepted it.
 
  private:
   std::set<std::string> named_;
   std::optional<std::set<std::string>> excluded_;
+  std::optional<sql::RowFilter> filter_;
 };
 
 // Reports a query that is outside the boundary, and then returns an empty one.

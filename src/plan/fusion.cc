@@ -34,7 +34,7 @@ std::string_view OwnReason(const graph::Node& node, const SqlTraits& traits) {
   if (node.children.empty()) return "no node reads it";
   if (!node.IsOneQuery()) return "it is not one DuckDB query";
   if (!node.computed_variables.empty()) return "it uses a computed variable";
-  if (!traits.volatility.empty()) return "its rows may differ from one reading to the next";
+  if (!traits.volatility.empty()) return kStoredAsVolatile;
   if (traits.ordered) return "the order of its rows is kept";
   if (traits.loads) return "it loads a file";
   return Contains(traits.dynamic_pivots, true) ? "its columns come from the data" : "";

@@ -66,6 +66,7 @@ class QueryGuard {
     if (!is_output_) return;
     traits_.shape = std::max(traits_.shape, facts.shape);
     traits_.ordered |= facts.ordered;
+    traits_.passes_table = facts.passes_table;
   }
 
  private:
@@ -80,6 +81,7 @@ class QueryGuard {
       return read.name.size() == 1 && SameWord(known.name, name);
     });
     if (table != query_.tables.end()) {
+      NoteFilter(*table, &sql_ == &query_.sql ? read.filter : sql::RowFilter());
       if (table->kind != lang::TableName::Kind::kInput &&
           table->kind != lang::TableName::Kind::kOutput)
         return;
@@ -91,6 +93,13 @@ class QueryGuard {
     } else {
       RefuseTable(read, name);
     }
+  }
+
+  void NoteFilter(const lang::TableName& table, const sql::RowFilter& filter) {
+    if (table.kind == lang::TableName::Kind::kDatabase) traits_.fetches[table.index].AddFilter(filter);
+    if (table.kind != lang::TableName::Kind::kInput) return;
+    const auto [earlier, is_first] = traits_.input_filters.try_emplace(table.index, filter);
+    if (!is_first) earlier->second = sql::EitherOf(std::move(earlier->second), filter);
   }
 
   void RefuseTable(const sql::TableRead& read, const std::string& name) {

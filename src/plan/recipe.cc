@@ -17,7 +17,7 @@ struct IngredientWords {
 };
 
 // By Ingredient::Kind. Published files hold the last three keys.
-constexpr std::array<IngredientWords, 14> kIngredients = {{
+constexpr std::array<IngredientWords, 15> kIngredients = {{
     {"sql", "its SQL"},
     {"code", "its code"},
     {"interpreter", "its interpreter, packages or modules"},
@@ -29,6 +29,7 @@ constexpr std::array<IngredientWords, 14> kIngredients = {{
     {"engine", "the engine"},
     {"timezone", "the time zone"},
     {"sources", "the datasources or connections behind it"},
+    {store::kFilterKey, "the filter of its readers"},
     {"its query", "its query"},
     {"its source", "its source"},
     {"its cursor or key", "its cursor or key"},

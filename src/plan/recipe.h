@@ -24,6 +24,7 @@ struct Ingredient {
     kEngine,
     kTimezone,
     kSources,  // Who may see a result goes by these, so it is never reused for others.
+    kFilter,   // Its readers', which its database applies. The result then lacks the other rows.
     // Of a table in an extract's file.
     kTableQuery,
     kTableSource,

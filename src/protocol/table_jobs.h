@@ -8,6 +8,7 @@
 #include "base/serialized_fields.h"
 #include "protocol/relation.h"
 #include "sql/endpoint.h"
+#include "sql/row_filter.h"
 
 // The jobs that read and write the tables of databases, and of an extract's file.
 
@@ -75,6 +76,7 @@ struct LoadJob {
   // The table's columns among `columns` are taken, or with `all_but` the others.
   std::vector<std::string> columns;
   bool all_but = true;
+  sql::RowFilter filter;  // Other rows of the table need not be taken.
   int64_t max_rows = -1;
   int64_t timeout_secs = 0;
   std::optional<uint64_t> enough_rows;  // The database is asked for no more.
@@ -91,7 +93,7 @@ struct LoadJob {
   bool has_other_key = false;  // Than `before`; or another cursor.
   Snapshot snapshot;
   bool closes_file = false;  // For another process to open.
-  WEIR_FIELDS(endpoint, query, from, columns, all_but, max_rows, timeout_secs, enough_rows, path,
+  WEIR_FIELDS(endpoint, query, from, columns, all_but, filter, max_rows, timeout_secs, enough_rows, path,
               storage_version, table, increment, before, before_path, continues, has_other_key,
               snapshot, closes_file)
 };

@@ -32,6 +32,7 @@ constexpr DialectTraits kPostgresRow = {
                   .require_tls = "SSLMODE 'require'",
                   .verify_tls = "SSLMODE 'verify-full', SSLROOTCERT"},
     .open_lineage = {.default_schema = "public"},
+    .filters = {.text_types = "text character varchar bpchar"},
 };
 
 // Every session that Weir opens takes backslash escapes, and is in UTC.
@@ -62,6 +63,7 @@ constexpr DialectTraits kMySqlRow = {
                   .require_tls = "SSL_MODE 'required'",
                   .verify_tls = "SSL_MODE 'verify_identity', SSL_CA"},
     .open_lineage = {.scheme = "mysql", .name_parts = 2},
+    .filters = {.text_types = "text"},
 };
 
 constexpr DialectTraits kMariaDbRow = [] {
@@ -97,6 +99,7 @@ constexpr DialectTraits kSqlServerRow = {
     .boundary = {.judge = BoundaryTraits::Judge::kTsqlParser, .terminator_line = "go"},
     .connection = {.url_schemes = "sqlserver mssql", .default_port = 1433},
     .open_lineage = {.scheme = "mssql", .default_schema = "dbo"},
+    .filters = {.text_types = "varchar nvarchar char nchar"},
 };
 
 constexpr DialectTraits kOracleRow = {
@@ -108,6 +111,7 @@ constexpr DialectTraits kOracleRow = {
     .boundary = {.terminator_line = "/", .has_database_links = true},
     .reach = {.has_nextval_column = true},
     .connection = {.url_schemes = "oracle", .default_port = 1521, .user_is_schema = true},
+    .filters = {.text_types = "varchar2 nvarchar2"},
 };
 
 constexpr DialectTraits kClickHouseRow = {
@@ -151,6 +155,7 @@ constexpr DialectTraits kClickHouseRow = {
                    .has_tls_port = true,
                    .can_be_cluster = true},
     .open_lineage = {.name_parts = 2},
+    .filters = {.has_exact_fractions = false, .text_types = "string"},
 };
 
 constexpr DialectTraits kTrinoRow = {
@@ -179,6 +184,8 @@ constexpr DialectTraits kSqliteRow = {
               .outside_functions = "load_extension readfile writefile",
               .name_after_in = ReachTraits::NameAfterIn::kTable},
     .connection = {.address = ConnectionTraits::Address::kFile, .has_snapshots = true},
+    // Any value can be in any column, and each has a say in that column's type.
+    .filters = {.comparisons = FilterTraits::Comparisons::kNone},
 };
 
 constexpr DialectTraits kDuckDbRow = {
@@ -218,6 +225,7 @@ constexpr DialectTraits kOdbcRow = {
               .sequence_functions = "nextval setval",
               .has_nextval_column = true},
     .connection = {.address = ConnectionTraits::Address::kConnectionString},
+    .filters = {.comparisons = FilterTraits::Comparisons::kOfWholeNumbers, .has_exact_fractions = false},
 };
 
 constexpr DialectTraits kBigQueryRow = {
@@ -242,6 +250,7 @@ constexpr DialectTraits kBigQueryRow = {
     .reach = {.qualifier = ReachTraits::Qualifier::kProject,
               .outside_functions = "external_query external_object_transform"},
     .connection = {.address = ConnectionTraits::Address::kProject, .url_schemes = "https http"},
+    .filters = {.has_exact_fractions = false, .text_types = "string"},
 };
 
 constexpr std::array kDialectRows = {kPostgresRow, kMySqlRow,      kMariaDbRow, kSqlServerRow,

@@ -163,6 +163,16 @@ struct ConnectionTraits {
   bool can_be_cluster = false;  // It can run a flow's nodes, and its driver has a ClusterSql.
 };
 
+// Which of a node's filters mean the same to the database, and so may be sent to it.
+struct FilterTraits {
+  enum class Comparisons : uint8_t { kNone, kOfWholeNumbers, kAll };
+
+  Comparisons comparisons = Comparisons::kAll;
+  bool has_exact_fractions = true;  // 0.1 is a decimal, and not a floating number.
+  // Its types, in lower case, whose values Weir reads unchanged and which = compares with a text.
+  std::string_view text_types = "varchar";
+};
+
 // The extension through which DuckDB itself reaches a database, and the options of its secrets.
 struct ExtensionTraits {
   std::string_view name;  // Empty when Weir makes no secret for this database.
@@ -188,6 +198,7 @@ struct DialectTraits {
   ConnectionTraits connection;
   ExtensionTraits extension;
   OpenLineageTraits open_lineage;
+  FilterTraits filters;
 
   bool IsFile() const { return connection.address == ConnectionTraits::Address::kFile; }
   bool HasConnectionString() const {

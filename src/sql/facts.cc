@@ -91,6 +91,7 @@ class TreeWalker {
           Text(node, "aggregate_handling") == "FORCE_AGGREGATES") {
         Raise(Shape::kRepeatable);
       }
+      filters_.merge(FiltersOfTables(node));
       VisitFields(node);
     } else if (type == "SET_OPERATION_NODE") {
       if (!Text(node, "setop_type").starts_with("UNION") || Field(node, "setop_all") != true) {
@@ -138,7 +139,7 @@ class TreeWalker {
     offset_ = OffsetOf(table);
     const std::string_view type = Text(table, "type");
     if (type == "BASE_TABLE") {
-      ReadTable(Field(Field(table, "qualified_name"), "path").get<std::vector<std::string>>());
+      ReadTable(Field(Field(table, "qualified_name"), "path").get<std::vector<std::string>>(), std::move(filters_[&table]));
     } else if (type == "TABLE_FUNCTION") {
       CallTableFunction(Field(table, "function"));
     } else if (type == "JOIN") {
@@ -157,7 +158,7 @@ class TreeWalker {
     offset_ = outer_offset;
   }
 
-  void ReadTable(std::vector<std::string> name) {
+  void ReadTable(std::vector<std::string> name, RowFilter filter = {}) {
     const bool recurring =
         recursion_depth_ > 0 && name.size() == 2 && SameWord(name[0], "recurring");
     for (size_t i = visible_.size(); i-- > 0 && (name.size() == 1 || recurring);) {
@@ -167,7 +168,7 @@ class TreeWalker {
       uses_.push_back(visible_[i]);
       return;
     }
-    facts_.tables.push_back({std::move(name), offset_, recursion_depth_ > 0});
+    facts_.tables.push_back({std::move(name), offset_, recursion_depth_ > 0, std::move(filter)});
   }
 
   void Repeat(size_t common_table) {
@@ -240,20 +241,33 @@ class TreeWalker {
   std::vector<CommonTable> common_tables_;
   std::vector<size_t> visible_;  // Those in scope, innermost last.
   std::vector<size_t> uses_;
+  std::map<const Json*, RowFilter> filters_;
   size_t offset_ = 0;  // Of the nearest enclosing node that has a location.
   int recursion_depth_ = 0;
   bool saw_subquery_ = false;
 };
 
-bool HasOnlySelectList(const Json& query) {
+bool HasOnlySelectList(const Json& query, std::string_view other_clause = {}) {
   for (const auto& [key, value] : query.items()) {
     const bool harmless =
-        IsOneOf(key, "type select_list") || value.empty() ||
+        IsOneOf(key, "type select_list") || key == other_clause || value.empty() ||
         (key == "modifiers" && value.size() == 1 && Text(value[0], "type") == "ORDER_MODIFIER") ||
         value == "STANDARD_HANDLING" || Text(value, "type") == "EMPTY";
     if (!harmless) return false;
   }
   return true;
+}
+
+bool PassesTable(const Json& query) {
+  const auto is_unchanged = [](const Json& item) {
+    const bool is_star = Text(item, "class") == "STAR" &&
+                         item.size() == 2 + item.count("query_location") + item.count("query_location_length");
+    return is_star || (Field(item, "column_names").size() == 1 && !item.contains("alias"));
+  };
+  const Json& from = Field(query, "from_table");
+  return Text(from, "type") == "BASE_TABLE" && !from.contains("column_name_alias") &&
+         !from.contains("sample") && !query.contains("modifiers") && HasOnlySelectList(query, "from_table") &&
+         std::ranges::all_of(Field(query, "select_list"), is_unchanged);
 }
 
 }  // namespace
@@ -274,6 +288,7 @@ Facts DrawFacts(std::string_view tree) {
     TreeWalker walker(facts);
     walker.Visit(statements[0]);
     DrawColumnUse(statements[0], facts);
+    facts.passes_table = PassesTable(Field(statements[0], "node"));
     facts.only_expressions =
         !walker.saw_subquery() && HasOnlySelectList(Field(statements[0], "node"));
   }

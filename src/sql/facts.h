@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/serialized_fields.h"
+#include "sql/row_filter.h"
 
 namespace weir::sql {
 
@@ -22,7 +23,8 @@ struct TableRead {
   size_t offset = 0;
   // It may be evaluated more than once: in a recursion, or in a CTE that is used twice.
   bool repeated = false;
-  WEIR_FIELDS(name, offset, repeated)
+  RowFilter filter;
+  WEIR_FIELDS(name, offset, repeated, filter)
 };
 
 struct TableFunctionCall {
@@ -62,11 +64,13 @@ struct Facts {
   bool has_side_effect = false;
   // It is `SELECT a, b` with at most an ORDER BY: no other clause and no subquery.
   bool only_expressions = false;
+  // It is `SELECT * FROM t` or `SELECT a, b FROM t`, with no other clause and no new name.
+  bool passes_table = false;
   // Together these cover every column that it reads.
   std::vector<std::string> column_names;
   std::vector<WholeTable> whole_tables;
   WEIR_FIELDS(syntax_error, refusals, tables, table_functions, volatility, shape, ordered,
-              has_side_effect, only_expressions, column_names, whole_tables)
+              has_side_effect, only_expressions, passes_table, column_names, whole_tables)
 };
 
 // `tree` is the result of json_serialize_sql, with null, empty and default fields skipped.

@@ -45,7 +45,7 @@ void OutputLinks::Update(const NodeChange& change) {
   const std::string folder =
       is_aside ? AsideFolder(change.node) : JoinPath(store_.project_folder(), place);
   const bool stored =
-      change.after != nullptr && !change.after->IsFused() && !change.after->IsInCluster();
+      change.after != nullptr && !change.after->IsFused() && !change.after->IsInCluster() && !change.after->IsFiltered();
   for (const Result* result : {change.before, change.after}) {
     if (result == nullptr) continue;
     for (const Output& output : result->outputs) {

@@ -32,6 +32,11 @@ OutputPlace DecodePlace(std::string text, int64_t rows) {
   return stored;
 }
 
+bool Result::IsFiltered() const {
+  static const std::string line = fmt::format("\n{}\t", kFilterKey);
+  return recipe.find(line) != std::string::npos;
+}
+
 std::vector<std::string> ObjectsOf(const OutputPlace& place) {
   std::vector<std::string> objects;
   if (const auto* stored = std::get_if<StoredParts>(&place)) {

@@ -70,6 +70,8 @@ struct Output {
 // None unless it is stored as parts.
 std::vector<std::string> ObjectsOf(const OutputPlace& place);
 
+constexpr std::string_view kFilterKey = "filter";  // In a recipe.
+
 // One successful computation of a node. All its outputs are in the same kind of place.
 struct Result {
   int64_t id = 0;  // 0 until it is committed.
@@ -80,6 +82,8 @@ struct Result {
   std::string sources;  // The host's items that it was computed from.
 
   bool IsFused() const { return !outputs.empty() && outputs[0].IsFused(); }
+  // It has only the rows that the node's readers need, so nobody else may take it for the output.
+  bool IsFiltered() const;
   bool IsInCluster() const { return !outputs.empty() && outputs[0].table() != nullptr; }
 };
 

@@ -200,7 +200,7 @@ class Prover {
     std::vector<Derivation> branches;
     for (Json& child : node["children"]) branches.push_back(Query(child));
     const bool is_divided = std::ranges::count(branches, kDivided, &Derivation::kind) > 0;
-    const bool only_appends = type.starts_with("UNION") && Field(node, "setop_all") == true;
+    const bool only_appends = type.starts_with("UNION") && node.value("setop_all", true);
     Derivation rows{.columns = branches.at(0).columns};
     for (size_t i = 0; i < branches.size(); ++i) {
       Derivation& branch = branches[i];

@@ -7,6 +7,7 @@
 #include "worker/jobs.h"
 #include "worker/tables/catalog.h"
 #include "worker/tables/incremental_load.h"
+#include "worker/tables/sent_filter.h"
 #include "worker/tables/snapshots.h"
 #include "worker/tables/source_reader.h"
 
@@ -16,12 +17,13 @@ namespace {
 struct TableQuery {
   std::string sql;
   std::vector<std::string> unread;
+  std::vector<SourceColumn> columns;
 };
 
 TableQuery QueryTable(Driver& driver, const protocol::LoadJob& job) {
   protocol::TableAddress address = job.from;
   const std::vector<SourceColumn> columns = DescribeTable(driver, address);
-  TableQuery query;
+  TableQuery query{.columns = columns};
   std::vector<std::string> names;
   for (const SourceColumn& column : columns) {
     if (Contains(job.columns, Lower(column.name)) == job.all_but) {
@@ -77,13 +79,19 @@ protocol::Transferred RunLoadJob(Connection& connection, const protocol::LoadJob
   SnapshotSession session(connection, job);
   const Stopwatch stopwatch;
   SourceReader reader(connection, session.driver_thread(), job);
-  const TableQuery query =
+  TableQuery query =
       job.query.empty()
           ? session.driver_thread().Ask([job](Driver& driver) { return QueryTable(driver, job); })
           : TableQuery{job.query};
+  const std::string condition =
+      ConditionToSend(job.filter, query.columns, job.endpoint.dialect, connection);
+  if (!condition.empty()) query.sql += " WHERE " + condition;
   protocol::Transferred result = job.increment.cursor.empty()
                                      ? LoadWhole(reader, query.sql)
                                      : LoadIncrementally(reader, query.sql);
+  if (!condition.empty()) {
+    result.messages.push_back({MessageLevel::kInfo, fmt::format("fetched only the {} where {}", Counted(result.table.rows, "row"), Head(condition, 300))});
+  }
   CheckTableTypesKept(reader, result.table);
   reader.DropScratchTables();
   if (!query.unread.empty()) StandIn(reader, query.unread);
