@@ -34,3 +34,19 @@ def benchmark(folder: Path) -> list[Ratio]:
         raise RuntimeError(f"the diff is wrong: {found}")
     ours, bare = compare([Work(command, folder), Work([BARE, "join.sql"], folder)], 5)
     return [Ratio("Diff, 10M rows with a key / a bare full join", ours, bare, "s", 2)]
+
+
+def write_wide_results(folder: Path, columns: int) -> Work:
+    write(folder, {"flow.yaml": "nodes: [{id: wide}]"})
+    for change in (0, 1):
+        values = [f"i + {c} + {change} * (i % 50 = {c % 50})::INT AS c{c}" for c in range(columns)]
+        sql = f"SELECT i AS id, {', '.join(values)} FROM range(1000) t(i)"
+        write(folder, {"nodes/wide.sql": sql})
+        run_once(Work([WEIR, "run"], folder))
+    return Work([WEIR, "diff", "wide", "--key", "id"], folder)
+
+
+def wide_benchmark(folder: Path) -> list[Ratio]:
+    works = [write_wide_results(folder / str(columns), columns) for columns in (200, 2000)]
+    narrow, wide = compare(works, 5)
+    return [Ratio("A diff of 2,000 columns / one of 200", wide, narrow, "s", 12)]

@@ -59,7 +59,7 @@ def benchmark(folder: Path) -> list[Ratio]:
     our_peak, bare_peak = map(peak_megabytes, fused)
     ours_all, bare_all = compare(each, 5)
     return [
-        Ratio("Join, first run / one fused script", ours, bare, "s", 1.3),
+        Ratio("Join, first run / one fused script", ours, bare, "s", 1.1),
         Ratio("Join, first run / one fused script, peak memory", our_peak, bare_peak, "MB", 2),
         Ratio("Join, --keep all / a script that writes every node", ours_all, bare_all, "s", 1.1),
     ]

@@ -4,15 +4,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+import chain
 import change
 import diff
 import editor
 import files
 import join
+import partitions
 import postgres
 import python_nodes
 import schedules
 import team
+import warehouse
 import wide
 from measure import BIN, Benchmark
 
@@ -20,9 +23,13 @@ BENCHMARKS: dict[str, Benchmark] = {
     "join": join.benchmark,
     "change": change.benchmark,
     "change-large": change.large_benchmark,
+    "partitions": partitions.benchmark,
+    "warehouse": warehouse.benchmark,
+    "chain": chain.benchmark,
     "wide": wide.benchmark,
     "check": wide.check_benchmark,
     "diff": diff.benchmark,
+    "diff-wide": diff.wide_benchmark,
     "csv": files.csv_benchmark,
     "xlsx": files.xlsx_benchmark,
     "postgres": postgres.benchmark,

@@ -49,8 +49,8 @@ def benchmark(folder: Path) -> list[Ratio]:
         [without_worker(small), ninja, without_worker(large)], 21
     )
     return [
-        Ratio("Wide, first run, --keep all / 1,000 bare COPY", first, copies, "s", 1.5),
-        Ratio("Wide, nothing changed, no worker / Ninja's no-op", idle, idle_ninja, "s", 5),
+        Ratio("Wide, first run, --keep all / 1,000 bare COPY", first, copies, "s", 1),
+        Ratio("Wide, nothing changed, no worker / Ninja's no-op", idle, idle_ninja, "s", 2.5),
         Ratio("Wide, first run, 10,000 nodes / 1,000", first_large, first, "s", 12),
         Ratio("Wide, nothing changed, 10,000 nodes / 1,000", idle_large, idle, "s", 12),
     ]

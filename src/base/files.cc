@@ -193,11 +193,6 @@ void LinkOrCopy(const std::string& from, const std::string& to) {
   Check(code, "write", to);
 }
 
-void LinkSymbolically(const std::string& from, const std::string& to) {
-  MakeFolders(FolderOf(to));
-  if (symlink(from.c_str(), to.c_str()) != 0) CopyFile(from, to);
-}
-
 void CopyFile(const std::string& from, const std::string& to) {
   const File source = File::Open(from, O_RDONLY);
   MakeFolders(FolderOf(to));

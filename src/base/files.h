@@ -66,8 +66,6 @@ void Replace(const std::string& from, const std::string& to);
 void ReplaceAny(const std::string& from, const std::string& to);
 // Gives a file a second name, or copies it where the file system has no hard links.
 void LinkOrCopy(const std::string& from, const std::string& to);
-// Also makes the folders above `to`.
-void LinkSymbolically(const std::string& from, const std::string& to);
 
 // Also makes the folders above `to`. It heeds an interrupt, as WaitToRead does.
 void CopyFile(const std::string& from, const std::string& to);

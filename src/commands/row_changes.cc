@@ -29,11 +29,15 @@ more AS (SELECT later_p AS p, COLUMNS('^c\d'), unnest(range(copies)) FROM surplu
 )sql";
 
 // DuckDB takes '1 month' for '30 days', 1 for 1.0 in a VARIANT, and 'a' for 'A' under a collation.
-bool HasLooseEquality(const ComparedTable& table, size_t column) {
-  const std::string& type = table.columns[column].type;
-  const std::string read = nlohmann::json::parse(table.stored.schema).at(column).value("read", "");
-  return type.find("INTERVAL") != std::string::npos || type.find("VARIANT") != std::string::npos ||
-         read.find(" COLLATE ") != std::string::npos;
+std::vector<bool> FindLooseEquality(const ComparedTable& table) {
+  std::vector<bool> is_loose;
+  for (const nlohmann::json& column : nlohmann::json::parse(table.stored.schema)) {
+    const std::string type = column.at("type");
+    is_loose.push_back(type.find("INTERVAL") != std::string::npos ||
+                       type.find("VARIANT") != std::string::npos ||
+                       column.value("read", "").find(" COLLATE ") != std::string::npos);
+  }
+  return is_loose;
 }
 
 std::vector<uint64_t> PositionsIn(const std::optional<std::string>& list) {
@@ -85,8 +89,7 @@ class RowComparer {
     std::string value = "t." + lang::QuoteName(&table == &before_ ? before.name : after.name);
     if (is_retyped && protocol::IsNumeric(before) && protocol::IsNumeric(after))
       return fmt::format(R"(regexp_replace({}::VARCHAR, '\.0*$|(\.\d*[1-9])0+$', '\1'))", value);
-    if (is_retyped || HasLooseEquality(before_, column.before) ||
-        HasLooseEquality(after_, column.after))
+    if (is_retyped || loose_before_.at(column.before) || loose_after_.at(column.after))
       return fmt::format("encode({}::VARCHAR)", value);
     return value;
   }
@@ -224,6 +227,8 @@ class RowComparer {
   const ComparedTable& before_;
   const ComparedTable& after_;
   const std::vector<SharedColumn>& shared_;
+  std::vector<bool> loose_before_ = FindLooseEquality(before_);
+  std::vector<bool> loose_after_ = FindLooseEquality(after_);
   std::vector<std::string> keys_;
 };
 

@@ -1,7 +1,6 @@
 #include "exec/node_parts.h"
 
 #include <cstdlib>
-#include <filesystem>
 #include <utility>
 
 #include "base/diagnostic.h"
@@ -80,15 +79,18 @@ void NodeParts::Take(const protocol::FinishedPart& part, const protocol::PartReu
       offered.PartPath(part.number));
 }
 
-std::optional<std::string> NodeParts::FindCopy(const std::string& version) const {
+bool NodeParts::HasCopy(const std::string& version) const {
   const auto found = entries_.find(KeyOfCopy(version));
-  if (found == entries_.end() || !found->second.IsUsable()) return std::nullopt;
-  return objects_.PathOf(found->second.part.object);
+  return found != entries_.end() && found->second.IsUsable();
+}
+
+void NodeParts::RestoreCopy(const std::string& version, const std::string& path) {
+  objects_.LinkForRun(entries_.at(KeyOfCopy(version)).part.object, path);
 }
 
 void NodeParts::UseCopy(const std::string& version, const std::string& path) {
-  if (!FindCopy(version))
-    Add({KeyOfCopy(version), DigestFile(path)}, std::filesystem::canonical(path));
+  if (!HasCopy(version))
+    Add({KeyOfCopy(version), DigestFile(path)}, path);
   copies_.push_back({path, version});
 }
 

@@ -29,9 +29,9 @@ class NodeParts {
   // Whether the job may give this object as a part of an output.
   bool HasObject(const std::string& object) const { return objects_in_.contains(object); }
 
-  // The copy of a remote file in some version: where an earlier run has left it, and where the job
-  // reads it.
-  std::optional<std::string> FindCopy(const std::string& version) const;
+  // Of a remote file in some version. `path` is where the job reads it.
+  bool HasCopy(const std::string& version) const;
+  void RestoreCopy(const std::string& version, const std::string& path);
   void UseCopy(const std::string& version, const std::string& path);
 
   // Once the node has succeeded. Any other part is then no longer in use.

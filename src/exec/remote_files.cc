@@ -82,8 +82,8 @@ std::string RemoteFileAccess::Fetch(const plan::FileRead& file, const std::strin
       for (const protocol::RemoteFile& remote : listing.files) {
         const std::string path = local_prefix + local_name(remote.url);
         const std::string version = version_of(remote);
-        if (const auto copy = version.empty() ? std::nullopt : parts->FindCopy(version)) {
-          LinkSymbolically(*copy, path);
+        if (!version.empty() && parts->HasCopy(version)) {
+          parts->RestoreCopy(version, path);
           continue;
         }
         job.files.push_back(remote);

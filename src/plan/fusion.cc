@@ -8,10 +8,13 @@ namespace {
 
 // Planning a query takes time that grows faster than the number of nodes in it.
 constexpr size_t kMostNodesInOneQuery = 100;
+// Each check in a fused chain computes all that comes before it, which grows with the square.
+constexpr size_t kMostRepeatsInOneQuery = 6;
 
 // A node together with all that is fused into it.
 struct Closure {
   size_t nodes = 1;
+  size_t repeats = 0;  // The most on one path, of nodes that are read more than once.
   bool cheap_to_repeat = true;
 };
 
@@ -77,6 +80,7 @@ std::vector<std::string_view> ChooseStored(const graph::Flow& flow,
       const size_t parent = node.inputs[input].node;
       if (!stored[parent].empty()) continue;
       closure.nodes += closures[parent].nodes * traits[i].input_reads[input];
+      closure.repeats = std::max(closure.repeats, closures[parent].repeats);
       closure.cheap_to_repeat &= closures[parent].cheap_to_repeat;
     }
     for (size_t output = 0; output + 1 < node.outputs().size(); ++output) {
@@ -86,6 +90,10 @@ std::vector<std::string_view> ChooseStored(const graph::Flow& flow,
     if (stored[i].empty()) stored[i] = OwnReason(node, traits[i]);
     if (!stored[i].empty()) continue;
     if (closure.nodes >= kMostNodesInOneQuery) stored[i] = "the fused query would be too long";
+    if (std::ranges::any_of(reads[i], [](size_t count) { return count > 1; }) &&
+        ++closure.repeats >= kMostRepeatsInOneQuery) {
+      stored[i] = "the nodes before it would be computed too often";
+    }
     for (const size_t count : reads[i]) {
       if (count == 0) stored[i] = "no node reads one of its outputs";
       if (count > 1 && !closure.cheap_to_repeat) stored[i] = "it is read more than once";

@@ -73,16 +73,23 @@ void Objects::Install(const std::vector<std::string>& names, bool goes_on) {
     if (goes_on) LinkOrCopy(staged, moved);
     Replace(moved, InstalledPath(name));
     intact_[name] = StatFile(InstalledPath(name)).value_or(FileStatus()).inode;
-    (goes_on ? installed_early_ : unrecorded_).push_back(name);
+    goes_on ? names_for_run_.push_back({name, staged}) : unrecorded_.push_back(name);
   }
   if (!paths.empty()) Sync({folder_});
   if (goes_on) return;
   // Removing a name is a change to the inode, so it comes before its identity is recorded.
-  for (const std::string& name : std::exchange(installed_early_, {})) {
-    RemoveTree(staged_.extract(name).mapped());
+  for (const auto& [name, path] : std::exchange(names_for_run_, {})) {
+    RemoveTree(path);
+    staged_.erase(name);
     unrecorded_.push_back(name);
   }
   for (const std::string& name : names) staged_.erase(name);
+}
+
+void Objects::LinkForRun(const std::string& name, const std::string& path) {
+  MakeFolders(FolderOf(path));
+  LinkOrCopy(PathOf(name), path);
+  names_for_run_.emplace_back(name, path);
 }
 
 void Objects::Link(const std::string& name, const std::string& path) {

@@ -31,6 +31,8 @@ class Objects {
   // its jobs may read the staged names, so those stay until the last call.
   void Install(const std::vector<std::string>& names, bool goes_on = false);
 
+  // Gives an intact object a second name in the staging folder, until the last Install.
+  void LinkForRun(const std::string& name, const std::string& path);
   // Makes `path` a second name of an intact object, unless it is one.
   void Link(const std::string& name, const std::string& path);
   // The same for a folder that has nothing but these, in the order of its files' names.
@@ -50,7 +52,7 @@ class Objects {
   std::unordered_map<std::string, std::string> staged_;
   std::unordered_map<std::string, uint64_t> intact_;  // With its inode.
   std::vector<std::string> unrecorded_;
-  std::vector<std::string> installed_early_;
+  std::vector<std::pair<std::string, std::string>> names_for_run_;  // An object, and a path.
 };
 
 }  // namespace weir::store

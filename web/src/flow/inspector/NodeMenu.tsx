@@ -65,7 +65,7 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
           icon={StepForward}
           hint="Run, reusing what the last run read from databases"
           disabled={cannotRun || node.state === "invalid"}
-          onSelect={() => startRun(workspace, { node: id, resume: true })}
+          onSelect={() => startRun(workspace, { resume: true })}
         >
           Resume
         </MenuItem>
