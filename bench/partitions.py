@@ -4,20 +4,24 @@ import json
 from pathlib import Path
 
 from change import SALES
-from measure import WEIR, Ratio, Work, compare, run_sql, write
+from measure import WEIR, Ratio, Work, compare, run_once, run_sql, write
 
 QUERIES = {
-    "an aggregate": "SELECT day, shop, sum(units * price) AS revenue FROM sales GROUP BY ALL",
-    "a window": "SELECT *, rank() OVER (PARTITION BY day, shop ORDER BY price) AS n FROM sales",
+    "an aggregate": "SELECT day, shop, sum(units * price) + $run AS v FROM sales GROUP BY ALL",
+    "a window": "SELECT *, rank() OVER (PARTITION BY day, shop ORDER BY price) + $run FROM sales",
 }
 
 
 def write_flow(folder: Path, sql: str, **settings: str) -> Work:
     source = {"id": "sales", "keep": True}
-    nodes = [source, {"id": "daily", "in": {"sales": "sales"}, **settings}]
+    daily = {"id": "daily", "in": {"sales": "sales", "run": "params.run"}, **settings}
+    flow = {"nodes": [source, daily], "variables": {"run": 0}}
     files = {"nodes/sales.sql": "FROM '../sales.parquet'", "nodes/daily.sql": sql}
-    write(folder, files | {"flow.yaml": json.dumps({"nodes": nodes})})
-    return Work([WEIR, "run", "--force"], folder)
+    write(folder, files | {"flow.yaml": json.dumps(flow)})
+    # A new value each time has every key computed, and the input reused.
+    work = Work(["sh", "-c", f'exec "{WEIR}" run --param run=$$'], folder)
+    run_once(work)
+    return work
 
 
 def benchmark(folder: Path) -> list[Ratio]:
@@ -27,6 +31,6 @@ def benchmark(folder: Path) -> list[Ratio]:
     ratios = []
     for name, sql in QUERIES.items():
         works = [write_flow(folder / "keyed", sql, partition_by="day"), write_flow(folder / "plain", sql)]
-        keyed, plain = compare(works, 5)
+        keyed, plain = compare(works, 9)
         ratios.append(Ratio(f"partition_by with {name} / without", keyed, plain, "s", 1.5))
     return ratios

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/serialized_fields.h"
+
 namespace weir {
 
 // A text that a user wrote. `name` is how messages call it: relative to the flow's folder.
@@ -40,6 +42,7 @@ struct Diagnostic {
   int width = 0;   // Characters to underline.
   std::string source_line;
   std::string node;  // That was being read when it was found, if one was.
+  WEIR_FIELDS(code, severity, message, hint, file, line, column, width, source_line, node)
 };
 
 Diagnostic Diagnose(std::string code, const Location& where, std::string message,

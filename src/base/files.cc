@@ -16,6 +16,7 @@
 #include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "base/hex.h"
+#include "base/observed_files.h"
 #include "base/text.h"
 
 namespace weir {
@@ -82,6 +83,7 @@ File::~File() {
 }
 
 File File::Open(const std::string& path, int flags) {
+  if (FileObserver::Current() != nullptr) StatFile(path);  // Which stands for what it holds.
   const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
   if (descriptor < 0) throw Error::System("open " + path);
   return {descriptor, path};
@@ -107,7 +109,9 @@ bool File::TryLock(bool exclusive) const {
   return false;
 }
 
-std::optional<FileStatus> StatFile(const std::string& path) {
+namespace {
+
+std::optional<FileStatus> AskStatus(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) {
     if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG || errno == ELOOP) return {};
@@ -122,6 +126,14 @@ std::optional<FileStatus> StatFile(const std::string& path) {
                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
       .modified = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000,
   };
+}
+
+}  // namespace
+
+std::optional<FileStatus> StatFile(const std::string& path) {
+  std::optional<FileStatus> status = AskStatus(path);
+  if (FileObserver* observer = FileObserver::Current()) observer->NoteStatus(path, status);
+  return status;
 }
 
 std::string FileIdentity(const std::string& path) {
@@ -165,6 +177,7 @@ std::vector<std::string> ListFolder(const std::string& path) {
     names.push_back(entry.path().filename());
   }
   if (code != std::errc::no_such_file_or_directory) Check(code, "list", path);
+  if (FileObserver* observer = FileObserver::Current()) observer->NoteListing(path, names);
   return names;
 }
 
@@ -300,8 +313,8 @@ std::string EscapeGlob(std::string_view path) {
 }
 
 std::vector<std::string> FindFiles(const std::string& folder, std::string pattern) {
-  const char* home = std::getenv("HOME");
-  if (pattern.starts_with("~/") && home != nullptr) pattern.replace(0, 1, home);
+  if (const char* home = pattern.starts_with("~/") ? ReadEnvironment("HOME") : nullptr)
+    pattern.replace(0, 1, home);
   std::vector<std::string> found = Glob(folder, pattern);
   return found.empty() && !HasWildcard(pattern) ? Glob(folder, pattern + "/**") : found;
 }

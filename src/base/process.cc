@@ -17,11 +17,13 @@
 #include <filesystem>
 
 #include "base/diagnostic.h"
+#include "base/observed_files.h"
 #include "base/text.h"
 
 namespace weir {
 
 ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
+  FileObserver::GiveUp();
   if (access(program.c_str(), X_OK) != 0) throw Error::System("start " + program);
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -81,6 +83,7 @@ std::string ChildProcess::Stop() {
 }
 
 ProgramOutput RunProgram(const std::vector<std::string>& arguments) {
+  FileObserver::GiveUp();
   std::vector<char*> words;
   for (const std::string& argument : arguments)
     words.push_back(const_cast<char*>(argument.c_str()));

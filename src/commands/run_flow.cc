@@ -1,6 +1,7 @@
 #include "commands/run_flow.h"
 
 #include "commands/flow_session.h"
+#include "commands/idle_run.h"
 #include "commands/run_record.h"
 #include "exec/deliver/delivery_sender.h"
 #include "exec/deliver/failed_run_appends.h"
@@ -75,14 +76,15 @@ void RecordSending(store::Store& store, const store::RunRecord& run, exec::Deliv
   store::TidyOutbox(store);
 }
 
-}  // namespace
+// It found every result as the last run had left it, and so had nothing to do.
+bool WasIdle(const exec::RunReport& report, const store::Changes& changes) {
+  const auto is_reused = [](const store::NodeReport& it) { return it.status == store::NodeStatus::kCached; };
+  return report.Succeeded() && report.finished.empty() && changes.outgoing.empty() &&
+         !store::MovesAnyPointer(changes) && std::ranges::all_of(report.nodes, is_reused);
+}
 
-exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
-  if (const std::string flaw = graph::CheckMemoryLimit(options.memory_limit);
-      !options.memory_limit.empty() && !flaw.empty()) {
-    throw Error::Refused(flaw);
-  }
-  const RunRecorder recorder;
+exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recorder, exec::Progress& progress) {
+  FileObserver observer;
   FlowSession session({options.flow, store::Store::Access::kWrite, options.memory_limit,
                        options.on_wait, options.choices.despite_other_errors});
   const graph::Flow& flow = session.flow;
@@ -128,8 +130,21 @@ exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
     sender.Send(changes, execution.results, report, progress);
     RecordSending(services.store(), record(), sender, report);
   }
+  if (WasIdle(report, changes)) SaveIdleRun(options, services.store(), report, observer);
   report.milliseconds = recorder.Milliseconds();
   return report;
+}
+
+}  // namespace
+
+exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
+  if (const std::string flaw = graph::CheckMemoryLimit(options.memory_limit);
+      !options.memory_limit.empty() && !flaw.empty()) {
+    throw Error::Refused(flaw);
+  }
+  const RunRecorder recorder;
+  if (std::optional<exec::RunReport> report = RepeatIdleRun(options, recorder)) return std::move(*report);
+  return RunWholeFlow(options, recorder, progress);
 }
 
 }  // namespace weir::commands

@@ -11,6 +11,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/observed_files.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -23,6 +24,7 @@ std::string IdentityOf(const std::string& path) {
 
 // Empty when there is none.
 std::string FindProgram(const std::string& name, const std::string& folder) {
+  FileObserver::GiveUp();
   std::vector<std::string> candidates = {NormalPath(JoinPath(folder, name))};
   if (name.find('/') == std::string::npos) {
     const char* path = std::getenv("PATH");

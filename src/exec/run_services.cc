@@ -7,9 +7,20 @@
 #include "exec/worker_settings.h"
 
 namespace weir::exec {
+namespace {
+
+// Its worker can load its libraries while the store is being made.
+bool IsFirstRun(const graph::Flow& flow, const ServiceOptions& options) {
+  return options.opens_store && options.access == store::Store::Access::kWrite &&
+         options.pool == nullptr && flow.host == graph::HostPolicy::OwnMachine() &&
+         !StatFile(flow.file.folder + "/.weir");
+}
+
+}  // namespace
 
 RunServices::RunServices(const graph::Flow& flow, const ServiceOptions& options)
     : flow_(flow),
+      started_worker_(IsFirstRun(flow, options) ? Worker::StartProgram() : nullptr),
       store_(flow.file.folder, options.opens_store ? options.access : store::Store::Access::kNone,
              options.on_wait, flow.host->TemporaryFolder(), flow.host->MakeSourceCheck()),
       settings_(FlowSettings(flow, store_, options.access, options.memory_limit)),
@@ -24,7 +35,7 @@ RunServices::RunServices(const graph::Flow& flow, const ServiceOptions& options)
 
 Worker& RunServices::worker() {
   if (!worker_)
-    worker_ = pool_ != nullptr ? pool_->Lease(settings_) : std::make_shared<Worker>(settings_);
+    worker_ = pool_ != nullptr ? pool_->Lease(settings_) : std::make_shared<Worker>(settings_, std::move(started_worker_));
   return *worker_;
 }
 

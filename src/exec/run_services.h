@@ -58,6 +58,7 @@ class RunServices {
 
  private:
   const graph::Flow& flow_;
+  std::unique_ptr<ChildProcess> started_worker_;  // Until there are settings for it.
   store::Store store_;
   protocol::Settings settings_;
   RunParts parts_{store_, flow_id(), is_confined()};

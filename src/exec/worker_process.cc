@@ -59,11 +59,24 @@ ChildProcess::Inherits InheritanceOf(const protocol::Settings& settings) {
   return settings.confinement->network ? kProxies : kNothing;
 }
 
+std::unique_ptr<ChildProcess> StartWorkerProgram(ChildProcess::Inherits inherits) {
+  return std::make_unique<ChildProcess>(ProgramFolder() + "/weir-worker", inherits);
+}
+
 }  // namespace
 
-Worker::Process::Process(const protocol::Settings& settings)
-    : child(ProgramFolder() + "/weir-worker", InheritanceOf(settings)) {
-  protocol::Send(child.socket(), protocol::Request{0, settings});
+Worker::Process::Process(const protocol::Settings& settings, std::unique_ptr<ChildProcess> started)
+    : child(started ? std::move(started) : StartWorkerProgram(InheritanceOf(settings))) {
+  protocol::Send(child->socket(), protocol::Request{0, settings});
+}
+
+Worker::Worker(protocol::Settings settings, std::unique_ptr<ChildProcess> started)
+    : settings_(std::move(settings)) {
+  if (started) processes_.emplace_back(settings_, std::move(started));
+}
+
+std::unique_ptr<ChildProcess> Worker::StartProgram() {
+  return StartWorkerProgram(ChildProcess::Inherits::kEnvironment);
 }
 
 Worker::~Worker() {
@@ -112,7 +125,7 @@ void Worker::Dispatch() {
       process->snapshots.insert(load->snapshot.name);
     process->unfinished.insert(request.id);
     // A process that cannot be sent to is found dead at the next read.
-    Send(process->child.socket(), request);
+    Send(process->child->socket(), request);
   }
 }
 
@@ -125,16 +138,16 @@ uint64_t Worker::Submit(protocol::Job job, bool runs_aside) {
 
 void Worker::ReadReply(std::chrono::milliseconds timeout) {
   std::vector<int> sockets;
-  for (const Process& process : processes_) sockets.push_back(process.child.socket().descriptor());
+  for (const Process& process : processes_) sockets.push_back(process.child->socket().descriptor());
   const std::optional<size_t> ready = WaitToReadAny(sockets, timeout);
   if (!ready) return;
   const auto process = std::next(processes_.begin(), static_cast<ptrdiff_t>(*ready));
   constexpr uint64_t kMostIfConfined = uint64_t{64} << 20U;  // This memory is every user's.
   std::optional<protocol::Reply> reply = protocol::ReceiveReply(
-      process->child.socket(), settings_.confinement ? kMostIfConfined : UINT64_MAX);
+      process->child->socket(), settings_.confinement ? kMostIfConfined : UINT64_MAX);
   if (!reply) {
     const protocol::Failure death{
-        .message = "the worker process died (" + process->child.Stop() + ")",
+        .message = "the worker process died (" + process->child->Stop() + ")",
         .hint = settings_.confinement ? settings_.confinement->death_hint
                                       : "if the system ran out of memory, set a lower memory_limit",
         .out_of_memory = true};
@@ -180,7 +193,7 @@ protocol::Reply Worker::Call(protocol::Job job, const std::function<void(Rows)>&
 void Worker::EndSnapshot(const std::string& name) {
   for (Process& process : processes_) {
     if (process.snapshots.erase(name) > 0)
-      protocol::Send(process.child.socket(),
+      protocol::Send(process.child->socket(),
                      protocol::Request{++last_id_, protocol::EndSnapshotJob{name}});
   }
   processes_.remove_if([](const Process& process) { return process.IsDone(); });
@@ -188,7 +201,7 @@ void Worker::EndSnapshot(const std::string& name) {
 }
 
 bool Worker::HasEnded() const {
-  return !processes_.empty() && WaitToRead(processes_.front().child.socket().descriptor(), {});
+  return !processes_.empty() && WaitToRead(processes_.front().child->socket().descriptor(), {});
 }
 
 bool Worker::IsClean() const {
@@ -200,7 +213,7 @@ bool Worker::IsClean() const {
 void Worker::Stop() {
   for (const Process& process : processes_) {
     if (process.used_database && !process.unfinished.empty())
-      process.child.Dismiss(std::chrono::milliseconds(800));
+      process.child->Dismiss(std::chrono::milliseconds(800));
   }
   processes_.clear();
   undispatched_.clear();

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 #include <set>
 
@@ -19,11 +20,14 @@ namespace weir::exec {
 // share a fetcher, which ends with the snapshot.
 class Worker {
  public:
-  explicit Worker(protocol::Settings settings) : settings_(std::move(settings)) {}
+  // `started` is from StartProgram, and then the settings have no confinement.
+  explicit Worker(protocol::Settings settings, std::unique_ptr<ChildProcess> started = {});
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
+  // For one who will need a worker, and does not have its settings yet.
+  static std::unique_ptr<ChildProcess> StartProgram();
   // Has the process get ready for a job that is to come.
   void Start() { Main(); }
   // Returns the id that the job's replies carry. One that `runs_aside` neither waits for the other
@@ -49,9 +53,9 @@ class Worker {
 
  private:
   struct Process {
-    explicit Process(const protocol::Settings& settings);
+    explicit Process(const protocol::Settings& settings, std::unique_ptr<ChildProcess> started = {});
 
-    ChildProcess child;
+    std::unique_ptr<ChildProcess> child;
     std::set<uint64_t> unfinished;
     bool used_database = false;
     bool is_fetcher = false;

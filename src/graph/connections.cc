@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/files.h"
+#include "base/observed_files.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "graph/endpoints.h"
@@ -151,7 +152,7 @@ std::string ExpandSecrets(const Value* value, Problems& problems) {
     const size_t close = rest.find('}', open);
     if (close == std::string_view::npos) break;
     const std::string name(rest.substr(open + 2, close - open - 2));
-    const char* text = std::getenv(name.c_str());
+    const char* text = ReadEnvironment(name.c_str());
     if (text == nullptr) {
       problems.AddError("missing-secret", value->location,
                         fmt::format("the environment variable {} is not set", name));

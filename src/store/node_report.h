@@ -21,6 +21,7 @@ std::string_view NameOf(NodeStatus status);
 struct OutputReport {
   std::string name;
   std::optional<int64_t> rows;  // Unknown for a fused output.
+  WEIR_FIELDS(name, rows)
 };
 
 struct TestReport {
@@ -28,6 +29,7 @@ struct TestReport {
   Severity severity = Severity::kError;
   std::optional<uint64_t> failing_rows;  // Unknown when its query failed.
   Rows sample;
+  WEIR_FIELDS(name, severity, failing_rows, sample)
 };
 
 struct NodeReport {
@@ -40,6 +42,7 @@ struct NodeReport {
   std::string exported;  // The table that it wrote, or the file, from the flow's folder.
   int64_t milliseconds = 0;
   Effort effort;
+  WEIR_FIELDS(id, status, outputs, tests, messages, errors, exported, milliseconds, effort)
 };
 
 // What stays with a result, for the runs that reuse it.

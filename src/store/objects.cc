@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/hash.h"
@@ -95,10 +97,12 @@ void Objects::LinkForRun(const std::string& name, const std::string& path) {
 void Objects::Link(const std::string& name, const std::string& path) {
   const std::optional<FileStatus> status = StatFile(path);
   if (status && status->inode == intact_.at(name)) return;
+  unrecorded_.push_back(name);  // A new link is a change to the inode.
+  if (!status) MakeFolders(FolderOf(path));
+  if (!status && link(PathOf(name).c_str(), path.c_str()) == 0) return;
   const std::string staged = NewLinkPath(path);
   LinkOrCopy(PathOf(name), staged);
   status && status->is_folder ? ReplaceAny(staged, path) : Replace(staged, path);
-  unrecorded_.push_back(name);  // A new link is a change to the inode.
 }
 
 void Objects::LinkAll(const std::vector<std::string>& names, const std::string& folder) {
@@ -118,7 +122,9 @@ void Objects::LinkAll(const std::vector<std::string>& names, const std::string& 
 }
 
 void Objects::RecordVerified() {
-  for (const std::string& name : std::exchange(unrecorded_, {})) {
+  const std::set<std::string> names(unrecorded_.begin(), unrecorded_.end());
+  unrecorded_.clear();
+  for (const std::string& name : names) {
     if (const std::optional<FileStatus> status = StatFile(PathOf(name))) {
       database_.Run("REPLACE INTO verified VALUES (?, ?)", name, status->identity);
     }

@@ -52,12 +52,13 @@ Store::Store(const std::string& project_folder, Access access, const WaitNotice&
   database_.RunScript("PRAGMA synchronous = NORMAL");
   // A reader who may not write, or is to leave no trace, migrates a copy.
   const bool may_write =
-      access == Access::kWrite || (access == Access::kRead && ::access(folder_.c_str(), W_OK) == 0);
+      access >= Access::kWrite || (access == Access::kRead && ::access(folder_.c_str(), W_OK) == 0);
   if (may_write) MigrateDataFolder(project_folder_);
   if (!may_write && IsOutOfDate(database_)) database_.MoveIntoMemory();
   Migrate(database_);
   BeginSnapshot();
   if (access != Access::kWrite) return;
+  RemoveTree(IdleRunPath(project_folder_));
   RemoveTree(objects_.staging_folder());  // What a killed run left.
   MakeFolders(objects_.staging_folder());
 }
@@ -77,7 +78,7 @@ std::string Store::Open(const WaitNotice& on_wait) {
   if (access_ != Access::kWrite && !exists) return ":memory:";
   if (access_ == Access::kNone) return path;
 
-  if (access_ == Access::kWrite) {
+  if (access_ >= Access::kWrite) {
     MakeFolders(folder_ + "/objects");
     if (!exists) WriteFile(folder_ + "/.gitignore", "*\n");
     File::Open(folder_ + "/readers.lock", O_RDONLY | O_CREAT);  // A reader may be unable to.
@@ -93,6 +94,10 @@ std::string Store::Open(const WaitNotice& on_wait) {
     Lock(lease_, false, [] {});
   }
   return path;
+}
+
+std::string Store::IdleRunPath(const std::string& project_folder) {
+  return project_folder + "/.weir/idle-run";
 }
 
 void Store::WaitForWriter(const std::string& project_folder) {

@@ -40,6 +40,7 @@ class Store {
     kNone,   // Reads what is there and leaves no trace.
     kRead,   // Holds a lease, so that nothing is collected under it. Never waits for a run.
     kWrite,  // Also excludes other writers.
+    kHistory,  // Excludes them too, but only to add a run that did nothing.
   };
 
   // `on_wait` is told who is being waited for, once; it may throw to give up.
@@ -54,6 +55,8 @@ class Store {
   Store& operator=(const Store&) = delete;
   ~Store();
 
+  // A file that says what the last run saw, if that had nothing to do. Any other writer removes it.
+  static std::string IdleRunPath(const std::string& project_folder);
   // Returns once no run holds the project.
   static void WaitForWriter(const std::string& project_folder);
 

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "worker/duck/column_watch.h"
 #include "worker/duck/owned.h"
 #include "worker/duck/parallel_scan.h"
 #include "worker/duck/postgres_hash.h"
@@ -127,6 +128,7 @@ Engine::Engine(const protocol::Settings& settings) : scratch_(settings.scratch) 
   RegisterParallelScan(connection.connection_);
   RegisterPostgresHashes(connection.connection_);
   RegisterValueFunctions(connection.connection_);
+  ColumnWatch::Register(connection.connection_);
   RegisterRowDigest(connection.connection_);
   RegisterStrictJson(connection.connection_);
   // The calendar would otherwise follow the locale.

@@ -24,7 +24,7 @@ void ForEachInParallel(Connection& connection, size_t count,
   };
   {
     std::vector<std::jthread> threads;
-    const size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+    static const size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
     for (size_t i = 1; i < std::min(cores, count); ++i) threads.emplace_back(work, false);
     work(true);
   }

@@ -9,6 +9,7 @@
 #include "lang/literal.h"
 #include "lang/types.h"
 #include "protocol/schema.h"
+#include "worker/duck/column_watch.h"
 #include "worker/formats/collations.h"
 
 namespace weir::worker {
@@ -128,14 +129,34 @@ std::string RowNumberSql(const protocol::Relation& relation) {
                      fmt::join(firsts, ", "));
 }
 
+bool AreWrittenAsTheyAre(const std::vector<Column>& columns) {
+  return std::ranges::none_of(columns, [](const Column& column) {
+    const lang::Type type = lang::ParseType(column.type);
+    return lang::FindType(type, NeedsCast) != nullptr || lang::FindType(type, IsUnproven) != nullptr;
+  });
+}
+
+Statement CopyTo(const Statement& rows, const std::string& path, const std::string& options) {
+  return rows.Within("COPY ", fmt::format(" TO {} ({})", lang::QuoteText(path), options));
+}
+
+ParquetFormat FormatOf(Connection& connection, const Statement& query, bool may_collate,
+                       bool huge_as_text) {
+  const std::vector<Column> columns = connection.Describe(query);
+  return ParquetFormat(
+      columns, may_collate ? CollatedConstants(connection, query, columns) : std::vector<std::string>(),
+      huge_as_text);
+}
+
 }  // namespace
 
 ParquetFormat::ParquetFormat(Connection& connection, const Statement& query, bool may_collate,
                              bool huge_as_text)
-    : columns_(connection.Describe(query)) {
-  const std::vector<std::string> constants = may_collate
-                                                 ? CollatedConstants(connection, query, columns_)
-                                                 : std::vector<std::string>(columns_.size());
+    : ParquetFormat(FormatOf(connection, query, may_collate, huge_as_text)) {}
+
+ParquetFormat::ParquetFormat(std::vector<Column> columns, const std::vector<std::string>& constants,
+                             bool huge_as_text)
+    : columns_(std::move(columns)) {
   std::vector<std::string> encoded;
   auto schema = nlohmann::json::array();
   for (size_t i = 0; i < columns_.size(); ++i) {
@@ -148,7 +169,7 @@ ParquetFormat::ParquetFormat(Connection& connection, const Statement& query, boo
       read = Decode(name, type, huge_as_text);
       if (stored == "VARCHAR" && type.name != "enum") written_as_text_.push_back(columns_[i]);
     }
-    if (!constants[i].empty())
+    if (!constants.empty() && !constants[i].empty())
       read = fmt::format("CASE WHEN false THEN {} ELSE {} END", constants[i], read);
     schema.push_back({{"name", columns_[i].name}, {"type", columns_[i].type}});
     if (read != name) schema.back()["read"] = read;
@@ -161,8 +182,7 @@ ParquetFormat::ParquetFormat(Connection& connection, const Statement& query, boo
 
 uint64_t ParquetFormat::Write(Connection& connection, const Statement& query,
                               const std::string& path, const std::string& options) const {
-  return connection.Execute(query.Within(select_).Within(
-      "COPY ", fmt::format(" TO {} ({})", lang::QuoteText(path), options)));
+  return connection.Execute(CopyTo(query.Within(select_), path, options));
 }
 
 bool ParquetFormat::IsHugeOverflow(const JobError& error) const {
@@ -171,7 +191,16 @@ bool ParquetFormat::IsHugeOverflow(const JobError& error) const {
 
 WrittenParquet WriteParquet(Connection& connection, Statement query, bool may_collate,
                             const std::string& path, const std::string& options) {
-  ParquetFormat format(connection, query, may_collate);
+  std::optional<std::vector<Column>> columns;
+  // Most queries need no encoding, and for a small one planning is most of the work.
+  if (!may_collate) {
+    const ColumnWatch watch(AreWrittenAsTheyAre);
+    const uint64_t rows = connection.Execute(CopyTo(ColumnWatch::Watched(query), path, options));
+    if (watch.has_accepted()) return {rows, protocol::SchemaOf(watch.columns().value())};
+    columns = watch.columns();
+    RemoveTree(path);
+  }
+  ParquetFormat format = columns ? ParquetFormat(*columns) : ParquetFormat(connection, query, may_collate);
   if (!format.unproven().empty()) query = connection.Materialize(query);
   uint64_t rows = 0;
   try {
