@@ -8,6 +8,7 @@ from measure import WEIR, Ratio, Work, compare, run_once, run_sql, write
 
 QUERIES = {
     "an aggregate": "SELECT day, shop, sum(units * price) + $run AS v FROM sales GROUP BY ALL",
+    "no GROUP BY": "SELECT any_value(day), sum(units * price) + $run AS v FROM sales",
     "a window": "SELECT *, rank() OVER (PARTITION BY day, shop ORDER BY price) + $run FROM sales",
 }
 
@@ -30,7 +31,10 @@ def benchmark(folder: Path) -> list[Ratio]:
     run_sql(folder, "".join(days) + "COPY (FROM 'sales/*.csv') TO 'sales.parquet'")
     ratios = []
     for name, sql in QUERIES.items():
-        works = [write_flow(folder / "keyed", sql, partition_by="day"), write_flow(folder / "plain", sql)]
+        works = [
+            write_flow(folder / "keyed", sql, partition_by="day"),
+            write_flow(folder / "plain", sql),
+        ]
         keyed, plain = compare(works, 9)
         ratios.append(Ratio(f"partition_by with {name} / without", keyed, plain, "s", 1.5))
     return ratios

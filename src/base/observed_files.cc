@@ -62,7 +62,8 @@ void FileObserver::NoteListing(const std::string& path, std::vector<std::string>
 
 std::optional<std::vector<Observation>> FileObserver::Finish(
     bool (*is_left_out)(const std::string& path)) {
-  if (std::exchange(current_observer, nullptr) != this || !std::ranges::all_of(too_new_, is_left_out))
+  if (std::exchange(current_observer, nullptr) != this ||
+      !std::ranges::all_of(too_new_, is_left_out))
     return std::nullopt;
   std::erase_if(observations_, [&](const Observation& it) { return is_left_out(it.path); });
   const auto fields = [](const Observation& it) { return std::tie(it.path, it.kind, it.answer); };

@@ -69,7 +69,8 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
       if (!nodes[node].outputs().empty())
         intent.storage = fmt::format("stored, since {}", why.empty() ? "no reader runs" : why);
       if (session.preparer.SentFilter(node).Filters())
-        intent.storage = "only the rows that its readers need are fetched, where the database can tell";
+        intent.storage =
+            "only the rows that its readers need are fetched, where the database can tell";
     }
     ordered.push_back(intent);
   }

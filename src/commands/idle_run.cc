@@ -19,7 +19,8 @@ struct IdleRun {
   WEIR_FIELDS(observations, nodes, problems)
 };
 
-// All that decides a run besides its files. This program's own identity covers the form of the rest.
+// All that decides a run besides its files. This program's own identity covers the form of the
+// rest.
 std::string KeyOfIdleRun(const RunOptions& options, const graph::FlowFile& file) {
   const plan::RunChoices& choices = options.choices;
   const char* zone = std::getenv("TZ");
@@ -42,13 +43,15 @@ bool MayBeIdle(const RunOptions& options) {
 bool IsStoreWorkingFile(const std::string& path) {
   const size_t store = path.rfind("/.weir/");
   if (store == std::string::npos) return false;
-  const std::string_view name = std::string_view(path).substr(store + std::string_view("/.weir/").size());
+  const std::string_view name =
+      std::string_view(path).substr(store + std::string_view("/.weir/").size());
   return name.starts_with("state.db") || name.starts_with("staging") || name.ends_with(".lock");
 }
 
 }  // namespace
 
-std::optional<exec::RunReport> RepeatIdleRun(const RunOptions& options, const RunRecorder& recorder) {
+std::optional<exec::RunReport> RepeatIdleRun(const RunOptions& options,
+                                             const RunRecorder& recorder) {
   if (!MayBeIdle(options)) return std::nullopt;
   const graph::FlowFile file = load::FindFlowFile(options.flow.path);
   const std::string path = store::Store::IdleRunPath(file.folder);
@@ -58,7 +61,8 @@ std::optional<exec::RunReport> RepeatIdleRun(const RunOptions& options, const Ru
     std::string bytes = ReadFile(path);
     const std::string key = KeyOfIdleRun(options, file);
     if (!bytes.starts_with(key) || bytes.size() < 2 * key.size() ||
-        bytes.compare(key.size(), key.size(), Digest(std::string_view(bytes).substr(2 * key.size()))) != 0)
+        bytes.compare(key.size(), key.size(),
+                      Digest(std::string_view(bytes).substr(2 * key.size()))) != 0)
       return std::nullopt;
     auto saved = FromBytes<IdleRun>(std::move(bytes.erase(0, 2 * key.size())));
     if (!std::ranges::all_of(saved.observations, &Observation::StillHolds)) return std::nullopt;
@@ -69,7 +73,8 @@ std::optional<exec::RunReport> RepeatIdleRun(const RunOptions& options, const Ru
     exec::RunReport report{.nodes = std::move(saved.nodes), .problems = std::move(saved.problems)};
     store.EndSnapshot();
     Transaction transaction(store.database(), Transaction::Kind::kWrite);
-    report.id = store::AddRun(store, recorder.Record(report, {file.name, options.flow.environment}));
+    report.id =
+        store::AddRun(store, recorder.Record(report, {file.name, options.flow.environment}));
     transaction.Commit();
     report.milliseconds = recorder.Milliseconds();
     return report;
@@ -86,7 +91,8 @@ void SaveIdleRun(const RunOptions& options, store::Store& store, const exec::Run
   if (!MayBeIdle(options) || !observations ||
       !std::ranges::all_of(*observations, &Observation::StillHolds))
     return;
-  const std::string bytes = ToBytes(IdleRun{std::move(*observations), report.nodes, report.problems});
+  const std::string bytes =
+      ToBytes(IdleRun{std::move(*observations), report.nodes, report.problems});
   WriteFile(store::Store::IdleRunPath(store.project_folder()),
             KeyOfIdleRun(options, load::FindFlowFile(options.flow.path)) + Digest(bytes) + bytes);
 } catch (const Error& error) {

@@ -13,7 +13,8 @@
 namespace weir::commands {
 
 // The report of the saved run, now in history once more, if it holds for these options.
-std::optional<exec::RunReport> RepeatIdleRun(const RunOptions& options, const RunRecorder& recorder);
+std::optional<exec::RunReport> RepeatIdleRun(const RunOptions& options,
+                                             const RunRecorder& recorder);
 
 // For a run that computed, moved and delivered nothing. It may decline.
 void SaveIdleRun(const RunOptions& options, store::Store& store, const exec::RunReport& report,

@@ -78,9 +78,10 @@ bool LastResults::CanFeedReaders(size_t node) {
                                  plan::FreshnessWalk::Purpose::kDisplay);
   const std::vector<size_t>& parents = session_.flow.nodes[node].parents;
   // A node in a cycle is not usable, and so ends the recursion.
-  return readable_[node] = session_.checked.faults().IsUsable(node) &&
-                           std::ranges::all_of(parents, [&](size_t p) { return CanFeedReaders(p); }) &&
-                           walk.Judge(node, session_.services.last()).is_valid;
+  return readable_[node] =
+             session_.checked.faults().IsUsable(node) &&
+             std::ranges::all_of(parents, [&](size_t p) { return CanFeedReaders(p); }) &&
+             walk.Judge(node, session_.services.last()).is_valid;
 }
 
 std::optional<store::Result> LastResults::AsItIsNow(size_t node) {

@@ -78,12 +78,15 @@ void RecordSending(store::Store& store, const store::RunRecord& run, exec::Deliv
 
 // It found every result as the last run had left it, and so had nothing to do.
 bool WasIdle(const exec::RunReport& report, const store::Changes& changes) {
-  const auto is_reused = [](const store::NodeReport& it) { return it.status == store::NodeStatus::kCached; };
+  const auto is_reused = [](const store::NodeReport& it) {
+    return it.status == store::NodeStatus::kCached;
+  };
   return report.Succeeded() && report.finished.empty() && changes.outgoing.empty() &&
          !store::MovesAnyPointer(changes) && std::ranges::all_of(report.nodes, is_reused);
 }
 
-exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recorder, exec::Progress& progress) {
+exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recorder,
+                             exec::Progress& progress) {
   FileObserver observer;
   FlowSession session({options.flow, store::Store::Access::kWrite, options.memory_limit,
                        options.on_wait, options.choices.despite_other_errors});
@@ -143,7 +146,8 @@ exec::RunReport RunFlow(const RunOptions& options, exec::Progress& progress) {
     throw Error::Refused(flaw);
   }
   const RunRecorder recorder;
-  if (std::optional<exec::RunReport> report = RepeatIdleRun(options, recorder)) return std::move(*report);
+  if (std::optional<exec::RunReport> report = RepeatIdleRun(options, recorder))
+    return std::move(*report);
   return RunWholeFlow(options, recorder, progress);
 }
 

@@ -20,7 +20,7 @@ std::vector<protocol::LoadJob> LoadsOf(const graph::Flow& flow, const graph::Nod
                      .from = {read.schema, read.table},
                      .columns = fetch.columns(),
                      .all_but = fetch.all_but(),
- .filter = fetch.filter(),
+                     .filter = fetch.filter(),
                      .timeout_secs = connection.timeout_secs});
   }
   return loads;

@@ -89,8 +89,7 @@ void NodeParts::RestoreCopy(const std::string& version, const std::string& path)
 }
 
 void NodeParts::UseCopy(const std::string& version, const std::string& path) {
-  if (!HasCopy(version))
-    Add({KeyOfCopy(version), DigestFile(path)}, path);
+  if (!HasCopy(version)) Add({KeyOfCopy(version), DigestFile(path)}, path);
   copies_.push_back({path, version});
 }
 

@@ -35,7 +35,8 @@ RunServices::RunServices(const graph::Flow& flow, const ServiceOptions& options)
 
 Worker& RunServices::worker() {
   if (!worker_)
-    worker_ = pool_ != nullptr ? pool_->Lease(settings_) : std::make_shared<Worker>(settings_, std::move(started_worker_));
+    worker_ = pool_ != nullptr ? pool_->Lease(settings_)
+                               : std::make_shared<Worker>(settings_, std::move(started_worker_));
   return *worker_;
 }
 

@@ -53,7 +53,8 @@ class Worker {
 
  private:
   struct Process {
-    explicit Process(const protocol::Settings& settings, std::unique_ptr<ChildProcess> started = {});
+    explicit Process(const protocol::Settings& settings,
+                     std::unique_ptr<ChildProcess> started = {});
 
     std::unique_ptr<ChildProcess> child;
     std::set<uint64_t> unfinished;

@@ -96,7 +96,8 @@ class QueryGuard {
   }
 
   void NoteFilter(const lang::TableName& table, const sql::RowFilter& filter) {
-    if (table.kind == lang::TableName::Kind::kDatabase) traits_.fetches[table.index].AddFilter(filter);
+    if (table.kind == lang::TableName::Kind::kDatabase)
+      traits_.fetches[table.index].AddFilter(filter);
     if (table.kind != lang::TableName::Kind::kInput) return;
     const auto [earlier, is_first] = traits_.input_filters.try_emplace(table.index, filter);
     if (!is_first) earlier->second = sql::EitherOf(std::move(earlier->second), filter);

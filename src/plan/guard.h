@@ -30,7 +30,8 @@ struct SqlTraits {
   // How often the node's queries, its checks included, read each of its inputs and outputs.
   std::vector<size_t> input_reads;
   std::vector<size_t> output_reads;
-  std::map<size_t, sql::RowFilter> input_filters;  // The rows that they need of each input they read.
+  std::map<size_t, sql::RowFilter>
+      input_filters;  // The rows that they need of each input they read.
   // For each query: it has a PIVOT whose columns come from the data, so it cannot be nested.
   std::vector<bool> dynamic_pivots;
   // It uses one of Weir's readers or a remote file, so its read is logged, and worth keeping.

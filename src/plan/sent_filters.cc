@@ -13,7 +13,8 @@ sql::RowFilter FilterOfReaders(const CheckedFlow& checked, size_t node) {
   std::optional<sql::RowFilter> needed;
   for (const size_t child : load.children) {
     const graph::Node& reader = nodes[child];
-    if (!reader.IsOneQuery() || !reader.computed_variables.empty() || !checked.faults().IsUsable(child))
+    if (!reader.IsOneQuery() || !reader.computed_variables.empty() ||
+        !checked.faults().IsUsable(child))
       return {};
     for (size_t input = 0; input < reader.inputs.size(); ++input) {
       if (reader.inputs[input].node != node) continue;

@@ -93,9 +93,9 @@ struct LoadJob {
   bool has_other_key = false;  // Than `before`; or another cursor.
   Snapshot snapshot;
   bool closes_file = false;  // For another process to open.
-  WEIR_FIELDS(endpoint, query, from, columns, all_but, filter, max_rows, timeout_secs, enough_rows, path,
-              storage_version, table, increment, before, before_path, continues, has_other_key,
-              snapshot, closes_file)
+  WEIR_FIELDS(endpoint, query, from, columns, all_but, filter, max_rows, timeout_secs, enough_rows,
+              path, storage_version, table, increment, before, before_path, continues,
+              has_other_key, snapshot, closes_file)
 };
 
 // It gets no reply, and is done before any later job starts.

@@ -225,7 +225,8 @@ constexpr DialectTraits kOdbcRow = {
               .sequence_functions = "nextval setval",
               .has_nextval_column = true},
     .connection = {.address = ConnectionTraits::Address::kConnectionString},
-    .filters = {.comparisons = FilterTraits::Comparisons::kOfWholeNumbers, .has_exact_fractions = false},
+    .filters = {.comparisons = FilterTraits::Comparisons::kOfWholeNumbers,
+                .has_exact_fractions = false},
 };
 
 constexpr DialectTraits kBigQueryRow = {

@@ -139,7 +139,8 @@ class TreeWalker {
     offset_ = OffsetOf(table);
     const std::string_view type = Text(table, "type");
     if (type == "BASE_TABLE") {
-      ReadTable(Field(Field(table, "qualified_name"), "path").get<std::vector<std::string>>(), std::move(filters_[&table]));
+      ReadTable(Field(Field(table, "qualified_name"), "path").get<std::vector<std::string>>(),
+                std::move(filters_[&table]));
     } else if (type == "TABLE_FUNCTION") {
       CallTableFunction(Field(table, "function"));
     } else if (type == "JOIN") {
@@ -260,13 +261,15 @@ bool HasOnlySelectList(const Json& query, std::string_view other_clause = {}) {
 
 bool PassesTable(const Json& query) {
   const auto is_unchanged = [](const Json& item) {
-    const bool is_star = Text(item, "class") == "STAR" &&
-                         item.size() == 2 + item.count("query_location") + item.count("query_location_length");
+    const bool is_star =
+        Text(item, "class") == "STAR" &&
+        item.size() == 2 + item.count("query_location") + item.count("query_location_length");
     return is_star || (Field(item, "column_names").size() == 1 && !item.contains("alias"));
   };
   const Json& from = Field(query, "from_table");
   return Text(from, "type") == "BASE_TABLE" && !from.contains("column_name_alias") &&
-         !from.contains("sample") && !query.contains("modifiers") && HasOnlySelectList(query, "from_table") &&
+         !from.contains("sample") && !query.contains("modifiers") &&
+         HasOnlySelectList(query, "from_table") &&
          std::ranges::all_of(Field(query, "select_list"), is_unchanged);
 }
 

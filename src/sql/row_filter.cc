@@ -44,7 +44,8 @@ class FilterReader {
     if (IsOneOf(type, "CONJUNCTION_AND CONJUNCTION_OR")) {
       RowFilter filter = Read(children[0]);
       for (size_t i = 1; i < children.size(); ++i)
-        filter = (type == "CONJUNCTION_AND" ? BothOf : EitherOf)(std::move(filter), Read(children[i]));
+        filter =
+            (type == "CONJUNCTION_AND" ? BothOf : EitherOf)(std::move(filter), Read(children[i]));
       return filter;
     }
     if (type == "COMPARE_IN") return List(children, "=", EitherOf);
@@ -89,10 +90,12 @@ class FilterReader {
   // All the values of IN and BETWEEN get one type, so each must be a constant of the same kind.
   static bool AreAlike(const RowFilter& a, const RowFilter& b) {
     return a.Filters() && a.type == b.type &&
-           (a.type == "STRING" || (a.constant + b.constant).find_first_of("eE") == std::string::npos);
+           (a.type == "STRING" ||
+            (a.constant + b.constant).find_first_of("eE") == std::string::npos);
   }
 
-  RowFilter List(const Json& items, const char* sign, RowFilter (*join)(RowFilter, RowFilter)) const {
+  RowFilter List(const Json& items, const char* sign,
+                 RowFilter (*join)(RowFilter, RowFilter)) const {
     constexpr size_t kMostValues = 200;
     if (items.size() < 2 || items.size() > kMostValues + 1) return {};
     const RowFilter first = Compare(items[0], sign, items[1]);
@@ -124,9 +127,11 @@ void AddFilters(const Json& table, const Json& where, std::vector<std::string> s
     const std::string name(Text(table, table.contains("alias") ? "alias" : "table_name"));
     filters[&table] = FilterReader(name, std::move(shared)).Read(where);
   }
-  if (type != "JOIN" || table.contains("alias") || !IsOneOf(Text(table, "ref_type"), "REGULAR CROSS"))
+  if (type != "JOIN" || table.contains("alias") ||
+      !IsOneOf(Text(table, "ref_type"), "REGULAR CROSS"))
     return;
-  for (const Json& name : Field(table, "using_columns")) shared.push_back(Lower(name.get<std::string>()));
+  for (const Json& name : Field(table, "using_columns"))
+    shared.push_back(Lower(name.get<std::string>()));
   const std::string_view join = Text(table, "join_type");
   if (IsOneOf(join, "INNER LEFT SEMI ANTI")) AddFilters(table["left"], where, shared, filters);
   if (IsOneOf(join, "INNER RIGHT")) AddFilters(table["right"], where, shared, filters);

@@ -9,7 +9,8 @@
 
 namespace weir::sql {
 
-// A condition that each row of a table meets if a query has any use for it. It may let more through.
+// A condition that each row of a table meets if a query has any use for it. It may let more
+// through.
 struct RowFilter {
   enum class Kind : uint8_t { kEveryRow, kAnd, kOr, kComparison, kIsNull, kIsNotNull };
 

@@ -44,8 +44,8 @@ void OutputLinks::Update(const NodeChange& change) {
   const bool is_aside = owner == owners_.end() || owner->second != flow_;
   const std::string folder =
       is_aside ? AsideFolder(change.node) : JoinPath(store_.project_folder(), place);
-  const bool stored =
-      change.after != nullptr && !change.after->IsFused() && !change.after->IsInCluster() && !change.after->IsFiltered();
+  const bool stored = change.after != nullptr && !change.after->IsFused() &&
+                      !change.after->IsInCluster() && !change.after->IsFiltered();
   for (const Result* result : {change.before, change.after}) {
     if (result == nullptr) continue;
     for (const Output& output : result->outputs) {

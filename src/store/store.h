@@ -37,9 +37,9 @@ constexpr std::string_view kLastingKey = "lasting ";
 class Store {
  public:
   enum class Access {
-    kNone,   // Reads what is there and leaves no trace.
-    kRead,   // Holds a lease, so that nothing is collected under it. Never waits for a run.
-    kWrite,  // Also excludes other writers.
+    kNone,     // Reads what is there and leaves no trace.
+    kRead,     // Holds a lease, so that nothing is collected under it. Never waits for a run.
+    kWrite,    // Also excludes other writers.
     kHistory,  // Excludes them too, but only to add a run that did nothing.
   };
 

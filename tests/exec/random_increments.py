@@ -102,6 +102,9 @@ EITHER = [
     "SELECT v AS k, c, k AS v FROM t QUALIFY count(*) OVER (PARTITION BY k) > 1",
     "SELECT k, lower(c::VARCHAR) AS c, count(DISTINCT v) AS v FROM t GROUP BY ROLLUP (k, c)",
     "SELECT k // 2 AS k, '' AS c, sum(v) AS v FROM t GROUP BY k HAVING k > {n} ORDER BY -k",
+    "SELECT max(k) AS k, count(c)::VARCHAR AS c, coalesce(sum(v), {n}) AS v FROM t WHERE v > 70",
+    "SELECT count(*) + 1 AS k, '' AS c, min(x) AS v FROM t JOIN d ON v < x",
+    "SELECT k, c, sum(v) OVER (ORDER BY v) - count(*) OVER () AS v FROM t",
     "FROM t WHERE EXISTS (FROM u WHERE u.k = t.k)",
 ]
 SHAPES = {
@@ -175,7 +178,7 @@ class RandomProject:
             is_last = kind == "last" or position == length - 1
             if " AS g," in sql:
                 sql = f"SELECT k, c, v FROM ({sql})"
-            if is_last and self.random.random() < 0.15:
+            if is_last and self.random.random() < 0.2:
                 entry["partition_by"] = "t.k"
                 kind = "partitioned"
                 if parent:
@@ -236,7 +239,7 @@ class RandomProject:
             if not path.exists() or path.read_text() != self.text_of(rows):
                 project.write(name, self.text_of(rows))
 
-    def write_flow(self, project):
+    def write_flow(self, project, runs_each_key=False):
         sources = [{"id": "d", "keep": True}]
         project.write("nodes/d.sql", "SELECT i % 4 AS m, i * 17 AS x FROM range(6) t(i)")
         for folder in "tu":
@@ -247,7 +250,9 @@ class RandomProject:
                 source["params"] = {"path": f"{folder}/*.txt"}
             sources.append(source | {"keep": True})
         for node in self.nodes:
-            project.write(f"nodes/{node.entry['id']}.sql", node.sql)
+            is_limited = runs_each_key and node.kind == "partitioned"
+            sql = f"FROM ({node.sql}) LIMIT 1000000" if is_limited else node.sql
+            project.write(f"nodes/{node.entry['id']}.sql", sql)
         project.write_flow(sources + [node.entry for node in self.nodes])
 
 
@@ -294,7 +299,7 @@ def try_project(seed):
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         in_parts, whole = Project(first), Project(second)
         plan.write_flow(in_parts)
-        plan.write_flow(whole)
+        plan.write_flow(whole, runs_each_key=True)
         for step in range(3):
             how = plan.change() if step else "first"
             plan.write_files(in_parts)
@@ -304,7 +309,10 @@ def try_project(seed):
             for name in ["t", "u", *stored]:
                 node, report = stored.get(name), reports[name]
                 try:
-                    assert rows.get(name) == expected.get(name), (rows.get(name), expected.get(name))
+                    assert rows.get(name) == expected.get(name), (
+                        rows.get(name),
+                        expected.get(name),
+                    )
                     failing = [test["failing_rows"] for test in report["tests"]]
                     assert failing == [t["failing_rows"] for t in expected_reports[name]["tests"]]
                     if node and plan.is_plain and plan.reader != "duckdb":

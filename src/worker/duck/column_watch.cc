@@ -45,7 +45,8 @@ void ColumnWatch::See(duckdb_function_info info, duckdb_data_chunk chunk, duckdb
   } catch (const std::exception&) {
     watch->columns_.reset();
   }
-  std::fill_n(static_cast<bool*>(duckdb_vector_get_data(output)), types.size(), watch->has_accepted_);
+  std::fill_n(static_cast<bool*>(duckdb_vector_get_data(output)), types.size(),
+              watch->has_accepted_);
 }
 
 }  // namespace weir::worker

@@ -14,7 +14,9 @@ namespace {
 
 // Planning a query once more is not free, and many have no place where two values become one.
 bool HasMeeting(const std::string& sql) {
-  return std::ranges::any_of(sql::Lex(sql), [](const sql::Token& token) {
+  const std::vector<sql::Token> tokens = sql::Lex(sql);
+  return std::ranges::any_of(tokens, [&](const sql::Token& token) {
+    if (token.Is("all") && &token != tokens.data() && (&token - 1)->Is("by")) return false;
     const std::string word = token.IsName() ? Lower(token.Name()) : "";
     return token.Is('[') || word.starts_with("list") || word.starts_with("array") ||
            IsOneOf(word,

@@ -132,7 +132,8 @@ std::string RowNumberSql(const protocol::Relation& relation) {
 bool AreWrittenAsTheyAre(const std::vector<Column>& columns) {
   return std::ranges::none_of(columns, [](const Column& column) {
     const lang::Type type = lang::ParseType(column.type);
-    return lang::FindType(type, NeedsCast) != nullptr || lang::FindType(type, IsUnproven) != nullptr;
+    return lang::FindType(type, NeedsCast) != nullptr ||
+           lang::FindType(type, IsUnproven) != nullptr;
   });
 }
 
@@ -144,7 +145,8 @@ ParquetFormat FormatOf(Connection& connection, const Statement& query, bool may_
                        bool huge_as_text) {
   const std::vector<Column> columns = connection.Describe(query);
   return ParquetFormat(
-      columns, may_collate ? CollatedConstants(connection, query, columns) : std::vector<std::string>(),
+      columns,
+      may_collate ? CollatedConstants(connection, query, columns) : std::vector<std::string>(),
       huge_as_text);
 }
 
@@ -200,7 +202,8 @@ WrittenParquet WriteParquet(Connection& connection, Statement query, bool may_co
     columns = watch.columns();
     RemoveTree(path);
   }
-  ParquetFormat format = columns ? ParquetFormat(*columns) : ParquetFormat(connection, query, may_collate);
+  ParquetFormat format =
+      columns ? ParquetFormat(*columns) : ParquetFormat(connection, query, may_collate);
   if (!format.unproven().empty()) query = connection.Materialize(query);
   uint64_t rows = 0;
   try {

@@ -29,8 +29,8 @@ class ParquetFormat {
   ParquetFormat(Connection& connection, const Statement& query, bool may_collate,
                 bool huge_as_text = false);
   // `constants` are as CollatedConstants gives them, or none.
-  explicit ParquetFormat(std::vector<Column> columns, const std::vector<std::string>& constants = {},
-                         bool huge_as_text = false);
+  explicit ParquetFormat(std::vector<Column> columns,
+                         const std::vector<std::string>& constants = {}, bool huge_as_text = false);
 
   // `query` has the same columns. Returns its number of rows. Threads may call it together.
   uint64_t Write(Connection& connection, const Statement& query, const std::string& path,

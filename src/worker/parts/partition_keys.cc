@@ -41,13 +41,13 @@ PartitionKeys::PartitionKeys(Connection& connection, const protocol::NodeJob& jo
   std::erase_if(digested, [&](const Column& column) {
     return read != nullptr && column.name != key_.name && !Contains(*read, Lower(column.name));
   });
-  keys_ = connection_.Materialize(
-      fmt::format("SELECT row_number() OVER (ORDER BY k NULLS LAST) - 1 AS place, k, sum(n) AS n, "
-                  "sum(digest) AS digest, string_agg(batch, ' ') AS batches FROM ({}) GROUP BY k",
-                  Summaries(digested)));
+  keys_ = connection_.Materialize(fmt::format(
+      "SELECT (row_number() OVER (ORDER BY k NULLS LAST) - 1)::SMALLINT AS place, k, sum(n) AS n, "
+      "sum(digest) AS digest, string_agg(batch, ' ') AS batches FROM ({}) GROUP BY k "
+      "QUALIFY row_number() OVER (ORDER BY k NULLS LAST) <= {}",
+      Summaries(digested), kMostPartitions + 1));
   const std::vector<Row> rows = connection_.Fetch(fmt::format(
-      "SELECT k::VARCHAR, n::VARCHAR, digest::VARCHAR, batches {} ORDER BY place LIMIT {}", keys_,
-      kMostPartitions + 1));
+      "SELECT k::VARCHAR, n::VARCHAR, digest::VARCHAR, batches {} ORDER BY place", keys_));
   if (rows.size() > kMostPartitions)
     throw JobError("a node has at most 10,000 partitions", "partition it by a coarser column");
   std::multimap<std::string, size_t> by_name;
@@ -85,7 +85,8 @@ std::string PartitionKeys::Summaries(const std::vector<Column>& digested) {
     const auto write = [&](const std::string& path, std::string& note) {
       WrittenParquet written = WriteParquet(
           own,
-          fmt::format("SELECT {} AS k, count(*) AS n, sum({}) AS digest, '{}' AS batch FROM ({}) "
+          fmt::format("SELECT {} AS k, count(*) AS n, sum({})::DECIMAL(38,0) AS digest, '{}' AS "
+                      "batch FROM ({}) "
                       "GROUP BY 1",
                       lang::QuoteName(key_.name), digest, cache_.KeyOf({batches_[i].version}),
                       batches_[i].RowsOf(0, inputs_)),
@@ -130,6 +131,18 @@ std::string PartitionKeys::NumberedRowsOf(const std::vector<size_t>& wanted,
                                           const std::string& column) const {
   return Only(wanted, fmt::format("SELECT *, row_number() OVER () AS {} FROM ({})", column,
                                   BatchesWith(wanted)));
+}
+
+Statement PartitionKeys::ForEach(
+    const std::vector<size_t>& wanted,
+    const std::function<Statement(const std::string& rows)>& query) const {
+  const std::string rows = fmt::format(R"(FROM ({}) WHERE {} IS NOT DISTINCT FROM "weir key")",
+                                       BatchesWith(wanted), lang::QuoteName(key_.name));
+  return query(rows).Within(
+      fmt::format(
+          R"(SELECT t.*, {0} FROM (SELECT place AS {0}, k AS "weir key" {1} WHERE place IN ({2})), LATERAL )",
+          kPartitionColumn, keys_, fmt::join(wanted, ", ")),
+      " t");
 }
 
 Statement PartitionKeys::WithPartition(const Statement& query, const std::string& column) const {

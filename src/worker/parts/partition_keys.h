@@ -36,6 +36,10 @@ class PartitionKeys {
   std::string RowsOf(const std::vector<size_t>& wanted) const;
   // The same, with a column that gives their order in the input.
   std::string NumberedRowsOf(const std::vector<size_t>& wanted, const std::string& column) const;
+  // For each of these partitions, the rows of a query and kPartitionColumn. The query reads the
+  // partition as its argument says.
+  Statement ForEach(const std::vector<size_t>& wanted,
+                    const std::function<Statement(const std::string& rows)>& query) const;
   // A query's rows and kPartitionColumn, given its column that has the key.
   Statement WithPartition(const Statement& query, const std::string& column) const;
 

@@ -96,8 +96,10 @@ void PartitionedOutput::Insert(const std::vector<Column>& columns, const Stateme
 }
 
 void PartitionedOutput::Add(const std::vector<size_t>& partitions,
-                            const std::vector<Column>& columns, const Statement& rows) {
+                            const std::vector<Column>& columns, const Statement& rows,
+                            bool are_ordered) {
   Insert(columns, rows, partitions.at(0), false);
+  if (!are_ordered) unordered_.insert(partitions.begin(), partitions.end());
   for (const size_t partition : partitions) {
     earlier_.erase(partition);
     in_table_[partition] = 0;
@@ -108,7 +110,7 @@ void PartitionedOutput::Add(const std::vector<size_t>& partitions,
 void PartitionedOutput::Add(size_t partition, const std::string& path,
                             const protocol::TaskResult& stored) {
   Insert(protocol::StoredColumns(stored.schema),
-         fmt::format("SELECT *, row_number() OVER () AS {}, {}::BIGINT AS {} FROM ({})",
+         fmt::format("SELECT *, row_number() OVER () AS {}, {}::SMALLINT AS {} FROM ({})",
                      kPlaceColumn, partition, kPartitionColumn, ReadParquet(path, stored.schema)),
          partition, stored.rows == 0);
   earlier_.erase(partition);
@@ -134,7 +136,7 @@ void PartitionedOutput::CopyEarlier(const std::vector<size_t>& partitions) {
     Insert(protocol::StoredColumns(*any.schema),
            fmt::format(
                "FROM (SELECT *, row_number() OVER () - 1 AS {0} FROM ({1})) JOIN (SELECT "
-               "unnest(range(f, f + n)) AS {0}, p::BIGINT AS {2} FROM (VALUES {3}) v(p, f, n)) "
+               "unnest(range(f, f + n)) AS {0}, p::SMALLINT AS {2} FROM (VALUES {3}) v(p, f, n)) "
                "USING ({0})",
                kPlaceColumn, ReadParquet(any.part->file.path, *any.schema), kPartitionColumn,
                Join(ranges, ", ")),
@@ -155,8 +157,12 @@ std::string PartitionedOutput::RowsOf(const std::vector<size_t>& partitions) con
   std::string wanted = fmt::format("BETWEEN {} AND {}", partitions.front(), partitions.back());
   if (partitions.back() - partitions.front() >= partitions.size())
     wanted = fmt::format("IN ({})", fmt::join(partitions, ", "));
-  return fmt::format("SELECT * EXCLUDE ({0}, {1}) FROM {2} WHERE {0} {3} ORDER BY {0}, {1}",
-                     kPartitionColumn, kPlaceColumn, table_, wanted);
+  std::vector<std::string> order;
+  if (partitions.size() > 1) order.emplace_back(kPartitionColumn);
+  if (!std::ranges::includes(unordered_, partitions)) order.emplace_back(kPlaceColumn);
+  return fmt::format("SELECT * EXCLUDE ({0}, {1}) FROM {2} WHERE {0} {3}{4}", kPartitionColumn,
+                     kPlaceColumn, table_, wanted,
+                     order.empty() ? "" : " ORDER BY " + Join(order, ", "));
 }
 
 std::string PartitionedOutput::KeyOf(const std::vector<size_t>& partitions,
@@ -252,7 +258,7 @@ protocol::TaskResult PartitionedOutput::WriteParts(const std::vector<std::vector
 }
 
 protocol::TaskResult PartitionedOutput::Finish(bool may_have_parts) {
-  constexpr uint64_t kUsualParts = 64;
+  constexpr uint64_t kUsualParts = 128;
   CountAdded();
   std::vector<Slice> slices;
   uint64_t rows = 0;

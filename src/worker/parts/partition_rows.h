@@ -25,9 +25,10 @@ class PartitionedOutput {
   // Whether an earlier run has left that partition's rows.
   bool Has(size_t partition) const { return earlier_.contains(partition); }
 
-  // `rows` have `columns`, and then kPlaceColumn and kPartitionColumn.
+  // `rows` have `columns`, and then kPlaceColumn and kPartitionColumn. Unless they are `ordered`,
+  // the places say nothing.
   void Add(const std::vector<size_t>& partitions, const std::vector<Column>& columns,
-           const Statement& rows);
+           const Statement& rows, bool are_ordered);
   // The rows of one partition, from a file.
   void Add(size_t partition, const std::string& path, const protocol::TaskResult& stored);
 
@@ -68,6 +69,7 @@ class PartitionedOutput {
   size_t first_with_rows_ = SIZE_MAX;
   std::map<size_t, uint64_t> in_table_;  // With their numbers of rows, once counted.
   std::vector<size_t> unkept_;
+  std::set<size_t> unordered_;
 };
 
 }  // namespace weir::worker

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "sql/facts.h"
+#include "sql/increments/lateral.h"
 #include "worker/jobs.h"
 #include "worker/parts/division_plan.h"
 #include "worker/parts/partition_rows.h"
@@ -22,15 +23,19 @@ size_t CountOutputs(const protocol::NodeJob& job) {
       std::ranges::count(job.tasks, protocol::Task::Kind::kStore, &protocol::Task::kind));
 }
 
-// The columns that the outputs' SQL names. Nothing if it may read any.
-std::optional<std::vector<std::string>> ColumnsRead(Connection& connection,
-                                                    const protocol::NodeJob& job) {
-  if (job.program) return std::nullopt;
+// Of the outputs' SQL. A program has none.
+std::vector<std::string> TreesOf(Connection& connection, const protocol::NodeJob& job) {
   protocol::ParseJob parse;
-  for (size_t i = 0; i < CountOutputs(job); ++i)
+  for (size_t i = 0; !job.program && i < CountOutputs(job); ++i)
     parse.sql.push_back(job.relations[job.tasks[i].relation].sql);
+  return RunParseJob(connection, parse).trees;
+}
+
+// Nothing if they may read any.
+std::optional<std::vector<std::string>> ColumnsRead(const std::vector<std::string>& trees) {
+  if (trees.empty()) return std::nullopt;
   std::vector<std::string> names;
-  for (const std::string& tree : RunParseJob(connection, parse).trees) {
+  for (const std::string& tree : trees) {
     const sql::Facts facts = sql::DrawFacts(tree);
     if (facts.syntax_error || !facts.refusals.empty() || !facts.whole_tables.empty())
       return std::nullopt;
@@ -45,7 +50,8 @@ class Partitioner {
       : connection_(connection), job_(job), cache_(cache) {}
 
   void Run(protocol::NodeResult& result) {
-    const std::optional<std::vector<std::string>> read = ColumnsRead(connection_, job_);
+    trees_ = TreesOf(connection_, job_);
+    const std::optional<std::vector<std::string>> read = ColumnsRead(trees_);
     const PartitionKeys& keys = keys_.emplace(connection_, job_, cache_, read ? &*read : nullptr);
     const Relations relations(connection_, job_.relations);
     for (size_t i = 0; i < CountOutputs(job_); ++i)
@@ -93,8 +99,20 @@ class Partitioner {
            !job_.relations[job_.tasks[0].relation].dynamic_pivot;
   }
 
-  // One query does for all keys if it keeps them apart by itself, and shows each row's key.
+  // If the query keeps the keys apart by itself, and shows each row's key.
+  std::optional<sql::increments::Division> DivisionByKey(const Statement& outline,
+                                                         const NamedInputs& inputs) try {
+    sql::increments::Division division =
+        DividerOf(outline.text(), inputs, connection_)
+            .Divide(InputsToDivide(inputs, {{0, keys_.value().key().name}}));
+    return division.key_column ? std::optional(std::move(division)) : std::nullopt;
+  } catch (const sql::increments::Indivisible&) {
+    return std::nullopt;
+  }
+
+  // One query for all of these keys, where that is sure to give what one for each does.
   bool ComputeTogether(const std::vector<size_t>& stale) try {
+    const PartitionKeys& keys = keys_.value();
     const protocol::Relation& input = job_.relations[job_.partitioning.value().relation];
     if (!IsOnePlainQuery() || !input.IsParquet() || input.limit) return false;
     const protocol::NodeJob job = JobOn(input);
@@ -102,21 +120,22 @@ class Partitioner {
     relations.Outline(static_cast<uint32_t>(job.relations.size() - 1));  // It is then input 0.
     const Statement outline = relations.Outline(job.tasks[0].relation);
     const NamedInputs& inputs = relations.inputs();
-    const sql::increments::Division division =
-        DividerOf(outline.text(), inputs, connection_)
-            .Divide(InputsToDivide(inputs, {{0, keys_.value().key().name}}));
-    if (!division.key_column) return false;
-    const Statement rows = inputs.With(
-        outline, [&](size_t i) { return i == 0 ? keys_->RowsOf(stale) : inputs[i].AllRows(); });
+    const std::optional<sql::increments::Division> division = DivisionByKey(outline, inputs);
+    if (!division && !sql::increments::SuitsLateralJoin(trees_.at(0))) return false;
+    const bool is_ordered = division && division->is_ordered;
+    const auto query_on = [&](const std::string& rows) {
+      return inputs.With(outline, [&](size_t i) { return i == 0 ? rows : inputs[i].AllRows(); })
+          .Within(fmt::format("SELECT *, {} AS {} FROM ",
+                              is_ordered ? "row_number() OVER ()" : "0::BIGINT", kPlaceColumn));
+    };
     const std::vector<Column> columns = connection_.Describe(inputs.WithNoRows(outline));
-    const std::string place = division.is_ordered ? "row_number() OVER ()" : "0::BIGINT";
     outputs_.front().Add(stale, columns,
-                         keys_->WithPartition(rows.Within(fmt::format("SELECT *, {} AS {} FROM ",
-                                                                      place, kPlaceColumn)),
-                                              columns.at(*division.key_column).name));
+                         division
+                             ? keys.WithPartition(query_on(keys.RowsOf(stale)),
+                                                  columns.at(division->key_column.value()).name)
+                             : keys.ForEach(stale, query_on),
+                         is_ordered);
     return true;
-  } catch (const sql::increments::Indivisible&) {
-    return false;
   } catch (const JobError&) {
     return false;  // One by one, the error names its key.
   }
@@ -181,6 +200,7 @@ class Partitioner {
   Connection& connection_;
   const protocol::NodeJob& job_;
   PartCache& cache_;
+  std::vector<std::string> trees_;
   std::optional<PartitionKeys> keys_;
   std::list<PartitionedOutput> outputs_;
   std::vector<Message> messages_;

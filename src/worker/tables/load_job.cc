@@ -90,7 +90,9 @@ protocol::Transferred RunLoadJob(Connection& connection, const protocol::LoadJob
                                      ? LoadWhole(reader, query.sql)
                                      : LoadIncrementally(reader, query.sql);
   if (!condition.empty()) {
-    result.messages.push_back({MessageLevel::kInfo, fmt::format("fetched only the {} where {}", Counted(result.table.rows, "row"), Head(condition, 300))});
+    result.messages.push_back({MessageLevel::kInfo, fmt::format("fetched only the {} where {}",
+                                                                Counted(result.table.rows, "row"),
+                                                                Head(condition, 300))});
   }
   CheckTableTypesKept(reader, result.table);
   reader.DropScratchTables();

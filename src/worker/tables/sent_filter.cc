@@ -33,8 +33,9 @@ bool IsExactNumber(const SourceColumn& column) {
 
 bool IsPlainNumber(const std::string& text) {
   constexpr size_t kMostDigits = 18;
-  return text.size() <= kMostDigits && text.find_first_not_of("-0123456789.") == std::string::npos &&
-         IsDigit(text.back()) && IsDigit(text[text[0] == '-' ? 1 : 0]);
+  return text.size() <= kMostDigits &&
+         text.find_first_not_of("-0123456789.") == std::string::npos && IsDigit(text.back()) &&
+         IsDigit(text[text[0] == '-' ? 1 : 0]);
 }
 
 class ConditionWriter {
@@ -65,11 +66,14 @@ class ConditionWriter {
     const bool is_number = IsExactNumber(column);
     const bool is_whole = is_number && !column.type.starts_with("DECIMAL");
     if (!is_whole && traits_.comparisons < Comparisons::kAll) return {};
-    const bool is_text = column.type == "VARCHAR" && IsOneOf(BareSourceType(column), traits_.text_types);
+    const bool is_text =
+        column.type == "VARCHAR" && IsOneOf(BareSourceType(column), traits_.text_types);
     // A value that Weir cannot hold, such as NaN or 0000-00-00, is NULL only here.
-    if (filter.kind == sql::RowFilter::Kind::kIsNull) return is_whole || is_text ? name + " IS NULL" : "";
+    if (filter.kind == sql::RowFilter::Kind::kIsNull)
+      return is_whole || is_text ? name + " IS NULL" : "";
     if (filter.kind == sql::RowFilter::Kind::kIsNotNull)
-      return is_number || is_text || protocol::IsTemporal({"", column.type}) ? name + " IS NOT NULL" : "";
+      return is_number || is_text || protocol::IsTemporal({"", column.type}) ? name + " IS NOT NULL"
+                                                                             : "";
     if (protocol::IsTemporal({"", column.type})) return OnTime(name, column.type, filter);
     const std::string constant = is_number                  ? Number(filter)
                                  : is_text                  ? EqualText(filter)
@@ -79,7 +83,8 @@ class ConditionWriter {
   }
 
   std::string Number(const sql::RowFilter& filter) const {
-    const bool is_exact = filter.type == "INTEGER" || (filter.type == "NUMERIC" && traits_.has_exact_fractions);
+    const bool is_exact =
+        filter.type == "INTEGER" || (filter.type == "NUMERIC" && traits_.has_exact_fractions);
     return is_exact && IsPlainNumber(filter.constant)
                ? sql::Constant(dialect_, ConstantKind::kNumber, filter.constant)
                : "";
@@ -88,21 +93,25 @@ class ConditionWriter {
   // Any collation finds the same bytes equal, but each has its own order, and its own ideas of what
   // else is equal. A server may refuse a character that the column's encoding lacks.
   std::string EqualText(const sql::RowFilter& filter) const {
-    const bool is_printable = std::ranges::all_of(filter.constant, [](char c) { return c >= ' ' && c <= '~'; });
-    return filter.type == "STRING" && filter.comparison == "=" && !filter.constant.empty() && is_printable
+    const bool is_printable =
+        std::ranges::all_of(filter.constant, [](char c) { return c >= ' ' && c <= '~'; });
+    return filter.type == "STRING" && filter.comparison == "=" && !filter.constant.empty() &&
+                   is_printable
                ? sql::Constant(dialect_, ConstantKind::kText, filter.constant)
                : "";
   }
 
   std::string Boolean(const SourceColumn& column, const sql::RowFilter& filter) const {
-    return filter.type == "BOOLEAN" && filter.comparison == "=" && BareSourceType(column).starts_with("bool")
+    return filter.type == "BOOLEAN" && filter.comparison == "=" &&
+                   BareSourceType(column).starts_with("bool")
                ? sql::Constant(dialect_, ConstantKind::kBoolean, Lower(filter.constant))
                : "";
   }
 
   // DuckDB reads the constant, in the flow's time zone. A server may have digits of a second that
   // Weir rounds, so a bound on a timestamp is a second wider.
-  std::string OnTime(const std::string& name, const std::string& type, const sql::RowFilter& filter) {
+  std::string OnTime(const std::string& name, const std::string& type,
+                     const sql::RowFilter& filter) {
     const ConstantKind kind = KindOf(type);
     const bool is_date = kind == ConstantKind::kDate;
     const char* fitting = is_date                            ? "STRING DATE"
@@ -111,7 +120,8 @@ class ConditionWriter {
     if (!IsOneOf(filter.type, fitting) || filter.comparison == "<>" ||
         (is_date && filter.constant.size() > std::string_view("2024-01-31").size()))
       return {};
-    const std::string value = fmt::format("TRY_CAST(TRY_CAST({} AS {}) AS {})", lang::QuoteText(filter.constant),
+    const std::string value =
+        fmt::format("TRY_CAST(TRY_CAST({} AS {}) AS {})", lang::QuoteText(filter.constant),
                     filter.type == "STRING" ? type : filter.type, type);
     // Some servers move a constant outside these years to the nearest that they have.
     const std::vector<Row> rows = connection_.Fetch(fmt::format(
@@ -122,7 +132,8 @@ class ConditionWriter {
         kind == ConstantKind::kInstant ? "timezone('UTC', " + value + ")" : value + "::TIMESTAMP"));
     if (rows.empty()) return {};
     const auto compare = [&](std::string_view sign, size_t bound) {
-      return fmt::format("{} {} {}", name, sign, sql::Constant(dialect_, kind, rows[0][bound].value()));
+      return fmt::format("{} {} {}", name, sign,
+                         sql::Constant(dialect_, kind, rows[0][bound].value()));
     };
     if (is_date) return compare(filter.comparison, 0);
     if (filter.comparison == "=") return "(" + compare(">", 1) + " AND " + compare("<", 2) + ")";
