@@ -4,25 +4,20 @@ import json
 from pathlib import Path
 
 from change import SALES
-from measure import WEIR, Ratio, Work, compare, run_once, run_sql, write
+from measure import WEIR, Ratio, Work, compare, run_sql, write
 
 QUERIES = {
-    "an aggregate": "SELECT day, shop, sum(units * price) + $run AS v FROM sales GROUP BY ALL",
-    "no GROUP BY": "SELECT any_value(day), sum(units * price) + $run AS v FROM sales",
-    "a window": "SELECT *, rank() OVER (PARTITION BY day, shop ORDER BY price) + $run FROM sales",
+    "an aggregate": "SELECT day, shop, sum(units * price) AS v FROM sales GROUP BY ALL",
+    "no GROUP BY": "SELECT any_value(day), sum(units * price) AS v FROM sales",
+    "a window": "SELECT *, rank() OVER (PARTITION BY day, shop ORDER BY price) FROM sales",
 }
 
 
 def write_flow(folder: Path, sql: str, **settings: str) -> Work:
-    source = {"id": "sales", "keep": True}
-    daily = {"id": "daily", "in": {"sales": "sales", "run": "params.run"}, **settings}
-    flow = {"nodes": [source, daily], "variables": {"run": 0}}
+    daily = {"id": "daily", "in": {"sales": "sales"}, **settings}
     files = {"nodes/sales.sql": "FROM '../sales.parquet'", "nodes/daily.sql": sql}
-    write(folder, files | {"flow.yaml": json.dumps(flow)})
-    # A new value each time has every key computed, and the input reused.
-    work = Work(["sh", "-c", f'exec "{WEIR}" run --param run=$$'], folder)
-    run_once(work)
-    return work
+    write(folder, files | {"flow.yaml": json.dumps({"nodes": [{"id": "sales"}, daily]})})
+    return Work([WEIR, "run"], folder, [".weir", "outputs"])
 
 
 def benchmark(folder: Path) -> list[Ratio]:
@@ -31,10 +26,7 @@ def benchmark(folder: Path) -> list[Ratio]:
     run_sql(folder, "".join(days) + "COPY (FROM 'sales/*.csv') TO 'sales.parquet'")
     ratios = []
     for name, sql in QUERIES.items():
-        works = [
-            write_flow(folder / "keyed", sql, partition_by="day"),
-            write_flow(folder / "plain", sql),
-        ]
-        keyed, plain = compare(works, 9)
-        ratios.append(Ratio(f"partition_by with {name} / without", keyed, plain, "s", 1.5))
+        keyed = write_flow(folder / "keyed", sql, partition_by="day")
+        ours, plain = compare([keyed, write_flow(folder / "plain", sql)], 15)
+        ratios.append(Ratio(f"partition_by with {name} / without", ours, plain, "s", 1.5))
     return ratios

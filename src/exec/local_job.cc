@@ -31,11 +31,11 @@ protocol::Task MakeTask(const NodeWork& work, const lang::Block& block, Attempt&
   return {.kind = protocol::Task::Kind::kExport, .path = path, .options = exported.options.text()};
 }
 
-protocol::Partitioning PartitioningOf(const graph::Node& node, JobInputs& relations) {
+protocol::Partitioning PartitioningOf(const graph::Node& node, const plan::Recipe& recipe, JobInputs& relations) {
   const graph::PartitionKey& key = node.partitioned.value();
   const std::vector<std::string>& slots = node.arguments.inputs;
   const auto input = static_cast<size_t>(std::ranges::find(slots, key.slot) - slots.begin());
-  return {key.slot, key.column, relations.AddOutput(node.inputs.at(input))};
+  return {key.slot, key.column, relations.AddOutput(node.inputs.at(input)), recipe.StateOf(plan::Ingredient::Kind::kInput, key.slot), Digest(recipe.Without(plan::Ingredient::Kind::kInput, key.slot).Text())};
 }
 
 void NoteLocalFiles(const plan::SqlTraits& traits, const plan::Recipe& recipe, Attempt& attempt) {
@@ -73,10 +73,9 @@ std::string WhyNoParts(const NodeWork& work, const protocol::NodeJob& job) {
   return "since the flow has extensions, whose functions Weir does not know";
 }
 
-// The worker sees the SQL and the inputs of each part, but runs a partitioned node blindly.
-std::string SaltOf(const plan::Recipe& recipe, const protocol::NodeJob& job) {
+// The worker sees the rest: the SQL and the inputs of each part.
+std::string SaltOf(const plan::Recipe& recipe) {
   using enum plan::Ingredient::Kind;
-  if (job.partitioning) return Digest(recipe.Without(kInput, job.partitioning->slot).Text());
   return Digest(
       Join({recipe.StateOf(kEngine), recipe.StateOf(kTimezone), recipe.StateOf(kSources)}, "\n"));
 }
@@ -119,7 +118,7 @@ protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt) {
     task.relation = relations.AddQuery(work.index, query);
     job.tasks.push_back(std::move(task));
   }
-  if (node.partitioned) job.partitioning = PartitioningOf(node, relations);
+  if (node.partitioned) job.partitioning = PartitioningOf(node, attempt.recipe, relations);
   attempt.inlined = relations.inlined();
   job.relations = relations.TakeRelations();
 
@@ -141,7 +140,7 @@ void OfferParts(const NodeWork& work, Attempt& attempt) {
       attempt.effort.why_whole = why;
     return;
   }
-  job->reuse = OpenParts(work, attempt.recipe).Offer(SaltOf(attempt.recipe, *job));
+  job->reuse = OpenParts(work, attempt.recipe).Offer(SaltOf(attempt.recipe));
 }
 
 NodeParts& OpenParts(const NodeWork& work, const plan::Recipe& recipe) {

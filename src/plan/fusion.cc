@@ -18,6 +18,12 @@ struct Closure {
   bool cheap_to_repeat = true;
 };
 
+// Its keys are found in one pass over that input, and its rows are read in another.
+bool IsPartitionedQuery(const graph::Node& node, size_t input) {
+  return node.partitioned && node.kind_traits().can_fuse &&
+         node.arguments.inputs[input] == node.partitioned->slot;
+}
+
 std::vector<std::vector<size_t>> CountReads(const graph::Flow& flow,
                                             const std::vector<SqlTraits>& traits) {
   std::vector<std::vector<size_t>> reads;
@@ -26,7 +32,7 @@ std::vector<std::vector<size_t>> CountReads(const graph::Flow& flow,
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     for (size_t input = 0; input < flow.nodes[i].inputs.size(); ++input) {
       const graph::OutputRef& from = flow.nodes[i].inputs[input];
-      reads[from.node][from.output] += traits[i].input_reads[input];
+      reads[from.node][from.output] += traits[i].input_reads[input] + (IsPartitionedQuery(flow.nodes[i], input) ? 2 : 0);
     }
   }
   return reads;
@@ -50,8 +56,10 @@ std::vector<std::string_view> StoredForOthers(const graph::Flow& flow,
     if (wanted[i]) stored[i] = "it is selected";
     if (flow.nodes[i].IsOneQuery() && flow.nodes[i].code.reads.empty()) continue;
     // A failure is then its own, and so is not tried again unfused.
-    for (const size_t parent : flow.nodes[i].parents)
-      stored[parent] = "a reader is not one DuckDB query";
+    for (size_t input = 0; input < flow.nodes[i].inputs.size(); ++input) {
+      if (!IsPartitionedQuery(flow.nodes[i], input))
+        stored[flow.nodes[i].inputs[input].node] = "a reader is not one DuckDB query";
+    }
   }
   for (const graph::ComputedVariable& variable : flow.computed_variables)
     stored[variable.from.node] = "a variable is computed from it";

@@ -113,7 +113,9 @@ struct Partitioning {
   std::string slot;
   std::string column;
   uint32_t relation = 0;
-  WEIR_FIELDS(slot, column, relation)
+  std::string version;  // Of that input.
+  std::string rest;     // The digest of all else that decides the outputs.
+  WEIR_FIELDS(slot, column, relation, version, rest)
 };
 
 // Tasks run in order. A failed store ends the job; a failed check only holds back the export, which

@@ -181,8 +181,6 @@ class RandomProject:
             if is_last and self.random.random() < 0.2:
                 entry["partition_by"] = "t.k"
                 kind = "partitioned"
-                if parent:
-                    parent.is_stored = True
             elif kind != "last" and self.random.random() < 0.2:
                 sql = self.with_test(sql, entry["in"])
                 entry["keep"] = True

@@ -9,24 +9,12 @@
 #include "worker/duck/in_parallel.h"
 #include "worker/duck/row_digest.h"
 #include "worker/formats/exact_parquet.h"
+#include "worker/parts/partitioned_input.h"
 
 namespace weir::worker {
 namespace {
 
 constexpr size_t kMostPartitions = 10'000;
-
-// That of a preview or a unit test is a query, whose rows must stay the same while they are read.
-NamedInput PartitionedInput(Connection& connection, const protocol::NodeJob& job,
-                            bool& may_collate) {
-  const uint32_t index = job.partitioning.value().relation;
-  const protocol::Relation& relation = job.relations.at(index);
-  Relations relations(connection, job.relations);
-  may_collate = relations.MayCollate(index);
-  if (relation.IsParquet() && !relation.limit) return StoredInput(relation);
-  const std::string path = connection.engine().NewScratchPath();
-  return StoredInput(
-      {path, WriteParquet(connection, relations.Query(index).text(), may_collate, path).schema});
-}
 
 }  // namespace
 
@@ -34,7 +22,8 @@ PartitionKeys::PartitionKeys(Connection& connection, const protocol::NodeJob& jo
                              const std::vector<std::string>* read)
     : connection_(connection), cache_(cache) {
   constexpr uint64_t kPartsInBatch = 10;
-  inputs_.Add(PartitionedInput(connection, job, may_collate_));
+  inputs_.Add(PartitionedInput(connection, job, cache));
+  may_collate_ = inputs_[0].schema.find(" COLLATE ") != std::string::npos;
   FindKey(job.partitioning.value());
   batches_ = BatchesOf(0, inputs_, kPartsInBatch * cache.reuse().part_rows);
   std::vector<Column> digested = inputs_[0].columns;
@@ -56,7 +45,7 @@ PartitionKeys::PartitionKeys(Connection& connection, const protocol::NodeJob& jo
   for (const Row& row : rows) {
     Partition& partition = partitions_.emplace_back(Partition{
         job.partitioning->column + " = " + row[0].value_or("NULL"),
-        cache.KeyOf({inputs_[0].schema, row[1].value(), row[2].value()}), CountIn(row[1])});
+        cache.KeyOf({job.partitioning->rest, inputs_[0].schema, row[1].value(), row[2].value()}), CountIn(row[1])});
     for (const std::string& name : Split(row[3].value(), ' ')) {
       for (auto [found, end] = by_name.equal_range(name); found != end; ++found)
         partition.batches.push_back(found->second);
@@ -81,7 +70,7 @@ std::string PartitionKeys::Summaries(const std::vector<Column>& digested) {
   std::vector<const protocol::KeptPart*> summaries(batches_.size());
   const std::string digest = RowDigestSql(digested);
   ForEachInParallel(connection_, batches_.size(), [&](Connection& own, size_t i) {
-    const std::string key = cache_.KeyOf({"summary", inputs_[0].schema, batches_[i].version});
+    const std::string key = cache_.KeyOf({"summary", key_.name, digest, inputs_[0].schema, batches_[i].version});
     const auto write = [&](const std::string& path, std::string& note) {
       WrittenParquet written = WriteParquet(
           own,

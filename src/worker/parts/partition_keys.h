@@ -5,7 +5,6 @@
 
 #include "worker/parts/batches.h"
 #include "worker/parts/part_cache.h"
-#include "worker/relations.h"
 
 namespace weir::worker {
 
@@ -29,6 +28,7 @@ class PartitionKeys {
 
   // In the order of their keys.
   const std::vector<Partition>& partitions() const { return partitions_; }
+  const NamedInput& input() const { return inputs_[0]; }
   const Column& key() const { return key_; }
   bool may_collate() const { return may_collate_; }
 

@@ -258,7 +258,8 @@ protocol::TaskResult PartitionedOutput::WriteParts(const std::vector<std::vector
 }
 
 protocol::TaskResult PartitionedOutput::Finish(bool may_have_parts) {
-  constexpr uint64_t kUsualParts = 128;
+  constexpr uint64_t kUsualParts = 16;  // Writing each takes a pass over the keys of all.
+  constexpr uint64_t kLargestPart = 50;
   CountAdded();
   std::vector<Slice> slices;
   uint64_t rows = 0;
@@ -273,7 +274,7 @@ protocol::TaskResult PartitionedOutput::Finish(bool may_have_parts) {
   if (!may_have_parts || rows < cache_.reuse().least_rows) {
     runs = {all};
   } else {
-    const uint64_t size = std::max(cache_.reuse().part_rows, std::bit_floor(rows / kUsualParts));
+    const uint64_t size = std::clamp(std::bit_ceil(rows / kUsualParts), cache_.reuse().part_rows, kLargestPart * cache_.reuse().part_rows);
     for (std::vector<size_t>& run : StableRuns(slices, size)) {
       const bool has_rows = std::ranges::any_of(run, [&](size_t i) { return slices[i].rows > 0; });
       if (has_rows || runs.empty()) runs.emplace_back();

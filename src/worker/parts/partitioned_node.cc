@@ -7,11 +7,13 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "lang/literal.h"
 #include "sql/facts.h"
 #include "sql/increments/lateral.h"
 #include "worker/jobs.h"
 #include "worker/parts/division_plan.h"
 #include "worker/parts/partition_rows.h"
+#include "worker/relations.h"
 
 namespace weir::worker {
 namespace {
@@ -113,11 +115,10 @@ class Partitioner {
   // One query for all of these keys, where that is sure to give what one for each does.
   bool ComputeTogether(const std::vector<size_t>& stale) try {
     const PartitionKeys& keys = keys_.value();
-    const protocol::Relation& input = job_.relations[job_.partitioning.value().relation];
-    if (!IsOnePlainQuery() || !input.IsParquet() || input.limit) return false;
-    const protocol::NodeJob job = JobOn(input);
+    if (!IsOnePlainQuery()) return false;
+    const protocol::NodeJob job = JobOn({.sql = "FROM " + lang::QuoteName(keys.input().name)});
     Relations relations(connection_, job.relations, &cache_);
-    relations.Outline(static_cast<uint32_t>(job.relations.size() - 1));  // It is then input 0.
+    relations.inputs().Add(keys.input());  // As the first, it gets the same name here.
     const Statement outline = relations.Outline(job.tasks[0].relation);
     const NamedInputs& inputs = relations.inputs();
     const std::optional<sql::increments::Division> division = DivisionByKey(outline, inputs);
