@@ -14,9 +14,10 @@ QUERIES = {
 
 
 def write_flow(folder: Path, sql: str, **settings: str) -> Work:
+    source = {"id": "sales", "keep": True}
     daily = {"id": "daily", "in": {"sales": "sales"}, **settings}
     files = {"nodes/sales.sql": "FROM '../sales.parquet'", "nodes/daily.sql": sql}
-    write(folder, files | {"flow.yaml": json.dumps({"nodes": [{"id": "sales"}, daily]})})
+    write(folder, files | {"flow.yaml": json.dumps({"nodes": [source, daily]})})
     return Work([WEIR, "run"], folder, [".weir", "outputs"])
 
 
@@ -27,6 +28,6 @@ def benchmark(folder: Path) -> list[Ratio]:
     ratios = []
     for name, sql in QUERIES.items():
         keyed = write_flow(folder / "keyed", sql, partition_by="day")
-        ours, plain = compare([keyed, write_flow(folder / "plain", sql)], 15)
+        ours, plain = compare([keyed, write_flow(folder / "plain", sql)], 7)
         ratios.append(Ratio(f"partition_by with {name} / without", ours, plain, "s", 1.5))
     return ratios

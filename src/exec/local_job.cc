@@ -31,11 +31,14 @@ protocol::Task MakeTask(const NodeWork& work, const lang::Block& block, Attempt&
   return {.kind = protocol::Task::Kind::kExport, .path = path, .options = exported.options.text()};
 }
 
-protocol::Partitioning PartitioningOf(const graph::Node& node, const plan::Recipe& recipe, JobInputs& relations) {
+protocol::Partitioning PartitioningOf(const graph::Node& node, const plan::Recipe& recipe,
+                                      JobInputs& relations) {
   const graph::PartitionKey& key = node.partitioned.value();
   const std::vector<std::string>& slots = node.arguments.inputs;
   const auto input = static_cast<size_t>(std::ranges::find(slots, key.slot) - slots.begin());
-  return {key.slot, key.column, relations.AddOutput(node.inputs.at(input)), recipe.StateOf(plan::Ingredient::Kind::kInput, key.slot), Digest(recipe.Without(plan::Ingredient::Kind::kInput, key.slot).Text())};
+  return {key.slot, key.column, relations.AddOutput(node.inputs.at(input)),
+          recipe.StateOf(plan::Ingredient::Kind::kInput, key.slot),
+          Digest(recipe.Without(plan::Ingredient::Kind::kInput, key.slot).Text())};
 }
 
 void NoteLocalFiles(const plan::SqlTraits& traits, const plan::Recipe& recipe, Attempt& attempt) {

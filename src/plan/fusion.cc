@@ -32,7 +32,8 @@ std::vector<std::vector<size_t>> CountReads(const graph::Flow& flow,
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     for (size_t input = 0; input < flow.nodes[i].inputs.size(); ++input) {
       const graph::OutputRef& from = flow.nodes[i].inputs[input];
-      reads[from.node][from.output] += traits[i].input_reads[input] + (IsPartitionedQuery(flow.nodes[i], input) ? 2 : 0);
+      reads[from.node][from.output] +=
+          traits[i].input_reads[input] + (IsPartitionedQuery(flow.nodes[i], input) ? 2 : 0);
     }
   }
   return reads;

@@ -99,7 +99,9 @@ class Docs(Reader, ProjectTest):
         tried = re.findall(r'example\("([\w/-]+)", (\d)\)', Path(__file__).read_text())
         untried = [
             (page, number)
-            for page in sorted(set(PAGES) - {"tutorial", "from-dbt", "language-server"})
+            for page in sorted(
+                set(PAGES) - {"tutorial", "from-dbt", "incremental", "language-server"}
+            )
             for number, (language, _) in enumerate(blocks(page), 1)
             if language in ("sh", "console", "sql", "yaml", "toml")
             and (page, str(number)) not in tried
@@ -120,6 +122,9 @@ class Docs(Reader, ProjectTest):
 
     def test_the_tutorial(self):
         self.follow("tutorial")
+
+    def test_computing_only_what_changed(self):
+        self.follow("incremental")
 
     def test_the_dbt_guide(self):
         self.project.write("seeds/orders.csv", example("from-dbt", 1))

@@ -37,7 +37,7 @@ void RegisterRowDigest(duckdb_connection connection) {
 }
 
 std::string RowDigestSql(const std::vector<Column>& columns) {
-  std::vector<std::string> words = {"0"};
+  std::vector<std::string> words;
   for (const Column& column : columns) {
     const std::string name = lang::QuoteName(column.name);
     if (IsOneMachineWord(column.type)) {

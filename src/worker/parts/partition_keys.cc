@@ -45,7 +45,8 @@ PartitionKeys::PartitionKeys(Connection& connection, const protocol::NodeJob& jo
   for (const Row& row : rows) {
     Partition& partition = partitions_.emplace_back(Partition{
         job.partitioning->column + " = " + row[0].value_or("NULL"),
-        cache.KeyOf({job.partitioning->rest, inputs_[0].schema, row[1].value(), row[2].value()}), CountIn(row[1])});
+        cache.KeyOf({job.partitioning->rest, inputs_[0].schema, row[1].value(), row[2].value()}),
+        CountIn(row[1])});
     for (const std::string& name : Split(row[3].value(), ' ')) {
       for (auto [found, end] = by_name.equal_range(name); found != end; ++found)
         partition.batches.push_back(found->second);
@@ -70,7 +71,8 @@ std::string PartitionKeys::Summaries(const std::vector<Column>& digested) {
   std::vector<const protocol::KeptPart*> summaries(batches_.size());
   const std::string digest = RowDigestSql(digested);
   ForEachInParallel(connection_, batches_.size(), [&](Connection& own, size_t i) {
-    const std::string key = cache_.KeyOf({"summary", key_.name, digest, inputs_[0].schema, batches_[i].version});
+    const std::string key =
+        cache_.KeyOf({"summary", key_.name, digest, inputs_[0].schema, batches_[i].version});
     const auto write = [&](const std::string& path, std::string& note) {
       WrittenParquet written = WriteParquet(
           own,

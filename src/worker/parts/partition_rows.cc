@@ -274,7 +274,8 @@ protocol::TaskResult PartitionedOutput::Finish(bool may_have_parts) {
   if (!may_have_parts || rows < cache_.reuse().least_rows) {
     runs = {all};
   } else {
-    const uint64_t size = std::clamp(std::bit_ceil(rows / kUsualParts), cache_.reuse().part_rows, kLargestPart * cache_.reuse().part_rows);
+    const uint64_t size = std::clamp(std::bit_ceil(rows / kUsualParts), cache_.reuse().part_rows,
+                                     kLargestPart * cache_.reuse().part_rows);
     for (std::vector<size_t>& run : StableRuns(slices, size)) {
       const bool has_rows = std::ranges::any_of(run, [&](size_t i) { return slices[i].rows > 0; });
       if (has_rows || runs.empty()) runs.emplace_back();

@@ -15,11 +15,12 @@ NamedInput FusedInput(Connection& connection, const protocol::NodeJob& job, Part
   const std::string outline = relations->Outline(partitioning.relation).text();
   const NamedInputs& inputs = relations->inputs();
   NamedInput input{.no_rows = "FROM " + inputs.WithNoRows(outline).Within("", " LIMIT 0").text()};
-  const ParquetFormat format(connection, input.no_rows, relations->MayCollate(partitioning.relation));
+  const ParquetFormat format(connection, input.no_rows,
+                             relations->MayCollate(partitioning.relation));
   input.columns = format.columns();
   input.schema = format.schema();
-  const auto choice =
-      std::make_shared<DivisionChoice>(ChooseDivision(outline, true, false, inputs, cache, connection));
+  const auto choice = std::make_shared<DivisionChoice>(
+      ChooseDivision(outline, true, false, inputs, cache, connection));
   if (std::optional<DivisionPlan>& plan = choice->plan; plan && !plan->division().has_subquery) {
     for (const WantedPart& part : plan->PartsOf(0, "input"))
       input.slices.push_back({part.key, part.key, part.likely_rows});
@@ -28,14 +29,17 @@ NamedInput FusedInput(Connection& connection, const protocol::NodeJob& job, Part
     };
   } else {
     input.slices = {{.version = partitioning.version}};
-    input.rows = [all = inputs.WithAllRows(outline).text()](std::span<const size_t>) { return all; };
+    input.rows = [all = inputs.WithAllRows(outline).text()](std::span<const size_t>) {
+      return all;
+    };
   }
   return input;
 }
 
 }  // namespace
 
-NamedInput PartitionedInput(Connection& connection, const protocol::NodeJob& job, PartCache& cache) {
+NamedInput PartitionedInput(Connection& connection, const protocol::NodeJob& job,
+                            PartCache& cache) {
   const uint32_t index = job.partitioning.value().relation;
   const protocol::Relation& relation = job.relations.at(index);
   if (relation.IsParquet() && !relation.limit) return StoredInput(relation);
@@ -44,7 +48,8 @@ NamedInput PartitionedInput(Connection& connection, const protocol::NodeJob& job
   Relations relations(connection, job.relations);
   const std::string path = connection.engine().NewScratchPath();
   const Statement rows = relations.Query(index).text();
-  return StoredInput({path, WriteParquet(connection, rows, relations.MayCollate(index), path).schema});
+  return StoredInput(
+      {path, WriteParquet(connection, rows, relations.MayCollate(index), path).schema});
 }
 
 }  // namespace weir::worker

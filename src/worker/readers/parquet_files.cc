@@ -202,7 +202,13 @@ std::optional<std::string> UniteParquetFiles(const std::vector<std::string>& fil
 
 NamedInput InputOfParquet(const std::vector<std::string>& files, const std::string& arguments,
                           bool by_name, FileReading& reading) {
-  std::map<std::string, ParquetFooter> footers = ReadFooters(files, reading);
+  constexpr uint64_t kUsualBytesInRow = 16;
+  std::map<std::string, ParquetFooter> footers;
+  if (files.size() > 1) {
+    footers = ReadFooters(files, reading);
+  } else {
+    footers[files[0]].rows = StatFile(files[0]).value_or(FileStatus()).size / kUsualBytesInRow;
+  }
   std::vector<ParquetGroup> groups = GroupBySchema(files, footers);
   const std::string all = UniteGroups(groups, files, arguments, by_name, reading)
                               .value_or("FROM " + ParquetScan(files, arguments));
