@@ -223,6 +223,11 @@ class Differ {
   // A fused output is computed once, so that the counts and the samples are of the same rows.
   ComparedTable Stored(std::vector<protocol::Relation> rows, const store::Result& result,
                        size_t output, const std::string& what) {
+    if (result.IsFiltered()) {
+      throw Error::Failed(
+          what + " has only the rows that its readers needed",
+          "'keep: true' on the node, or 'weir run --keep all', stores its results from now on");
+    }
     if (rows.empty() && !result.IsFused()) throw Error::Failed(what + " is missing or was altered");
     if (rows.empty()) {
       throw Error::Failed(

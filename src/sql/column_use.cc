@@ -73,6 +73,7 @@ class ColumnWalker {
       for (const std::string& name : Strings(node)) facts_.whole_tables.push_back({name, {}});
     } else if (type == "star" && node.contains("relation_name")) {
       row_names_.insert(Text(node, "relation_name"));
+      names_.insert(Text(node, "relation_name"));  // It may be a struct's.
     } else if (type == "star") {
       select.stars.push_back(Strings(node.value("exclude_list", Json())));
     } else if (IsOneOf(type, "positional_reference pivot") ||

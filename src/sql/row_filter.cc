@@ -31,12 +31,27 @@ RowFilter Combined(RowFilter::Kind kind, RowFilter a, RowFilter b) {
   return a;
 }
 
+// The names in any USING of a FROM. Unqualified, such a name means that join's column, even if
+// another table has it too.
+struct SharedNames {
+  std::vector<std::string> names;
+  bool may_be_any = false;
+
+  void AddThoseOf(const Json& table) {
+    if (Text(table, "type") != "JOIN") return;
+    may_be_any |= Text(table, "ref_type") == "NATURAL";
+    for (const Json& name : Field(table, "using_columns"))
+      names.push_back(Lower(name.get<std::string>()));
+    AddThoseOf(table["left"]);
+    AddThoseOf(table["right"]);
+  }
+};
+
 // The conditions of one WHERE on one table.
 class FilterReader {
  public:
-  // An unqualified name in `shared` may be the other table's column.
-  FilterReader(std::string table, std::vector<std::string> shared)
-      : table_(std::move(table)), shared_(std::move(shared)) {}
+  FilterReader(std::string table, const SharedNames& shared)
+      : table_(std::move(table)), shared_(shared) {}
 
   RowFilter Read(const Json& condition) const {
     const std::string_view type = Text(condition, "type");
@@ -69,8 +84,9 @@ class FilterReader {
     const Json& names = Field(column, "column_names");
     if (names.empty() || names.size() > 2) return {};
     filter.column = Lower(names.back().get<std::string>());
-    const bool is_its = names.size() == 2 ? SameWord(names[0].get<std::string>(), table_)
-                                          : !Contains(shared_, filter.column);
+    const bool is_its = names.size() == 2
+                            ? SameWord(names[0].get<std::string>(), table_)
+                            : !shared_.may_be_any && !Contains(shared_.names, filter.column);
     return is_its ? filter : RowFilter();
   }
 
@@ -115,23 +131,21 @@ class FilterReader {
   }
 
   std::string table_;
-  std::vector<std::string> shared_;
+  const SharedNames& shared_;
 };
 
 // Only a table that gets no NULLs from a join loses just the rows that WHERE would take.
-void AddFilters(const Json& table, const Json& where, std::vector<std::string> shared,
+void AddFilters(const Json& table, const Json& where, const SharedNames& shared,
                 std::map<const Json*, RowFilter>& filters) {
   if (table.contains("sample") || table.contains("column_name_alias")) return;
   const std::string_view type = Text(table, "type");
   if (type == "BASE_TABLE") {
     const std::string name(Text(table, table.contains("alias") ? "alias" : "table_name"));
-    filters[&table] = FilterReader(name, std::move(shared)).Read(where);
+    filters[&table] = FilterReader(name, shared).Read(where);
   }
   if (type != "JOIN" || table.contains("alias") ||
       !IsOneOf(Text(table, "ref_type"), "REGULAR CROSS"))
     return;
-  for (const Json& name : Field(table, "using_columns"))
-    shared.push_back(Lower(name.get<std::string>()));
   const std::string_view join = Text(table, "join_type");
   if (IsOneOf(join, "INNER LEFT SEMI ANTI")) AddFilters(table["left"], where, shared, filters);
   if (IsOneOf(join, "INNER RIGHT")) AddFilters(table["right"], where, shared, filters);
@@ -168,8 +182,10 @@ RowFilter OnlyOn(const std::vector<std::string>& columns, RowFilter filter) {
 
 std::map<const Json*, RowFilter> FiltersOfTables(const Json& select) {
   std::map<const Json*, RowFilter> filters;
-  if (select.contains("where_clause") && !select.contains("sample"))
-    AddFilters(Field(select, "from_table"), select["where_clause"], {}, filters);
+  if (!select.contains("where_clause") || select.contains("sample")) return filters;
+  SharedNames shared;
+  shared.AddThoseOf(Field(select, "from_table"));
+  AddFilters(Field(select, "from_table"), select["where_clause"], shared, filters);
   return filters;
 }
 

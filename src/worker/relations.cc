@@ -94,6 +94,14 @@ void Relations::CreateViews(const std::vector<protocol::View>& views) {
   }
 }
 
+bool Relations::PivotsParts(uint32_t index) const {
+  const protocol::Relation& relation = relations_.at(index);
+  return relation.dynamic_pivot &&
+         std::ranges::any_of(relation.tables, [&](const protocol::TableBinding& table) {
+           return relations_.at(table.relation).parts.size() > 1;
+         });
+}
+
 bool Relations::MayCollate(uint32_t index) const {
   const protocol::Relation& relation = relations_.at(index);
   return has_collating_view_ || relation.may_collate ||

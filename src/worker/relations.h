@@ -28,6 +28,8 @@ class Relations {
   void Consume(uint32_t index, const std::function<void(const Statement&)>& consume);
   void CreateViews(const std::vector<protocol::View>& views);
   bool ReadsFiles(uint32_t index) const { return !relations_.at(index).files.empty(); }
+  // Its columns come from the data of an input that has parts.
+  bool PivotsParts(uint32_t index) const;
   bool MayCollate(uint32_t index) const;
   // From now on the relation is read from there.
   void Store(uint32_t index, protocol::Relation stored);

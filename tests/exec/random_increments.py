@@ -57,6 +57,7 @@ MERGED = [
     "SELECT k, '' AS c, s - (SELECT max(v) FROM t) AS v FROM (SELECT k, sum(v) s FROM t GROUP BY k)",
     "SELECT v % 3 AS g, g AS k, '' AS c, max(v) v FROM t WHERE g > 0 GROUP BY g",
     "SELECT k, '' AS c, sum(v) AS v FROM (FROM t UNION ALL SELECT 1, NULL, {n}) GROUP BY k",
+    "SELECT DISTINCT k % 4 AS k, lower(c::VARCHAR) AS c, {n} AS v FROM t ORDER BY k",
     "SELECT m AS k, '' AS c, count(*) AS v FROM t JOIN d ON t.k % 4 = d.m GROUP BY d.m",
 ]
 # Nothing reads these, since a sum of their values would depend on its order.

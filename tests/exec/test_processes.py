@@ -4,8 +4,10 @@ import json
 import os
 import pty
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 from tests.support.project import ProjectTest, environment
@@ -41,6 +43,37 @@ class Processes(ProjectTest):
         self.assertFalse(is_running(worker))
         self.assertEqual(self.project.run("--select", "a"), {"a": "cached"})
         self.assertIn("interrupted", self.project.weir("log"))
+
+    def test_a_kill_keeps_finished_nodes_but_shows_none(self):
+        process = self.start_endless_run()
+        state = self.project.folder / ".weir/state.db"
+        with closing(sqlite3.connect(state)) as database:
+            while not database.execute("SELECT 1 FROM results").fetchall():
+                time.sleep(0.05)
+        process.kill()
+        process.wait()
+        self.assertEqual(self.project.attempt("show", "a").returncode, 1)
+        self.project.write("nodes/slow.sql", "FROM a")
+        self.assertEqual(self.project.run(), {"a": "cached", "slow": "ran"})
+
+    def test_a_kill_keeps_finished_parts(self):
+        for day in range(4):
+            self.project.write(f"in/{day}.csv", "day\n" + f"{day}\n" * 5)
+        endless = "SELECT sum(hash(i)) FROM range(if(day = 3, 1000000000000, 1)) r(i)"
+        self.project.write("nodes/q.sql", f"SELECT day, ({endless}) FROM t")
+        source = {"id": "t", "template": "load_csv", "params": {"path": "in/*.csv"}}
+        self.project.write_flow([source, {"id": "q", "in": {"t": "t"}}])
+        process = self.enterContext(self.project.start("run", WEIR_PART_ROWS="1"))
+        self.addCleanup(process.kill)
+        self.assertIn("ran", process.stderr.readline())
+        with closing(sqlite3.connect(self.project.folder / ".weir/state.db")) as database:
+            while len(database.execute("SELECT 1 FROM parts WHERE node = 'q'").fetchall()) < 3:
+                time.sleep(0.05)
+        process.kill()
+        process.wait()
+        self.project.write("in/3.csv", "day\n" + "4\n" * 5)
+        report = json.loads(self.project.weir("run", "--json", WEIR_PART_ROWS="1"))
+        self.assertEqual([node["computed"] for node in report["nodes"]], ["1 of 4 parts"] * 2)
 
     def test_watch_runs_on_each_change_and_outlives_a_failure(self):
         self.project.write("n.csv", "n\n1\n")

@@ -3,6 +3,7 @@
 //   WEIR_FAULT_AT    which call, from 1
 //   WEIR_FAULT_KIND  "kill" ends the process before the call; "fail" makes the call fail
 //   WEIR_FAULT_LOG   a file that gets the name of the call, so that a test knows it was reached
+//   WEIR_FAULT_BRIEF if set, several writes in a row count as one call
 
 #include <dlfcn.h>
 #include <sys/types.h>
@@ -20,6 +21,10 @@ bool IsDue(const char* call) {
   static std::atomic<int> calls = 0;
   const char* at = std::getenv("WEIR_FAULT_AT");
   if (at == nullptr || std::strcmp(program_invocation_short_name, "weir-worker") == 0) return false;
+  static std::atomic<bool> was_write = false;
+  const bool is_write = std::strcmp(call, "pwrite64") == 0;
+  if (was_write.exchange(is_write) && is_write && std::getenv("WEIR_FAULT_BRIEF") != nullptr)
+    return false;
   if (++calls != std::strtol(at, nullptr, 10)) return false;
   std::ofstream(std::getenv("WEIR_FAULT_LOG")) << call;
   if (std::strcmp(std::getenv("WEIR_FAULT_KIND"), "kill") == 0) std::raise(SIGKILL);
@@ -39,6 +44,10 @@ Result Forward(const char* call, Arguments... arguments) {
 int Rename(const char* from, const char* to) asm("rename");
 int Link(const char* from, const char* to) asm("link");
 int Unlink(const char* path) asm("unlink");
+int UnlinkAt(int folder, const char* path, int flags) asm("unlinkat");
+int Remove(const char* path) asm("remove");
+int Exchange(int from_folder, const char* from, int to_folder, const char* to,
+             unsigned flags) asm("renameat2");
 int MakeFolder(const char* path, mode_t mode) asm("mkdir");
 int SyncFile(int file) asm("fsync");
 int SyncData(int file) asm("fdatasync");
@@ -55,6 +64,18 @@ int Link(const char* from, const char* to) {
 
 int Unlink(const char* path) {
   return Forward<int>("unlink", path);
+}
+
+int UnlinkAt(int folder, const char* path, int flags) {
+  return Forward<int>("unlinkat", folder, path, flags);
+}
+
+int Remove(const char* path) {
+  return Forward<int>("remove", path);
+}
+
+int Exchange(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) {
+  return Forward<int>("renameat2", from_folder, from, to_folder, to, flags);
 }
 
 int MakeFolder(const char* path, mode_t mode) {

@@ -136,3 +136,16 @@ errors() {
   weir run --json "$@" 2>/dev/null | jq -r '.nodes[] | select(.error) | "\(.id): \(.error.message)"'
   return 0
 }
+
+# Runs with parts of any size, and prints how much each node computed, or its error.
+in_parts() {
+  WEIR_PART_ROWS=1 weir run --json "$@" 2>/dev/null |
+    jq -r '.nodes[] | select(.computed or .error) | "\(.id): \(.computed // .error.message)"'
+}
+
+# days N... writes in/N.csv for each, with five rows whose amounts are N0 to N4.
+days() {
+  local day
+  mkdir -p in
+  for day in "$@"; do (echo day,amount && seq -f "$day,$day%g" 0 4) >"in/$day.csv"; done
+}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import threading
 import urllib.request
@@ -11,6 +12,7 @@ from urllib.parse import quote
 
 from tests.support.project import ProjectTest
 from tests.support.servers import CACHE, Server, require
+from tests.worker.drivers.relay import relay
 
 KEY, SECRET = "weir-test", "s3cret/with+signs"
 
@@ -174,6 +176,29 @@ class S3(ProjectTest):
         self.put({"in/day=2/part é+1202.csv": "n\n1203\n"})
         self.assertEqual(self.project.run()["parts"], "ran")
         self.assertEqual(self.curl(self.url("out/é 1+1.csv")), "files,n\n1205,725411\n")
+
+    def test_only_changed_objects_are_fetched_even_when_a_type_widens(self):
+        def fetched_by_run(*arguments):
+            requests.clear()
+            self.project.weir("run", *arguments, WEIR_PART_ROWS="1")
+            return sorted(re.findall(rb"GET /lake/team/in/(\w+)", b"".join(requests)))
+
+        requests = []
+        direct = self.endpoint
+        port = self.enterContext(relay(int(direct.rpartition(":")[2]), on_request=requests.append))
+        self.endpoint = f"http://127.0.0.1:{port}"
+        self.connect("${LAKE_SECRET}")
+        self.endpoint = direct
+        self.put({f"in/{name}.csv": "n\n1\n2\n3\n" for name in "abc"})
+        self.write_flow("in/*.csv")
+        self.assertEqual(fetched_by_run(), [b"a", b"b", b"c"])
+        self.project.weir("gc")
+        self.put({"in/b.csv": "n\n10\n", "in/d.csv": "n\n0.5\n"})
+        self.assertEqual(fetched_by_run(), [b"b", b"d"])
+        self.curl("-X", "DELETE", self.url("in/a.csv"))
+        self.assertEqual(fetched_by_run(), [])
+        self.assertEqual(self.project.rows("FROM total"), ["5,16.5"])
+        self.assertEqual(fetched_by_run("--force"), [b"b", b"c", b"d"])
 
     def test_two_patterns_that_match_the_same_objects_each_get_them_once(self):
         self.put({"2024/x.csv": "n\n1\n"})

@@ -150,6 +150,7 @@ std::string FactsLine(const ReportedNode& node, const std::vector<ReportedNode>&
                                                                     : "Ran in " + took) +
                     " on " + Utc(node.attempted));
   }
+  if (!outcome.effort.IsEmpty()) facts.push_back("Computed " + EscapeMarkup(outcome.effort.Text()));
   if (!outcome.exported.empty()) facts.push_back("Wrote " + EscapeMarkup(outcome.exported));
   return facts.empty() ? "" : "<p class=\"muted\">" + Join(facts, " · ") + "</p>\n";
 }

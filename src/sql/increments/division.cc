@@ -56,9 +56,7 @@ Division DivideRows(const std::string& sql, const Json& tree, const Proof& proof
     EmptyFixedBranches(proof);
     query.each = {PrintQuery(services, tree), Digest(tree.dump()), rows.inputs};
   }
-  Division division{.queries = {std::move(query)},
-                    .is_ordered = rows.is_ordered,
-                    .has_subquery = proof.has_subquery};
+  Division division{.queries = {std::move(query)}, .is_ordered = rows.is_ordered};
   const auto key = std::ranges::find_if(rows.columns, &KnownColumn::is_key);
   if (key != rows.columns.end()) division.key_column = key - rows.columns.begin();
   return division;

@@ -60,7 +60,6 @@ struct Division {
   // it there is one query, whose rows are the result.
   std::string merge;
   bool is_ordered = false;           // Those rows have an ORDER BY.
-  bool has_subquery = false;         // In an expression.
   std::optional<size_t> key_column;  // One of their columns that holds the key.
 };
 

@@ -1,5 +1,8 @@
 #include "sql/increments/grouping.h"
 
+#include <set>
+
+#include "base/text.h"
 #include "sql/increments/syntax.h"
 
 namespace weir::sql::increments {
@@ -39,6 +42,25 @@ bool IsGrouped(const Json& select) {
          });
 }
 
+void GroupInsteadOfDistinct(Json& select, const KnownColumns& from) {
+  const Json& items = Field(select, "select_list");
+  const Json& modifiers = Field(select, "modifiers");
+  const auto is_no_group = [&](const Json& part) {
+    return IsOneOf(Text(part, "class"), "STAR WINDOW SUBQUERY POSITIONAL_REFERENCE") ||
+           IsOneOf(Text(part, "function_name"), "unnest unlist") ||
+           (HasClass(part, "COLUMN_REF") && !Resolve(from, part));
+  };
+  if (modifiers.empty() || modifiers[0] != Json{{"type", "DISTINCT_MODIFIER"}} ||
+      IsGrouped(select) || select.contains("qualify") || !AnyOfClass(items, "COLUMN_REF") ||
+      AnyExpression(items, is_no_group) || AnyOfClass(modifiers, "WINDOW") ||
+      std::ranges::any_of(items, [&](const Json& item) { return IsKey(from, item); })) {
+    return;
+  }
+  select["aggregate_handling"] = "FORCE_AGGREGATES";
+  select["modifiers"].erase(0);
+  if (select["modifiers"].empty()) select.erase("modifiers");
+}
+
 std::vector<Json> GroupsOf(const Json& select, const KnownColumns& from) {
   const Json& items = Field(select, "select_list");
   if (AnyOfClass(items, "STAR")) throw Indivisible("* or COLUMNS beside GROUP BY or an aggregate");
@@ -51,7 +73,22 @@ std::vector<Json> GroupsOf(const Json& select, const KnownColumns& from) {
                            : ItemNamedBy(group, select, from);
     groups.push_back(item != nullptr ? *item : group);
   }
+  // DuckDB may take two spellings of one expression for two groups, which are NULL in other rows.
+  std::set<Json> seen;
+  for (const Json& group : groups) {
+    if (!seen.insert(Canonical(group, from)).second && Field(select, "group_sets").size() > 1)
+      throw Indivisible("one expression twice in the grouping sets");
+  }
   return groups;
+}
+
+Json Canonical(Json expression, const KnownColumns& from) {
+  expression.erase("alias");
+  ForEachExpression(expression, [&](Json& part) {
+    if (const std::optional<size_t> column = Resolve(from, part)) part["column_names"] = *column;
+    return !HasClass(part, "LAMBDA");  // Its parameters may hide columns.
+  });
+  return expression;
 }
 
 bool KeepGroupedKeys(const Json& select, KnownColumns& from) {

@@ -44,8 +44,8 @@ void ExpandStar(const Json& star, const KnownColumns& from, KnownColumns& select
   }
 }
 
-bool MayBeSeveralColumns(const Json& expression) {
-  return HasClass(expression, "STAR") ||
+bool MayHaveOtherNames(const Json& expression) {
+  return HasClass(expression, "STAR") || HasClass(expression, "POSITIONAL_REFERENCE") ||
          IsOneOf(Text(expression, "function_name"), "unnest unlist");
 }
 
@@ -64,12 +64,20 @@ std::set<std::string> SharedNames(const Json& join, const KnownColumns& left,
 
 }  // namespace
 
-// Were the name in another table too, the query would not bind.
+// Were the name in another table too, and not by USING, the query would not bind.
 std::optional<size_t> Resolve(const KnownColumns& columns, const Json& expression) {
   const Json& names = Field(expression, "column_names");
   if (names.empty() || names.size() > 2) return std::nullopt;
   const std::string name = Lower(names.back().get<std::string>());
   const std::string table = names.size() == 2 ? Lower(names[0].get<std::string>()) : "";
+  const auto claims_it = [&](const KnownColumn& column) {
+    return table.empty() && column.is_shared && !column.is_hidden &&
+           (column.is_opaque || column.name == name);
+  };
+  if (const auto shared = std::ranges::find_if(columns, claims_it); shared != columns.end()) {
+    if (shared->is_opaque || std::ranges::count_if(columns, claims_it) > 1) return std::nullopt;
+    return shared - columns.begin();
+  }
   for (size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].name == name &&
         (table.empty() ? !columns[i].is_hidden : columns[i].table == table))
@@ -103,22 +111,37 @@ KnownColumns AsTable(KnownColumns columns, std::string_view table, const Json& a
       columns.resize(i + 1);
     }
     column.table = Lower(table);
+    column.is_shared = false;
   }
   return columns;
 }
 
 KnownColumns ColumnsOfJoin(const Json& join, KnownColumns left, KnownColumns right) {
   const std::string_view type = Text(join, "join_type");
-  if (IsOneOf(type, "SEMI ANTI")) return left;
+  const KnownColumn unknown_shared{.is_opaque = true, .is_shared = true};
+  if (IsOneOf(type, "SEMI ANTI")) {
+    if (join.contains("using_columns") || Text(join, "ref_type") == "NATURAL") {
+      for (KnownColumn& column : left)
+        column.is_shared |=
+            SharedNames(join, left, right).contains(column.name) || column.is_opaque;
+    }
+    return left;
+  }
   if (Text(join, "ref_type") == "NATURAL" && (HasOpaque(left) || HasOpaque(right)))
-    return OpaqueColumns();
+    return {unknown_shared};
   // The NULLs that an outer join adds come from every part.
   const bool keeps_left = IsOneOf(type, "INNER LEFT");
   if (!keeps_left) ForgetKeys(left);
   if (!IsOneOf(type, "INNER RIGHT")) ForgetKeys(right);
   const std::set<std::string> shared = SharedNames(join, left, right);
   for (KnownColumn& column : left) {
-    if (!keeps_left && shared.contains(column.name)) column = {column.table, "", false, true};
+    if (column.is_hidden || !shared.contains(column.name)) continue;
+    column.is_shared = true;
+    if (!keeps_left) column = unknown_shared;
+  }
+  // The left column may be among opaque ones.
+  for (const std::string& name : shared) {
+    if (std::ranges::count(left, name, &KnownColumn::name) == 0) left.push_back(unknown_shared);
   }
   for (KnownColumn& column : right) {
     column.is_hidden |= shared.contains(column.name);
@@ -132,7 +155,7 @@ KnownColumns ColumnsOfSelect(const Json& select_list, const KnownColumns& from) 
   for (const Json& item : select_list) {
     if (HasClass(item, "STAR")) {
       ExpandStar(item, from, selected);
-    } else if (AnyExpression(item, MayBeSeveralColumns)) {
+    } else if (AnyExpression(item, MayHaveOtherNames)) {
       selected.push_back({.is_opaque = true});
     } else {
       std::string name(Text(item, "alias"));

@@ -16,6 +16,8 @@ struct KnownColumn {
   bool is_key = false;     // Rows with equal values here are in the same part.
   bool is_opaque = false;  // It stands for any number of columns, with any names.
   bool is_hidden = false;  // By USING, so it needs its table's name.
+  // It stands for a USING, which has the first claim to its name. An opaque one may have any name.
+  bool is_shared = false;
 };
 
 using KnownColumns = std::vector<KnownColumn>;

@@ -57,6 +57,15 @@ std::string MergeSql(const Json& call, const std::string& partial, const std::st
   return fmt::format("sum({})", partial);
 }
 
+// The fields of what it makes are named after its arguments.
+bool TakesNamesOfColumns(const Json& call) {
+  return IsOneOf(Text(call, "function_name"),
+                 "struct_pack struct_insert struct_update union_value") &&
+         std::ranges::any_of(Field(call, "arguments"), [](const Json& argument) {
+           return !argument.contains("name") && !Field(argument, "expression").contains("alias");
+         });
+}
+
 void CopyField(const Json& from, const char* key, Json& to) {
   if (from.contains(key)) to[key] = from[key];
 }
@@ -84,16 +93,6 @@ PartialAggregate::PartialAggregate(Json& select, KnownColumns from)
   }
   if (groups_.empty() && aggregates_.empty()) throw Indivisible("a group without columns");
   RefuseUnclearNames();
-}
-
-// Two spellings of one expression are then equal.
-Json PartialAggregate::Canonical(Json expression) const {
-  expression.erase("alias");
-  ForEachExpression(expression, [&](Json& part) {
-    if (const std::optional<size_t> column = Resolve(from_, part)) part["column_names"] = *column;
-    return true;
-  });
-  return expression;
 }
 
 size_t PartialAggregate::FindAggregate(const Json& call) const {
@@ -172,6 +171,8 @@ void PartialAggregate::Substitute(Json& part, const Json& merged) const {
     } else if (group != canonical_groups_.end() && AnyOfClass(expression, "COLUMN_REF")) {
       replacement = ColumnNode(GroupName(static_cast<size_t>(group - canonical_groups_.begin())));
     } else {
+      if (TakesNamesOfColumns(expression))
+        throw Indivisible("struct_pack() with an unnamed column");
       if (HasClass(expression, "LAMBDA")) throw Indivisible("a lambda that follows GROUP BY");
       return true;
     }

@@ -26,7 +26,7 @@ class PartialAggregate {
              const QueryServices& services);
 
  private:
-  Json Canonical(Json expression) const;
+  Json Canonical(const Json& expression) const { return increments::Canonical(expression, from_); }
   size_t FindAggregate(const Json& call) const;
   void RefuseUnclearNames() const;
   void Substitute(Json& part, const Json& merged) const;

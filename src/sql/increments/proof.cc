@@ -35,7 +35,7 @@ void Depend(Derivation& rows, const Derivation& other) {
   if (rows.is_ordered || other.is_ordered) throw Indivisible("ORDER BY");
   // Parts that are computed at different times would not see the same rows.
   if (!rows.arbitrary.empty())
-    throw Indivisible(rows.arbitrary + " on another input, whose rows are not stored");
+    throw Indivisible(rows.arbitrary + " in a table that is joined to each part");
 }
 
 // Why an expression may give other values for the same rows. Empty when it cannot.
@@ -48,6 +48,27 @@ std::string WhyArbitrary(const Json& expression) {
   const bool counts_rows =
       Text(expression, "start").ends_with("_ROWS") || Text(expression, "end").ends_with("_ROWS");
   return counts_rows || ShapeOfFunction(name) != Shape::kRepeatable ? name + "()" : "";
+}
+
+// An aggregate that names only an outer query's columns is that query's, and groups its rows.
+void RequireOwnAggregates(const Json& select, const KnownColumns& from) {
+  const auto is_own = [&](const Json& part) { return Resolve(from, part).has_value(); };
+  const auto may_be_outer = [&](const Json& call) {
+    return IsAggregateCall(call) && AnyOfClass(call, "COLUMN_REF") && !AnyExpression(call, is_own);
+  };
+  for (const char* clause : {"select_list", "where_clause", "having", "qualify", "modifiers"}) {
+    if (AnyExpression(Field(select, clause), may_be_outer))
+      throw Indivisible("an aggregate in a subquery, which may be of the outer query's rows");
+  }
+}
+
+// DISTINCT ON takes a name for that of a column of its own result, if there is one.
+bool IsHiddenByOutput(const Json& target, const KnownColumns& selected) {
+  const Json& names = Field(target, "column_names");
+  return names.size() == 1 && std::ranges::any_of(selected, [&](const KnownColumn& column) {
+           return column.is_opaque ||
+                  (SameWord(column.name, names[0].get<std::string>()) && !column.is_key);
+         });
 }
 
 bool EquatesKeys(const Json& condition, const KnownColumns& left, const KnownColumns& right) {
@@ -112,8 +133,10 @@ class Prover {
     ForEachExpression(owner[clause], [&](Json& expression) {
       if (rows.kind == kFixed && rows.arbitrary.empty()) rows.arbitrary = WhyArbitrary(expression);
       if (!HasClass(expression, "SUBQUERY")) return true;
-      proof_.has_subquery = true;
+      const int outer = std::exchange(subqueries_of_divided_,
+                                      subqueries_of_divided_ + (rows.kind == kDivided ? 1 : 0));
       const Derivation inner = Query(expression["subquery"]["node"]);
+      subqueries_of_divided_ = outer;
       if (inner.kind == kDivided || (inner.kind == kMerged && rows.kind == kDivided)) {
         throw Indivisible(Text(expression, "subquery_type") == "ANY"
                               ? "IN or NOT IN with a subquery that reads the parts"
@@ -128,9 +151,11 @@ class Prover {
     if (node.contains("sample")) throw Indivisible("a sample");
     Derivation rows = Table(node["from_table"]);
     if (rows.is_ordered && !SelectsAllUnchanged(node)) throw Indivisible("ORDER BY");
+    if (subqueries_of_divided_ > 0) RequireOwnAggregates(node, rows.columns);
     AddExpressions(node, "where_clause", rows);
     AddExpressions(node, "group_expressions", rows);
     for (const char* clause : kClausesAfterGroups) AddExpressions(node, clause, rows);
+    if (rows.kind == kDivided) GroupInsteadOfDistinct(node, rows.columns);
     if (rows.kind == kDivided && IsGrouped(node)) {
       KnownColumns grouped = rows.columns;
       if (!KeepGroupedKeys(node, grouped)) return Aggregate(node, std::move(rows), outer);
@@ -187,9 +212,13 @@ class Prover {
       const char* clause = !is_distinct ? "LIMIT" : targets.empty() ? "DISTINCT" : "DISTINCT ON";
       if (rows.kind == kFixed && (!is_distinct || !targets.empty())) rows.arbitrary = clause;
       if (rows.kind != kDivided) continue;
-      const bool is_keyed = targets.empty()
-                                ? std::ranges::any_of(rows.columns, &KnownColumn::is_key)
-                                : HasKey(targets, node, from);
+      const bool is_keyed =
+          targets.empty()
+              ? std::ranges::any_of(rows.columns, &KnownColumn::is_key)
+              : HasKey(targets, node, from) &&
+                    std::ranges::none_of(targets, [&](const Json& target) {
+                      return IsKey(from, target) && IsHiddenByOutput(target, rows.columns);
+                    });
       if (!is_distinct || !is_keyed) throw Indivisible(clause);
       proof_.uses_keys = true;
     }
@@ -301,6 +330,7 @@ class Prover {
       if (left.kind == kDivided || right.kind == kDivided) throw Indivisible(manner + " JOIN");
       left.arbitrary = manner + " JOIN";
     }
+    if (!IsOneOf(type, "INNER LEFT RIGHT FULL OUTER SEMI ANTI")) throw Indivisible(type + " JOIN");
     if (left.kind == kDivided && right.kind == kDivided) {
       if (!JoinsOnKeys(join, left.columns, right.columns)) {
         throw Indivisible(left.inputs[0] == right.inputs[0] ? "a self-join"
@@ -319,6 +349,7 @@ class Prover {
 
   const std::vector<Input>& inputs_;
   Proof& proof_;
+  int subqueries_of_divided_ = 0;  // That enclose the place which is being looked at.
   std::deque<CommonTable> common_tables_;
   std::vector<CommonTable*> visible_;  // Innermost last.
 };

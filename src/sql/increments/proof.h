@@ -43,7 +43,6 @@ struct Proof {
   std::vector<Aggregation> aggregations;
   std::vector<Json*> fixed_branches;  // Of a UNION ALL that also has divided ones.
   bool uses_keys = false;
-  bool has_subquery = false;
 };
 
 Proof Prove(Json& query, const std::vector<Input>& inputs);

@@ -49,13 +49,6 @@ void DividedTasks::RequireSameColumns(const DivisionPlan& plan, const Statement&
   }
 }
 
-// An aggregate in a subquery belongs to the outer query if only that has its columns.
-void DividedTasks::RequireNoRowsFromNone(const DivisionPlan& plan) {
-  const Statement query = relations_.inputs().WithNoRows(plan.division().queries[0].each.text);
-  if (plan.division().has_subquery && connection_.Count(query.Within("").text()) > 0)
-    throw Indivisible("an aggregate in a subquery");
-}
-
 DividedTasks::Computed DividedTasks::Compute(DivisionPlan& plan, size_t query, bool may_collate,
                                              Effort& effort) {
   const sql::increments::PartSql& sql = plan.division().queries[query].each;
@@ -81,10 +74,10 @@ std::optional<protocol::TaskResult> DividedTasks::Store(const protocol::Task& ta
   try {
     DivisionChoice choice = ChooseDivision(outline.text(), false, may_collate, relations_.inputs(),
                                            cache_, connection_);
+    if (!choice.plan && relations_.PivotsParts(task.relation)) throw Indivisible("PIVOT");
     if (!choice.plan) throw Indivisible(choice.why_whole);
     const sql::increments::Division& division = choice.plan->division();
     RequireSameColumns(*choice.plan, outline);
-    if (division.merge.empty()) RequireNoRowsFromNone(*choice.plan);
     Effort effort;
     protocol::TaskResult result;
     std::vector<std::string> queries;
@@ -119,7 +112,6 @@ std::optional<std::pair<Statement, uint64_t>> DividedTasks::Test(const protocol:
     std::optional<DivisionPlan> plan =
         ChooseDivision(outline.text(), true, false, relations_.inputs(), cache_, connection_).plan;
     if (!plan) return std::nullopt;
-    RequireNoRowsFromNone(*plan);
     const std::vector<WantedPart> wanted = plan->PartsOf(0, "test");
     std::vector<size_t> missing = IndexesBelow(wanted.size());
     std::erase_if(missing, [&](size_t part) { return cache_.Find(wanted[part].key) != nullptr; });

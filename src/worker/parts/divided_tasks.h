@@ -33,7 +33,6 @@ class DividedTasks {
 
   Computed Compute(DivisionPlan& plan, size_t query, bool may_collate, Effort& effort);
   void RequireSameColumns(const DivisionPlan& plan, const Statement& outline);
-  void RequireNoRowsFromNone(const DivisionPlan& plan);
 
   Connection& connection_;
   Relations& relations_;

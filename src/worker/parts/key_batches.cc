@@ -64,7 +64,8 @@ class KeyGatherer {
     return "hash(" + lang::QuoteName(keys_.at(InputOf(batch))) + ")";
   }
 
-  std::vector<protocol::StoredPart> HashLists(const std::vector<size_t>& batches) {
+  std::vector<protocol::StoredPart> HashLists(const std::vector<size_t>& batches,
+                                              bool decide_plan = false) {
     std::vector<WantedPart> wanted;
     for (const size_t i : batches) {
       const auto query = [this, i] {
@@ -73,7 +74,7 @@ class KeyGatherer {
       };
       wanted.push_back(
           {cache_.KeyOf({"keys", HashOf(i), inputs_[InputOf(i)].schema, batches_[i].version}),
-           query});
+           query, 0, decide_plan});
     }
     return ObtainParts(wanted, format_, cache_, connection_);
   }
@@ -83,7 +84,7 @@ class KeyGatherer {
     std::vector<size_t> own = IndexesBelow(batches_.size());
     std::erase_if(own, [&](size_t batch) { return InputOf(batch) != input; });
     if (own.size() < 4) return false;
-    const std::vector<protocol::StoredPart> two = HashLists({own[0], own[own.size() / 2]});
+    const std::vector<protocol::StoredPart> two = HashLists({own[0], own[own.size() / 2]}, true);
     const uint64_t in_both = connection_.Count(
         fmt::format("({}) SEMI JOIN ({}) USING (h)", ReadParquet({&two[0], 1}, format_.schema()),
                     ReadParquet({&two[1], 1}, format_.schema())));

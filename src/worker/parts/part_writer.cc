@@ -17,7 +17,7 @@ std::vector<protocol::StoredPart> ObtainParts(std::span<const WantedPart> wanted
   std::vector<std::pair<std::string, Statement>> missing;
   std::set<std::string> keys;
   for (const WantedPart& part : wanted) {
-    if (cache.Find(part.key) == nullptr && !cache.reuse().only_plans &&
+    if (cache.Find(part.key) == nullptr && (part.decides_plan || !cache.reuse().only_plans) &&
         keys.insert(part.key).second)
       missing.emplace_back(part.key, part.query());
   }

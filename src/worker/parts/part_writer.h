@@ -13,6 +13,7 @@ struct WantedPart {
   std::string key;
   std::function<Statement()> query;  // Asked for only if the part is missing.
   uint64_t likely_rows = 0;
+  bool decides_plan = false;  // It is computed even in a job that only plans.
 };
 
 size_t CountMissing(std::span<const WantedPart> wanted, PartCache& cache);

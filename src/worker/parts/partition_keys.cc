@@ -19,22 +19,24 @@ constexpr size_t kMostPartitions = 10'000;
 }  // namespace
 
 PartitionKeys::PartitionKeys(Connection& connection, const protocol::NodeJob& job, PartCache& cache,
-                             const std::vector<std::string>* read)
+                             const Sight& sight)
     : connection_(connection), cache_(cache) {
   constexpr uint64_t kPartsInBatch = 10;
   inputs_.Add(PartitionedInput(connection, job, cache));
   may_collate_ = inputs_[0].schema.find(" COLLATE ") != std::string::npos;
   FindKey(job.partitioning.value());
-  batches_ = BatchesOf(0, inputs_, kPartsInBatch * cache.reuse().part_rows);
+  batches_ = BatchesOf(0, inputs_,
+                       sight.sees_order ? UINT64_MAX : kPartsInBatch * cache.reuse().part_rows);
   std::vector<Column> digested = inputs_[0].columns;
   std::erase_if(digested, [&](const Column& column) {
-    return read != nullptr && column.name != key_.name && !Contains(*read, Lower(column.name));
+    return sight.columns && column.name != key_.name &&
+           !Contains(*sight.columns, Lower(column.name));
   });
   keys_ = connection_.Materialize(fmt::format(
       "SELECT (row_number() OVER (ORDER BY k NULLS LAST) - 1)::SMALLINT AS place, k, sum(n) AS n, "
       "sum(digest) AS digest, string_agg(batch, ' ') AS batches FROM ({}) GROUP BY k "
       "QUALIFY row_number() OVER (ORDER BY k NULLS LAST) <= {}",
-      Summaries(digested), kMostPartitions + 1));
+      Summaries(digested, sight.sees_order), kMostPartitions + 1));
   const std::vector<Row> rows = connection_.Fetch(fmt::format(
       "SELECT k::VARCHAR, n::VARCHAR, digest::VARCHAR, batches {} ORDER BY place", keys_));
   if (rows.size() > kMostPartitions)
@@ -67,7 +69,17 @@ void PartitionKeys::FindKey(const protocol::Partitioning& partitioning) {
 }
 
 // A query for each batch's keys, with the number and the digest of their rows.
-std::string PartitionKeys::Summaries(const std::vector<Column>& digested) {
+std::string PartitionKeys::Summaries(std::vector<Column> digested, bool with_order) {
+  if (with_order) digested.push_back({"weir place", "BIGINT"});
+  const auto rows_of = [&](const Batch& batch) {
+    const std::string rows = batch.RowsOf(0, inputs_);
+    return !with_order
+               ? rows
+               : fmt::format(
+                     R"(SELECT *, row_number() OVER (PARTITION BY {} ORDER BY "weir row") AS "weir place" )"
+                     R"(FROM (SELECT *, row_number() OVER () AS "weir row" FROM ({})))",
+                     lang::QuoteName(key_.name), rows);
+  };
   std::vector<const protocol::KeptPart*> summaries(batches_.size());
   const std::string digest = RowDigestSql(digested);
   ForEachInParallel(connection_, batches_.size(), [&](Connection& own, size_t i) {
@@ -80,7 +92,7 @@ std::string PartitionKeys::Summaries(const std::vector<Column>& digested) {
                       "batch FROM ({}) "
                       "GROUP BY 1",
                       lang::QuoteName(key_.name), digest, cache_.KeyOf({batches_[i].version}),
-                      batches_[i].RowsOf(0, inputs_)),
+                      rows_of(batches_[i])),
           may_collate_, path);
       note = std::move(written.schema);
       return written.rows;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,14 @@ class PartitionKeys {
     std::vector<size_t> batches;
   };
 
-  // `read` are the columns that the node can see, in lower case. Null means all.
+  // What the node can see of its input.
+  struct Sight {
+    std::optional<std::vector<std::string>> columns;  // In lower case. Nothing means all.
+    bool sees_order = false;
+  };
+
   PartitionKeys(Connection& connection, const protocol::NodeJob& job, PartCache& cache,
-                const std::vector<std::string>* read);
+                const Sight& sight);
 
   // In the order of their keys.
   const std::vector<Partition>& partitions() const { return partitions_; }
@@ -47,7 +53,7 @@ class PartitionKeys {
   void FindKey(const protocol::Partitioning& partitioning);
   std::string BatchesWith(const std::vector<size_t>& wanted) const;
   std::string Only(const std::vector<size_t>& wanted, const std::string& rows) const;
-  std::string Summaries(const std::vector<Column>& digested);
+  std::string Summaries(std::vector<Column> digested, bool with_order);
 
   Connection& connection_;
   PartCache& cache_;

@@ -21,7 +21,7 @@ NamedInput FusedInput(Connection& connection, const protocol::NodeJob& job, Part
   input.schema = format.schema();
   const auto choice = std::make_shared<DivisionChoice>(
       ChooseDivision(outline, true, false, inputs, cache, connection));
-  if (std::optional<DivisionPlan>& plan = choice->plan; plan && !plan->division().has_subquery) {
+  if (std::optional<DivisionPlan>& plan = choice->plan) {
     for (const WantedPart& part : plan->PartsOf(0, "input"))
       input.slices.push_back({part.key, part.key, part.likely_rows});
     input.rows = [relations, choice](std::span<const size_t> slices) {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "lang/literal.h"
 #include "sql/facts.h"
-#include "sql/increments/lateral.h"
+#include "sql/increments/partition_traits.h"
 #include "worker/jobs.h"
 #include "worker/parts/division_plan.h"
 #include "worker/parts/partition_rows.h"
@@ -33,13 +33,16 @@ std::vector<std::string> TreesOf(Connection& connection, const protocol::NodeJob
   return RunParseJob(connection, parse).trees;
 }
 
-// Nothing if they may read any.
-std::optional<std::vector<std::string>> ColumnsRead(const std::vector<std::string>& trees) {
+// Nothing if they may read any column of the table.
+std::optional<std::vector<std::string>> ColumnsRead(const std::vector<std::string>& trees,
+                                                    const std::string& table) {
+  const auto is_it = [&](const sql::WholeTable& whole) { return SameWord(whole.name, table); };
   if (trees.empty()) return std::nullopt;
   std::vector<std::string> names;
   for (const std::string& tree : trees) {
     const sql::Facts facts = sql::DrawFacts(tree);
-    if (facts.syntax_error || !facts.refusals.empty() || !facts.whole_tables.empty())
+    if (facts.syntax_error || !facts.refusals.empty() ||
+        std::ranges::any_of(facts.whole_tables, is_it))
       return std::nullopt;
     for (const std::string& name : facts.column_names) names.push_back(Lower(name));
   }
@@ -53,8 +56,10 @@ class Partitioner {
 
   void Run(protocol::NodeResult& result) {
     trees_ = TreesOf(connection_, job_);
-    const std::optional<std::vector<std::string>> read = ColumnsRead(trees_);
-    const PartitionKeys& keys = keys_.emplace(connection_, job_, cache_, read ? &*read : nullptr);
+    const PartitionKeys::Sight sight{
+        ColumnsRead(trees_, job_.partitioning.value().slot),
+        std::ranges::any_of(trees_, sql::increments::DependsOnRowOrder)};
+    const PartitionKeys& keys = keys_.emplace(connection_, job_, cache_, sight);
     const Relations relations(connection_, job_.relations);
     for (size_t i = 0; i < CountOutputs(job_); ++i)
       outputs_.emplace_back(connection_, cache_, keys, i,
@@ -67,7 +72,7 @@ class Partitioner {
     if (cache_.reuse().only_plans) return;
     if (keys.partitions().empty()) {
       ComputeAlone(0, keys.RowsOf({}), "no rows");
-    } else if (!stale.empty() && !ComputeTogether(stale)) {
+    } else if (!stale.empty() && (sight.sees_order || !ComputeTogether(stale))) {
       ComputeOneByOne(stale);
     }
     failed_task_ = 0;

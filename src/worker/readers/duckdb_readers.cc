@@ -25,13 +25,14 @@ uint64_t SizeOfFile(const std::string& path) {
   return StatFile(path).value_or(FileStatus()).size;
 }
 
-// The columns and formats that DuckDB finds in one file, or nothing if it cannot say.
+// The columns, formats and dialect that DuckDB finds in one file, or nothing if it cannot say.
 Row SniffCsv(const ReaderCall& call, const std::string& file, Connection& connection) try {
   return connection
-      .Fetch(
-          fmt::format("SELECT Columns::VARCHAR, DateFormat, TimestampFormat FROM sniff_csv({}{}{})",
-                      lang::QuoteText(EscapeGlob(file)), call.others,
-                      SetsSample(call) ? "" : ", sample_size = -1"))
+      .Fetch(fmt::format(
+          "SELECT Columns::VARCHAR, DateFormat, TimestampFormat, Delimiter, Quote, Escape, "
+          "Comment, SkipRows::VARCHAR, HasHeader::VARCHAR FROM sniff_csv({}{}{})",
+          lang::QuoteText(EscapeGlob(file)), call.others,
+          SetsSample(call) ? "" : ", sample_size = -1"))
       .at(0);
 } catch (const JobError& error) {
   if (error.failure().out_of_memory) throw;

@@ -51,10 +51,12 @@ std::map<std::string, ParquetFooter> ReadFooters(const std::vector<std::string>&
     }
   }
   if (unknown.empty()) return footers;
-  for (const Row& row : reading.connection().Fetch(fmt::format(
-           "SELECT file_name, sum(hash(name, type, converted_type, logical_type, scale, "
-           "\"precision\"))::VARCHAR FROM parquet_schema({}) GROUP BY ALL",
-           FileListSql(unknown)))) {
+  for (const Row& row : reading.connection().Fetch(
+           fmt::format("SELECT file_name, md5(string_agg([name, type, converted_type, "
+                       "logical_type, repetition_type, "
+                       "num_children::TEXT, scale::TEXT, \"precision\"::TEXT]::TEXT, '' ORDER BY "
+                       "column_id)) FROM parquet_schema({}) GROUP BY ALL",
+                       FileListSql(unknown)))) {
     footers[row[0].value()].schema = row[1].value();
   }
   if (cache == nullptr) return footers;
@@ -171,22 +173,42 @@ std::string SelectUnited(const ParquetGroup& group, const std::vector<Column>& u
                      group.casts.empty() ? "" : "REPLACE (" + Join(group.casts, ", ") + ") ");
 }
 
-// Whether a file gives the same values alone as it does among the others. A name such as day=007 is
-// a number alone, but text beside day=x; and folders give columns only if all files have them.
-bool AreReadAlike(const std::vector<std::string>& files, const std::vector<Column>& united) {
-  for (const std::string& file : files) {
-    for (const std::string& folder : Split(FolderOf(file), '/')) {
-      const size_t equals = folder.find('=');
-      if (equals == std::string::npos) continue;
-      const auto column = std::ranges::find(united, folder.substr(0, equals), &Column::name);
-      const bool may_be_typed = folder.find_first_of("0123456789", equals) < equals + 3;
-      if (column == united.end() || (column->type == "VARCHAR" && may_be_typed)) return false;
-    }
+// The names in a path's folders such as day=1, in order.
+std::vector<std::string> FolderColumns(const std::string& file) {
+  std::vector<std::string> names;
+  for (const std::string& folder : Split(FolderOf(file), '/')) {
+    if (const size_t equals = folder.find('='); equals != std::string::npos)
+      names.push_back(folder.substr(0, equals));
   }
-  const auto levels = [](const std::string& file) {
-    return std::ranges::count(FolderOf(file), '=');
-  };
-  return std::ranges::all_of(files, [&](auto& file) { return levels(file) == levels(files[0]); });
+  return names;
+}
+
+// What to add to the arguments so that a file alone gets the same columns from its folders as it
+// does among the others: day=007 is a number alone, but text beside day=x. Nothing if that is
+// unsure.
+std::optional<std::string> FolderTypes(const std::vector<std::string>& files,
+                                       const std::string& arguments,
+                                       const std::vector<Column>& united) {
+  const std::vector<std::string> names = FolderColumns(files[0]);
+  if (!std::ranges::all_of(files, [&](auto& file) { return FolderColumns(file) == names; }))
+    return std::nullopt;
+  const std::string given = Lower(ReplaceAll(arguments, " ", ""));
+  if (names.empty() || given.find("hive_partitioning=false") != std::string::npos) return "";
+  std::vector<std::string> types;
+  for (const std::string& name : names) {
+    const auto column = std::ranges::find(united, name, &Column::name);
+    if (column == united.end() || given.find("hive_types") != std::string::npos)
+      return std::nullopt;
+    types.push_back(lang::QuoteText(name) + ": " + lang::QuoteText(column->type));
+  }
+  return ", hive_types = {" + Join(types, ", ") + "}";
+}
+
+// Without union_by_name, reading the files together then fails.
+bool LacksColumn(const ParquetGroup& group, const std::vector<Column>& united) {
+  return !group.columns.empty() && std::ranges::any_of(united, [&](const Column& column) {
+    return group.Find(column.name) == nullptr;
+  });
 }
 
 }  // namespace
@@ -226,8 +248,11 @@ NamedInput InputOfParquet(const std::vector<std::string>& files, const std::stri
                               footers[file].rows});
     }
   }
-  if (has_folder_columns && !AreReadAlike(files, input.columns))
-    input.JoinSlices("folders whose names give columns of different types");
+  const std::optional<std::string> folder_types = FolderTypes(files, arguments, input.columns);
+  if (!folder_types) input.JoinSlices("folders whose names give different columns");
+  if (!by_name &&
+      std::ranges::any_of(groups, [&](auto& group) { return LacksColumn(group, input.columns); }))
+    input.JoinSlices("files that lack a column");
   input.rows = [=, count = input.slices.size()](std::span<const size_t> slices) {
     if (slices.size() == count) return all;
     std::vector<std::string> queries;
@@ -236,7 +261,7 @@ NamedInput InputOfParquet(const std::vector<std::string>& files, const std::stri
       std::vector<std::string> alike;
       for (; next < slices.size() && selects[slices[next]] == select; ++next)
         alike.push_back(files[slices[next]]);
-      queries.push_back(select + ParquetScan(alike, arguments) + ")");
+      queries.push_back(select + ParquetScan(alike, arguments + folder_types.value()) + ")");
     }
     return Join(queries, " UNION ALL ");
   };

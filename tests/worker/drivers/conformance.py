@@ -16,6 +16,27 @@ from tests.worker.drivers.relay import relay
 UNICODE = "naïve 日本語 😀 'quoted' \"too\" back\\slash\ttab\nline"
 
 
+# Each with the kind of condition that a database must take to apply it.
+FILTERS = {
+    "n > 9 AND code <> 'b'": "whole",
+    "n NOT IN (1, 2) AND 5 >= n": "whole",
+    "n IS NULL OR n BETWEEN 2 AND 3": "whole",
+    "price >= 2": "number",
+    "price = 0.75": "fraction",
+    "code IN ('a', 'b')": "text",
+    "day >= '2024-03-15'": "time",
+    "seen BETWEEN '2024-03-10 02:00' AND '2024-03-10 03:00'": "time",
+    "moment >= '2024-03-10 03:00'": "time",
+    "moment = TIMESTAMPTZ '2024-03-10 05:00+01'": "time",
+    "code <> 'a'": None,
+    "code > 'B'": None,
+    "code = 'é'": None,
+    "code COLLATE nocase = 'a'": None,
+    "n > 9 OR code LIKE 'a%'": None,
+    "price IS NULL": None,
+}
+
+
 def toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + "}"
@@ -137,6 +158,7 @@ class Conformance:
     )
     schema = None  # The default one.
     realistic_rows = 300_000
+    sends = ("whole", "number", "fraction", "text", "time")  # The kinds of FILTERS that it applies.
 
     def test_every_type_is_exact(self):
         columns = ", ".join(f"{value[0]} AS c{i}" for i, value in enumerate(self.values))
@@ -245,6 +267,30 @@ class Conformance:
         self.assertIn(self.schema, names())
         self.assertIn("listed", names(self.schema))
         self.assertEqual(names(self.schema, "listed"), ["id", "label"])
+
+    def test_a_filter_gives_the_same_rows_wherever_it_runs(self):
+        self.exported(
+            "SELECT n, (n / 4)::DECIMAL(9, 2) AS price, ['a', 'A', 'a ', 'b', 'é'][n % 6] AS code,"
+            " DATE '2024-03-05' + n::INTEGER AS day, TIMESTAMP '2024-03-10' + n * INTERVAL 1 HOUR"
+            " AS seen, TIMESTAMPTZ '2024-03-10 00:00Z' + n * INTERVAL 1 HOUR AS moment"
+            " FROM (FROM range(1, 13) UNION ALL SELECT NULL) t(n)",
+            "filtered",
+        )
+        load = {"template": "load_table", "params": {"connection": "db", "table": "filtered"}}
+        nodes = []
+        for i, condition in enumerate(FILTERS):
+            nodes += [load | {"id": f"t{i}"}, {"id": f"q{i}", "in": {"t": f"t{i}"}}]
+            self.project.write(f"nodes/q{i}.sql", f"SELECT {i} AS i, n FROM t WHERE {condition}")
+        self.project.write_flow(nodes, timezone="America/New_York")
+        kept = " UNION ALL ".join(f"FROM q{i}" for i in range(len(FILTERS))) + " ORDER BY ALL"
+        self.project.run("--keep", "all")
+        expected = self.project.rows(kept)
+        report = json.loads(self.project.weir("run", "--json"))
+        self.assertEqual(self.project.rows(kept), expected)
+        self.assertEqual(len({row.split(",")[0] for row in expected}), len(FILTERS))
+        rows = {node["id"]: node["outputs"][0]["rows"] for node in report["nodes"]}
+        narrowed = {condition for i, condition in enumerate(FILTERS) if rows[f"t{i}"] < 13}
+        self.assertEqual(narrowed, {text for text, kind in FILTERS.items() if kind in self.sends})
 
     def test_an_incremental_load_takes_each_row_once(self):
         def add(*rows):

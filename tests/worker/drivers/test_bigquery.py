@@ -80,6 +80,7 @@ VALUES = (
 
 
 class BigQueryTest(ServerConformance, DatabaseTest):
+    sends = ("whole", "number", "text", "time")
     type = "bigquery"
     schema = "shop"
     realistic_rows = 5_000

@@ -18,6 +18,7 @@ def extremes(name, duckdb_type, *texts):
 
 
 class ClickHouseTest(TlsConformance, DatabaseTest):
+    sends = ("whole", "number", "text", "time")
     type = scheme = "clickhouse"
     database = schema = "shop"
     values = (

@@ -7,6 +7,7 @@ QUOTED = "'" + UNICODE.replace("'", "''") + "'"
 
 
 class SqliteTest(Conformance, DatabaseTest):
+    sends = ()
     type = "sqlite"
     schema = "main"
     values = (

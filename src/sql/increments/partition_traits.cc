@@ -1,4 +1,4 @@
-#include "sql/increments/lateral.h"
+#include "sql/increments/partition_traits.h"
 
 #include "base/text.h"
 #include "sql/functions.h"
@@ -41,7 +41,30 @@ bool SuitsAll(const Json& part) {
          std::all_of(part.begin(), part.end(), SuitsAll);
 }
 
+bool TakesRowsAsTheyCome(const Json& part) {
+  if (!part.is_structured()) return false;
+  const std::string_view name = Text(part, "function_name");
+  const Json& modifiers = Field(part, "modifiers");
+  const auto has_modifier = [&](const auto& is_wanted) {
+    return std::any_of(modifiers.begin(), modifiers.end(), is_wanted);
+  };
+  const bool picks_rows = has_modifier([](const Json& it) {
+    return Text(it, "type").starts_with("LIMIT") || it.contains("distinct_on_targets");
+  });
+  return (HasClass(part, "WINDOW") && !SuitsExpression(part)) ||
+         Text(part, "ref_type") == "POSITIONAL" ||
+         (IsAggregateCall(part) && ShapeOfFunction(name) == Shape::kArbitrary &&
+          !IsOneOf(name, "any_value arg_max arg_min argmax argmin max_by min_by mode") &&
+          !Field(part, "order_bys").contains("orders")) ||
+         (picks_rows && !has_modifier([](const Json& it) { return it.contains("orders"); })) ||
+         std::any_of(part.begin(), part.end(), TakesRowsAsTheyCome);
+}
+
 }  // namespace
+
+bool DependsOnRowOrder(std::string_view tree) {
+  return TakesRowsAsTheyCome(Json::parse(tree));
+}
 
 bool SuitsLateralJoin(std::string_view tree) {
   const Json root = Json::parse(tree);

@@ -9,4 +9,7 @@ namespace weir::sql::increments {
 // depends on the order in which the rows come.
 bool SuitsLateralJoin(std::string_view tree);
 
+// Whether it takes rows as they come, as row_number() OVER () or first() without ORDER BY does.
+bool DependsOnRowOrder(std::string_view tree);
+
 }  // namespace weir::sql::increments
