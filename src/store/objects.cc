@@ -82,10 +82,9 @@ void Objects::Install(const std::vector<std::string>& names, bool goes_on) {
   // Removing a name is a change to the inode, so it comes before its identity is recorded.
   for (const auto& [name, path] : std::exchange(names_for_run_, {})) {
     RemoveTree(path);
-    staged_.erase(name);
     unrecorded_.push_back(name);
   }
-  for (const std::string& name : names) staged_.erase(name);
+  std::erase_if(staged_, [&](const auto& entry) { return intact_.contains(entry.first); });
 }
 
 void Objects::LinkForRun(const std::string& name, const std::string& path) {

@@ -14,16 +14,15 @@ class TeamParts(TeamTest):
             (drop / f"{number}.csv").write_text("n\n" + "".join(f"{number}{i}\n" for i in range(5)))
 
         admin = self.serve(WEIR_PART_ROWS="1")
-        drop = self.new_project().folder
+        drop = self.folder / "drop"
+        drop.mkdir()
         add_day(1)
         add_day(2)
         connection = admin.connection("root", "drop", type="folder", path=str(drop))
         files = {"flow.yaml": FLOW, "nodes/doubled.sql": "SELECT 2 * n AS n FROM t"}
         flow = admin.flow("root", "f", files, connections=[connection])
         self.assertEqual(admin.write(flow)["status"], "ok")
-        admin.datasource(
-            "root", "doubled", kind="flow", item=flow, node="doubled", environment="dev"
-        )
+        admin.datasource("root", "doubled", kind="flow", item=flow, output="doubled")
         add_day(3)
         run = admin.write(flow)
         log = "\n".join(admin.get("workspace/run/details", id=run["id"])["log"])
