@@ -10,7 +10,8 @@ from measure import WEIR, Ratio, Work, run_once, run_sql, write
 FRESH = [".weir", "outputs", "*.duckdb"]
 
 SALES = """
-COPY (SELECT {first} + i AS id, DATE '2020-01-01' + {day} AS day, hash(i, {seed}) % 12000 AS product,
+COPY (SELECT {first} + i AS id, DATE '2020-01-01' + {day} AS day,
+  hash(i, {seed}) % 12000 AS product,
   hash(i, {seed}, 1) % 500 AS shop, hash(i, {seed}, 2) % 9 + 1 AS units,
   ((hash(i, {seed}, 3) % 100000) / 100)::DECIMAL(9, 2) AS price,
   ['web', 'shop', 'phone'][1 + i % 3] AS channel FROM range({rows}) t(i)) TO 'sales/{day:04}.csv';

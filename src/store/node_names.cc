@@ -14,11 +14,12 @@ void RefileNode(SqliteDatabase& database, const std::string& flow, const std::st
                           "UPDATE parts SET node = ? WHERE node = ? AND flow = ?",
                           "UPDATE last_reads SET node = ? WHERE node = ? AND flow = ?",
                           "UPDATE deliveries SET node = ? WHERE node = ? AND flow = ?",
-                          "UPDATE retries SET node = ? WHERE node = ? AND flow = ?",
-                          "UPDATE run_nodes SET node = ? WHERE node = ? AND "
-                          "(SELECT flow FROM runs WHERE id = run) = ?"}) {
+                          "UPDATE retries SET node = ? WHERE node = ? AND flow = ?"}) {
     database.Run(sql, to, from, flow);
   }
+  database.Run(
+      "UPDATE run_nodes SET node = ? WHERE node = ? AND (SELECT flow FROM runs WHERE id = run) = ?",
+      to, from, flow);
 }
 
 // The id that the node of the first rename ends with.

@@ -75,7 +75,8 @@ void Objects::Install(const std::vector<std::string>& names, bool goes_on) {
     if (goes_on) LinkOrCopy(staged, moved);
     Replace(moved, InstalledPath(name));
     intact_[name] = StatFile(InstalledPath(name)).value_or(FileStatus()).inode;
-    goes_on ? names_for_run_.push_back({name, staged}) : unrecorded_.push_back(name);
+    if (goes_on) names_for_run_.emplace_back(name, staged);
+    if (!goes_on) unrecorded_.push_back(name);
   }
   if (!paths.empty()) Sync({folder_});
   if (goes_on) return;

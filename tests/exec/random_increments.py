@@ -54,7 +54,8 @@ MERGED = [
     "SELECT k, bool_and(v > {n})::VARCHAR AS c, sum(v) FILTER (v > 20) AS v FROM t GROUP BY k",
     "SELECT k, '' AS c, rank() OVER (ORDER BY sum(v)) AS v FROM t GROUP BY k",
     "SELECT k, '' AS c, count_if(v > 9) AS v FROM t GROUP BY k ORDER BY v, k LIMIT {n} + 5",
-    "SELECT k, '' AS c, s - (SELECT max(v) FROM t) AS v FROM (SELECT k, sum(v) s FROM t GROUP BY k)",
+    "SELECT k, '' AS c, s - (SELECT max(v) FROM t) AS v"
+    " FROM (SELECT k, sum(v) s FROM t GROUP BY k)",
     "SELECT v % 3 AS g, g AS k, '' AS c, max(v) v FROM t WHERE g > 0 GROUP BY g",
     "SELECT k, '' AS c, sum(v) AS v FROM (FROM t UNION ALL SELECT 1, NULL, {n}) GROUP BY k",
     "SELECT DISTINCT k % 4 AS k, lower(c::VARCHAR) AS c, {n} AS v FROM t ORDER BY k",
@@ -137,9 +138,13 @@ class Node:
         """The kinds of the nodes from the folder down to this one."""
         return [*(self.parent.chain() if self.parent else []), self.kind]
 
-    def is_one_query(self):
+    def queries(self):
+        return (*(self.parent.queries() if self.parent else ()), self.sql)
+
+    def is_one_query(self, stored):
+        """A node with the queries of a stored one may be given its result in place of fusing."""
         node = self.parent
-        return node is None or (not node.is_stored and node.is_one_query())
+        return node is None or (node.queries() not in stored and node.is_one_query(stored))
 
 
 class RandomProject:
@@ -192,10 +197,11 @@ class RandomProject:
 
     def with_test(self, sql, slots):
         tables = ", ".join(f"{slot} AS NOT MATERIALIZED (FROM {{{{ {slot} }}}})" for slot in slots)
+        high = self.random.randint(80, 110)
         return (
             "".join(f"-- @input {slot}\n" for slot in slots)
             + f"-- @output result\nWITH {tables} FROM ({sql});\n"
-            + f"-- @test high: warning\nFROM {{{{ result }}}} WHERE v > {self.random.randint(80, 110)};"
+            + f"-- @test high: warning\nFROM {{{{ result }}}} WHERE v > {high};"
         )
 
     def change(self):
@@ -274,7 +280,7 @@ def check_effort(node, report, how):
     """Returns whether the node was bound to compute only some of its parts."""
     *before, kind = chain = node.chain()
     computed = report.get("computed", "")
-    if report["status"] != "ran" or not node.is_one_query():
+    if report["status"] != "ran":
         return False
     if kind == "whole" and set(before) <= {"rows"}:
         assert computed.startswith("all rows, because of "), computed
@@ -294,6 +300,8 @@ def try_project(seed):
     """Returns how many nodes were checked to be incremental."""
     plan = RandomProject(seed)
     stored = {node.entry["id"]: node for node in plan.nodes if node.is_stored}
+    stored_queries = {node.queries() for node in stored.values()}
+    simple = {name for name, node in stored.items() if node.is_one_query(stored_queries)}
     incremental = 0
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         in_parts, whole = Project(first), Project(second)
@@ -314,7 +322,7 @@ def try_project(seed):
                     )
                     failing = [test["failing_rows"] for test in report["tests"]]
                     assert failing == [t["failing_rows"] for t in expected_reports[name]["tests"]]
-                    if node and plan.is_plain and plan.reader != "duckdb":
+                    if name in simple and plan.is_plain and plan.reader != "duckdb":
                         incremental += check_effort(node, report, how)
                 except AssertionError as error:
                     queries = []

@@ -99,7 +99,13 @@ void UniteKeys(KnownColumns& columns, const KnownColumns& branch, bool by_name) 
     const bool is_same = i < branch.size() && (!by_name || branch[i].name == columns[i].name);
     columns[i].is_key = columns[i].is_key && is_same && branch[i].is_key;
   }
-  if (by_name && !HasOpaque(columns)) columns.push_back({.is_opaque = true});
+  for (const KnownColumn& column : by_name ? branch : KnownColumns()) {
+    if (column.name.empty()) {
+      columns.push_back({.is_opaque = true});
+    } else if (std::ranges::count(columns, column.name, &KnownColumn::name) == 0) {
+      columns.push_back({.name = column.name});
+    }
+  }
 }
 
 class Prover {
@@ -233,7 +239,7 @@ class Prover {
     Derivation rows{.columns = branches.at(0).columns};
     for (size_t i = 0; i < branches.size(); ++i) {
       Derivation& branch = branches[i];
-      UniteKeys(rows.columns, branch.columns, type == "UNION_BY_NAME");
+      if (i > 0) UniteKeys(rows.columns, branch.columns, type == "UNION_BY_NAME");
       if (is_divided && branch.kind == kFixed) {
         Json& fixed = node["children"][i];
         if (!branch.arbitrary.empty()) throw Indivisible(branch.arbitrary + " in a UNION");

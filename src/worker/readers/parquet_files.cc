@@ -232,8 +232,8 @@ NamedInput InputOfParquet(const std::vector<std::string>& files, const std::stri
     footers[files[0]].rows = StatFile(files[0]).value_or(FileStatus()).size / kUsualBytesInRow;
   }
   std::vector<ParquetGroup> groups = GroupBySchema(files, footers);
-  const std::string all = UniteGroups(groups, files, arguments, by_name, reading)
-                              .value_or("FROM " + ParquetScan(files, arguments));
+  std::string all = UniteGroups(groups, files, arguments, by_name, reading)
+                        .value_or("FROM " + ParquetScan(files, arguments));
   const bool has_folder_columns = Join(files, "").find('=') != std::string::npos;
   NamedInput input{
       .columns = reading.connection().Describe(groups.size() > 1 || has_folder_columns

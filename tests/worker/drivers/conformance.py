@@ -27,7 +27,8 @@ FILTERS = {
     "day >= '2024-03-15'": "time",
     "seen BETWEEN '2024-03-10 02:00' AND '2024-03-10 03:00'": "time",
     "moment >= '2024-03-10 03:00'": "time",
-    "moment = TIMESTAMPTZ '2024-03-10 05:00+01'": "time",
+    "moment <= TIMESTAMPTZ '2024-03-10 09:00+01'": "time",
+    "seen = '2024-03-10 05:00'": "time",
     "code <> 'a'": None,
     "code > 'B'": None,
     "code = 'é'": None,
@@ -158,6 +159,7 @@ class Conformance:
     )
     schema = None  # The default one.
     realistic_rows = 300_000
+    instant_type = "TIMESTAMPTZ"  # The nearest that it can be given.
     sends = ("whole", "number", "fraction", "text", "time")  # The kinds of FILTERS that it applies.
 
     def test_every_type_is_exact(self):
@@ -272,7 +274,7 @@ class Conformance:
         self.exported(
             "SELECT n, (n / 4)::DECIMAL(9, 2) AS price, ['a', 'A', 'a ', 'b', 'é'][n % 6] AS code,"
             " DATE '2024-03-05' + n::INTEGER AS day, TIMESTAMP '2024-03-10' + n * INTERVAL 1 HOUR"
-            " AS seen, TIMESTAMPTZ '2024-03-10 00:00Z' + n * INTERVAL 1 HOUR AS moment"
+            f" AS seen, seen::{self.instant_type} AS moment"
             " FROM (FROM range(1, 13) UNION ALL SELECT NULL) t(n)",
             "filtered",
         )

@@ -10,6 +10,7 @@ UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
 
 class OdbcTest(PostgresSuite, DatabaseTest):
     sends = ("whole",)
+    instant_type = "TIMESTAMP"
     type = "odbc"
     driver = "PostgreSQL Unicode"
     schema = "public"
