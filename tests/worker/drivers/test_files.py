@@ -8,6 +8,7 @@ QUOTED = "'" + UNICODE.replace("'", "''") + "'"
 
 class SqliteTest(Conformance, DatabaseTest):
     sends = ()
+    instant_type = "TIMESTAMP"
     type = "sqlite"
     schema = "main"
     values = (
