@@ -10,6 +10,7 @@ const phrases: [RegExp, string][] = [
   [/compute it again with 'weir run --force'/g, `choose ${runAgain}`],
   [/write the file anew with 'weir run --force'/g, `choose ${runAgain} to write the file anew`],
   [/compute it with 'weir run( --select [^']*)?'/g, "run the node to compute it"],
+  [/fetch all with 'weir run --select [^']*', or give it keep: true/g, "run the node to fetch all"],
   [/\brun with --force/g, `choose ${runAgain}`],
   [/'keep: true' on the node, or 'weir run --keep all', stores/g, "a run from the editor stores"],
   [/'weir log' lists them/g, "History lists them"],
