@@ -114,7 +114,8 @@ Engine::Engine(const protocol::Settings& settings) : scratch_(settings.scratch) 
   set("autoinstall_known_extensions", "false");
   set("autoload_known_extensions", "false");
   // Every file is local, and handing each read to another thread costs more than it overlaps.
-  set("async_threads", "0");
+  // Under a tight limit, though, a sort spills too late without those threads.
+  if (settings.memory_limit.empty()) set("async_threads", "0");
   set("temp_directory", settings.scratch);
   set("memory_limit", settings.memory_limit);
   if (const char* repository = std::getenv("WEIR_EXTENSION_REPOSITORY")) {
