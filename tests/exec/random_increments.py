@@ -30,6 +30,7 @@ ROWS = [
     "SELECT t.* FROM t SEMI JOIN d ON t.v >= d.x - {n} * 10",
     "FROM t WHERE v NOT IN (SELECT x FROM d WHERE x > {n})",
     "SELECT k, c, v + (SELECT count(*) FROM d WHERE d.x < t.v) AS v FROM t",
+    "SELECT k, c, (SELECT max(e) FROM unnest([v, {n} * 9]) l(e)) AS v FROM t",
     "WITH w AS (FROM t WHERE v > {n}) FROM w UNION ALL SELECT k, c, -v FROM w",
     "SELECT a AS k, b AS c, z AS v FROM t AS renamed(a, b, z)",
 ]
@@ -88,6 +89,7 @@ WHOLE = [
     "SELECT 1 AS k, '' AS c, count(DISTINCT v) AS v FROM t",
     "SELECT 1 AS k, '' AS c, sum(v::DOUBLE) AS v FROM t",
     "SELECT 1 AS k, '' AS c, (SELECT max(t.v)) AS v FROM t",
+    "SELECT 1 AS k, '' AS c, (SELECT max(v) FROM range(1) r(i, v)) AS v FROM t",
     "SELECT k % 2 AS k, '' AS c, v % 5 AS v FROM t UNION SELECT 1, '', {n}",
     "SELECT k, c, v FROM t JOIN (FROM d ORDER BY x, m LIMIT 3) d ON t.k % 4 = d.m",
     "WITH RECURSIVE r AS (SELECT min(v) AS v FROM t UNION SELECT v + 1 FROM r WHERE v < 5)"

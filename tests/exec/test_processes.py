@@ -67,7 +67,9 @@ class Processes(ProjectTest):
         self.addCleanup(process.kill)
         self.assertIn("ran", process.stderr.readline())
         with closing(sqlite3.connect(self.project.folder / ".weir/state.db")) as database:
+            deadline = time.monotonic() + 60
             while len(database.execute("SELECT 1 FROM parts WHERE node = 'q'").fetchall()) < 3:
+                self.assertLess(time.monotonic(), deadline)
                 time.sleep(0.05)
         process.kill()
         process.wait()

@@ -290,6 +290,8 @@ class Prover {
       throw Indivisible(name + "()");
     if (ClassifyTableFunction(name) != TableFunctionKind::kGenerator) rows.arbitrary = name + "()";
     AddExpressions(table["function"], "arguments", rows);
+    // DuckDB ignores aliases past the function's last column, so only the first is sure to hold.
+    if (!Field(table, "column_name_alias").empty()) rows.columns = {{}, {.is_opaque = true}};
   }
 
   Derivation Pivot(Json& table) {
