@@ -42,7 +42,8 @@ def without_worker(first_run: Work) -> Work:
 def benchmark(folder: Path) -> list[Ratio]:
     small, large = write_tree(folder / "small", 1000), write_tree(folder / "large", 10000)
     bare = Work([BARE, "bare.sql"], small.folder, FRESH)
-    first, copies, first_large = compare([small, bare, large], 3)
+    first, copies = compare([small, bare], 9)
+    first_small, first_large = compare([small, large], 3)
     ninja = Work(["ninja"], small.folder)
     run_once(ninja)
     idle, idle_ninja, idle_large = compare(
@@ -51,7 +52,7 @@ def benchmark(folder: Path) -> list[Ratio]:
     return [
         Ratio("Wide, first run, --keep all / 1,000 bare COPY", first, copies, "s", 1),
         Ratio("Wide, nothing changed, no worker / Ninja's no-op", idle, idle_ninja, "s", 2.5),
-        Ratio("Wide, first run, 10,000 nodes / 1,000", first_large, first, "s", 12),
+        Ratio("Wide, first run, 10,000 nodes / 1,000", first_large, first_small, "s", 12),
         Ratio("Wide, nothing changed, 10,000 nodes / 1,000", idle_large, idle, "s", 12),
     ]
 

@@ -61,7 +61,7 @@ Statement Relations::AllRows(const protocol::Relation& relation) {
     tables.push_back(
         exact_.RowsOf(table).Within(lang::QuoteName(table.name) + " AS NOT MATERIALIZED ").text());
   }
-  return query.Within("WITH " + Join(tables, ", ") + " SELECT * FROM ");
+  return query.Within("WITH " + Join(tables, ", ") + " FROM ");
 }
 
 std::string Relations::StoredRows(const protocol::Relation& relation) {

@@ -110,10 +110,13 @@ std::string ScanOfFiles(std::span<const protocol::StoredPart> parts, const std::
                       lang::QuoteName(column["name"].get<std::string>()));
   }
   if (paths.empty()) return NoRowsOf(protocol::StoredColumns(schema));  // They are only planned.
+  // Parsing is much of a small query's time, so the usual scan has no word that it can do without.
+  std::string arguments = paths.size() == 1 ? paths[0] : "[" + Join(paths, ", ") + "]";
   // A folder named region=eu above the project must not become a column.
-  return fmt::format("SELECT *{}{} FROM read_parquet([{}], hive_partitioning = false)",
-                     decoded.empty() ? "" : " REPLACE (" + Join(decoded, ", ") + ")", more,
-                     Join(paths, ", "));
+  if (arguments.find('=') != std::string::npos) arguments += ", hive_partitioning = false";
+  const std::string star = decoded.empty() ? more : " REPLACE (" + Join(decoded, ", ") + ")" + more;
+  return fmt::format("{}FROM read_parquet({})", star.empty() ? "" : "SELECT *" + star + " ",
+                     arguments);
 }
 
 // Each row's position among the rows of all the parts.
