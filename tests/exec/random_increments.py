@@ -274,7 +274,8 @@ def outcome(project, names, *arguments, **variables):
     )
     rows = {name: Counter() for name in good}
     for row in json.loads(project.weir("query", query, "--format", "json")) if good else []:
-        rows[row["node"]][row["text"]] += 1
+        # Of two equal values DISTINCT keeps the first, so a zero's sign follows the order of rows.
+        rows[row["node"]][row["text"].replace(": -0.0}", ": 0.0}")] += 1
     return reports, rows
 
 
