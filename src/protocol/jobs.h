@@ -152,21 +152,12 @@ struct QueryJob {
 
 constexpr uint32_t kShownCharacters = 2000;
 
-// Positions in a table, counted from 0.
-struct RowRange {
-  uint64_t first = 0;
-  uint64_t count = 0;
-  WEIR_FIELDS(first, count)
-};
-
 struct TableToPublish {
   std::string name;
   std::optional<uint32_t> added;  // The relation with its new rows.
-  // Whether the file has the table already, and it stays but for the `removed` rows.
-  bool is_kept = false;
-  std::vector<RowRange> removed;
-  uint64_t rows = 0;  // That it must have in the end.
-  WEIR_FIELDS(name, added, is_kept, removed, rows)
+  bool is_kept = false;           // The file has the table already, and all of its rows stay.
+  uint64_t rows = 0;              // That it must have in the end.
+  WEIR_FIELDS(name, added, is_kept, rows)
 };
 
 // Writes a new DuckDB file, or changes the copy of a published one that is at `path`.

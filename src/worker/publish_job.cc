@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "base/files.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"
@@ -8,25 +6,6 @@
 #include "worker/relations.h"
 
 namespace weir::worker {
-
-namespace {
-
-// Rows keep their order, but not their rowids, when DuckDB closes the gaps that deletes have left.
-void RemoveRows(Connection& connection, const std::string& table,
-                const std::vector<protocol::RowRange>& ranges) {
-  const auto rowid_at = [&](uint64_t position) {
-    return connection.FetchValue(fmt::format(
-        "SELECT id::VARCHAR FROM (SELECT rowid AS id FROM {} LIMIT 1 OFFSET {})", table, position));
-  };
-  std::vector<std::string> deletes;
-  for (const auto& [first, count] : ranges) {
-    deletes.push_back(fmt::format("DELETE FROM {} WHERE rowid BETWEEN {} AND {}", table,
-                                  rowid_at(first), rowid_at(first + count - 1)));
-  }
-  for (const std::string& statement : deletes) connection.Execute(statement);
-}
-
-}  // namespace
 
 void RunPublishJob(Connection& connection, const protocol::PublishJob& job) {
   Relations relations(connection, job.relations);
@@ -42,12 +21,10 @@ void RunPublishJob(Connection& connection, const protocol::PublishJob& job) {
   connection.Execute("BEGIN; DROP SCHEMA IF EXISTS " + file + "._weir CASCADE");
   for (const protocol::TableToPublish& table : job.tables) {
     const std::string name = file + ".main." + lang::QuoteName(table.name);
-    RemoveRows(connection, name, table.removed);
     if (table.added) {
       connection.Execute(relations.Query(*table.added)
-                             .Within(table.is_kept
-                                         ? "INSERT INTO " + name + " FROM "
-                                         : "CREATE OR REPLACE TABLE " + name + " AS FROM "));
+                             .Within(table.is_kept ? "INSERT INTO " + name + " FROM "
+                                                   : "CREATE TABLE " + name + " AS FROM "));
     }
     if (table.is_kept && connection.Count(name) != table.rows) {
       throw JobError("the published table '" + table.name + "' is not as Weir left it",

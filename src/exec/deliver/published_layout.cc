@@ -1,9 +1,7 @@
 #include "exec/deliver/published_layout.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
-
-#include "base/text.h"
-#include "protocol/schema.h"
 
 namespace weir::exec {
 namespace {
@@ -20,19 +18,6 @@ uint64_t RowsIn(const std::vector<store::Part>& parts) {
   return rows;
 }
 
-void AddRange(uint64_t first, uint64_t count, std::vector<protocol::RowRange>& ranges) {
-  if (!ranges.empty() && ranges.back().first + ranges.back().count == first) {
-    ranges.back().count += count;
-  } else if (count > 0) {
-    ranges.push_back({first, count});
-  }
-}
-
-bool HidesRowIds(const std::string& schema) {
-  return std::ranges::any_of(protocol::StoredColumns(schema),
-                             [](const Column& column) { return SameWord(column.name, "rowid"); });
-}
-
 TableChange ChangeOf(const WantedTable& wanted, const TableLayout* before) {
   const store::Output& output = *wanted.output;
   TableChange anew{{.name = wanted.name, .rows = static_cast<uint64_t>(output.rows)}};
@@ -42,24 +27,16 @@ TableChange ChangeOf(const WantedTable& wanted, const TableLayout* before) {
   change.table.is_kept = true;
   if (before->version == output.version) return {change.table, before->parts};
 
+  if (before->parts.empty()) return anew;
+  change.kept = before->parts;
   change.added = anew.added;
-  uint64_t position = 0;
   for (const store::Part& part : before->parts) {
     const auto same = std::ranges::find(change.added, part);
-    if (same != change.added.end() && (!wanted.keeps_order || same == change.added.begin())) {
-      change.kept.push_back(part);
-      change.added.erase(same);
-    } else {
-      AddRange(position, static_cast<uint64_t>(part.rows), change.table.removed);
-    }
-    position += static_cast<uint64_t>(part.rows);
+    if (same == change.added.end() || (wanted.keeps_order && same != change.added.begin()))
+      return anew;
+    change.added.erase(same);
   }
-  // Each range takes a pass over the table to find.
-  constexpr size_t kMostRanges = 20;
-  const bool is_worth_it =
-      4 * RowsIn(change.kept) > position && change.table.removed.size() <= kMostRanges;
-  return is_worth_it && (change.table.removed.empty() || !HidesRowIds(output.schema)) ? change
-                                                                                      : anew;
+  return change;
 }
 
 std::vector<TableChange> ChangesOf(const std::vector<WantedTable>& tables,
@@ -72,13 +49,15 @@ std::vector<TableChange> ChangesOf(const std::vector<WantedTable>& tables,
   return changes;
 }
 
-// What is dropped from a DuckDB file stays in its free blocks for a while. A table or a column that
-// its owner has taken out must not, so then the file is written anew.
+// The bytes of what is dropped from a DuckDB file stay in it, for whoever is given the file to
+// find. So a file that would lose a table, a column or a row is written anew.
 bool IsWorthCopying(const std::vector<WantedTable>& tables,
                     const std::vector<TableLayout>& earlier) {
   for (const TableLayout& before : earlier) {
     const auto now = std::ranges::find(tables, before.name, &WantedTable::name);
-    if (now == tables.end() || now->output->schema != before.schema) return false;
+    if (now == tables.end() || now->output->schema != before.schema ||
+        !ChangeOf(*now, &before).table.is_kept)
+      return false;
   }
   uint64_t kept = 0;
   uint64_t all = 0;
