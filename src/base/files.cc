@@ -103,6 +103,23 @@ void File::Write(std::string_view bytes) const {
   }
 }
 
+std::string File::ReadAt(uint64_t offset, size_t size) const {
+  Seek(offset);
+  std::string bytes(size, '\0');
+  for (std::span<char> rest = bytes; const size_t read = Read(rest);) rest = rest.subspan(read);
+  return bytes;
+}
+
+void File::WriteAt(uint64_t offset, std::string_view bytes) const {
+  Seek(offset);
+  Write(bytes);
+}
+
+void File::Seek(uint64_t offset) const {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0)
+    throw Error::System("seek in " + name_);
+}
+
 bool File::TryLock(bool exclusive) const {
   if (flock(descriptor_, (exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) throw Error::System("lock " + name_);

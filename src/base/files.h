@@ -26,12 +26,17 @@ class File {
   // Returns 0 only at the end.
   size_t Read(std::span<char> buffer) const;
   void Write(std::string_view bytes) const;
+  // All of the bytes, at an offset from the start. What lies past the end reads as zeros.
+  std::string ReadAt(uint64_t offset, size_t size) const;
+  void WriteAt(uint64_t offset, std::string_view bytes) const;
   // Takes an advisory lock that ends with the descriptor. False when another process holds it.
   bool TryLock(bool exclusive) const;
 
   int descriptor() const { return descriptor_; }
 
  private:
+  void Seek(uint64_t offset) const;
+
   int descriptor_ = -1;
   std::string name_;
 };

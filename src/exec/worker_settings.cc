@@ -24,7 +24,6 @@ protocol::Settings FlowSettings(const graph::Flow& flow, store::Store& store,
     settings.scratch = store.objects().staging_folder() + "/spill";
   }
   settings.timezone = flow.timezone;
-  settings.publishes_parts = flow.publication && !flow.extract;
   // A large query uses every core by itself; parallel jobs are for the small ones.
   settings.parallel_jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
   if (flow.extract) settings.parallel_jobs = static_cast<uint32_t>(flow.extract->parallel);

@@ -54,9 +54,8 @@ struct Settings {
   std::vector<ExtensionStep> extensions;
   std::string temporary;  // For files that outlive the worker; empty for the system's folder.
   std::optional<Confinement> confinement;
-  bool publishes_parts = false;
   WEIR_FIELDS(resources, scratch, timezone, memory_limit, parallel_jobs, extensions, temporary,
-              confinement, publishes_parts)
+              confinement)
 };
 
 constexpr const char* kRowNumber = "file_row_number";
@@ -152,12 +151,22 @@ struct QueryJob {
 
 constexpr uint32_t kShownCharacters = 2000;
 
+// Positions in a table, counted from 0.
+struct RowRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;  // After the last.
+  bool operator==(const RowRange&) const = default;
+  WEIR_FIELDS(begin, end)
+};
+
 struct TableToPublish {
   std::string name;
   std::optional<uint32_t> added;  // The relation with its new rows.
-  bool is_kept = false;           // The file has the table already, and all of its rows stay.
+  // Whether the file has the table already, and it stays but for the `removed` rows.
+  bool is_kept = false;
+  std::vector<RowRange> removed;  // In order.
   uint64_t rows = 0;              // That it must have in the end.
-  WEIR_FIELDS(name, added, is_kept, rows)
+  WEIR_FIELDS(name, added, is_kept, removed, rows)
 };
 
 // Writes a new DuckDB file, or changes the copy of a published one that is at `path`.
@@ -167,8 +176,17 @@ struct PublishJob {
   std::string path;
   std::string environment;
   std::string storage_version;
-  std::string flow;  // As in a Manifest.
-  WEIR_FIELDS(relations, tables, path, environment, storage_version, flow)
+  std::string flow;     // As in a Manifest.
+  bool erases = false;  // Clears the file of dead bytes, as a copy and a file to be copied need.
+  WEIR_FIELDS(relations, tables, path, environment, storage_version, flow, erases)
+};
+
+struct Published {
+  // For each table that lost rows: where the others were, in their new order.
+  std::vector<std::vector<RowRange>> kept_rows;
+  bool is_erased = false;
+  bool is_mostly_free = false;
+  WEIR_FIELDS(kept_rows, is_erased, is_mostly_free)
 };
 
 // An S3 service and the keys to it. Empty for a web server.
@@ -344,8 +362,9 @@ struct Finished {
 
 // Every request gets one final reply.
 struct Reply {
-  using Body = std::variant<Finished, Failure, ParseTrees, NodeResult, Rows, RemoteFiles,
-                            Transferred, Manifest, Catalog, BoundRelations, FinishedPart>;
+  using Body =
+      std::variant<Finished, Failure, ParseTrees, NodeResult, Rows, RemoteFiles, Transferred,
+                   Manifest, Catalog, BoundRelations, FinishedPart, Published>;
 
   uint64_t id = 0;
   Body body;

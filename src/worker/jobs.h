@@ -19,7 +19,7 @@ std::vector<protocol::TaskResult> RunInterpreted(Connection& connection,
 // `on_rows` is called at least once, and only its first call has the columns.
 void RunQueryJob(Connection& connection, const protocol::QueryJob& job,
                  const std::function<void(Rows)>& on_rows);
-void RunPublishJob(Connection& connection, const protocol::PublishJob& job);
+protocol::Published RunPublishJob(Connection& connection, const protocol::PublishJob& job);
 void RunCarryOverJob(Connection& connection, const protocol::CarryOverJob& job);
 protocol::Transferred RunLoadJob(Connection& connection, const protocol::LoadJob& job);
 protocol::Transferred RunWriteTableJob(Connection& connection, const protocol::WriteTableJob& job);

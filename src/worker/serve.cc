@@ -86,6 +86,8 @@ class Server {
       return RunClusterNodeJob(connection, *node);
     if (const auto* tables = std::get_if<protocol::ClusterTablesJob>(&job))
       return RunClusterTablesJob(connection, *tables);
+    if (const auto* publish = std::get_if<protocol::PublishJob>(&job))
+      return RunPublishJob(connection, *publish);
     if (const auto* read = std::get_if<protocol::ReadManifestJob>(&job))
       return ReadManifest(connection, read->path);
     if (const auto* query = std::get_if<protocol::QueryJob>(&job)) {
@@ -93,8 +95,6 @@ class Server {
     }
     if (const auto* fetch = std::get_if<protocol::FetchJob>(&job)) RunFetchJob(*fetch);
     if (const auto* upload = std::get_if<protocol::UploadJob>(&job)) RunUploadJob(*upload);
-    if (const auto* publish = std::get_if<protocol::PublishJob>(&job))
-      RunPublishJob(connection, *publish);
     if (const auto* carry = std::get_if<protocol::CarryOverJob>(&job))
       RunCarryOverJob(connection, *carry);
     if (const auto* seal = std::get_if<protocol::SealJob>(&job)) {

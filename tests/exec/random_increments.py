@@ -260,7 +260,13 @@ class RandomProject:
             is_limited = runs_each_key and node.kind == "partitioned"
             sql = f"FROM ({node.sql}) LIMIT 1000000" if is_limited else node.sql
             project.write(f"nodes/{node.entry['id']}.sql", sql)
-        project.write_flow(sources + [node.entry for node in self.nodes])
+        publish = {"path": "out.duckdb", "tables": {name: name for name in self.published()}}
+        project.write_flow(sources + [node.entry for node in self.nodes], publish=publish)
+
+    def published(self):
+        kinds = ("rows", "keyed", "partitioned")
+        names = [node.entry["id"] for node in self.nodes if node.is_stored and node.kind in kinds]
+        return ["t", "u", *names[:6]]
 
 
 def outcome(project, names, *arguments, **variables):
@@ -269,14 +275,18 @@ def outcome(project, names, *arguments, **variables):
     assert done.returncode in (0, 1), done.stderr + done.stdout
     reports = {node["id"]: node for node in json.loads(done.stdout)["nodes"]}
     good = [name for name in names if reports[name]["status"] in ("ran", "cached")]
+    return reports, rows_of(project, good) if good else {}
+
+
+def rows_of(project, names, *arguments):
     query = " UNION ALL ".join(
-        f"SELECT '{name}' AS node, typeof(r) || r::VARCHAR AS text FROM {name} r" for name in good
+        f"SELECT '{name}' AS node, typeof(r) || r::VARCHAR AS text FROM {name} r" for name in names
     )
-    rows = {name: Counter() for name in good}
-    for row in json.loads(project.weir("query", query, "--format", "json")) if good else []:
+    rows = {name: Counter() for name in names}
+    for row in json.loads(project.weir("query", query, "--format", "json", *arguments)):
         # Of two equal values DISTINCT keeps the first, so a zero's sign follows the order of rows.
         rows[row["node"]][row["text"].replace(": -0.0}", ": 0.0}")] += 1
-    return reports, rows
+    return rows
 
 
 def check_effort(node, report, how):
@@ -334,6 +344,9 @@ def try_project(seed):
                         node = node.parent
                     where = f"seed {seed}, step {step} ({how}), {name}"
                     raise AssertionError("\n".join([where, *queries, str(report)])) from error
+            if all(name in rows for name in plan.published()):
+                for name, held in rows_of(in_parts, plan.published(), "--db", "out.duckdb").items():
+                    assert held == rows[name], f"seed {seed}, step {step} ({how}), published {name}"
     return incremental
 
 

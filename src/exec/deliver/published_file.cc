@@ -49,6 +49,20 @@ void CopyPublished(RunServices& services, const std::string& copy) {
     Refuse(services.flow(), "it changed during the run", "run again");
 }
 
+// `job` says what to write, but for the tables.
+protocol::Published Write(const PublicationPlan& plan, protocol::PublishJob job,
+                          RunServices& services) {
+  plan.Fill(job, services);
+  if (plan.StartsFromCopy()) CopyPublished(services, job.path);
+  try {
+    return std::get<protocol::Published>(CallToPublish(services, job).body);
+  } catch (const Error&) {
+    services.worker().Stop();  // Before its files are removed.
+    RemoveTree(job.path + ".wal");
+    throw;
+  }
+}
+
 }  // namespace
 
 std::string PublishedPath(const graph::Flow& flow) {
@@ -81,13 +95,14 @@ protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& fil
   return manifest;
 }
 
-void CallToPublish(RunServices& services, protocol::Job job) {
-  const protocol::Reply reply = services.worker().Call(std::move(job));
+protocol::Reply CallToPublish(RunServices& services, protocol::Job job) {
+  protocol::Reply reply = services.worker().Call(std::move(job));
   if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
     throw Error(Error::Kind::kFailed,
                 {Diagnose("publish-failed", services.flow().publication.value().location,
                           "cannot publish: " + failure->message, failure->hint)});
   }
+  return reply;
 }
 
 void CheckPublishedFile(RunServices& services) {
@@ -126,17 +141,15 @@ bool StagePublication(RunServices& services, const store::Results& results, bool
   StagedFile staged_file = services.store().Stage(file.path);
   job.path = staged_file.staged();
   const bool may_copy = present && !is_forced && present->key.starts_with(format);
-  file.layout = EncodeLayout(
-      PlanTables(tables, DecodeLayout(may_copy ? present->layout : "[]"), services, job));
-  file.is_new = std::ranges::none_of(job.tables, &protocol::TableToPublish::is_kept);
-  if (!file.is_new) CopyPublished(services, job.path);
-  try {
-    CallToPublish(services, job);
-  } catch (const Error&) {
-    services.worker().Stop();  // Before its files are removed.
-    RemoveTree(job.path + ".wal");
-    throw;
+  PublicationPlan plan(tables, DecodeLayout(may_copy ? present->layout : "[]"));
+  protocol::Published published = Write(plan, job, services);
+  if (plan.StartsFromCopy() && !published.is_erased) {
+    RemoveTree(job.path);
+    plan = PublicationPlan(tables, {});
+    published = Write(plan, job, services);
   }
+  file.layout = EncodeLayout(plan.LayoutAfter(published));
+  file.is_new = !plan.StartsFromCopy();
   changes.outgoing.push_back(store::OutgoingFile(services.store(), std::move(staged_file)));
   changes.published = std::move(file);
   return true;

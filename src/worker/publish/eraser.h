@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "worker/duck/connection.h"
+#include "worker/publish/block_file.h"
+
+namespace weir::worker {
+
+// DuckDB leaves the bytes of dropped tables and row groups in its file, for whoever is given the
+// file to find: in free blocks, in the free pieces of metadata blocks, and in blocks that segments
+// of several columns share. This writes zeros over all three.
+//
+// DuckDB tells where a segment starts, and not where it ends. So a dropped one is known only if it
+// was noted before the checkpoint that dropped it, and it reaches to the start of the next.
+class Eraser {
+ public:
+  // For the shared file at `path`, which has no such bytes yet. Until it is closed, DuckDB makes no
+  // checkpoint by itself.
+  Eraser(Connection& connection, const std::string& path);
+  Eraser(const Eraser&) = delete;
+  Eraser& operator=(const Eraser&) = delete;
+  ~Eraser();
+
+  struct Outcome {
+    // Otherwise the file is sound, but holds deleted rows or blocks of an unknown use.
+    bool is_erased = false;
+    bool is_mostly_free = false;
+  };
+  // Once the changes are committed.
+  Outcome CloseAndErase();
+
+ private:
+  struct NotedBlock {
+    uint64_t checksum = 0;  // Tells it from another that DuckDB has written in its place.
+    std::set<uint64_t> starts;
+  };
+
+  void NoteSegments();
+  std::vector<BlockFile::Span> DroppedSegments(uint64_t block,
+                                               const std::set<uint64_t>& live) const;
+
+  Connection& connection_;
+  std::string path_;
+  BlockFile file_;
+  std::map<uint64_t, NotedBlock> noted_;
+};
+
+}  // namespace weir::worker
