@@ -184,9 +184,8 @@ struct PublishJob {
 struct Published {
   // For each table that lost rows: where the others were, in their new order.
   std::vector<std::vector<RowRange>> kept_rows;
-  bool is_erased = false;
-  bool is_mostly_free = false;
-  WEIR_FIELDS(kept_rows, is_erased, is_mostly_free)
+  bool is_erased = false;  // Otherwise a copy must not be published, and a new file not copied.
+  WEIR_FIELDS(kept_rows, is_erased)
 };
 
 // An S3 service and the keys to it. Empty for a web server.

@@ -6,6 +6,7 @@ from tests.support.old_duckdb import OldClient
 from tests.support.project import ProjectTest
 
 ROWS_IN_FILE = 40_000
+DAYS = "SELECT day, max(token) AS token FROM t GROUP BY day"
 DIGEST = "SELECT (count(*), sum(n), sum(hash(token) % 1000 * day))::VARCHAR FROM t"
 
 
@@ -26,11 +27,11 @@ class LargePublication(ProjectTest):
         self.project.write(f"in/{day:02}.csv", "day,n,token\n" + "".join(rows))
         return before
 
-    def publish(self, order="", **settings):
+    def publish(self, order="", days=DAYS, **settings):
         self.project.write(
             "nodes/t.sql", f"SELECT day, n, token[2:]::UBIGINT AS token FROM files {order}"
         )
-        self.project.write("nodes/days.sql", "SELECT day, max(token) AS token FROM t GROUP BY day")
+        self.project.write("nodes/days.sql", days)
         nodes = [
             {"id": "files", "template": "load_csv", "params": {"path": "in/*.csv"}},
             {"id": "t", "in": {"files": "files"}, **settings},
@@ -72,11 +73,13 @@ class LargePublication(ProjectTest):
             if replaced:
                 self.assertEqual(self.found(replaced), 0)
 
-    def test_the_file_shrinks_with_its_tables(self):
-        self.publish()
+    def test_a_file_that_would_be_mostly_free_space_is_written_anew(self):
+        self.publish(days="SELECT n, repeat(md5(token::VARCHAR), 999) FROM t WHERE n < 80")
         size = self.path.stat().st_size
-        for days in (range(6), range(6, 9), range(9, 11), range(11, 12)):
-            for day in days:
-                (self.project.folder / f"in/{day:02}.csv").unlink()
-            self.publish()
-        self.assertLess(self.path.stat().st_size, size * 0.7)
+        replaced = self.write_day(7)
+        self.publish()
+        self.assertLess(self.path.stat().st_size, size / 4)
+        self.assertEqual((self.last_day(), self.found(replaced)), (["15"], 0))
+        self.write_day(7)
+        self.publish()
+        self.assertEqual(self.last_day(), ["7"])

@@ -18,6 +18,10 @@ struct Storage {
   const char* later_types;
 };
 
+void PrintTo(const Storage& storage, std::ostream* out) {
+  *out << storage.version << ' ' << storage.compression;
+}
+
 // The rows of a batch have its mark, which is short enough to stand whole in DuckDB's statistics.
 std::string Mark(uint64_t batch) {
   return fmt::format("mk{:05}|", batch);
@@ -49,7 +53,7 @@ class Erasing : public testing::TestWithParam<Storage> {
         Mark(batch), batch, rows, GetParam().later_types);
   }
 
-  Eraser::Outcome Change(const std::function<void(const std::string&)>& change) {
+  bool Change(const std::function<void(const std::string&)>& change) {
     const std::string file = connection_.SharedFile(
         path_, fmt::format("STORAGE_VERSION '{}', ROW_GROUP_SIZE 2048", GetParam().version));
     Eraser eraser(connection_, path_);
@@ -87,11 +91,11 @@ TEST_P(Erasing, LeavesEveryRowThatStaysAndNoByteOfOneThatWent) {
     const uint64_t rows = 1 + (random() % (batch % 3 == 0 ? 15000 : 2500));
     std::vector<protocol::RowRange> order;
     ASSERT_TRUE(Change([&](const std::string& file) {
-                  order = RemoveRows(connection_, file + ".t", removed);
-                  connection_.Execute(
-                      fmt::format("INSERT INTO {0}.t {1}; CREATE OR REPLACE TABLE {0}.small AS {2}",
-                                  file, Batch(batch, rows), Batch(100 + batch, 1 + (batch % 2))));
-                }).is_erased);
+      order = RemoveRows(connection_, file + ".t", removed);
+      connection_.Execute(
+          fmt::format("INSERT INTO {0}.t {1}; CREATE OR REPLACE TABLE {0}.small AS {2}", file,
+                      Batch(batch, rows), Batch(100 + batch, 1 + (batch % 2))));
+    }));
     connection_.Execute(
         fmt::format("DELETE FROM expected WHERE batch = {}; INSERT INTO expected {}", gone,
                     Batch(batch, rows)));
@@ -117,11 +121,11 @@ TEST_P(Erasing, LeavesEveryRowThatStaysAndNoByteOfOneThatWent) {
 // As happens to the row groups that a checkpoint merges.
 TEST_P(Erasing, ClearsWhatIsWrittenAndDroppedBetweenTwoCheckpoints) {
   ASSERT_TRUE(Change([&](const std::string& file) {
-                connection_.Execute(
-                    fmt::format("CREATE TABLE {0}.t AS {1} UNION ALL {2}; COMMIT; "
-                                "BEGIN; DELETE FROM {0}.t WHERE batch = 1",
-                                file, Batch(1, 2048), Batch(2, 20'480)));
-              }).is_erased);
+    connection_.Execute(
+        fmt::format("CREATE TABLE {0}.t AS {1} UNION ALL {2}; COMMIT; "
+                    "BEGIN; DELETE FROM {0}.t WHERE batch = 1",
+                    file, Batch(1, 2048), Batch(2, 20'480)));
+  }));
   EXPECT_EQ(BytesOf(path_).find(Mark(1)), std::string::npos);
 }
 
@@ -130,10 +134,10 @@ TEST_P(Erasing, SaysWhenItCannotAnswerForTheFile) {
     RemoveTree(path_);
     return Change([&](const std::string& file) {
              connection_.Execute(fmt::format("CREATE TABLE {}.t AS {}", file, Batch(1, 100)));
-           }).is_erased &&
+           }) &&
            Change([&](const std::string& file) {
              connection_.Execute(fmt::format(fmt::runtime(sql), file));
-           }).is_erased;
+           });
   };
   EXPECT_TRUE(after("DELETE FROM {}.t"));
   EXPECT_FALSE(after("DELETE FROM {}.t WHERE wide = 31"));

@@ -171,7 +171,7 @@ void PublicationPlan::Fill(protocol::PublishJob& job, RunServices& services) con
 
 std::vector<TableLayout> PublicationPlan::LayoutAfter(const protocol::Published& published) const {
   std::vector<TableLayout> layout;
-  if (!published.is_erased || published.is_mostly_free) return layout;
+  if (!published.is_erased) return layout;
   for (size_t i = 0; i < changes_.size(); ++i) {
     const TableChange& change = changes_[i];
     const store::Output& output = *change.wanted.output;

@@ -50,31 +50,32 @@ Eraser::~Eraser() {
   }
 }
 
-Eraser::Outcome Eraser::CloseAndErase() {
+bool Eraser::CloseAndErase() {
   NoteSegments();
   connection_.CloseSharedFile(path_);
 
   std::optional<Attachment> closed(std::in_place, connection_, path_, "READ_ONLY");
   const BlockCounts counts = CountBlocks(connection_, closed->name());
+  constexpr uint64_t kFewBlocks = 64;
+  if (counts.free > std::max(counts.used, kFewBlocks)) return false;
   const DataBlocks data = FindDataBlocks(connection_, closed->name());
   const auto metadata = FindMetadataBlocks(connection_, closed->name());
-  if (HasDeletedRows(connection_, closed->name())) return {};
+  if (HasDeletedRows(connection_, closed->name())) return false;
   closed.reset();
 
   std::map<uint64_t, std::vector<BlockFile::Span>> used;  // Each with its dead bytes.
   for (const uint64_t block : data.overflow) used[block] = {};
   for (const auto& [block, starts] : data.segments) used[block] = DroppedSegments(block, starts);
   for (const auto& [block, pieces] : metadata) used[block] = SpansOfPieces(pieces, file_);
-  if (used.size() != counts.used) return {};
+  if (used.size() != counts.used) return false;
 
   for (const auto& [block, dead] : used) {
-    if (!dead.empty() && !file_.Zero(block, dead)) return {};
+    if (!dead.empty() && !file_.Zero(block, dead)) return false;
   }
   for (uint64_t block = 0, end = file_.blocks(); block < end; ++block) {
     if (!used.contains(block)) file_.Zero(block);
   }
-  constexpr uint64_t kFewBlocks = 16;
-  return {.is_erased = true, .is_mostly_free = counts.free > std::max(counts.used, kFewBlocks)};
+  return true;
 }
 
 void Eraser::NoteSegments() {

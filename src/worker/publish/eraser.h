@@ -24,13 +24,9 @@ class Eraser {
   Eraser& operator=(const Eraser&) = delete;
   ~Eraser();
 
-  struct Outcome {
-    // Otherwise the file is sound, but holds deleted rows or blocks of an unknown use.
-    bool is_erased = false;
-    bool is_mostly_free = false;
-  };
-  // Once the changes are committed.
-  Outcome CloseAndErase();
+  // Once the changes are committed. False leaves a sound file, with its dead bytes, that is better
+  // written anew: it holds deleted rows or blocks of an unknown use, or is mostly free space.
+  bool CloseAndErase();
 
  private:
   struct NotedBlock {

@@ -64,13 +64,11 @@ protocol::Published RunPublishJob(Connection& connection, const protocol::Publis
   WriteManifest(connection, job.path, {.environment = job.environment, .flow = job.flow});
   connection.Execute("COMMIT");
 
-  if (!eraser) {
+  if (eraser) {
+    published.is_erased = eraser->CloseAndErase();
+  } else {
     connection.CloseSharedFile(job.path);
-    return published;
   }
-  const Eraser::Outcome outcome = eraser->CloseAndErase();
-  published.is_erased = outcome.is_erased;
-  published.is_mostly_free = outcome.is_mostly_free;
   return published;
 }
 
