@@ -22,7 +22,8 @@
 
 namespace weir {
 
-ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
+ChildProcess::ChildProcess(const std::string& program, Inherits inherits,
+                           std::vector<std::string> variables) {
   FileObserver::GiveUp();
   if (access(program.c_str(), X_OK) != 0) throw Error::System("start " + program);
   std::array<int, 2> ends{};
@@ -33,17 +34,18 @@ ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
   const File theirs(ends[1], "the worker's socket");
   const pid_t parent = getpid();
   const bool is_main_thread = gettid() == parent;
-  std::vector<char*> harmless;
+  std::vector<char*> environment;
+  for (std::string& variable : variables) environment.push_back(variable.data());
   const bool is_bare = inherits != Inherits::kEnvironment;
-  for (char** variable = environ; is_bare && *variable != nullptr; ++variable) {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
     const std::string_view name = text.substr(0, text.find('='));
-    if (IsOneOf(name, "TZ LD_LIBRARY_PATH ODBCSYSINI ODBCINI TNS_ADMIN") ||
+    if (!is_bare || IsOneOf(name, "TZ LD_LIBRARY_PATH ODBCSYSINI ODBCINI TNS_ADMIN") ||
         (inherits == Inherits::kProxies &&
          IsOneOf(Lower(name), "http_proxy https_proxy all_proxy no_proxy")))
-      harmless.push_back(*variable);
+      environment.push_back(*variable);
   }
-  harmless.push_back(nullptr);
+  environment.push_back(nullptr);
   pid_ = fork();
   if (pid_ < 0) throw Error::System("start " + program);
   if (pid_ > 0) return;
@@ -60,7 +62,7 @@ ChildProcess::ChildProcess(const std::string& program, Inherits inherits) {
     }
     dup2(STDERR_FILENO, STDOUT_FILENO);      // Standard output is for results alone.
     close_range(kParentSocket + 1, ~0U, 0);  // A server's connections stay its own.
-    execle(program.c_str(), program.c_str(), nullptr, is_bare ? harmless.data() : environ);
+    execle(program.c_str(), program.c_str(), nullptr, environment.data());
   }
   _exit(127);
 }

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <string>
+#include <vector>
 
 #include "base/files.h"
 
@@ -20,7 +21,9 @@ class ChildProcess {
   // only the variables that name proxies, which may hold a password.
   enum class Inherits { kEnvironment, kProxies, kNothing };
 
-  ChildProcess(const std::string& program, Inherits inherits);
+  // `variables` are NAME=VALUE, and beat those that it inherits.
+  ChildProcess(const std::string& program, Inherits inherits,
+               std::vector<std::string> variables = {});
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { Stop(); }

@@ -37,6 +37,7 @@ class RunServices {
   store::FlowId flow_id() const { return {flow_.file.name, flow_.environment}; }
   store::Store& store() { return store_; }
   Worker& worker();
+  const protocol::Settings& worker_settings() const { return settings_; }
   bool is_confined() const { return settings_.confinement.has_value(); }
   WorkerPool* pool() const { return pool_; }  // May be null.
   RunParts& parts() { return parts_; }

@@ -59,14 +59,18 @@ ChildProcess::Inherits InheritanceOf(const protocol::Settings& settings) {
   return settings.confinement->network ? kProxies : kNothing;
 }
 
-std::unique_ptr<ChildProcess> StartWorkerProgram(ChildProcess::Inherits inherits) {
-  return std::make_unique<ChildProcess>(ProgramFolder() + "/weir-worker", inherits);
+std::unique_ptr<ChildProcess> StartWorkerProgram(const protocol::Settings& settings) {
+  std::vector<std::string> variables;
+  // DuckDB writes whole buffers to its file, with whatever their unused bytes held before.
+  if (settings.is_publisher) variables.emplace_back("DUCKDB_JE_MALLOC_CONF=zero:true");
+  return std::make_unique<ChildProcess>(ProgramFolder() + "/weir-worker", InheritanceOf(settings),
+                                        std::move(variables));
 }
 
 }  // namespace
 
 Worker::Process::Process(const protocol::Settings& settings, std::unique_ptr<ChildProcess> started)
-    : child(started ? std::move(started) : StartWorkerProgram(InheritanceOf(settings))) {
+    : child(started ? std::move(started) : StartWorkerProgram(settings)) {
   protocol::Send(child->socket(), protocol::Request{0, settings});
 }
 
@@ -76,7 +80,7 @@ Worker::Worker(protocol::Settings settings, std::unique_ptr<ChildProcess> starte
 }
 
 std::unique_ptr<ChildProcess> Worker::StartProgram() {
-  return StartWorkerProgram(ChildProcess::Inherits::kEnvironment);
+  return StartWorkerProgram({});
 }
 
 Worker::~Worker() {

@@ -54,8 +54,9 @@ struct Settings {
   std::vector<ExtensionStep> extensions;
   std::string temporary;  // For files that outlive the worker; empty for the system's folder.
   std::optional<Confinement> confinement;
+  bool is_publisher = false;  // Its one job is a PublishJob.
   WEIR_FIELDS(resources, scratch, timezone, memory_limit, parallel_jobs, extensions, temporary,
-              confinement)
+              confinement, is_publisher)
 };
 
 constexpr const char* kRowNumber = "file_row_number";

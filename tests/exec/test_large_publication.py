@@ -27,7 +27,7 @@ class LargePublication(ProjectTest):
         self.project.write(f"in/{day:02}.csv", "day,n,token\n" + "".join(rows))
         return before
 
-    def publish(self, order="", days=DAYS, **settings):
+    def publish(self, *arguments, order="", days=DAYS, **settings):
         self.project.write(
             "nodes/t.sql", f"SELECT day, n, token[2:]::UBIGINT AS token FROM files {order}"
         )
@@ -39,7 +39,7 @@ class LargePublication(ProjectTest):
         ]
         tables = {"t": "t", "days": "days"}
         self.project.write_flow(nodes, publish={"path": self.path.name, "tables": tables})
-        self.project.run()
+        self.project.run(*arguments)
         self.assertEqual(self.project.rows(DIGEST, "--db", self.path), self.project.rows(DIGEST))
 
     def last_day(self):
@@ -64,10 +64,10 @@ class LargePublication(ProjectTest):
             self.assertEqual(old.ask("SELECT count(DISTINCT token) FROM t"), str(15 * ROWS_IN_FILE))
 
     def test_a_partitioned_table_keeps_its_order(self):
-        self.publish("ORDER BY n DESC", partition_by="files.day")
+        self.publish(order="ORDER BY n DESC", partition_by="files.day")
         for day in (13, 16, 12, 1):
             replaced = self.write_day(day)
-            self.publish("ORDER BY n DESC", partition_by="files.day")
+            self.publish(order="ORDER BY n DESC", partition_by="files.day")
             misplaced = "SELECT count(*) FROM t WHERE rowid <> (day + 1) * 40000 - n - 1"
             self.assertEqual(self.project.rows(misplaced, "--db", self.path), ["0"])
             if replaced:
@@ -83,3 +83,21 @@ class LargePublication(ProjectTest):
         self.write_day(7)
         self.publish()
         self.assertEqual(self.last_day(), ["7"])
+
+    def test_a_file_that_was_written_near_the_memory_limit_is_not_copied(self):
+        self.publish("--memory-limit", "80MB")
+        self.write_day(7)
+        self.publish()
+        self.assertEqual(self.last_day(), ["15"])
+
+
+class UnusedBytes(ProjectTest):
+    def test_they_hold_nothing_from_memory(self):
+        self.project.write(
+            "nodes/t.sql",
+            "SELECT md5(i::VARCHAR), if(i = 5, repeat('x', 9000), '') FROM range(90000) t(i)",
+        )
+        self.project.write_flow([{"id": "t"}], publish={"path": "out.duckdb", "tables": {"t": "t"}})
+        # DuckDB's allocator then fills new memory with this byte, in the place of old values.
+        self.project.weir("run", DUCKDB_JE_MALLOC_CONF="junk:true")
+        self.assertEqual((self.project.folder / "out.duckdb").read_bytes().count(b"\xa5" * 8), 0)

@@ -27,7 +27,8 @@ std::string Mark(uint64_t batch) {
   return fmt::format("mk{:05}|", batch);
 }
 
-// In any file, DuckDB ends a block of long strings with a word of memory that it has not set.
+// DuckDB does not set the last word of a block of long strings, and unlike a publisher's, this
+// process's memory is not cleared.
 std::string BytesOf(const std::string& path) {
   constexpr size_t kBlock = 262144;
   std::string bytes = ReadFile(path);
@@ -68,7 +69,7 @@ class Erasing : public testing::TestWithParam<Storage> {
                              table + " r");
   }
 
-  Engine engine_{{}};
+  Engine engine_{{.is_publisher = true}};
   Connection connection_{engine_};
   std::string path_ = testing::TempDir() + "erased" + std::to_string(getpid()) + ".duckdb";
 };

@@ -49,15 +49,30 @@ void CopyPublished(RunServices& services, const std::string& copy) {
     Refuse(services.flow(), "it changed during the run", "run again");
 }
 
-// `job` says what to write, but for the tables.
+protocol::Reply Succeeded(const graph::Flow& flow, protocol::Reply reply) {
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
+    throw Error(Error::Kind::kFailed,
+                {Diagnose("publish-failed", flow.publication.value().location,
+                          "cannot publish: " + failure->message, failure->hint)});
+  }
+  return reply;
+}
+
+// `job` says what to write, but for the tables. Its worker has never held rows that are not to be
+// published.
 protocol::Published Write(const PublicationPlan& plan, protocol::PublishJob job,
                           RunServices& services) {
+  protocol::Settings settings = services.worker_settings();
+  settings.scratch += "-publisher";
+  settings.is_publisher = true;
+  Worker publisher(std::move(settings));
+  publisher.Start();
   plan.Fill(job, services);
   if (plan.StartsFromCopy()) CopyPublished(services, job.path);
   try {
-    return std::get<protocol::Published>(CallToPublish(services, job).body);
+    return std::get<protocol::Published>(Succeeded(services.flow(), publisher.Call(job)).body);
   } catch (const Error&) {
-    services.worker().Stop();  // Before its files are removed.
+    publisher.Stop();  // Before its files are removed.
     RemoveTree(job.path + ".wal");
     throw;
   }
@@ -95,14 +110,8 @@ protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& fil
   return manifest;
 }
 
-protocol::Reply CallToPublish(RunServices& services, protocol::Job job) {
-  protocol::Reply reply = services.worker().Call(std::move(job));
-  if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
-    throw Error(Error::Kind::kFailed,
-                {Diagnose("publish-failed", services.flow().publication.value().location,
-                          "cannot publish: " + failure->message, failure->hint)});
-  }
-  return reply;
+void CallToPublish(RunServices& services, protocol::Job job) {
+  Succeeded(services.flow(), services.worker().Call(std::move(job)));
 }
 
 void CheckPublishedFile(RunServices& services) {

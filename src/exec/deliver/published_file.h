@@ -12,8 +12,8 @@ std::string PublisherName(const graph::Flow& flow);
 // `file`, which is or was that file, is another environment's or another flow's.
 void CheckNotWrittenTo(const graph::Flow& flow);
 protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& file);
-// Runs a job that writes the new file, and throws its failure.
-protocol::Reply CallToPublish(RunServices& services, protocol::Job job);
+// Runs a job that writes an extract's new file, and throws its failure.
+void CallToPublish(RunServices& services, protocol::Job job);
 
 // Throws a refusal when the file that the flow publishes is not this environment's to replace.
 void CheckPublishedFile(RunServices& services);

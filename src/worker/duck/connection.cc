@@ -116,6 +116,15 @@ Engine::Engine(const protocol::Settings& settings) : scratch_(settings.scratch) 
   // Every file is local, and handing each read to another thread costs more than it overlaps.
   // Under a tight limit, though, a sort spills too late without those threads.
   if (settings.memory_limit.empty()) set("async_threads", "0");
+  if (settings.is_publisher) {
+    // An Eraser must see the file before each checkpoint, and cannot clear the least and greatest
+    // values of dropped row groups from metadata that is used again.
+    set("checkpoint_threshold", "1000TB");
+    set("experimental_metadata_reuse", "false");
+    // Parts leave groups of rows that are not full. Merging them encodes unchanged rows again, so
+    // each publication merges only a few.
+    set("max_vacuum_tasks", "4");
+  }
   set("temp_directory", settings.scratch);
   set("memory_limit", settings.memory_limit);
   if (const char* repository = std::getenv("WEIR_EXTENSION_REPOSITORY")) {
@@ -142,13 +151,9 @@ Engine::Engine(const protocol::Settings& settings) : scratch_(settings.scratch) 
     connection.Execute("SET GLOBAL TimeZone = " + lang::QuoteText(settings.timezone));
   }
   for (const protocol::ExtensionStep& step : settings.extensions) connection.LoadExtension(step);
-  // A fetcher's MemoryGovernor changes settings, and an Eraser changes these three.
-  if (settings.confinement && !settings.confinement->is_fetcher) {
-    connection.Execute(
-        "SET GLOBAL allowed_configs = "
-        "['checkpoint_threshold', 'experimental_metadata_reuse', 'max_vacuum_tasks']; "
-        "SET GLOBAL lock_configuration = true");
-  }
+  // A fetcher's MemoryGovernor changes settings.
+  if (settings.confinement && !settings.confinement->is_fetcher)
+    connection.Execute("SET GLOBAL lock_configuration = true");
 }
 
 std::string Engine::NewScratchPath() const {

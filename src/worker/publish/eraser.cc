@@ -31,23 +31,6 @@ Eraser::Eraser(Connection& connection, const std::string& path)
       path_(path),
       file_(path, CountBlocks(connection, connection.SharedFile(path)).block_size) {
   NoteSegments();
-  // Metadata that is used again has the least and greatest values of dropped row groups among it.
-  // Parts leave row groups that are not full; merging them encodes unchanged rows again, so each
-  // checkpoint merges only a few.
-  connection.Execute(
-      "SET checkpoint_threshold = '1000TB'; SET experimental_metadata_reuse = false; "
-      "SET max_vacuum_tasks = 4");
-}
-
-Eraser::~Eraser() {
-  try {
-    Connection(connection_.engine())
-        .Execute(
-            "RESET checkpoint_threshold; RESET experimental_metadata_reuse; "
-            "RESET max_vacuum_tasks");
-  } catch (const JobError&) {
-    // Only a DuckDB that has failed for good refuses this, and the job has seen that.
-  }
 }
 
 bool Eraser::CloseAndErase() {

@@ -17,12 +17,8 @@ namespace weir::worker {
 // was noted before the checkpoint that dropped it, and it reaches to the start of the next.
 class Eraser {
  public:
-  // For the shared file at `path`, which has no such bytes yet. Until it is closed, DuckDB makes no
-  // checkpoint by itself.
+  // For a publisher's shared file at `path`, which has no such bytes yet.
   Eraser(Connection& connection, const std::string& path);
-  Eraser(const Eraser&) = delete;
-  Eraser& operator=(const Eraser&) = delete;
-  ~Eraser();
 
   // Once the changes are committed. False leaves a sound file, with its dead bytes, that is better
   // written anew: it holds deleted rows or blocks of an unknown use, or is mostly free space.

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <algorithm>
 
 #include "base/files.h"
@@ -26,6 +28,16 @@ void DropWhatIsNotKept(Connection& connection, const std::string& file,
     };
     if (std::ranges::none_of(tables, keeps_it)) connection.Execute("DROP TABLE " + name);
   }
+}
+
+// A publisher's new buffers are zeros. At its memory limit, though, DuckDB uses old ones again, and
+// so leaves copies of some rows in the blocks of others. Not all of a buffer is resident.
+bool MayHaveReusedBuffers(Connection& connection) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const uint64_t peak = static_cast<uint64_t>(usage.ru_maxrss) * 1024;
+  return 2 * peak > std::stoull(connection.FetchValue(
+                        "SELECT parse_formatted_bytes(current_setting('memory_limit'))::VARCHAR"));
 }
 
 }  // namespace
@@ -65,7 +77,7 @@ protocol::Published RunPublishJob(Connection& connection, const protocol::Publis
   connection.Execute("COMMIT");
 
   if (eraser) {
-    published.is_erased = eraser->CloseAndErase();
+    published.is_erased = eraser->CloseAndErase() && !MayHaveReusedBuffers(connection);
   } else {
     connection.CloseSharedFile(job.path);
   }
