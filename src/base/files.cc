@@ -106,7 +106,11 @@ void File::Write(std::string_view bytes) const {
 std::string File::ReadAt(uint64_t offset, size_t size) const {
   Seek(offset);
   std::string bytes(size, '\0');
-  for (std::span<char> rest = bytes; const size_t read = Read(rest);) rest = rest.subspan(read);
+  for (std::span<char> rest = bytes; !rest.empty();) {
+    const size_t read = Read(rest);
+    if (read == 0) break;
+    rest = rest.subspan(read);
+  }
   return bytes;
 }
 
