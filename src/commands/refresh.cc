@@ -62,7 +62,7 @@ std::vector<exec::Drift> DriftOf(const graph::Flow& flow, const exec::Generation
   return all;
 }
 
-void SealAndStage(FlowSession& session, const exec::Generation& generation,
+void SealAndStage(FlowSession& session, const exec::Generation& generation, bool has_earlier_bytes,
                   exec::ExtractFileSwap& swap, store::Changes& changes) {
   protocol::SealJob job{swap.next_path(),
                         {.environment = session.flow.environment,
@@ -70,7 +70,8 @@ void SealAndStage(FlowSession& session, const exec::Generation& generation,
                          .parent = generation.before.generation,
                          .flow = exec::PublisherName(session.flow)}};
   for (const auto& [node, table] : generation.tables) job.manifest.tables.push_back(table);
-  exec::CallToPublish(session.services, std::move(job));
+  exec::CallToPublish(session.services, job);
+  if (has_earlier_bytes) exec::WriteAnew(session.services, job);
   swap.Deliver(changes, true);
 }
 
@@ -129,7 +130,8 @@ exec::RunReport Refresh(const RefreshOptions& options, exec::Progress& progress)
   exec::DeliverySender(session.services, session.preparer).FinishEarlier(false, report);
   exec::ExtractFileSwap swap(session.services);
   exec::Generation generation = swap.Next(full, options.accept_drift);
-  exec::CarryOverTables(session.checked, session.services, generation);
+  const bool has_earlier_bytes =
+      exec::CarryOverTables(session.checked, session.services, generation);
 
   const plan::RunPlan plan = plan::PlanRun(session.checked, {.force = true});
   const exec::Execution execution =
@@ -147,7 +149,7 @@ exec::RunReport Refresh(const RefreshOptions& options, exec::Progress& progress)
   if (!options.accept_drift) RefuseToDropKeptRows(flow, generation, report);
   store::Changes changes;
   try {
-    if (report.Succeeded()) SealAndStage(session, generation, swap, changes);
+    if (report.Succeeded()) SealAndStage(session, generation, has_earlier_bytes, swap, changes);
   } catch (const Error& error) {
     report.Add(error);
   }

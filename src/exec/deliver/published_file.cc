@@ -58,14 +58,18 @@ protocol::Reply Succeeded(const graph::Flow& flow, protocol::Reply reply) {
   return reply;
 }
 
-// `job` says what to write, but for the tables. Its worker has never held rows that are not to be
-// published.
-protocol::Published Write(const PublicationPlan& plan, protocol::PublishJob job,
-                          RunServices& services) {
+// For a worker that has never held rows that are not to be published.
+protocol::Settings PublisherSettings(const RunServices& services) {
   protocol::Settings settings = services.worker_settings();
   settings.scratch += "-publisher";
   settings.is_publisher = true;
-  Worker publisher(std::move(settings));
+  return settings;
+}
+
+// `job` says what to write, but for the tables.
+protocol::Published Write(const PublicationPlan& plan, protocol::PublishJob job,
+                          RunServices& services) {
+  Worker publisher(PublisherSettings(services));
   publisher.Start();
   plan.Fill(job, services);
   if (plan.StartsFromCopy()) CopyPublished(services, job.path);
@@ -112,6 +116,17 @@ protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& fil
 
 void CallToPublish(RunServices& services, protocol::Job job) {
   Succeeded(services.flow(), services.worker().Call(std::move(job)));
+}
+
+void WriteAnew(RunServices& services, const protocol::SealJob& seal) {
+  Worker publisher(PublisherSettings(services));
+  protocol::CarryOverJob job{services.store().objects().NewStagingPath(), seal.path,
+                             services.flow().publication.value().storage_version};
+  for (const protocol::LoadedTable& table : seal.manifest.tables) job.tables.push_back(table.name);
+  LinkOrCopy(seal.path, job.before_path);
+  RemoveTree(seal.path);
+  Succeeded(services.flow(), publisher.Call(std::move(job)));
+  Succeeded(services.flow(), publisher.Call(seal));
 }
 
 void CheckPublishedFile(RunServices& services) {

@@ -14,6 +14,8 @@ void CheckNotWrittenTo(const graph::Flow& flow);
 protocol::Manifest ReadOwnManifest(RunServices& services, const std::string& file);
 // Runs a job that writes an extract's new file, and throws its failure.
 void CallToPublish(RunServices& services, protocol::Job job);
+// Replaces the file that `seal` has completed by one with its rows, and no bytes of any others.
+void WriteAnew(RunServices& services, const protocol::SealJob& seal);
 
 // Throws a refusal when the file that the flow publishes is not this environment's to replace.
 void CheckPublishedFile(RunServices& services);

@@ -96,22 +96,21 @@ const KindRunner& RunnerFor(const graph::ExtractTableNode& /*kind*/) {
   return runner;
 }
 
-void CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
+bool CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
                      const Generation& generation) {
   const graph::Flow& flow = checked.flow();
   protocol::CarryOverJob job{generation.before_copy, generation.path,
                              flow.publication.value().storage_version};
-  size_t unchanged = 0;
+  job.may_copy_file = true;
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     if (!std::holds_alternative<graph::ExtractTableNode>(flow.nodes[i].kind)) continue;
     const protocol::LoadJob load =
         LoadIntoGeneration(flow, flow.nodes[i], checked.traits()[i], generation);
-    unchanged += load.continues ? 1 : 0;
     if (IsCarriedOver(load)) job.tables.push_back(load.table);
   }
-  // What was taken out of the extract must leave no trace in the file.
-  job.may_copy_file = unchanged == generation.before.tables.size();
-  if (!job.tables.empty()) CallToPublish(services, std::move(job));
+  if (job.tables.empty()) return false;
+  CallToPublish(services, std::move(job));
+  return true;
 }
 
 }  // namespace weir::exec

@@ -20,8 +20,9 @@ struct Generation {
   std::map<size_t, protocol::LoadedTable> tables;  // Those that are loaded, by node index.
 };
 
-// Starts the generation with the tables that incremental loads go on from.
-void CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
+// Starts the generation with the tables that incremental loads go on from. Returns whether there
+// are any, and so whether its file may hold bytes of the earlier one.
+bool CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
                      const Generation& generation);
 
 }  // namespace weir::exec
