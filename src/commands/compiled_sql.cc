@@ -7,6 +7,7 @@
 #include "commands/flow_status.h"
 #include "graph/graph.h"
 #include "lang/literal.h"
+#include "lang/write_statement.h"
 
 namespace weir::commands {
 namespace {
@@ -57,8 +58,7 @@ std::string CompiledSql(const graph::Node& node) {
     if (const std::optional<lang::Export>& to = node.code.exported;
         to && query.block->kind == lang::Block::Kind::kWrite) {
       const std::string& options = to->options.text();
-      sql = to->table ? fmt::format("INSERT {}INTO {} BY NAME\n{}",
-                                    to->table->replace ? "REPLACE " : "", to->destination, sql)
+      sql = to->table ? lang::InsertHead(*to) + "\n" + sql
                       : fmt::format("COPY ({}) TO {}{}", sql, lang::QuoteText(to->destination),
                                     options.empty() ? "" : " (" + options + ")");
     }

@@ -43,7 +43,7 @@ std::string AddressDigest(const sql::Endpoint& from) {
 std::vector<protocol::NamedSecret> SecretsOf(const graph::Flow& flow, const graph::Node& node) {
   std::vector<protocol::NamedSecret> secrets;
   for (const lang::Binding& binding : node.code.bindings) {
-    if (binding.type != lang::ParameterType::kSecret || !binding.in_database) continue;
+    if (binding.type != lang::ParameterType::kSecret || !binding.dialect) continue;
     const graph::ConnectionEntry& connection = flow.connections.Get(binding.connection);
     if (!connection.endpoint) continue;
     const std::string_view extension = sql::TraitsOf(connection.endpoint->dialect).extension.name;

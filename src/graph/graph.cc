@@ -62,8 +62,9 @@ void CheckDestinations(const Flow& flow, Problems& problems) {
   std::map<std::string, const Node*> writers;
   for (const Node& node : flow.nodes) {
     if (!node.code.exported) continue;
-    // Any number of nodes may add to a table.
-    if (node.code.exported->table && !node.code.exported->table->replace) continue;
+    // Any number of nodes may add to a table or merge into it.
+    const std::optional<lang::TableExport>& table = node.code.exported->table;
+    if (table && table->mode != sql::WriteMode::kReplace) continue;
     // With the slash, a file inside another node's folder sorts right after that folder.
     const std::string path = node.code.exported->destination + "/";
     const auto after = writers.lower_bound(path);

@@ -36,7 +36,7 @@ class Binder {
                 .is_list = parameter.is_list || (HoldsSql(parameter.type) &&
                                                  parameter.type != ParameterType::kExpression),
                 .connection = root.connection,
-                .in_database = root.dialect.has_value(),
+                .dialect = root.dialect,
                 .location = where};
   }
 
@@ -75,8 +75,9 @@ class Binder {
     throw Unbound{};
   }
 
-  static Value Resolved(std::optional<Value> value) {
+  Value Resolved(std::optional<Value> value) {
     if (!value) throw Unbound{};
+    binding_.is_pending |= value->pending;
     return std::move(*value);
   }
 

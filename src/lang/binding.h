@@ -20,7 +20,8 @@ struct Binding {
   sql::MappedSql sql;
   std::string text;        // Of a single value, unquoted.
   std::string connection;  // That it is or depends on; empty for the project's own files.
-  bool in_database = false;
+  std::optional<sql::Dialect> dialect;  // Of that connection, if it is a database.
+  bool is_pending = false;              // It stands in for a variable that the run computes.
   Location location;
 };
 

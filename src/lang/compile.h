@@ -9,6 +9,7 @@
 #include "lang/binding.h"
 #include "lang/definition.h"
 #include "sql/mapped_sql.h"
+#include "sql/write_mode.h"
 
 namespace weir::lang {
 
@@ -43,7 +44,8 @@ std::string FullName(const DatabaseRead& read);
 struct TableExport {
   std::string schema;
   std::string table;
-  bool replace = false;
+  sql::WriteMode mode = sql::WriteMode::kAppend;
+  std::vector<std::string> key;  // Of a merge.
 };
 
 struct Export {

@@ -19,7 +19,7 @@ std::optional<DatabaseRead> StartRead(const sql::Token& token, const Scope& scop
                                       Problems& problems) {
   const Binding* connection = BindingOf(token, scope);
   if (connection == nullptr) return std::nullopt;
-  if (connection->in_database) {
+  if (connection->dialect) {
     return DatabaseRead{.connection = connection->connection,
                         .location = scope.definition.Locate(token)};
   }

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "lang/declaration.h"
+#include "lang/upserts.h"
 
 namespace weir::lang {
 namespace {
@@ -197,7 +198,11 @@ class DefinitionParser {
     std::vector<sql::Token> tokens = std::exchange(statement_, {});
     const Location start = definition_.Locate(tokens[0]);
     const bool after_unknown = std::exchange(after_unknown_, false);
-    if (definition_.plain) {
+    if (const std::optional<Upsert> upsert = FindUpsert(tokens)) {
+      problems_.AddError("not-a-query", definition_.Locate(tokens[upsert->token]),
+                         fmt::format("a node cannot use {}", upsert->name), kUpsertHint);
+      if (open_) Add(*std::exchange(open_, std::nullopt));
+    } else if (definition_.plain) {
       EndPlainStatement(std::move(tokens));
     } else if (open_) {
       open_->tokens = std::move(tokens);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "lang/upserts.h"
 #include "sql/boundary/boundary.h"
 #include "sql/functions.h"
 
@@ -43,7 +44,9 @@ sql::MappedSql JudgeDatabaseQuery(const graph::Flow& flow, const graph::Node& no
     Location where = sql.text().empty() ? read.location : sql.Locate(refusal->offset);
     if (sql.OriginAt(refusal->offset) == sql::MappedSql::Origin::kCopied)
       where.length = refusal->length;
-    problems.AddError("query-boundary", node.Blame(where), refusal->message, refusal->hint);
+    const bool is_upsert = lang::FindUpsert(sql::Lex(sql.text())).has_value();
+    problems.AddError("query-boundary", node.Blame(where), refusal->message,
+                      is_upsert ? lang::kUpsertHint : refusal->hint);
   } else {
     accepted.Append(sql, verdict.begin, verdict.end);
   }

@@ -9,6 +9,7 @@
 #include "protocol/relation.h"
 #include "sql/endpoint.h"
 #include "sql/row_filter.h"
+#include "sql/write_mode.h"
 
 // The jobs that read and write the tables of databases, and of an extract's file.
 
@@ -138,7 +139,8 @@ struct EarlierAppend {
 struct WriteTableJob {
   sql::Endpoint endpoint;
   TableAddress to;
-  bool replace = false;
+  sql::WriteMode mode = sql::WriteMode::kAppend;
+  std::vector<std::string> key;  // Of a merge.
   Relation rows;
   // A file that is written just before the commit. If it is there already, the job first finds out
   // whether that commit happened, and if so appends nothing. It is removed when none did.
@@ -147,7 +149,7 @@ struct WriteTableJob {
   bool only_finds_out = false;
   bool is_forced = false;  // Rows go again that were written and have been found missing.
   std::vector<EarlierAppend> earlier;  // Oldest first. Their rows are left out.
-  WEIR_FIELDS(endpoint, to, replace, rows, witness, was_confirmed, only_finds_out, is_forced,
+  WEIR_FIELDS(endpoint, to, mode, key, rows, witness, was_confirmed, only_finds_out, is_forced,
               earlier)
 };
 

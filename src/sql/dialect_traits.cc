@@ -27,7 +27,8 @@ constexpr DialectTraits kPostgresRow = {
                    .default_port = 5432,
                    .may_omit_host = true,
                    .has_verify_ca = true,
-                   .has_snapshots = true},
+                   .has_snapshots = true,
+                   .can_merge = true},
     .extension = {.name = "postgres",
                   .require_tls = "SSLMODE 'require'",
                   .verify_tls = "SSLMODE 'verify-full', SSLROOTCERT"},
@@ -58,7 +59,10 @@ constexpr DialectTraits kMySqlRow = {
     .reach = {.qualifier = ReachTraits::Qualifier::kDatabase,
               .outside_functions = "load_file",
               .sequence_functions = "nextval setval"},
-    .connection = {.url_schemes = "mysql mariadb", .default_port = 3306, .has_snapshots = true},
+    .connection = {.url_schemes = "mysql mariadb",
+                   .default_port = 3306,
+                   .has_snapshots = true,
+                   .can_merge = true},
     .extension = {.name = "mysql",
                   .require_tls = "SSL_MODE 'required'",
                   .verify_tls = "SSL_MODE 'verify_identity', SSL_CA"},
@@ -97,7 +101,7 @@ constexpr DialectTraits kSqlServerRow = {
                  .instant = "CAST({} AS datetimeoffset)",
                  .bytes = "0x{}"},
     .boundary = {.judge = BoundaryTraits::Judge::kTsqlParser, .terminator_line = "go"},
-    .connection = {.url_schemes = "sqlserver mssql", .default_port = 1433},
+    .connection = {.url_schemes = "sqlserver mssql", .default_port = 1433, .can_merge = true},
     .open_lineage = {.scheme = "mssql", .default_schema = "dbo"},
     .filters = {.text_types = "varchar nvarchar char nchar"},
 };
@@ -170,6 +174,7 @@ constexpr DialectTraits kTrinoRow = {
     .connection = {.url_schemes = "trino http https",
                    .default_port = 8080,
                    .has_tls_port = true,
+                   .can_merge = true,
                    .can_be_cluster = true},
 };
 
@@ -183,7 +188,9 @@ constexpr DialectTraits kSqliteRow = {
     .reach = {.qualifier = ReachTraits::Qualifier::kAttachedFile,
               .outside_functions = "load_extension readfile writefile",
               .name_after_in = ReachTraits::NameAfterIn::kTable},
-    .connection = {.address = ConnectionTraits::Address::kFile, .has_snapshots = true},
+    .connection = {.address = ConnectionTraits::Address::kFile,
+                   .has_snapshots = true,
+                   .can_merge = true},
     // Any value can be in any column, and each has a say in that column's type.
     .filters = {.comparisons = FilterTraits::Comparisons::kNone},
 };
@@ -204,7 +211,9 @@ constexpr DialectTraits kDuckDbRow = {
                      "select with values table from pivot unpivot pivot_wider pivot_longer",
                  .has_unpivot_into = true},
     .reach = {.sequence_functions = "nextval setval"},
-    .connection = {.address = ConnectionTraits::Address::kFile, .has_snapshots = true},
+    .connection = {.address = ConnectionTraits::Address::kFile,
+                   .has_snapshots = true,
+                   .can_merge = true},
 };
 
 // The database is not known, so the boundary refuses what would do harm in any of the usual ones.

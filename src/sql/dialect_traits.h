@@ -160,6 +160,7 @@ struct ConnectionTraits {
   bool has_verify_ca = false;  // That mode of TLS checks the authority, and not the host.
   bool user_is_schema = false;
   bool has_snapshots = false;   // Several queries can see one moment of it.
+  bool can_merge = false;       // Its driver has a Merge.
   bool can_be_cluster = false;  // It can run a flow's nodes, and its driver has a ClusterSql.
 };
 

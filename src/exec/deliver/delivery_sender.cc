@@ -2,7 +2,7 @@
 // can tell whether they have arrived. It is kept until its run is finished (see
 // failed_run_appends.h). So a run that follows a kill or a failure does not repeat the appends that
 // got through. If its source has changed meanwhile, it appends only the rows that those did not
-// have.
+// have. A replace or a merge is simply sent again.
 
 #include "exec/deliver/delivery_sender.h"
 
@@ -47,9 +47,16 @@ const graph::ConnectionEntry& UseConnectionToWrite(const graph::Flow& flow,
   throw Error::Failed(fmt::format("the connection '{}' cannot be used", name));
 }
 
+// Only a merge has a key. The details of the other modes are as earlier releases stored them, since
+// the name of a witness is their digest.
+sql::WriteMode ModeOf(const nlohmann::json& details) {
+  if (details.contains("key")) return sql::WriteMode::kMerge;
+  return details.at("replace") == true ? sql::WriteMode::kReplace : sql::WriteMode::kAppend;
+}
+
 bool IsAppend(const store::Delivery& delivery) {
   return delivery.kind == Kind::kTable &&
-         nlohmann::json::parse(delivery.details).at("replace") == false;
+         ModeOf(nlohmann::json::parse(delivery.details)) == sql::WriteMode::kAppend;
 }
 
 protocol::TableAddress TableOf(const store::Delivery& delivery) {
@@ -83,8 +90,9 @@ store::Outgoing DeliverySender::Prepare(size_t node, StagedExport staged) const 
   if (const std::optional<lang::TableExport>& to = exported.table) {
     details.update({{"schema", to->schema},
                     {"table", to->table},
-                    {"replace", to->replace},
+                    {"replace", to->mode == sql::WriteMode::kReplace},
                     {"columns", staged.schema}});
+    if (to->mode == sql::WriteMode::kMerge) details["key"] = to->key;
     delivery.kind = Kind::kTable;
     delivery.target = Digest(nlohmann::json{
         services_.flow_id().flow, services_.flow_id().environment, owner.id, details, staged.digest}
@@ -153,7 +161,8 @@ std::vector<Message> DeliverySender::WriteTable(store::Delivery& delivery, Aim a
   const protocol::Reply reply = services_.worker().Call(protocol::WriteTableJob{
       ConnectionOf(delivery).endpoint.value(),
       TableOf(delivery),
-      details.at("replace"),
+      ModeOf(details),
+      details.value("key", std::vector<std::string>()),
       {store::PathOf(services_.store(), delivery.staged), details.at("columns")},
       WitnessOf(delivery),
       was_confirmed,

@@ -10,7 +10,8 @@ namespace weir::exec {
 namespace {
 
 bool AppendsToTable(const graph::Node& node) {
-  return node.code.exported && node.code.exported->table && !node.code.exported->table->replace;
+  return node.code.exported && node.code.exported->table &&
+         node.code.exported->table->mode == sql::WriteMode::kAppend;
 }
 
 // A table goes by its name alone, since its schema and connection can be spelled in several ways.

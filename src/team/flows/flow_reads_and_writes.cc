@@ -25,7 +25,7 @@ void AddDatabases(const graph::Flow& flow, const graph::Node& node, FlowReach& r
   if (!exported || exported->connection.empty()) return;
   reach.writes.insert(exported->connection);
   if (const std::optional<lang::TableExport>& table = exported->table) {
-    reach.appends |= !table->replace;
+    reach.appends |= table->mode == sql::WriteMode::kAppend;
     reach.trace.outputs.push_back(
         DatasetOf(flow.connections.Get(exported->connection).endpoint.value(),
                   {table->schema, table->table}));

@@ -60,6 +60,10 @@ void Driver::Ask(const std::string& /*query*/, const std::function<void(Row)>& /
   throw JobError("this database cannot be an engine");
 }
 
+MergeCounts Driver::Merge(const TableWrite& /*write*/) {
+  throw JobError("Weir cannot merge into this database");
+}
+
 void Driver::CreateTable(const std::string& table, const std::string& columns) {
   Execute(fmt::format("CREATE TABLE {} ({})", table, columns));
 }

@@ -8,6 +8,7 @@
 
 #include "lang/types.h"
 #include "sql/endpoint.h"
+#include "sql/write_mode.h"
 #include "worker/drivers/cluster_sql.h"
 #include "worker/drivers/row_sink.h"
 #include "worker/duck/connection.h"
@@ -45,11 +46,24 @@ struct NestedQuery {
 // "c1", "c2" and so on.
 std::vector<std::string> AliasList(size_t columns);
 
+// A column of a merge's key.
+struct KeyColumn {
+  size_t index = 0;       // Among the write's columns.
+  bool has_null = false;  // In the rows that are written.
+  std::optional<std::string>
+      sample;  // One of its values as the write streams it, unless all are NULL.
+};
+
+struct MergeCounts {
+  uint64_t updated = 0;  // Rows of the table that got another value.
+  uint64_t added = 0;
+};
+
 // Rows for a table that exists.
 struct TableWrite {
   std::string schema;
   std::string table;
-  bool replace = false;
+  sql::WriteMode mode = sql::WriteMode::kAppend;
   std::vector<SourceColumn> columns;  // Those of the table that get a value.
   std::vector<std::string> types;     // The DuckDB type that each is the text of.
   // Gives the rows in batches, as DuckDB's text of each column's `type`, except: a BLOB is
@@ -58,6 +72,7 @@ struct TableWrite {
   std::function<void(const std::function<void(std::vector<Row>)>&)> stream;
   std::string query;  // The same rows with their own types, for another DuckDB.
   uint64_t rows = 0;
+  std::vector<KeyColumn> key;  // Of a merge.
   // To be called just before the step that makes the rows visible, with what SettleWrite needs.
   std::function<void(const std::string& mark)> before_commit = [](const std::string&) {};
 };
@@ -105,14 +120,18 @@ class Driver {
   virtual void Execute(const std::string& statement) = 0;
   // A column type that holds every value of `type` and NULL; empty when there is none.
   virtual std::string TypeFor(const lang::Type& type) const = 0;
+  // The same for a column of a merge's key, which must keep apart texts that differ.
+  virtual std::string KeyTypeFor(const lang::Type& type) const { return TypeFor(type); }
   // `columns` is "name type, …".
   virtual void CreateTable(const std::string& table, const std::string& columns);
   // Only a database that `can_be_cluster` has these two.
   virtual const ClusterSql& cluster_sql() const;
   // The rows of a query whose columns are all text and never NULL.
   virtual void Ask(const std::string& query, const std::function<void(Row)>& on_row);
-  // All of it or none, as far as the database allows.
+  // An append or a replace: all of it or none, as far as the database allows.
   virtual void Write(const TableWrite& write) = 0;
+  // Only a database that `can_merge` has it. See staged_merge.h.
+  virtual MergeCounts Merge(const TableWrite& write);
   // Waits until another session's write has ended, and clears away what it left in `schema`.
   // Returns whether it committed, if the database remembers that.
   virtual std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark);

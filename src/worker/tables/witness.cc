@@ -54,9 +54,11 @@ bool HasArrived(Driver& driver, const protocol::WriteTableJob& job,
   const std::optional<bool> has_committed =
       job.was_confirmed ? true : driver.SettleWrite(table.schema, witness.mark);
   if (has_committed == false) return false;
+  // No count of rows tells of a merge, and doing it again does no harm.
+  if (job.mode == sql::WriteMode::kMerge) return has_committed.has_value();
   // Someone may also have taken the rows out again, to start afresh.
   const uint64_t rows = driver.CountRows(table.schema, table.table);
-  if (job.replace) return has_committed && rows == witness.rows;  // Doing it again does no harm.
+  if (job.mode == sql::WriteMode::kReplace) return has_committed && rows == witness.rows;
   if (witness.rows_before && rows == *witness.rows_before + witness.rows) return true;
   if (rows == witness.rows_before || rows == 0) return false;
   if (has_committed) return AreStillThere(driver, job, table, witness, rows);

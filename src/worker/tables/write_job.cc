@@ -99,10 +99,41 @@ class OutgoingColumn {
   std::string value_;
 };
 
-std::string ColumnsFor(const Driver& driver, const std::vector<Column>& columns) {
+// The places of the key's columns.
+std::vector<size_t> FindKey(const std::vector<Column>& columns,
+                            const std::vector<std::string>& key) {
+  std::vector<std::string> names;
+  for (const Column& column : columns) names.push_back(column.name);
+  std::vector<size_t> places;
+  for (const std::string& name : key) {
+    const auto found = std::ranges::find(names, FindName(names, name));
+    if (found == names.end()) {
+      throw JobError(fmt::format("the key '{}' is not a column of the rows to merge", name),
+                     Suggest(name, names));
+    }
+    places.push_back(static_cast<size_t>(found - names.begin()));
+  }
+  return places;
+}
+
+// `text` is the column's expression, as a write streams it.
+KeyColumn DescribeKey(Connection& connection, const std::string& rows, size_t index,
+                      const std::string& text) {
+  const Row found = connection
+                        .Fetch(fmt::format("SELECT (count(v) < count(*))::VARCHAR, any_value(v) "
+                                           "FROM (SELECT {} AS v FROM ({}))",
+                                           text, rows))
+                        .at(0);
+  return {.index = index, .has_null = found[0] == "true", .sample = found[1]};
+}
+
+std::string ColumnsFor(const Driver& driver, const std::vector<Column>& columns,
+                       const std::vector<size_t>& key) {
   std::vector<std::string> definitions;
   for (const Column& column : columns) {
-    const std::string type = driver.TypeFor(lang::ParseType(column.type));
+    const lang::Type own = lang::ParseType(column.type);
+    const std::string type =
+        Contains(key, definitions.size()) ? driver.KeyTypeFor(own) : driver.TypeFor(own);
     if (type.empty()) {
       throw JobError(
           fmt::format("the database has no type for column '{}' ({})", column.name, column.type),
@@ -113,13 +144,13 @@ std::string ColumnsFor(const Driver& driver, const std::vector<Column>& columns)
   return Join(definitions, ", ");
 }
 
-// Returns the number of rows.
-uint64_t WriteRows(Connection& connection, Driver& driver, protocol::TableAddress address,
-                   bool replace, const std::string& rows, const std::string& witness_path) {
+// The write borrows `connection`.
+TableWrite PlanWrite(Connection& connection, Driver& driver, protocol::TableAddress address,
+                     sql::WriteMode mode, const std::vector<size_t>& key, const std::string& rows) {
   const std::vector<SourceColumn> targets = DescribeTable(driver, address);
   std::vector<std::string> names;
   for (const SourceColumn& target : targets) names.push_back(target.name);
-  TableWrite write{address.schema, address.table, replace};
+  TableWrite write{address.schema, address.table, mode};
   std::vector<std::string> texts;
   std::vector<std::string> values;
   for (const Column& own : connection.Describe(rows)) {
@@ -136,21 +167,42 @@ uint64_t WriteRows(Connection& connection, Driver& driver, protocol::TableAddres
     values.push_back(outgoing.Value());
   }
   write.query = fmt::format("SELECT {} FROM ({})", Join(values, ", "), rows);
-  write.stream = [&](const auto& on_rows) {
-    connection.Stream(fmt::format("SELECT {} FROM ({})", Join(texts, ", "), rows), on_rows);
+  const std::string as_text = fmt::format("SELECT {} FROM ({})", Join(texts, ", "), rows);
+  write.stream = [&connection, as_text](const auto& on_rows) {
+    connection.Stream(as_text, on_rows);
   };
   write.rows = connection.Count("(" + rows + ")");
+  for (const size_t index : key)
+    write.key.push_back(DescribeKey(connection, rows, index, texts[index]));
+  return write;
+}
+
+std::string DescribeMerge(const MergeCounts& counts, uint64_t rows) {
+  std::string said = fmt::format("updated {} and added {}", Counted(counts.updated, "row"),
+                                 Counted(counts.added, "row"));
+  if (rows > counts.updated + counts.added)
+    said +=
+        fmt::format("; {} did not change", Counted(rows - counts.updated - counts.added, "row"));
+  return said;
+}
+
+// Returns what it did, in words.
+std::string WriteRows(Driver& driver, TableWrite write, bool is_new,
+                      const std::string& witness_path) {
+  const bool replaces = write.mode == sql::WriteMode::kReplace;
+  if (replaces && is_new) write.mode = sql::WriteMode::kAppend;
   Witness witness{write.rows};
   if (!witness_path.empty()) {
-    if (!replace && !driver.RemembersCommits())
-      witness.rows_before = driver.CountRows(address.schema, address.table);
+    if (write.mode == sql::WriteMode::kAppend && !driver.RemembersCommits())
+      witness.rows_before = driver.CountRows(write.schema, write.table);
     write.before_commit = [&](const std::string& mark) {
       witness.mark = mark;
       WriteWitness(witness_path, witness);
     };
   }
+  if (write.mode == sql::WriteMode::kMerge) return DescribeMerge(driver.Merge(write), write.rows);
   driver.Write(write);
-  return write.rows;
+  return (replaces ? "replaced its rows with " : "added ") + Counted(write.rows, "row");
 }
 
 protocol::Transferred Write(Connection& connection, Driver& driver,
@@ -168,16 +220,20 @@ protocol::Transferred Write(Connection& connection, Driver& driver,
     }
     if (left == 0) return result;
   }
+  const std::vector<Column> columns = connection.Describe(rows);
+  const std::vector<size_t> key = FindKey(columns, job.key);
   protocol::TableAddress to = job.to;
   const bool is_new = !FindTable(driver, to);
   const std::string table = sql::QuoteTable(driver.dialect(), to.schema, to.table);
   if (is_new) {
-    driver.CreateTable(table, ColumnsFor(driver, connection.Describe(rows)));
+    driver.CreateTable(table, ColumnsFor(driver, columns, key));
     result.messages.push_back({MessageLevel::kInfo, "created the table " + to.table});
   }
   try {
-    result.table.rows =
-        WriteRows(connection, driver, to, job.replace && !is_new, rows, job.witness);
+    TableWrite write = PlanWrite(connection, driver, to, job.mode, key, rows);
+    result.table.rows = write.rows;
+    result.messages.push_back(
+        {MessageLevel::kInfo, WriteRows(driver, std::move(write), is_new, job.witness)});
   } catch (const JobError& error) {
     try {
       if (is_new) driver.Execute("DROP TABLE " + table);
@@ -186,9 +242,6 @@ protocol::Transferred Write(Connection& connection, Driver& driver,
     }
     throw;
   }
-  result.messages.push_back(
-      {MessageLevel::kInfo,
-       (job.replace ? "replaced its rows with " : "added ") + Counted(result.table.rows, "row")});
   return result;
 }
 
@@ -204,11 +257,11 @@ protocol::Transferred RunWriteTableJob(Connection& connection, const protocol::W
     return StatFile(job.witness) &&
            in_new_session([&](Driver& driver) { return WasWritten(driver, asked); });
   };
-  if (was_written(job) && !job.replace)
+  if (was_written(job) && job.mode == sql::WriteMode::kAppend)
     return {
         .messages = {{MessageLevel::kInfo, "an unfinished run has written these rows already"}}};
   if (job.only_finds_out) return {};
-  RemoveTree(job.witness);  // A replace goes again, since the table may have been changed.
+  RemoveTree(job.witness);  // Any other goes again, since the table may have been changed.
   protocol::WriteTableJob write = job;
   std::erase_if(write.earlier, [&](const protocol::EarlierAppend& earlier) {
     return earlier.to != job.to &&

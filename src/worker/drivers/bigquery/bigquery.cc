@@ -143,14 +143,15 @@ class BigQuery : public Driver {
       values.push_back(FromBigQueryString(column, fmt::format("weir_rows.c{}", values.size() + 1)));
     }
     const std::string stage = NewBigQueryName();
-    const std::string statement = fmt::format(
-        fmt::runtime(write.replace ? "MERGE INTO {0} USING {1} AS weir_rows ON FALSE "
-                                     "WHEN NOT MATCHED BY SOURCE THEN DELETE "
-                                     "WHEN NOT MATCHED THEN INSERT ({2}) VALUES ({3})"
-                                   : "INSERT INTO {0} ({2}) SELECT {3} FROM {1} AS weir_rows"),
-        sql::QuoteTable(dialect(), Dataset(write.schema), write.table),
-        sql::QuoteTable(dialect(), Dataset(write.schema), stage), NamesOf(write.columns),
-        Join(values, ", "));
+    const std::string statement =
+        fmt::format(fmt::runtime(write.mode == sql::WriteMode::kReplace
+                                     ? "MERGE INTO {0} USING {1} AS weir_rows ON FALSE "
+                                       "WHEN NOT MATCHED BY SOURCE THEN DELETE "
+                                       "WHEN NOT MATCHED THEN INSERT ({2}) VALUES ({3})"
+                                     : "INSERT INTO {0} ({2}) SELECT {3} FROM {1} AS weir_rows"),
+                    sql::QuoteTable(dialect(), Dataset(write.schema), write.table),
+                    sql::QuoteTable(dialect(), Dataset(write.schema), stage),
+                    NamesOf(write.columns), Join(values, ", "));
     const std::string path = TablesPath(write.schema) + "/" + stage;
     try {
       Parsing([&] { Stage(write, stage); });

@@ -138,7 +138,7 @@ class ClickHouse : public Driver {
   void Write(const TableWrite& write) override {
     const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     const std::string stage = sql::QuoteTable(dialect(), write.schema, name_);
-    if (write.replace) {
+    if (write.mode == sql::WriteMode::kReplace) {
       CheckReplaceable(write);
       Execute(fmt::format("CREATE TABLE {} AS {}", stage, table));
     } else {
@@ -149,9 +149,10 @@ class ClickHouse : public Driver {
     try {
       // A table of the target's own engine may merge rows as they come.
       const uint64_t written = Fill(stage, write);
-      RequireAll(write.replace ? written : CountRows(write.schema, name_), write, "was sent");
+      RequireAll(write.mode == sql::WriteMode::kReplace ? written : CountRows(write.schema, name_),
+                 write, "was sent");
       write.before_commit(name_);
-      if (write.replace) {
+      if (write.mode == sql::WriteMode::kReplace) {
         Execute(fmt::format("EXCHANGE TABLES {} AND {}", stage, table));
       } else {
         RequireAll(Insert(fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}", table,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "worker/drivers/duckdb/duckdb_merge.h"
 #include "worker/duck/attachment.h"
 
 namespace weir::worker {
@@ -62,10 +63,35 @@ class DuckDbFile : public Driver {
 
   void Write(const TableWrite& write) override {
     const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
+    Commit(write, [&] {
+      if (write.mode == sql::WriteMode::kReplace) Execute("DELETE FROM " + table);
+      Insert(table, write);
+    });
+  }
+
+  MergeCounts Merge(const TableWrite& write) override {
+    const auto fetch_row = [&](const std::string& query) {
+      const std::vector<Row> rows = connection_.Fetch(query);
+      return rows.empty() ? Row() : rows[0];
+    };
+    const std::unique_ptr<StagedMerge> merge = StartDuckDbMerge(
+        write, {[&](const std::string& statement) { Execute(statement); }, fetch_row});
+    merge->Stage([&](const std::string& stage) { Insert(stage, write); });
+    MergeCounts counts;
+    Commit(write, [&] { counts = merge->Apply(); });
+    return counts;
+  }
+
+ private:
+  void Insert(const std::string& table, const TableWrite& write) {
+    Execute(fmt::format("INSERT INTO {} ({}) {}", table, NamesOf(write.columns), write.query));
+  }
+
+  // Does the work in a transaction.
+  void Commit(const TableWrite& write, const std::function<void()>& work) {
     Execute("BEGIN");
     try {
-      if (write.replace) Execute("DELETE FROM " + table);
-      Execute(fmt::format("INSERT INTO {} ({}) {}", table, NamesOf(write.columns), write.query));
+      work();
       write.before_commit("");
     } catch (const JobError&) {
       Execute("ROLLBACK");
@@ -74,7 +100,6 @@ class DuckDbFile : public Driver {
     Execute("COMMIT");
   }
 
- private:
   Engine engine_;
   Connection connection_{engine_};
   Attachment file_;

@@ -11,6 +11,7 @@
 #include "sql/lexemes.h"
 #include "worker/drivers/mapping.h"
 #include "worker/drivers/mysql/mysql_login.h"
+#include "worker/drivers/mysql/mysql_merge.h"
 #include "worker/drivers/mysql/mysql_types.h"
 
 namespace weir::worker {
@@ -210,27 +211,35 @@ class MySql : public Driver {
     return LookUpType(kDuckDbToMySql, type);
   }
 
+  // The default collations ignore case and accents, and some also spaces at the end.
+  std::string KeyTypeFor(const lang::Type& type) const override {
+    if (!IsOneOf(type.name, "varchar enum")) return TypeFor(type);
+    if (mariadb_connection(handle_.get()) != 0) return TypeFor(type) + " COLLATE utf8mb4_nopad_bin";
+    const bool has_unpadded = mysql_get_server_version(handle_.get()) >= 80017;
+    return TypeFor(type) + (has_unpadded ? " COLLATE utf8mb4_0900_bin" : " COLLATE utf8mb4_bin");
+  }
+
   void Write(const TableWrite& write) override {
     const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     RequireTransactions(write);
-    if (write.replace) RefuseCascades(write, CascadingFrom(write));
-    const bool may_be_referenced = write.replace && HasIndex(write);
-    Run("START TRANSACTION");
-    try {
-      if (write.replace) Empty(table, may_be_referenced);
-      InsertValues(table, write, [&](const SourceColumn& column, const std::string& value) {
-        const sql::ConstantKind kind = KindOf(column.type);
-        // In a string, a number that is no number is an error rather than a column's name.
-        const bool is_bare = kind == sql::ConstantKind::kBytes ||
-                             kind == sql::ConstantKind::kBoolean || column.source_type == "bit";
-        return sql::Constant(dialect(), is_bare ? kind : sql::ConstantKind::kText, value);
-      });
-      write.before_commit(std::to_string(thread_id_));
-    } catch (const JobError&) {
-      mysql_rollback(handle_.get());
-      throw;
-    }
-    Run("COMMIT");
+    if (write.mode == sql::WriteMode::kReplace) RefuseCascades(write, CascadingFrom(write));
+    const bool may_be_referenced = write.mode == sql::WriteMode::kReplace && HasIndex(write);
+    Commit(write, [&] {
+      if (write.mode == sql::WriteMode::kReplace) Empty(table, may_be_referenced);
+      Insert(table, write);
+    });
+  }
+
+  MergeCounts Merge(const TableWrite& write) override {
+    RequireTransactions(write);
+    const std::unique_ptr<StagedMerge> merge =
+        StartMySqlMerge(dialect(), write,
+                        {[&](const std::string& statement) { Run(statement); },
+                         [&](const std::string& query) { return FetchRow(query); }});
+    merge->Stage([&](const std::string& stage) { Insert(stage, write); });
+    MergeCounts counts;
+    Commit(write, [&] { counts = merge->Apply(); });
+    return counts;
   }
 
   std::optional<bool> SettleWrite(const std::string& /*schema*/, const std::string& mark) override {
@@ -251,6 +260,29 @@ class MySql : public Driver {
                        const char* table = "table_name") const {
     return fmt::format("{} = {} AND {} = {}", schema, SchemaOrDefault(write.schema), table,
                        sql::QuoteText(dialect(), write.table));
+  }
+
+  void Insert(const std::string& table, const TableWrite& write) {
+    InsertValues(table, write, [&](const SourceColumn& column, const std::string& value) {
+      const sql::ConstantKind kind = KindOf(column.type);
+      // In a string, a number that is no number is an error rather than a column's name.
+      const bool is_bare = kind == sql::ConstantKind::kBytes ||
+                           kind == sql::ConstantKind::kBoolean || column.source_type == "bit";
+      return sql::Constant(dialect(), is_bare ? kind : sql::ConstantKind::kText, value);
+    });
+  }
+
+  // Does the work in a transaction.
+  void Commit(const TableWrite& write, const std::function<void()>& work) {
+    Run("START TRANSACTION");
+    try {
+      work();
+      write.before_commit(std::to_string(thread_id_));
+    } catch (const JobError&) {
+      mysql_rollback(handle_.get());
+      throw;
+    }
+    Run("COMMIT");
   }
 
   void RequireTransactions(const TableWrite& write) {
@@ -297,6 +329,19 @@ class MySql : public Driver {
     if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) {
       throw JobError(mysql_error(handle_.get()));
     }
+  }
+
+  Row FetchRow(const std::string& sql) {
+    Run(sql);
+    const std::unique_ptr<MYSQL_RES, void (*)(MYSQL_RES*)> result(mysql_store_result(handle_.get()),
+                                                                  mysql_free_result);
+    if (!result) throw JobError(mysql_error(handle_.get()));
+    MYSQL_ROW values = mysql_fetch_row(result.get());
+    Row row(values != nullptr ? mysql_num_fields(result.get()) : 0);
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (values[i] != nullptr) row[i] = values[i];
+    }
+    return row;
   }
 
   MySqlStatement Prepare(const std::string& sql) {

@@ -19,10 +19,10 @@ void OdbcDriver::Execute(const std::string& statement) {
 
 void OdbcDriver::Write(const TableWrite& write) {
   const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
-  if (write.replace) RefuseCascades(write, CascadingFrom(write));
+  if (write.mode == sql::WriteMode::kReplace) RefuseCascades(write, CascadingFrom(write));
   connection_->InTransaction([&] {
     // Not TRUNCATE, which commits in some databases.
-    if (write.replace) Execute("DELETE FROM " + table);
+    if (write.mode == sql::WriteMode::kReplace) Execute("DELETE FROM " + table);
     Insert(table, write);
     write.before_commit("");
   });

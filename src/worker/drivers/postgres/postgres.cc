@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "worker/drivers/mapping.h"
 #include "worker/drivers/postgres/postgres_login.h"
+#include "worker/drivers/postgres/postgres_merge.h"
 #include "worker/drivers/postgres/postgres_types.h"
 
 namespace weir::worker {
@@ -43,8 +44,7 @@ class Postgres : public Driver {
       : Driver(sql::Dialect::kPostgres),
         connection_(LogInToPostgres(session.endpoint)),
         is_in_snapshot_(!session.snapshot.empty()) {
-    PQsetNoticeProcessor(
-        connection_.get(), [](void*, const char*) {}, nullptr);
+    PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
     cancel_.reset(PQgetCancel(connection_.get()));
     // Local to each transaction, so that a pooler passes them on to nobody else.
     begin_ = fmt::format(
@@ -147,28 +147,27 @@ class Postgres : public Driver {
     const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     Begin();
     // Not TRUNCATE, after which a reader's open snapshot would see no rows.
-    if (write.replace) {
+    if (write.mode == sql::WriteMode::kReplace) {
       RefuseCascades(write, CascadingFrom(table));
       Run("DELETE FROM " + table);
     }
-    Run(fmt::format("COPY {} ({}) FROM STDIN", table, NamesOf(write.columns)));
-    write.stream([&](std::vector<Row> rows) {
-      std::string lines;
-      for (Row& row : rows) {
-        for (size_t i = 0; i < row.size(); ++i) {
-          std::optional<std::string>& value = row[i];
-          if (value) AppendCopyField(write.columns[i], std::move(*value), lines);
-          lines.append(value ? "" : "\\N").append(i + 1 < row.size() ? "\t" : "\n");
-        }
-      }
-      if (PQputCopyData(connection_.get(), lines.data(), static_cast<int>(lines.size())) != 1) {
-        Fail(nullptr);
-      }
-    });
-    if (PQputCopyEnd(connection_.get(), nullptr) != 1) Fail(nullptr);
-    Check(PQgetResult(connection_.get()));
+    CopyRows(table, write);
     write.before_commit(FetchValue("SELECT txid_current()"));
     Run("COMMIT");
+  }
+
+  MergeCounts Merge(const TableWrite& write) override {
+    const std::unique_ptr<StagedMerge> merge =
+        StartPostgresMerge(write, {[&](const std::string& statement) { Run(statement); },
+                                   [&](const std::string& query) { return FetchRow(query); }});
+    Begin();
+    // At a higher level, it would not see what was committed while it waited for its lock.
+    Run("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    merge->Stage([&](const std::string& stage) { CopyRows(stage, write); });
+    const MergeCounts counts = merge->Apply();
+    write.before_commit(FetchValue("SELECT txid_current()"));
+    Run("COMMIT");
+    return counts;
   }
 
   std::optional<bool> SettleWrite(const std::string& /*schema*/, const std::string& mark) override {
@@ -222,6 +221,34 @@ class Postgres : public Driver {
   std::string FetchValue(const std::string& sql) {
     const PostgresResult result = Run(sql);
     return PQntuples(result.get()) > 0 ? PQgetvalue(result.get(), 0, 0) : "";
+  }
+
+  Row FetchRow(const std::string& sql) {
+    const PostgresResult result = Run(sql);
+    Row row(PQntuples(result.get()) > 0 ? PQnfields(result.get()) : 0);
+    for (int i = 0; i < static_cast<int>(row.size()); ++i) {
+      if (PQgetisnull(result.get(), 0, i) == 0) row[i] = PQgetvalue(result.get(), 0, i);
+    }
+    return row;
+  }
+
+  void CopyRows(const std::string& table, const TableWrite& write) {
+    Run(fmt::format("COPY {} ({}) FROM STDIN", table, NamesOf(write.columns)));
+    write.stream([&](std::vector<Row> rows) {
+      std::string lines;
+      for (Row& row : rows) {
+        for (size_t i = 0; i < row.size(); ++i) {
+          std::optional<std::string>& value = row[i];
+          if (value) AppendCopyField(write.columns[i], std::move(*value), lines);
+          lines.append(value ? "" : "\\N").append(i + 1 < row.size() ? "\t" : "\n");
+        }
+      }
+      if (PQputCopyData(connection_.get(), lines.data(), static_cast<int>(lines.size())) != 1) {
+        Fail(nullptr);
+      }
+    });
+    if (PQputCopyEnd(connection_.get(), nullptr) != 1) Fail(nullptr);
+    Check(PQgetResult(connection_.get()));
   }
 
   // Planning the DELETE locks all that it deletes from: partitions, heirs, and a view's table.

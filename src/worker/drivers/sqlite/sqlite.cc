@@ -8,8 +8,10 @@
 #include <cmath>
 
 #include "base/hex.h"
+#include "base/staged_file.h"
 #include "base/text.h"
 #include "base/value.h"
+#include "worker/drivers/sqlite/sqlite_merge.h"
 #include "worker/drivers/sqlite/sqlite_types.h"
 
 namespace weir::worker {
@@ -70,7 +72,8 @@ void CheckStaysText(const SourceColumn& column, const std::string& text) {
 
 class Sqlite : public Driver {
  public:
-  explicit Sqlite(const Session& session) : Driver(sql::Dialect::kSqlite) {
+  explicit Sqlite(const Session& session)
+      : Driver(sql::Dialect::kSqlite), scratch_(session.scratch) {
     const std::string& path = session.endpoint.database;
     sqlite3* database = nullptr;
     const int status = sqlite3_open_v2(
@@ -159,22 +162,37 @@ class Sqlite : public Driver {
 
   void Write(const TableWrite& write) override {
     const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
-    const SqliteQuery insert = Prepare(
-        fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({})", table, NamesOf(write.columns),
-                    Join(std::vector<std::string>(write.columns.size(), "?"), ", ")));
-    Execute("BEGIN IMMEDIATE");
+    Commit(write, [&] {
+      if (write.mode == sql::WriteMode::kReplace) Execute("DELETE FROM " + table);
+      InsertRows(table, write);
+    });
+  }
+
+  MergeCounts Merge(const TableWrite& write) override {
+    const std::unique_ptr<StagedMerge> merge =
+        StartSqliteMerge(write, CollationsOf(write),
+                         {[&](const std::string& statement) { Execute(statement); },
+                          [&](const std::string& query) { return FetchRow(query); }});
+    // A confined worker may have no right to the folder of SQLite's own temporary files.
+    Execute("PRAGMA temp_store = MEMORY");
+    const StagedFile file(scratch_);
+    Execute(fmt::format("ATTACH {} AS weir_stage", sql::QuoteText(dialect(), file.staged())));
+    Execute("PRAGMA weir_stage.journal_mode = MEMORY");
+    Execute("PRAGMA weir_stage.synchronous = OFF");
+    Execute("PRAGMA weir_stage.cache_size = -65536");
+    merge->Stage([&](const std::string& stage) {
+      InTransaction("BEGIN", [&] { InsertRows(stage, write); });
+    });
+    MergeCounts counts;
+    Commit(write, [&] { counts = merge->Apply(); });
+    return counts;
+  }
+
+ private:
+  void InTransaction(const char* begin, const std::function<void()>& work) {
+    Execute(begin);
     try {
-      const std::map<std::string, int64_t> orphans_before = CountOrphans(write);
-      if (write.replace) Execute("DELETE FROM " + table);
-      write.stream([&](const std::vector<Row>& rows) {
-        for (const Row& row : rows) Insert(insert, write, row);
-      });
-      for (const auto& [child, orphans] : CountOrphans(write)) {
-        if (orphans <= orphans_before.at(child)) continue;
-        throw JobError(fmt::format("rows of '{}' refer to rows of '{}' that the new ones lack",
-                                   child, write.table));
-      }
-      write.before_commit("");
+      work();
       Execute("COMMIT");
     } catch (const JobError&) {
       sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
@@ -182,7 +200,52 @@ class Sqlite : public Driver {
     }
   }
 
- private:
+  // Does the work on the write's table in a transaction.
+  void Commit(const TableWrite& write, const std::function<void()>& work) {
+    InTransaction("BEGIN IMMEDIATE", [&] {
+      const std::map<std::string, int64_t> orphans_before = CountOrphans(write);
+      work();
+      for (const auto& [child, orphans] : CountOrphans(write)) {
+        if (orphans <= orphans_before.at(child)) continue;
+        throw JobError(fmt::format("rows of '{}' refer to rows of '{}' that the new ones lack",
+                                   child, write.table));
+      }
+      write.before_commit("");
+    });
+  }
+
+  // A view's columns tell of none.
+  std::vector<std::string> CollationsOf(const TableWrite& write) {
+    std::vector<std::string> collations;
+    for (const SourceColumn& column : write.columns) {
+      const char* collation = nullptr;
+      sqlite3_table_column_metadata(database_.get(), "main", write.table.c_str(),
+                                    column.name.c_str(), nullptr, &collation, nullptr, nullptr,
+                                    nullptr);
+      collations.emplace_back(collation != nullptr ? collation : "BINARY");
+    }
+    return collations;
+  }
+
+  Row FetchRow(const std::string& query) {
+    const SqliteQuery statement = Prepare(query);
+    Row row(Step(statement) ? sqlite3_column_count(statement.get()) : 0);
+    for (int i = 0; i < static_cast<int>(row.size()); ++i) {
+      if (const unsigned char* text = sqlite3_column_text(statement.get(), i))
+        row[i] = reinterpret_cast<const char*>(text);
+    }
+    return row;
+  }
+
+  void InsertRows(const std::string& table, const TableWrite& write) {
+    const SqliteQuery insert = Prepare(
+        fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({})", table, NamesOf(write.columns),
+                    Join(std::vector<std::string>(write.columns.size(), "?"), ", ")));
+    write.stream([&](const std::vector<Row>& rows) {
+      for (const Row& row : rows) Insert(insert, write, row);
+    });
+  }
+
   [[noreturn]] void Fail() const { throw JobError(sqlite3_errmsg(database_.get())); }
 
   SqliteQuery Prepare(const std::string& sql) {
@@ -198,11 +261,11 @@ class Sqlite : public Driver {
     return status == SQLITE_ROW;
   }
 
-  // By table, the rows whose parent a replaced table lacks. Foreign keys are off in this session,
+  // By table, the rows whose parent the written table lacks. Foreign keys are off in this session,
   // so nothing cascades, and nothing else would object.
   std::map<std::string, int64_t> CountOrphans(const TableWrite& write) {
     std::map<std::string, int64_t> orphans;
-    if (!write.replace) return orphans;
+    if (write.mode == sql::WriteMode::kAppend) return orphans;
     const SqliteQuery counts = Prepare(
         fmt::format("SELECT name, (SELECT count(*) FROM pragma_foreign_key_check(name) WHERE "
                     "parent = {0} COLLATE "
@@ -244,6 +307,7 @@ class Sqlite : public Driver {
   }
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
+  std::string scratch_;
   std::atomic<bool> cancelled_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include "sql/lexemes.h"
 #include "worker/drivers/odbc/odbc_driver.h"
 #include "worker/drivers/sqlserver/sqlserver_login.h"
+#include "worker/drivers/sqlserver/sqlserver_merge.h"
 #include "worker/drivers/sqlserver/sqlserver_types.h"
 
 namespace weir::worker {
@@ -78,7 +79,39 @@ class SqlServer : public OdbcDriver {
 
   std::string TypeFor(const lang::Type& type) const override { return SqlServerTypeFor(type); }
 
+  // The usual collations ignore case.
+  std::string KeyTypeFor(const lang::Type& type) const override {
+    return TypeFor(type) +
+           (IsOneOf(type.name, "varchar enum") ? " COLLATE Latin1_General_100_BIN2" : "");
+  }
+
+  MergeCounts Merge(const TableWrite& write) override {
+    const std::unique_ptr<StagedMerge> merge =
+        StartSqlServerMerge(write, {[&](const std::string& statement) { Execute(statement); },
+                                    [&](const std::string& query) { return FetchRow(query); }});
+    merge->Stage([&](const std::string& stage) { Insert(stage, write); });
+    MergeCounts counts;
+    connection().InTransaction([&] {
+      counts = merge->Apply();
+      write.before_commit("");
+    });
+    return counts;
+  }
+
  private:
+  Row FetchRow(const std::string& query) {
+    OdbcStatement statement(connection());
+    statement.Execute(query);
+    const size_t columns = statement.Fields().size();
+    Row row;
+    while (columns > 0 && statement.NextRow()) {
+      for (std::string text; row.size() < columns;)
+        row.push_back(statement.GetText(row.size(), text) ? std::optional(text) : std::nullopt);
+    }
+    statement.Finish();
+    return row;
+  }
+
   OdbcColumn Map(const OdbcField& field) const override {
     return MapSqlServerType(field, to_write());
   }

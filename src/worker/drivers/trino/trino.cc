@@ -6,12 +6,12 @@
 #include <thread>
 
 #include "base/clock.h"
-#include "base/hex.h"
 #include "base/percent.h"
 #include "base/text.h"
 #include "sql/dialect_traits.h"
 #include "worker/drivers/mapping.h"
 #include "worker/drivers/trino/trino_cluster.h"
+#include "worker/drivers/trino/trino_merge.h"
 #include "worker/drivers/trino/trino_types.h"
 #include "worker/remote/http.h"
 
@@ -144,10 +144,8 @@ class Trino : public Driver {
 
   // Few connectors have transactions, so the table is only touched once all rows are in another.
   void Write(const TableWrite& write) override {
-    for (size_t i = 0; i < write.columns.size(); ++i) {
-      CheckTrinoWritable(write.columns[i], write.types[i]);
-    }
-    const std::string name = "weir_" + RandomHex(16);
+    CheckWritable(write);
+    const std::string name = NewStageName();
     const std::string stage = sql::QuoteTable(dialect(), write.schema, name);
     const std::string table = sql::QuoteTable(dialect(), write.schema, write.table);
     const std::string names = NamesOf(write.columns);
@@ -156,7 +154,7 @@ class Trino : public Driver {
     try {
       InsertValues(stage, write, TrinoConstant);
       write.before_commit(name);
-      if (!write.replace) {
+      if (write.mode == sql::WriteMode::kAppend) {
         Change(name, insert);
       } else if (!ReplaceByMerge(name, table, stage, write)) {
         ReplaceInTwoSteps(name, table, insert, write);
@@ -168,6 +166,30 @@ class Trino : public Driver {
     TryToDrop(stage);
   }
 
+  MergeCounts Merge(const TableWrite& write) override {
+    CheckWritable(write);
+    const std::string name = NewStageName();
+    const std::string stage = sql::QuoteTable(dialect(), write.schema, name);
+    bool is_staged = false;
+    const auto run = [&](const std::string& statement) {
+      is_staged ? MergeOrRefuse(name, statement, write) : Execute(statement);
+    };
+    const std::unique_ptr<StagedMerge> merge = StartTrinoMerge(
+        write, stage, {run, [&](const std::string& query) { return FetchRow(query); }});
+    MergeCounts counts;
+    try {
+      merge->Stage([&](const std::string& table) { InsertValues(table, write, TrinoConstant); });
+      is_staged = true;
+      write.before_commit(name);
+      counts = merge->Apply();
+    } catch (const JobError&) {
+      TryToDrop(stage);
+      throw;
+    }
+    TryToDrop(stage);
+    return counts;
+  }
+
   std::optional<bool> SettleWrite(const std::string& schema, const std::string& mark) override {
     const std::optional<bool> has_finished = Settle(mark);
     TryToDrop(sql::QuoteTable(dialect(), schema, mark));
@@ -175,6 +197,32 @@ class Trino : public Driver {
   }
 
  private:
+  static void CheckWritable(const TableWrite& write) {
+    for (size_t i = 0; i < write.columns.size(); ++i) {
+      CheckTrinoWritable(write.columns[i], write.types[i]);
+    }
+  }
+
+  Row FetchRow(const std::string& query) {
+    Row row;
+    Run(query, [&](const Json& page) {
+      if (!row.empty() || !page.contains("data") || page.at("data").empty()) return;
+      for (const Json& value : page.at("data").at(0))
+        row.push_back(value.is_null() ? std::nullopt : std::optional(value.get<std::string>()));
+    });
+    return row;
+  }
+
+  void MergeOrRefuse(const std::string& tag, const std::string& statement,
+                     const TableWrite& write) {
+    try {
+      Change(tag, statement);
+    } catch (const NotSupported& refusal) {
+      throw JobError(fmt::format("Trino cannot merge into '{}': {}", write.table, refusal.what()),
+                     "use a connector that has MERGE, such as Iceberg, or append or replace");
+    }
+  }
+
   // Ends the statements with this tag, and says whether one succeeded, if the server still knows.
   std::optional<bool> Settle(const std::string& tag) {
     std::optional<bool> has_finished;
