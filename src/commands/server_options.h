@@ -56,10 +56,13 @@ struct ServeOptions {
   HostingOptions hosting;
 };
 
-// Of `weir backup` and `weir restore`.
+// Of `weir backup` and `weir restore`. With a data folder they are about a team server, and
+// otherwise about the flow's project.
 struct BackupOptions {
   std::string file;
+  std::string flow = ".";
   std::string data;
+  bool no_wait = false;
 };
 
 }  // namespace weir::commands

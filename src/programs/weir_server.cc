@@ -2,20 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/cancellation.h"
 #include "base/text.h"
 #include "cli/command_line.h"
+#include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "http/serve.h"
 #include "lsp/language_server.h"
-#include "team/records/backup.h"
+#include "team/records/project_backup.h"
+#include "team/records/server_backup.h"
 
 namespace weir {
 namespace {
 
-void Report(const char* verb, const team::BackupSummary& archived, const std::string& where) {
+void Report(const char* verb, const team::BackupSize& archived, const std::string& where) {
   cli::Terminal::Err().Write(
       fmt::format("{} {} ({:.1f} MB) to {}\n", verb, Counted(archived.files, "file"),
                   static_cast<double>(archived.bytes) / 1e6, cli::Printable(where)));
@@ -54,20 +57,51 @@ int ServeCommand(const commands::ServeOptions& options) {
 int BackupCommand(const commands::BackupOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);
   CatchInterrupts();
-  Report("wrote", team::WriteBackup(options.data, options.file), options.file);
+  if (!options.data.empty()) {
+    Report("wrote", team::BackUpServer(options.data, options.file), options.file);
+    return 0;
+  }
+  const team::ProjectBackup backup = team::BackUpProject(options.flow, options.file);
+  for (const std::string& name : backup.torn) {
+    cli::Terminal::Err().Write(
+        fmt::format("warning: a program wrote into {} during the backup, so its copy may be torn\n",
+                    cli::Printable(name)));
+  }
+  Report("wrote", backup.size, options.file);
   return 0;
+}
+
+void ReportRestored(const team::RestoredServer& restored, const std::string& folder) {
+  Report("restored", restored.size, folder);
+  if (restored.paused_schedules == 0) return;
+  cli::Terminal::Err().Write(fmt::format(
+      "paused {}, so that this copy does not repeat the original's work; an administrator can "
+      "choose \"Resume the schedules\" on any page\n",
+      Counted(restored.paused_schedules, "schedule")));
+}
+
+void ReportRestored(const team::RestoredProject& restored) {
+  constexpr size_t kMostNamed = 10;
+  Report("restored", restored.size, restored.folder);
+  if (restored.kept_history) cli::Terminal::Err().Write("kept the project's own history of runs\n");
+  for (size_t i = 0; i < std::min(restored.kept.size(), kMostNamed); ++i) {
+    cli::Terminal::Err().Write(fmt::format("kept {}, which differs from the backup's\n",
+                                           cli::Printable(restored.kept[i])));
+  }
+  if (restored.kept.size() > kMostNamed) {
+    cli::Terminal::Err().Write(
+        fmt::format("kept {}\n", Counted(restored.kept.size() - kMostNamed, "more such file")));
+  }
 }
 
 int RestoreCommand(const commands::BackupOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);
   CatchInterrupts();
-  const team::BackupSummary restored = team::RestoreBackup(options.file, options.data);
-  Report("restored", restored, options.data);
-  if (restored.paused_schedules > 0) {
-    cli::Terminal::Err().Write(fmt::format(
-        "paused {}, so that this copy does not repeat the original's work; an administrator can "
-        "choose \"Resume the schedules\" on any page\n",
-        Counted(restored.paused_schedules, "schedule")));
+  if (options.data.empty()) {
+    ReportRestored(
+        team::RestoreProject(options.file, options.flow, cli::WaitNoticeFor(options.no_wait)));
+  } else {
+    ReportRestored(team::RestoreServer(options.file, options.data), options.data);
   }
   return 0;
 }

@@ -79,21 +79,27 @@ std::string Store::Open(const WaitNotice& on_wait) {
   if (access_ == Access::kNone) return path;
 
   if (access_ >= Access::kWrite) {
-    MakeFolders(folder_ + "/objects");
-    if (!exists) WriteFile(folder_ + "/.gitignore", "*\n");
-    File::Open(folder_ + "/readers.lock", O_RDONLY | O_CREAT);  // A reader may be unable to.
-    const std::string lock_path = folder_ + "/writer.lock";
-    writer_lock_ = File::Open(lock_path, O_WRONLY | O_CREAT);
-    Lock(writer_lock_, true, [&] {
-      const std::string holder = ReadFile(lock_path);
-      if (on_wait) on_wait("another run (process " + holder.substr(0, holder.find('\n')) + ")");
-    });
-    writer_lock_.Write(std::to_string(getpid()) + "\n");
+    writer_lock_ = LockAsWriter(project_folder_, on_wait);
   } else {
     lease_ = File::Open(folder_ + "/readers.lock", O_RDONLY | O_CREAT);
     Lock(lease_, false, [] {});
   }
   return path;
+}
+
+File Store::LockAsWriter(const std::string& project_folder, const WaitNotice& on_wait) {
+  const std::string folder = JoinPath(project_folder, ".weir");
+  MakeFolders(folder + "/objects");
+  if (!StatFile(folder + "/state.db")) WriteFile(folder + "/.gitignore", "*\n");
+  File::Open(folder + "/readers.lock", O_RDONLY | O_CREAT);  // A reader may be unable to.
+  const std::string path = folder + "/writer.lock";
+  File lock = File::Open(path, O_WRONLY | O_CREAT);
+  Lock(lock, true, [&] {
+    const std::string holder = ReadFile(path);
+    if (on_wait) on_wait("another run (process " + holder.substr(0, holder.find('\n')) + ")");
+  });
+  lock.Write(std::to_string(getpid()) + "\n");
+  return lock;
 }
 
 std::string Store::IdleRunPath(const std::string& project_folder) {

@@ -57,6 +57,8 @@ class Store {
 
   // A file that says what the last run saw, if that had nothing to do. Any other writer removes it.
   static std::string IdleRunPath(const std::string& project_folder);
+  // Excludes writers while the file is open, and opens no database.
+  static File LockAsWriter(const std::string& project_folder, const WaitNotice& on_wait);
   // Returns once no run holds the project.
   static void WaitForWriter(const std::string& project_folder);
 

@@ -271,6 +271,17 @@ class ServerDocs(Reader, ServerTest):
         self.assertIn("North", self.succeed(f"TOKEN={server.token}; {command}"))
 
 
+class BackupDocs(Reader, ProjectTest):
+    def test_a_projects_backup(self):
+        restored = Project(self.project.folder / "restored")
+        self.project = Project(self.project.folder / "shop")
+        self.write(SHOP)
+        self.project.run()
+        self.succeed(example("operating", 2) + example("operating", 3) + example("operating", 4))
+        self.assertEqual(restored.rows("FROM total"), ["14"])
+        self.assertIn("total", self.project.weir("log", "1"))
+
+
 class TeamDocs(Reader, TeamTest):
     def start(self, command):
         _, _, _, data, *options = shlex.split(command)

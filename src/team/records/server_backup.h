@@ -3,20 +3,21 @@
 #include <cstdint>
 #include <string>
 
+#include "team/records/backup_zip.h"
+
 namespace weir::team {
 
-struct BackupSummary {
-  uint64_t files = 0;
-  uint64_t bytes = 0;
-  uint64_t paused_schedules = 0;  // Of a restored folder.
+struct RestoredServer {
+  BackupSize size;
+  uint64_t paused_schedules = 0;
 };
 
 // Writes a zip file of one moment's records and every file that they name. The server may be
 // running.
-BackupSummary WriteBackup(const std::string& data_folder, const std::string& path);
+BackupSize BackUpServer(const std::string& data_folder, const std::string& path);
 
 // The folder must be new or empty, and stays so unless the backup is whole. Its schedules are
 // paused.
-BackupSummary RestoreBackup(const std::string& path, const std::string& data_folder);
+RestoredServer RestoreServer(const std::string& path, const std::string& data_folder);
 
 }  // namespace weir::team
