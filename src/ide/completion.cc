@@ -3,6 +3,7 @@
 #include "ide/cursor.h"
 #include "ide/descriptions.h"
 #include "ide/directive_completion.h"
+#include "ide/period_bounds.h"
 #include "ide/shortlist.h"
 #include "ide/sql_completion.h"
 
@@ -28,6 +29,8 @@ Completions CompleteReference(const Outline& outline, const TextCursor& cursor,
     for (const lang::Parameter& parameter : outline.definition().parameters) {
       add(Completion::Kind::kParameter, parameter.name, parameter.written_type);
     }
+    for (const PeriodBound& bound : PeriodBounds(outline, context))
+      add(Completion::Kind::kParameter, bound.name, "period");
   };
   const sql::Token* braces = outline.TokenAt(text.rfind("{{", range.start - 1));
   const bool wants_table = braces != nullptr && outline.IsTablePosition(*braces);
@@ -48,6 +51,8 @@ Completions CompletePlaceholder(const Outline& outline, const TextCursor& cursor
   for (const GivenValue& slot : context.values) {
     list.Add({Completion::Kind::kParameter, "$" + slot.name, "parameter", "", DescribeSlot(slot)});
   }
+  for (const PeriodBound& bound : PeriodBounds(outline, context))
+    list.Add({Completion::Kind::kParameter, "$" + bound.name, "period", "", bound.description});
   return std::move(list).Finish();
 }
 

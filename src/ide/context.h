@@ -50,6 +50,7 @@ struct NodeContext {
   std::vector<KnownTable> inputs;
   std::vector<KnownTable> outputs;
   std::vector<GivenValue> values;
+  bool has_periods = false;
   std::vector<KnownConnection> connections;
   std::vector<CatalogTable> catalog;  // A script has only this.
 };

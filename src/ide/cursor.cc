@@ -46,8 +46,13 @@ TextCursor FindCursor(std::string_view text, size_t offset) {
       (previous.kind == sql::Token::Kind::kNumber && previous.end() == last.offset)) {
     return {};
   }
-  const bool in_braces = previous.Is('{') && text.substr(0, previous.end()).ends_with("{{");
-  return {in_braces ? Kind::kReference : Kind::kName, offset, word};
+  const auto opens = [&](const sql::Token& token) {
+    return token.Is('{') && text.substr(0, token.end()).ends_with("{{");
+  };
+  // As in {{ period.start }}.
+  if (previous.Is('.') && opens(sql::At(tokens, tokens.size() - 4)))
+    return {Kind::kReference, offset, {tokens[tokens.size() - 3].offset, word.end}};
+  return {opens(previous) ? Kind::kReference : Kind::kName, offset, word};
 }
 
 size_t WordEnd(std::string_view text, size_t offset) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ide/markdown.h"
+#include "ide/period_bounds.h"
 
 namespace weir::ide {
 namespace {
@@ -101,6 +102,9 @@ std::string DescribeName(const std::string& name, const Outline& outline,
   if (weir::Contains(outline.Inputs(context), name)) return DescribeInput(name, context);
   if (const lang::Parameter* parameter = definition.FindParameter(name)) {
     return DescribeParameter(*parameter, context);
+  }
+  for (const PeriodBound& bound : PeriodBounds(outline, context)) {
+    if (bound.name == name) return bound.description;
   }
   const bool is_output = !definition.plain && weir::Contains(definition.outputs, name);
   return is_output ? DescribeOutput(name, context) : "";

@@ -6,6 +6,7 @@
 #include "ide/descriptions.h"
 #include "ide/functions.h"
 #include "ide/markdown.h"
+#include "ide/period_bounds.h"
 #include "ide/tables.h"
 #include "lang/declaration.h"
 
@@ -58,6 +59,9 @@ std::string DescribePlaceholder(const Outline& outline, size_t index, const Node
   if (!outline.definition().plain) return {};
   const sql::Tokens tokens = outline.tokens();
   const std::string name = tokens[index].Name();
+  for (const PeriodBound& bound : PeriodBounds(outline, context)) {
+    if (bound.name == name) return bound.description;
+  }
   if (const GivenValue* slot = FindNamed(context.values, name)) return DescribeSlot(*slot);
   const auto is_question_mark = [](const sql::Token& token) { return token.text == "?"; };
   const size_t position =

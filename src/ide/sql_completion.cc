@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ide/descriptions.h"
 #include "ide/functions.h"
+#include "ide/period_bounds.h"
 #include "ide/shortlist.h"
 #include "ide/tables.h"
 #include "lang/literal.h"
@@ -132,6 +133,11 @@ class SqlCompleter {
     for (const lang::Parameter& parameter : outline_.definition().parameters) {
       list_.Add({Completion::Kind::kParameter, parameter.name, parameter.written_type,
                  "{{ " + parameter.name + " }}", DescribeParameter(parameter, context_)});
+    }
+    for (const PeriodBound& bound : PeriodBounds(outline_, context_)) {
+      list_.Add({Completion::Kind::kParameter, bound.name, "period",
+                 outline_.definition().plain ? "$" + bound.name : "{{ " + bound.name + " }}",
+                 bound.description});
     }
     if (!outline_.definition().plain) return;
     for (const GivenValue& slot : context_.values) {

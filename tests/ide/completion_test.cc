@@ -47,6 +47,19 @@ TEST(Completion, Directives) {
   EXPECT_THAT(Labels("-- @label Note: ‸"), IsEmpty());
 }
 
+TEST(Completion, OnlyANodeWithPeriodsHasTheirBounds) {
+  const auto first = [](const std::string& marked) {
+    const Completions found = At(marked, {.has_periods = true});
+    return Marked(marked).text.substr(0, found.range.start) + found.items.at(0).text;
+  };
+  EXPECT_EQ(first("SELECT $period_e‸"), "SELECT $period_end");
+  EXPECT_EQ(first("SELECT per‸"), "SELECT $period_start");
+  EXPECT_EQ(first("-- @output o\nSELECT per‸"), "-- @output o\nSELECT {{ period.start }}");
+  EXPECT_EQ(first("-- @output o\nSELECT {{ period.end_‸"),
+            "-- @output o\nSELECT {{ period.end_utc }}");
+  EXPECT_THAT(Labels("SELECT $per‸"), IsEmpty());
+}
+
 TEST(Completion, ParameterTypesNameWhatTheyNeed) {
   EXPECT_THAT(Labels(ShopNode("-- @param db: connection\n-- @param s: schema_name(db)\n"
                               "-- @param p: ‸")),

@@ -25,6 +25,13 @@ std::string SignatureAt(const std::string& marked) {
   return label.text.insert(active.end, ">").insert(active.start, "<");
 }
 
+TEST(Hover, TheBoundsOfAPeriod) {
+  const NodeContext context{.has_periods = true};
+  EXPECT_THAT(HoverAt("SELECT $period_e‸nd", context), HasSubstr("the next period"));
+  EXPECT_THAT(HoverAt("-- @output o\nSELECT {{ period.st‸art_utc }}", context), HasSubstr("UTC"));
+  EXPECT_EQ(HoverAt("SELECT $period_e‸nd"), "");
+}
+
 TEST(Hover, AnInputShowsItsUpstreamNodeAndColumns) {
   EXPECT_EQ(HoverAt(ShopNode("-- @output o\nSELECT '😀', FROM {{ ord‸ers }} WHERE (")),
             "**Input** `orders` from `load.result`\n\n```text\nid          BIGINT\n"
