@@ -35,10 +35,7 @@ MergeCounts StagedMerge::Apply() {
   LockTarget();
   FindMatches();
   MergeCounts counts;
-  if (!values_.empty()) {
-    counts.updated = Count(fmt::format("{} JOIN {} AS weir_new ON {} WHERE {}", OldRows(), stage_,
-                                       HasSameKey(), HasOtherValues()));
-  }
+  if (!values_.empty()) counts.updated = Count(MatchedRows() + " WHERE " + HasOtherValues());
   counts.added = Count(NewRows());
   Change(counts);
   return counts;
@@ -83,6 +80,10 @@ void StagedMerge::RefuseRepeatedKey() const {
                   Counted(std::stoull(repeated.back().value()), "row"), Join(parts, ", ")),
       "keep one row of each key, or add a column to the key. Keys are compared by the "
       "types and collations of the table's columns");
+}
+
+std::string StagedMerge::MatchedRows() const {
+  return fmt::format("{} JOIN {} AS weir_new ON {}", OldRows(), stage_, HasSameKey());
 }
 
 std::string StagedMerge::NewRows() const {
@@ -143,6 +144,19 @@ std::string StagedMerge::HasOtherValues() const {
 
 bool StagedMerge::KeyHasNull() const {
   return std::ranges::any_of(write_.key, &KeyColumn::has_null);
+}
+
+std::string StagedMerge::NamesAsTexts() const {
+  std::vector<std::string> texts;
+  for (const SourceColumn& column : write_.columns) texts.push_back(QuoteText(column.name));
+  return Join(texts, ", ");
+}
+
+std::string StagedMerge::KeyAsTexts() const {
+  std::vector<std::string> texts;
+  for (const KeyColumn& key : write_.key)
+    texts.push_back(QuoteText(write_.columns[key.index].name));
+  return Join(texts, ", ");
 }
 
 std::optional<std::string> StagedMerge::FetchValue(const std::string& query) const {

@@ -65,8 +65,10 @@ class StagedMerge {
   virtual std::string Shown(size_t column) const = 0;
   // What ends a query of which one row is wanted.
   virtual std::string OnlyOneRow() const { return " LIMIT 1"; }
-  // What follows FROM, for the target and for the staged rows that it lacks.
+  // What follows FROM: for the target, for its rows beside the staged ones with their keys, and for
+  // the staged rows that it lacks.
   virtual std::string OldRows() const { return table() + " AS weir_old"; }
+  virtual std::string MatchedRows() const;
   virtual std::string NewRows() const;
   // The statements of steps 3 and 4.
   virtual std::string Update() const;
@@ -83,6 +85,9 @@ class StagedMerge {
   std::string HasSameKey() const;
   std::string HasOtherValues() const;
   bool KeyHasNull() const;
+  // "'a', 'b'": the names of all columns, or of the key's, for a query on a catalog.
+  std::string NamesAsTexts() const;
+  std::string KeyAsTexts() const;
 
   const TableWrite& write() const { return write_; }
   const std::string& table() const { return table_; }

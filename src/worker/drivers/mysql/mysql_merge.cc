@@ -29,12 +29,38 @@ class MySqlMerge : public StagedMerge {
       if (prefix && parts.size() < kMostIndexParts) parts.push_back(Name(key.index) + *prefix);
     }
     Run(fmt::format(
-        "CREATE TEMPORARY TABLE {} ({} bigint AUTO_INCREMENT PRIMARY KEY{}) ENGINE = InnoDB "
+        "CREATE TEMPORARY TABLE {} ({} bigint AUTO_INCREMENT PRIMARY KEY{}{}) ENGINE = InnoDB "
         "ROW_FORMAT = DYNAMIC SELECT {} FROM {} LIMIT 0",
-        stage(), row_, parts.empty() ? "" : ", INDEX (" + Join(parts, ", ") + ")", Names(),
-        table()));
+        stage(), row_, WithoutComputedDefaults(),
+        parts.empty() ? "" : ", INDEX (" + Join(parts, ", ") + ")", Names(), table()));
     Run(fmt::format("CREATE TEMPORARY TABLE {} (number bigint PRIMARY KEY) ENGINE = InnoDB",
                     found_));
+    has_index_ = HasIndexOnKey();
+  }
+
+  // ", name type" for each column whose default is an expression. MySQL would copy that to the
+  // stage, which may lack a column that it names.
+  std::string WithoutComputedDefaults() const {
+    return FetchValue(
+               fmt::format(
+                   "SELECT GROUP_CONCAT(', `', REPLACE(column_name, '`', '``'), '` ', column_type, "
+                   "IFNULL(CONCAT(' COLLATE ', collation_name), ''), ' NULL' SEPARATOR '') FROM "
+                   "information_schema.columns WHERE table_schema = {} AND table_name = {} AND "
+                   "column_name IN ({}) AND extra LIKE '%DEFAULT_GENERATED%'",
+                   Schema(), QuoteText(write().table), NamesAsTexts()))
+        .value_or("");
+  }
+
+  // Whether a key leads straight to its rows in the target.
+  bool HasIndexOnKey() const {
+    return FetchValue(
+               fmt::format(
+                   "SELECT index_name FROM information_schema.statistics WHERE table_schema = {0} "
+                   "AND table_name = {1} AND index_type = 'BTREE' "
+                   "GROUP BY index_name HAVING SUM(column_name IN ({2}) AND sub_part IS NULL AND "
+                   "seq_in_index <= {3}) = IF(index_name = 'PRIMARY', LEAST(COUNT(*), {3}), {3})",
+                   Schema(), QuoteText(write().table), KeyAsTexts(), write().key.size()))
+        .has_value();
   }
 
   // As in "(100)", or empty for all of the column. Nothing for a type that no index takes.
@@ -66,10 +92,15 @@ class MySqlMerge : public StagedMerge {
 
   // It locks what it reads, before any other step takes the transaction's snapshot.
   void FindMatches() override {
-    Run(
-        fmt::format("INSERT IGNORE INTO {} SELECT weir_new.{} FROM {} JOIN {} AS weir_new ON {} "
-                    "FOR UPDATE",
-                    found_, row_, OldRows(), stage(), HasSameKey()));
+    Run(fmt::format("INSERT IGNORE INTO {} SELECT weir_new.{} FROM {} FOR UPDATE", found_, row_,
+                    MatchedRows()));
+  }
+
+  // The statistics of a table that was just filled can make an index on a part of the key look
+  // unique. So unless the whole key has one, the target is read once.
+  std::string MatchedRows() const override {
+    if (has_index_) return StagedMerge::MatchedRows();
+    return fmt::format("{} STRAIGHT_JOIN {} AS weir_new ON {}", OldRows(), stage(), HasSameKey());
   }
 
   std::string SameKey(const KeyColumn& key) const override {
@@ -92,12 +123,13 @@ class MySqlMerge : public StagedMerge {
   }
 
   std::string Update() const override {
-    return fmt::format("UPDATE {} JOIN {} AS weir_new ON {} SET {} WHERE {}", OldRows(), stage(),
-                       HasSameKey(), Assignments("weir_old."), HasOtherValues());
+    return fmt::format("UPDATE {} SET {} WHERE {}", MatchedRows(), Assignments("weir_old."),
+                       HasOtherValues());
   }
 
   std::string found_;  // A table of the staged rows whose key the target has.
   std::string row_;    // The column that numbers the staged rows.
+  bool has_index_ = false;
 };
 
 }  // namespace

@@ -24,16 +24,13 @@ class SqliteMerge : public StagedMerge {
 
   // Whether a key leads straight to its rows in the target.
   bool HasIndexOnKey() const {
-    std::vector<std::string> names;
-    for (const KeyColumn& key : write().key)
-      names.push_back(QuoteText(write().columns[key.index].name));
     return FetchValue(
                fmt::format("SELECT 1 FROM pragma_table_info({0}) WHERE pk > 0 GROUP BY NULL HAVING "
                            "min(name IN ({1})) UNION ALL SELECT 1 FROM pragma_index_list({0}) l, "
                            "pragma_index_info(l.name) c WHERE NOT l.partial AND c.seqno < {2} "
                            "GROUP BY l.name "
                            "HAVING total(c.name IN ({1})) = {2}",
-                           QuoteText(write().table), Join(names, ", "), names.size()))
+                           QuoteText(write().table), KeyAsTexts(), write().key.size()))
         .has_value();
   }
 
@@ -60,9 +57,8 @@ class SqliteMerge : public StagedMerge {
 
   std::string NewRows() const override {
     return fmt::format(
-        "{0} AS weir_new WHERE weir_new._rowid_ NOT IN (SELECT weir_new._rowid_ FROM {1} JOIN {0} "
-        "AS weir_new ON {2})",
-        stage(), OldRows(), HasSameKey());
+        "{} AS weir_new WHERE weir_new._rowid_ NOT IN (SELECT weir_new._rowid_ FROM {})", stage(),
+        MatchedRows());
   }
 
   // A table can say that a conflict replaces or ignores a row, which OR ABORT overrides.

@@ -53,8 +53,8 @@ class SqlServerMerge : public StagedMerge {
   }
 
   std::string Update() const override {
-    return fmt::format("UPDATE weir_old SET {} FROM {} JOIN {} AS weir_new ON {} WHERE {}",
-                       Assignments(), OldRows(), stage(), HasSameKey(), HasOtherValues());
+    return fmt::format("UPDATE weir_old SET {} FROM {} WHERE {}", Assignments(), MatchedRows(),
+                       HasOtherValues());
   }
 };
 

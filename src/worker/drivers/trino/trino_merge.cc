@@ -21,6 +21,7 @@ class TrinoMerge : public StagedMerge {
 
   // Few connectors have transactions, so both steps are one statement.
   void Change(const MergeCounts& counts) override {
+    if (counts.added > 0) RequireValues();
     std::string steps;
     if (counts.updated > 0)
       steps +=
@@ -31,6 +32,18 @@ class TrinoMerge : public StagedMerge {
     if (steps.empty()) return;
     Run(fmt::format("MERGE INTO {} USING {} AS weir_new ON {}{}", OldRows(), stage(), HasSameKey(),
                     steps));
+  }
+
+  // The MERGE of Trino 434 would write NULL to a NOT NULL column that it does not name.
+  void RequireValues() const {
+    const std::optional<std::string> missing = FetchValue(fmt::format(
+        "SELECT column_name FROM information_schema.columns WHERE table_schema = {} AND table_name "
+        "= {} AND is_nullable = 'NO' AND column_default IS NULL AND column_name NOT IN ({})",
+        write().schema.empty() ? "current_schema" : QuoteText(Lower(write().schema)),
+        QuoteText(Lower(write().table)), NamesAsTexts()));
+    if (!missing) return;
+    throw JobError(
+        fmt::format("column '{}' is NOT NULL, and the rows to add have no value for it", *missing));
   }
 
   // Only = is hashed. So any value stands in for NULL, and a second test tells the two apart.
