@@ -96,13 +96,16 @@ class DatabaseTest(ProjectTest):
         entry |= source or self.connection()
         self.project.write("connections.yaml", json.dumps({"db": entry}))
 
-    def export(self, query, table, mode="append", source=None):
-        """Runs a flow that writes a DuckDB query to the table."""
+    def write_export(self, query, table, mode="append", source=None, key=()):
+        """Makes a flow that writes a DuckDB query to the table."""
         self.write_connections(source)
         self.project.write("nodes/rows.sql", query)
-        params = {"connection": "db", "table": table, "mode": mode}
+        params = {"connection": "db", "table": table, "mode": mode, "key": key}
         export = {"id": "out", "template": "export_table", "in": {"source": "rows"}}
         self.project.write_flow([{"id": "rows"}, export | {"params": params}])
+
+    def export(self, *arguments, **named):
+        self.write_export(*arguments, **named)
         return self.project.attempt("run")
 
     def exported(self, *arguments):
@@ -127,7 +130,7 @@ class DatabaseTest(ProjectTest):
         self.addCleanup(server.end)
         settings = source or self.connection()
         if "path" in settings:
-            settings = {"path": str(Path(self.project.folder, settings["path"]))}
+            settings = settings | {"path": str(Path(self.project.folder, settings["path"]))}
         admin = server.sign_in("admin")
         return admin, admin.connection("root", "db", type=self.type, **settings)
 

@@ -4,6 +4,7 @@ import socket
 import threading
 
 from tests.worker.drivers.conformance import UNICODE, Conformance, TlsConformance
+from tests.worker.drivers.merge_suite import ServerMergeSuite
 from tests.worker.drivers.transactional_suite import TransactionalSuite
 
 # (a column's type, a value for it, its DuckDB type, DuckDB's text for it)
@@ -51,7 +52,9 @@ COLUMNS = (
 DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)) + ")"
 
 
-class MySqlSuite(TlsConformance, TransactionalSuite):
+class MySqlSuite(TlsConformance, TransactionalSuite, ServerMergeSuite):
+    caseless_text = "varchar(9) COLLATE utf8mb4_general_ci"
+    numbered = "int AUTO_INCREMENT PRIMARY KEY"
     timestamp_type = "datetime(6)"
     pause = "SELECT sleep(0.05) AS n"
     database = schema = "shop"
@@ -136,7 +139,18 @@ class MySqlSuite(TlsConformance, TransactionalSuite):
     def test_a_table_without_transactions_is_not_written(self):
         self.server.sql("CREATE TABLE plain (n int) ENGINE = MyISAM; INSERT INTO plain VALUES (7)")
         self.assertIn("InnoDB", self.export("SELECT 1 AS n", "plain", "replace").stderr)
+        self.assertIn("InnoDB", self.merge_fails("SELECT 1 AS n", "plain", "n"))
         self.assertEqual(self.server.sql("SELECT n FROM plain"), "7")
+
+    def test_a_merge_takes_columns_of_any_declaration(self):
+        self.define(
+            "CREATE TABLE declared (k enum('a', 'b'), t tinytext, b bit(4), other int, "
+            "n int DEFAULT (other + 1), seen timestamp DEFAULT now() ON UPDATE now())"
+        )
+        row = "SELECT 'b' AS k, 'x' AS t, 3 AS b, {} AS n, TIMESTAMPTZ '2020-06-01' AS seen"
+        for n in range(2):
+            self.merge(row.format(n), "declared", "k", "t", "b")
+        self.assertEqual(self.server.sql("SELECT k, n, year(seen) FROM declared"), "b\t1\t2020")
 
     def test_a_replace_spares_a_table_that_the_login_cannot_see(self):
         self.server.sql(

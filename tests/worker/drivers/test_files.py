@@ -1,12 +1,16 @@
 """The drivers for SQLite and DuckDB files."""
 
+from tests.support.old_duckdb import OldClient
 from tests.support.project import run_sqlite
 from tests.worker.drivers.conformance import UNICODE, Conformance, DatabaseTest
+from tests.worker.drivers.merge_suite import ConstrainedMergeSuite
 
 QUOTED = "'" + UNICODE.replace("'", "''") + "'"
 
 
-class SqliteTest(Conformance, DatabaseTest):
+class SqliteTest(Conformance, ConstrainedMergeSuite, DatabaseTest):
+    caseless_text = "text COLLATE nocase"
+    numbered = "INTEGER PRIMARY KEY"
     sends = ()
     instant_type = "TIMESTAMP"
     type = "sqlite"
@@ -37,6 +41,20 @@ class SqliteTest(Conformance, DatabaseTest):
 
     def sql(self, script):
         run_sqlite(self.project.folder / "app.db", script)
+
+    def define(self, statements):
+        self.sql(statements)
+
+    def test_a_merge_overrides_what_a_table_does_on_a_conflict(self):
+        for action in ["REPLACE", "IGNORE"]:
+            self.sql(
+                f"CREATE TABLE {action}d (id INT PRIMARY KEY, mail TEXT UNIQUE ON CONFLICT "
+                f"{action}) WITHOUT ROWID; INSERT INTO {action}d VALUES (1, 'a'), (2, 'b')"
+            )
+            for n in [2, 3]:
+                said = self.merge_fails(f"SELECT {n} AS id, 'a' AS mail", f"{action}d", "id")
+                self.assertIn("UNIQUE", said)
+            self.assertEqual(self.rows_of(f"{action}d"), [(1, "a"), (2, "b")])
 
     def test_a_declared_type_is_used_only_if_it_holds_every_value(self):
         for declared, values, expected, texts, warns in [
@@ -127,7 +145,9 @@ class SqliteTest(Conformance, DatabaseTest):
         self.assertFalse((self.project.folder / "nowhere.db").exists())
 
 
-class DuckDbTest(Conformance, DatabaseTest):
+class DuckDbTest(Conformance, ConstrainedMergeSuite, DatabaseTest):
+    caseless_text = "text COLLATE nocase"
+    numbered = "int PRIMARY KEY DEFAULT nextval('numbers')"
     type = "duckdb"
     schema = "main"
     values = (
@@ -161,6 +181,10 @@ class DuckDbTest(Conformance, DatabaseTest):
 
     def connection(self):
         return {"path": "app.duckdb"}
+
+    def define(self, statements):
+        with OldClient(self.project.folder / "app.duckdb", "read_write") as client:
+            client.ask(f"CREATE SEQUENCE IF NOT EXISTS numbers; {statements}; SELECT 'done'")
 
     def test_a_check_after_a_load_gets_the_usual_memory(self):
         self.write_extract({"t": self.series.format(count=10)})

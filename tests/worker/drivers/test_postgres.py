@@ -5,6 +5,7 @@ import json
 from tests.support.servers import PASSWORD, wait_until
 from tests.worker.drivers import realistic
 from tests.worker.drivers.conformance import UNICODE, Conformance, DatabaseTest, TlsConformance
+from tests.worker.drivers.merge_suite import ServerMergeSuite
 from tests.worker.drivers.postgres_suite import PostgresSuite
 from tests.worker.drivers.relay import relay
 from tests.worker.drivers.round_trip import round_trip
@@ -14,7 +15,11 @@ UUID = "ff9619ff-8b86-d011-b42d-00c04fc964ff"
 INSTANT = "TIMESTAMP WITH TIME ZONE"
 
 
-class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTest):
+class PostgresTest(
+    PostgresSuite, TlsConformance, TransactionalSuite, ServerMergeSuite, DatabaseTest
+):
+    caseless_text = "text COLLATE caseless"
+    numbered = "int GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
     timestamp_type = "timestamptz"
     pause = "SELECT pg_sleep(0.1)::text AS n"
     type = scheme = "postgres"
@@ -235,6 +240,18 @@ class PostgresTest(PostgresSuite, TlsConformance, TransactionalSuite, DatabaseTe
             wait_until(lambda: self.server.sql(waiting) == "4", "the first tables")
             run("TRUNCATE reloaded; INSERT INTO reloaded VALUES (2)")
         self.assertIn("reloaded was truncated", process.communicate(timeout=60)[1])
+
+    def define(self, statements):
+        self.server.sql(
+            "CREATE COLLATION IF NOT EXISTS caseless "
+            f"(provider = icu, locale = 'und-u-ks-level2', deterministic = false); {statements}"
+        )
+
+    def test_a_merge_does_not_rewrite_a_row_that_is_the_same(self):
+        rows = "SELECT range AS id, [{}, 0][range] AS v FROM range(1, 3)"
+        self.merge(rows.format(1), "versions", "id")
+        self.merge(rows.format(2), "versions", "id")
+        self.assertEqual(self.server.sql("SELECT count(DISTINCT xmin::text) FROM versions"), "2")
 
     def test_a_replace_through_a_view_or_of_partitions_changes_no_other_table(self):
         self.server.sql(

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from tests.support.servers import DEPS, output, require, wait_until
 from tests.worker.drivers.conformance import Conformance, DatabaseTest, TlsConformance
+from tests.worker.drivers.merge_suite import MergeSuite
 from tests.worker.drivers.sqlserver_values import (
     AS_DOUBLE,
     LONG_TEXT,
@@ -24,7 +25,7 @@ NUMBERS = "ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) AS n"
 MANY_ROWS = "sys.all_columns a CROSS JOIN sys.all_columns b"
 
 
-class SqlServerSuite(Conformance):
+class SqlServerSuite(Conformance, MergeSuite):
     """What holds on a real server too."""
 
     type = scheme = "sqlserver"

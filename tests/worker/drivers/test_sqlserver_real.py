@@ -17,3 +17,4 @@ class RealServerTest(SqlServerSuite, DatabaseTest):
     def setUp(self):
         super().setUp()
         self.tedious("DROP TABLE IF EXISTS written, words, listed, events, items, people")
+        self.tedious("DROP TABLE IF EXISTS merged, nulls, pairs, twice, kinds")

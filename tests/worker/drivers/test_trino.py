@@ -9,6 +9,7 @@ from tests.support.servers import wait_until
 from tests.worker.drivers.cluster_suite import ClusterSuite
 from tests.worker.drivers.conformance import UNICODE, DatabaseTest, TlsConformance
 from tests.worker.drivers.http_proxy import Reply, http_proxy
+from tests.worker.drivers.merge_suite import MergeSuite
 from tests.worker.drivers.trino_server import TrinoServer, TrinoWorker
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
@@ -31,7 +32,7 @@ def extremes(name, duckdb_type, *texts):
     return [(f"CAST('{text}' AS {name})", duckdb_type, str(text)) for text in texts]
 
 
-class TrinoTest(TlsConformance, DatabaseTest):
+class TrinoTest(TlsConformance, MergeSuite, DatabaseTest):
     type = scheme = "trino"
     database = "lake/shop"
     schema = "shop"
@@ -159,6 +160,21 @@ class TrinoTest(TlsConformance, DatabaseTest):
         self.exported("SELECT 1 AS n", "plain")
         self.exported("SELECT 2 AS n", "plain", "replace")
         self.assertEqual(self.server.sql("TABLE hive.shop.plain"), [[2]])
+
+    def test_a_merge_is_refused_where_the_connector_has_none(self):
+        self.database = "hive/unmerged"
+        self.server.sql("CREATE SCHEMA hive.unmerged")
+        self.exported("SELECT 1 AS n", "t")
+        self.assertIn("Trino cannot merge into 't'", self.merge_fails("SELECT 2 AS n", "t", "n"))
+        self.assertEqual(self.server.sql("TABLE hive.unmerged.t"), [[1]])
+        self.assertEqual(self.server.sql("SHOW TABLES FROM hive.unmerged"), [["t"]])
+
+    def test_a_merge_needs_no_value_for_a_column_that_it_does_not_update(self):
+        self.server.sql("CREATE TABLE noted (id double, v integer, note varchar NOT NULL)")
+        self.server.sql("INSERT INTO noted VALUES (nan(), 1, 'mine')")
+        self.merge("SELECT 'nan'::DOUBLE AS id, 2 AS v", "noted", "id")
+        self.merge_fails("SELECT 1 AS id, 2 AS v", "noted", "id")
+        self.assertEqual(self.server.sql("SELECT v, note FROM noted"), [[2, "mine"]])
 
     def through(self, handle):
         port = self.enterContext(http_proxy(self.server.plain_port, handle))

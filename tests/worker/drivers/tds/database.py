@@ -69,7 +69,12 @@ class Database:
         shape = tsql.words(items)
         if shape[0] == "CREATE":
             return self.create_table(tsql.unquote(items[-2]), items[-1])
-        if shape[0] == "INSERT":
+        if shape[0] == "SELECT":
+            into = shape.index("INTO")
+            items = ["CREATE TEMP TABLE", items[into + 1], "AS", *items[:into], *items[into + 2 :]]
+        if shape[0] == "UPDATE" and "JOIN" in shape:
+            items = tsql.joined_update(items)
+        if shape[0] == "INSERT" and "VALUES" in shape:
             split = shape.index("VALUES")
             return self.insert(items[:split], tsql.split_at_commas(items[split + 1 :]))
         if shape[0] == "DROP":

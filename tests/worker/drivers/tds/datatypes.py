@@ -18,6 +18,7 @@ from tests.worker.drivers.tds.tokens import SqlError, utf16
 COLLATIONS = {
     "": (b"\x09\x04\xd0\x00\x34", 1252),
     "cyrillic_general_ci_as": (b"\x19\x04\xd0\x00\x00", 1251),
+    "latin1_general_100_bin2": (b"\x09\x04\x00\x22\x00", 1252),
     "japanese_ci_as": (b"\x11\x04\xd0\x00\x00", 932),
 }
 INTEGERS = {"tinyint": "B", "smallint": "h", "int": "i", "bigint": "q"}

@@ -188,7 +188,7 @@ class Session:
         if "TWO_RESULTS" in shape:
             items = ["SELECT", "1"]
             self.channel.send(tokens.done(tokens.MORE | tokens.COUNTED, self.select(items, False)))
-        if shape[0] in ("SELECT", "WITH"):
+        if shape[0] in ("SELECT", "WITH") and "INTO" not in shape:
             return tokens.COUNTED, self.select(items, describe_only)
         return tokens.COUNTED, self.database.change(items)
 

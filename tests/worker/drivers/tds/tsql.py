@@ -9,6 +9,7 @@ TOKEN = re.compile(
     r"""|\d+\.?\d*(?:[eE][+-]?\d+)?|[\w@]+|[<>]=|<>|.)""",
     re.DOTALL,
 )
+STORED_AS = {"NVARCHAR": "TEXT", "VARBINARY": "BLOB"}
 
 
 def parse(sql):
@@ -125,6 +126,14 @@ def translate(items, spell_constant):
         elif word == "CAST" and words(items[at + 1])[-2:] == ["DECIMAL", "()"]:
             *source, _, _, (_, _, scale) = items[at + 1]
             parts.append(f"rescale({translate(source, spell_constant)}, {scale})")
+        elif word == "DATALENGTH":
+            parts.append(f"length(CAST({translate(items[at + 1], spell_constant)} AS BLOB))")
+        elif word == "CAST" and (stored := STORED_AS.get(words(items[at + 1])[-2])):
+            parts.append(f"CAST({translate(items[at + 1][:-3], spell_constant)} AS {stored})")
+        elif word == "WITH" and words(items[at + 1])[:1] == ["UPDLOCK"]:
+            pass
+        elif shape[at : at + 3] == ["OFFSET", "0", "ROWS"]:
+            limit, step = f" LIMIT {items[at + 5]}", 8  # Up to FETCH NEXT n ROWS ONLY.
         elif word == "TOP":
             limit = f" LIMIT {constant([items[at + 1]])[0]}"
         elif word == "OVER" and items[at + 1] == ["ORDER", "BY", ["SELECT", "NULL"]]:
@@ -148,6 +157,13 @@ def translate_one(item, before, spell_constant):
     found = constant([item])
     is_plain = found is None or found[0] is None or (item.isdigit() and len(item) < 19)
     return item if is_plain else spell_constant(*found)
+
+
+def joined_update(items):
+    """UPDATE a SET … FROM t AS a JOIN s ON x WHERE y, in the order that SQLite has."""
+    source, join, on, where = map(words(items).index, ["FROM", "JOIN", "ON", "WHERE"])
+    head = ["UPDATE", *items[source + 1 : join], *items[2:source], "FROM", *items[join + 1 : on]]
+    return [*head, "WHERE", items[on + 1 : where], "AND", items[where + 1 :]]
 
 
 def split_at_commas(items):
