@@ -178,8 +178,8 @@ class ProjectRestorer {
         const std::string& name = missing_[added];
         MoveToNewName(Unpacked(name), Present(name));
         unsynced.insert(FolderOf(Present(name)));
-        if (++added < missing_.size() && RestoreStep(missing_[added]) == RestoreStep(name))
-          continue;
+        ++added;
+        if (added < missing_.size() && RestoreStep(missing_[added]) == RestoreStep(name)) continue;
         for (const std::string& folder : std::exchange(unsynced, {})) Sync({folder});
       }
     } catch (const Error&) {
