@@ -95,6 +95,17 @@ class Docs(Reader, ProjectTest):
         )
         self.assertIn("left out 1 total", self.project.weir("log", "last"))
 
+    def test_prices_are_merged_into_a_table(self):
+        self.write(
+            {
+                "connections.yaml": "mart: {type: sqlite, path: m.db, capabilities: [read, write]}",
+                "nodes/prices.sql": "SELECT 1 AS shop, unnest(['a', 'b']) AS sku, 5 AS price",
+                "flow.yaml": "nodes:\n- {id: prices}\n" + example("databases", 4),
+            }
+        )
+        self.assertIn("updated 0 rows and added 2 rows", self.succeed("weir run"))
+        self.assertIn("2 rows did not change", self.succeed("weir run"))
+
     def test_every_example_is_tried(self):
         tried = re.findall(r'example\("([\w/-]+)", (\d)\)', Path(__file__).read_text())
         untried = [
