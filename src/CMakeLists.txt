@@ -8,7 +8,7 @@ target_link_libraries(weir_common_headers PRIVATE fmt::fmt ${json})
 weir_module(base LIBRARIES PkgConfig::xxhash PkgConfig::yaml SQLite::SQLite3 utf8cpp ${json})
 weir_module(sql USES base LIBRARIES ${PG_QUERY} ${json})
 weir_module(lang USES sql)
-weir_module(graph USES lang)
+weir_module(graph USES lang LIBRARIES ${CCTZ})
 weir_module(load/yaml USES graph)
 weir_module(load/extract USES graph)
 weir_module(load USES load/yaml load/extract)
@@ -45,8 +45,8 @@ weir_embed(weir_exec Runners ${PROJECT_SOURCE_DIR}/runners
   EXCEPT ^javascript/ GENERATED ${CMAKE_CURRENT_BINARY_DIR}/runner.mjs)
 weir_embed(weir_commands ExampleProject ${PROJECT_SOURCE_DIR}/examples/shop)
 
-file(GLOB messages CONFIGURE_DEPENDS protocol/*.h base/effort.h base/rows.h sql/endpoint.h
-  sql/row_filter.h)
+file(GLOB messages CONFIGURE_DEPENDS protocol/*.h base/effort.h base/rows.h base/table_mode.h
+  sql/endpoint.h sql/row_filter.h)
 weir_fingerprint(layout ${messages})
 target_compile_definitions(weir_protocol PRIVATE WEIR_PROTOCOL_LAYOUT=0x${layout}U)
 # Results are keyed by all the code that has a hand in computing them.

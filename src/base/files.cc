@@ -133,7 +133,7 @@ bool File::TryLock(bool exclusive) const {
 namespace {
 
 std::optional<FileStatus> AskStatus(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
     if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG || errno == ELOOP) return {};
     throw Error::System("read " + path);
@@ -237,6 +237,14 @@ void CopyFile(const std::string& from, const std::string& to) {
     copy.Write({buffer.data(), size});
     ThrowIfCancelled();
   }
+}
+
+void CopyFileAtOnce(const std::string& from, const std::string& to) {
+  MakeFolders(FolderOf(to));
+  std::error_code error;
+  fs::copy_file(from, to, error);
+  if (error)
+    throw Error::Failed(fmt::format("cannot copy {} to {}: {}", from, to, error.message()));
 }
 
 void CopyPermissions(const std::string& from, const std::string& to) {

@@ -74,6 +74,8 @@ void LinkOrCopy(const std::string& from, const std::string& to);
 
 // Also makes the folders above `to`. It heeds an interrupt, as WaitToRead does.
 void CopyFile(const std::string& from, const std::string& to);
+// As CopyFile, for a commit, which goes on after an interrupt.
+void CopyFileAtOnce(const std::string& from, const std::string& to);
 // Gives `to` the permissions of `from`, if that is a file.
 void CopyPermissions(const std::string& from, const std::string& to);
 

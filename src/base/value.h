@@ -19,6 +19,8 @@ struct Value {
   std::vector<Value> items;  // A list's items, or a map's values.
   std::vector<Value> keys;   // A map's keys, in the order of `items`.
   Location location;
+  // Of a period's start or end, whose text is the local date or time: the same with its offset.
+  std::string instant;
   // A stand-in for what only a run can compute.
   bool pending = false;
   // A ${NAME} in it is only text.

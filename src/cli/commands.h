@@ -15,6 +15,7 @@
   each(AddLspCommand) \
   each(AddRefreshCommand) \
   each(AddRollbackCommand) \
+  each(AddTablesCommand) \
   each(AddConnectionsCommand) \
   each(AddShowCommand) \
   each(AddQueryCommand) \

@@ -6,6 +6,7 @@
 #include "cli/row_printer.h"
 #include "cli/run_printer.h"
 #include "cli/shared_options.h"
+#include "cli/table_commands.h"
 #include "commands/refresh.h"
 
 namespace weir::cli {
@@ -28,6 +29,7 @@ struct RefreshArguments : ExtractArguments {
 struct RollbackArguments : ExtractArguments {
   std::optional<int64_t> generation;
   bool list = false;
+  std::string node;
 };
 
 void AddExtractArguments(Subcommand& command, ExtractArguments& arguments) {
@@ -66,6 +68,10 @@ void PrintGenerations(const RollbackArguments& arguments,
 
 int RollbackCommand(const RollbackArguments& arguments) {
   CatchInterrupts();
+  if (!arguments.node.empty()) {
+    return RollBackTable(arguments.flow, {arguments.node, arguments.generation, arguments.list,
+                                          arguments.json, arguments.no_wait});
+  }
   const commands::Generations generations =
       arguments.list ? commands::ListGenerations(arguments.flow)
                      : commands::RollBack(arguments.flow, arguments.generation,
@@ -96,13 +102,20 @@ void AddRefreshCommand(ArgumentParser& parser) {
 }
 
 void AddRollbackCommand(ArgumentParser& parser) {
-  Subcommand& command = parser.Add("rollback", "Publish an extract's earlier file again");
+  Subcommand& command =
+      parser.Add("rollback", "Go back to an extract's earlier file, or a table's earlier state");
   auto& arguments = command.Runs<RollbackArguments>(RollbackCommand);
   AddExtractArguments(command, arguments);
-  const CommandOption to =
-      command.Option("--to", arguments.generation, "This generation (default: the one before)")
-          .ValueName("N");
-  to.Excludes(command.Flag("--list", arguments.list, "Only list the generations"));
+  command.Find("--flow")
+      .Help("The extract's file, or with --node the flow (default: here)")
+      .ValueName("FILE");
+  command.Option("--node", arguments.node, "The node whose accumulated table goes back")
+      .ValueName("NODE");
+  const CommandOption to = command
+                               .Option("--to", arguments.generation,
+                                       "This generation or state (default: the one before)")
+                               .ValueName("N");
+  to.Excludes(command.Flag("--list", arguments.list, "Only list the generations or states"));
 }
 
 }  // namespace weir::cli

@@ -19,10 +19,8 @@ namespace {
 struct RunArguments {
   graph::FlowOptions flow;
   bool json = false;
-  std::vector<std::string> select;
+  plan::RunChoices choices;
   std::string keep;
-  bool force = false;
-  bool resume = false;
   bool watch = false;
   bool explain = false;
   std::string memory_limit;
@@ -83,7 +81,7 @@ int RunOnEachChange(commands::RunOptions options, bool as_json) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       PrintDiagnostics(error.diagnostics());
     }
-    options.choices.force = options.choices.resume = false;
+    options.choices = {.select = options.choices.select, .keep = options.choices.keep};
     Terminal::Out().Flush();
     Terminal::Err().Write("watching for changes; Ctrl+C ends it\n");
     AwaitChange(watch);
@@ -91,17 +89,30 @@ int RunOnEachChange(commands::RunOptions options, bool as_json) {
 }
 
 int RunCommand(const RunArguments& arguments) {
-  commands::RunOptions options{
-      .flow = arguments.flow,
-      .choices = {.select = arguments.select, .force = arguments.force, .resume = arguments.resume},
-      .memory_limit = arguments.memory_limit,
-      .on_wait = WaitNoticeFor(arguments.no_wait)};
+  commands::RunOptions options{.flow = arguments.flow,
+                               .choices = arguments.choices,
+                               .memory_limit = arguments.memory_limit,
+                               .on_wait = WaitNoticeFor(arguments.no_wait)};
   if (!arguments.keep.empty())
     options.choices.keep = arguments.keep == "all" ? graph::Keep::kAll : graph::Keep::kAuto;
   if (arguments.watch) return RunOnEachChange(options, arguments.json);
   if (!arguments.explain) return RunOnce(options, arguments.json);
   PrintPlan(commands::ExplainRun(options), arguments.json);
   return 0;
+}
+
+void AddTableOptions(Subcommand& command, plan::RunChoices& choices) {
+  command.Option("--rebuild", choices.rebuild, "Start the accumulated tables of these nodes afresh")
+      .CommaSeparated()
+      .ValueName("a,b");
+  command.Option("--backfill", choices.backfill, "Compute these periods again, both ends included")
+      .ValueName("FIRST..LAST");
+  command
+      .Option("--start-from", choices.start_from,
+              "Start tables that are new here from copies of that environment's")
+      .ValueName("ENV");
+  command.Flag("--accept-drift", choices.accept_drift,
+               "Let a period become empty, or the kept rows of a load change");
 }
 
 }  // namespace
@@ -112,7 +123,7 @@ void AddRunCommand(ArgumentParser& parser) {
   AddFlowArgument(command, arguments.flow);
   AddJson(command, arguments.json);
   command
-      .Option("--select", arguments.select,
+      .Option("--select", arguments.choices.select,
               "Only these nodes and their ancestors; b+ adds the descendants of b")
       .CommaSeparated()
       .ValueName("a,b+");
@@ -120,9 +131,11 @@ void AddRunCommand(ArgumentParser& parser) {
       .Option("--keep", arguments.keep,
               "auto fuses what nobody needs stored; all stores every output")
       .OneOf({"auto", "all"});
-  const CommandOption force = command.Flag("--force", arguments.force, "Compute valid nodes too");
-  command.Flag("--resume", arguments.resume, "Reuse what the last run read from databases")
+  const CommandOption force =
+      command.Flag("--force", arguments.choices.force, "Compute valid nodes too");
+  command.Flag("--resume", arguments.choices.resume, "Reuse what the last run read from databases")
       .Excludes(force);
+  AddTableOptions(command, arguments.choices);
   const CommandOption watch =
       command.Flag("--watch", arguments.watch, "Run again whenever a file changes");
   command

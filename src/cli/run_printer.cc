@@ -88,13 +88,29 @@ void RunPrinter::Working(size_t done, size_t total, const std::vector<std::strin
   const Terminal& terminal = Terminal::Err();
   const int64_t now = stopwatch_.Milliseconds();
   if (!terminal.is_live() || (line_drawn_ && now - drawn_at_ < kFrameMilliseconds)) return;
+  std::vector<std::string> names;
+  for (const std::string& id : running) {
+    const std::string name = periods_.contains(id) ? fmt::format("{} ({})", id, periods_[id]) : id;
+    if (!Contains(names, name)) names.push_back(name);
+  }
   const std::string line =
       fmt::format("{} {}/{}  {}  {}",
                   kSpinner.at(static_cast<size_t>(now / kFrameMilliseconds) % kSpinner.size()),
-                  done, total, Duration(now), Join(running, ", "));
+                  done, total, Duration(now), Join(names, ", "));
   terminal.Write("\r\x1b[K" + terminal.Paint(Style::kCyan, Head(line, terminal.Width() - 1)));
   drawn_at_ = now;
   line_drawn_ = true;
+}
+
+// A log has no line to redraw, so it gets a new one now and then.
+void RunPrinter::PeriodsDone(const std::string& node, size_t done, size_t total) {
+  constexpr int64_t kMillisecondsApart = 5000;
+  periods_[node] = WithSeparators(done) + " of " + Counted(total, "period");
+  const int64_t now = stopwatch_.Milliseconds();
+  if (Terminal::Err().is_live() || now - periods_told_at_ < kMillisecondsApart) return;
+  periods_told_at_ = now;
+  Terminal::Err().Write(fmt::format("{}{} {}\n", PadRight("running", kStatusIndent.size()),
+                                    PadRight(Printable(node), 16), periods_[node]));
 }
 
 void RunPrinter::Finish(const exec::RunReport& run) {

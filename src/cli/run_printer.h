@@ -22,6 +22,7 @@ class RunPrinter : public exec::Progress {
   void NodeEnded(const store::NodeReport& node) override;
   void Working(size_t done, size_t total, const std::vector<std::string>& running) override;
 
+  void PeriodsDone(const std::string& node, size_t done, size_t total) override;
   // Adds the blocked nodes, and cached ones that have a warning.
   void Finish(const exec::RunReport& run);
 
@@ -31,6 +32,8 @@ class RunPrinter : public exec::Progress {
   Stopwatch stopwatch_;
   int64_t drawn_at_ = 0;
   bool line_drawn_ = false;
+  std::map<std::string, std::string> periods_;  // How far each node with periods is.
+  int64_t periods_told_at_ = 0;
 };
 
 // Runs a flow or a refresh, heeding Ctrl+C, and prints how it went. Returns the exit code.

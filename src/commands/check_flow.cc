@@ -27,6 +27,10 @@ FlowCheck CheckFlow(const graph::FlowOptions& options) {
       }
     }
   }
+  if (!problems.HasErrors()) {
+    for (Diagnostic& orphan : session.services.tables().WarnOfOrphans())
+      problems.Add(std::move(orphan));
+  }
   FlowCheck checked;
   const std::vector<exec::BoundNode> bound = exec::InferColumns(
       session.services, session.preparer, std::vector(session.flow.nodes.size(), true));

@@ -33,6 +33,7 @@ std::vector<Intent> ExplainRun(const RunOptions& options) {
   RequireFlow(session.flow);
   const plan::RunPlan plan = plan::PlanRun(session.checked, options.choices);
   session.preparer.SendFilters(plan);
+  session.services.tables().Follow(plan);
   const std::vector<graph::Node>& nodes = session.flow.nodes;
   std::vector<size_t> order = session.flow.order;
   std::erase_if(order, [&](size_t node) { return !plan.included[node]; });

@@ -37,7 +37,8 @@ std::string KeyOfIdleRun(const RunOptions& options, const graph::FlowFile& file)
 // A server decides more than files do, such as who may read what.
 bool MayBeIdle(const RunOptions& options) {
   return options.flow.host == graph::HostPolicy::OwnMachine() && options.flow.unsaved.empty() &&
-         !options.choices.force && !options.choices.resume;
+         !options.choices.force && !options.choices.resume && options.choices.rebuild.empty() &&
+         options.choices.backfill.empty() && options.choices.start_from.empty();
 }
 
 bool IsStoreWorkingFile(const std::string& path) {

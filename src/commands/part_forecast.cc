@@ -51,7 +51,7 @@ class EffortForecaster {
       return results_[parent] && !results_[parent]->IsInCluster();
     };
     return std::ranges::all_of(node.parents, is_here) && node.computed_variables.empty() &&
-           node.kind_traits().connection.empty() && !node.outputs().empty() &&
+           !node.table && node.kind_traits().connection.empty() && !node.outputs().empty() &&
            !session_.checked.traits()[index].ReadsUrl();
   }
 

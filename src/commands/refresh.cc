@@ -157,7 +157,7 @@ exec::RunReport Refresh(const RefreshOptions& options, exec::Progress& progress)
 
   std::vector<size_t> nodes(flow.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
-  changes.run = recorder.Record(report, session.services.flow_id(), session.preparer, nodes);
+  changes.run = recorder.Record(report, session, nodes);
   store::Commit(session.services.store(), changes);
   report.id = changes.run.id;
   if (report.Succeeded()) swap.Prune();

@@ -1,8 +1,11 @@
 #include "commands/run_flow.h"
 
+#include "base/text.h"
 #include "commands/flow_session.h"
+#include "commands/flow_status.h"
 #include "commands/idle_run.h"
 #include "commands/run_record.h"
+#include "commands/table_copies.h"
 #include "exec/deliver/delivery_sender.h"
 #include "exec/deliver/failed_run_appends.h"
 #include "exec/deliver/published_file.h"
@@ -57,8 +60,10 @@ void GatherChanges(const FlowSession& session, const std::vector<size_t>& nodes,
 }
 
 // It only saves room, so the run does not fail for it.
-void FreeRoom(store::Store& store, exec::RunReport& report) try {
-  if (store::FreeOldResults(store)) exec::AskForSweep(store.project_folder());
+void FreeRoom(store::Store& store, const store::Changes& changes, exec::RunReport& report) try {
+  if (changes.tables != nullptr) store::FreeOldTableStates(store);
+  if (store::MovesAnyPointer(changes) && store::FreeOldResults(store))
+    exec::AskForSweep(store.project_folder());
 } catch (const Error& error) {
   report.problems.push_back(
       {.code = "cannot-free",
@@ -85,6 +90,29 @@ bool WasIdle(const exec::RunReport& report, const store::Changes& changes) {
          !store::MovesAnyPointer(changes) && std::ranges::all_of(report.nodes, is_reused);
 }
 
+void PrepareTables(FlowSession& session, const plan::RunPlan& plan, const std::string& start_from) {
+  exec::RunTables& tables = session.services.tables();
+  if (!start_from.empty()) {
+    TableOriginals originals(session, start_from);
+    for (size_t node = 0; node < plan.included.size(); ++node) {
+      if (plan.included[node] && tables.stored().Find(session.flow.nodes[node].id) == nullptr)
+        originals.CopyTo(node);
+    }
+    tables.stored().Save();
+    session.services.ShowTables();
+  }
+  std::vector<bool> forced(plan.included.size());
+  for (size_t node = 0; node < forced.size(); ++node)
+    forced[node] = plan.force && plan.included[node] && session.flow.nodes[node].table;
+  if (Contains(forced, true)) {
+    const std::vector<Freshness> known = Assess(session, forced);
+    for (size_t node = 0; node < forced.size(); ++node) {
+      if (forced[node] && known[node].state == Freshness::State::kValid) tables.NoteValid(node);
+    }
+  }
+  tables.Follow(plan);
+}
+
 exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recorder,
                              exec::Progress& progress) {
   FileObserver observer;
@@ -102,6 +130,9 @@ exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recor
       is_whole && plan::MayPublish(flow, [&](size_t node) { return plan.included[node]; });
   exec::RunReport report;
   if (is_whole) report.problems = session.checked.problems().Sorted();
+  if (is_whole)
+    std::ranges::move(services.tables().WarnOfOrphans(), std::back_inserter(report.problems));
+  PrepareTables(session, plan, options.choices.start_from);
   exec::DeliverySender sender(services, session.preparer);
   sender.FinishEarlier(plan.force, report);
   if (publishes)
@@ -113,17 +144,16 @@ exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recor
 
   exec::Execution execution = exec::Execute(services, session.preparer, plan, progress);
   report.interrupted = execution.interrupted;
-  store::Changes changes{.parts = services.parts().TakeChanges()};
+  store::Changes changes{.parts = services.parts().TakeChanges(),
+                         .tables = services.tables().Accept(execution.results)};
   GatherChanges(session, nodes, execution, sender, changes, report);
   if (publishes && !report.interrupted)
     StagePublished(session, execution, plan.force, sender, changes, report);
-  const auto record = [&] {
-    return recorder.Record(report, services.flow_id(), session.preparer, nodes);
-  };
+  const auto record = [&] { return recorder.Record(report, session, nodes); };
   changes.run = record();
   store::Commit(services.store(), changes);
   report.id = changes.run.id;
-  if (store::MovesAnyPointer(changes)) FreeRoom(services.store(), report);
+  FreeRoom(services.store(), changes, report);
 
   const auto is_file = [](const store::Outgoing& it) {
     return it.delivery.kind == store::Delivery::Kind::kFile;

@@ -15,12 +15,20 @@ store::RunRecord RunRecorder::Record(const exec::RunReport& report,
           .summary = report.Summary()};
 }
 
-store::RunRecord RunRecorder::Record(const exec::RunReport& report, const store::FlowId& flow_id,
-                                     const exec::NodePreparer& preparer,
+store::RunRecord RunRecorder::Record(const exec::RunReport& report, FlowSession& session,
                                      const std::vector<size_t>& nodes) const {
-  const graph::Flow& flow = preparer.checked().flow();
-  store::RunRecord record = Record(report, flow_id);
-  const std::vector<graph::SourceSet> sources = plan::SourcesOfNodes(flow, preparer.nodes());
+  const graph::Flow& flow = session.flow;
+  const exec::NodePreparer& preparer = session.preparer;
+  store::RunRecord record = Record(report, session.services.flow_id());
+  // A table may have rows from sources that its node no longer reads.
+  std::vector<graph::SourceSet> sources(flow.nodes.size());
+  graph::SourceSet all = plan::SourcesOfFlow(flow, preparer.nodes());
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const std::optional<store::Result>& last = session.services.last()[i];
+    if (flow.nodes[i].table && last) sources[i] = plan::ReadSources(last->sources);
+    all.insert(sources[i].begin(), sources[i].end());
+  }
+  sources = plan::SourcesOfNodes(flow, preparer.nodes(), std::move(sources));
   for (size_t i = 0; i < nodes.size(); ++i) {
     const store::NodeReport& outcome = report.nodes[i];
     const graph::Node& node = preparer.nodes()[nodes[i]];
@@ -31,7 +39,7 @@ store::RunRecord RunRecorder::Record(const exec::RunReport& report, const store:
           {outcome, CompiledSql(node), node.id, plan::WriteSources(sources[nodes[i]])});
     }
   }
-  record.sources = plan::WriteSources(plan::SourcesOfFlow(flow, preparer.nodes()));
+  record.sources = plan::WriteSources(all);
   return record;
 }
 

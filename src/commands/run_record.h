@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "commands/flow_session.h"
 #include "exec/node_preparer.h"
 #include "exec/run_report.h"
 #include "store/history.h"
@@ -16,8 +17,7 @@ class RunRecorder {
   // Without nodes or sources.
   store::RunRecord Record(const exec::RunReport& report, const store::FlowId& flow_id) const;
   // `nodes` has the index of each node of the report. Those that were simply reused are left out.
-  store::RunRecord Record(const exec::RunReport& report, const store::FlowId& flow_id,
-                          const exec::NodePreparer& preparer,
+  store::RunRecord Record(const exec::RunReport& report, FlowSession& session,
                           const std::vector<size_t>& nodes) const;
 
  private:

@@ -91,6 +91,14 @@ void ComputeInCluster(commands::FlowSession& session, const exec::NodeWork& work
   }
 }
 
+plan::Recipe PrepareLastPeriod(commands::FlowSession& session, size_t index) {
+  const graph::Calendar& calendar = session.flow.nodes[index].table.value().calendar.value();
+  const std::vector<graph::Period> finished = calendar.FinishedBy(UnixMilliseconds() / 1000);
+  return session.preparer.PreparePeriod(index,
+                                        finished.empty() ? calendar.first() : finished.back(),
+                                        exec::NodePreparer::Queries::kOutput);
+}
+
 void Compute(commands::FlowSession& session, size_t index, const store::Results& results,
              std::optional<uint64_t> rows, Preview& preview) {
   const exec::NodeWork work{session.services, session.preparer, index, results};
@@ -99,6 +107,7 @@ void Compute(commands::FlowSession& session, size_t index, const store::Results&
   if (in_cluster == nullptr) session.services.clusters().FetchAtMost(rows);
   MakeFolders(session.services.store().objects().staging_folder());
   plan::Recipe recipe = session.preparer.Prepare(index, results);
+  if (node.HasTable(TableMode::kPeriods)) recipe = PrepareLastPeriod(session, index);
   if (in_cluster != nullptr) return ComputeInCluster(session, work, *in_cluster, rows, preview);
   exec::Attempt attempt = exec::PlanAttempt(work, std::move(recipe));
   Narrow(node, rows, attempt);

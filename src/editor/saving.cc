@@ -41,7 +41,9 @@ graph::Flow LoadAnyway(const graph::FlowOptions& options) {
 // A run that is going on would file its results under the old ids, so it is not waited for.
 std::vector<FileText> SaveWithResults(Draft& draft, const store::FlowId& flow_id,
                                       const std::vector<store::NodeRename>& renamed) {
-  if (renamed.empty() || !StatFile(JoinPath(draft.folder(), ".weir"))) return draft.Save();
+  const bool has_past = StatFile(JoinPath(draft.folder(), ".weir")) ||
+                        StatFile(JoinPath(draft.folder(), kDataFolder));
+  if (renamed.empty() || !has_past) return draft.Save();
   store::Store store(
       draft.folder(), store::Store::Access::kWrite, [](const std::string& /*holder*/) {
         throw Error::Refused("a node cannot be renamed or moved while the flow runs");
@@ -50,6 +52,7 @@ std::vector<FileText> SaveWithResults(Draft& draft, const store::FlowId& flow_id
   Transaction transaction(store.database(), Transaction::Kind::kWrite);
   for (const store::NodeRename& rename : renamed) store::MoveResults(store, flow_id.flow, rename);
   std::vector<FileText> undo = draft.Save();
+  store::MoveTables(store, flow_id.flow, renamed);
   transaction.Commit();
   try {
     store::MoveOutputLinks(store, flow_id, renamed);

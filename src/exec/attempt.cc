@@ -64,9 +64,12 @@ protocol::NodeJob& Attempt::RequireLocalJob() {
 }
 
 Attempt PlanAttempt(const NodeWork& work, plan::Recipe recipe, bool fused) {
-  Attempt attempt{.node = work.index,
-                  .recipe = std::move(recipe),
-                  .first_query = fused ? work.node().outputs().size() : 0};
+  return PlanAttempt(work, Attempt{.node = work.index,
+                                   .recipe = std::move(recipe),
+                                   .first_query = fused ? work.node().outputs().size() : 0});
+}
+
+Attempt PlanAttempt(const NodeWork& work, Attempt attempt) {
   RunnerOf(work.node()).PlanJobs(work, attempt);
   attempt.notes = work.services.clusters().TakeNotes();
   return attempt;
@@ -95,7 +98,8 @@ store::NodeReport ReadReply(const NodeWork& work, const Attempt& attempt,
   } else if (const auto* failure = std::get_if<protocol::Failure>(&reply.body)) {
     Location where = node.arguments.location;
     if (!node.definition->extensions.empty()) where = node.definition->extensions[0].location;
-    if (attempt.IsLoading()) where = node.Blame(node.code.reads[attempt.loaded.size()].location);
+    if (attempt.IsLoading())
+      where = node.Blame(node.code.reads[attempt.reads[attempt.loaded.size()]].location);
     report.errors.push_back(Diagnose("query-failed", where, failure->message, failure->hint));
   }
   for (Message& message : report.messages)

@@ -31,6 +31,7 @@ struct Attempt {
   size_t node = 0;
   plan::Recipe recipe;
   std::vector<protocol::LoadJob> loads;
+  std::vector<size_t> reads;  // For each load, which of the node's database reads it is.
   std::vector<protocol::Transferred> loaded;  // For the loads that are done.
   std::optional<protocol::Job> job;           // Nothing when the loads are all that it does.
   std::vector<Message> notes;       // On the rows that crossed to or from a cluster for it.
@@ -42,6 +43,9 @@ struct Attempt {
   std::optional<StagedFile> staged_file;  // Of its export.
   Effort effort;                          // If it is known before the job runs.
   bool alone = false;                     // Nothing else may run beside it.
+  // A node with periods has an attempt at the output of each, and a last one for its checks.
+  std::optional<graph::Period> period;
+  bool is_last_of_periods = false;
 
   bool IsLoading() const { return loaded.size() < loads.size(); }
   protocol::Job NextJob() const {
@@ -55,6 +59,8 @@ struct Attempt {
 
 // Has the node's kind plan the jobs. That of a `fused` node only runs its checks.
 Attempt PlanAttempt(const NodeWork& work, plan::Recipe recipe, bool fused = false);
+// The same for one that says already what it is for.
+Attempt PlanAttempt(const NodeWork& work, Attempt attempt);
 
 // The first query that could not be run, as opposed to a check that found something.
 const protocol::Failure* FindFailure(const protocol::Reply& reply);

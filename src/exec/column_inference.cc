@@ -196,7 +196,17 @@ class ColumnBinder {
         relation.tables.push_back({table.name, static_cast<uint32_t>(first + table.index)});
       }
     }
+    if (owner.table && !job.relations.at(first_query).sql.empty())
+      job.relations[first_query].schema = protocol::SchemaOf(ColumnsOfTable(node));
     return job;
+  }
+
+  // Those that its table has, or will have, whatever its query gives.
+  std::vector<Column> ColumnsOfTable(size_t node) const {
+    const std::optional<store::Result>& last = services_.last()[node];
+    if (last && IsOfTable(*last)) return protocol::StoredColumns(last->outputs.at(0).schema);
+    if (!nodes_[node].HasTable(TableMode::kHistory)) return {};
+    return {{"valid_from", "TIMESTAMP WITH TIME ZONE"}, {"valid_to", "TIMESTAMP WITH TIME ZONE"}};
   }
 
   void Read(size_t node, const protocol::Reply::Body& answer) {

@@ -17,7 +17,9 @@ DatabaseSnapshots::DatabaseSnapshots(RunServices& services, const std::vector<bo
       if (!sql::TraitsOf(connection.endpoint.value().dialect).connection.has_snapshots) continue;
       Shared& shared = by_connection_[read.connection];
       shared.nodes.insert(i);
-      shared.queries += table != nullptr && !table->cursor.empty() ? 2 : 1;
+      const bool asks_again = table != nullptr ? !table->incremental.cursor.empty()
+                                               : node.HasTable(TableMode::kIncremental);
+      shared.queries += asks_again ? 2 : 1;
       shared.timeout_secs = std::max(
           shared.timeout_secs, table != nullptr ? table->timeout_secs : connection.timeout_secs);
     }
@@ -27,7 +29,7 @@ DatabaseSnapshots::DatabaseSnapshots(RunServices& services, const std::vector<bo
 
 void DatabaseSnapshots::Assign(const graph::Node& node, Attempt& attempt) const {
   for (size_t i = 0; i < attempt.loads.size(); ++i) {
-    const auto shared = by_connection_.find(node.code.reads[i].connection);
+    const auto shared = by_connection_.find(node.code.reads[attempt.reads[i]].connection);
     if (shared == by_connection_.end() || !shared->second.nodes.contains(attempt.node)) continue;
     attempt.loads[i].snapshot = {shared->first, shared->second.timeout_secs};
     attempt.loads[i].closes_file = attempt.job && services_.is_confined();

@@ -1,5 +1,6 @@
 #include "exec/freshness_evidence.h"
 
+#include "exec/tables/due_periods.h"
 #include "store/last_reads.h"
 
 namespace weir::exec {
@@ -10,6 +11,19 @@ plan::Recipe ProjectEvidence::Prepare(size_t node, const store::Results& inputs)
 
 const plan::SqlTraits& ProjectEvidence::TraitsOf(size_t node) const {
   return preparer_.traits()[node];
+}
+
+std::string ProjectEvidence::WhyAlways(size_t node, const std::optional<plan::Recipe>& recipe) {
+  const graph::Node& owner = services_.flow().nodes[node];
+  if (!owner.table) return TraitsOf(node).volatility;
+  if (services_.tables().IsRebuilt(node)) return "it is rebuilt";
+  if (services_.tables().IsLost(node)) return "its table is missing";
+  if (!owner.HasTable(TableMode::kPeriods)) return TraitsOf(node).volatility;
+  if (!recipe) return {};
+  const NodeParts& parts =
+      services_.parts().Open(owner.id, recipe->StateOf(plan::Ingredient::Kind::kSources), false);
+  return WhyPeriodsAreDue(FindDuePeriods(services_, node, parts),
+                          preparer_.checked().traits()[node]);
 }
 
 const std::optional<store::Result>& ProjectEvidence::LastResultOf(size_t node) const {
@@ -25,8 +39,14 @@ std::optional<store::Result> ProjectEvidence::FindResult(const std::string& key)
 }
 
 std::optional<store::Result> ProjectEvidence::FindLastRead(size_t node, const std::string& key) {
-  return store::FindLastRead(services_.store(), services_.flow_id(), preparer_.nodes()[node].id,
-                             key);
+  const graph::Node& owner = preparer_.nodes()[node];
+  std::optional<store::Result> read =
+      store::FindLastRead(services_.store(), services_.flow_id(), owner.id, key);
+  // What a table was to become is of no use, unless it did.
+  const std::optional<store::Result>& last = LastResultOf(node);
+  if (read && owner.table && (!last || last->outputs.at(0).version != read->outputs.at(0).version))
+    read.reset();
+  return read;
 }
 
 bool ProjectEvidence::IsFitForRun(size_t node, const store::Result& result) {

@@ -15,6 +15,7 @@ class ProjectEvidence : public plan::FreshnessEvidence {
 
   plan::Recipe Prepare(size_t node, const store::Results& inputs) override;
   const plan::SqlTraits& TraitsOf(size_t node) const override;
+  std::string WhyAlways(size_t node, const std::optional<plan::Recipe>& recipe) override;
   const std::optional<store::Result>& LastResultOf(size_t node) const override;
   bool IsIntact(const store::Result& result) override;
   std::optional<store::Result> FindResult(const std::string& key) override;

@@ -22,6 +22,9 @@ class JobInputs {
   // One of the node's queries, with the node's earlier outputs that it reads.
   uint32_t AddQuery(size_t node, size_t query);
 
+  // The job computes this output in another way than by its query.
+  void LeaveOut(const graph::OutputRef& output) { added_[{output.node, output.output}] = Add({}); }
+
   std::vector<protocol::Relation> TakeRelations() { return std::move(relations_); }
   // The fused nodes that came in through AddOutput, each after its parents.
   const std::vector<size_t>& inlined() const { return inlined_; }

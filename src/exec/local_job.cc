@@ -48,6 +48,15 @@ void NoteLocalFiles(const plan::SqlTraits& traits, const plan::Recipe& recipe, A
   }
 }
 
+void DropUnreadLoads(const protocol::NodeJob& job, Attempt& attempt) {
+  std::vector<protocol::LoadJob> all = std::exchange(attempt.loads, {});
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (std::ranges::count(job.relations, all[i].path, &protocol::Relation::path) == 0) continue;
+    attempt.loads.push_back(std::move(all[i]));
+    attempt.reads.push_back(i);
+  }
+}
+
 // Rows that readers already know under a version keep it, so that those readers stay valid.
 std::string VersionOfFile(const NodeWork& work, const Attempt& attempt, size_t position,
                           const store::Output& output) {
@@ -116,14 +125,18 @@ protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt) {
     load.table = NameOf(load.path);
   }
   JobInputs relations(work.services, work.preparer, work.results, attempt.loads);
-  for (size_t query = attempt.first_query; query < node.code.queries.size(); ++query) {
+  if (attempt.is_last_of_periods) relations.LeaveOut({work.index, 0});
+  const size_t queries = attempt.period ? 1 : node.code.queries.size();
+  for (size_t query = attempt.first_query; query < queries; ++query) {
     protocol::Task task = MakeTask(work, *node.code.queries[query].block, attempt);
     task.relation = relations.AddQuery(work.index, query);
     job.tasks.push_back(std::move(task));
   }
-  if (node.partitioned) job.partitioning = PartitioningOf(node, attempt.recipe, relations);
+  if (node.partitioned && !attempt.is_last_of_periods)
+    job.partitioning = PartitioningOf(node, attempt.recipe, relations);
   attempt.inlined = relations.inlined();
   job.relations = relations.TakeRelations();
+  DropUnreadLoads(job, attempt);
 
   NoteLocalFiles(work.traits(), attempt.recipe, attempt);
   for (const size_t inlined : attempt.inlined) {
@@ -136,7 +149,7 @@ protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt) {
 
 void OfferParts(const NodeWork& work, Attempt& attempt) {
   protocol::NodeJob* job = attempt.local_job();
-  if (job == nullptr) return;
+  if (job == nullptr || attempt.period) return;
   if (const std::string why = WhyNoParts(work, *job); !why.empty()) {
     const auto has_parts = [](const protocol::Relation& it) { return it.parts.size() > 1; };
     if (!work.node().outputs().empty() && std::ranges::any_of(job->relations, has_parts))
@@ -157,6 +170,10 @@ std::vector<store::Output> StageOutputFiles(const NodeWork& work, const Attempt&
   std::vector<store::Output> outputs;
   for (size_t i = 0; i < work.node().outputs().size(); ++i) {
     const protocol::TaskResult& task = std::get<protocol::NodeResult>(reply.body).tasks[i];
+    if (i == 0 && job.accumulation) {
+      outputs.emplace_back();  // It is the table.
+      continue;
+    }
     store::Output& output = outputs.emplace_back(
         store::Output{work.node().outputs()[i], "", StageParts(work, task, job.tasks[i].path),
                       task.schema, static_cast<int64_t>(task.rows)});

@@ -19,7 +19,7 @@ void OfferParts(const NodeWork& work, Attempt& attempt);
 // Before the node's jobs are planned, so that remote files that it has need not be fetched.
 NodeParts& OpenParts(const NodeWork& work, const plan::Recipe& recipe);
 
-// Hands the files that the job has written to the store.
+// Hands the files that the job has written to the store. An accumulated table is left to TakeTable.
 std::vector<store::Output> StageOutputFiles(const NodeWork& work, const Attempt& attempt,
                                             const protocol::Reply& reply);
 

@@ -9,13 +9,6 @@
 namespace weir::exec {
 namespace {
 
-// A part costs a few milliseconds whatever its size, which is what reading this many rows does.
-uint64_t PartRows() {
-  constexpr uint64_t kUsual = 20'000;
-  const char* chosen = std::getenv("WEIR_PART_ROWS");
-  return chosen == nullptr ? kUsual : std::max<uint64_t>(1, std::strtoull(chosen, nullptr, 10));
-}
-
 std::string KeyOfCopy(const std::string& version) {
   return Digest("copy\n" + version);
 }
@@ -29,6 +22,12 @@ protocol::Relation RelationOf(const store::Output& output, const store::Objects&
         {part.object, objects.PathOf(part.object), static_cast<uint64_t>(part.rows)});
   }
   return relation;
+}
+
+uint64_t PartRows() {
+  constexpr uint64_t kUsual = 20'000;
+  const char* chosen = std::getenv("WEIR_PART_ROWS");
+  return chosen == nullptr ? kUsual : std::max<uint64_t>(1, std::strtoull(chosen, nullptr, 10));
 }
 
 uint64_t LeastRowsForParts() {
@@ -63,8 +62,9 @@ protocol::PartReuse NodeParts::Offer(std::string salt) {
   return reuse;
 }
 
-// The file stays where it is, since the job may go on to read it.
-void NodeParts::Add(store::KeptPart part, const std::string& path) {
+void NodeParts::Keep(store::KeptPart part, const std::string& path) {
+  if (part.object.find_first_not_of("0123456789abcdef") != std::string::npos)
+    throw Error::Failed("the worker named a part wrongly");
   if (!part.object.empty()) objects_.Stage(part.object, path, is_confined_);
   objects_in_.insert(part.object);
   change_.added.push_back(part);
@@ -73,10 +73,24 @@ void NodeParts::Add(store::KeptPart part, const std::string& path) {
 }
 
 void NodeParts::Take(const protocol::FinishedPart& part, const protocol::PartReuse& offered) {
-  if (part.object.find_first_not_of("0123456789abcdef") != std::string::npos)
-    throw Error::Failed("the worker named a part wrongly");
-  Add({part.key, part.object, static_cast<int64_t>(part.rows), part.note},
-      offered.PartPath(part.number));
+  Keep({part.key, part.object, static_cast<int64_t>(part.rows), part.note},
+       offered.PartPath(part.number));
+}
+
+const store::KeptPart* NodeParts::FindInUse(const std::string& key) const {
+  const auto found = entries_.find(key);
+  return found != entries_.end() && found->second.IsUsable() && found->second.part.is_in_use
+             ? &found->second.part
+             : nullptr;
+}
+
+std::vector<std::string> NodeParts::NotesInUse(std::string_view prefix) const {
+  std::vector<std::string> notes;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.part.is_in_use && entry.part.note.starts_with(prefix))
+      notes.push_back(entry.part.note);
+  }
+  return notes;
 }
 
 bool NodeParts::HasCopy(const std::string& version) const {
@@ -89,7 +103,7 @@ void NodeParts::RestoreCopy(const std::string& version, const std::string& path)
 }
 
 void NodeParts::UseCopy(const std::string& version, const std::string& path) {
-  if (!HasCopy(version)) Add({KeyOfCopy(version), DigestFile(path)}, path);
+  if (!HasCopy(version)) Keep({KeyOfCopy(version), DigestFile(path)}, path);
   copies_.push_back({path, version});
 }
 

@@ -14,6 +14,9 @@ namespace weir::exec {
 // Of an output that is stored as parts.
 protocol::Relation RelationOf(const store::Output& output, const store::Objects& objects);
 
+// A part costs a few milliseconds whatever its size, which is what reading this many rows does.
+uint64_t PartRows();
+
 // A table with fewer is not worth parts.
 uint64_t LeastRowsForParts();
 
@@ -34,6 +37,12 @@ class NodeParts {
   void RestoreCopy(const std::string& version, const std::string& path);
   void UseCopy(const std::string& version, const std::string& path);
 
+  // For work that is not done inside the job. The file at `path` stays where it is.
+  void Keep(store::KeptPart part, const std::string& path);
+  // Null unless it is intact.
+  const store::KeptPart* FindInUse(const std::string& key) const;
+  std::vector<std::string> NotesInUse(std::string_view prefix) const;
+
   // Once the node has succeeded. Any other part is then no longer in use.
   void Finish(const std::vector<std::string>& keys_in_use);
   // What the store has yet to learn.
@@ -48,8 +57,6 @@ class NodeParts {
 
     bool IsUsable() const { return !part.object.empty() || !part.note.empty(); }
   };
-
-  void Add(store::KeptPart part, const std::string& path);
 
   store::Objects& objects_;
   store::PartChange change_;

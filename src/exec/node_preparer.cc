@@ -31,11 +31,12 @@ const store::Output& OutputIn(const store::Results& inputs, const graph::OutputR
   return outputs[from.output];
 }
 
-// Its own, and those that its inputs have.
+// Its own, and those that its inputs and its table have.
 std::string SourcesOf(const graph::HostPolicy& host, const graph::Node& node,
-                      const store::Results& inputs) {
+                      const store::Results& inputs, const store::TableState* table) {
   if (!host.HidesResults()) return {};
   graph::SourceSet sources = host.SourcesOf(node);
+  if (table != nullptr) sources.merge(plan::ReadSources(table->sources));
   for (const size_t parent : node.parents) {
     if (inputs[parent]) sources.merge(plan::ReadSources(inputs[parent]->sources));
   }
@@ -50,28 +51,52 @@ NodePreparer::NodePreparer(const plan::CheckedFlow& checked, RunServices& servic
       engine_(std::string(EngineName()) + Join(checked.flow().extensions, "+")),
       timezone_(checked.flow().timezone.empty() ? MachineTimezone() : checked.flow().timezone) {
   const graph::Flow& flow = checked.flow();
-  if (!flow.computed_variables.empty()) copy_ = {flow.nodes, checked.traits(), flow.variables};
+  const auto has_periods = [](const graph::Node& node) {
+    return node.HasTable(TableMode::kPeriods);
+  };
+  if (!flow.computed_variables.empty() || std::ranges::any_of(flow.nodes, has_periods))
+    copy_ = {flow.nodes, checked.traits(), flow.variables};
 }
 
 plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
   using enum plan::Ingredient::Kind;
   const graph::Node& owner = nodes()[node];
   if (!owner.computed_variables.empty()) ApplyComputedVariables(node, inputs);
-  plan::Recipe recipe = plan::RecipeOfCode(owner);
+  // A period's values and files do not count, since a period that is done stays as it is.
+  const bool has_periods = owner.HasTable(TableMode::kPeriods);
+  plan::Recipe recipe = plan::RecipeOfCode(has_periods ? checked_.flow().nodes[node] : owner);
   const std::string cluster = owner.kind_traits().connection;
   recipe.Add(kEngine, {},
              cluster.empty() ? engine_ : engine_ + services_.clusters().IdentityOf(cluster));
   recipe.Add(kTimezone, {}, timezone_);
   RunnerOf(owner).AddIngredients(services_, owner, recipe);
-  for (const plan::FileRead& file : traits()[node].files)
-    recipe.Add(kFile, PublicUrl(file.pattern), services_.IdentityOf(file));
+  for (const plan::FileRead& file : traits()[node].files) {
+    if (!has_periods) recipe.Add(kFile, PublicUrl(file.pattern), services_.IdentityOf(file));
+  }
   for (size_t i = 0; i < owner.inputs.size(); ++i) {
     recipe.Add(kInput, owner.arguments.inputs[i], OutputIn(inputs, owner.inputs[i]).version);
   }
-  if (std::string sources = SourcesOf(*checked_.flow().host, owner, inputs); !sources.empty())
+  if (std::string sources =
+          SourcesOf(*checked_.flow().host, owner, inputs, services_.tables().Before(node));
+      !sources.empty())
     recipe.Add(kSources, {}, std::move(sources));
   if (const sql::RowFilter filter = SentFilter(node); filter.Filters())
     recipe.Add(kFilter, {}, Digest(filter.Text()));
+  return recipe;
+}
+
+plan::Recipe NodePreparer::PreparePeriod(size_t node, const graph::Period& period,
+                                         Queries queries) {
+  graph::Node& owner = copy_.value().nodes[node];
+  owner.arguments.period = owner.table.value().calendar.value().ValuesOf(period);
+  Recompile(node, nullptr);
+  std::vector<plan::FileRead>& files = copy_.value().traits[node].files;
+  std::erase_if(files, [&](const plan::FileRead& file) {
+    return file.is_for_output != (queries == Queries::kOutput);
+  });
+  plan::Recipe recipe;
+  for (const plan::FileRead& file : files)
+    recipe.Add(plan::Ingredient::Kind::kFile, PublicUrl(file.pattern), services_.IdentityOf(file));
   return recipe;
 }
 
@@ -94,15 +119,24 @@ void NodePreparer::ApplyComputedVariables(size_t node, const store::Results& inp
     Value value = graph::AsVariable(variable.name, variable.type, text, problems);
     if (!value.IsNull()) copy_->variables[variable.name] = std::move(value);
   }
+  if (problems.HasErrors()) throw Error(Error::Kind::kFailed, problems.Sorted());
+  Recompile(node, &services_.store());
+}
+
+// Without a `cache`, what is learnt of its SQL is not kept.
+void NodePreparer::Recompile(size_t node, store::Store* cache) {
+  const graph::Flow& flow = checked_.flow();
+  graph::Node& owner = copy_->nodes[node];
+  Problems problems;
   const SqlParser parse = [&](const protocol::ParseJob& job) {
     return services_.side_jobs()
         .Get("parse " + Join(job.sql, {"\0", 1}), [&] { return job; })
         .reply;
   };
   const plan::FactsLookup lookup = [&](const std::vector<std::string>& sql) {
-    return LookUpFacts(sql, &services_.store(), services_.pool(), parse);
+    return LookUpFacts(sql, cache, cache != nullptr ? services_.pool() : nullptr, parse);
   };
-  if (!problems.HasErrors()) graph::CompileNode(flow, copy_->variables, owner, problems);
+  graph::CompileNode(flow, copy_->variables, owner, problems);
   if (!problems.HasErrors())
     copy_->traits[node] = plan::Guard(flow, {&owner, 1}, lookup, problems)[0];
   if (problems.HasErrors()) throw Error(Error::Kind::kFailed, problems.Sorted());
@@ -130,9 +164,8 @@ std::string NodePreparer::ReadVariable(const graph::ComputedVariable& variable,
                  ? fmt::format("SELECT to_json(CAST({} AS VARCHAR[])) FROM t", column)
                  : fmt::format("SELECT {} FROM t", column),
       .tables = {{"t", 0}}};
-  const SideJobs::Answer& answer = services_.side_jobs().Get(key, [&] {
-    return protocol::QueryJob{.relations = {services_.RowsOf(output), value}};
-  });
+  const SideJobs::Answer& answer = services_.side_jobs().Get(
+      key, [&] { return protocol::QueryJob{.relations = {services_.RowsOf(output), value}}; });
   if (const protocol::Failure* failure = answer.failure()) fail(failure->message);
   const std::optional<std::string>& text = answer.rows.at(0).at(0);
   if (!text) fail("the value is NULL");

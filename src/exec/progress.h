@@ -19,6 +19,8 @@ class Progress {
   virtual void NodeEnded(const store::NodeReport& node) = 0;
   // At least ten times a second while jobs run.
   virtual void Working(size_t done, size_t total, const std::vector<std::string>& running) = 0;
+  // Of the periods that a node has to compute in this run.
+  virtual void PeriodsDone(const std::string& /*node*/, size_t /*done*/, size_t /*total*/) {}
 };
 
 }  // namespace weir::exec

@@ -31,6 +31,7 @@ RunServices::RunServices(const graph::Flow& flow, const ServiceOptions& options)
     auto found = departed_.extract(flow.nodes[i].id);
     if (!found.empty()) last_[i] = std::move(found.mapped());
   }
+  tables_.ShowIn(last_, options.access != store::Store::Access::kWrite);
 }
 
 Worker& RunServices::worker() {
@@ -42,7 +43,8 @@ Worker& RunServices::worker() {
 
 bool RunServices::IsWithheld(size_t node) {
   if (!withheld_) withheld_ = store_.WithheldNodes(flow_id());
-  return Contains(*withheld_, flow_.nodes[node].id);
+  if (flow_.nodes[node].table && last_[node]) return false;
+  return tables_.IsWithheld(node) || Contains(*withheld_, flow_.nodes[node].id);
 }
 
 protocol::Relation RunServices::RowsOf(const store::Output& output) {

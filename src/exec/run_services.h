@@ -11,6 +11,7 @@
 #include "exec/node_parts.h"
 #include "exec/remote_files.h"
 #include "exec/side_jobs.h"
+#include "exec/tables/run_tables.h"
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
 #include "store/store.h"
@@ -41,6 +42,7 @@ class RunServices {
   bool is_confined() const { return settings_.confinement.has_value(); }
   WorkerPool* pool() const { return pool_; }  // May be null.
   RunParts& parts() { return parts_; }
+  RunTables& tables() { return tables_; }
   SideJobs& side_jobs() { return side_jobs_; }
   RemoteFileAccess& remote_files() { return remote_files_; }
   Interpreters& interpreters() { return interpreters_; }
@@ -49,6 +51,8 @@ class RunServices {
   // The last good result of each node, and those of nodes that the flow no longer has.
   const store::Results& last() const { return last_; }
   const std::unordered_map<std::string, store::Result>& departed() const { return departed_; }
+  // After a table has changed by other means than a run.
+  void ShowTables() { tables_.ShowIn(last_, false); }
   // It has one, which is not among them, since the user may not read its sources.
   bool IsWithheld(size_t node);
 
@@ -63,6 +67,7 @@ class RunServices {
   store::Store store_;
   protocol::Settings settings_;
   RunParts parts_{store_, flow_id(), is_confined()};
+  RunTables tables_{flow_, store_};
   WorkerPool* pool_;
   std::shared_ptr<Worker> worker_;
   WorkerSource worker_source_ = [this]() -> Worker& { return worker(); };

@@ -12,6 +12,9 @@
 #include "exec/kinds/kinds.h"
 #include "exec/last_published_types.h"
 #include "exec/local_job.h"
+#include "exec/run_gate.h"
+#include "exec/tables/period_run.h"
+#include "exec/tables/table_job.h"
 #include "exec/work_saver.h"
 #include "plan/gate.h"
 
@@ -59,7 +62,11 @@ class Scheduler {
       run_.interrupted = true;
     }
     DropUnfounded();
-    CloseGate();
+    gate_.Close(services_.tables());
+    for (auto& [node, periods] : periods_) periods.Close(run_.interrupted);
+    for (const size_t node : unannounced_) {
+      if (Succeeded(node)) progress_.NodeEnded(run_.reports[node]);
+    }
     return std::move(run_);
   }
 
@@ -73,10 +80,7 @@ class Scheduler {
     std::vector<Message> notes;  // From the visits after which it was parked.
   };
 
-  bool Succeeded(size_t node) const {
-    const store::NodeStatus status = run_.reports[node].status;
-    return status != store::NodeStatus::kFailed && status != store::NodeStatus::kBlocked;
-  }
+  bool Succeeded(size_t node) const { return HasPassed(run_.reports[node]); }
 
   NodeWork WorkOn(size_t node) const {
     return {services_, preparer_, node, run_.results, plan_.force, generation_};
@@ -131,34 +135,6 @@ class Scheduler {
     held_exports_.clear();
   }
 
-  // The report of an export whose rows a guard holds back.
-  std::optional<store::NodeReport> HoldBack(size_t node) {
-    if (!nodes_[node].code.exported) return std::nullopt;
-    if (failed_guards_.empty()) {
-      failed_guards_ = plan::FindObstacles(
-          flow_, [&](size_t n) { return !plan::IsGuard(nodes_[n]) || Succeeded(n); });
-    }
-    const std::optional<size_t> guard = failed_guards_[node];
-    if (!guard) return std::nullopt;
-    return store::NodeReport{
-        .id = nodes_[node].id,
-        .messages = {
-            {MessageLevel::kInfo,
-             fmt::format("held back, since the check '{}' has not passed", nodes_[*guard].id)}}};
-  }
-
-  // A guard can still lose its footing after that, when a fused node above it fails.
-  void CloseGate() {
-    failed_guards_.clear();
-    for (size_t node = 0; node < nodes_.size(); ++node) {
-      std::optional<store::NodeReport> held = run_.exports[node] ? HoldBack(node) : std::nullopt;
-      if (!held) continue;
-      run_.reports[node] = std::move(*held);
-      run_.results[node].reset();
-      run_.exports[node].reset();
-    }
-  }
-
   void Finish(size_t node, store::NodeReport report) {
     report.id = nodes_[node].id;
     if (const std::optional<store::Result>& result = run_.results[node];
@@ -170,8 +146,10 @@ class Scheduler {
     }
     const std::optional<lang::Export>& exported = nodes_[node].code.exported;
     const bool is_still_to_send = exported && exported->IsRemote();
-    if ((report.status == store::NodeStatus::kRan && !is_still_to_send) ||
-        report.status == store::NodeStatus::kFailed) {
+    if (services_.tables().HasProposal(node) && unfinished_guards_ > 0) {
+      unannounced_.push_back(node);
+    } else if ((report.status == store::NodeStatus::kRan && !is_still_to_send) ||
+               report.status == store::NodeStatus::kFailed) {
       progress_.NodeEnded(report);
     }
     run_.reports[node] = std::move(report);
@@ -183,13 +161,14 @@ class Scheduler {
   }
 
   void Visit(size_t node) {
+    if (slots_[node].state == State::kDone) return;  // Each of its periods asks for a visit.
     if (!std::ranges::all_of(nodes_[node].parents, [&](size_t p) { return Succeeded(p); })) {
       return Finish(node, {.status = store::NodeStatus::kBlocked});
     }
-    if (std::optional<store::NodeReport> held = HoldBack(node))
+    if (std::optional<store::NodeReport> held = gate_.HoldBack(node))
       return Finish(node, std::move(*held));
     try {
-      ReuseOrQueue(node);
+      periods_.contains(node) ? QueuePeriods(node) : ReuseOrQueue(node);
     } catch (const NotReady& waiting) {
       parked_.emplace(waiting.key, node);
     } catch (const Error& error) {
@@ -206,6 +185,12 @@ class Scheduler {
     // A fused result of the same recipe is noted too, as the one that a stored result succeeds.
     if (verdict.found) run_.results[node] = std::move(verdict.found);
     if (verdict.is_valid) return FinishReused(node, verdict.is_resumed);
+    if (nodes_[node].table) services_.tables().RequireContinuable(node);
+    if (nodes_[node].HasTable(TableMode::kPeriods)) {
+      periods_.try_emplace(node, WorkOn(node), preparer_, std::move(verdict.recipe.value()),
+                           progress_);
+      return QueuePeriods(node);
+    }
     NodeParts& parts = OpenParts(WorkOn(node), verdict.recipe.value());
     if (fused && nodes_[node].code.queries.size() == nodes_[node].outputs().size()) {
       parts.Finish({});
@@ -213,12 +198,25 @@ class Scheduler {
     }
 
     Attempt attempt = PlanAttempt(WorkOn(node), std::move(verdict.recipe.value()), fused);
+    if (nodes_[node].table) AddAccumulation(WorkOn(node), attempt);
+    Queue(std::move(attempt));
+  }
+
+  void QueuePeriods(size_t node) {
+    PeriodRun& periods = periods_.at(node);
+    while (std::optional<Attempt> attempt = periods.NextAttempt()) Queue(std::move(*attempt));
+    if (std::optional<store::NodeReport> failure = periods.TakeFailure())
+      Finish(node, std::move(*failure));
+  }
+
+  void Queue(Attempt attempt) {
+    const size_t node = attempt.node;
     const std::vector<Message> earlier = std::exchange(slots_[node].notes, {});
     attempt.notes.insert(attempt.notes.begin(), earlier.begin(), earlier.end());
     if (sql::RowFilter filter = preparer_.SentFilter(node); filter.Filters())
       attempt.loads.at(0).filter = std::move(filter);
     snapshots_.Assign(nodes_[node], attempt);
-    if (protocol::NodeJob* job = attempt.local_job())
+    if (protocol::NodeJob* job = attempt.local_job(); job != nullptr && !attempt.period)
       RequireKeptTypes(node, attempt.first_query, *job);
     OfferParts(WorkOn(node), attempt);
     queued_.push_back(std::move(attempt));
@@ -266,7 +264,7 @@ class Scheduler {
       return RetryAlone(std::move(attempt));
     if (attempt.IsLoading()) {
       if (failure == nullptr) return ReceiveLoad(std::move(attempt), reply);
-      return Finish(node, ReadReply(WorkOn(node), attempt, reply));
+      return Complete(attempt, reply);
     }
     if (failure != nullptr && (slots_[node].fused || !attempt.inlined.empty()))
       return RetryUnfused(attempt);
@@ -276,9 +274,10 @@ class Scheduler {
   void ReceiveLoad(Attempt attempt, const protocol::Reply& reply) {
     const auto& loaded = std::get<protocol::Transferred>(reply.body);
     if (const auto failure = snapshots_.Check(attempt.loads[attempt.loaded.size()], loaded))
-      return Finish(attempt.node, ReadReply(WorkOn(attempt.node), attempt, {.body = *failure}));
+      return Complete(attempt, {.body = *failure});
     attempt.loaded.push_back(loaded);
-    if (!attempt.IsLoading()) snapshots_.Release(attempt.node);
+    if (!attempt.IsLoading() && !attempt.period) snapshots_.Release(attempt.node);
+    if (!attempt.IsLoading()) PassOnRemovals(attempt);
     if (!attempt.IsLoading() && !attempt.job) return Complete(attempt, reply);
     queued_.push_front(std::move(attempt));
   }
@@ -287,9 +286,16 @@ class Scheduler {
   void Complete(Attempt& attempt, const protocol::Reply& reply) {
     const size_t node = attempt.node;
     store::NodeReport report = ReadReply(WorkOn(node), attempt, reply);
-    if (!slots_[node].fused) MarkComputed(attempt.inlined);
+    if (attempt.period) {
+      periods_.at(node).Take(attempt, reply, std::move(report));
+      saver_.NotePart();
+      return ready_.push_back(node);
+    }
+    if (attempt.is_last_of_periods) periods_.at(node).AddTo(report);
+    if (!slots_[node].fused && !attempt.IsLoading()) MarkComputed(attempt.inlined);
     if (report.status == store::NodeStatus::kFailed) return Finish(node, std::move(report));
-    if (const auto* computed = std::get_if<protocol::NodeResult>(&reply.body))
+    if (const auto* computed = std::get_if<protocol::NodeResult>(&reply.body);
+        computed != nullptr && !attempt.is_last_of_periods)
       OpenParts(WorkOn(node), attempt.recipe).Finish(computed->parts_in_use);
     if (slots_[node].fused) return FinishFused(node, attempt.recipe, std::move(report));
 
@@ -298,6 +304,7 @@ class Scheduler {
     if (!report.effort.IsEmpty())
       report.messages.push_back({MessageLevel::kInfo, "computed " + report.effort.Text()});
     result.outputs = RunnerOf(nodes_[node]).TakeOutputs(WorkOn(node), attempt, reply);
+    if (nodes_[node].table) result.outputs.at(0) = ProposeTable(attempt, reply, report);
     run_.results[node] = std::move(result);
     saver_.NoteResult(node);
     if (attempt.staged_file) {
@@ -306,6 +313,17 @@ class Scheduler {
       run_.exports[node] = {std::move(*attempt.staged_file), staged.schema, staged.digest};
     }
     Finish(node, std::move(report));
+  }
+
+  store::Output ProposeTable(const Attempt& attempt, const protocol::Reply& reply,
+                             store::NodeReport& report) {
+    const size_t node = attempt.node;
+    RunTables::Next next = TakeTable(WorkOn(node), attempt, reply, report);
+    if (attempt.is_last_of_periods)
+      periods_.at(node).AddTo(next, std::get<protocol::NodeResult>(reply.body).parts_in_use);
+    store::Output output = next.state.AsOutput(nodes_[node].outputs()[0]);
+    services_.tables().Propose(node, std::move(next));
+    return output;
   }
 
   void MarkComputed(const std::vector<size_t>& inlined) {
@@ -395,7 +413,9 @@ class Scheduler {
   std::multimap<std::string, size_t> parked_;  // By the key of a side job.
   std::deque<size_t> held_exports_;
   size_t unfinished_guards_ = 0;
-  std::vector<std::optional<size_t>> failed_guards_;  // By node, once an export has asked.
+  RunGate gate_{preparer_, run_};
+  std::vector<size_t> unannounced_;  // Tables that a guard may still hold back.
+  std::map<size_t, PeriodRun> periods_;
   std::deque<Attempt> queued_;
   std::map<uint64_t, Attempt> running_;
   size_t done_ = 0;

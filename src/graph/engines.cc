@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "sql/dialect.h"
 
@@ -73,6 +74,14 @@ void ChooseEngine(const Flow& flow, Node& node, lang::VariableResolver& variable
     problems.AddError("invalid-engine", name->location,
                       fmt::format("'{}' cannot run on '{}', since {}", node.id, name->text, reason),
                       "leave it on this machine: its rows cross over by themselves");
+  } else if (node.table) {
+    if (!is_own && node.built_in) return;  // A load's rows come here in any case.
+    problems.AddError("invalid-engine", node.table->location,
+                      fmt::format("'{}' cannot accumulate on '{}', since an accumulated table is "
+                                  "kept on this machine, in {}/",
+                                  node.id, name->text, kDataFolder),
+                      "give it engine: local, and write its SQL for DuckDB; or accumulate in a "
+                      "local node that reads this one");
   } else if (const ConnectionEntry* connection = UseCluster(flow, *name, problems)) {
     node.kind = ClusterNode{name->text};
     node.arguments.engine = connection->endpoint.value().dialect;

@@ -6,6 +6,7 @@
 
 #include "graph/host_policy.h"
 #include "graph/node_kind.h"
+#include "graph/table_settings.h"
 #include "lang/compile.h"
 
 namespace weir::graph {
@@ -35,8 +36,10 @@ struct NodeSpec {
   std::optional<bool> cache;  // These two as they are written.
   Value engine;
   std::optional<PartitionKey> partitioned;
+  std::optional<TableSettings> table;
 
   const std::vector<std::string>& outputs() const { return definition->outputs; }
+  bool HasTable(TableMode mode) const { return table && table->mode == mode; }
 };
 
 // A node that is connected and compiled.
@@ -51,7 +54,7 @@ struct Node : NodeSpec {
 
   KindTraits kind_traits() const;
   // Otherwise its code cannot stand inside another node's SQL.
-  bool IsOneQuery() const { return kind_traits().can_fuse && !partitioned; }
+  bool IsOneQuery() const { return kind_traits().can_fuse && !partitioned && !table; }
   // Where to report a problem at `where`: a built-in template is no file of the user's.
   Location Blame(const Location& where) const {
     const bool unseen = where.file == nullptr || (built_in && where.file == definition->file);

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "graph/incremental.h"
 #include "lang/compile.h"
 #include "lang/languages.h"
 
@@ -59,12 +60,7 @@ struct ExtractTableNode {
   std::optional<lang::DatabaseRead> read;  // Nothing after an error.
   int64_t max_rows = 0;                    // -1 for no limit.
   int64_t timeout_secs = 0;
-  std::string cursor;  // Empty when it is always loaded whole.
-  std::vector<std::string> key;
-  int64_t overlap = 0;
-  bool overlap_is_time = false;  // It is in seconds.
-  bool keeps_deleted = false;
-  bool reconciles = true;
+  Incremental incremental;
 
   KindTraits traits() const { return {}; }
 };

@@ -77,4 +77,11 @@ const Value& Fields::List(std::string_view key) const {
   return Collection(key, Value::Kind::kList);
 }
 
+std::vector<std::string> Fields::Names(std::string_view key) const {
+  if (const Value* one = Any(key); one != nullptr && one->IsScalar()) return {one->text};
+  std::vector<std::string> names;
+  for (const Value& name : List(key).items) names.push_back(name.text);
+  return names;
+}
+
 }  // namespace weir::graph

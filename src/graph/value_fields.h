@@ -22,6 +22,8 @@ class Fields {
   // Empty when absent.
   const Value& Map(std::string_view key) const;
   const Value& List(std::string_view key) const;
+  // One name, or a list of them.
+  std::vector<std::string> Names(std::string_view key) const;
 
  private:
   const Value& Collection(std::string_view key, Value::Kind kind) const;

@@ -15,8 +15,11 @@ std::vector<Diagnostic> ProblemsOfText(const std::string& text) {
   for (const lang::Port& input : definition.inputs) inputs.push_back(input.name);
   const std::vector<lang::Binding> no_values;
   std::vector<lang::DatabaseRead> reads;
+  lang::Variables any_period;  // The node that uses the file may have periods.
+  for (const char* bound : {"start", "end", "start_utc", "end_utc"}) any_period[bound];
   for (const lang::Block& block : definition.blocks) {
-    lang::Render(block, block.tokens, {definition, inputs, no_values, reads}, problems);
+    lang::Render(block, block.tokens, {definition, inputs, no_values, reads, {}, any_period},
+                 problems);
   }
   return problems.Sorted();
 }

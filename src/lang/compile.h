@@ -76,6 +76,7 @@ struct Arguments {
   // A mapping of parameter names to values. For plain SQL, its order is the order of `?`.
   Value values;
   std::optional<sql::Dialect> engine;  // Whose dialect the SQL is in, if not DuckDB's.
+  Variables period;                    // Of a node with periods: `start`, `end` and their like.
 };
 
 // Reports why a node may not use a connection, and returns nothing.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lang/database_query.h"
 #include "lang/render.h"
 
 namespace weir::lang {
@@ -89,6 +90,16 @@ std::optional<DatabaseRead> ReadQueryCall(sql::Tokens tokens, size_t& at, const 
     if (!text) return std::nullopt;
     const Binding* binding = BindingOf(query, scope);
     sql.Write(*text, binding != nullptr ? binding->location : where);
+  }
+  if (read && query.kind == sql::Token::Kind::kString && !scope.period.empty() &&
+      sql.text().find("{{") != std::string::npos) {
+    const Variables none;
+    VariableResolver period(none, problems, {}, &scope.period);
+    const std::optional<std::string> bound =
+        BindDatabaseQuery(BindingOf(call[2], scope)->dialect.value(),
+                          Value::Text(sql.text(), where), period, problems);
+    if (!bound) return std::nullopt;
+    (sql = {}).Write(*bound, where);
   }
   if (read) read->query = std::move(sql);
   return read;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "sql/dialect_traits.h"
 #include "sql/lexemes.h"
 #include "sql/tokens.h"
 
@@ -30,6 +31,15 @@ std::string TimeConstant(sql::Dialect dialect, const std::string& text) {
                   local.substr(std::min(local.find('.'), local.size()))));
 }
 
+// A date also compares rightly with text that has no time, which is how SQLite may hold one.
+std::string PeriodConstant(sql::Dialect dialect, const Value& value) {
+  const std::string_view zoned = sql::TraitsOf(dialect).spelling.local_instant;
+  if (!zoned.empty()) return ReplaceAll(zoned, "{}", sql::QuoteText(dialect, value.instant));
+  return value.text.find(':') == std::string::npos
+             ? sql::Constant(dialect, sql::ConstantKind::kDate, value.text)
+             : TimeConstant(dialect, value.text);
+}
+
 // The reference to a variable that `text` starts with.
 std::optional<sql::Token> LeadingReference(std::string_view text) {
   if (!text.starts_with("{{")) return std::nullopt;
@@ -53,7 +63,8 @@ std::string ConstantOf(sql::Dialect dialect, const Value& value) {
     case Value::Kind::kDate:
       return sql::Constant(dialect, sql::ConstantKind::kDate, value.text);
     case Value::Kind::kTimestamp:
-      return TimeConstant(dialect, value.text);
+      return value.instant.empty() ? TimeConstant(dialect, value.text)
+                                   : PeriodConstant(dialect, value);
     case Value::Kind::kList:
       for (const Value& item : value.items) items.push_back(ConstantOf(dialect, item));
       return items.empty() ? "NULL" : Join(items, ", ");

@@ -69,6 +69,7 @@ std::string Literal(const Value& value) {
     case Value::Kind::kDate:
       return "CAST(" + QuoteText(value.text) + " AS DATE)";
     case Value::Kind::kTimestamp:
+      if (!value.instant.empty()) return "CAST(" + QuoteText(value.instant) + " AS TIMESTAMPTZ)";
       return "CAST(" + QuoteText(value.text) +
              (TimestampHasZone(value.text).value_or(false) ? " AS TIMESTAMPTZ)" : " AS TIMESTAMP)");
     case Value::Kind::kList:

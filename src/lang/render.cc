@@ -39,7 +39,9 @@ class Renderer {
       }
     }
     for (at_ = 0; at_ < tokens_.size(); ++at_) {
-      if (definition_.plain) {
+      if (const std::optional<std::string> reference = PeriodReference(tokens_[at_])) {
+        RenderPeriod(*reference);
+      } else if (definition_.plain) {
         RenderPlain(tokens_[at_]);
       } else {
         RenderDirected(tokens_[at_]);
@@ -82,6 +84,26 @@ class Renderer {
     sql::MappedSql sql;
     sql.Write(text, Here());
     Substitute(sql);
+  }
+
+  // Of `{{ period.start }}`, or of `$period_start` unless a slot has that name.
+  std::optional<std::string> PeriodReference(const sql::Token& token) const {
+    if (token.kind == sql::Token::Kind::kReference && NamesPeriod(token.Name()))
+      return token.Name();
+    if (token.kind != sql::Token::Kind::kPlaceholder) return std::nullopt;
+    const std::string name = Lower(token.Name());
+    const auto is_its = [&](const Binding& slot) { return SameWord(slot.name, name); };
+    if (!name.starts_with("period_") ||
+        (definition_.plain && std::ranges::any_of(scope_.bindings, is_its)))
+      return std::nullopt;
+    return "period." + name.substr(name.find('_') + 1);
+  }
+
+  void RenderPeriod(const std::string& reference) {
+    const Value* value =
+        VariableResolver({}, problems_, {}, &scope_.period).Find(reference, Here());
+    complete_ &= value != nullptr;
+    if (value != nullptr) Substitute(Literal(*value));
   }
 
   void RenderPlain(const sql::Token& token) {

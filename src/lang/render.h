@@ -13,6 +13,7 @@ struct Scope {
   const std::vector<Binding>& bindings;
   std::vector<DatabaseRead>& reads;  // Rendering adds to them.
   std::optional<sql::Dialect> engine;
+  const Variables& period;
 
   // Whether the token refers to a parameter of the type connection or secret.
   bool NamesConnection(const sql::Token& token) const;

@@ -30,17 +30,38 @@ std::optional<Reference> FindReference(std::string_view text, size_t from) {
 std::vector<std::string> VariablesIn(std::string_view text) {
   std::vector<std::string> names;
   for (auto found = FindReference(text, 0); found; found = FindReference(text, found->end)) {
-    names.emplace_back(found->name.substr(found->name.find('.') + 1));
+    if (!NamesPeriod(found->name))
+      names.emplace_back(found->name.substr(found->name.find('.') + 1));
   }
   return names;
 }
 
 bool NamesVariable(std::string_view reference) {
-  return reference.starts_with("var.") || reference.starts_with("params.");
+  return reference.starts_with("var.") || reference.starts_with("params.") ||
+         NamesPeriod(reference);
+}
+
+bool NamesPeriod(std::string_view reference) {
+  return reference.starts_with("period.");
+}
+
+const Value* VariableResolver::FindOfPeriod(std::string_view name, const Location& where) {
+  if (period_ == nullptr || period_->empty()) {
+    problems_.AddError("unknown-variable", where, "only a node with 'periods' has a period",
+                       "add periods: {every: day, from: 2024-01-01} to the node");
+    return nullptr;
+  }
+  if (const auto found = period_->find(name); found != period_->end()) return &found->second;
+  std::vector<std::string> names;
+  for (const auto& [known, value] : *period_) names.push_back(known);
+  problems_.AddError("unknown-variable", where, fmt::format("a period has no '{}'", name),
+                     Suggest(name, names));
+  return nullptr;
 }
 
 const Value* VariableResolver::Find(std::string_view reference, const Location& where) {
   const std::string_view name = reference.substr(reference.find('.') + 1);
+  if (NamesPeriod(reference)) return FindOfPeriod(name, where);
   if (const auto found = variables_.find(scope_ + std::string(name)); found != variables_.end()) {
     used_.insert(found->first);
     // A variable without a value was reported where it is declared.

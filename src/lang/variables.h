@@ -17,8 +17,10 @@ using Variables = std::map<std::string, Value, std::less<>>;
 class VariableResolver {
  public:
   // Inside a component, `scope` is what the names of its parameters start with, as in "report/".
-  VariableResolver(const Variables& variables, Problems& problems, std::string scope = {})
-      : variables_(variables), problems_(problems), scope_(std::move(scope)) {}
+  // `period` has what `{{ period.start }}` and its like stand for.
+  VariableResolver(const Variables& variables, Problems& problems, std::string scope = {},
+                   const Variables* period = nullptr)
+      : variables_(variables), problems_(problems), scope_(std::move(scope)), period_(period) {}
 
   // The variable that `reference`, such as "var.minimum", names.
   const Value* Find(std::string_view reference, const Location& where);
@@ -33,14 +35,18 @@ class VariableResolver {
   const std::set<std::string>& used() const { return used_; }
 
  private:
+  const Value* FindOfPeriod(std::string_view name, const Location& where);
+
   const Variables& variables_;
   Problems& problems_;
   std::string scope_;
+  const Variables* period_;
   std::set<std::string> used_;
 };
 
-// Whether a reference such as "var.minimum" is to a variable.
+// Whether a reference such as "var.minimum" is to a variable, or to a period.
 bool NamesVariable(std::string_view reference);
+bool NamesPeriod(std::string_view reference);
 
 // The variables that a text refers to, without "var.".
 std::vector<std::string> VariablesIn(std::string_view text);

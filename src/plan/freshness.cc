@@ -12,7 +12,8 @@ FreshnessVerdict FreshnessWalk::Judge(size_t node, const store::Results& inputs,
   FreshnessVerdict verdict;
   try {
     verdict.staleness = Prepare(node, inputs, verdict);
-    verdict.why_always = is_forced_ ? "the run is forced" : evidence_.TraitsOf(node).volatility;
+    verdict.why_always =
+        is_forced_ ? "the run is forced" : evidence_.WhyAlways(node, verdict.recipe);
     if (verdict.recipe) verdict.staleness = Match(node, may_fuse, verdict);
   } catch (const Error& error) {
     const bool is_fatal = purpose_ == Purpose::kRun ? error.kind() != Error::Kind::kFailed
@@ -84,8 +85,13 @@ Staleness FreshnessWalk::Match(size_t node, bool may_fuse, FreshnessVerdict& ver
   }
   // A run that computes it anyway has no use for one.
   if (!found && (!is_for_run || verdict.why_always.empty())) {
-    if (is_unchanged && (may_fuse || !last->IsFused()) && evidence_.IsIntact(*last)) found = last;
-    if (is_for_run && !found) found = evidence_.FindResult(Digest(recipe));
+    const graph::Node& owner = checked_.flow().nodes[node];
+    // Of a table's node, only the table outlasts the cache.
+    const bool is_whole = last && (!owner.table || last->outputs.size() == owner.outputs().size());
+    if (is_unchanged && is_whole && (may_fuse || !last->IsFused()) && evidence_.IsIntact(*last))
+      found = last;
+    // An earlier result of the same batch is another table.
+    if (is_for_run && !found && !owner.table) found = evidence_.FindResult(Digest(recipe));
     if (is_for_run && found && !evidence_.IsFitForRun(node, *found)) found.reset();
   }
   if (found) return found->IsFused() && !may_fuse ? Staleness::kWasFused : Staleness::kNone;

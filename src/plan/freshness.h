@@ -26,6 +26,8 @@ class FreshnessEvidence {
   virtual Recipe Prepare(size_t node, const store::Results& inputs) = 0;
   // As it was last prepared.
   virtual const SqlTraits& TraitsOf(size_t node) const = 0;
+  // Why a run computes it though its recipe is the same; empty if it does not.
+  virtual std::string WhyAlways(size_t node, const std::optional<Recipe>& recipe) = 0;
   virtual const std::optional<store::Result>& LastResultOf(size_t node) const = 0;
   virtual bool IsIntact(const store::Result& result) = 0;
   // Of any environment or earlier run. It is intact, and a stored one comes before a fused one.

@@ -40,6 +40,7 @@ std::vector<std::vector<size_t>> CountReads(const graph::Flow& flow,
 }
 
 std::string_view OwnReason(const graph::Node& node, const SqlTraits& traits) {
+  if (node.table) return "it is an accumulated table";
   if (node.keep) return "it is marked keep";
   if (node.children.empty()) return "no node reads it";
   if (!node.IsOneQuery()) return "it is not one DuckDB query";

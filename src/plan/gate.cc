@@ -16,12 +16,18 @@ std::vector<bool> WithGuards(const graph::Flow& flow, std::vector<bool> nodes,
   std::vector<bool> is_stuck(nodes.size());
   for (size_t i = 0; can_run && i < nodes.size(); ++i) is_stuck[i] = !can_run(i);
   graph::MarkDescendants(flow, is_stuck);
-  for (const size_t i : flow.order) {
-    const graph::Node& node = flow.nodes[i];
-    if (nodes[i] || is_stuck[i] || !IsGuard(node)) continue;
-    nodes[i] = std::ranges::any_of(node.parents, [&](size_t parent) { return nodes[parent]; });
+  // A guard may need an accumulated table, which changes only past guards of its own.
+  for (bool has_new_table = true; has_new_table;) {
+    const std::vector<bool> before = nodes;
+    for (const size_t i : flow.order) {
+      const graph::Node& node = flow.nodes[i];
+      if (nodes[i] || is_stuck[i] || !IsGuard(node)) continue;
+      nodes[i] = std::ranges::any_of(node.parents, [&](size_t parent) { return nodes[parent]; });
+    }
+    graph::MarkAncestors(flow, nodes);
+    has_new_table = std::ranges::any_of(
+        flow.order, [&](size_t i) { return nodes[i] && !before[i] && flow.nodes[i].table; });
   }
-  graph::MarkAncestors(flow, nodes);
   return nodes;
 }
 

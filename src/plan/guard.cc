@@ -67,6 +67,10 @@ class QueryGuard {
     traits_.shape = std::max(traits_.shape, facts.shape);
     traits_.ordered |= facts.ordered;
     traits_.passes_table = facts.passes_table;
+    if (node_.HasTable(TableMode::kIncremental) && !facts.passes_table && !facts.syntax_error) {
+      Refuse("invalid-node", 0, "with 'incremental', 'columns' takes only the names of columns",
+             "rename and compute in a node that reads this one");
+    }
   }
 
  private:
@@ -172,7 +176,7 @@ class QueryGuard {
     if (const std::optional<graph::Denial> denial = flow_.host->DenyFile(path.text, through))
       return problems_.AddError("outside-flow", where, denial->message, denial->hint);
     traits_.loads |= IsUrl(path.text) || ExtensionOf(path.text) == "xlsx";
-    traits_.files.push_back({path.text, where, may_be_absent, connection});
+    traits_.files.push_back({path.text, where, may_be_absent, connection, is_output_});
     traits_.parses_text |= parses_text && is_output_;
   }
 

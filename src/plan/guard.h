@@ -17,6 +17,7 @@ struct FileRead {
   Location location;
   bool may_be_absent = false;
   std::string connection;
+  bool is_for_output = true;  // Rather than for a check.
 };
 
 constexpr std::string_view kReadsDatabase = "it reads a database";

@@ -40,8 +40,7 @@ const IngredientWords& WordsFor(const Ingredient& ingredient) {
 }
 
 std::string OnOneLine(std::string name) {
-  std::ranges::replace_if(
-      name, [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  std::ranges::replace_if(name, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   return name;
 }
 
@@ -124,6 +123,7 @@ Recipe RecipeOfCode(const graph::Node& node) {
   if (node.partitioned)
     recipe.Add(kSetting, "partition_by",
                Digest(node.partitioned->slot + "." + node.partitioned->column));
+  if (node.table) recipe.Add(kSetting, std::string(kTableSetting), Digest(node.table->written));
   for (size_t i = 0; i < node.code.bindings.size(); ++i) {
     const lang::Binding& binding = node.code.bindings[i];
     // The position counts, since `?` takes slots in their order.

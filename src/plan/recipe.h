@@ -60,7 +60,10 @@ class Recipe {
   std::vector<Ingredient> ingredients_;
 };
 
-// What the node itself decides: its code, its partitioning, its parameters and its datasources.
+// The setting that only the recipe of an accumulated table has.
+constexpr std::string_view kTableSetting = "the way it accumulates";
+
+// What the node itself decides: its code, its settings, its parameters and its datasources.
 Recipe RecipeOfCode(const graph::Node& node);
 
 // A new result of this recipe, as yet without outputs.

@@ -1,10 +1,56 @@
 #include "plan/run_plan.h"
 
+#include <fmt/core.h>
+#include "base/clock.h"
+#include "graph/graph.h"
 #include "plan/fusion.h"
 #include "plan/gate.h"
 #include "plan/selection.h"
 
 namespace weir::plan {
+
+namespace {
+
+std::vector<bool> RebuiltNodes(const graph::Flow& flow, const std::vector<std::string>& ids,
+                               const std::vector<bool>& included) {
+  std::vector<bool> rebuilt(flow.nodes.size());
+  for (const std::string& id : ids) {
+    Problems problems;
+    const std::optional<size_t> node = graph::NodeIndex(flow).FindNode(Value::Text(id), problems);
+    if (!node) throw Error(Error::Kind::kRefused, problems.Sorted());
+    if (!flow.nodes[*node].table) {
+      throw Error::Refused(fmt::format("'{}' has no accumulated table to rebuild", id),
+                           "--force computes an ordinary node again");
+    }
+    if (!included[*node]) throw Error::Refused(fmt::format("'{}' is not selected", id));
+    rebuilt[*node] = true;
+  }
+  return rebuilt;
+}
+
+graph::Period ReadBackfill(const graph::Flow& flow, const std::string& written,
+                           const std::vector<bool>& included) {
+  const size_t dots = written.find("..");
+  const cctz::time_zone zone = graph::FindZone(flow.timezone).value_or(cctz::utc_time_zone());
+  const std::optional<graph::Period> first = graph::ReadTime(written.substr(0, dots), zone);
+  const std::optional<graph::Period> last =
+      dots == std::string::npos ? first : graph::ReadTime(written.substr(dots + 2), zone);
+  if (!first || !last || last->end <= first->start) {
+    throw Error::Refused(fmt::format("'{}' is not a range of periods", written),
+                         "write the first and the last, as in 2024-01-03..2024-01-05");
+  }
+  const graph::Period range{first->start, last->end};
+  const auto is_in_range = [&](const graph::Period& period) { return period.Overlaps(range); };
+  for (size_t i = 0; i < flow.nodes.size(); ++i) {
+    if (!included[i] || !flow.nodes[i].HasTable(TableMode::kPeriods)) continue;
+    const graph::Calendar& calendar = flow.nodes[i].table.value().calendar.value();
+    if (std::ranges::any_of(calendar.FinishedBy(UnixMilliseconds() / 1000), is_in_range))
+      return range;
+  }
+  throw Error::Refused(fmt::format("no selected node has a finished period in {}", written));
+}
+
+}  // namespace
 
 RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices) {
   const graph::Flow& flow = checked.flow();
@@ -18,7 +64,13 @@ RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices) {
   return {selection.included,
           keeps_all ? std::vector<std::string_view>(flow.nodes.size(), "every output is kept")
                     : ChooseStored(flow, checked.traits(), selection.named),
-          choices.force, choices.resume};
+          choices.force,
+          choices.resume,
+          RebuiltNodes(flow, choices.rebuild, selection.included),
+          choices.backfill.empty()
+              ? std::nullopt
+              : std::optional(ReadBackfill(flow, choices.backfill, selection.included)),
+          choices.accept_drift};
 }
 
 }  // namespace weir::plan

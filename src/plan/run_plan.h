@@ -17,6 +17,12 @@ struct RunChoices {
   bool resume = false;  // What the last run read from databases is not read again.
   // Errors in nodes that are not selected do not refuse the run. With one, nothing is published.
   bool despite_other_errors = false;
+
+  // For accumulated tables.
+  std::vector<std::string> rebuild;  // These nodes start afresh.
+  std::string backfill;              // The periods to do again, as FIRST..LAST or as one date.
+  std::string start_from;  // An environment, whose tables are copied for the nodes that have none.
+  bool accept_drift = false;  // An incremental load may change the rows that it has kept.
 };
 
 // By node index.
@@ -25,6 +31,9 @@ struct RunPlan {
   std::vector<std::string_view> why_stored;  // Empty for a node that is fused.
   bool force = false;
   bool resume = false;
+  std::vector<bool> rebuilt;
+  std::optional<graph::Period> backfill;
+  bool accept_drift = false;
 
   bool Fuses(size_t node) const { return why_stored[node].empty(); }
 };

@@ -5,10 +5,10 @@
 namespace weir::plan {
 
 std::vector<graph::SourceSet> SourcesOfNodes(const graph::Flow& flow,
-                                             std::span<const graph::Node> nodes) {
-  std::vector<graph::SourceSet> sources(nodes.size());
+                                             std::span<const graph::Node> nodes,
+                                             std::vector<graph::SourceSet> sources) {
   for (const size_t node : flow.order) {
-    sources[node] = flow.host->SourcesOf(nodes[node]);
+    sources[node].merge(flow.host->SourcesOf(nodes[node]));
     for (const size_t parent : nodes[node].parents)
       sources[node].insert(sources[parent].begin(), sources[parent].end());
   }

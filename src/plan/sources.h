@@ -11,9 +11,10 @@
 namespace weir::plan {
 
 // By node index: its own, and those of all its ancestors. `nodes` are the flow's, or stand for
-// them.
+// them. `sources` has those that each has besides what it reads.
 std::vector<graph::SourceSet> SourcesOfNodes(const graph::Flow& flow,
-                                             std::span<const graph::Node> nodes);
+                                             std::span<const graph::Node> nodes,
+                                             std::vector<graph::SourceSet> sources);
 // Of all those nodes, and of the publication.
 graph::SourceSet SourcesOfFlow(const graph::Flow& flow, std::span<const graph::Node> nodes);
 

@@ -9,6 +9,7 @@
 #include "base/effort.h"
 #include "base/rows.h"
 #include "base/serialized_fields.h"
+#include "protocol/accumulation.h"
 #include "protocol/parts.h"
 #include "protocol/relation.h"
 #include "protocol/table_jobs.h"
@@ -131,7 +132,9 @@ struct NodeJob {
   std::optional<Program> program;
   std::optional<Partitioning> partitioning;
   std::optional<PartReuse> reuse;  // Without it, each output is one file at its task's path.
-  WEIR_FIELDS(extensions, secrets, relations, tasks, views, program, partitioning, reuse)
+  std::optional<Accumulation> accumulation;  // Later tasks then read the table as the first output.
+  WEIR_FIELDS(extensions, secrets, relations, tasks, views, program, partitioning, reuse,
+              accumulation)
 };
 
 struct ParseJob {
@@ -277,7 +280,8 @@ struct ClusterTablesJob {
 };
 
 // Finds the columns of each relation in turn, with no row in those before it. One with only a
-// `schema` has those columns, and nothing is known of an empty one or of what reads it.
+// `schema` has those columns, a query has them besides its own, and nothing is known of an empty
+// one or of what reads it.
 struct BindJob {
   std::vector<Relation> relations;
   WEIR_FIELDS(relations)
@@ -322,7 +326,8 @@ struct NodeResult {
   int64_t milliseconds = 0;
   Effort effort;
   std::vector<std::string> parts_in_use;  // The keys that the next run is likely to ask for.
-  WEIR_FIELDS(tasks, milliseconds, effort, parts_in_use)
+  Accumulated table;
+  WEIR_FIELDS(tasks, milliseconds, effort, parts_in_use, table)
 };
 
 // Of a load or a write.
@@ -331,7 +336,11 @@ struct Transferred {
   std::vector<Message> messages;
   int64_t milliseconds = 0;
   std::string moment;  // The same for all loads that saw one snapshot.
-  WEIR_FIELDS(table, messages, milliseconds, moment)
+  // Of a flow's load that went on from its `before_parts`, and so has only the new rows: the tables
+  // beside its own that say which earlier rows go.
+  bool adds_to_parts = false;
+  std::vector<std::string> removal_tables;
+  WEIR_FIELDS(table, messages, milliseconds, moment, adds_to_parts, removal_tables)
 };
 
 struct Catalog {

@@ -51,7 +51,8 @@ struct Increment {
   bool keeps_deleted = false;
   bool reconciles = true;      // It also looks for what changed below the watermark.
   bool accepts_drift = false;  // Kept rows may lose a column.
-  WEIR_FIELDS(cursor, key, overlap, overlap_is_time, keeps_deleted, reconciles, accepts_drift)
+  std::string node;            // In a flow, for messages to name.
+  WEIR_FIELDS(cursor, key, overlap, overlap_is_time, keeps_deleted, reconciles, accepts_drift, node)
 };
 
 // One moment of a database, which every load that names it sees. It lasts until an EndSnapshotJob.
@@ -89,13 +90,14 @@ struct LoadJob {
   Increment increment;
   std::optional<LoadedTable> before;
   std::string before_path;  // It may be the published file, so only a copy of it is opened.
-  // `before` has this load's recipe. If it also has a watermark, its rows are in `path` already.
+  Relation before_parts;    // In a flow, in place of that file.
+  // `before` has this load's recipe. If it also has a watermark, an extract's `path` has its rows.
   bool continues = false;
   bool has_other_key = false;  // Than `before`; or another cursor.
   Snapshot snapshot;
   bool closes_file = false;  // For another process to open.
   WEIR_FIELDS(endpoint, query, from, columns, all_but, filter, max_rows, timeout_secs, enough_rows,
-              path, storage_version, table, increment, before, before_path, continues,
+              path, storage_version, table, increment, before, before_path, before_parts, continues,
               has_other_key, snapshot, closes_file)
 };
 

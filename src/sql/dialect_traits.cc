@@ -21,6 +21,7 @@ constexpr DialectTraits kPostgresRow = {
                  .timestamp = "CAST({} AS TIMESTAMP)",
                  .instant = "CAST({} AS TIMESTAMPTZ)",
                  .utc_offset = "+00",
+                 .local_instant = "{}",
                  .bytes = "decode('{}', 'hex')"},
     .boundary = {.judge = BoundaryTraits::Judge::kPostgresParser},
     .connection = {.url_schemes = "postgres postgresql",
@@ -206,6 +207,7 @@ constexpr DialectTraits kDuckDbRow = {
     .spelling = {.timestamp = "CAST({} AS TIMESTAMP)",
                  .instant = "CAST({} AS TIMESTAMPTZ)",
                  .utc_offset = "+00",
+                 .local_instant = "CAST({} AS TIMESTAMPTZ)",
                  .bytes = "unhex('{}')"},
     .boundary = {.query_starts =
                      "select with values table from pivot unpivot pivot_wider pivot_longer",

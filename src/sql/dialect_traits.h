@@ -88,6 +88,9 @@ struct SpellingTraits {
   std::string_view timestamp = "TIMESTAMP {}";
   std::string_view instant = "TIMESTAMP {}";
   std::string_view utc_offset = " +00:00";
+  // It takes a local time with its offset, and means that local time beside a column without a
+  // zone, and that instant beside one with. Empty where there is no such constant.
+  std::string_view local_instant;
   std::string_view bytes = "X'{}'";  // It takes hexadecimal digits.
   std::string_view list = "[{}]";
   std::string_view count_text_type = "VARCHAR(20)";  // What a count is cast to, to come as text.

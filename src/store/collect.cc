@@ -1,6 +1,7 @@
 #include "store/collect.h"
 
 #include <unordered_set>
+#include "store/tables/accumulated_tables.h"
 
 namespace weir::store {
 namespace {
@@ -80,7 +81,14 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait) {
       "(SELECT flow, environment, node FROM pointers)");
   store.database().Run("DELETE FROM cache WHERE key NOT LIKE ? || '%'", std::string(kLastingKey));
   transaction.Commit();
+  FreeUnusedTableFiles(store);
   return RemoveUnnamedObjects(store);
+}
+
+void FreeOldTableStates(Store& store) {
+  if (!store.TryToExcludeReaders()) return;
+  FreeUnusedTableFiles(store);
+  store.AdmitReaders();
 }
 
 bool FreeOldResults(Store& store) {

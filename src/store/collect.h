@@ -20,4 +20,8 @@ Freed CollectGarbage(Store& store, const Store::WaitNotice& on_wait);
 // reader has a lease. Returns whether any of those that it forgot were in a cluster.
 bool FreeOldResults(Store& store);
 
+// Frees what only the states of accumulated tables needed that are no longer kept, unless a reader
+// has a lease.
+void FreeOldTableStates(Store& store);
+
 }  // namespace weir::store

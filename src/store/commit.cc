@@ -9,6 +9,8 @@
 //    changes by one rename. After a crash history shows what is left, and the next run delivers it.
 // 5. What is written last only saves work later, so losing it loses nothing.
 // 6. Results and parts that are saved before the end obey 1 and 3. No pointer leads to them yet.
+// 7. Accumulated tables must outlast state.db, so they change by a rename of their own, just before
+//    the transaction. Readers go by them, and not by the pointers.
 
 #include "store/commit.h"
 
@@ -40,7 +42,7 @@ std::vector<std::string> NewObjectsOf(const std::vector<PartChange>& changes) {
 void InstallObjects(Store& store, const Changes& changes) {
   std::vector<std::string> names = NewObjectsOf(changes.parts);
   for (const NodeChange& change : changes.nodes) {
-    if (change.after != nullptr && change.after->id == 0) AddObjects(*change.after, names);
+    if (change.after != nullptr) AddObjects(*change.after, names);
   }
   store.objects().Install(names);
 }
@@ -80,7 +82,7 @@ int64_t AddResult(SqliteDatabase& database, const Result& result, int64_t run) {
 }
 
 bool Moves(const NodeChange& change) {
-  return change.before == nullptr || change.after == nullptr ||
+  return change.before == nullptr || change.after == nullptr || change.after->id == 0 ||
          change.before->id != change.after->id;
 }
 
@@ -179,6 +181,7 @@ void Commit(Store& store, Changes& changes) {
   InstallObjects(store, changes);
   SyncOutgoing(store, changes);
   if (!changes.outgoing.empty()) store.BeginDelivering();
+  if (changes.tables != nullptr) changes.tables->Save();
   OutputLinks links(store, changes.run.flow_id.flow);
   Record(store, changes, links);
   try {

@@ -8,6 +8,7 @@
 #include "store/kept_parts.h"
 #include "store/outbox.h"
 #include "store/store.h"
+#include "store/tables/accumulated_tables.h"
 
 namespace weir::store {
 
@@ -33,6 +34,7 @@ struct Changes {
   std::vector<PartChange> parts;
   std::vector<Outgoing> outgoing;          // In the order of delivery.
   std::optional<PublishedFile> published;  // Describes one of those.
+  AccumulatedTables* tables = nullptr;     // With the changes that are yet to be saved.
   RunRecord run;
 };
 

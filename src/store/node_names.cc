@@ -4,6 +4,7 @@
 
 #include "store/history.h"
 #include "store/output_links.h"
+#include "store/tables/accumulated_tables.h"
 
 namespace weir::store {
 namespace {
@@ -34,6 +35,14 @@ std::string FinalId(std::span<const NodeRename> renames) {
 }  // namespace
 
 bool HasPast(Store& store, const std::string& flow, const std::string& id) {
+  for (const FlowId& owner : ListTableOwners(store.project_folder())) {
+    const auto is_its = [&](const auto& entry) {
+      return entry.first == id || entry.first.starts_with(id + "/");
+    };
+    if (owner.flow == flow &&
+        std::ranges::any_of(AccumulatedTables(store, owner).records(), is_its))
+      return true;
+  }
   // '0' is the character after '/'.
   return store.database()
       .Query(
@@ -50,6 +59,15 @@ void MoveResults(Store& store, const std::string& flow, const NodeRename& rename
   RefileNode(store.database(), flow, rename.to, no_id);
   RefileNode(store.database(), flow, rename.from, rename.to);
   RefileNode(store.database(), flow, no_id, rename.from);
+}
+
+void MoveTables(Store& store, const std::string& flow, const std::vector<NodeRename>& renames) {
+  for (const FlowId& owner : ListTableOwners(store.project_folder())) {
+    if (owner.flow != flow) continue;
+    AccumulatedTables tables(store, owner);
+    for (const NodeRename& rename : renames) tables.Exchange(rename.from, tables, rename.to);
+    tables.Save();
+  }
 }
 
 void MoveOutputLinks(Store& store, const FlowId& flow_id, const std::vector<NodeRename>& renames) {

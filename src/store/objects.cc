@@ -26,8 +26,19 @@ Objects::Objects(const std::string& state_folder, std::string staging, SqliteDat
     : folder_(state_folder + "/objects"), staging_(std::move(staging)), database_(database) {}
 
 bool Objects::IsIntact(const std::string& name) {
-  if (intact_.contains(name) || staged_.contains(name)) return true;
-  const std::string path = PathOf(name);
+  if (intact_.contains(name) || staged_.contains(name) || borrowed_.contains(name) ||
+      IsInstalled(name))
+    return true;
+  const auto original = originals_.find(name);
+  if (original == originals_.end() || !StatFile(original->second) ||
+      DigestFile(original->second) != name)
+    return false;
+  borrowed_.insert(*original);
+  return true;
+}
+
+bool Objects::IsInstalled(const std::string& name) {
+  const std::string path = InstalledPath(name);
   const std::optional<FileStatus> status = StatFile(path);
   if (!status || status->is_folder) return false;
   if (!database_
@@ -43,7 +54,9 @@ bool Objects::IsIntact(const std::string& name) {
 
 std::string Objects::PathOf(const std::string& name) const {
   const auto staged = staged_.find(name);
-  return staged != staged_.end() ? staged->second : InstalledPath(name);
+  if (staged != staged_.end()) return staged->second;
+  const auto borrowed = borrowed_.find(name);
+  return borrowed != borrowed_.end() ? borrowed->second : InstalledPath(name);
 }
 
 std::string Objects::InstalledPath(const std::string& name) const {
@@ -63,6 +76,8 @@ void Objects::Install(const std::vector<std::string>& names, bool goes_on) {
   std::map<std::string, std::string> missing;
   std::vector<std::string> paths;
   for (const std::string& name : names) {
+    if (const auto borrowed = borrowed_.extract(name); borrowed && !staged_.contains(name))
+      CopyFileAtOnce(borrowed.mapped(), staged_[name] = NewStagingPath());
     const auto staged = staged_.find(name);
     if (staged == staged_.end() || intact_.contains(name) || !missing.insert(*staged).second)
       continue;

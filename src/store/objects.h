@@ -17,6 +17,10 @@ class Objects {
   // Whether the object is there with the right bytes. It is read only if its identity on disk is
   // not the one that was last verified.
   bool IsIntact(const std::string& name);
+  // The object is a copy of this file, which stands in for it until Install makes the copy again.
+  void AddOriginal(const std::string& name, std::string path) {
+    originals_[name] = std::move(path);
+  }
   // Where to read it, staged or not.
   std::string PathOf(const std::string& name) const;
 
@@ -27,8 +31,8 @@ class Objects {
   // use for it. With `keeps_copy`, PathOf is that file until Install even if the store has the
   // object already, since a confined worker may not be let into the stored one.
   bool Stage(const std::string& name, const std::string& path, bool keeps_copy);
-  // Makes these objects durable under their names, where they are staged. While a run `goes_on`,
-  // its jobs may read the staged names, so those stay until the last call.
+  // Makes these objects durable under their names, where they are staged or an original stands in.
+  // While a run `goes_on`, its jobs may read the staged names, so those stay until the last call.
   void Install(const std::vector<std::string>& names, bool goes_on = false);
 
   // Gives an intact object a second name in the staging folder, until the last Install.
@@ -44,13 +48,16 @@ class Objects {
 
  private:
   std::string InstalledPath(const std::string& name) const;
+  bool IsInstalled(const std::string& name);
 
   std::string folder_;
   std::string staging_;
   SqliteDatabase& database_;
   size_t staging_paths_ = 0;
   std::unordered_map<std::string, std::string> staged_;
-  std::unordered_map<std::string, uint64_t> intact_;  // With its inode.
+  std::unordered_map<std::string, std::string> originals_;
+  std::unordered_map<std::string, std::string> borrowed_;  // The originals that stand in.
+  std::unordered_map<std::string, uint64_t> intact_;       // With its inode.
   std::vector<std::string> unrecorded_;
   std::vector<std::pair<std::string, std::string>> names_for_run_;  // An object, and a path.
 };

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "store/outbox.h"
+#include "store/tables/accumulated_tables.h"
 
 namespace weir::store {
 namespace {
@@ -16,6 +17,20 @@ bool MayReadOutbox(Store& store) {
     if (!store.MayRead(row.Text(0))) return false;
   }
   return true;
+}
+
+void AddTableParts(Store& store, std::set<std::string>& paths) {
+  for (const FlowId& owner : ListTableOwners(store.project_folder())) {
+    AccumulatedTables tables(store, owner);
+    for (const auto& [node, record] : tables.records()) {
+      const TableState& state = tables.Read(record.Current());
+      if (!store.MayRead(state.sources)) continue;
+      for (const TablePart& part : state.parts) {
+        if (store.objects().IsIntact(part.object))
+          paths.insert(store.objects().PathOf(part.object));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -33,6 +48,7 @@ ReadableFiles ListReadableFiles(Store& store, bool for_run) {
     for (const std::string& object : ObjectsOf(DecodePlace(row.Text(0), 0)))
       paths.insert(store.objects().PathOf(object));
   }
+  AddTableParts(store, paths);
   files.paths.assign(paths.begin(), paths.end());
   if (for_run && MayReadOutbox(store))
     MakeFolders(files.paths.emplace_back(JoinPath(store.project_folder(), kOutboxFolder)));

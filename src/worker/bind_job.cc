@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "protocol/schema.h"
+#include "worker/accumulate/table_columns.h"
 #include "worker/formats/exact_parquet.h"
 #include "worker/jobs.h"
 #include "worker/relations.h"
@@ -11,9 +12,10 @@ namespace {
 
 protocol::BoundRelation Bind(Connection& connection, protocol::Relation relation,
                              const std::vector<protocol::BoundRelation>& earlier) {
+  std::vector<Column> given;
+  if (!relation.schema.empty()) given = protocol::StoredColumns(relation.schema);
+  if (relation.sql.empty()) return {given};
   protocol::BoundRelation bound;
-  if (!relation.schema.empty()) bound.columns = protocol::StoredColumns(relation.schema);
-  if (relation.sql.empty()) return bound;
   std::vector<protocol::Relation> all;
   for (protocol::TableBinding& table : relation.tables) {
     const std::vector<Column>& columns = earlier.at(table.relation).columns;
@@ -26,6 +28,9 @@ protocol::BoundRelation Bind(Connection& connection, protocol::Relation relation
   try {
     Relations relations(connection, std::move(all));
     bound.columns = connection.Describe(relations.Query(last));
+    std::erase_if(given,
+                  [&](const Column& it) { return FindByName(bound.columns, it.name) != nullptr; });
+    bound.columns.insert(bound.columns.end(), given.begin(), given.end());
   } catch (const JobError& error) {
     bound.failure = error.failure();
   } catch (const Error& error) {

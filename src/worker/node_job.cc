@@ -13,6 +13,7 @@
 #include "lang/literal.h"
 #include "protocol/schema.h"
 #include "sql/dialect_traits.h"
+#include "worker/accumulate/accumulate.h"
 #include "worker/checks.h"
 #include "worker/exact/kept_types.h"
 #include "worker/formats/exact_parquet.h"
@@ -131,10 +132,10 @@ class TaskRunner {
 
   protocol::NodeResult Run() {
     relations_.CreateViews(job_.views);
-    protocol::NodeResult node;
-    if (job_.partitioning) node = StorePartitions(connection_, job_, cache_);
-    if (job_.partitioning && (node.tasks.empty() || node.tasks.back().failure)) return node;
-    std::vector<protocol::TaskResult> partitioned = std::exchange(node.tasks, {});
+    protocol::NodeResult node = StoreAtOnce();
+    if (!node.tasks.empty() && node.tasks.back().failure) return node;
+    if (job_.partitioning && node.tasks.empty()) return node;
+    std::vector<protocol::TaskResult> stored = std::exchange(node.tasks, {});
     bool passed = true;
     for (const protocol::Task& task : job_.tasks) {
       const bool stores = task.kind == protocol::Task::Kind::kStore;
@@ -143,7 +144,11 @@ class TaskRunner {
       if ((exports && !passed) || (OnlyPlans() && !stores)) break;
       const size_t index = node.tasks.size();
       protocol::TaskResult& result = node.tasks.emplace_back(Catching([&] {
-        return index < partitioned.size() ? Adopt(task, std::move(partitioned[index])) : Do(task);
+        if (!stores) return Do(task);
+        protocol::TaskResult rows = index < stored.size() ? std::move(stored[index]) : Store(task);
+        if (index == 0 && job_.accumulation)
+          node.table = Accumulate(connection_, *job_.accumulation, task.path, rows);
+        return Adopt(task, std::move(rows));
       }));
       const std::vector<Message> notes = relations_.TakeNotes();
       result.messages.insert(result.messages.begin(), notes.begin(), notes.end());
@@ -157,6 +162,15 @@ class TaskRunner {
  private:
   bool OnlyPlans() const { return job_.reuse && job_.reuse->only_plans; }
 
+  // The outputs that are not the work of one query each.
+  protocol::NodeResult StoreAtOnce() {
+    if (job_.accumulation && job_.accumulation->mode == TableMode::kPeriods)
+      return {.tasks = {{}}};  // Each period was a job of its own.
+    if (job_.partitioning) return StorePartitions(connection_, job_, cache_);
+    if (job_.program) return {.tasks = RunInterpreted(connection_, job_)};
+    return {};
+  }
+
   static protocol::TaskResult Catching(const std::function<protocol::TaskResult()>& step) try {
     return step();
   } catch (const JobError& error) {
@@ -168,7 +182,7 @@ class TaskRunner {
   protocol::TaskResult Do(const protocol::Task& task) {
     switch (task.kind) {
       case protocol::Task::Kind::kStore:
-        return Adopt(task, Store(task));
+        break;
       case protocol::Task::Kind::kStageTable:
         return StageTable(task);
       case protocol::Task::Kind::kTest:
@@ -251,10 +265,11 @@ protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob&
   for (const protocol::ExtensionStep& step : job.extensions) connection.LoadExtension(step);
   for (const protocol::NamedSecret& secret : job.secrets) CreateSecret(connection, secret);
   std::optional<PartCache> cache;
-  if (job.reuse && (job.partitioning || std::ranges::any_of(job.relations, HasManyPieces)))
+  if (job.reuse && (job.partitioning || (job.accumulation && job.accumulation->parts.size() > 1) ||
+                    std::ranges::any_of(job.relations, HasManyPieces)))
     cache.emplace(*job.reuse, on_part);
   protocol::NodeResult node;
-  if (job.program && !job.partitioning) {
+  if (job.program && !job.partitioning && !job.accumulation) {
     node.tasks = RunInterpreted(connection, job);
   } else if (cache || !job.reuse || !job.reuse->only_plans) {
     node = TaskRunner(connection, job, cache ? &*cache : nullptr).Run();

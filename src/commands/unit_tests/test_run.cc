@@ -90,6 +90,7 @@ exec::Attempt AttemptOn(FlowSession& session, size_t index,
   MakeFolders(session.services.store().objects().staging_folder());
   exec::Attempt attempt = exec::PlanAttempt({session.services, session.preparer, index, unread},
                                             session.preparer.Prepare(index, unread));
+  if (node.HasTable(TableMode::kPeriods)) attempt.files.clear();  // No recipe of periods has them.
   protocol::NodeJob& job = attempt.RequireLocalJob();
   job.tasks.resize(node.outputs().size());
 

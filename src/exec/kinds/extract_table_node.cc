@@ -1,9 +1,9 @@
 #include "exec/kinds/extract_table_node.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "exec/database_loads.h"
 #include "exec/deliver/published_file.h"
+#include "exec/incremental_loads.h"
 #include "exec/kinds/kinds.h"
 
 namespace weir::exec {
@@ -16,21 +16,6 @@ const protocol::LoadedTable* FindBefore(const Generation& generation, const std:
   return nullptr;
 }
 
-bool IsCarriedOver(const protocol::LoadJob& load) {
-  return load.continues && load.before.value().watermark;
-}
-
-// What must stay the same for an incremental load to add to the table.
-plan::Recipe TableRecipe(const protocol::LoadJob& load) {
-  using enum plan::Ingredient::Kind;
-  plan::Recipe recipe;
-  recipe.Add(kTableQuery, {}, Digest(ReplaceAll(load.query, "\r\n", "\n")));
-  recipe.Add(kTableSource, {}, AddressDigest(load.endpoint));
-  recipe.Add(kTableKey, {},
-             Digest(Lower(load.increment.cursor + "\n" + Join(load.increment.key, "\n"))));
-  return recipe;
-}
-
 protocol::LoadJob LoadIntoGeneration(const graph::Flow& flow, const graph::Node& node,
                                      const plan::SqlTraits& traits, const Generation& generation) {
   const auto& table = std::get<graph::ExtractTableNode>(node.kind);
@@ -40,32 +25,22 @@ protocol::LoadJob LoadIntoGeneration(const graph::Flow& flow, const graph::Node&
   load.table = node.id;
   load.max_rows = table.max_rows;
   load.timeout_secs = table.timeout_secs;
-  load.increment = {
-      table.cursor,        table.key,        table.overlap,           table.overlap_is_time,
-      table.keeps_deleted, table.reconciles, generation.accepts_drift};
+  load.increment = IncrementOf(table.incremental, generation.accepts_drift);
   const protocol::LoadedTable* before = FindBefore(generation, node.id);
   if (before == nullptr || Contains(generation.full, node.id)) return load;
-  load.before = *before;
   load.before_path = generation.before_path;
-  const plan::Recipe was = plan::Recipe::Parse(before->recipe);
-  const plan::Recipe now = TableRecipe(load);
-  load.continues = was == now;
-  load.has_other_key = was.StateOf(plan::Ingredient::Kind::kTableKey) !=
-                       now.StateOf(plan::Ingredient::Kind::kTableKey);
+  GoOnFrom(*before, load);
   return load;
 }
 
 // Why the table is not added to, though it is incremental; empty when it is, or is not that.
 std::string FullLoadReason(const Generation& generation, const protocol::LoadJob& load) {
-  if (load.increment.cursor.empty() || IsCarriedOver(load)) return {};
+  if (load.increment.cursor.empty() || AddsToTable(load)) return {};
   if (Contains(generation.full, load.table)) {
     return load.increment.keeps_deleted ? "--full was given, which drops the rows that were kept"
                                         : "--full was given";
   }
-  if (!load.before) return "it has not been published yet";
-  return load.continues
-             ? "the last load left no watermark"
-             : TableRecipe(load).ExplainChangeFrom(plan::Recipe::Parse(load.before->recipe));
+  return load.before ? WhyLoadedInFull(load) : "it has not been published yet";
 }
 
 // Its rows go straight into the generation, so its result is for this run's checks alone.
@@ -74,6 +49,7 @@ class ExtractTableRunner : public KindRunner {
   void PlanJobs(const NodeWork& work, Attempt& attempt) const override {
     attempt.loads = {
         LoadIntoGeneration(work.services.flow(), work.node(), work.traits(), *work.generation)};
+    attempt.reads = {0};
     const std::string reason = FullLoadReason(*work.generation, attempt.loads[0]);
     if (!reason.empty())
       attempt.load_notes = {{MessageLevel::kInfo, "loaded in full, since " + reason}};
@@ -106,7 +82,7 @@ bool CarryOverTables(const plan::CheckedFlow& checked, RunServices& services,
     if (!std::holds_alternative<graph::ExtractTableNode>(flow.nodes[i].kind)) continue;
     const protocol::LoadJob load =
         LoadIntoGeneration(flow, flow.nodes[i], checked.traits()[i], generation);
-    if (IsCarriedOver(load)) job.tables.push_back(load.table);
+    if (AddsToTable(load)) job.tables.push_back(load.table);
   }
   if (job.tables.empty()) return false;
   CallToPublish(services, std::move(job));

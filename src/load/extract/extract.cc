@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <map>
 #include <set>
 #include <span>
@@ -134,47 +133,6 @@ class ExtractReader {
     return connection != nullptr && connection->endpoint;
   }
 
-  void ReadOverlap(const Value& overlap, graph::ExtractTableNode& table) {
-    static const std::map<std::string_view, int64_t> kUnits = {
-        {"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
-    for (std::string_view rest = Trim(overlap.text);;) {
-      uint32_t count = 0;
-      const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), count);
-      rest.remove_prefix(static_cast<size_t>(end - rest.data()));
-      const size_t next = std::min(rest.find_first_of("0123456789"), rest.size());
-      const auto unit = kUnits.find(Trim(rest.substr(0, next)));
-      if (error != std::errc() || unit == kUnits.end()) break;
-      if (unit->first.empty() && (table.overlap_is_time || next < rest.size())) break;
-      table.overlap += count * unit->second;
-      table.overlap_is_time = !unit->first.empty();
-      if (table.overlap_is_time && table.overlap > kLongestSeconds) break;
-      if ((rest = rest.substr(next)).empty()) return;
-    }
-    problems_.AddError(
-        "invalid-value", overlap.location,
-        "'overlap' takes a time such as \"30s\", \"10m\", \"1h30m\" or \"2d\", or a whole number");
-  }
-
-  void ReadIncremental(const Value& incremental, graph::ExtractTableNode& table) {
-    const graph::Fields fields(incremental, "'incremental'", "cursor key overlap deletes reconcile",
-                               problems_);
-    if (const Value* cursor = fields.RequiredScalar("cursor")) table.cursor = cursor->text;
-    if (const Value* overlap = fields.Scalar("overlap")) ReadOverlap(*overlap, table);
-    table.reconciles = fields.Boolean("reconcile").value_or(true);
-    if (const Value* deletes = fields.Scalar("deletes")) {
-      table.keeps_deleted = deletes->text == "keep";
-      if (!table.keeps_deleted && deletes->text != "apply") {
-        problems_.AddError("invalid-value", deletes->location, "'deletes' takes apply or keep");
-      } else if (!table.keeps_deleted && !table.reconciles) {
-        problems_.AddError("invalid-value", deletes->location,
-                           "deletes cannot be applied with reconcile = false, which finds none");
-      }
-    }
-    const Value* key = fields.Any("key");
-    if (key != nullptr && key->IsScalar()) return table.key.push_back(key->text);
-    for (const Value& column : fields.List("key").items) table.key.push_back(column.text);
-  }
-
   void CheckTableName(const Value& name) {
     if (!IsTableName(name.text)) {
       problems_.AddError(
@@ -203,7 +161,8 @@ class ExtractReader {
                                problems_);
     graph::ExtractTableNode table = limits_;
     ReadLimits(fields, table);
-    if (const Value* incremental = fields.Any("incremental")) ReadIncremental(*incremental, table);
+    if (const Value* incremental = fields.Any("incremental"))
+      table.incremental = graph::ReadIncremental(*incremental, problems_);
     const Value* source = fields.RequiredScalar("source");
     const bool has_source = source != nullptr && UseSource(*source);
     const SourceFile* file = ReadSql(fields);

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMostNodes = 100'000;
 constexpr std::string_view kNodeKeys =
     "id kind source template component path in params keep label description out timeout cache "
-    "partition_by engine metadata";
+    "partition_by accumulate periods incremental earlier_states engine metadata";
 
 class NodeReader {
  public:
@@ -70,6 +70,7 @@ class NodeReader {
     const Value& params = fields.Map("params");
     for (size_t i = 0; i < params.keys.size(); ++i) Give(node, params.keys[i], params.items[i]);
     if (fields.Any("component") != nullptr && ReadInstance(fields, node, wires, scope)) return;
+    ReadTable(fields, node, scope);
     if (fields.Any("component") == nullptr) node.definition = FindDefinition(fields, node, scope);
     node.built_in = library_.IsBuiltIn(node.definition);
     if (node.definition != nullptr && !node.definition->plain) {
@@ -78,8 +79,38 @@ class NodeReader {
       wires = MatchPorts(fields.Map("in"), wires, ports, node.definition->file->name, node);
     }
     ReadRunning(fields, node);
+    if (node.table && node.definition != nullptr) CheckTable(fields, node);
     node.wires = std::move(wires);
     specs_.push_back(std::move(node));
+  }
+
+  // Until a run gives it another, a node with periods is compiled for its first.
+  void ReadTable(const graph::Fields& fields, graph::NodeSpec& node, const Scope& scope) {
+    lang::VariableResolver variables(flow_.variables, problems_, scope.prefix);
+    node.table = graph::ReadTableSettings(fields, flow_.timezone, variables, problems_);
+    if (fields.Any("periods") == nullptr) return;
+    const graph::Calendar stand_in(graph::PeriodLength::kDay, cctz::utc_time_zone(), {});
+    const graph::Calendar& calendar = node.table ? node.table->calendar.value() : stand_in;
+    node.arguments.period = calendar.ValuesOf(calendar.first());
+  }
+
+  void CheckTable(const graph::Fields& fields, graph::NodeSpec& node) {
+    const auto refuse = [&](std::string message, std::string hint = {}) {
+      problems_.AddError("invalid-node", node.table.value().location, std::move(message),
+                         std::move(hint));
+      node.table.reset();
+    };
+    const Value* from = fields.Any("template");
+    const bool is_load =
+        node.built_in && from != nullptr && IsOneOf(from->text, "load_table load_query");
+    if (node.outputs().empty()) {
+      refuse("only a node with an output can keep a table");
+    } else if (node.HasTable(TableMode::kPeriods) && node.outputs().size() > 1) {
+      refuse("a node with periods has one output");
+    } else if (node.HasTable(TableMode::kIncremental) && !is_load) {
+      refuse("only load_table and load_query are incremental by a cursor",
+             "any other node keeps its rows with 'accumulate' or 'periods'");
+    }
   }
 
   void ReadRunning(const graph::Fields& fields, graph::NodeSpec& node) {
@@ -163,7 +194,8 @@ class NodeReader {
       problems_.AddError("invalid-node", node.arguments.location,
                          "a node with a component has no source, template or path");
     }
-    for (const char* key : {"out", "timeout", "cache", "partition_by", "engine"}) {
+    for (const char* key : {"out", "timeout", "cache", "partition_by", "accumulate", "periods",
+                            "incremental", "earlier_states", "engine"}) {
       if (fields.Any(key) == nullptr) continue;
       problems_.AddError("unknown-key", fields.Any(key)->location,
                          fmt::format("'{}' belongs on a node inside the component", key));
@@ -266,7 +298,8 @@ class NodeReader {
   const lang::Definition* ReadSource(const Value& path, graph::NodeSpec& node, const Scope& scope) {
     Give(node, Value::Text("path", path.location), path);
     const std::optional<Value> resolved =
-        lang::VariableResolver(flow_.variables, problems_, scope.prefix).Resolve(path);
+        lang::VariableResolver(flow_.variables, problems_, scope.prefix, &node.arguments.period)
+            .Resolve(path);
     if (!resolved) return nullptr;
     Value first = resolved->items.empty() ? *resolved : resolved->items[0];
     first.location = path.location;

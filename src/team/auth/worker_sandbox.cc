@@ -7,19 +7,26 @@
 #include "exec/interpreters.h"
 #include "exec/worker_settings.h"
 #include "store/readable_files.h"
+#include "store/tables/accumulated_tables.h"
 
 namespace weir::team {
 namespace {
 
 // SQL can compute a file's name, and Python can open any, so only the kernel keeps a worker from
-// the stored results that its user may not see. The folder `outputs` has second names of them.
+// the stored results that its user may not see. The folder `outputs` has second names of them, and
+// accumulated tables have their originals.
 void AddReadableFiles(const graph::Flow& flow, store::Store& store, bool writes,
                       protocol::Confinement& confinement) {
   const store::ReadableFiles stored = store::ListReadableFiles(store, writes);
   confinement.listable = {flow.file.folder};
   confinement.stamp = std::to_string(stored.last_run);
   std::ranges::copy(stored.paths, std::back_inserter(confinement.readable));
-  for (const std::string& name : ListFolder(flow.file.folder)) {
+  std::vector<std::string> names = ListFolder(flow.file.folder);
+  std::erase(names, kDataFolder);
+  for (const std::string& name : ListFolder(JoinPath(flow.file.folder, kDataFolder))) {
+    if (name != store::kTablesFolder) names.push_back(JoinPath(kDataFolder, name));
+  }
+  for (const std::string& name : names) {
     // No worker reads the last two, and each save replaces them.
     if (name[0] == '.' || name == "outputs" || name == flow.file.name || name == graph::kLayoutFile)
       continue;

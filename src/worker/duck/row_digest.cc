@@ -36,10 +36,10 @@ void RegisterRowDigest(duckdb_connection connection) {
   RegisterScalar(connection, {"weir_blob_digest", {DUCKDB_TYPE_BLOB}, DigestChunk}, result);
 }
 
-std::string RowDigestSql(const std::vector<Column>& columns) {
+std::string RowDigestSql(const std::vector<Column>& columns, const std::string& qualifier) {
   std::vector<std::string> words;
   for (const Column& column : columns) {
-    const std::string name = lang::QuoteName(column.name);
+    const std::string name = qualifier + lang::QuoteName(column.name);
     if (IsOneMachineWord(column.type)) {
       words.push_back(name);
     } else if (IsOneOf(column.type, "FLOAT DOUBLE")) {

@@ -119,12 +119,15 @@ std::string ScanOfFiles(std::span<const protocol::StoredPart> parts, const std::
                      arguments);
 }
 
+// It hides the one of this name that DuckDB adds to a scan.
+bool HasColumn(const std::string& schema, std::string_view name) {
+  return Lower(schema).find(fmt::format(R"("name":"{}")", name)) != std::string::npos;
+}
+
 // Each row's position among the rows of all the parts.
 std::string RowNumberSql(const protocol::Relation& relation) {
   if (relation.parts.size() < 2) return protocol::kRowNumber;
-  if (std::ranges::any_of(protocol::StoredColumns(relation.schema),
-                          [](const Column& column) { return SameWord(column.name, "file_index"); }))
-    return "row_number() OVER () - 1";
+  if (HasColumn(relation.schema, "file_index")) return "row_number() OVER () - 1";
   std::vector<uint64_t> firsts = {0};
   for (const protocol::StoredPart& part : relation.parts)
     firsts.push_back(firsts.back() + part.rows);
@@ -179,7 +182,9 @@ ParquetFormat::ParquetFormat(std::vector<Column> columns, const std::vector<std:
     schema.push_back({{"name", columns_[i].name}, {"type", columns_[i].type}});
     if (read != name) schema.back()["read"] = read;
     if (lang::FindType(type, IsUnproven) != nullptr) unproven_.push_back(columns_[i]);
-    has_huge_ |= lang::FindType(type, IsHuge) != nullptr;
+    if (lang::FindType(type, IsHuge) == nullptr) continue;
+    has_huge_ = true;
+    if (huge_as_text) schema.back()["as_text"] = true;
   }
   schema_ = schema.dump();
   select_ = encoded.empty() ? "FROM " : "SELECT * REPLACE (" + Join(encoded, ", ") + ") FROM ";
@@ -236,6 +241,29 @@ std::string ReadParquet(const protocol::Relation& relation) {
                      relation.numbered
                          ? fmt::format(", {} AS {}", RowNumberSql(relation), protocol::kRowNumber)
                          : "");
+}
+
+std::string ReadParquetRange(const protocol::StoredPart& part, const std::string& schema,
+                             uint64_t begin, uint64_t end) {
+  std::string all = ScanOfFiles({&part, 1}, schema);
+  if (end - begin == part.rows) return all;
+  if (HasColumn(schema, protocol::kRowNumber))
+    return fmt::format("{} LIMIT {} OFFSET {}", all, end - begin, begin);
+  return fmt::format("{0} WHERE {1} >= {2} AND {1} < {3}", all, protocol::kRowNumber, begin, end);
+}
+
+std::string ReadParquetWithFileNumbers(std::span<const protocol::StoredPart> parts,
+                                       const std::string& schema, const std::string& column) {
+  if (!HasColumn(schema, "file_index"))
+    return ScanOfFiles(parts, schema, ", file_index AS " + column);
+  std::vector<std::string> scans;
+  for (size_t i = 0; i < parts.size(); ++i)
+    scans.push_back(ScanOfFiles(parts.subspan(i, 1), schema, fmt::format(", {} AS {}", i, column)));
+  return Join(scans, " UNION ALL ");
+}
+
+bool HasHugeAsText(const std::string& schema) {
+  return schema.find(R"("as_text":true)") != std::string::npos;
 }
 
 std::string RowOfNulls(const std::vector<Column>& columns) {

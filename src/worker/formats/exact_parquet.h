@@ -58,6 +58,14 @@ std::string ReadParquet(const std::string& path, const std::string& schema);
 std::string ReadParquet(std::span<const protocol::StoredPart> parts, const std::string& schema);
 // Of a relation that IsParquet.
 std::string ReadParquet(const protocol::Relation& relation);
+// The rows from position `begin` up to `end`, in order.
+std::string ReadParquetRange(const protocol::StoredPart& part, const std::string& schema,
+                             uint64_t begin, uint64_t end);
+// With a further column of this quoted name, that has each row's index into `parts`.
+std::string ReadParquetWithFileNumbers(std::span<const protocol::StoredPart> parts,
+                                       const std::string& schema, const std::string& column);
+// Whether files of this schema were written with `huge_as_text`.
+bool HasHugeAsText(const std::string& schema);
 
 // A query of one row of NULLs that has these columns, and one of no rows.
 std::string RowOfNulls(const std::vector<Column>& columns);

@@ -43,9 +43,8 @@ std::string EarlierRows::Match(bool by_whole_row) const {
     });
     const bool is_new = Find(earlier_, column.name) == nullptr;
     if (identifies && is_new) {
-      throw JobError(
-          fmt::format("the published rows have no column '{}' to be kept by", column.name),
-          "refresh once with --full, which drops those that the source no longer has");
+      throw JobError(fmt::format("the earlier rows have no column '{}' to be kept by", column.name),
+                     AdviseFullLoad(job_) + ", which drops those that the source no longer has");
     }
     if (identifies || (by_whole_row && !is_new)) same.push_back(Same(column));
   }
@@ -54,7 +53,7 @@ std::string EarlierRows::Match(bool by_whole_row) const {
 
 std::string EarlierRows::Gone() {
   return fmt::format("(SELECT a.* FROM {} a ANTI JOIN {} b ON {})", reader_.Earlier(),
-                     reader_.target(), Match(false));
+                     reader_.target().table(), Match(false));
 }
 
 std::string EarlierRows::Unmatched(Side side) {
@@ -63,7 +62,7 @@ std::string EarlierRows::Unmatched(Side side) {
     if (Find(earlier_, column.name) != nullptr) shared.push_back(lang::QuoteName(column.name));
   }
   std::string first = WithCopyNumbers(reader_.Earlier(), shared) + " a";
-  std::string second = WithCopyNumbers(reader_.target(), shared) + " b";
+  std::string second = WithCopyNumbers(reader_.target().table(), shared) + " b";
   if (side == Side::kNew) std::swap(first, second);
   return "(" + reader_.connection().Materialize(WithoutPartners(first, second, Match(true))) + ")";
 }
@@ -86,20 +85,21 @@ std::string EarlierRows::Purged() {
   if (doubtful == 0) return lacking;
   throw JobError(
       "without a key, rows that the query now gives in another form cannot be told from kept ones",
-      "name a key before you change the query; or refresh once with --accept-drift, which replaces "
-      "the kept rows that share a cursor with such a row");
+      "name a key before you change the query; or " + AdviseDrift(job_) +
+          ", which replaces the kept rows that share a cursor with such a row");
 }
 
 // Under another key, a kept row that is replaced may have nothing to do with the one that does it.
 void EarlierRows::RefuseReplacedRows() {
   const uint64_t lost = Count(fmt::format("{} a SEMI JOIN {} b ON {}", Unmatched(Side::kEarlier),
-                                          reader_.target(), Match(false)));
+                                          reader_.target().table(), Match(false)));
   if (lost == 0) return;
   throw JobError(
       fmt::format("under the new key or cursor, other rows would replace {} that may be kept",
                   Counted(lost, "row")),
-      "refresh under the old ones first, and name a key that tells all rows apart; or give up "
-      "those rows with --accept-drift");
+      VerbFor(job_) +
+          " under the old ones first, and name a key that tells all rows apart; or give up "
+          "those rows with --accept-drift");
 }
 
 // A changed query may give its rows other keys. They then meet earlier rows with other cursors.
@@ -108,7 +108,7 @@ void EarlierRows::RefuseRemappedKeys() {
   const protocol::LoadedColumn& cursor =
       columns_[FindColumn(columns_, job_.increment.cursor, "cursor")];
   const auto meeting = [&](const std::string& also) {
-    return Count(fmt::format("{} b SEMI JOIN {} a ON {} AND {}", reader_.target(),
+    return Count(fmt::format("{} b SEMI JOIN {} a ON {} AND {}", reader_.target().table(),
                              reader_.Earlier(), Match(false), also));
   };
   const std::string moved = fmt::format("NOT ({})", Same(cursor));
@@ -120,14 +120,15 @@ void EarlierRows::RefuseRemappedKeys() {
   throw JobError(fmt::format("the changed query gives the keys of {} to rows with other cursors, "
                              "which may be other rows",
                              Counted(others, "published row")),
-                 "refresh under the old query first, and give no row the key of another; or give "
-                 "up those rows with --accept-drift");
+                 VerbFor(job_) +
+                     " under the old query first, and give no row the key of another; or give "
+                     "up those rows with --accept-drift");
 }
 
 bool EarlierRows::AreMostlyOthers(uint64_t least) {
   const auto matching = [&](bool by_whole_row) {
-    return Count(fmt::format("{} b SEMI JOIN {} a ON {}", reader_.target(), reader_.Earlier(),
-                             Match(by_whole_row)));
+    return Count(fmt::format("{} b SEMI JOIN {} a ON {}", reader_.target().table(),
+                             reader_.Earlier(), Match(by_whole_row)));
   };
   const uint64_t known = matching(false);
   const uint64_t others = known - matching(true);
@@ -140,14 +141,15 @@ uint64_t EarlierRows::CountGone() {
 
 void EarlierRows::RefuseReusedKeys(Restart restart) {
   const std::optional<std::string> key = NumberKeyOf(columns_, job_.increment);
-  const bool have_fallen =
-      key && IsHighestBelow(reader_.connection(), *key, reader_.target(), reader_.Earlier());
+  const bool have_fallen = key && IsHighestBelow(reader_.connection(), *key,
+                                                 reader_.target().table(), reader_.Earlier());
   if (restart == Restart::kOfKeys && !have_fallen) return;
   if (!AreMostlyOthers(have_fallen ? 1 : 2)) return;
   throw JobError(
       "the source's keys seem to have started again, so new rows would overwrite kept ones",
       "give the new rows keys of their own in the query, as with id + 1000000; or, if they are the "
-      "same rows, refresh once with --accept-drift");
+      "same rows, " +
+          AdviseDrift(job_));
 }
 
 void EarlierRows::RefuseLostColumns(const std::string& kept) {
@@ -158,7 +160,7 @@ void EarlierRows::RefuseLostColumns(const std::string& kept) {
     if (rows == 0) continue;
     throw JobError(fmt::format("column '{}' is gone, and its values in {} would be lost",
                                column.name, Counted(rows, "kept row")),
-                   "select a column under that name, or refresh once with --accept-drift");
+                   "select a column under that name, or " + AdviseDrift(job_));
   }
 }
 
@@ -185,10 +187,12 @@ uint64_t EarlierRows::Keep() {
     throw JobError(
         fmt::format("column '{}' is now a {}, which cannot hold the values of the kept rows",
                     column.name, column.type),
-        fmt::format("cast it to a {} in the query, or drop those rows with --full", earlier->type));
+        fmt::format("cast it to a {} in the query, or, to drop those rows, {}", earlier->type,
+                    AdviseFullLoad(job_)));
   }
   return reader_.connection().Execute(fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}",
-                                                  reader_.target(), Join(names, ", "), kept));
+                                                  reader_.target().table(), Join(names, ", "),
+                                                  kept));
 }
 
 }  // namespace weir::worker

@@ -1,4 +1,4 @@
-// The table starts as the last refresh left it. Then, in one snapshot where the source has them:
+// The table starts as the last load left it. Then, in one snapshot where the source has them:
 //
 // 1. The rows from the watermark on are fetched, and replace those with their keys.
 // 2. The source's keys and cursors are compared with the table's, in the ranges that differ.
@@ -31,7 +31,7 @@ constexpr const char* kOtherColumns = "its columns changed";
 
 bool Alike(const std::vector<protocol::LoadedColumn>& a,
            const std::vector<protocol::LoadedColumn>& b,
-           std::string protocol::LoadedColumn::*field) {
+           std::string protocol::LoadedColumn::* field) {
   return std::ranges::equal(a, b, {}, field, field);
 }
 
@@ -67,7 +67,7 @@ class IncrementalLoad {
     if (!is_whole) LoadInFull();
     result_.table.name = job_.table;
     result_.table.keeps_deleted = increment_.keeps_deleted;
-    result_.table.rows = Count(target_);
+    result_.table.rows = Count(target_.Rows());
     SetWatermark();
     return std::move(result_);
   }
@@ -100,19 +100,19 @@ class IncrementalLoad {
   // Without a key, a row that changed cannot be told from one that went, so only this counts.
   uint64_t Shrinkage() {
     const uint64_t published = job_.before.value().rows;
-    return published - std::min(published, Count(target_));
+    return published - std::min(published, Count(target_.Rows()));
   }
 
   void RefuseMassRemoval(uint64_t removed) const {
     const uint64_t rows = job_.before.value().rows;
     if (2 * removed <= rows) return;
+    const bool in_flow = !increment_.node.empty();
     throw JobError(
-        fmt::format("this refresh would remove {} of the {} that are published",
-                    Counted(removed, "row"), Counted(rows, "row")),
-        fmt::format(
-            R"(if the source is right, refresh once with --full-table {}; if it purges old )"
-            R"(rows, set deletes = "keep")",
-            job_.table));
+        fmt::format("this {} would remove {} of the {} that {}", VerbFor(job_),
+                    Counted(removed, "row"), Counted(rows, "row"),
+                    in_flow ? "the table has" : "are published"),
+        fmt::format("if the source is right, {}; if it purges old rows, set {}",
+                    AdviseFullLoad(job_), in_flow ? "deletes: keep" : R"(deletes = "keep")"));
   }
 
   void NoteRemoved(uint64_t removed) {
@@ -149,6 +149,7 @@ class IncrementalLoad {
   void CatchUp() {
     const protocol::LoadedTable& before = job_.before.value();
     result_.table.columns = before.columns;
+    target_.GoOn();
     Since since = LowerBound(connection_, before, increment_);
     const FetchedRows newer = FetchSince(since);
     CheckCursorWentOn(newer);
@@ -159,13 +160,14 @@ class IncrementalLoad {
     Admit(newer);
     if (!increment_.reconciles && HasKey() &&
         Count(fmt::format("{0} a SEMI JOIN {1} b ON {2} AND a.{3} IS NULL AND b.{3} IS NOT NULL",
-                          newer.table, target_, Agree(identity_), cursor_)) > 0) {
+                          newer.table, target_.Rows(), Agree(identity_), cursor_)) > 0) {
       // That may be a change to the row, or an older row beside it.
       throw NeedsFullLoad("a row without a cursor has the key of one that had a cursor");
     }
     // Rows without a cursor come each time, and without a key nothing else says that one got one.
     if (!HasKey() && !increment_.keeps_deleted)
-      connection_.Execute(fmt::format("DELETE FROM {} WHERE {} IS NULL", target_, cursor_));
+      target_.Remove(fmt::format("(SELECT NULL::{} AS {})", CursorColumn().type, cursor_),
+                     identity_);
     Merge(newer.table);
     if (increment_.reconciles) Reconcile(since.columns);
   }
@@ -197,7 +199,7 @@ class IncrementalLoad {
     const std::string watermark = fmt::format(
         "CAST({} AS {})", lang::QuoteText(job_.before.value().watermark.value()), cursor.type);
     const std::string last =
-        Store(fmt::format("FROM {} WHERE {} = {}", target_, cursor_, watermark));
+        Store(fmt::format("FROM {} WHERE {} = {}", target_.Rows(), cursor_, watermark));
     const bool went_back =
         Count(fmt::format("{} WHERE {} >= {}", newer.table, cursor_, watermark)) == 0;
     const bool is_another = Count(last) == 1 &&
@@ -212,9 +214,9 @@ class IncrementalLoad {
   // Ids that start again under a cursor that goes on look like an update of all the lowest ids.
   void CheckKeysWentOn(const FetchedRows& newer) {
     const std::optional<std::string> key = NumberKeyOf(result_.table.columns, increment_);
-    if (!key || !IsHighestBelow(connection_, *key, newer.table, target_)) return;
+    if (!key || !IsHighestBelow(connection_, *key, newer.table, target_.Rows())) return;
     const std::string lowest = fmt::format("(FROM {0} WHERE {1} <= (SELECT max({1}) FROM {2}))",
-                                           target_, *key, newer.table);
+                                           target_.Rows(), *key, newer.table);
     const uint64_t updated =
         Count(fmt::format("{0} a SEMI JOIN {1} b ON {2} AND a.{3} IS DISTINCT FROM b.{3}", lowest,
                           newer.table, Agree(identity_), cursor_));
@@ -226,19 +228,13 @@ class IncrementalLoad {
   void Merge(const std::string& rows) {
     std::string added = "FROM " + rows;
     if (HasKey() || !increment_.keeps_deleted) {
-      Remove(fmt::format("(SELECT DISTINCT {} FROM {})", Join(identity_, ", "), rows));
+      target_.Remove(rows, identity_);
     } else {
       // Some rows of a cursor value may have been purged, so none is replaced.
-      added += fmt::format(" EXCEPT ALL SELECT a.* FROM {} a SEMI JOIN {} b ON {}", target_, rows,
-                           Agree(identity_));
+      added += fmt::format(" EXCEPT ALL SELECT a.* FROM {} a SEMI JOIN {} b ON {}", target_.Rows(),
+                           rows, Agree(identity_));
     }
-    connection_.Execute(fmt::format("INSERT INTO {} {}", target_, added));
-  }
-
-  // `rows` has each identity once.
-  uint64_t Remove(const std::string& rows) {
-    return connection_.Execute(
-        fmt::format("DELETE FROM {} a USING {} b WHERE {}", target_, rows, Agree(identity_)));
+    connection_.Execute(fmt::format("INSERT INTO {} {}", target_.table(), added));
   }
 
   // A table of the values of the `compared` columns that the two have in other numbers, as "weir
@@ -263,7 +259,7 @@ class IncrementalLoad {
         R"(SELECT {0}, count_if(weir_is_here) AS "weir here", count_if(NOT weir_is_here) AS "weir there" )"
         R"(FROM (SELECT {0}, true AS weir_is_here FROM {1} WHERE {2} UNION ALL SELECT {0}, false FROM {3}) )"
         R"(GROUP BY {0} HAVING "weir here" <> "weir there")",
-        Join(NamesOf(columns), ", "), target_, within->here.empty() ? "true" : within->here,
+        Join(NamesOf(columns), ", "), target_.Rows(), within->here.empty() ? "true" : within->here,
         listed.table));
   }
 
@@ -296,12 +292,11 @@ class IncrementalLoad {
     const uint64_t came = Count(late);
     const uint64_t went = Count(copies(R"("weir here" - "weir there")"));
     if (!increment_.keeps_deleted) {
-      connection_.Execute(
-          fmt::format("DELETE FROM {} a USING {} b WHERE {}", target_, *differences, Agree(names)));
-    } else if (came > Count(target_) - went) {
+      target_.Remove(*differences, names);
+    } else if (came > Count(target_.Rows()) - went) {
       throw NeedsFullLoad("most of its rows have changed");
     }
-    connection_.Execute(fmt::format("INSERT INTO {} FROM {}", target_,
+    connection_.Execute(fmt::format("INSERT INTO {} FROM {}", target_.table(),
                                     increment_.keeps_deleted ? late : copies(R"("weir there")")));
     if (!increment_.keeps_deleted) {
       RefuseMassRemoval(Shrinkage());
@@ -326,12 +321,13 @@ class IncrementalLoad {
       return fmt::format(R"((SELECT a.* FROM {} a {} JOIN {} b ON {} WHERE a."weir there" = 0))",
                          differences, join, wanted, Agree(identity_));
     };
-    Remove(stale("SEMI"));
-    const uint64_t removed = increment_.keeps_deleted ? 0 : Remove(stale("ANTI"));
+    target_.Remove(stale("SEMI"), identity_);
+    const uint64_t removed = increment_.keeps_deleted ? 0 : Count(stale("ANTI"));
+    if (removed > 0) target_.Remove(stale("ANTI"), identity_);
     // An older row of a key is not missing.
     return {Store(fmt::format("SELECT a.* FROM {0} a ANTI JOIN {1} b ON {2} AND (b.{3} > a.{3} OR "
                               "b.{3} IS NOT NULL AND a.{3} IS NULL)",
-                              wanted, target_, Agree(identity_), cursor_)),
+                              wanted, target_.Rows(), Agree(identity_), cursor_)),
             removed};
   }
 
@@ -359,7 +355,7 @@ class IncrementalLoad {
           "the cursor does not sort here as it does in the source, so the next load is a full one");
     }
     protocol::LoadedTable& table = result_.table;
-    table.watermark = Watermark(connection_, target_, CursorColumn());
+    table.watermark = Watermark(connection_, target_.Rows(), CursorColumn());
     // An overlap that the next load could not use is refused now.
     if (table.watermark) LowerBound(connection_, table, increment_);
   }
@@ -369,7 +365,7 @@ class IncrementalLoad {
   const protocol::LoadJob& job_;
   const protocol::Increment& increment_;
   const std::string& query_;
-  const std::string target_;
+  LoadTarget& target_;
   const std::string cursor_;
   const std::vector<std::string> identity_;
   bool is_ordered_ = true;  // The cursor compares here as it does in the source.

@@ -40,6 +40,19 @@ std::string Earlier(const std::string& text, int64_t seconds) {
 
 }  // namespace
 
+std::string VerbFor(const protocol::LoadJob& job) {
+  return job.increment.node.empty() ? "refresh" : "run";
+}
+
+std::string AdviseFullLoad(const protocol::LoadJob& job) {
+  return job.increment.node.empty() ? "refresh once with --full-table " + job.table
+                                    : "run once with --rebuild " + job.increment.node;
+}
+
+std::string AdviseDrift(const protocol::LoadJob& job) {
+  return VerbFor(job) + " once with --accept-drift";
+}
+
 size_t FindColumn(const std::vector<protocol::LoadedColumn>& columns, const std::string& name,
                   std::string_view role) {
   std::vector<std::string> names;

@@ -9,6 +9,11 @@
 
 namespace weir::worker {
 
+// For messages: "refresh" or "run", and as in "refresh once with --full-table orders".
+std::string VerbFor(const protocol::LoadJob& job);
+std::string AdviseFullLoad(const protocol::LoadJob& job);
+std::string AdviseDrift(const protocol::LoadJob& job);
+
 // The position of a cursor or key column. Throws with the nearest name.
 size_t FindColumn(const std::vector<protocol::LoadedColumn>& columns, const std::string& name,
                   std::string_view role);

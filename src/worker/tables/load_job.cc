@@ -7,6 +7,7 @@
 #include "worker/jobs.h"
 #include "worker/tables/catalog.h"
 #include "worker/tables/incremental_load.h"
+#include "worker/tables/increments.h"
 #include "worker/tables/sent_filter.h"
 #include "worker/tables/snapshots.h"
 #include "worker/tables/source_reader.h"
@@ -38,7 +39,7 @@ TableQuery QueryTable(Driver& driver, const protocol::LoadJob& job) {
 }
 
 // So that EXCLUDE and DuckDB's suggestions still know the columns that were not fetched.
-void StandIn(const SourceReader& reader, const std::vector<std::string>& unread) {
+void StandIn(SourceReader& reader, const std::vector<std::string>& unread) {
   std::string columns = "*";
   for (const std::string& name : unread) {
     columns +=
@@ -47,7 +48,7 @@ void StandIn(const SourceReader& reader, const std::vector<std::string>& unread)
   }
   reader.connection().Define(
       fmt::format("ALTER TABLE {0} RENAME TO {1}; CREATE VIEW {0} AS SELECT {2} FROM {1}",
-                  reader.target(), lang::QuoteName(reader.job().table + " rows"), columns));
+                  reader.target().table(), lang::QuoteName(reader.job().table + " rows"), columns));
 }
 
 protocol::Transferred LoadWhole(SourceReader& reader, const std::string& query) {
@@ -56,7 +57,7 @@ protocol::Transferred LoadWhole(SourceReader& reader, const std::string& query) 
 }
 
 // Where the query and the source's own type are as they were, a new type is the doing of a value.
-void CheckTableTypesKept(const SourceReader& reader, const protocol::LoadedTable& now) {
+void CheckTableTypesKept(SourceReader& reader, const protocol::LoadedTable& now) {
   const protocol::LoadJob& job = reader.job();
   if (!job.continues || job.increment.accepts_drift) return;
   std::vector<Column> before;
@@ -68,9 +69,9 @@ void CheckTableTypesKept(const SourceReader& reader, const protocol::LoadedTable
         before.push_back({old.name, old.type});
     }
   }
-  CheckTypesKept(reader.connection(), "FROM " + reader.target(), columns, before,
-                 "correct the value in the source; if the column is text from now on, refresh once "
-                 "with --accept-drift");
+  CheckTypesKept(
+      reader.connection(), "FROM " + reader.target().Rows(), columns, before,
+      "correct the value in the source; if the column is text from now on, " + AdviseDrift(job));
 }
 
 }  // namespace
@@ -96,6 +97,7 @@ protocol::Transferred RunLoadJob(Connection& connection, const protocol::LoadJob
   }
   CheckTableTypesKept(reader, result.table);
   reader.DropScratchTables();
+  reader.target().Describe(result);
   if (!query.unread.empty()) StandIn(reader, query.unread);
   if (job.closes_file) connection.CloseSharedFile(job.path);
   result.moment = session.moment();

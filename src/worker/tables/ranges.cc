@@ -120,7 +120,7 @@ int BitsPerBlock(Connection& connection, const std::string& table, const std::st
   return std::stoi(connection.FetchValue(fmt::format(
       "SELECT least(coalesce(round(log2(median(gap) FILTER (gap > 0))), 8), 60)::INTEGER::VARCHAR "
       "FROM (SELECT p - lag(p) OVER (ORDER BY p) AS gap FROM "
-      "(SELECT ({})::DOUBLE AS p FROM {} WHERE rowid % {} = 0))",
+      "(SELECT ({})::DOUBLE AS p, row_number() OVER () AS n FROM {}) WHERE n % {} = 1)",
       position, table, kRowsPerChecksum)));
 }
 
@@ -164,7 +164,7 @@ std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const Neste
   const sql::ConstantKind kind = KindOf(columns[*ranged].type);
   const MirroredSql value = value_of(*ranged);
   const MirroredSql position = Position(value, kind);
-  const int bits = BitsPerBlock(connection, reader.target(), position.here);
+  const int bits = BitsPerBlock(connection, reader.target().Rows(), position.here);
   const MirroredSql block = {fmt::format("({} >> {})", position.there, bits),
                              fmt::format("({} >> {})", position.here, bits)};
   // The planner expects a group for each row, and so would not share the work among its workers.
@@ -178,7 +178,7 @@ std::optional<MirroredSql> FindDifferingRanges(SourceReader& reader, const Neste
       fmt::format("SELECT block FROM (SELECT {}, count(*), sum({} >> 32) FROM {} GROUP BY 1) "
                   "a(block, n, total) FULL JOIN {} b USING (block) "
                   "WHERE a.n IS DISTINCT FROM b.n OR a.total IS DISTINCT FROM b.total",
-                  block.here, hash->here, reader.target(), sums.table));
+                  block.here, hash->here, reader.target().Rows(), sums.table));
   const uint64_t count = connection.Count("(" + differing + ")");
   if (count == 0) return std::nullopt;
   if (count > kMostListed && 2 * count > sums.rows) return MirroredSql();

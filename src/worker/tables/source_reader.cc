@@ -43,14 +43,11 @@ std::vector<protocol::LoadedColumn> NameColumns(const std::vector<SourceColumn>&
 
 SourceReader::SourceReader(Connection& connection, DriverThread& driver_thread,
                            const protocol::LoadJob& job)
-    : connection_(connection),
-      driver_thread_(driver_thread),
-      job_(job),
-      target_(OpenForPublishing(connection, job.path, job.storage_version) + ".main." +
-              lang::QuoteName(job.table)) {}
+    : connection_(connection), driver_thread_(driver_thread), job_(job), target_(connection, job) {}
 
 FetchedRows SourceReader::ReadAll(const std::string& query) {
-  return Read({.query = query, .table = target_, .max_rows = job_.max_rows});
+  target_.StartAfresh();
+  return Read({.query = query, .table = target_.table(), .max_rows = job_.max_rows});
 }
 
 FetchedRows SourceReader::ReadSince(const std::string& query, const Since& since) {
@@ -74,6 +71,7 @@ void SourceReader::DropScratchTables() {
 }
 
 std::string SourceReader::Earlier() {
+  if (job_.before_parts.IsParquet()) return target_.EarlierParts();
   if (!earlier_) {
     const std::string copy = connection_.engine().NewScratchPath();
     CopyFile(job_.before_path, copy);
@@ -148,11 +146,11 @@ std::string SourceReader::TypeBefore(const protocol::LoadedColumn& column, bool 
     if (!is_same) continue;
     const bool is_kept =
         !IsOneOf(before.type, "VARCHAR BLOB") ||
-        (stays &&
-         !connection_
-              .Fetch(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL LIMIT 1",
-                                 is_whole ? Earlier() : target_, lang::QuoteName(column.name)))
-              .empty());
+        (stays && !connection_
+                       .Fetch(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL LIMIT 1",
+                                          is_whole ? Earlier() : target_.Rows(),
+                                          lang::QuoteName(column.name)))
+                       .empty());
     if (is_kept) return before.type;
   }
   return {};
@@ -167,7 +165,7 @@ void SourceReader::SettleTypes(const RowSink& sink, const std::string& table,
     const std::string name = values.emplace_back(lang::QuoteName(column.name));
     if (!sink.columns()[i].fit) continue;
     const TypeFit::Choice choice =
-        sink.columns()[i].fit->Choose(TypeBefore(column, table == target_));
+        sink.columns()[i].fit->Choose(TypeBefore(column, table == target_.table()));
     column.type = choice.type;
     values.back() = Converted(name, choice.type, choice.convert) + " AS " + name;
     if (choice.warning.empty()) continue;

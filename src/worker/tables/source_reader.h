@@ -8,6 +8,7 @@
 #include "protocol/jobs.h"
 #include "worker/duck/attachment.h"
 #include "worker/tables/driver_thread.h"
+#include "worker/tables/load_target.h"
 
 namespace weir::worker {
 
@@ -39,8 +40,8 @@ class SourceReader {
   std::string NewScratchTable();
   void DropScratchTables();
 
-  // In SQL: the job's table, and the one that the last refresh published.
-  const std::string& target() const { return target_; }
+  LoadTarget& target() { return target_; }
+  // In SQL: the rows that the last load left.
   std::string Earlier();
 
   Connection& connection() const { return connection_; }
@@ -65,7 +66,7 @@ class SourceReader {
   Connection& connection_;
   DriverThread& driver_thread_;
   const protocol::LoadJob& job_;
-  std::string target_;
+  LoadTarget target_;
   std::optional<Attachment> earlier_;
   std::vector<std::string> scratch_tables_;
 };
