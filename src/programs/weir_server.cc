@@ -57,16 +57,11 @@ int ServeCommand(const commands::ServeOptions& options) {
 int BackupCommand(const commands::BackupOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);
   CatchInterrupts();
-  if (!options.data.empty()) {
-    Report("wrote", team::BackUpServer(options.data, options.file), options.file);
-    return 0;
-  }
-  const team::ProjectBackup backup = team::BackUpProject(options.flow, options.file);
-  for (const std::string& name : backup.torn) {
-    cli::Terminal::Err().Write(
-        fmt::format("warning: a program wrote into {} during the backup, so its copy may be torn\n",
-                    cli::Printable(name)));
-  }
+  const team::WrittenBackup backup = options.data.empty()
+                                         ? team::BackUpProject(options.flow, options.file)
+                                         : team::BackUpServer(options.data, options.file);
+  for (const std::string& warning : backup.warnings)
+    cli::Terminal::Err().Write("warning: " + cli::Printable(warning) + "\n");
   Report("wrote", backup.size, options.file);
   return 0;
 }

@@ -200,14 +200,14 @@ SqliteDatabase BackupWriter::AddDatabase(const std::string& name, SqliteDatabase
   return SqliteDatabase(copy);
 }
 
-BackupSize BackupWriter::Finish() && {
+WrittenBackup BackupWriter::Finish() && {
   const BackupSize total = total_;
   AddText(MarkerOf(kind_).name, MarkerOf(kind_).text);
   CheckZip(zip_.get(), archive_write_close(zip_.get()), zip_file_.destination());
   Sync({zip_file_.staged()});
   Replace(zip_file_.staged(), zip_file_.destination());
   Sync({FolderOf(zip_file_.destination())});
-  return total;
+  return {total, std::move(warnings_)};
 }
 
 bool IsBackup(const std::string& path) try {

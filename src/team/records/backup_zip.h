@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/files.h"
 #include "base/sqlite.h"
@@ -25,6 +26,11 @@ enum class BackupKind { kServer, kProject };
 struct BackupSize {
   uint64_t files = 0;
   uint64_t bytes = 0;
+};
+
+struct WrittenBackup {
+  BackupSize size;
+  std::vector<std::string> warnings;
 };
 
 // A file, a folder or a symbolic link, held so that its name may be given to another meanwhile.
@@ -49,7 +55,8 @@ class BackupWriter {
   bool AddIfPresent(const std::string& name, const std::string& path);
   // Returns the copy that was added, which must be closed before the next call.
   SqliteDatabase AddDatabase(const std::string& name, SqliteDatabase& database);
-  BackupSize Finish() &&;
+  void Warn(std::string warning) { warnings_.push_back(std::move(warning)); }
+  WrittenBackup Finish() &&;
 
  private:
   void WriteData(std::string_view bytes);
@@ -61,6 +68,7 @@ class BackupWriter {
   std::unique_ptr<archive, int (*)(archive*)> zip_;
   std::string buffer_;
   BackupSize total_;
+  std::vector<std::string> warnings_;
 };
 
 // Whether the file is a backup of either kind.

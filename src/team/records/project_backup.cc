@@ -195,16 +195,16 @@ class ProjectRestorer {
 
 }  // namespace
 
-ProjectBackup BackUpProject(const std::string& flow, const std::string& path) {
+WrittenBackup BackUpProject(const std::string& flow, const std::string& path) {
   if (StatFile(JoinPath(flow, kRecordsFile)) && !HoldsProject(flow)) {
     throw Error::Refused("this is the data folder of a team server, not a project",
                          fmt::format("back it up with 'weir backup {} --data {}'", path, flow));
   }
   const std::string folder = load::FindFlowFile(flow).folder;
   BackupWriter backup(path, BackupKind::kProject);
-  std::vector<std::string> torn = ProjectSnapshot(folder, BackupKind::kProject).AddTo(backup, "");
+  ProjectSnapshot(folder, BackupKind::kProject).AddTo(backup, "");
   backup.AddText(".weir/.gitignore", "*\n");
-  return {std::move(backup).Finish(), std::move(torn)};
+  return std::move(backup).Finish();
 }
 
 RestoredProject RestoreProject(const std::string& path, const std::string& flow,

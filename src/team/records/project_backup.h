@@ -8,11 +8,6 @@
 
 namespace weir::team {
 
-struct ProjectBackup {
-  BackupSize size;
-  std::vector<std::string> torn;  // Files that a program wrote into while they were copied.
-};
-
 struct RestoredProject {
   std::string folder;
   BackupSize size;                // Of what was added.
@@ -21,7 +16,7 @@ struct RestoredProject {
 };
 
 // `flow` is a flow file or its folder. A run may be going on.
-ProjectBackup BackUpProject(const std::string& flow, const std::string& path);
+WrittenBackup BackUpProject(const std::string& flow, const std::string& path);
 
 // Adds to the folder, which may be new, all that it lacks, and replaces nothing. It refuses a
 // folder that has other accumulated tables than the backup's.

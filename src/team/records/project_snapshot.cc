@@ -17,16 +17,18 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <set>
 
 #include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "store/outbox.h"
+#include "store/tables/table_state.h"
 
 namespace weir::team {
 namespace {
 
-constexpr std::array kImmutableFolders = {"weir-data/tables/parts", "weir-data/tables/states"};
+constexpr const char* kTableParts = "weir-data/tables/parts";
+constexpr const char* kTableStates = "weir-data/tables/states";
+constexpr std::array kImmutableFolders = {kTableParts, kTableStates};
 // A small file is read at once. It then needs no descriptor, and may even be edited in place.
 constexpr size_t kLargestFileInMemory = size_t{1} << 20U;
 constexpr size_t kMostBytesInMemory = size_t{256} << 20U;
@@ -149,7 +151,8 @@ void ProjectSnapshot::Hold(const std::string& name) {
     entry = BackupEntry::Open(path);
     if (!entry) return;
     const auto size = static_cast<size_t>(entry->status.st_size);
-    if (size <= kLargestFileInMemory && bytes_in_memory_ + size <= kMostBytesInMemory)
+    if (IsWithin(kTableRoots, name) ||
+        (size <= kLargestFileInMemory && bytes_in_memory_ + size <= kMostBytesInMemory))
       entry->bytes = std::exchange(entry->file, {}).ReadAt(0, size);
   }
   bytes_in_memory_ += entry->bytes.size();
@@ -160,11 +163,45 @@ void ProjectSnapshot::Release(const std::string& name) {
   if (const auto entry = entries_.extract(name)) bytes_in_memory_ -= entry.mapped().bytes.size();
 }
 
-std::vector<std::string> ProjectSnapshot::AddTo(BackupWriter& backup, const std::string& prefix) {
-  std::vector<std::string> torn;
+// Those that the held roots lead to, and that are missing or cannot be decoded.
+std::set<std::string> ProjectSnapshot::ListLostTableFiles() const {
+  std::set<std::string> lost;
+  const auto attempt = [&](const std::string& name, const auto& read) {
+    try {
+      read();
+    } catch (const Error&) {
+      lost.insert(name);
+    }
+  };
+  const auto check_state = [&](const std::string& name) {
+    for (const store::TablePart& part :
+         store::DecodeState(ReadFile(JoinPath(folder_, name)), name).parts) {
+      const std::string file = fmt::format("{}/{}.parquet", kTableParts, part.object);
+      if (!StatFile(JoinPath(folder_, file))) lost.insert(file);
+    }
+  };
+  for (const auto& held : entries_) {
+    const std::string& root = held.first;
+    if (!IsWithin(kTableRoots, root) || ExtensionOf(root) != "json") continue;
+    store::TableRecords records;
+    attempt(root, [&] { records = store::DecodeRecords(held.second.bytes, root); });
+    for (const auto& [node, record] : records) {
+      for (const store::KeptState& kept : record.states) {
+        const std::string state = fmt::format("{}/{}.json", kTableStates, kept.file);
+        attempt(state, [&] { check_state(state); });
+      }
+    }
+  }
+  return lost;
+}
+
+void ProjectSnapshot::AddTo(BackupWriter& backup, const std::string& prefix) {
   for (const auto& [name, entry] : entries_) {
     backup.Add(JoinPath(prefix, name), entry);
-    if (WasWrittenInto(entry)) torn.push_back(name);
+    if (WasWrittenInto(entry)) {
+      backup.Warn(fmt::format("a program wrote into {} during the backup, so its copy may be torn",
+                              JoinPath(prefix, name)));
+    }
   }
   backup.AddDatabase(JoinPath(prefix, kHistoryFile), store_.database());
   for (const char* immutable : kImmutableFolders) {
@@ -174,7 +211,11 @@ std::vector<std::string> ProjectSnapshot::AddTo(BackupWriter& backup, const std:
       if (!IsUnfinished(name)) backup.AddIfPresent(JoinPath(prefix, name), JoinPath(folder_, name));
     }
   }
-  return torn;
+  for (const std::string& name : ListLostTableFiles()) {
+    backup.Warn(
+        fmt::format("{} is missing or damaged, so an accumulated table is not whole in this backup",
+                    JoinPath(prefix, name)));
+  }
 }
 
 std::vector<std::string> ProjectSnapshot::ListCurrentObjects() {

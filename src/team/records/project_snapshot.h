@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,9 +22,8 @@ class ProjectSnapshot {
   // For a server's backup it has no hidden file of the user's, and no link.
   ProjectSnapshot(const std::string& folder, BackupKind kind);
 
-  // Adds all but the cache of results, with `prefix` as their folder. Returns the files that a
-  // program has written into since the moment, whose copies may therefore be torn.
-  std::vector<std::string> AddTo(BackupWriter& backup, const std::string& prefix);
+  // Adds all but the cache of results, with `prefix` as their folder.
+  void AddTo(BackupWriter& backup, const std::string& prefix);
   // The objects of the results that were current, from the project's folder.
   std::vector<std::string> ListCurrentObjects();
 
@@ -33,6 +33,7 @@ class ProjectSnapshot {
 
   bool IsLeftOut(const std::string& name) const;
   void List(const std::string& below, Listing& listing) const;
+  std::set<std::string> ListLostTableFiles() const;
   void Hold(const std::string& name);
   void Release(const std::string& name);
 

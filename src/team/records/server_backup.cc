@@ -50,7 +50,7 @@ void BackUpHostedFlow(BackupWriter& backup, const std::string& folder, const std
 
 }  // namespace
 
-BackupSize BackUpServer(const std::string& data_folder, const std::string& path) {
+WrittenBackup BackUpServer(const std::string& data_folder, const std::string& path) {
   if (!StatFile(JoinPath(data_folder, kRecordsFile))) {
     throw Error::Refused(fmt::format("{} is not a data folder", data_folder),
                          "to back up a project, name its folder with -f in place of --data");

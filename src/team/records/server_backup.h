@@ -14,7 +14,7 @@ struct RestoredServer {
 
 // Writes a zip file of one moment's records and every file that they name. The server may be
 // running.
-BackupSize BackUpServer(const std::string& data_folder, const std::string& path);
+WrittenBackup BackUpServer(const std::string& data_folder, const std::string& path);
 
 // The folder must be new or empty, and stays so unless the backup is whole. Its schedules are
 // paused.
