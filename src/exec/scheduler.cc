@@ -21,6 +21,11 @@
 namespace weir::exec {
 namespace {
 
+// What a table's node has to say is of one batch, and not of the table that later runs reuse.
+std::string LastingFindings(const graph::Node& node, const store::NodeReport& report) {
+  return store::EncodeFindings({report.tests, node.table ? std::vector<Message>() : report.messages});
+}
+
 // A node is visited once its parents are done, because only then is its recipe known: that is what
 // lets an unchanged result stop the work downstream. One whose visit needs a side job is parked,
 // and visited again when that has ended. A fused node is done without being computed, and is
@@ -300,7 +305,7 @@ class Scheduler {
     if (slots_[node].fused) return FinishFused(node, attempt.recipe, std::move(report));
 
     store::Result result = plan::ResultOf(attempt.recipe);
-    result.findings = store::EncodeFindings({report.tests, report.messages});
+    result.findings = LastingFindings(nodes_[node], report);
     if (!report.effort.IsEmpty())
       report.messages.push_back({MessageLevel::kInfo, "computed " + report.effort.Text()});
     result.outputs = RunnerOf(nodes_[node]).TakeOutputs(WorkOn(node), attempt, reply);

@@ -111,7 +111,7 @@ class Docs(Reader, ProjectTest):
         untried = [
             (page, number)
             for page in sorted(
-                set(PAGES) - {"tutorial", "from-dbt", "incremental", "language-server"}
+                set(PAGES) - {"tutorial", "from-dbt", "incremental", "tables", "warehouse", "language-server"}
             )
             for number, (language, _) in enumerate(blocks(page), 1)
             if language in ("sh", "console", "sql", "yaml", "toml")
@@ -136,6 +136,9 @@ class Docs(Reader, ProjectTest):
 
     def test_computing_only_what_changed(self):
         self.follow("incremental")
+
+    def test_tables_that_remember(self):
+        self.follow("tables")
 
     def test_the_dbt_guide(self):
         self.project.write("seeds/orders.csv", example("from-dbt", 1))

@@ -149,3 +149,27 @@ days() {
   mkdir -p in
   for day in "$@"; do (echo day,amount && seq -f "$day,$day%g" 0 4) >"in/$day.csv"; done
 }
+
+# keeps SETTINGS makes a flow whose node `kept` has these settings and reads t.csv through `t`.
+keeps() {
+  echo "nodes: [{id: t, kind: source, path: t.csv}, {id: kept, in: {t: t}, $1}${2:+, $2}]" >flow.yaml
+}
+
+# takes LINE... runs on a t.csv of these lines, and prints what the node `kept` says.
+takes() {
+  printf '%s\n' "$@" >t.csv
+  says
+}
+
+# Runs, and prints the problems, and the messages and errors of the node `kept`.
+says() {
+  weir run --json "$@" 2>/dev/null | jq -r '.problems[].message, (.nodes[] | select(.id == "kept") |
+    (select(.status != "ran" and .status != "failed") | .status), .messages[].message,
+    (.errors[]? | "error: \(.message)"))'
+  return 0
+}
+
+# The rows of a query, in order and on one line.
+sorted() {
+  ask "FROM ($1) ORDER BY ALL" "${@:2}" 2> >(grep -v ' is stale: ' >&2) | tail -n +2 | paste -sd ' '
+}

@@ -152,11 +152,12 @@ void PeriodRun::Splice(protocol::Accumulation& job) {
     pass(&store::HeldPeriod::end, period.start + 1, held_);
     const uint64_t begin = position;
     pass(&store::HeldPeriod::start, period.end, replaced);
+    const bool has_length = period.start < period.end;
     const protocol::StoredPart file{part.object,
                                     work_.services.store().objects().PathOf(part.object),
-                                    static_cast<uint64_t>(part.rows)};
+                                    has_length ? static_cast<uint64_t>(part.rows) : 0};
     job.splices.push_back({begin, position, {.schema = part.note, .parts = {file}}});
-    if (period.start < period.end) held_.push_back({period.start, period.end, part.rows});
+    if (has_length) held_.push_back({period.start, period.end, part.rows});
   }
   pass(&store::HeldPeriod::start, INT64_MAX, held_);
   job.has_taken_batch = rows_.empty();

@@ -47,7 +47,9 @@ std::string RowDigestSql(const std::vector<Column>& columns, const std::string& 
     } else {
       words.push_back(fmt::format("weir_text_digest(CAST({} AS VARCHAR))", name));
       if (column.type == "VARCHAR") continue;
-      words.push_back(fmt::format("weir_blob_digest(create_sort_key({}, 'ASC NULLS LAST'))", name));
+      // Without the empty text, the key of a short type would be a number.
+      words.push_back(fmt::format(
+          "weir_blob_digest(create_sort_key({}, 'ASC NULLS LAST', '', 'ASC NULLS LAST'))", name));
     }
   }
   // The digests are added up, so the last column's is mixed once more.
