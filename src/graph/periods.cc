@@ -28,7 +28,9 @@ std::optional<Period> ReadTime(std::string_view text, const cctz::time_zone& zon
     const cctz::civil_second local = cctz::convert(as_utc, cctz::utc_time_zone());
     const int64_t start = SecondsAt(local, zone);
     const bool is_day = lang::Coerce(written, Value::Kind::kDate).has_value();
-    return Period{start, is_day ? SecondsAt(cctz::civil_day(local) + 1, zone) : start + 1};
+    // A time that comes twice, as the clocks go back, stands for both.
+    const int64_t last = std::max(start, zone.lookup(local).post.time_since_epoch().count());
+    return Period{start, is_day ? SecondsAt(cctz::civil_day(local) + 1, zone) : last + 1};
   }
   return std::nullopt;
 }
