@@ -401,8 +401,9 @@ paths:
                 only_ancestors: {type: boolean}
                 force: {type: boolean, description: For an extract it loads every table in full}
                 resume: {type: boolean, description: For a flow. What its last run read from databases is not read again}
+                backfill: {type: string, description: 'Periods to compute again: "2024-01-03..2024-01-05" with both ends, or one. An hour is 2024-01-03T09:00'}
                 full_tables: {type: array, items: {type: string}, description: For an extract. Only these are loaded in full}
-                accept_drift: {type: boolean, description: For an extract. `force` implies it}
+                accept_drift: {type: boolean, description: 'Lets a table give up rows that it has kept. For an extract `force` implies it, and for a flow it needs Edit'}
       responses: {"200": *state, default: *error}
     delete:
       operationId: cancelRun
@@ -468,6 +469,80 @@ paths:
       responses:
         "200": {description: OK, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
         default: *error
+
+  /api/tables:
+    get:
+      operationId: listTables
+      x-needs: view
+      summary: The accumulated tables of the flow's nodes, and then those that no node fills any longer
+      parameters: *scope
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tables]
+                properties: {tables: {type: array, items: {$ref: "#/components/schemas/AccumulatedTable"}}}
+        default: *error
+    delete:
+      operationId: dropTable
+      x-writes: action
+      x-needs: edit
+      summary: Delete an orphan and its states for good. 409 while the branch has a run
+      parameters: [*flow, *branch, *env, &orphan {name: orphan, in: query, required: true, description: The table's name, schema: {type: string}}]
+      responses: {"204": *done, default: *error}
+  /api/tables/periods:
+    get:
+      operationId: listPeriods
+      x-needs: view
+      summary: The finished periods of a node that has `periods`, oldest first
+      parameters: *node
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [every, periods]
+                properties:
+                  every: {enum: [hour, day, week, month]}
+                  periods: {type: array, items: {$ref: "#/components/schemas/Period"}}
+        default: *error
+  /api/tables/rebuild:
+    post:
+      operationId: rebuildTable
+      x-writes: action
+      x-needs: edit
+      summary: Start a run of the node in which its table starts afresh. 409 while the branch has one
+      parameters: *node
+      responses: {"200": *state, default: *error}
+  /api/tables/rollback:
+    post:
+      operationId: rollBackTable
+      x-writes: action
+      x-needs: edit
+      summary: Make a kept state the current one. 409 while the branch has a run
+      parameters: [*flow, *branch, *env, *id, {name: to, in: query, required: true, description: The state's number, schema: {type: integer}}]
+      responses: {"204": *done, default: *error}
+  /api/tables/copy:
+    post:
+      operationId: copyTable
+      x-writes: action
+      x-needs: edit
+      summary: Give the node's table a new state that is a copy of another environment's. 409 while the branch has a run
+      parameters: [*flow, *branch, *env, *id, {name: from, in: query, required: true, description: The other environment, schema: {type: string}}]
+      responses: {"204": *done, default: *error}
+  /api/tables/move:
+    post:
+      operationId: moveTable
+      x-writes: action
+      x-needs: edit
+      summary: Give an orphan to the node, whose own table becomes an orphan under that name. 409 while the branch has a run
+      parameters: [*flow, *branch, *env, *id, *orphan]
+      responses: {"204": *done, default: *error}
 
   /api/results/rows:
     post:
@@ -2111,6 +2186,7 @@ components:
           enum: [valid, stale, new, broken, failed, invalid]
           description: '`broken` when a dry run finds an error in its SQL; `failed` in its last run, with the code that it has now; `invalid` when it has an error'
         withheld: {type: boolean, description: 'It has a result that this user may not see'}
+        table: &tableMode {$ref: "#/components/schemas/TableMode"}
         blocked_by: {type: string, description: The failed node that keeps this stale or new one from running}
         computed: &computed {type: string, description: 'How much its last run computed, as in "1 of 101 parts" or "all rows, because of LIMIT". Absent when its input is too small for parts'}
         reason: {type: string}
@@ -2129,6 +2205,7 @@ components:
         partition_by: {type: string, description: Empty for none}
         timeout: {type: string, description: In seconds; empty for none}
         out: *strings
+        table: {$ref: "#/components/schemas/TableSettings"}
         params: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
         code:
           type: object
@@ -2233,6 +2310,16 @@ components:
         - type: object
           required: [op, node, name, value]
           properties: {op: {const: set_node}, node: {type: string}, name: {enum: [label, keep, cache, partition_by, out, timeout]}, value: *value}
+        - description: >-
+            One of the node's TableSettings; null removes it. A new `mode` keeps the settings that it
+            shares with the old one, and without a mode the node no longer accumulates
+          type: object
+          required: [op, node, name, value]
+          properties:
+            op: {const: set_table}
+            node: {type: string}
+            name: {enum: [mode, key, changed_at, deletes, every, from, to, lookback, cursor, overlap, reconcile, earlier_states]}
+            value: *value
         - description: Gives the node a copy of its template's code
           type: object
           required: [op, node]
@@ -2396,7 +2483,7 @@ components:
       required: [column, op]
       properties:
         column: {type: string}
-        op: {enum: ["=", "!=", "<", "<=", ">", ">=", contains, is_null, not_null]}
+        op: {enum: ["=", "!=", "<", "<=", ">", ">=", contains, is_null, not_null, after_or_null], description: '`after_or_null` is `>`, and also passes NULL'}
         value: {type: string}
     ColumnLineage:
       type: object
@@ -2548,6 +2635,46 @@ components:
         status: {enum: [ok, failed, interrupted]}
         summary: {type: string}
         nodes: {type: array, items: {$ref: "#/components/schemas/NodeReport"}}
+    TableMode:
+      description: How a node's accumulated table takes in the rows of each run
+      enum: [append, merge, history, periods, incremental]
+    TableSettings:
+      type: object
+      description: What the node has under `accumulate`, `periods` or `incremental`, and its `earlier_states`, as they are written
+      required: [mode, values]
+      properties:
+        mode: *tableMode
+        values: {type: object, additionalProperties: {$ref: "#/components/schemas/Value"}, description: By the names that `set_table` takes}
+    TableState:
+      type: object
+      required: [number, time, rows, cause, changes, current]
+      properties:
+        number: {type: integer}
+        time: {type: string, format: date-time}
+        rows: {type: integer}
+        cause: {type: string, description: '"run", "rebuild", "backfill", or as in "copy of prod"'}
+        changes:
+          type: object
+          description: In rows, against the state that it came from
+          required: [added, changed, closed, removed]
+          properties: {added: {type: integer}, changed: {type: integer}, closed: {type: integer}, removed: {type: integer}}
+        current: {type: boolean}
+    AccumulatedTable:
+      type: object
+      required: [name, mode, orphan, withheld, states]
+      properties:
+        name: {type: string, description: 'Its node''s full id, or FLOW:NODE if that was in a flow whose file is gone'}
+        mode: *tableMode
+        orphan: {type: boolean, description: No node fills it any longer}
+        withheld: {type: boolean, description: 'The user may not read its sources, and is shown no state'}
+        states: {type: array, items: {$ref: "#/components/schemas/TableState"}, description: Newest first. None before its first run}
+    Period:
+      type: object
+      required: [start, due]
+      properties:
+        start: {type: string, description: 'In the flow''s time zone: 2024-01-31, or for an hour 2024-01-31 09:00:00'}
+        rows: {type: integer, description: Absent while the table lacks the period}
+        due: {type: boolean, description: The next run computes it}
     RunState:
       type: object
       required: [number, status, environment, done, total, running, ended, summary, problems]
@@ -2561,6 +2688,10 @@ components:
         total: {type: integer}
         running: *strings
         ended: {type: object, additionalProperties: *status, description: By node}
+        periods:
+          type: object
+          description: By node, while it computes periods
+          additionalProperties: {type: object, required: [done, total], properties: {done: {type: integer}, total: {type: integer}}}
         summary: {type: string}
         problems: *problems
 

@@ -179,6 +179,7 @@ ide::NodeContext ContextOf(exec::WorkerPool& pool, const graph::FlowOptions& flo
                        context.outputs.emplace_back(ide::KnownTable{owner->outputs()[i]}));
   }
   context.values = GivenValues(*owner);
+  context.has_periods = owner->HasTable(TableMode::kPeriods);
   return context;
 }
 

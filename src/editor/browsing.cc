@@ -131,7 +131,8 @@ std::string Browser::Condition(const RowFilter& filter) const {
   const std::string name = "t." + lang::QuoteName(column.name);
   if (filter.op == "is_null") return name + " IS NULL";
   if (filter.op == "not_null") return name + " IS NOT NULL";
-
+  if (filter.op == "after_or_null")
+    return fmt::format("({} IS NULL OR {})", name, Condition({filter.column, ">", filter.value}));
   if (filter.op == "contains")
     return fmt::format("contains(lower(CAST({} AS VARCHAR)), lower({}))", name,
                        lang::QuoteText(filter.value));

@@ -18,7 +18,7 @@ struct Page {
 
 struct RowFilter {
   std::string column;
-  std::string op;  // = != < <= > >= contains is_null not_null
+  std::string op;  // = != < <= > >= contains is_null not_null after_or_null
   std::string value;
 };
 

@@ -9,6 +9,7 @@
 #include "commands/flow_status.h"
 #include "commands/last_results.h"
 #include "editor/edits/canvas_file.h"
+#include "editor/edits/table_settings.h"
 #include "exec/column_inference.h"
 #include "graph/variable_declarations.h"
 #include "load/load_flow.h"
@@ -70,6 +71,7 @@ class Painter {
             : "sql";
     if (node.kind == "component" || node.kind == "template") node.uses = entry[node.kind].text;
     if (node.kind == "component") node.role = NodeRole::kComponent;
+    node.table = TableModeOf(entry);
     node.problems = session_.checked.faults().Of(node.id);
     std::vector<std::string> ports;
     if (index_.FindInstance(node.id) != nullptr) {

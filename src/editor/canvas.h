@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/table_mode.h"
 #include "editor/edits/layout.h"
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
@@ -48,6 +49,7 @@ struct CanvasNode {
   std::string computed;      // How much, when it last ran, if it has parts or could have.
   std::string blocked_by;    // The failed node that keeps it from running.
   bool is_withheld = false;  // It has a result that this user may not see.
+  std::optional<TableMode> table;
   std::vector<Diagnostic> problems;
   std::optional<Point> position;
 };

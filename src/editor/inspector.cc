@@ -8,6 +8,7 @@
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "editor/edits/canvas_file.h"
+#include "editor/edits/table_settings.h"
 #include "graph/graph.h"
 #include "graph/library.h"
 #include "graph/variable_declarations.h"
@@ -127,11 +128,21 @@ NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& option
   details.cache = entry["cache"].IsScalar() ? entry["cache"].text != "false"
                                             : lang::FindLanguage(entry["kind"].text) == nullptr;
   details.partition_by = entry["partition_by"].text;
+  details.table = TableModeOf(entry);
+  details.table_settings = TableSettingsOf(entry);
   details.timeout = entry["timeout"].text;
   for (const Value& name : entry["out"].items) details.out.push_back(name.text);
   AddValues(entry, definition != nullptr && definition->plain, session.checked.faults().Of(id),
             details.settings);
   return details;
+}
+
+graph::PeriodLength PeriodLengthOf(const graph::FlowOptions& options, const std::string& id) {
+  Problems unused;
+  for (const graph::Node& node : load::LoadFlow(options, unused).nodes) {
+    if (node.id == id && node.table && node.table->calendar) return node.table->calendar->length();
+  }
+  throw Error::Refused(fmt::format("'{}' has no periods", id));
 }
 
 std::vector<PaletteItem> ListPalette(const graph::FlowOptions& options) {

@@ -7,6 +7,7 @@
 #include "editor/canvas.h"
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
+#include "graph/periods.h"
 
 namespace weir::editor {
 
@@ -39,6 +40,8 @@ struct NodeDetails {
   std::string partition_by;  // These three as they are written.
   std::string timeout;
   std::vector<std::string> out;
+  std::optional<TableMode> table;
+  Value table_settings;
   std::vector<Setting> settings;
   std::optional<NodeCode> code;
   std::optional<std::string> compiled;
@@ -46,6 +49,9 @@ struct NodeDetails {
 
 NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
                         const std::string& id);
+
+// Refuses a node that has no periods.
+graph::PeriodLength PeriodLengthOf(const graph::FlowOptions& options, const std::string& id);
 
 struct PaletteItem {
   std::string kind;  // template or component

@@ -37,6 +37,9 @@ commands::RunOptions EditorRun(const graph::FlowOptions& flow, const RunRequest&
                                 .force = request.force,
                                 .resume = request.resume,
                                 .despite_other_errors = !request.node.empty()}};
+  options.choices.accept_drift = request.accept_drift;
+  options.choices.backfill = request.backfill;
+  if (request.rebuild) options.choices.rebuild = {request.node};
   if (!request.node.empty())
     options.choices.select =
         request.only_ancestors ? ParentsOf(flow, request.node) : std::vector{request.node};
@@ -58,8 +61,18 @@ void LiveRun::Start(const std::string& environment, Work work) {
 }
 
 exec::RunReport LiveRun::Perform(const std::string& environment, const Work& work) {
-  while (!Begin(environment)) WaitUntilIdle();
+  const auto begin = [&] {
+    const std::lock_guard starting(starting_);
+    return Begin(environment);
+  };
+  while (!begin()) WaitUntilIdle();
   return Run(work);
+}
+
+void LiveRun::BetweenRuns(const std::function<void()>& change) {
+  const std::lock_guard starting(starting_);
+  if (state().IsActive()) throw Error::Conflict("a table cannot be changed while its flow runs");
+  change();
 }
 
 exec::RunReport LiveRun::Run(const Work& work) {
@@ -87,6 +100,7 @@ exec::RunReport LiveRun::Run(const Work& work) {
   state_.problems = report.problems;
   state_.sources = report.sources;
   state_.running.clear();
+  state_.periods.clear();
   state_.done = state_.total = report.nodes.size();
   for (const store::NodeReport& node : report.nodes) state_.ended[node.id] = node.status;
   return report;
@@ -95,6 +109,12 @@ exec::RunReport LiveRun::Run(const Work& work) {
 void LiveRun::NodeEnded(const store::NodeReport& node) {
   const std::lock_guard lock(mutex_);
   state_.ended[node.id] = node.status;
+  state_.periods.erase(node.id);
+}
+
+void LiveRun::PeriodsDone(const std::string& node, size_t done, size_t total) {
+  const std::lock_guard lock(mutex_);
+  state_.periods[node] = {done, total};
 }
 
 void LiveRun::Working(size_t done, size_t total, const std::vector<std::string>& running) {

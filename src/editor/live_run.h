@@ -13,6 +13,11 @@ namespace weir::editor {
 
 enum class RunPhase { kIdle, kWaiting, kRunning, kEnded };
 
+struct PeriodCount {
+  size_t done = 0;
+  size_t total = 0;
+};
+
 struct RunState {
   uint64_t number = 0;
   RunPhase phase = RunPhase::kIdle;
@@ -22,6 +27,7 @@ struct RunState {
   size_t total = 0;
   std::vector<std::string> running;
   std::map<std::string, store::NodeStatus> ended;
+  std::map<std::string, PeriodCount> periods;  // Of the nodes that are computing some.
   std::string summary;
   std::vector<Diagnostic> problems;
   std::vector<std::string> sources;  // As in its report.
@@ -35,10 +41,12 @@ struct RunRequest {
   std::string node;  // Empty for the whole flow.
   bool only_ancestors = false;
   bool force = false;
-  // For an extract.
-  std::vector<std::string> full_tables;
+  std::vector<std::string> full_tables;  // For an extract.
   bool accept_drift = false;
-  bool resume = false;  // For a flow.
+  // For a flow.
+  bool resume = false;
+  std::string backfill;
+  bool rebuild = false;  // The table of `node`.
 };
 
 commands::RunOptions EditorRun(const graph::FlowOptions& flow, const RunRequest& request);
@@ -56,12 +64,16 @@ class LiveRun : private exec::Progress {
   exec::RunReport Perform(const std::string& environment, const Work& work);
   void Cancel() { cancelled_ = true; }
   RunState state() const;
+  // For a short change of what runs write. Throws a conflict while a run is active, and none begins
+  // until `change` has returned.
+  void BetweenRuns(const std::function<void()>& change);
   // Heeds an interrupt.
   void WaitUntilIdle() const;
 
  private:
   void NodeEnded(const store::NodeReport& node) override;
   void Working(size_t done, size_t total, const std::vector<std::string>& running) override;
+  void PeriodsDone(const std::string& node, size_t done, size_t total) override;
   bool Begin(const std::string& environment);
   exec::RunReport Run(const Work& work);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/enum_names.h"
 #include "editor/canvas.h"
 #include "editor/edits/layout.h"
 #include "editor/inspector.h"
@@ -39,6 +40,7 @@ Json EncodeNode(const editor::CanvasNode& node) {
   if (!node.uses.empty()) json["uses"] = node.uses;
   if (!node.computed.empty()) json["computed"] = node.computed;
   if (!node.blocked_by.empty()) json["blocked_by"] = node.blocked_by;
+  if (node.table) json["table"] = NameIn(kTableModes, *node.table);
   if (node.is_withheld) json["withheld"] = true;
   if (node.position) json["position"] = {{"x", node.position->x}, {"y", node.position->y}};
   return json;
@@ -101,6 +103,10 @@ Answer GetNode(Editor& editor, const Call& call) {
     json["code"] = {{"owner", code->owner}, {"text", code->text}, {"users", code->users}};
     if (!code->path.empty())
       json["code"].update({{"path", code->path}, {"version", code->version}});
+  }
+  if (node.table) {
+    json["table"] = {{"mode", NameIn(kTableModes, *node.table)},
+                     {"values", Encode(node.table_settings)}};
   }
   if (node.compiled) json["compiled"] = *node.compiled;
   return json;

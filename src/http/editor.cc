@@ -5,7 +5,7 @@ namespace weir::http {
 EditorOperations AllEditorOperations() {
   EditorOperations all;
   for (const auto group : {CanvasOperations, CodeOperations, ProjectOperations, RunOperations,
-                           ResultOperations, InsightOperations})
+                           ResultOperations, InsightOperations, TableOperations})
     all.merge(group());
   return all;
 }

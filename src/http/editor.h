@@ -3,6 +3,7 @@
 #include "base/stoppable_work.h"
 #include "editor/browsing.h"
 #include "editor/served_project.h"
+#include "editor/table_changes.h"
 #include "http/call.h"
 
 namespace weir::http {
@@ -20,6 +21,7 @@ class Editor {
   virtual graph::FlowOptions FlowOf(const Call& call) = 0;
   virtual editor::LiveRun& RunOf(const Call& call) = 0;
   virtual void StartRun(const Call& call, const editor::RunRequest& request) = 0;
+  virtual void ChangeTable(const Call& call, const editor::TableChange& change) = 0;
   // For work that may be heavy, and so may have to wait for a slot.
   virtual Answer Queued(const Call& /*call*/, const std::function<Answer()>& work) {
     return work();
@@ -69,6 +71,7 @@ EditorOperations ProjectOperations();
 EditorOperations RunOperations();
 EditorOperations ResultOperations();
 EditorOperations InsightOperations();
+EditorOperations TableOperations();
 
 // What a body asks of any rows.
 std::vector<editor::RowFilter> DecodeFilters(const Json& body);

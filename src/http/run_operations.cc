@@ -16,10 +16,14 @@ Json EncodeState(const editor::RunState& state) {
   // Appended, since a search for each key would be quadratic.
   for (const auto& [id, status] : state.ended)
     ended.get_ref<Json::object_t&>().emplace_back(id, store::NameOf(status));
-  return {
-      {"number", state.number}, {"status", state.status()}, {"environment", state.environment},
-      {"done", state.done},     {"total", state.total},     {"running", state.running},
-      {"ended", ended},         {"summary", state.summary}, {"problems", Encode(state.problems)}};
+  Json periods = Json::object();
+  for (const auto& [id, count] : state.periods)
+    periods[id] = {{"done", count.done}, {"total", count.total}};
+  return {{"periods", periods},       {"number", state.number},
+          {"status", state.status()}, {"environment", state.environment},
+          {"done", state.done},       {"total", state.total},
+          {"running", state.running}, {"ended", ended},
+          {"summary", state.summary}, {"problems", Encode(state.problems)}};
 }
 
 Answer GetRunState(Editor& editor, const Call& call) {
@@ -30,7 +34,14 @@ Answer StartRun(Editor& editor, const Call& call) {
   editor.StartRun(call, {call.body.value("node", ""), call.body.value("only_ancestors", false),
                          call.body.value("force", false),
                          call.body.value("full_tables", std::vector<std::string>()),
-                         call.body.value("accept_drift", false), call.body.value("resume", false)});
+                         call.body.value("accept_drift", false), call.body.value("resume", false),
+                         call.body.value("backfill", "")});
+  return GetRunState(editor, call);
+}
+
+Answer StartRebuild(Editor& editor, const Call& call) {
+  if (call["node"].empty()) throw Error::Refused("a rebuild needs a node");
+  editor.StartRun(call, {.node = call["node"], .rebuild = true});
   return GetRunState(editor, call);
 }
 
@@ -119,6 +130,7 @@ EditorOperations RunOperations() {
   return {{"events", {Events}},
           {"getRunState", {GetRunState}},
           {"startRun", {StartRun}},
+          {"rebuildTable", {StartRebuild}},
           {"cancelRun", {CancelRun}},
           {"listRuns", {ListTheRuns}},
           {"getRun", {.serve = GetRun, .audited_as = "log"}},

@@ -33,6 +33,10 @@ class ProjectEditor : public Editor {
     });
   }
 
+  void ChangeTable(const Call& call, const editor::TableChange& change) override {
+    editor::ChangeTable(RunOf(call), FlowOf(call), change);
+  }
+
   std::unique_ptr<editor::ServedProject> project;
 };
 

@@ -14,6 +14,12 @@ nodes:
   - {id: one}
   - {id: out, template: export_csv, in: {source: one}, params: {destination: n.csv}}
 """
+TABLES = """\
+nodes:
+  - {id: kept, source: nodes/one.sql, accumulate: {mode: append}}
+  - {id: daily, source: nodes/one.sql, periods: {every: day, from: 2024-01-01, to: 2024-01-02}}
+"""
+SPARE_TABLE = "  - {id: spare, source: nodes/one.sql, accumulate: {mode: append}}\n"
 CURSOR = {"text": CODE, "position": {"line": 1, "character": 3}}
 CHART = {"x": "n", "aggregate": "count"}
 YEARLY = {"cron": "@yearly", "timezone": "UTC"}
@@ -85,6 +91,32 @@ def kept_generation(w):
         pass
     kept = w.admin.get("workspace/extract/generations", id=w.extract)["kept"]
     return None, {"id": w.extract, "to": kept[0]["generation"]}
+
+
+def in_tables(**query):
+    def request(w):
+        while w.admin.get("run", flow=w.tables)["status"] in ("waiting", "running"):
+            pass
+        return None, {"flow": w.tables} | query
+
+    return request
+
+
+def earlier_state(w):
+    _, query = in_tables(node="kept")(w)
+    states = w.admin.get("tables", flow=w.tables)["tables"][0]["states"]
+    return None, query | {"to": next(it["number"] for it in states if not it["current"])}
+
+
+def with_orphan(**query):
+    def request(w):
+        if not w.admin.get("tables", flow=w.tables)["tables"][-1]["orphan"]:
+            w.admin.save(w.tables, {"flow.yaml": TABLES + SPARE_TABLE})
+            w.admin.run_flow(w.tables, node="spare")
+            w.admin.save(w.tables, {"flow.yaml": TABLES})
+        return None, {"flow": w.tables, "orphan": "spare"} | query
+
+    return request
 
 
 MOVE = {"edits": [{"op": "move", "node": "one", "position": {"x": 1, "y": 2}}]}
@@ -181,6 +213,13 @@ ROUTES = {
     "getColumns": ("view", in_flow(node="one")),
     "getColumnLineage": ("view", in_flow(node="one", column="n")),
     "getChart": ("view", in_flow(CHART, node="one")),
+    "listTables": ("view", in_tables()),
+    "listPeriods": ("view", in_tables(node="daily")),
+    "rebuildTable": ("edit", in_tables(node="kept")),
+    "rollBackTable": ("edit", earlier_state),
+    "copyTable": ("edit", in_tables(node="kept", env="prod", **{"from": "dev"})),
+    "moveTable": ("edit", with_orphan(node="kept")),
+    "dropTable": ("edit", with_orphan()),
     "createDatasource": (
         "edit connect",
         new(origin=lambda w: {"kind": "table", "item": w.connection, "table": "t"}),
@@ -278,6 +317,8 @@ class TeamRoutes(TeamTest):
         files = {"flow.yaml": FLOW, "nodes/one.sql": CODE}
         w.flow = admin.flow(folder, "flow", files, connections=[w.connection])
         self.assertEqual(admin.run_flow(w.flow)["status"], "ok")
+        w.tables = admin.flow(folder, "tables", files | {"flow.yaml": TABLES})
+        self.assertEqual(admin.run_flow(w.tables)["status"], "ok")
         query = '[[queries]]\nsource = "file"\nfile = "t.sql"\ntable = "t"\n'
         files = {"extract.toml": query, "t.sql": "SELECT n FROM t"}
         w.extract = admin.flow(folder, "extract", files, "extract", [w.connection])

@@ -30,6 +30,8 @@ CODE = {
     "nodes/tested.sql": CHECKED.replace("SEVERITY", "error"),
     "nodes/cast.sql": f"SELECT {TEXT}::INTEGER FROM t",
     "nodes/misspelt.sql": "SELECT zq_column FROM t",
+    "nodes/days.sql": "FROM t",
+    "nodes/gone.sql": "FROM t",
     "nodes/own.sql": "SELECT 1 AS n",
 }
 WORKING = """\
@@ -52,6 +54,14 @@ nodes:
   - {id: cast, in: {t: load}}
   - {id: misspelt, in: {t: load}}
 """
+TABLES = """\
+nodes:
+  - {id: load, template: LOAD}
+  - {id: copy, in: {t: load}, accumulate: {mode: merge, key: [n]}}
+  - {id: own, accumulate: {mode: merge, key: [n]}}
+  - {id: days, in: {t: load}, periods: {every: day, from: 2024-01-01, to: 2024-01-02}}
+"""
+ORPHAN = "  - {id: gone, in: {t: load}, accumulate: {mode: merge, key: [n]}}\n"
 EXTRACT = '[[queries]]\nsource = "SOURCE"\nfile = "t.sql"\ntable = "TABLE"\n'
 
 
@@ -120,6 +130,10 @@ class HiddenWorld:
         self.flow(
             "missing", FAILING, "load_csv, params: {connection: files, path: row.csv}", c.files
         )
+
+        tables = self.flow("tables", TABLES + ORPHAN, datasource(self.salaries))
+        self.owner.post("tables/copy", flow=tables, env="prod", node="copy", **{"from": "dev"})
+        self.owner.save(tables, {"flow.yaml": TABLES.replace("LOAD", datasource(self.salaries))})
 
         # Its code has since lost all trace of where the rows came from.
         gone = self.admin.upload(self.hidden, "zqx_gone", ROWS)

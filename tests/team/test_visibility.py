@@ -65,6 +65,8 @@ class Visitor:
             "path": ["flow.yaml"],
             "version": [1, 2],
             "text": [""],
+            "orphan": ["gone"],
+            "from": ["prod"],
         }
         wanted = [
             it["name"]
@@ -121,7 +123,7 @@ class Markers(TeamTest):
         self.assertEqual(
             succeeded,
             {"working", "database", "edited", "extract", "counts", "breaks", "zqx_writer"}
-            | {"hidden flow", "hidden group"},
+            | {"hidden flow", "hidden group", "tables"},
         )
         found = Visitor(world, world.owner).visit()
         expected = """getRows getDiff getLog getRun listRuns getRunState events getFlow getNode

@@ -37,6 +37,7 @@ void FlowEditor::Apply(const Value& edit) {
       {"set_output", &FlowEditor::SetOutput},
       {"set_param", &FlowEditor::SetParameter},
       {"set_node", &FlowEditor::SetNode},
+      {"set_table", &FlowEditor::SetTable},
       {"own_code", &FlowEditor::OwnCode},
       {"link_template", &FlowEditor::LinkTemplate},
       {"set_variable", &FlowEditor::SetVariable},

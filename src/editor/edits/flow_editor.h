@@ -51,6 +51,8 @@ class FlowEditor {
   void LinkTemplate(const Value& edit);
   void SetVariable(const Value& edit);
   void SetExtensions(const Value& edit);
+  // In table_settings.cc.
+  void SetTable(const Value& edit);
   // In copied_nodes.cc.
   void Paste(const Value& edit);
   // What goes with an id, in node_renames.cc. FollowRenames comes before the file is kept.
@@ -94,6 +96,9 @@ Point ReadPoint(const Value& position);
 
 // A field of an edit that must name something.
 std::string RequireName(const Value& edit, const char* key);
+// What a form sent, as a person would have written it for this type. What does not fit the type is
+// kept as it is, and reported where it stands.
+Value AsWritten(Value value, Value::Kind kind, bool is_list);
 // Sets a key, and removes its map too once that is empty.
 void SetInMap(YamlEditor& yaml, const YamlPath& map, const std::string& key, Value value);
 

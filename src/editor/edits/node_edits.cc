@@ -12,21 +12,7 @@ namespace {
 
 using Kind = Value::Kind;
 
-// What a form sent, as a person would have written it for this type. What does not fit the type is
-// kept as it is, and reported where it stands.
-Value AsWritten(Value value, Kind kind, bool is_list) {
-  const bool is_variable = value.text.find("{{") != std::string::npos;
-  if (is_list && value.IsScalar() && !is_variable) value = Value::List(lang::ListItems(value));
-  if (value.IsList()) {
-    for (Value& item : value.items) item = AsWritten(item, kind, false);
-    return value;
-  }
-  if (kind == Kind::kNumber && value.IsScalar() && Trim(value.text).empty()) return {};
-  return kind == Kind::kNumber || kind == Kind::kBoolean ? lang::Coerce(value, kind).value_or(value)
-                                                         : value;
-}
-
-Value AsWritten(const Value& value, const Value& declaration) {
+Value AsDeclared(const Value& value, const Value& declaration) {
   Problems unused;
   const graph::VariableType type =
       graph::ReadVariableType(declaration.Find("type"), declaration.Find("default"), unused);
@@ -67,6 +53,18 @@ void Unlink(YamlEditor& yaml, const YamlPath& entry) {
 
 }  // namespace
 
+Value AsWritten(Value value, Kind kind, bool is_list) {
+  const bool is_variable = value.text.find("{{") != std::string::npos;
+  if (is_list && value.IsScalar() && !is_variable) value = Value::List(lang::ListItems(value));
+  if (value.IsList()) {
+    for (Value& item : value.items) item = AsWritten(item, kind, false);
+    return value;
+  }
+  if (kind == Kind::kNumber && value.IsScalar() && Trim(value.text).empty()) return {};
+  return kind == Kind::kNumber || kind == Kind::kBoolean ? lang::Coerce(value, kind).value_or(value)
+                                                         : value;
+}
+
 void FlowEditor::SetParameter(const Value& edit) {
   const std::string& id = edit["node"].text;
   const std::string name = RequireName(edit, "name");
@@ -85,7 +83,8 @@ void FlowEditor::SetParameter(const Value& edit) {
     }
   } else if (std::ranges::count(flow.instances, id, &graph::Instance::id) > 0) {
     const CanvasFile inside = Open(id);
-    value = AsWritten(value, graph::FullDeclaration(inside.yaml.At({inside.VariablesKey(), name})));
+    value =
+        AsDeclared(value, graph::FullDeclaration(inside.yaml.At({inside.VariablesKey(), name})));
   }
   if (name == "path" && canvas_file.yaml.At(entry / "kind").text == "source") {
     canvas_file.yaml.Set(entry / "path", value.IsNull() ? Value::Text("") : value);
@@ -174,11 +173,11 @@ void FlowEditor::SetVariable(const Value& edit) {
   Value declaration = edit["declaration"];
   if (declaration.IsMap()) {
     declaration.Put("label") = canvas_file.yaml.At({canvas_file.VariablesKey(), name, "label"});
-    declaration.Put("default") = AsWritten(edit["declaration"]["default"], edit["declaration"]);
+    declaration.Put("default") = AsDeclared(edit["declaration"]["default"], edit["declaration"]);
     const Value& values = edit["declaration"]["environments"];
     declaration.Put("environments") = {};
     for (const Value& key : values.keys) {
-      const Value value = AsWritten(values[key.text], edit["declaration"]);
+      const Value value = AsDeclared(values[key.text], edit["declaration"]);
       if (!value.IsNull()) declaration.Put("environments").Put(key.text) = value;
     }
     CheckVariableValues(name, declaration, !canvas_file.prefix.empty());

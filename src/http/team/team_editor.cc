@@ -9,6 +9,7 @@
 #include "team/flows/flow_editor_access.h"
 #include "team/flows/hosted_flows.h"
 #include "team/flows/hosted_runs.h"
+#include "team/flows/hosted_tables.h"
 #include "team/runs/queue_slot.h"
 
 namespace weir::http {
@@ -27,6 +28,10 @@ class TeamEditor : public Editor {
 
   void StartRun(const Call& call, const editor::RunRequest& request) override {
     team::StartHostedRun(CallerOf(team_, call), call["flow"], call["env"], request);
+  }
+
+  void ChangeTable(const Call& call, const editor::TableChange& change) override {
+    team::ChangeHostedTable(CallerOf(team_, call), call["flow"], call["env"], change);
   }
 
   Answer Queued(const Call& call, const std::function<Answer()>& work) override {

@@ -57,6 +57,27 @@ std::string LogOf(const exec::RunReport& report) {
   return log;
 }
 
+// A run that may give up rows of an accumulated table needs Edit.
+HostedFlow OpenToRun(const Caller& caller, const std::string& id, const std::string& environment,
+                     const editor::RunRequest& request) {
+  HostedFlow flow = OpenHostedFlow(caller, id, Level::kRun, environment);
+  const bool is_flow = flow.item.kind == ItemKind::kFlow;
+  if (request.rebuild || (is_flow && request.accept_drift))
+    AuthorizedSession(caller).Require(flow.item, Level::kEdit);
+  if (!is_flow && (request.rebuild || !request.backfill.empty()))
+    throw Error::Refused("only the nodes of a flow can be rebuilt or backfilled");
+  return flow;
+}
+
+void AuditRun(const AuthorizedSession& session, const Item& flow, const std::string& environment,
+              const editor::RunRequest& request) {
+  Details details = {{"environment", environment}, {"node", request.node}};
+  if (request.rebuild) session.AuditAction(flow, "table_rebuild", details);
+  if (request.accept_drift) details["accept_drift"] = "true";
+  if (!request.backfill.empty()) details["backfill"] = request.backfill;
+  session.AuditAction(flow, "run", details);
+}
+
 // Who waits for a run decides what it stores.
 struct HostedRequest : editor::RunRequest {
   bool is_watched = false;    // In the editor, where any output may be looked at next.
@@ -96,7 +117,7 @@ exec::RunReport TryOnce(const Caller& caller, const HostedRequest& request, Acti
   try {
     on_wait("its turn");
     WithQueueSlot(caller.team.runs, caller, [&] {
-      const HostedFlow flow = OpenHostedFlow(caller, run.item, Level::kRun, run.environment);
+      const HostedFlow flow = OpenToRun(caller, run.item, run.environment, request);
       const std::shared_ptr<void> at_end(nullptr, [&](void*) {
         run.sources.insert(run.sources.end(), flow.sources->begin(), flow.sources->end());
       });
@@ -104,8 +125,7 @@ exec::RunReport TryOnce(const Caller& caller, const HostedRequest& request, Acti
       BeginRun(session, flow.item, run);
       if (caller.team.settings.HasOpenLineage())
         run.trace = ReachOf(caller, run.item, run.environment).trace;
-      session.AuditAction(flow.item, "run",
-                          {{"environment", run.environment}, {"node", request.node}});
+      AuditRun(session, flow.item, run.environment, request);
       report = Compute(flow, request, progress, on_wait);
       run.notes = {report.Summary()};
       run.log.text += LogOf(report);
@@ -138,7 +158,7 @@ bool IsFirstWrite(SqliteDatabase& records, const ActiveRun& refresh) {
 
 void StartHostedRun(const Caller& caller, const std::string& id, const std::string& environment,
                     const editor::RunRequest& request) {
-  const HostedFlow flow = OpenHostedFlow(caller, id, Level::kRun, environment);
+  const HostedFlow flow = OpenToRun(caller, id, environment, request);
   if (flow.item.kind == ItemKind::kFlow) editor::EditorRun(flow.options, request);
   const ItemRun wanted{.item = id, .environment = flow.options.environment, .node = request.node};
   caller.team.WorktreeOf(id).run.Start(
