@@ -4,6 +4,7 @@
 const runAgain = "“Run again, even if valid” under Node actions";
 const acceptDrift = "“Refresh and accept drift”";
 const refreshInFull = "“Refresh in full…”";
+const rebuild = "“Rebuild…” under States";
 
 /** Tried in this order. A test looks for messages in the server's source that none of them fits. */
 const phrases: [RegExp, string][] = [
@@ -14,6 +15,17 @@ const phrases: [RegExp, string][] = [
   [/\brun with --force/g, `choose ${runAgain}`],
   [/'keep: true' on the node, or 'weir run --keep all', stores/g, "a run from the editor stores"],
   [/'weir log' lists them/g, "History lists them"],
+  [/run once with --rebuild [\w/-]*/g, `choose ${rebuild}`],
+  [/\bwith (--rebuild [\w/-]+|'weir run --rebuild [^']*')/g, `with ${rebuild}`],
+  [/'weir rollback --node \S+ --list' shows/g, "States lists"],
+  [/'weir rollback --node [^']*'/g, "“Roll back…” under States"],
+  [
+    /give it to a node with 'weir tables [^']*', or delete it with 'weir tables [^']*'/g,
+    "give it to a node or drop it, in the inspector while nothing is selected",
+  ],
+  [/name another environment with --env/g, "choose another environment"],
+  [/--force computes an ordinary node again/g, `for an ordinary node, choose ${runAgain}`],
+  [/\brun (once )?with --accept-drift/g, `choose ${acceptDrift} under Node actions`],
   [/refresh once with --accept-drift/g, `choose ${acceptDrift} once`],
   [/\bwith --accept-drift/g, `with ${acceptDrift}`],
   [/refresh once with --full-table (\w+)/g, `choose ${refreshInFull} once for $1`],

@@ -2,6 +2,7 @@ import type { components } from "./schema";
 
 type Schemas = components["schemas"];
 
+export type AccumulatedTable = Schemas["AccumulatedTable"];
 export type Canvas = Schemas["Canvas"];
 export type ColumnLineage = Schemas["ColumnLineage"];
 export type CompletionList = Schemas["CompletionList"];
@@ -20,6 +21,7 @@ export type NodeDetails = Schemas["NodeDetails"];
 export type NodeReport = Schemas["NodeReport"];
 export type PaletteItem = Schemas["PaletteItem"];
 export type Parameter = Schemas["Parameter"];
+export type Period = Schemas["Period"];
 export type Point = Schemas["Point"];
 export type Position = Schemas["Position"];
 export type Preview = Schemas["Preview"];
@@ -34,6 +36,8 @@ export type Saved = Schemas["Saved"];
 export type SignatureHelp = Schemas["SignatureHelp"];
 export type Source = Schemas["Source"];
 export type Table = Schemas["Table"];
+export type TableMode = Schemas["TableMode"];
+export type TableState = Schemas["TableState"];
 export type Value = Schemas["Value"];
 export type Variable = Schemas["Variable"];
 

@@ -16,6 +16,7 @@ const operators: Record<Filter["op"], string> = {
   contains: "contains",
   is_null: "is NULL",
   not_null: "is not NULL",
+  after_or_null: "is NULL or >",
 };
 
 const describe = ({ column, op, value }: Filter) =>

@@ -3,6 +3,7 @@ import "./rows.css";
 import { useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense, useMemo, useRef, useState } from "react";
 
+import type { Filter } from "../api/types";
 import type { GridHandle, Sort } from "../grid/DataGrid";
 import { formatCount, plural } from "../ui/format";
 import { Pending } from "../ui/Pending";
@@ -30,6 +31,8 @@ interface RowViewsProps {
   view: View;
   onViewChange: (view: View) => void;
   canHideColumns?: boolean;
+  /** They apply besides the view's, and have a control of their own in place of chips. */
+  otherFilters?: Filter[];
   /** In the toolbar, before and after the count of rows. */
   lead?: ReactNode;
   children?: ReactNode;
@@ -43,12 +46,13 @@ export function RowViews(props: RowViewsProps) {
 
   // New rows may have other columns, so their plain first page comes before any view of them.
   const { data: plain, error } = useQuery(pageQuery(source, plainView, 0));
-  const view = useMemo(() => fitView(wanted, plain?.columns ?? []), [wanted, plain]);
+  const own = useMemo(() => fitView(wanted, plain?.columns ?? []), [wanted, plain]);
+  const view = { ...own, filters: [...own.filters, ...(props.otherFilters ?? [])] };
   const first = useQuery(pageQuery(source, view, 0));
   if (!plain) return <Pending error={error} />;
 
   const { filters, hidden } = view;
-  const change = (part: Partial<View>) => onViewChange({ ...view, ...part });
+  const change = (part: Partial<View>) => onViewChange({ ...own, ...part });
   const columns = plain.columns.filter(({ name }) => !hidden.includes(name));
   const total = filters.length > 0 ? first.data?.total : plain.total;
   const count = plural(plain.total, "row");
@@ -69,7 +73,7 @@ export function RowViews(props: RowViewsProps) {
           />
         )}
         <FilterChips
-          filters={filters}
+          filters={own.filters}
           onChange={(next) => change({ filters: next })}
           onAdd={() => setFiltering(columns[0]?.name)}
         />
@@ -83,7 +87,7 @@ export function RowViews(props: RowViewsProps) {
           key={filtering}
           columns={plain.columns}
           initial={filtering}
-          onAdd={(filter) => change({ filters: [...filters, filter] })}
+          onAdd={(filter) => change({ filters: [...own.filters, filter] })}
           onClose={() => setFiltering(undefined)}
         />
       )}

@@ -9,6 +9,7 @@ import { definitionOf } from "../languages";
 import { NodeIcon } from "../NodeIcon";
 import { runQuery } from "../state/queries";
 import { localName, useApi, useWorkspace } from "../state/workspace";
+import { TableMark } from "../tables/TableMark";
 import { type BoundaryElement, type CardElement, newPort, type Ports } from "./elements";
 import { card } from "./layout";
 
@@ -96,6 +97,7 @@ export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>)
           </div>
           <div className="truncate muted">{subtitle}</div>
         </div>
+        {node.table && <TableMark mode={node.table} />}
       </div>
       <CardPorts {...data} />
       <div className="card-footer" style={{ height: card.footer }} title={node.reason || undefined}>

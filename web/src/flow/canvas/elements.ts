@@ -37,7 +37,8 @@ function geometry({ inputs, outputs }: Ports, position: Point, height: number) {
 }
 
 function spokenName(node: FlowNode) {
-  const name = `${titleOf(node)} (${node.id}), ${statusText(statusOf(node))}`;
+  const table = node.table ? `, accumulates (${node.table})` : "";
+  const name = `${titleOf(node)} (${node.id})${table}, ${statusText(statusOf(node))}`;
   const computed = computedOf(node);
   return computed ? `${name}, last computed ${computed}` : name;
 }

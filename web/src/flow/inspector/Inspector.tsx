@@ -14,6 +14,7 @@ import { StatusBadge, statusOf } from "../labels";
 import { edit } from "../state/edits";
 import { useCanvas } from "../state/queries";
 import { localName, showNode, useWorkspace, useWorkspaceState } from "../state/workspace";
+import { OrphanTables } from "../tables/OrphanTables";
 import { MakeComponentDialog } from "./NodeMenu";
 import { NodeInspector } from "./NodeInspector";
 import { PortSelectors } from "./PortSelectors";
@@ -119,6 +120,7 @@ function Overview({ canvas }: { canvas: Canvas }) {
             <NodeList nodes={broken.slice(0, 50)} />
           </Section>
         )}
+        <OrphanTables canvas={canvas} />
         {inComponent && (
           <Section title="Component outputs">
             <fieldset disabled={!canEdit}>

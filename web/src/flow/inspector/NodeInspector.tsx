@@ -21,6 +21,8 @@ import { PreviewButton } from "../editor/PreviewButton";
 import { useCannotRun, useNodeDetails } from "../state/queries";
 import { startRun } from "../state/runs";
 import { editCode, openCanvas, showNode, showResults, useWorkspace } from "../state/workspace";
+import { LastChange } from "../tables/LastChange";
+import { TableSettings } from "../tables/TableSettings";
 import { NodeMenu } from "./NodeMenu";
 import { ParameterField } from "./ParameterField";
 import { PortSelectors } from "./PortSelectors";
@@ -119,6 +121,7 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
           ))}
         </div>
       )}
+      {node.table && <LastChange node={node.id} />}
       <fieldset className="node-settings" disabled={!workspace.canEdit}>
         {(node.inputs.length > 0 || node.takes_any_input) && (
           <Section title="Inputs">
@@ -131,6 +134,7 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
           </Section>
         )}
         {details.params.length > 0 && <Parameters node={node} params={details.params} />}
+        {hasCode(node) && <TableSettings node={node} details={details} />}
         {hasCode(node) && <RunSettings node={node} details={details} />}
         <Section title="Node">
           <Field id={labelId} label="Label">

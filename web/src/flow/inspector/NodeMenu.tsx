@@ -69,6 +69,16 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
         >
           Resume
         </MenuItem>
+        {(node.table === "incremental" || node.table === "periods") && (
+          <MenuItem
+            icon={RefreshCw}
+            hint="Run, letting its table give up rows that the source no longer has"
+            disabled={cannotRun || !workspace.canEdit || node.state === "invalid"}
+            onSelect={() => startRun(workspace, { node: id, accept_drift: true })}
+          >
+            Refresh and accept drift
+          </MenuItem>
+        )}
         {keepOutput && (
           <MenuItem
             icon={Table2}

@@ -12,6 +12,7 @@ import { whyWithheld } from "../labels";
 import { useCannotRun } from "../state/queries";
 import { startRun } from "../state/runs";
 import { showResults, useApi, useWorkspace } from "../state/workspace";
+import { AsOfField, validAt } from "../tables/AsOfField";
 import { useOutputChoice } from "./useOutputChoice";
 
 type Tab = "Results" | "Profile" | "Chart";
@@ -68,8 +69,9 @@ export function OutputTabs({ node, tab }: { node: FlowNode; tab: Tab }) {
     );
   }
   const result = { node: node.id, output: output.name, version: output.version };
+  const isHistory = node.table === "history" && output === node.outputs[0];
   return (
-    <ResultViews key={output.name} result={result} tab={tab} lead={selector}>
+    <ResultViews key={output.name} {...{ result, tab, isHistory }} lead={selector}>
       {node.state !== "valid" && (
         <span title={node.reason}>
           <Badge tone="warning">From an earlier run</Badge>
@@ -83,13 +85,15 @@ interface ResultViewsProps {
   /** Its rows never change, since a new result has a new version. */
   result: { node: string; output: string; version: string };
   tab: Tab;
+  isHistory: boolean;
   lead: ReactNode;
   children: ReactNode;
 }
 
-function ResultViews({ result, tab, ...rest }: ResultViewsProps) {
+function ResultViews({ result, tab, isHistory, lead, children }: ResultViewsProps) {
   const api = useApi();
   const [view, setView] = useState(plainView);
+  const [asOf, setAsOf] = useState("");
   const params = { query: { node: result.node, output: result.output } };
   const source: RowSource = {
     key: [api.scope, "result", result],
@@ -104,7 +108,11 @@ function ResultViews({ result, tab, ...rest }: ResultViewsProps) {
       tab={tab === "Results" ? "Rows" : tab}
       view={view}
       onViewChange={setView}
-      {...rest}
-    />
+      otherFilters={isHistory ? validAt(asOf) : []}
+      lead={lead}
+    >
+      {children}
+      {isHistory && <AsOfField value={asOf} onChange={setAsOf} />}
+    </RowViews>
   );
 }

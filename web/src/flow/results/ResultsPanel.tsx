@@ -7,6 +7,8 @@ import { EmptyState } from "../../ui/EmptyState";
 import { Tabs } from "../../ui/Tabs";
 import { useSelectedNode } from "../state/queries";
 import { resultTabs, showResults, useWorkspace, useWorkspaceState } from "../state/workspace";
+import { PeriodsTab } from "../tables/PeriodsTab";
+import { StatesTab } from "../tables/StatesTab";
 import { ColumnsTab } from "./ColumnsTab";
 import { DiffTab } from "./DiffTab";
 import { HistoryTab } from "./HistoryTab";
@@ -14,10 +16,20 @@ import { LogTab, TestsTab } from "./LogTabs";
 import { OutputTabs } from "./OutputTabs";
 import { PreviewTab } from "./PreviewTab";
 
+/** The tabs of an accumulated table are there only while its node is selected. */
+function useTabs() {
+  const mode = useSelectedNode()?.table;
+  const wanted = useWorkspaceState((state) => state.resultTab);
+  const names = resultTabs.filter((name) =>
+    name === "States" ? mode !== undefined : name !== "Periods" || mode === "periods",
+  );
+  return { names, tab: names.includes(wanted) ? wanted : "Results" };
+}
+
 export function ResultsPanel({ height }: { height: number }) {
   const workspace = useWorkspace();
   const node = useSelectedNode();
-  const tab = useWorkspaceState((state) => state.resultTab);
+  const { names, tab } = useTabs();
   const hidden = useWorkspaceState((state) => state.resultsHidden);
   return (
     <section
@@ -28,7 +40,7 @@ export function ResultsPanel({ height }: { height: number }) {
     >
       <Tabs
         label="Results"
-        names={resultTabs}
+        names={names}
         value={tab}
         onChange={(name) => showResults(workspace, name)}
         aside={
@@ -50,7 +62,7 @@ export function ResultsPanel({ height }: { height: number }) {
 
 function TabContent() {
   const node = useSelectedNode();
-  const tab = useWorkspaceState((state) => state.resultTab);
+  const { tab } = useTabs();
   if (tab === "History") return <HistoryTab />;
   if (!node) {
     return (
@@ -59,6 +71,8 @@ function TabContent() {
       </EmptyState>
     );
   }
+  if (tab === "States") return <StatesTab key={node.id} node={node} />;
+  if (tab === "Periods") return <PeriodsTab key={node.id} node={node} />;
   if (tab === "Preview") return <PreviewTab key={node.id} node={node} />;
   if (tab === "Columns") return <ColumnsTab key={node.id} node={node} />;
   if (tab === "Diff") return <DiffTab key={node.id} node={node} />;

@@ -4,7 +4,7 @@ import { body } from "../../api/client";
 import type { RunState } from "../../api/types";
 import { toast, toastError } from "../../ui/Toasts";
 import { saveFields, settle } from "./edits";
-import { isActive, runQuery } from "./queries";
+import { forNode, isActive, runQuery } from "./queries";
 import type { Workspace } from "./workspace";
 
 interface RunRequest {
@@ -14,10 +14,13 @@ interface RunRequest {
   resume?: boolean;
   full_tables?: string[];
   accept_drift?: boolean;
+  backfill?: string;
+  /** Starts the table of `node` afresh. */
+  rebuild?: boolean;
 }
 
 /** Saves what was typed, then starts a run. Returns its number, unless it was refused. */
-export async function startRun(workspace: Workspace, request: RunRequest = {}) {
+export async function startRun(workspace: Workspace, { rebuild, ...request }: RunRequest = {}) {
   const { queries, store, drafts } = workspace;
   if (!workspace.canRun) return undefined;
   if (!(await saveFields(workspace))) return undefined;
@@ -30,7 +33,11 @@ export async function startRun(workspace: Workspace, request: RunRequest = {}) {
     if (refused) toast("warning", `Your text of ${path} is not saved, so the run uses the file.`);
   }
   try {
-    const started = await body(api.POST("/api/run", { body: request }));
+    const started = await body(
+      rebuild && request.node
+        ? api.POST("/api/tables/rebuild", forNode(request.node))
+        : api.POST("/api/run", { body: request }),
+    );
     // The event stream may already have said more about this run.
     queries.setQueryData(queryKey, (known) => (known?.number === started.number ? known : started));
     return started.number;

@@ -10,6 +10,8 @@ export const resultTabs = [
   "Results",
   "Profile",
   "Chart",
+  "States",
+  "Periods",
   "Preview",
   "Columns",
   "Diff",

@@ -7,6 +7,7 @@ import { StatusBadge } from "../labels";
 import { isActive, useCanvas, useRunState } from "../state/queries";
 import { startOrCancelRun } from "../state/runs";
 import { showResults, useWorkspace } from "../state/workspace";
+import { PeriodProgress } from "../tables/PeriodProgress";
 
 export function RunControls() {
   const workspace = useWorkspace();
@@ -33,12 +34,14 @@ export function RunControls() {
 
 function RunProgress({ run }: { run: RunState }) {
   const workspace = useWorkspace();
+  const periods = Object.values(run.periods ?? {});
   switch (run.status) {
     case "idle":
       return null;
     case "waiting":
       return <>Waiting for another run to end…</>;
     case "running":
+      if (periods.length > 0) return <PeriodProgress counts={periods} />;
       return (
         <>
           <progress aria-label="Nodes done" value={run.done} max={Math.max(1, run.total)} />
