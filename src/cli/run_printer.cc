@@ -152,6 +152,7 @@ int ReportRun(bool as_json, bool is_refresh,
     out.Write(commands::ToJson(run) + "\n");
   } else {
     const Terminal& err = Terminal::Err();
+    if (!run.copied.empty()) err.Write("started from copies: " + Join(run.copied, ", ") + "\n");
     for (const std::string& destination : run.finished)
       err.Write("finished an earlier run's delivery to " + Printable(destination) + "\n");
     if (!run.published.empty()) err.Write("published " + Printable(run.published) + "\n");

@@ -60,6 +60,7 @@ void FlowSteps::AddNode(size_t index, bool is_usable) {
     } else {
       for (const graph::OutputRef& input : node.inputs) AddInput("", input, step);
     }
+    step.accumulates = i == 0 && node.table;
     const size_t added = Add({index, i < outputs ? Kind::kOutput : Kind::kExport, i}, step);
     if (i < outputs) outputs_[index].push_back(added);
   }

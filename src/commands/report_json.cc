@@ -83,6 +83,7 @@ std::string ToJson(const exec::RunReport& run) {
   if (run.id != 0) json["run"] = run.id;
   if (run.interrupted) json["interrupted"] = true;
   if (!run.published.empty()) json["published"] = run.published;
+  if (!run.copied.empty()) json["copied"] = run.copied;
   if (!run.finished.empty()) json["finished"] = run.finished;
   return Dump(json);
 }

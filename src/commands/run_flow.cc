@@ -90,27 +90,33 @@ bool WasIdle(const exec::RunReport& report, const store::Changes& changes) {
          !store::MovesAnyPointer(changes) && std::ranges::all_of(report.nodes, is_reused);
 }
 
-void PrepareTables(FlowSession& session, const plan::RunPlan& plan, const std::string& start_from) {
-  exec::RunTables& tables = session.services.tables();
-  if (!start_from.empty()) {
-    TableOriginals originals(session, start_from);
-    for (size_t node = 0; node < plan.included.size(); ++node) {
-      if (plan.included[node] && tables.stored().Find(session.flow.nodes[node].id) == nullptr)
-        originals.CopyTo(node);
-    }
-    tables.stored().Save();
-    session.services.ShowTables();
+// Returns the nodes that had no table, and now have a copy.
+std::vector<std::string> StartTablesFrom(FlowSession& session, const plan::RunPlan& plan,
+                                         const std::string& environment) {
+  store::AccumulatedTables& tables = session.services.tables().stored();
+  TableOriginals originals(session, environment);
+  std::vector<std::string> copied;
+  for (size_t node = 0; node < plan.included.size(); ++node) {
+    const std::string& id = session.flow.nodes[node].id;
+    if (plan.included[node] && tables.Find(id) == nullptr && originals.CopyTo(node))
+      copied.push_back(id);
   }
-  std::vector<bool> forced(plan.included.size());
-  for (size_t node = 0; node < forced.size(); ++node)
-    forced[node] = plan.force && plan.included[node] && session.flow.nodes[node].table;
-  if (Contains(forced, true)) {
-    const std::vector<Freshness> known = Assess(session, forced);
-    for (size_t node = 0; node < forced.size(); ++node) {
-      if (forced[node] && known[node].state == Freshness::State::kValid) tables.NoteValid(node);
-    }
+  tables.Save();
+  session.services.ShowTables();
+  return copied;
+}
+
+// Before a forced run, whose nodes may give other rows for no other reason.
+void NoteValidTables(FlowSession& session, const plan::RunPlan& plan) {
+  std::vector<bool> has_table(plan.included.size());
+  for (size_t node = 0; node < has_table.size(); ++node)
+    has_table[node] = plan.included[node] && session.flow.nodes[node].table;
+  if (!Contains(has_table, true)) return;
+  const std::vector<Freshness> known = Assess(session, has_table);
+  for (size_t node = 0; node < has_table.size(); ++node) {
+    if (has_table[node] && known[node].state == Freshness::State::kValid)
+      session.services.tables().NoteValid(node);
   }
-  tables.Follow(plan);
 }
 
 exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recorder,
@@ -132,7 +138,10 @@ exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recor
   if (is_whole) report.problems = session.checked.problems().Sorted();
   if (is_whole)
     std::ranges::move(services.tables().WarnOfOrphans(), std::back_inserter(report.problems));
-  PrepareTables(session, plan, options.choices.start_from);
+  if (!options.choices.start_from.empty())
+    report.copied = StartTablesFrom(session, plan, options.choices.start_from);
+  if (plan.force) NoteValidTables(session, plan);
+  services.tables().Follow(plan);
   exec::DeliverySender sender(services, session.preparer);
   sender.FinishEarlier(plan.force, report);
   if (publishes)

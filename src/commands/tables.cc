@@ -122,8 +122,9 @@ std::vector<TableSummary> ListTables(const graph::FlowOptions& options) {
   }
   for (const exec::Orphan& orphan : exec::ListOrphans(flow, store)) {
     store::AccumulatedTables tables(store, {orphan.flow, flow.environment});
-    all.push_back(
-        Summarize(store, tables, {.flow = orphan.flow, .node = orphan.node, .is_orphan = true}));
+    const bool is_surely_gone = orphan.flow != flow.file.name || !problems.HasErrors();
+    all.push_back(Summarize(
+        store, tables, {.flow = orphan.flow, .node = orphan.node, .is_orphan = is_surely_gone}));
   }
   return all;
 }
@@ -143,7 +144,7 @@ std::vector<PeriodSummary> ListPeriods(const graph::FlowOptions& options, const 
   }
   const exec::DuePeriods periods = exec::FindDuePeriods(
       session.services, index,
-      session.services.parts().Open(node, state != nullptr ? state->sources : "", false));
+      session.services.parts().Peek(node, state != nullptr ? state->sources : ""));
   const graph::Calendar& calendar = session.flow.nodes[index].table.value().calendar.value();
   std::vector<PeriodSummary> all;
   for (const graph::Period& period : periods.finished) {

@@ -46,6 +46,7 @@ struct Attempt {
   // A node with periods has an attempt at the output of each, and a last one for its checks.
   std::optional<graph::Period> period;
   bool is_last_of_periods = false;
+  std::string batch_origin;  // Of a node that appends.
 
   bool IsLoading() const { return loaded.size() < loads.size(); }
   protocol::Job NextJob() const {

@@ -19,9 +19,11 @@ std::string ProjectEvidence::WhyAlways(size_t node, const std::optional<plan::Re
   if (services_.tables().IsRebuilt(node)) return "it is rebuilt";
   if (services_.tables().IsLost(node)) return "its table is missing";
   if (!owner.HasTable(TableMode::kPeriods)) return TraitsOf(node).volatility;
-  if (!recipe) return {};
-  const NodeParts& parts =
-      services_.parts().Open(owner.id, recipe->StateOf(plan::Ingredient::Kind::kSources), false);
+  const store::TableState* table = services_.tables().Before(node);
+  const std::string sources = recipe             ? recipe->StateOf(plan::Ingredient::Kind::kSources)
+                              : table != nullptr ? table->sources
+                                                 : "";
+  const NodeParts parts = services_.parts().Peek(owner.id, sources);
   return WhyPeriodsAreDue(FindDuePeriods(services_, node, parts),
                           preparer_.checked().traits()[node]);
 }

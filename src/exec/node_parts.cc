@@ -146,6 +146,13 @@ NodeParts& RunParts::Open(const std::string& node, const std::string& sources, b
       .first->second;
 }
 
+NodeParts RunParts::Peek(const std::string& node, const std::string& sources) {
+  return {store_.objects(),
+          {node, sources},
+          store::KeptPartsOf(store_, flow_id_, node, sources),
+          is_confined_};
+}
+
 NodeParts* RunParts::Find(const std::string& node) {
   const auto found = nodes_.find(node);
   return found == nodes_.end() ? nullptr : &found->second;

@@ -75,6 +75,8 @@ class RunParts {
 
   // A forced run uses none of the parts that are kept, and forgets them.
   NodeParts& Open(const std::string& node, const std::string& sources, bool is_forced);
+  // Only to look at. It does not open them.
+  NodeParts Peek(const std::string& node, const std::string& sources);
   // Null unless it has been opened.
   NodeParts* Find(const std::string& node);
   std::vector<store::PartChange> TakeChanges();

@@ -33,6 +33,14 @@ std::optional<store::NodeReport> RunGate::HoldBack(size_t node) {
   return HeldReport(node);
 }
 
+bool RunGate::IsInDoubt(size_t node, const RunTables& tables) {
+  if (tables.HasProposal(node) && failed_guards_.empty()) FindFailedGuards();
+  in_doubt_[node] =
+      (tables.HasProposal(node) && failed_guards_[node]) ||
+      std::ranges::any_of(flow_.nodes[node].parents, [&](size_t p) { return in_doubt_[p]; });
+  return in_doubt_[node] && HasPassed(run_.reports[node]);
+}
+
 void RunGate::Block(size_t node, store::NodeReport report) {
   run_.reports[node] = std::move(report);
   run_.results[node].reset();
@@ -49,7 +57,7 @@ bool RunGate::HoldTables(const RunTables& tables) {
         (held && tables.HasProposal(node)) ||
         std::ranges::any_of(flow_.nodes[node].parents, [&](size_t p) { return is_unfounded[p]; });
     if (held || (is_unfounded[node] && HasPassed(run_.reports[node])))
-      Block(node, held.value_or(store::NodeReport{.id = flow_.nodes[node].id}));
+      Block(node, HeldReport(node).value_or(store::NodeReport{.id = flow_.nodes[node].id}));
   }
   return std::ranges::count(is_unfounded, true) > 0;
 }

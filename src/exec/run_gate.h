@@ -17,6 +17,10 @@ class RunGate {
 
   // The report of an export whose rows a guard holds back. Ask once every guard has had its say.
   std::optional<store::NodeReport> HoldBack(size_t node);
+  // Whether the node has passed, but on a table that its guards have not let through so far. Ask
+  // for its parents first, and after NoteGuard again.
+  bool IsInDoubt(size_t node, const RunTables& tables);
+  void NoteGuard() { failed_guards_.clear(); }
   void Close(const RunTables& tables);
 
  private:
@@ -28,7 +32,8 @@ class RunGate {
   const NodePreparer& preparer_;
   const graph::Flow& flow_ = preparer_.checked().flow();
   Execution& run_;
-  std::vector<std::optional<size_t>> failed_guards_;  // By node, once an export has asked.
+  std::vector<std::optional<size_t>> failed_guards_;  // By node, once it is needed.
+  std::vector<bool> in_doubt_ = std::vector<bool>(flow_.nodes.size());
 };
 
 }  // namespace weir::exec

@@ -18,6 +18,7 @@ struct RunReport {
   std::vector<Diagnostic> problems;
   std::string published;              // The file that was replaced, if one was.
   std::vector<std::string> finished;  // Deliveries that an earlier run had left.
+  std::vector<std::string> copied;    // The nodes whose tables started from another environment.
   int64_t milliseconds = 0;
   std::optional<std::vector<Drift>> drift;  // Only from a refresh.
   std::vector<std::string> sources;         // The host's items that its problems may tell of.

@@ -23,7 +23,8 @@ namespace {
 
 // What a table's node has to say is of one batch, and not of the table that later runs reuse.
 std::string LastingFindings(const graph::Node& node, const store::NodeReport& report) {
-  return store::EncodeFindings({report.tests, node.table ? std::vector<Message>() : report.messages});
+  return store::EncodeFindings(
+      {report.tests, node.table ? std::vector<Message>() : report.messages});
 }
 
 // A node is visited once its parents are done, because only then is its recipe known: that is what
@@ -69,9 +70,6 @@ class Scheduler {
     DropUnfounded();
     gate_.Close(services_.tables());
     for (auto& [node, periods] : periods_) periods.Close(run_.interrupted);
-    for (const size_t node : unannounced_) {
-      if (Succeeded(node)) progress_.NodeEnded(run_.reports[node]);
-    }
     return std::move(run_);
   }
 
@@ -135,6 +133,8 @@ class Scheduler {
 
   // Exports wait until every guard has had its say.
   void FinishGuard() {
+    gate_.NoteGuard();
+    for (const size_t node : std::exchange(unannounced_, {})) Announce(node);
     if (--unfinished_guards_ > 0) return;
     ready_.insert(ready_.end(), held_exports_.begin(), held_exports_.end());
     held_exports_.clear();
@@ -149,20 +149,24 @@ class Scheduler {
       for (size_t i = 0; i < result->outputs.size(); ++i)
         published_types_.Note(node, i, result->outputs[i].schema);
     }
-    const std::optional<lang::Export>& exported = nodes_[node].code.exported;
-    const bool is_still_to_send = exported && exported->IsRemote();
-    if (services_.tables().HasProposal(node) && unfinished_guards_ > 0) {
-      unannounced_.push_back(node);
-    } else if ((report.status == store::NodeStatus::kRan && !is_still_to_send) ||
-               report.status == store::NodeStatus::kFailed) {
-      progress_.NodeEnded(report);
-    }
     run_.reports[node] = std::move(report);
+    Announce(node);
     snapshots_.Release(node);
     slots_[node].state = State::kDone;
     ++done_;
     if (plan::IsGuard(nodes_[node])) FinishGuard();
     for (const size_t child : nodes_[node].children) Wake(child);
+  }
+
+  void Announce(size_t node) {
+    if (gate_.IsInDoubt(node, services_.tables())) return unannounced_.push_back(node);
+    const store::NodeReport& report = run_.reports[node];
+    const std::optional<lang::Export>& exported = nodes_[node].code.exported;
+    const bool is_still_to_send = exported && exported->IsRemote();
+    if ((report.status == store::NodeStatus::kRan && !is_still_to_send) ||
+        report.status == store::NodeStatus::kFailed) {
+      progress_.NodeEnded(report);
+    }
   }
 
   void Visit(size_t node) {
@@ -419,7 +423,7 @@ class Scheduler {
   std::deque<size_t> held_exports_;
   size_t unfinished_guards_ = 0;
   RunGate gate_{preparer_, run_};
-  std::vector<size_t> unannounced_;  // Tables that a guard may still hold back.
+  std::vector<size_t> unannounced_;  // A guard may still hold them back.
   std::map<size_t, PeriodRun> periods_;
   std::deque<Attempt> queued_;
   std::map<uint64_t, Attempt> running_;

@@ -33,7 +33,7 @@ void CompileNode(const Flow& flow, const lang::Variables& values, Node& node, Pr
     if (table->read) node.code.reads = {*table->read};
     return;
   }
-  lang::VariableResolver variables(values, problems, node.id.substr(0, node.id.rfind('/') + 1),
+  lang::VariableResolver variables(values, problems, node.ComponentPrefix(),
                                    &node.arguments.period);
   const auto find_root = [&](const Value& name, bool to_write) {
     const ConnectionEntry* connection = flow.connections.Use(name, to_write, problems);

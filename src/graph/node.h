@@ -39,6 +39,8 @@ struct NodeSpec {
   std::optional<TableSettings> table;
 
   const std::vector<std::string>& outputs() const { return definition->outputs; }
+  // What the ids in its component start with, as in "report/".
+  std::string ComponentPrefix() const { return id.substr(0, id.rfind('/') + 1); }
   bool HasTable(TableMode mode) const { return table && table->mode == mode; }
 };
 

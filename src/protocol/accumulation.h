@@ -32,6 +32,13 @@ struct Removal {
   WEIR_FIELDS(path, table)
 };
 
+// An input as it was for the last batch, and as it is now.
+struct ChangedInput {
+  Relation before;
+  Relation now;
+  WEIR_FIELDS(before, now)
+};
+
 struct Accumulation {
   std::string node;
   TableMode mode = TableMode::kAppend;
@@ -44,7 +51,10 @@ struct Accumulation {
   std::string schema;
   std::vector<TablePart> parts;
   bool is_new_key = false;  // Its rows have not been told apart by this key yet.
+  // An append table ends with them. The batch may be that one again, unless this is 0 or one of the
+  // inputs has other rows.
   uint64_t last_batch_rows = 0;
+  std::vector<ChangedInput> inputs;
   bool has_taken_batch = false;  // So it stays as it is.
 
   int64_t now = 0;                // Milliseconds since 1970.
@@ -55,8 +65,8 @@ struct Accumulation {
   std::string path_prefix;
   uint64_t part_rows = 0;  // As in PartReuse.
   WEIR_FIELDS(node, mode, key, changed_at, closes_missing, may_close_all, schema, parts, is_new_key,
-              last_batch_rows, has_taken_batch, now, splices, removals, replaces_all, path_prefix,
-              part_rows)
+              last_batch_rows, inputs, has_taken_batch, now, splices, removals, replaces_all,
+              path_prefix, part_rows)
 
   std::string PartPath(uint64_t number) const {
     return path_prefix + std::to_string(number) + ".parquet";

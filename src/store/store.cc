@@ -196,6 +196,20 @@ std::optional<Result> Store::FindResult(const std::string& key, int64_t only_id)
   return std::nullopt;
 }
 
+std::optional<Output> Store::FindOutput(const std::string& version) {
+  Cursor row = database_.Query(
+      "SELECT id, key, recipe, checks, name, version, object, schema, rows, sources FROM results r "
+      "JOIN outputs o ON o.result = r.id WHERE version = ?",
+      version);
+  while (row.Next()) {
+    Result result;
+    ReadResultRow(row, 0, result);
+    if (result.outputs.at(0).parts() != nullptr && MayRead(result.sources) && IsIntact(result))
+      return std::move(result.outputs[0]);
+  }
+  return std::nullopt;
+}
+
 bool Store::IsIntact(const Result& result) {
   return std::ranges::all_of(result.outputs, [&](const Output& output) {
     return output.parts() == nullptr || std::ranges::all_of(*output.parts(), [&](const Part& part) {

@@ -72,6 +72,8 @@ class Store {
   // The newest intact result with this key; a stored one before a fused one.
   std::optional<Result> FindResult(const std::string& key, int64_t only_id = 0);
   bool IsIntact(const Result& result);
+  // One of this version that is stored as parts, intact and readable.
+  std::optional<Output> FindOutput(const std::string& version);
 
   // What the file at `path` holds, if this project published it and it has not changed since.
   std::optional<PublishedFile> FindPublished(const std::string& path);

@@ -1,5 +1,7 @@
 """Accumulated tables through the editor's API."""
 
+import shutil
+
 from tests.support.serving import ServerTest
 
 COMMENTED = """\
@@ -24,6 +26,19 @@ DAILY = {
 
 def setting(name, value, node="people"):
     return {"op": "set_table", "node": node, "name": name, "value": value}
+
+
+class RenamedTable(ServerTest):
+    def test_a_renamed_node_keeps_its_table_in_every_environment(self):
+        server = self.serve({"flow.yaml": COMMENTED, "nodes/one.sql": "SELECT 1 AS id"})
+        for environment in ["dev", "prod"]:
+            self.project.run("--env", environment)
+        shutil.rmtree(self.project.folder / ".weir")
+        self.project.write("nodes/one.sql", "SELECT 2 AS id")
+        server.edit({"op": "rename_node", "node": "people", "name": "clients"})
+        for environment in ["dev", "prod"]:
+            self.assertNotIn("warning", self.project.attempt("run", "--env", environment).stderr)
+            self.assertEqual(self.project.rows("FROM clients", "--env", environment), ["1", "2"])
 
 
 class TableSettings(ServerTest):

@@ -102,7 +102,11 @@ class Trial:
             self.source += [self.new_row(key, range(self.days + 1)) for key in chosen]
         else:
             again = self.random.sample(chosen, len(chosen) // 3) * (self.random.random() < 0.3)
-            self.source = [self.new_row(key, range(40)) for key in chosen + again]
+            # A history closes the keys that do not come, so its source is mostly as it was.
+            share = 0.8 if self.mode == "history" and chosen else 0
+            old = {row.get("id"): row for row in self.source if self.random.random() < share}
+            self.source = [row for key, row in old.items() if key not in chosen]
+            self.source += [self.new_row(key, range(40)) for key in chosen + again]
 
     def change_columns(self):
         if self.random.random() < 0.4:
@@ -172,7 +176,7 @@ class Trial:
             self.check(self.agrees(self.table()[0], self.model), f"it changed past its {event}")
         self.write_flow(None)
         if event == "kill":
-            killed = self.attempt(arguments, self.random.randrange(1, 90)).returncode == -9
+            killed = self.attempt(arguments, self.random.randrange(1, 160)).returncode == -9
             rows = self.table()[0]
             is_old = self.agrees(rows, self.model)
             self.check(is_old or (is_taken and self.agrees(rows, expected)), "a kill left a mix")

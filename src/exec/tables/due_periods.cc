@@ -7,16 +7,13 @@
 #include "base/hash.h"
 #include "base/observed_files.h"
 #include "base/text.h"
+#include "graph/graph.h"
 #include "lang/literal.h"
 
 namespace weir::exec {
 namespace {
 
 constexpr std::string_view kBackfillNote = "backfill ";
-
-std::string NoteOf(const graph::Period& range) {
-  return fmt::format("{}{} {}", kBackfillNote, range.start, range.end);
-}
 
 // The source may no longer have the old periods, so this is only what the user has written and what
 // can change a row: not the node's tests, nor anything that a new Weir or another folder changes.
@@ -39,8 +36,7 @@ std::string CodeOf(const graph::Flow& flow, const graph::Node& node) {
   for (const auto& [name, value] : node.arguments.period)
     any_period[name] = Value::Text("period." + name);
   Problems unused;
-  lang::VariableResolver variables(flow.variables, unused,
-                                   node.id.substr(0, node.id.rfind('/') + 1), &any_period);
+  lang::VariableResolver variables(flow.variables, unused, node.ComponentPrefix(), &any_period);
   const Value values = variables.Resolve(node.arguments.values).value_or(Value());
   std::set<std::string> given;
   for (size_t i = 0; i < values.keys.size(); ++i)
@@ -49,15 +45,30 @@ std::string CodeOf(const graph::Flow& flow, const graph::Node& node) {
   return Digest(ReplaceAll(Join(words, "\n"), "\r\n", "\n"));
 }
 
-std::vector<graph::Period> Backfills(RunServices& services, const NodeParts& parts) {
-  std::vector<graph::Period> ranges;
+std::vector<Backfill> Backfills(RunServices& services, const NodeParts& parts) {
+  std::vector<Backfill> all;
   for (const std::string& note : parts.NotesInUse(kBackfillNote)) {
-    graph::Period& range = ranges.emplace_back();
-    std::istringstream(note.substr(kBackfillNote.size())) >> range.start >> range.end;
+    Backfill& it = all.emplace_back();
+    std::istringstream(note.substr(kBackfillNote.size())) >> it.range.start >> it.range.end >>
+        it.asked_at >> it.has_failed;
   }
-  if (const std::optional<graph::Period> asked = services.tables().backfill())
-    ranges.push_back(*asked);
-  return ranges;
+  const std::optional<graph::Period> asked = services.tables().backfill();
+  std::erase_if(all, [&](const Backfill& it) { return it.range == asked && it.has_failed; });
+  if (asked && std::ranges::count(all, *asked, &Backfill::range) == 0)
+    all.push_back({*asked, services.tables().started()});
+  return all;
+}
+
+std::string CodeAbove(const graph::Flow& flow, size_t node) {
+  std::vector<bool> above = graph::Only(flow, node);
+  graph::MarkAncestors(flow, above);
+  std::set<std::string> all;
+  for (size_t i = 0; i < above.size(); ++i) {
+    const graph::Node& it = flow.nodes[i];
+    if (above[i] && i != node && !it.built_in && it.definition != nullptr)
+      all.insert(it.definition->fingerprint);
+  }
+  return Digest(Join({all.begin(), all.end()}, " "));
 }
 
 }  // namespace
@@ -71,28 +82,35 @@ DuePeriods FindDuePeriods(RunServices& services, size_t node, const NodeParts& p
 
   DuePeriods periods{.finished = calendar.FinishedBy(now), .code = CodeOf(services.flow(), owner)};
   const store::TableState* before = services.tables().Before(node);
+  periods.code_above = CodeAbove(services.flow(), node);
   periods.is_new_code = before != nullptr && before->code != periods.code;
   std::set<graph::Period> held;
   if (before != nullptr && !periods.is_new_code) {
     for (const store::HeldPeriod& period : before->periods) held.insert({period.start, period.end});
   }
-  const std::vector<graph::Period> backfills = Backfills(services, parts);
+  periods.backfills = Backfills(services, parts);
   int64_t lookback = settings.lookback;
   for (auto period = periods.finished.rbegin(); period != periods.finished.rend(); ++period) {
     DuePeriods::Due due{*period};
-    for (const graph::Period& range : backfills) {
-      if (range.Overlaps(*period)) due.request = NoteOf(range);
+    for (const Backfill& backfill : periods.backfills) {
+      if (backfill.range.Overlaps(*period))
+        due.asked_at = std::max(due.asked_at, backfill.asked_at);
     }
     const bool is_held = held.contains(*period);
-    due.is_lookback = is_held && lookback-- > 0 && due.request.empty();
-    if (!is_held || due.is_lookback || !due.request.empty()) periods.due.push_back(std::move(due));
+    due.is_lookback = is_held && lookback-- > 0 && due.asked_at == 0;
+    if (!is_held || due.is_lookback || due.asked_at != 0) periods.due.push_back(std::move(due));
   }
   std::ranges::reverse(periods.due);
   return periods;
 }
 
-void RememberBackfill(const graph::Period& range, NodeParts& parts) {
-  parts.Keep({.key = Digest(NoteOf(range)), .note = NoteOf(range)}, {});
+std::string RememberBackfill(const Backfill& backfill, NodeParts& parts) {
+  const std::string range =
+      fmt::format("{}{} {}", kBackfillNote, backfill.range.start, backfill.range.end);
+  parts.Keep({.key = Digest(range),
+              .note = fmt::format("{} {} {:d}", range, backfill.asked_at, backfill.has_failed)},
+             {});
+  return Digest(range);
 }
 
 std::string WhyPeriodsAreDue(const DuePeriods& periods, const plan::SqlTraits& traits) {

@@ -23,12 +23,15 @@ PeriodRun::PeriodRun(const NodeWork& work, NodePreparer& preparer, plan::Recipe 
       progress_(progress),
       parts_(OpenParts(work, recipe_)),
       periods_(FindDuePeriods(work.services, work.index, parts_)) {
-  if (const std::optional<graph::Period> range = work.services.tables().backfill())
-    RememberBackfill(*range, parts_);
+  for (const Backfill& backfill : periods_.backfills)
+    backfills_.push_back(RememberBackfill(backfill, parts_));
   for (const DuePeriods::Due& due : periods_.due) {
     const store::KeptPart* kept = due.is_lookback ? nullptr : parts_.FindInUse(KeyOf(due));
     if (kept != nullptr) rows_[due.period] = *kept;
   }
+  // Had the table taken them, the last of these would be within its lookback now.
+  for (int64_t left = work.node().table.value().lookback; left > 0 && !rows_.empty(); --left)
+    rows_.erase(std::prev(rows_.end()));
   resumed_ = rows_.size();
   // A table that has no period yet gets its columns from a period without length.
   if (periods_.due.empty() && work.services.tables().Before(work.index) == nullptr)
@@ -44,7 +47,7 @@ std::string PeriodRun::KeyOf(const DuePeriods::Due& due) const {
   RunTables& tables = work_.services.tables();
   const store::TableRecord* table = tables.stored().Find(work_.node().id);
   std::string text = fmt::format("period {} {} {} {} {} {}", due.period.start, due.period.end,
-                                 due.request, periods_.code, table != nullptr ? table->current : 0,
+                                 due.asked_at, periods_.code, table != nullptr ? table->current : 0,
                                  tables.IsRebuilt(work_.index));
   for (const size_t parent : work_.node().parents) {
     for (const store::Output& output : work_.results[parent].value().outputs)
@@ -112,6 +115,10 @@ std::optional<store::NodeReport> PeriodRun::TakeFailure() {
   if (report_.errors.empty() || at_work_ > 0 || std::exchange(has_planned_last_, true))
     return std::nullopt;
   report_.status = store::NodeStatus::kFailed;
+  for (Backfill& backfill : periods_.backfills) {
+    backfill.has_failed = true;
+    RememberBackfill(backfill, parts_);
+  }
   if (!rows_.empty()) {
     report_.messages.push_back(
         {MessageLevel::kInfo,
@@ -172,6 +179,7 @@ void PeriodRun::RefuseEmptied(const std::vector<store::HeldPeriod>& replaced) {
     while (now != rows_.begin() && (--now)->first.end > old.start) rows += now->second.rows;
     if (old.rows == 0 || rows > 0) continue;
     has_ended_ = true;
+    backfills_.clear();  // Or one that reaches back too far would fail every later run.
     throw Error(
         Error::Kind::kFailed,
         {Diagnose(
@@ -198,19 +206,31 @@ void PeriodRun::AddTo(store::NodeReport& report) {
                                                 WithSeparators(resumed_))
                                   : "")});
   }
+  const store::TableState* before = work_.services.tables().Before(work_.index);
+  if (before != nullptr && before->code_above != periods_.code_above &&
+      periods_.due.size() < periods_.finished.size()) {
+    report_.messages.push_back({MessageLevel::kWarning,
+                                "the code of a node above it has changed, and only a backfill "
+                                "computes the earlier periods again"});
+  }
   report.messages.insert(report.messages.begin(), report_.messages.begin(), report_.messages.end());
 }
 
 void PeriodRun::AddTo(RunTables::Next& next, std::vector<std::string> parts_in_use) {
   next.state.code = periods_.code;
+  next.state.code_above = periods_.code_above;
   next.state.periods = held_;
   next.is_backfill = std::ranges::any_of(
-      periods_.due, [](const DuePeriods::Due& due) { return !due.request.empty(); });
+      periods_.due, [](const DuePeriods::Due& due) { return due.asked_at != 0; });
   parts_in_use_ = std::move(parts_in_use);
 }
 
 void PeriodRun::Close(bool is_interrupted) {
-  if (has_ended_ && (!is_interrupted || work_.results[work_.index])) parts_.Finish(parts_in_use_);
+  if (work_.results[work_.index]) {
+    parts_.Finish(parts_in_use_);
+  } else if (has_ended_ && !is_interrupted) {
+    parts_.Finish(backfills_);
+  }
 }
 
 }  // namespace weir::exec

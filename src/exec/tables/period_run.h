@@ -27,7 +27,7 @@ class PeriodRun {
   void AddTo(store::NodeReport& report);
   void AddTo(RunTables::Next& next, std::vector<std::string> parts_in_use);
   // At the end of the run. Periods that the table has taken, or that its checks have refused, are
-  // not kept for another.
+  // not kept for another. A backfill stays due until the table has taken it.
   void Close(bool is_interrupted);
 
  private:
@@ -55,6 +55,7 @@ class PeriodRun {
   store::NodeReport report_;
   std::vector<store::HeldPeriod> held_;  // Those that the table would have.
   std::vector<std::string> parts_in_use_;
+  std::vector<std::string> backfills_;  // The keys of the parts that remember them.
 };
 
 }  // namespace weir::exec

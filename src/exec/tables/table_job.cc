@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "exec/incremental_loads.h"
+#include "exec/tables/batch_origin.h"
 
 namespace weir::exec {
 namespace {
@@ -63,6 +64,8 @@ protocol::Accumulation& AddAccumulation(const NodeWork& work, Attempt& attempt) 
   const graph::TableSettings& settings = work.node().table.value();
   const store::TableState* before = tables.Before(work.index);
   if (settings.mode == TableMode::kIncremental) MakeIncremental(work, before, attempt);
+  if (settings.mode == TableMode::kAppend)
+    attempt.batch_origin = OriginOfBatch(work, attempt.recipe);
 
   protocol::Accumulation& job = attempt.RequireLocalJob().accumulation.emplace(
       protocol::Accumulation{.node = work.node().id,
@@ -82,10 +85,14 @@ protocol::Accumulation& AddAccumulation(const NodeWork& work, Attempt& attempt) 
          part.is_closed});
   }
   job.is_new_key = before->key != settings.key;
-  job.last_batch_rows =
-      before->mode == settings.mode ? static_cast<uint64_t>(before->last_batch_rows) : 0;
+
   job.has_taken_batch = tables.WasValid(work.index) || (before->recipe == attempt.recipe.Text() &&
                                                         work.traits().volatility.empty());
+  if (settings.mode == TableMode::kAppend &&
+      (job.has_taken_batch || before->code == attempt.batch_origin)) {
+    job.last_batch_rows = static_cast<uint64_t>(before->last_batch_rows);
+    job.inputs = ChangedInputs(work, plan::Recipe::Parse(before->recipe));
+  }
   return job;
 }
 
@@ -108,7 +115,8 @@ RunTables::Next TakeTable(const NodeWork& work, const Attempt& attempt,
                           .key = job.key,
                           .schema = table.schema,
                           .sources = attempt.recipe.StateOf(plan::Ingredient::Kind::kSources),
-                          .recipe = attempt.recipe.Text()};
+                          .recipe = attempt.recipe.Text(),
+                          .code = attempt.batch_origin};
   for (const protocol::TablePart& part : table.parts)
     state.parts.push_back(StagePart(work, job, part));
   if (job.mode == TableMode::kAppend)

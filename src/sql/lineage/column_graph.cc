@@ -23,6 +23,16 @@ std::vector<std::pair<TableColumn, Link>> LinksOf(const Causes& causes) {
   return links;
 }
 
+// One that the query does not give comes from no column.
+Columns ByName(const Columns& traced, const std::vector<TypedName>& wanted) {
+  Columns columns;
+  for (const TypedName& column : wanted) {
+    const Causes causes = FindPossible(traced, column.name).value_or(TracedColumn()).causes;
+    columns.push_back({.name = column.name, .causes = causes});
+  }
+  return columns;
+}
+
 // Adds the ways that go along `before` and then `link`.
 void Extend(Ways& ways, Ways before, Link link) {
   ways.computed |= before.computed && link == Link::kComputed;
@@ -58,6 +68,7 @@ ColumnGraph::ColumnGraph(std::vector<Step> steps, const std::vector<std::string>
   for (size_t table = 0; table < steps_.size(); ++table) {
     const Step& step = steps_[table];
     TracedTable traced = Trace(table, step.sql.empty() ? nullptr : &trees.at(parsed++));
+    if (step.columns && step.accumulates) traced.columns = ByName(traced.columns, *step.columns);
     if (step.columns) traced.columns = Align(traced.columns, *step.columns);
     Rename(traced.columns, {});
     traced.rows.Add(step.rows);

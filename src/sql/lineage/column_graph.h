@@ -16,9 +16,10 @@ struct Step {
   // The earlier steps that it reads, by the names in its query. No name stands for its files.
   std::vector<std::pair<std::string, size_t>> tables;
   std::optional<std::vector<TypedName>> columns;
-  bool is_source = false;  // Its values start here, so any query only names its columns.
-  std::string untraced;    // Why it has no query, if it is no source.
-  Causes rows;             // What decides them outside its query.
+  bool is_source = false;    // Its values start here, so any query only names its columns.
+  std::string untraced;      // Why it has no query, if it is no source.
+  Causes rows;               // What decides them outside its query.
+  bool accumulates = false;  // Its columns are those of its query, by name, and perhaps more.
 };
 
 // The texts to have parsed, one for each step with a query.

@@ -66,6 +66,7 @@ std::string EncodeState(const TableState& state) {
                {"recipe", state.recipe},
                {"last_batch_rows", state.last_batch_rows},
                {"code", state.code},
+               {"code_above", state.code_above},
                {"parts", Json::array()},
                {"periods", Json::array()},
                {"fetched_columns", Json::array()}};
@@ -91,7 +92,8 @@ TableState DecodeState(const std::string& text, const std::string& path) {
         .sources = json.at("sources"),
         .recipe = json.at("recipe"),
         .last_batch_rows = json.at("last_batch_rows"),
-        .code = json.at("code")};
+        .code = json.at("code"),
+        .code_above = json.value("code_above", "")};
     if (json.contains("watermark")) state.watermark = json["watermark"].get<std::string>();
     for (const Json& part : json.at("parts"))
       state.parts.push_back({DigestIn(part.at("file")), part.at("rows"), part.at("closed")});

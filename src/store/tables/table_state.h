@@ -48,8 +48,10 @@ struct TableState {
   std::string recipe;            // The node's, when it last took a batch.
   int64_t last_batch_rows = 0;   // An append table ends with them.
 
-  // What must stay the same for periods to be kept, or for a load to go on from its watermark.
+  // What must stay the same for periods to be kept, for a load to go on from its watermark, or for
+  // an appended batch to be the last one again.
   std::string code;
+  std::string code_above;  // Of the nodes that a node with periods reads.
   std::vector<HeldPeriod> periods;
   std::optional<std::string> watermark;
   std::vector<FetchedColumn> fetched_columns;

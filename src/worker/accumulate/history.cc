@@ -45,7 +45,8 @@ class History {
     CheckTimes();
     if (table_.CountEarlier(kOpen) + table_.CountEarlier(kClosed) == 0 && !batch_.repeats_keys())
       return Start();
-    const std::string differing = table_.Hold(Differing());
+    const std::string current = CurrentVersions();
+    const std::string differing = table_.Hold(Differing(current));
     const std::string newer = table_.Hold(NewerVersions(differing));
     const std::string gone = table_.Hold(Gone());
     TableChanges changes{.added = connection_.Count(fmt::format(
@@ -54,16 +55,15 @@ class History {
     RefuseToCloseAll(changes.closed);
     changes.changed = connection_.Count(newer) - changes.added + KeepClosed(differing);
 
-    const std::string ended = table_.Hold(fmt::format(
-        "SELECT {0}, {1}, min(valid_from) AS valid_to FROM {2} WHERE {1} IS NOT NULL GROUP BY ALL "
-        "UNION ALL FROM {3} ORDER BY {1}",
-        batch_.Keys(), kPartColumn, newer, gone));
-    const std::string open = changes.closed > 0 ? table_.Earlier() : batch_.Near(table_.Earlier());
+    const std::string ended =
+        table_.Hold(fmt::format("SELECT a.* REPLACE (b.valid_to AS valid_to) FROM ({1}) a JOIN "
+                                "(SELECT {0}, min(valid_from) AS valid_to FROM {2} GROUP BY {0}) b "
+                                "ON {3} UNION ALL FROM {4}",
+                                batch_.Keys(), current, newer, same_key_, gone));
     table_.AddRows(
         fmt::format(
-            "SELECT a.* EXCLUDE ({0}) REPLACE (b.valid_to AS valid_to) FROM ({1}) a JOIN {2} b "
-            "ON {3} UNION ALL SELECT * EXCLUDE ({0}) FROM {4} WHERE valid_to IS NOT NULL",
-            kPartColumn, open, ended, same_key_, newer),
+            "SELECT * EXCLUDE ({}) FROM (FROM {} UNION ALL FROM {} WHERE valid_to IS NOT NULL){}",
+            kPartColumn, ended, newer, batch_.Order()),
         kClosed);
     table_.KeepAllBut(kOpen, ended, batch_.key());
     table_.AddRows(fmt::format("SELECT * EXCLUDE ({}) FROM {} WHERE valid_to IS NULL{}",
@@ -99,18 +99,26 @@ class History {
     batch_.IsOutOfOrder()
         ? table_.AddRows(Timed(batch_.rows()) + batch_.Order())
         : table_.AddStored(intake_.batch, [&](const std::string& rows) { return Timed(rows); });
-    return {.added = connection_.Count("(" + batch_.rows() + ")")};
+    return {.added = batch_.count()};
+  }
+
+  // At least those of the batch's keys. They are read twice, so a few are worth holding.
+  std::string CurrentVersions() {
+    std::string near = batch_.Near(table_.Earlier());
+    if (4 * batch_.count() > table_.CountEarlier()) return near;
+    return "FROM " + table_.Hold(fmt::format("SELECT a.* FROM ({}) a SEMI JOIN ({}) b ON {}", near,
+                                             batch_.rows(), same_key_));
   }
 
   // The rows that are not their key's current version. The newest row of a key that has none always
   // becomes it.
-  std::string Differing() {
+  std::string Differing(const std::string& current) {
     const std::string last_change = changed_at().empty() ? "NULL" : changed_at();
     const std::string rows = table_.Hold(fmt::format(
         "SELECT b.*, a.{0}, a.valid_from AS {1}, {2} AS {3} FROM ({4}) b LEFT JOIN ({5}) a ON {6} "
         "WHERE a.{0} IS NULL OR {7}",
         kPartColumn, kFloor, changed_at().empty() ? "NULL" : "a." + changed_at(), kLastChange,
-        Timed(batch_.rows()), batch_.Near(table_.Earlier()), same_key_, batch_.Differs()));
+        Timed(batch_.rows()), current, same_key_, batch_.Differs()));
     const std::string closed = fmt::format(
         "SELECT {0}, max(valid_to) AS {1}, max({2}) AS {3} FROM ({4}) a "
         "SEMI JOIN (FROM {5} WHERE {6} IS NULL) b ON {7} GROUP BY {0}",
@@ -144,13 +152,12 @@ class History {
         in_order, rows);
   }
 
-  // The keys that no longer come, each with its part and its end.
+  // The current versions whose keys no longer come, as they end.
   std::string Gone() const {
     return fmt::format(
-        "SELECT {}, {}, greatest({}, valid_from) AS valid_to FROM ({}) a ANTI JOIN ({}) b ON {} "
-        "WHERE {}",
-        batch_.Keys(), kPartColumn, now_, table_.Earlier(), batch_.rows(), same_key_,
-        intake_.job.closes_missing);
+        "SELECT a.* REPLACE (greatest({}, a.valid_from) AS valid_to) FROM ({}) a ANTI JOIN ({}) b "
+        "ON {} WHERE {}",
+        now_, table_.Earlier(), batch_.rows(), same_key_, intake_.job.closes_missing);
   }
 
   void RefuseToCloseAll(uint64_t closed) const {
@@ -162,10 +169,20 @@ class History {
         "deletes: keep");
   }
 
+  // Where the batch is all that the source has, its only row of a key should be the newest.
+  void WarnOfOlder(const std::string& differing) const {
+    intake_.notes.push_back(
+        {MessageLevel::kWarning,
+         fmt::format("'{}' has gone back in {}, so the table's newer version stays current",
+                     intake_.job.changed_at,
+                     Counted(connection_.Count(differing + " WHERE " + kIsLate), "row"))});
+  }
+
   // Gives the table its earlier closed versions, with the late ones among them. Returns how many of
   // those there are.
   uint64_t KeepClosed(const std::string& differing) {
     const bool may_be_late = connection_.Count(differing + " WHERE " + kIsLate) > 0;
+    if (may_be_late && intake_.job.closes_missing && !batch_.repeats_keys()) WarnOfOlder(differing);
     const std::string closed = may_be_late ? batch_.Near(table_.Earlier(kClosed)) : "";
     const std::string late =
         may_be_late

@@ -16,6 +16,7 @@ class KeyedBatch {
 
   // A query with the table's columns.
   const std::string& rows() const { return rows_; }
+  uint64_t count() const { return count_; }
   const std::vector<std::string>& key() const { return key_; }
   std::string Keys(const std::string& alias = {}) const;
   const std::string& changed_at() const { return changed_at_; }  // Empty for none.

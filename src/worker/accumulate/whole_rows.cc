@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "lang/literal.h"
+#include "protocol/schema.h"
 #include "worker/accumulate/modes.h"
 #include "worker/accumulate/table_columns.h"
 #include "worker/duck/row_digest.h"
@@ -33,6 +34,20 @@ TableChanges Compare(Connection& connection, const std::string& before, const st
 
 bool IsNone(const TableChanges& changes) {
   return changes.added + changes.changed + changes.removed == 0;
+}
+
+bool IsLastBatch(const Intake& intake) {
+  const NextTable& table = intake.table;
+  const uint64_t rows = CountRows(intake.batch);
+  const uint64_t earlier = table.CountEarlier();
+  const auto is_same = [&](const protocol::ChangedInput& input) {
+    return IsNone(Compare(intake.connection, ReadParquet(input.before), ReadParquet(input.now),
+                          protocol::StoredColumns(input.now.schema)));
+  };
+  return rows > 0 && rows == intake.job.last_batch_rows &&
+         IsNone(Compare(intake.connection, table.EarlierRows(earlier - rows, earlier),
+                        table.RowsOf(intake.batch), table.columns())) &&
+         std::ranges::all_of(intake.job.inputs, is_same);
 }
 
 // A row that went and one that came are one changed row, if they have the same key.
@@ -70,22 +85,16 @@ std::string RemovedRows(const Intake& intake) {
 
 }  // namespace
 
-// The rows are compared, and not where they came from: a touched file, a new Weir or a restored
-// backup gives the last batch another recipe.
 TableChanges Append(const Intake& intake) {
   NextTable& table = intake.table;
-  const uint64_t earlier = table.CountEarlier();
-  const uint64_t rows = CountRows(intake.batch);
-  table.Keep(0, earlier);
-  if (rows > 0 && rows == intake.job.last_batch_rows &&
-      IsNone(Compare(intake.connection, table.EarlierRows(earlier - rows, earlier),
-                     table.RowsOf(intake.batch), table.columns()))) {
+  table.Keep(0, table.CountEarlier());
+  if (IsLastBatch(intake)) {
     intake.notes.push_back(
         {MessageLevel::kInfo, "these rows are the last batch, which it has already"});
     return {};
   }
   table.AddStored(intake.batch);
-  return {.added = rows};
+  return {.added = CountRows(intake.batch)};
 }
 
 TableChanges SplicePeriods(const Intake& intake) {

@@ -27,12 +27,19 @@ class NeedsFullLoad : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-constexpr const char* kOtherColumns = "its columns changed";
-
 bool Alike(const std::vector<protocol::LoadedColumn>& a,
            const std::vector<protocol::LoadedColumn>& b,
            std::string protocol::LoadedColumn::* field) {
   return std::ranges::equal(a, b, {}, field, field);
+}
+
+// A type may depend on the values, as that of an unbounded number does.
+void RequireSameTypes(const std::vector<protocol::LoadedColumn>& fetched,
+                      const std::vector<protocol::LoadedColumn>& columns) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (fetched.at(i).type == columns[i].type) continue;
+    throw NeedsFullLoad(fmt::format("a value of column '{}' needs another type", columns[i].name));
+  }
 }
 
 std::vector<std::string> NamesOf(const std::vector<protocol::LoadedColumn>& columns) {
@@ -183,11 +190,10 @@ class IncrementalLoad {
     const std::vector<protocol::LoadedColumn> described = NameColumns(since.columns);
     if (!Alike(described, columns, &protocol::LoadedColumn::name) ||
         !Alike(described, columns, &protocol::LoadedColumn::source_type)) {
-      throw NeedsFullLoad(kOtherColumns);
+      throw NeedsFullLoad("its columns changed");
     }
     FetchedRows fetched = reader_.ReadSince(query_, since);
-    if (!Alike(fetched.columns, columns, &protocol::LoadedColumn::type))
-      throw NeedsFullLoad(kOtherColumns);
+    RequireSameTypes(fetched.columns, columns);
     return fetched;
   }
 
@@ -252,8 +258,7 @@ class IncrementalLoad {
     }
     const FetchedRows listed =
         reader_.ReadColumns(source.Select(Join(references, ", "), within->there), columns);
-    if (!Alike(listed.columns, columns, &protocol::LoadedColumn::type))
-      throw NeedsFullLoad(kOtherColumns);
+    RequireSameTypes(listed.columns, columns);
     listed_notes_ = listed.notes;
     return Store(fmt::format(
         R"(SELECT {0}, count_if(weir_is_here) AS "weir here", count_if(NOT weir_is_here) AS "weir there" )"

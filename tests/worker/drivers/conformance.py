@@ -1,6 +1,7 @@
 """The one suite that every driver passes. A driver's test class gives its server and its quirks."""
 
 import json
+import re
 import shutil
 import signal
 import time
@@ -95,6 +96,20 @@ class DatabaseTest(ProjectTest):
         entry = {"type": self.type, "capabilities": ["read", "write"]}
         entry |= source or self.connection()
         self.project.write("connections.yaml", json.dumps({"db": entry}))
+
+    def load_in_flow(self, query, incremental, **variables):
+        """Loads the query as the node t of the flow load.yaml, and returns what the run says."""
+        self.write_connections()
+        params = {"connection": "db", "query": query}
+        node = {"id": "t", "template": "load_query", "params": params, "incremental": incremental}
+        self.project.write("load.yaml", json.dumps({"nodes": [node]}))
+        done = self.project.attempt("run", "load.yaml", **variables)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stderr
+
+    def assert_flow_equals_extract(self):
+        ours = self.project.rows("FROM t ORDER BY ALL", "-f", "load.yaml")
+        self.assertEqual(ours, self.project.rows("FROM t ORDER BY ALL", "--db", "out.duckdb"))
 
     def write_export(self, query, table, mode="append", source=None, key=()):
         """Makes a flow that writes a DuckDB query to the table."""
@@ -306,6 +321,9 @@ class Conformance:
             settings = {"cursor": "changed", "overlap": "10m"}
             self.write_extract({"t": "SELECT id, changed FROM events"}, incremental=settings)
             said = self.project.attempt("refresh", TZ=zone).stderr
+            in_flow = self.load_in_flow("SELECT id, changed FROM events", settings, TZ=zone)
+            self.assertEqual(*(re.findall("fetched.*", text) for text in [said, in_flow]))
+            self.assert_flow_equals_extract()
             return said, [row[0] for row in self.published("SELECT id FROM t ORDER BY id")]
 
         latest = "'2024-03-01 12:00:00.999999'"
@@ -318,12 +336,34 @@ class Conformance:
             self.assertIn("fetched 5 rows", said)
             self.assertEqual("fetched 1 row that changed below the watermark" in said, is_late)
 
+    def test_each_period_takes_the_rows_of_its_local_day(self):
+        times = "range(TIMESTAMP '2024-03-08', TIMESTAMP '2024-03-13', INTERVAL 6 HOURS) t(seen)"
+        self.exported(f"SELECT seen, seen::DATE AS on_day FROM {times}", "visits")
+        query = "SELECT seen FROM visits WHERE {0} >= {{{{ period.start }}}} AND {0} < {{{{ period.end }}}}"
+        load = {"template": "load_query"}
+        load["periods"] = {"every": "day", "from": "2024-03-09", "to": "2024-03-11"}
+        self.project.write_flow(
+            [
+                load | {"id": name, "params": {"connection": "db", "query": query.format(name)}}
+                for name in ["seen", "on_day"]
+            ],
+            timezone="America/New_York",
+        )
+        self.project.run()
+        for name in ["seen", "on_day"]:
+            self.assertEqual(
+                self.project.rows(f"SELECT count(*), min(seen)::TIMESTAMP FROM {name}"),
+                ["12,2024-03-09 00:00:00"],
+            )
+
     def test_an_incremental_load_sees_deletes_and_changes_below_its_watermark(self):
         def holds(rows):
             values = ", ".join(f"({n}, DATE '2024-01-01' + {day})" for n, day in rows.items())
             self.exported(f"FROM (VALUES {values}) v(id, changed)", "items", "replace")
             settings = {"cursor": "changed", "key": ["id"]}
             said = self.extract("SELECT id, changed FROM items", incremental=settings)
+            said += self.load_in_flow("SELECT id, changed FROM items", settings)
+            self.assert_flow_equals_extract()
             days = self.published("SELECT id, changed::DATE - DATE '2024-01-01' FROM t")
             self.assertEqual(sorted(days), sorted(rows.items()))
             return said

@@ -147,10 +147,13 @@ class SqlServerSuite(Conformance, MergeSuite):
 
         self.create("ticks", "id int, changed datetime2(7)", row(1, "1234566"), row(2, "1234567"))
         self.refresh("SELECT id, changed FROM ticks", cursor="changed")
+        self.load_in_flow("SELECT id, changed FROM ticks", {"cursor": "changed"})
         self.tedious(*[f"INSERT INTO ticks {row(*r)}" for r in [(3, "1234567"), (4, "1234568")]])
         for _ in range(2):
             self.refresh("SELECT id, changed FROM ticks", cursor="changed")
             self.assertEqual(self.ids(), [1, 2, 3, 4])
+            self.load_in_flow("SELECT id, changed FROM ticks", {"cursor": "changed"})
+            self.assert_flow_equals_extract()
         latest = self.published("SELECT max(changed)::VARCHAR FROM t")
         self.assertEqual(latest, [("2024-03-01 12:00:00.1234568",)])
 

@@ -19,15 +19,13 @@ INCREMENTS = {
 }
 
 
-def contents(project):
-    """The rows of each published table, with their columns' names, as one text."""
+def contents(project, *where):
+    """The rows of each table, with their columns' names, as one text."""
     texts = ", ".join(
         f"(SELECT string_agg(t::VARCHAR, ' ' ORDER BY t) FROM {name} t) AS {name}"
         for name in INCREMENTS
     )
-    [row] = json.loads(
-        project.weir("query", "--db", "out.duckdb", f"SELECT {texts}", "--format=json")
-    )
+    [row] = json.loads(project.weir("query", *where, f"SELECT {texts}", "--format=json"))
     return row
 
 
@@ -99,21 +97,27 @@ class TransactionalSuite:
 
             yield run
 
-    def test_every_refresh_after_random_changes_equals_a_full_one(self):
+    def test_every_refresh_and_run_after_random_changes_equals_a_full_one(self):
         writer = Writer(seed=13)
         self.server.sql(
             f"CREATE TABLE sales (id bigint PRIMARY KEY, code varchar(40), shop varchar(9), "
             f"changed {self.timestamp_type}, version bigint, status varchar(9), "
             "amount decimal(12,2));" + writer.first_rows()
         )
-        queries = []
+        queries, nodes = [], []
         for name, (columns, settings) in INCREMENTS.items():
-            self.project.write(f"{name}.sql", f"SELECT {columns} FROM sales WHERE status <> 'void'")
+            query = f"SELECT {columns} FROM sales WHERE status <> 'void'"
+            self.project.write(f"{name}.sql", query)
+            load = {"template": "load_query", "params": {"connection": "db", "query": query}}
+            nodes.append({"id": name, "incremental": settings} | load)
             queries.append({"table": name, "incremental": settings})
         self.write_queries(queries)
         full = self.new_project()
         shutil.copytree(self.project.folder, full.folder, dirs_exist_ok=True)
+        self.write_connections()
+        self.project.write_flow(nodes)
         self.project.weir("refresh")
+        self.project.weir("run", WEIR_PART_ROWS="100")
 
         with self.session() as slow:
             for round_number in range(10):
@@ -125,11 +129,13 @@ class TransactionalSuite:
                 self.server.sql(";".join(changes))
                 said = self.project.attempt("refresh").stderr
                 self.assertIn("published", said)
+                said += self.project.attempt("run", WEIR_PART_ROWS="100").stderr
                 self.assertNotIn("in full", said)
                 full.weir("refresh", "--full")
-                got, wanted = contents(self.project), contents(full)
+                got, wanted = (contents(it, "--db=out.duckdb") for it in [self.project, full])
+                in_flow = contents(self.project)
                 for name in INCREMENTS:
-                    is_equal = got[name] == wanted[name]
+                    is_equal = got[name] == in_flow[name] == wanted[name]
                     self.assertTrue(is_equal, f"{name}, round {round_number}: {changes}\n{said}")
             slow("ROLLBACK")
 
