@@ -20,7 +20,7 @@ struct Closure {
 
 // Its keys are found in one pass over that input, and its rows are read in another.
 bool IsPartitionedQuery(const graph::Node& node, size_t input) {
-  return node.partitioned && node.kind_traits().can_fuse &&
+  return node.partitioned && !node.table && node.kind_traits().can_fuse &&
          node.arguments.inputs[input] == node.partitioned->slot;
 }
 

@@ -133,8 +133,10 @@ struct NodeJob {
   std::optional<Partitioning> partitioning;
   std::optional<PartReuse> reuse;  // Without it, each output is one file at its task's path.
   std::optional<Accumulation> accumulation;  // Later tasks then read the table as the first output.
+  // The files of its loads, to remove if it succeeds. A run of many periods cannot keep them open.
+  std::vector<std::string> spent_files;
   WEIR_FIELDS(extensions, secrets, relations, tasks, views, program, partitioning, reuse,
-              accumulation)
+              accumulation, spent_files)
 };
 
 struct ParseJob {

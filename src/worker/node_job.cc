@@ -274,6 +274,12 @@ protocol::NodeResult RunNodeJob(Connection& connection, const protocol::NodeJob&
   } else if (cache || !job.reuse || !job.reuse->only_plans) {
     node = TaskRunner(connection, job, cache ? &*cache : nullptr).Run();
   }
+  const auto has_failed = [](const protocol::TaskResult& task) { return task.failure.has_value(); };
+  for (const std::string& path : job.spent_files) {
+    if (std::ranges::any_of(node.tasks, has_failed)) break;
+    connection.CloseSharedFile(path);
+    RemoveTree(path);
+  }
   if (cache) node.parts_in_use = cache->KeysInUse();
   node.milliseconds = stopwatch.Milliseconds();
   return node;

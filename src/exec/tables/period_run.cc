@@ -80,7 +80,10 @@ Attempt PeriodRun::PlanPeriod(const graph::Period& period) {
       .node = work_.index,
       .recipe = preparer_.PreparePeriod(work_.index, period, NodePreparer::Queries::kOutput),
       .period = period};
-  return PlanAttempt(work_, std::move(attempt));
+  attempt = PlanAttempt(work_, std::move(attempt));
+  for (const protocol::LoadJob& load : attempt.loads)
+    attempt.RequireLocalJob().spent_files.push_back(load.path);
+  return attempt;
 }
 
 void PeriodRun::Fail(const graph::Period& period, std::vector<Diagnostic> errors) {
@@ -95,7 +98,6 @@ void PeriodRun::Take(const Attempt& attempt, const protocol::Reply& reply,
                      store::NodeReport report) {
   const graph::Period& period = attempt.period.value();
   --at_work_;
-  report_.milliseconds += report.milliseconds;
   for (Message& message : report.messages) {
     const bool is_news = std::ranges::count(report_.messages, message.text, &Message::text) == 0;
     const bool matters = message.level != MessageLevel::kInfo || rows_.size() == resumed_;
@@ -195,7 +197,7 @@ void PeriodRun::RefuseEmptied(const std::vector<store::HeldPeriod>& replaced) {
 
 void PeriodRun::AddTo(store::NodeReport& report) {
   has_ended_ = true;
-  report.milliseconds += report_.milliseconds;
+  report.milliseconds = stopwatch_.Milliseconds();
   if (const size_t count = periods_.finished.empty() ? 0 : periods_.due.size()) {
     report_.messages.push_back(
         {MessageLevel::kInfo,

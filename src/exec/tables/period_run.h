@@ -47,6 +47,7 @@ class PeriodRun {
   DuePeriods periods_;
   std::map<graph::Period, store::KeptPart>
       rows_;  // Of the periods that are done; the note is their schema.
+  Stopwatch stopwatch_;
   size_t resumed_ = 0;
   size_t next_ = 0;
   size_t at_work_ = 0;

@@ -45,7 +45,7 @@ std::string RowDigestSql(const std::vector<Column>& columns, const std::string& 
     } else if (IsOneOf(column.type, "FLOAT DOUBLE")) {
       words.push_back(fmt::format("{0}, signbit({0})", name));
     } else {
-      // For a vector of nothing but NULLs, DuckDB answers NULL without calling the function.
+      // Where DuckDB knows that a value is NULL, it answers NULL without calling the function.
       words.push_back(fmt::format("coalesce(weir_text_digest(CAST({} AS VARCHAR)), 0)", name));
       if (column.type == "VARCHAR") continue;
       // Without the empty text, the key of a short type would be a number.
