@@ -14,6 +14,7 @@ import partitions
 import postgres
 import python_nodes
 import schedules
+import tables
 import team
 import warehouse
 import wide
@@ -23,6 +24,9 @@ BENCHMARKS: dict[str, Benchmark] = {
     "join": join.benchmark,
     "change": change.benchmark,
     "change-large": change.large_benchmark,
+    "tables": tables.benchmark,
+    "tables-large": tables.large_benchmark,
+    "tables-batches": tables.batches_benchmark,
     "partitions": partitions.benchmark,
     "warehouse": warehouse.benchmark,
     "chain": chain.benchmark,

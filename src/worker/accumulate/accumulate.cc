@@ -13,7 +13,6 @@ namespace {
 std::vector<protocol::Relation> RowsOfPeriods(const protocol::Accumulation& job) {
   std::vector<protocol::Relation> all;
   for (const protocol::Splice& splice : job.splices) {
-    if (splice.rows.parts.empty()) continue;
     auto same = std::ranges::find(all, splice.rows.schema, &protocol::Relation::schema);
     if (same == all.end()) same = all.insert(same, {.schema = splice.rows.schema});
     std::ranges::copy(splice.rows.parts, std::back_inserter(same->parts));

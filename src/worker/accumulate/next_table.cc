@@ -166,8 +166,19 @@ void NextTable::AddFile(const protocol::StoredPart& file, const std::string& sch
   }
 }
 
+// Small files are read together, since there may be thousands.
 void NextTable::AddStored(const protocol::Relation& stored, const Shape& shape) {
-  for (const protocol::StoredPart& file : stored.parts) AddFile(file, stored.schema, false, shape);
+  for (auto file = stored.parts.begin(); file != stored.parts.end();) {
+    protocol::Relation together{.schema = stored.schema};
+    uint64_t rows = 0;
+    for (; file != stored.parts.end() && rows + file->rows <= part_rows(); ++file)
+      rows += together.parts.emplace_back(*file).rows;
+    if (together.parts.empty()) {
+      AddFile(*file++, stored.schema, false, shape);
+    } else {
+      Add({rows, false, {shape ? shape(RowsOf(together)) : RowsOf(together)}});
+    }
+  }
 }
 
 void NextTable::AddRows(const std::string& query, Versions versions) {

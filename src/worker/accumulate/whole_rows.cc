@@ -102,6 +102,7 @@ TableChanges SplicePeriods(const Intake& intake) {
   const bool is_comparable = !intake.job.replaces_all || table.HasEarlierFormat();
   TableChanges all;
   uint64_t kept_from = 0;
+  protocol::Relation added;  // Of the periods since the last row that is kept.
   for (const protocol::Splice& splice : intake.job.splices) {
     TableChanges changes{.added = CountRows(splice.rows), .removed = splice.end - splice.begin};
     if (is_comparable && changes.added > 0 && changes.removed > 0) {
@@ -109,11 +110,15 @@ TableChanges SplicePeriods(const Intake& intake) {
                         table.RowsOf(splice.rows), table.columns());
     }
     if (IsNone(changes)) continue;
+    if (kept_from < splice.begin || added.schema != splice.rows.schema)
+      table.AddStored(std::exchange(added, {.schema = splice.rows.schema}));
     table.Keep(std::exchange(kept_from, splice.end), splice.begin);
-    table.AddStored(splice.rows);
+    if (CountRows(splice.rows) > 0)
+      std::ranges::copy(splice.rows.parts, std::back_inserter(added.parts));
     all.added += changes.added;
     all.removed += changes.removed;
   }
+  table.AddStored(added);
   table.Keep(kept_from, table.CountEarlier());
   return all;
 }
