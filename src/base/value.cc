@@ -22,6 +22,13 @@ const Value& Value::operator[](std::string_view key) const {
   return found != nullptr ? *found : absent;
 }
 
+std::string Value::Texts() const {
+  std::string all = text + '\0';
+  for (const Value& key : keys) all += key.Texts();
+  for (const Value& item : items) all += item.Texts();
+  return all;
+}
+
 Value& Value::Put(std::string_view key) {
   if (!IsMap()) *this = Map();
   for (size_t i = 0; i < keys.size(); ++i) {

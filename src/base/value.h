@@ -44,6 +44,8 @@ struct Value {
   const Value* Find(std::string_view key) const;
   // The same, as a null value when it is absent.
   const Value& operator[](std::string_view key) const;
+  // All of its texts, for a digest. Accumulated tables store such digests, so it must not change.
+  std::string Texts() const;
   // Makes this a map if it is none, and adds the key if it is new.
   Value& Put(std::string_view key);
 };

@@ -10,13 +10,6 @@
 namespace weir::exec {
 namespace {
 
-// As it is written, so that a variable which names this month's file is data.
-void AppendValue(const Value& value, std::string& text) {
-  text.append(value.text).append(1, '\0');
-  for (const Value& key : value.keys) AppendValue(key, text);
-  for (const Value& item : value.items) AppendValue(item, text);
-}
-
 bool IsInCluster(const graph::Node& node) {
   return !node.kind_traits().connection.empty();
 }
@@ -58,7 +51,8 @@ const std::string& LastPublishedTypes::CodeOf(size_t node) {
     if (!code_[*next].empty()) continue;
     const graph::Node& above = flow.nodes[*next];
     std::string text = above.definition != nullptr ? above.definition->fingerprint : "";
-    AppendValue(above.arguments.values, text);
+    // As it is written, so that a variable which names this month's file is data.
+    text += above.arguments.values.Texts();
     for (const graph::OutputRef& input : above.inputs)
       text += code_[input.node] + std::to_string(input.output);
     code_[*next] = Digest(text);

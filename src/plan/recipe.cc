@@ -11,6 +11,8 @@
 namespace weir::plan {
 namespace {
 
+constexpr const char* kTableSetting = "the way it accumulates";
+
 struct IngredientWords {
   std::string_view key;    // Stored and hashed, so it changes only with a migration.
   std::string_view label;  // For people.
@@ -115,6 +117,10 @@ std::string Recipe::ExplainChangeFrom(const Recipe& before) const {
   return Join(changed, ", ") + " changed";
 }
 
+std::string TableSettingsIn(const Recipe& recipe) {
+  return recipe.StateOf(Ingredient::Kind::kSetting, kTableSetting);
+}
+
 Recipe RecipeOfCode(const graph::Node& node) {
   using enum Ingredient::Kind;
   Recipe recipe;
@@ -123,7 +129,7 @@ Recipe RecipeOfCode(const graph::Node& node) {
   if (node.partitioned)
     recipe.Add(kSetting, "partition_by",
                Digest(node.partitioned->slot + "." + node.partitioned->column));
-  if (node.table) recipe.Add(kSetting, std::string(kTableSetting), Digest(node.table->written));
+  if (node.table) recipe.Add(kSetting, kTableSetting, Digest(node.table->written));
   for (size_t i = 0; i < node.code.bindings.size(); ++i) {
     const lang::Binding& binding = node.code.bindings[i];
     // The position counts, since `?` takes slots in their order.

@@ -60,8 +60,8 @@ class Recipe {
   std::vector<Ingredient> ingredients_;
 };
 
-// The setting that only the recipe of an accumulated table has.
-constexpr std::string_view kTableSetting = "the way it accumulates";
+// Empty unless it is the recipe of an accumulated table.
+std::string TableSettingsIn(const Recipe& recipe);
 
 // What the node itself decides: its code, its settings, its parameters and its datasources.
 Recipe RecipeOfCode(const graph::Node& node);

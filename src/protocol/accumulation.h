@@ -55,6 +55,8 @@ struct Accumulation {
   // inputs has other rows.
   uint64_t last_batch_rows = 0;
   std::vector<ChangedInput> inputs;
+  // Of a merge or a history: parts of the last batch, whose rows it has taken under these settings.
+  std::vector<std::string> taken_parts;
   bool has_taken_batch = false;  // So it stays as it is.
 
   int64_t now = 0;                // Milliseconds since 1970.
@@ -65,8 +67,8 @@ struct Accumulation {
   std::string path_prefix;
   uint64_t part_rows = 0;  // As in PartReuse.
   WEIR_FIELDS(node, mode, key, changed_at, closes_missing, may_close_all, schema, parts, is_new_key,
-              last_batch_rows, inputs, has_taken_batch, now, splices, removals, replaces_all,
-              path_prefix, part_rows)
+              last_batch_rows, inputs, taken_parts, has_taken_batch, now, splices, removals,
+              replaces_all, path_prefix, part_rows)
 
   std::string PartPath(uint64_t number) const {
     return path_prefix + std::to_string(number) + ".parquet";
@@ -79,7 +81,8 @@ struct Accumulated {
   std::vector<TablePart> parts;
   TableChanges changes;
   uint64_t batch_rows = 0;
-  WEIR_FIELDS(schema, parts, changes, batch_rows)
+  std::vector<std::string> taken_parts;  // For the next Accumulation.
+  WEIR_FIELDS(schema, parts, changes, batch_rows, taken_parts)
 };
 
 }  // namespace weir::protocol

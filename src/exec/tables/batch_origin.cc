@@ -1,7 +1,6 @@
 #include "exec/tables/batch_origin.h"
 
 #include "base/hash.h"
-#include "lang/literal.h"
 
 namespace weir::exec {
 
@@ -25,7 +24,7 @@ std::string OriginOfBatch(const NodeWork& work, const plan::Recipe& recipe) {
   lang::VariableResolver variables(work.preparer.variables(), unused, node.ComponentPrefix());
   variables.Resolve(node.arguments.values);
   for (const std::string& name : variables.used())
-    text += lang::Literal(work.preparer.variables().at(name));
+    text += work.preparer.variables().at(name).Texts();
   return Digest(text);
 }
 

@@ -8,7 +8,6 @@
 #include "base/observed_files.h"
 #include "base/text.h"
 #include "graph/graph.h"
-#include "lang/literal.h"
 
 namespace weir::exec {
 namespace {
@@ -29,7 +28,7 @@ std::string CodeOf(const graph::Flow& flow, const graph::Node& node) {
       words.emplace_back(token.text);
     for (const lang::Parameter& parameter : definition.parameters) {
       if (parameter.default_value)
-        words.push_back(parameter.name + lang::Literal(*parameter.default_value));
+        words.push_back(parameter.name + parameter.default_value->Texts());
     }
   }
   lang::Variables any_period;
@@ -40,7 +39,7 @@ std::string CodeOf(const graph::Flow& flow, const graph::Node& node) {
   const Value values = variables.Resolve(node.arguments.values).value_or(Value());
   std::set<std::string> given;
   for (size_t i = 0; i < values.keys.size(); ++i)
-    given.insert(values.keys[i].text + lang::Literal(values.items[i]));
+    given.insert(values.keys[i].text + values.items[i].Texts());
   words.insert(words.end(), given.begin(), given.end());
   return Digest(ReplaceAll(Join(words, "\n"), "\r\n", "\n"));
 }

@@ -144,9 +144,7 @@ std::vector<Orphan> ListOrphans(const graph::Flow& flow, store::Store& store) {
 }
 
 bool IsOfTable(const store::Result& result) {
-  return !plan::Recipe::Parse(result.recipe)
-              .StateOf(plan::Ingredient::Kind::kSetting, plan::kTableSetting)
-              .empty();
+  return !plan::TableSettingsIn(plan::Recipe::Parse(result.recipe)).empty();
 }
 
 store::Result ResultOfState(const store::TableState& state, const graph::Node& node) {

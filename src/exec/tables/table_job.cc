@@ -85,13 +85,16 @@ protocol::Accumulation& AddAccumulation(const NodeWork& work, Attempt& attempt) 
          part.is_closed});
   }
   job.is_new_key = before->key != settings.key;
+  const plan::Recipe earlier = plan::Recipe::Parse(before->recipe);
+  if (plan::TableSettingsIn(earlier) == plan::TableSettingsIn(attempt.recipe))
+    job.taken_parts = before->taken_parts;
 
   job.has_taken_batch = tables.WasValid(work.index) || (before->recipe == attempt.recipe.Text() &&
                                                         work.traits().volatility.empty());
   if (settings.mode == TableMode::kAppend &&
       (job.has_taken_batch || before->code == attempt.batch_origin)) {
     job.last_batch_rows = static_cast<uint64_t>(before->last_batch_rows);
-    job.inputs = ChangedInputs(work, plan::Recipe::Parse(before->recipe));
+    job.inputs = ChangedInputs(work, earlier);
   }
   return job;
 }
@@ -116,6 +119,7 @@ RunTables::Next TakeTable(const NodeWork& work, const Attempt& attempt,
                           .schema = table.schema,
                           .sources = attempt.recipe.StateOf(plan::Ingredient::Kind::kSources),
                           .recipe = attempt.recipe.Text(),
+                          .taken_parts = table.taken_parts,
                           .code = attempt.batch_origin};
   for (const protocol::TablePart& part : table.parts)
     state.parts.push_back(StagePart(work, job, part));

@@ -65,6 +65,7 @@ std::string EncodeState(const TableState& state) {
                {"sources", state.sources},
                {"recipe", state.recipe},
                {"last_batch_rows", state.last_batch_rows},
+               {"taken_parts", state.taken_parts},
                {"code", state.code},
                {"code_above", state.code_above},
                {"parts", Json::array()},
@@ -92,8 +93,9 @@ TableState DecodeState(const std::string& text, const std::string& path) {
         .sources = json.at("sources"),
         .recipe = json.at("recipe"),
         .last_batch_rows = json.at("last_batch_rows"),
+        .taken_parts = json.at("taken_parts"),
         .code = json.at("code"),
-        .code_above = json.value("code_above", "")};
+        .code_above = json.at("code_above")};
     if (json.contains("watermark")) state.watermark = json["watermark"].get<std::string>();
     for (const Json& part : json.at("parts"))
       state.parts.push_back({DigestIn(part.at("file")), part.at("rows"), part.at("closed")});

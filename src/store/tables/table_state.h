@@ -43,10 +43,11 @@ struct TableState {
   TableMode mode = TableMode::kAppend;
   std::vector<std::string> key;
   std::string schema;
-  std::vector<TablePart> parts;  // At least one.
-  std::string sources;           // Of every batch that it has taken.
-  std::string recipe;            // The node's, when it last took a batch.
-  int64_t last_batch_rows = 0;   // An append table ends with them.
+  std::vector<TablePart> parts;          // At least one.
+  std::string sources;                   // Of every batch that it has taken.
+  std::string recipe;                    // The node's, when it last took a batch.
+  int64_t last_batch_rows = 0;           // An append table ends with them.
+  std::vector<std::string> taken_parts;  // The digests of that batch's parts, which may come again.
 
   // What must stay the same for periods to be kept, for a load to go on from its watermark, or for
   // an appended batch to be the last one again.

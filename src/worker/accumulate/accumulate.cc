@@ -57,10 +57,12 @@ protocol::Accumulated TakeBatch(Connection& connection, const protocol::Accumula
   const std::vector<protocol::Relation> sides =
       job.mode == TableMode::kPeriods ? RowsOfPeriods(job) : std::vector{batch};
   NextTable table(connection, job, NextColumns(connection, job, sides, notes), sides);
+  std::vector<std::string> taken_parts;
   const TableChanges changes =
-      kModes.at(static_cast<size_t>(job.mode))({connection, job, batch, table, notes});
+      kModes.at(static_cast<size_t>(job.mode))({connection, job, batch, table, notes, taken_parts});
   protocol::Accumulated next = table.Write();
   next.changes = changes;
+  next.taken_parts = std::move(taken_parts);
   for (const protocol::StoredPart& part : batch.parts) next.batch_rows += part.rows;
   return next;
 }
@@ -72,8 +74,9 @@ protocol::Accumulated Accumulate(Connection& connection, const protocol::Accumul
   protocol::Relation batch{.schema = result.schema, .parts = result.parts};
   if (batch.parts.empty()) batch.parts.push_back({result.digest, path, result.rows});
   protocol::Accumulated next =
-      job.has_taken_batch ? protocol::Accumulated{job.schema, job.parts, {}, job.last_batch_rows}
-                          : TakeBatch(connection, job, batch, result.messages);
+      job.has_taken_batch
+          ? protocol::Accumulated{job.schema, job.parts, {}, job.last_batch_rows, job.taken_parts}
+          : TakeBatch(connection, job, batch, result.messages);
   result = {.schema = next.schema, .messages = std::move(result.messages)};
   for (const protocol::TablePart& part : next.parts)
     result.rows += result.parts.emplace_back(part.file).rows;

@@ -36,7 +36,7 @@ class History {
       : intake_(intake),
         connection_(intake.connection),
         table_(intake.table),
-        batch_(connection_, intake.job, intake.batch, table_),
+        batch_(intake),
         time_type_(table_.columns().back().type),
         now_(fmt::format("CAST(TIMESTAMPTZ '{}' AS {})", UtcText(intake.job.now), time_type_)),
         same_key_(Agree(batch_.key())) {}
@@ -45,13 +45,13 @@ class History {
     CheckTimes();
     if (table_.CountEarlier(kOpen) + table_.CountEarlier(kClosed) == 0 && !batch_.repeats_keys())
       return Start();
-    const std::string current = CurrentVersions();
+    const std::string current = batch_.Narrow();
     const std::string differing = table_.Hold(Differing(current));
     const std::string newer = table_.Hold(NewerVersions(differing));
-    const std::string gone = table_.Hold(Gone());
     TableChanges changes{.added = connection_.Count(fmt::format(
-                             "{} WHERE valid_to IS NULL AND {} IS NULL", newer, kPartColumn)),
-                         .closed = connection_.Count(gone)};
+                             "{} WHERE valid_to IS NULL AND {} IS NULL", newer, kPartColumn))};
+    const std::string gone = table_.Hold(Gone(changes.added));
+    changes.closed = connection_.Count(gone);
     RefuseToCloseAll(changes.closed);
     changes.changed = connection_.Count(newer) - changes.added + KeepClosed(differing);
 
@@ -78,7 +78,7 @@ class History {
     if (changed_at().empty()) return;
     const Column& column = *FindByName(table_.columns(), intake_.job.changed_at);
     if (protocol::IsTemporal(column) ||
-        connection_.Count(fmt::format("({}) WHERE {} IS NOT NULL", batch_.rows(), changed_at())) ==
+        connection_.Count(fmt::format("({}) WHERE {} IS NOT NULL", batch_.all(), changed_at())) ==
             0)
       return;
     throw JobError(
@@ -100,14 +100,6 @@ class History {
         ? table_.AddRows(Timed(batch_.rows()) + batch_.Order())
         : table_.AddStored(intake_.batch, [&](const std::string& rows) { return Timed(rows); });
     return {.added = batch_.count()};
-  }
-
-  // At least those of the batch's keys. They are read twice, so a few are worth holding.
-  std::string CurrentVersions() {
-    std::string near = batch_.Near(table_.Earlier());
-    if (4 * batch_.count() > table_.CountEarlier()) return near;
-    return "FROM " + table_.Hold(fmt::format("SELECT a.* FROM ({}) a SEMI JOIN ({}) b ON {}", near,
-                                             batch_.rows(), same_key_));
   }
 
   // The rows that are not their key's current version. The newest row of a key that has none always
@@ -153,11 +145,14 @@ class History {
   }
 
   // The current versions whose keys no longer come, as they end.
-  std::string Gone() const {
+  std::string Gone(uint64_t added) const {
+    const bool has_every_key =
+        !batch_.repeats_keys() && batch_.count() - added == table_.CountEarlier();
     return fmt::format(
         "SELECT a.* REPLACE (greatest({}, a.valid_from) AS valid_to) FROM ({}) a ANTI JOIN ({}) b "
         "ON {} WHERE {}",
-        now_, table_.Earlier(), batch_.rows(), same_key_, intake_.job.closes_missing);
+        now_, table_.Earlier(), batch_.all(), same_key_,
+        intake_.job.closes_missing && !has_every_key);
   }
 
   void RefuseToCloseAll(uint64_t closed) const {
@@ -218,7 +213,7 @@ class History {
   const Intake& intake_;
   Connection& connection_;
   NextTable& table_;
-  const KeyedBatch batch_;
+  KeyedBatch batch_;
   const std::string time_type_;
   const std::string now_;
   const std::string same_key_;

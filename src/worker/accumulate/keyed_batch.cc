@@ -20,16 +20,59 @@ bool IsCountedOrDated(const Column& column) {
 
 }  // namespace
 
-KeyedBatch::KeyedBatch(Connection& connection, const protocol::Accumulation& job,
-                       const protocol::Relation& stored, const NextTable& table)
-    : connection_(connection), job_(job), table_(table), rows_(table.RowsOf(stored)) {
-  for (const Column& column : protocol::StoredColumns(stored.schema))
-    own_.push_back(*FindByName(table.columns(), column.name));
-  for (const protocol::StoredPart& part : stored.parts) count_ += part.rows;
-  for (const std::string& name : job.key) key_.push_back(Require(name, "key"));
-  if (!job.changed_at.empty()) changed_at_ = Require(job.changed_at, "changed_at");
-  CheckKeys();
-  if (job.is_new_key) CheckEarlierKeys();
+KeyedBatch::KeyedBatch(const Intake& intake)
+    : connection_(intake.connection),
+      job_(intake.job),
+      table_(intake.table),
+      all_(table_.RowsOf(intake.batch)),
+      rows_(all_) {
+  for (const Column& column : protocol::StoredColumns(intake.batch.schema))
+    own_.push_back(*FindByName(table_.columns(), column.name));
+  for (const protocol::StoredPart& part : intake.batch.parts) left_ = count_ += part.rows;
+  for (const std::string& name : job_.key) key_.push_back(Require(name, "key"));
+  if (!job_.changed_at.empty()) changed_at_ = Require(job_.changed_at, "changed_at");
+  if (!LeaveOutTakenParts(intake.batch)) CheckKeys();
+  if (job_.is_new_key) CheckEarlierKeys();
+  for (const protocol::StoredPart& part : intake.batch.parts) {
+    if (!repeats_keys_) intake.taken_parts.push_back(part.object);
+  }
+}
+
+// A batch that is all of a large source has mostly the parts of the last one. Returns whether any
+// were left out, which they are only if no key repeats.
+bool KeyedBatch::LeaveOutTakenParts(const protocol::Relation& stored) {
+  std::set<std::string> earlier(job_.taken_parts.begin(), job_.taken_parts.end());
+  protocol::Relation taken{.schema = stored.schema};
+  protocol::Relation fresh{.schema = stored.schema};
+  for (const protocol::StoredPart& part : stored.parts)
+    (earlier.erase(part.object) > 0 ? taken : fresh).parts.push_back(part);
+  if (taken.parts.empty() || !table_.HasEarlierFormat()) return false;
+  rows_ = fresh.parts.empty() ? NoRowsOf(table_.columns()) : table_.RowsOf(fresh);
+  if (FindRepeatedKey(rows_, "true") ||
+      connection_.Count(fmt::format("({}) a SEMI JOIN ({}) b ON {}", Near(table_.RowsOf(taken)),
+                                    rows_, Agree(key_))) > 0) {
+    rows_ = all_;
+    return false;
+  }
+  for (const protocol::StoredPart& part : taken.parts) left_ -= part.rows;
+  return true;
+}
+
+// Of many rows most are as they were, and their digests show that without holding them in a join.
+std::string KeyedBatch::Narrow() {
+  const auto are_many = [&] { return 4 * left_ > table_.CountEarlier(); };
+  if (are_many() && !repeats_keys_) {
+    const std::string differing = table_.Hold(fmt::format(
+        R"(SELECT b.* FROM ({}) b ANTI JOIN (SELECT {}, {} AS "weir digest" FROM ({}) a) a ON {} AND a."weir digest" = {})",
+        rows_, Keys(), RowDigestSql(own_, "a."), Near(table_.Earlier()), Agree(key_),
+        RowDigestSql(own_, "b.")));
+    rows_ = "FROM " + differing;
+    left_ = connection_.Count(differing);
+  }
+  std::string near = Near(table_.Earlier());
+  if (are_many()) return near;
+  return "FROM " + table_.Hold(fmt::format("SELECT a.* FROM ({}) a SEMI JOIN ({}) b ON {}", near,
+                                           rows_, Agree(key_)));
 }
 
 std::string KeyedBatch::Require(const std::string& name, std::string_view role) const {
@@ -94,7 +137,7 @@ void KeyedBatch::CheckEarlierKeys() const {
 }
 
 std::string KeyedBatch::Near(const std::string& earlier) const {
-  std::string condition = "true";
+  std::string condition = left_ > 0 ? "true" : "false";
   for (const std::string& name : job_.key) {
     const Column& column = *FindByName(own_, name);
     if (!IsCountedOrDated(column) && column.type != "VARCHAR") continue;

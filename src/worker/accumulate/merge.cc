@@ -17,7 +17,8 @@ std::string NewestOfEachKey(const KeyedBatch& batch) {
 
 // The rows that are new or differ, each with the part of the row that it replaces. A column that
 // the batch no longer has keeps its value.
-std::string Differing(const Intake& intake, const KeyedBatch& batch) {
+std::string Differing(const Intake& intake, KeyedBatch& batch) {
+  const std::string current = batch.Narrow();
   std::vector<std::string> values;
   for (const Column& column : intake.table.columns())
     values.push_back((batch.Has(column) ? "b." : "a.") + lang::QuoteName(column.name));
@@ -28,8 +29,7 @@ std::string Differing(const Intake& intake, const KeyedBatch& batch) {
       batch.changed_at().empty()
           ? "false"
           : fmt::format("coalesce(b.{0} < a.{0}, false)", batch.changed_at()),
-      NewestOfEachKey(batch), batch.Near(intake.table.Earlier()), Agree(batch.key()),
-      batch.Differs());
+      NewestOfEachKey(batch), current, Agree(batch.key()), batch.Differs());
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ std::string Differing(const Intake& intake, const KeyedBatch& batch) {
 TableChanges Merge(const Intake& intake) {
   NextTable& table = intake.table;
   Connection& connection = intake.connection;
-  const KeyedBatch batch(connection, intake.job, intake.batch, table);
+  KeyedBatch batch(intake);
   if (table.CountEarlier() == 0) {
     const std::string rows = NewestOfEachKey(batch);
     batch.repeats_keys() || batch.IsOutOfOrder() ? table.AddRows(rows + batch.Order())

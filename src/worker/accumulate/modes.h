@@ -14,6 +14,7 @@ struct Intake {
   const protocol::Relation& batch;  // Stored as parts.
   NextTable& table;
   std::vector<Message>& notes;
+  std::vector<std::string>& taken_parts;  // As in protocol::Accumulated.
 };
 
 TableChanges Append(const Intake& intake);
