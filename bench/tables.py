@@ -16,7 +16,7 @@ COPY (SELECT i AS id, hash(i, {seed}) % 200000 AS customer,
   ((hash(i, {seed}, 2) % 100000) / 100)::DECIMAL(9, 2) AS amount,
   'user' || hash(i, 3) % 1000000 || '@example.com' AS email,
   TIMESTAMP '2020-01-01' + to_days({seed}) + to_seconds(i % 86400) AS updated_at
-  FROM ({ids}) t(i)) TO 'batch.parquet';
+  FROM ({ids}) t(i)) TO '{name}.parquet';
 """
 MODES: dict[str, dict[str, object]] = {
     "merge": {"mode": "merge", "key": ["id"]},
@@ -31,10 +31,13 @@ def write_flow(folder: Path, mode: str) -> None:
     write(folder, {"flow.yaml": json.dumps({"nodes": [node]})})
 
 
+def batch(name: str, ids: str, seed: int) -> str:
+    return BATCH.format(name=name, ids=ids, seed=seed)
+
+
 def take(folder: Path, ids: str, seed: int, is_first: bool = False) -> float:
-    run_sql(folder, BATCH.format(ids=ids, seed=seed))
-    if is_first or seed < 3:
-        os.sync()
+    run_sql(folder, batch("batch", ids, seed))
+    os.sync()
     return run_once(Work([WEIR, "run"], folder, FRESH if is_first else ()))
 
 
@@ -70,7 +73,7 @@ def whole_source_ratio(folder: Path, rows: int, repetitions: int) -> Ratio:
 
     def write_file(number: int, seed: int) -> None:
         ids = f"FROM range({number * rows // 100}, {(number + 1) * rows // 100})"
-        run_sql(folder, BATCH.format(ids=ids, seed=seed).replace("batch", f"in/{number:02}"))
+        run_sql(folder, batch(f"in/{number:02}", ids, seed))
 
     for number in range(100):
         write_file(number, 0)
@@ -85,12 +88,15 @@ def whole_source_ratio(folder: Path, rows: int, repetitions: int) -> Ratio:
 
 
 def query_ratio(folder: Path, mode: str, batches: int, rows: int) -> Ratio:
-    """Each batch has new keys. In a merge or a history it also changes a tenth as many recent ones."""
+    """Each batch has new keys. With a key, it also changes a tenth as many recent ones."""
     slowly, at_once = folder / "slowly", folder / "at-once"
     write_flow(slowly, mode)
-    for batch in range(batches):
-        changed = rows // 10 if mode != "append" and batch > 0 else 0
-        take(slowly, f"FROM range({batch * rows - changed}, {(batch + 1) * rows})", batch + 3)
+    changed = 0 if mode == "append" else rows // 10
+    spans = [f"FROM range({max(0, n * rows - changed)}, {(n + 1) * rows})" for n in range(batches)]
+    run_sql(slowly, "".join(batch(str(n), ids, n) for n, ids in enumerate(spans)))
+    for n in range(batches):
+        (slowly / f"{n}.parquet").rename(slowly / "batch.parquet")
+        run_once(Work([WEIR, "run"], slowly))
     write_flow(at_once, "append")
     run_sql(at_once, "COPY (FROM '../slowly/outputs/orders/default.parquet') TO 'batch.parquet';")
     run_once(Work([WEIR, "run"], at_once))

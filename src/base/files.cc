@@ -133,7 +133,7 @@ bool File::TryLock(bool exclusive) const {
 namespace {
 
 std::optional<FileStatus> AskStatus(const std::string& path) {
-  struct stat status{};
+  struct stat status {};
   if (stat(path.c_str(), &status) != 0) {
     if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG || errno == ELOOP) return {};
     throw Error::System("read " + path);

@@ -54,6 +54,7 @@ bool TableOriginals::CopyTo(size_t node) {
     throw Error::Coded(kForbidden, fmt::format("the table of '{}' in {} is withheld: {}", owner.id,
                                                environment_, store::kWithheld));
   }
+  session_.services.tables().RequireReadable(node);
   originals.RequireIntact(*state);
   session_.services.tables().stored().Add(
       owner.id, *state, {.time = UnixMilliseconds(), .cause = "copy of " + environment_},

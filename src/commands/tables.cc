@@ -32,13 +32,16 @@ size_t RequireTableNode(const FlowSession& session, const std::string& id) {
                        "only a node with accumulate, periods or incremental has one");
 }
 
-TableSummary Summarize(store::Store& store, store::AccumulatedTables& tables, TableSummary table) {
+// The table of a `node` has the mode that the node has now.
+TableSummary Summarize(store::Store& store, store::AccumulatedTables& tables, TableSummary table,
+                       const graph::Node* node = nullptr) {
+  if (node != nullptr) table.mode = node->table.value().mode;
   const store::TableRecord* record = tables.Find(table.node);
   if (record == nullptr) return table;
   for (auto kept = record->states.rbegin(); kept != record->states.rend(); ++kept) {
     const store::TableState& state = tables.Read(*kept);
     const bool is_current = kept->number == record->current;
-    if (is_current) table.mode = state.mode;
+    if (is_current && node == nullptr) table.mode = state.mode;
     if (store.MayRead(state.sources)) {
       table.states.push_back(
           {kept->number, kept->time, kept->rows, kept->cause, kept->changes, is_current});
@@ -117,8 +120,7 @@ std::vector<TableSummary> ListTables(const graph::FlowOptions& options) {
   std::vector<TableSummary> all;
   for (const size_t index : flow.order) {
     const graph::Node& node = flow.nodes[index];
-    if (node.table)
-      all.push_back(Summarize(store, own, {flow.file.name, node.id, node.table->mode}));
+    if (node.table) all.push_back(Summarize(store, own, {flow.file.name, node.id}, &node));
   }
   for (const exec::Orphan& orphan : exec::ListOrphans(flow, store)) {
     store::AccumulatedTables tables(store, {orphan.flow, flow.environment});
@@ -159,7 +161,7 @@ std::vector<PeriodSummary> ListPeriods(const graph::FlowOptions& options, const 
 TableSummary RollBackTable(const graph::FlowOptions& options, const std::string& node,
                            std::optional<int64_t> to, const store::Store::WaitNotice& on_wait) {
   FlowSession session(ToChange(options, on_wait));
-  RequireTableNode(session, node);
+  session.services.tables().RequireReadable(RequireTableNode(session, node));
   store::Store& store = session.services.store();
   store::AccumulatedTables& tables = session.services.tables().stored();
   const store::TableRecord* record = tables.Find(node);

@@ -33,6 +33,11 @@ bool IsOfOtherResult(const graph::Node& node, const commands::Freshness& known,
   const store::NodeReport& report = record.report;
   // An export is never reused, and its delivery adds to its messages.
   if (report.status == store::NodeStatus::kFailed || node.code.exported) return false;
+  // What a table's node says is of its batch, and so is not kept with its result.
+  if (node.table) {
+    return report.status != store::NodeStatus::kBlocked &&
+           (report.outputs.empty() || report.outputs[0].rows != kept.outputs.at(0).rows);
+  }
   return !SameFindings(report, kept) || (known.state == commands::Freshness::State::kValid &&
                                          record.sql != commands::CompiledSql(node));
 }

@@ -25,6 +25,14 @@ LastPublishedTypes::LastPublishedTypes(RunServices& services)
   }
   for (const graph::OutputRef& output : graph::DatasourceOutputs(flow))
     published_.push_back(output);
+  std::vector<bool> leads_out(flow.nodes.size());
+  for (const graph::OutputRef& output : published_) leads_out[output.node] = true;
+  for (size_t i = 0; i < leads_out.size(); ++i)
+    leads_out[i] = leads_out[i] || flow.nodes[i].code.exported;
+  graph::MarkAncestors(flow, leads_out);
+  for (size_t i = 0; i < leads_out.size(); ++i) {
+    if (leads_out[i] && flow.nodes[i].table) published_.push_back({i, 0});
+  }
 }
 
 bool LastPublishedTypes::Leaves(size_t node, size_t output) const {

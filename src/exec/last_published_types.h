@@ -9,7 +9,8 @@ namespace weir::exec {
 
 // Remembers the columns of numbers and dates with which rows last left a node, as a published
 // table, a datasource or an export. They count for as long as that node and all above it are
-// written the same, so that any change in them is then the data's doing.
+// written the same, so that any change in them is then the data's doing. An accumulated table above
+// such a node counts too, since it would keep the text after the value had been corrected.
 class LastPublishedTypes {
  public:
   explicit LastPublishedTypes(RunServices& services);

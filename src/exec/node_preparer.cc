@@ -31,12 +31,11 @@ const store::Output& OutputIn(const store::Results& inputs, const graph::OutputR
   return outputs[from.output];
 }
 
-// Its own, and those that its inputs and its table have.
+// Its own, those that its inputs have, and its table's `sources`.
 std::string SourcesOf(const graph::HostPolicy& host, const graph::Node& node,
-                      const store::Results& inputs, const store::TableState* table) {
+                      const store::Results& inputs, graph::SourceSet sources) {
   if (!host.HidesResults()) return {};
-  graph::SourceSet sources = host.SourcesOf(node);
-  if (table != nullptr) sources.merge(plan::ReadSources(table->sources));
+  sources.merge(host.SourcesOf(node));
   for (const size_t parent : node.parents) {
     if (inputs[parent]) sources.merge(plan::ReadSources(inputs[parent]->sources));
   }
@@ -77,7 +76,7 @@ plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
     recipe.Add(kInput, owner.arguments.inputs[i], OutputIn(inputs, owner.inputs[i]).version);
   }
   if (std::string sources =
-          SourcesOf(*checked_.flow().host, owner, inputs, services_.tables().Before(node));
+          SourcesOf(*checked_.flow().host, owner, inputs, services_.tables().SourcesOf(node));
       !sources.empty())
     recipe.Add(kSources, {}, std::move(sources));
   if (const sql::RowFilter filter = SentFilter(node); filter.Filters())
@@ -164,8 +163,9 @@ std::string NodePreparer::ReadVariable(const graph::ComputedVariable& variable,
                  ? fmt::format("SELECT to_json(CAST({} AS VARCHAR[])) FROM t", column)
                  : fmt::format("SELECT {} FROM t", column),
       .tables = {{"t", 0}}};
-  const SideJobs::Answer& answer = services_.side_jobs().Get(
-      key, [&] { return protocol::QueryJob{.relations = {services_.RowsOf(output), value}}; });
+  const SideJobs::Answer& answer = services_.side_jobs().Get(key, [&] {
+    return protocol::QueryJob{.relations = {services_.RowsOf(output), value}};
+  });
   if (const protocol::Failure* failure = answer.failure()) fail(failure->message);
   const std::optional<std::string>& text = answer.rows.at(0).at(0);
   if (!text) fail("the value is NULL");

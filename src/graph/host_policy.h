@@ -102,6 +102,7 @@ class HostPolicy {
   // Those that the node itself uses.
   virtual SourceSet SourcesOf(const Node& /*node*/) const { return {}; }
   virtual SourceSet SourcesOfConnection(const std::string& /*name*/) const { return {}; }
+  virtual bool IsDeleted(const std::string& /*source*/) const { return false; }
   // For a store, and so for one thread. Null when the user may read everything.
   virtual std::function<bool(const std::string& sources)> MakeSourceCheck() const { return {}; }
 

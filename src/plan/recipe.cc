@@ -42,7 +42,8 @@ const IngredientWords& WordsFor(const Ingredient& ingredient) {
 }
 
 std::string OnOneLine(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  std::ranges::replace_if(
+      name, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   return name;
 }
 

@@ -111,7 +111,8 @@ class Docs(Reader, ProjectTest):
         untried = [
             (page, number)
             for page in sorted(
-                set(PAGES) - {"tutorial", "from-dbt", "incremental", "tables", "warehouse", "language-server"}
+                set(PAGES)
+                - {"tutorial", "from-dbt", "incremental", "tables", "warehouse", "language-server"}
             )
             for number, (language, _) in enumerate(blocks(page), 1)
             if language in ("sh", "console", "sql", "yaml", "toml")

@@ -41,6 +41,18 @@ class RenamedTable(ServerTest):
             self.assertEqual(self.project.rows("FROM clients", "--env", environment), ["1", "2"])
 
 
+class TableLog(ServerTest):
+    def test_the_log_says_what_the_last_batch_did_or_what_held_it_back(self):
+        flow = COMMENTED + "  - {id: few, in: {t: people}}\n"
+        check = "-- @input t\n-- @test few\nFROM {{ t }} WHERE id > 1;"
+        self.serve({"flow.yaml": flow, "nodes/few.sql": check})
+        for number, said in [(1, "added 1 row"), (2, "the check 'few' has not passed")]:
+            self.project.write("nodes/one.sql", f"SELECT {number} AS id")
+            self.project.attempt("run")
+            [report] = self.server.get("node/log", node="people")["run"]["nodes"]
+            self.assertIn(said, report["messages"][0]["message"])
+
+
 class TableSettings(ServerTest):
     def setUp(self):
         super().setUp()

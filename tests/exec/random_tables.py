@@ -165,7 +165,10 @@ class Trial:
         arguments += {"rebuild": ["--rebuild", "kept"], "force": ["--force"]}.get(event, [])
         if self.mode == "periods":
             first = self.random.randrange(self.days)
-            asked = {"days": self.days, "asked": range(first, self.days)[: self.random.choice([0, 3])]}
+            asked = {
+                "days": self.days,
+                "asked": range(first, self.days)[: self.random.choice([0, 3])],
+            }
             if asked["asked"]:
                 arguments += ["--backfill", f"{day(first)}..{day(asked['asked'][-1])}"]
         is_taken = expected.take(copy.deepcopy(self.source), self.columns, self.step, **asked)
@@ -219,7 +222,9 @@ class Trial:
                 self.run(event)
             rows, state = self.table()
             wanted = self.model.visible()
-            self.check(self.agrees(rows, self.model), f"{event}\n{as_text(rows)}\n{as_text(wanted)}")
+            self.check(
+                self.agrees(rows, self.model), f"{event}\n{as_text(rows)}\n{as_text(wanted)}"
+            )
             self.states[state] = self.model
         return self.seen
 

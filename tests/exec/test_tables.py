@@ -2,11 +2,13 @@
 
 import itertools
 import json
+import os
 import signal
 import sqlite3
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from unittest import mock
 
 from tests.exec import random_tables
 from tests.support.interpreters import interpreters
@@ -32,6 +34,7 @@ class RandomTables(ProjectTest):
 
 class TableSweep(ProjectTest):
     def sweep(self, kind):
+        self.enterContext(mock.patch.dict(os.environ, WEIR_FAULT_BRIEF="1"))
         self.project.write("nodes/a.sql", "SELECT $n AS n")
         self.project.write("nodes/b.sql", "SELECT 1 AS id, max(n) AS n FROM a")
         self.project.write_flow(

@@ -21,7 +21,7 @@ class TeamTables(TeamTest):
         super().setUp()
         admin = self.serve()
         self.work, hidden = admin.folder("Work"), admin.folder("Hidden")
-        admin.upload(hidden, "pay", "n\n1\n")
+        self.pay = admin.upload(hidden, "pay", "n\n1\n")
         self.flow = admin.flow(self.work, "flow", FILES)
         self.assertEqual(admin.run_flow(self.flow)["status"], "ok")
 
@@ -82,6 +82,33 @@ class TeamTables(TeamTest):
                 self.assertIn(response.status, [403, 404], response.read())
         rows = self.admin.post("results/rows", {}, flow=self.flow, node="own")["rows"]
         self.assertEqual(sorted(rows), [["1"], ["2"]])
+
+    def test_whoever_may_not_read_a_table_cannot_rebuild_it(self):
+        ada = self.user("ada", self.work, "edit")
+        own = "nodes: [{id: kept, accumulate: {mode: append}, earlier_states: 0}]"
+        ada.save(self.flow, {"flow.yaml": own, "nodes/kept.sql": "SELECT 2 AS n"})
+        ada.post("tables/rebuild", flow=self.flow, node="kept")
+        self.wait()
+        self.assertEqual(self.state()["status"], "failed")
+        rows = self.admin.post("results/rows", {}, flow=self.flow, node="kept")["rows"]
+        self.assertEqual(rows, [["1"]])
+
+    def test_the_rows_of_a_deleted_source_stay_hidden_until_an_administrator_accepts_that(self):
+        ada = self.user("ada", self.work, "edit")
+        self.admin.call("DELETE", f"items/{self.pay}")
+        self.admin.upload(self.work, "pay", "n\n2\n")
+        for runner, accepts, status, is_withheld in [
+            (self.admin, False, "ok", True),
+            (ada, True, "failed", True),
+            (self.admin, True, "ok", False),
+            (ada, False, "ok", False),
+        ]:
+            self.assertEqual(runner.run_flow(self.flow, accept_drift=accepts)["status"], status)
+            self.assertEqual(
+                ada.get("tables", flow=self.flow)["tables"][0]["withheld"], is_withheld
+            )
+        rows = ada.post("results/rows", {}, flow=self.flow, node="kept")["rows"]
+        self.assertEqual(rows, [["1"], ["2"]])
 
     def test_nothing_changes_under_a_run_and_its_periods_are_counted(self):
         slow = "SELECT $period_start AS day, max(hash(range)) AS n FROM range(1000000000000)"

@@ -5,6 +5,7 @@
 #include "base/enum_names.h"
 #include "base/hash.h"
 #include "plan/recipe.h"
+#include "plan/sources.h"
 #include "store/history.h"
 
 namespace weir::exec {
@@ -73,14 +74,27 @@ std::optional<graph::Period> RunTables::backfill() const {
   return plan_ != nullptr ? plan_->backfill : std::nullopt;
 }
 
+void RunTables::RequireReadable(size_t node) {
+  const std::string& id = flow_.nodes[node].id;
+  const store::TableState* state = flow_.host->HidesResults() ? stored_.CurrentState(id) : nullptr;
+  if (state == nullptr || store_.MayRead(state->sources)) return;
+  throw Error(Error::Kind::kFailed,
+              {Diagnose(kForbidden, {},
+                        fmt::format("the table of '{}' is withheld: {}", id, store::kWithheld))});
+}
+
 const store::TableState* RunTables::Before(size_t node) {
-  const graph::Node& owner = flow_.nodes[node];
-  const store::TableState* state =
-      owner.table && !IsRebuilt(node) ? stored_.CurrentState(owner.id) : nullptr;
-  if (state != nullptr && !store_.MayRead(state->sources))
-    throw Error::Failed(
-        fmt::format("the table of '{}' is withheld: {}", owner.id, store::kWithheld));
-  return state;
+  if (!flow_.nodes[node].table) return nullptr;
+  RequireReadable(node);
+  return IsRebuilt(node) ? nullptr : stored_.CurrentState(flow_.nodes[node].id);
+}
+
+graph::SourceSet RunTables::SourcesOf(size_t node) {
+  const store::TableState* state = Before(node);
+  graph::SourceSet sources = plan::ReadSources(state != nullptr ? state->sources : "");
+  if (AcceptsDrift())
+    std::erase_if(sources, [&](const std::string& id) { return flow_.host->IsDeleted(id); });
+  return sources;
 }
 
 void RunTables::RequireContinuable(size_t node) {

@@ -40,9 +40,13 @@ class RunTables {
   void NoteValid(size_t node) { were_valid_.insert(node); }
   bool WasValid(size_t node) const { return were_valid_.contains(node); }
 
+  // Whoever may not read a table may neither add to it nor replace it.
+  void RequireReadable(size_t node);
   // The state that the node's batch goes into. Null for none, and for one that is rebuilt. Throws
   // if the user may not read it.
   const store::TableState* Before(size_t node);
+  // Of that state. One that was deleted hides the table, until a run accepts that it is gone.
+  graph::SourceSet SourcesOf(size_t node);
   // Whether the node has filled a table that is no longer there.
   bool IsLost(size_t node) const { return lost_.contains(node) && !IsRebuilt(node); }
   // Throws unless the node, as it is now, may go on from what it has.

@@ -92,6 +92,10 @@ graph::SourceSet TeamPolicy::SourcesOfConnection(const std::string& name) const 
   return {id != grants_.connection_ids.end() ? id->second : caller_.user.id};
 }
 
+bool TeamPolicy::IsDeleted(const std::string& source) const {
+  return !FindItem(AuthorizedSession(caller_).records(), source);
+}
+
 // It asks once for each list, since a flow's results have only a few.
 std::function<bool(const std::string& sources)> TeamPolicy::MakeSourceCheck() const {
   return [caller = caller_,

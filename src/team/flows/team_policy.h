@@ -53,6 +53,7 @@ class TeamPolicy : public WorkerSandbox {
   bool HidesResults() const override { return true; }
   graph::SourceSet SourcesOf(const graph::Node& node) const override;
   graph::SourceSet SourcesOfConnection(const std::string& name) const override;
+  bool IsDeleted(const std::string& source) const override;
   std::function<bool(const std::string& sources)> MakeSourceCheck() const override;
 
  private:

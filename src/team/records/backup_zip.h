@@ -35,7 +35,7 @@ struct WrittenBackup {
 
 // A file, a folder or a symbolic link, held so that its name may be given to another meanwhile.
 struct BackupEntry {
-  struct stat status{};
+  struct stat status {};
   File file;          // Closed if `bytes` has the content.
   std::string bytes;  // Of a link, its target.
 

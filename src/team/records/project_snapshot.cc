@@ -57,7 +57,7 @@ File LeaseTablesWithoutHistory(const std::string& folder) {
 }
 
 bool WasWrittenInto(const BackupEntry& entry) {
-  struct stat now{};
+  struct stat now {};
   return entry.file.descriptor() >= 0 && fstat(entry.file.descriptor(), &now) == 0 &&
          (now.st_mtim.tv_sec != entry.status.st_mtim.tv_sec ||
           now.st_mtim.tv_nsec != entry.status.st_mtim.tv_nsec);
@@ -125,7 +125,7 @@ void ProjectSnapshot::List(const std::string& below, Listing& listing) const {
   ThrowIfCancelled();
   for (const std::string& child : ListFolder(JoinPath(folder_, below))) {
     const std::string name = JoinPath(below, child);
-    struct stat status{};
+    struct stat status {};
     if (IsLeftOut(name) || !ReadBackupStatus(folder_, name, kind_, status)) continue;
     if (S_ISDIR(status.st_mode)) {
       if (kind_ == BackupKind::kProject) listing[name] = "folder";

@@ -29,7 +29,7 @@ class NeedsFullLoad : public std::runtime_error {
 
 bool Alike(const std::vector<protocol::LoadedColumn>& a,
            const std::vector<protocol::LoadedColumn>& b,
-           std::string protocol::LoadedColumn::* field) {
+           std::string protocol::LoadedColumn::*field) {
   return std::ranges::equal(a, b, {}, field, field);
 }
 

@@ -44,7 +44,8 @@ class Postgres : public Driver {
       : Driver(sql::Dialect::kPostgres),
         connection_(LogInToPostgres(session.endpoint)),
         is_in_snapshot_(!session.snapshot.empty()) {
-    PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
+    PQsetNoticeProcessor(
+        connection_.get(), [](void*, const char*) {}, nullptr);
     cancel_.reset(PQgetCancel(connection_.get()));
     // Local to each transaction, so that a pooler passes them on to nobody else.
     begin_ = fmt::format(

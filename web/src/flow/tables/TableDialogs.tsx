@@ -57,7 +57,10 @@ export function RollBackDialog(props: { node: string; to: TableState; onClose: (
         The table of <code>{node}</code> in <code>{useEnvironment()}</code> goes back to the{" "}
         {plural(to.rows, "row")} that it had on {formatMinute(to.time)}. Its current state is kept.
       </p>
-      <p>Nodes and exports that read it follow in the next run.</p>
+      <p>
+        Nodes and exports that read it follow in the next run. That run also takes the node&apos;s
+        batch again, so mend the source or the code first.
+      </p>
     </FormDialog>
   );
 }
@@ -86,7 +89,7 @@ export function CopyDialog({ node, onClose }: { node: string; onClose: () => voi
       </SelectField>
       <p>
         The table of <code>{node}</code> in <code>{here}</code> becomes a copy of that one, which
-        does not change. The table as it is now stays among the earlier states.
+        does not change. Any rows that it has now stay among the earlier states.
       </p>
     </FormDialog>
   );
