@@ -1,4 +1,4 @@
-"""Tables: what a small change costs an accumulated table, and what many of them cost its readers."""
+"""Tables: what a small change costs an accumulated table, and what many cost its readers."""
 
 import json
 import os

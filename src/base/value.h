@@ -21,6 +21,7 @@ struct Value {
   Location location;
   // Of a period's start or end, whose text is the local date or time: the same with its offset.
   std::string instant;
+  bool is_local_time_unique = false;  // The clocks neither skip nor repeat that text.
   // A stand-in for what only a run can compute.
   bool pending = false;
   // A ${NAME} in it is only text.

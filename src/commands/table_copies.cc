@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/process.h"
 #include "base/text.h"
 #include "store/history.h"

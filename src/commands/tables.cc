@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <deque>
+#include <map>
+
 #include "base/text.h"
 #include "commands/flow_session.h"
 #include "commands/run_record.h"
 #include "commands/table_copies.h"
 #include "exec/tables/due_periods.h"
+#include "graph/graph.h"
 #include "load/load_flow.h"
 #include "store/collect.h"
 #include "store/commit.h"

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "plan/gate.h"
 
 namespace weir::exec {

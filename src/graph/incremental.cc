@@ -3,6 +3,8 @@
 #include <charconv>
 #include <map>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "graph/value_fields.h"
 

@@ -1,5 +1,7 @@
 #include "graph/periods.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "lang/literal.h"
 
@@ -99,9 +101,13 @@ lang::Variables Calendar::ValuesOf(const Period& period) const {
   lang::Variables values;
   for (const auto& [name, time] :
        {std::pair("start", period.start), std::pair("end", period.end)}) {
-    values[name] = {.kind = Value::Kind::kTimestamp,
-                    .text = Label(time),
-                    .instant = cctz::format("%E4Y-%m-%d %H:%M:%S%Ez", Instant(time), zone_)};
+    cctz::civil_second local = cctz::convert(Instant(time), zone_);
+    if (length_ != PeriodLength::kHour) local = cctz::civil_day(local);
+    values[name] = {
+        .kind = Value::Kind::kTimestamp,
+        .text = Label(time),
+        .instant = cctz::format("%E4Y-%m-%d %H:%M:%S%Ez", Instant(time), zone_),
+        .is_local_time_unique = zone_.lookup(local).kind == cctz::time_zone::civil_lookup::UNIQUE};
     values[name + std::string("_utc")] = {
         .kind = Value::Kind::kTimestamp,
         .text = cctz::format("%E4Y-%m-%d %H:%M:%SZ", Instant(time), cctz::utc_time_zone())};

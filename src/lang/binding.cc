@@ -256,7 +256,7 @@ class Binder {
       } else if (const Value* variable = variables_.Find(token.Name(), binding_.location)) {
         const bool spread = sql::At(tokens, i - 2).Is("in") && sql::At(tokens, i - 1).Is('(') &&
                             sql::At(tokens, i + 1).Is(')') && !variable->items.empty();
-        const std::string literal = Spell(*variable);
+        const std::string literal = engine_ ? Spell(*variable) : LiteralAt(tokens, i, *variable);
         sql += spread ? literal.substr(1, literal.size() - 2) : literal;
       } else {
         throw Unbound{};

@@ -42,6 +42,23 @@ std::optional<bool> TimestampHasZone(const std::string& text) {
   return rest.empty() ? std::optional(zone) : std::nullopt;
 }
 
+bool IsComparing(const sql::Token& token) {
+  return token.Is('<') || token.Is('>') || token.Is('=');
+}
+
+bool IsSideOfComparison(sql::Tokens tokens, size_t at) {
+  const sql::Token& before = sql::At(tokens, at - 1);
+  const sql::Token& after = sql::At(tokens, at + 1);
+  if (IsComparing(after)) return before.Is("where and or on having when") || before.Is('(');
+  // As in `name := value`, `name => value` and `x -> value`.
+  const sql::Token& earlier = sql::At(tokens, at - 2);
+  const bool is_arrow = earlier.Is(':') || earlier.Is('-') || (earlier.Is('=') && before.Is('>'));
+  const bool goes_on =
+      (after.kind == sql::Token::Kind::kSymbol && at + 1 < tokens.size() && !after.Is(')')) ||
+      after.Is("at");
+  return IsComparing(before) && !is_arrow && !goes_on;
+}
+
 }  // namespace
 
 std::string QuoteText(std::string_view text) {
@@ -82,6 +99,12 @@ std::string Literal(const Value& value) {
       return "{" + Join(parts, ", ") + "}";
   }
   return {};
+}
+
+std::string LiteralAt(sql::Tokens tokens, size_t at, const Value& value) {
+  if (!value.is_local_time_unique || !IsSideOfComparison(tokens, at)) return Literal(value);
+  return Literal({.kind = IsDate(value.text) ? Value::Kind::kDate : Value::Kind::kTimestamp,
+                  .text = value.text});
 }
 
 std::optional<Value> Coerce(const Value& value, Value::Kind kind) {

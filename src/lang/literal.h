@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/value.h"
+#include "sql/tokens.h"
 
 // The only place where a user's value becomes SQL text.
 
@@ -15,6 +16,11 @@ std::string QuoteName(std::string_view name);
 
 // A constant of the value's kind. The value must have come from Coerce or from YAML.
 std::string Literal(const Value& value);
+
+// The same in the place of the token `at`. Where that is one whole side of a comparison, the bound
+// of a period is a local date or time, which means the same there. Beside a TIMESTAMPTZ, DuckDB
+// would convert each value of a column without a zone, and could skip no part of a file.
+std::string LiteralAt(sql::Tokens tokens, size_t at, const Value& value);
 
 // `value` as a scalar of `kind`; nothing when it is not one.
 std::optional<Value> Coerce(const Value& value, Value::Kind kind);

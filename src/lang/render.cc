@@ -103,7 +103,7 @@ class Renderer {
     const Value* value =
         VariableResolver({}, problems_, {}, &scope_.period).Find(reference, Here());
     complete_ &= value != nullptr;
-    if (value != nullptr) Substitute(Literal(*value));
+    if (value != nullptr) Substitute(LiteralAt(tokens_, at_, *value));
   }
 
   void RenderPlain(const sql::Token& token) {

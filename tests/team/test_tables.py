@@ -95,7 +95,7 @@ class TeamTables(TeamTest):
 
     def test_the_rows_of_a_deleted_source_stay_hidden_until_an_administrator_accepts_that(self):
         ada = self.user("ada", self.work, "edit")
-        self.admin.call("DELETE", f"items/{self.pay}")
+        self.admin.call("DELETE", "workspace/item", id=self.pay)
         self.admin.upload(self.work, "pay", "n\n2\n")
         for runner, accepts, status, is_withheld in [
             (self.admin, False, "ok", True),

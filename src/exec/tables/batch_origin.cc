@@ -1,5 +1,7 @@
 #include "exec/tables/batch_origin.h"
 
+#include <optional>
+
 #include "base/hash.h"
 
 namespace weir::exec {

@@ -4,6 +4,10 @@
 
 #include <sstream>
 
+#include <algorithm>
+#include <optional>
+#include <set>
+
 #include "base/hash.h"
 #include "base/observed_files.h"
 #include "base/text.h"
@@ -97,7 +101,7 @@ DuePeriods FindDuePeriods(RunServices& services, size_t node, const NodeParts& p
     }
     const bool is_held = held.contains(*period);
     due.is_lookback = is_held && lookback-- > 0 && due.asked_at == 0;
-    if (!is_held || due.is_lookback || due.asked_at != 0) periods.due.push_back(std::move(due));
+    if (!is_held || due.is_lookback || due.asked_at != 0) periods.due.push_back(due);
   }
   std::ranges::reverse(periods.due);
   return periods;

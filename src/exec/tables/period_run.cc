@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "base/hash.h"
 #include "base/text.h"
 #include "exec/local_job.h"
@@ -152,7 +155,7 @@ void PeriodRun::Splice(protocol::Accumulation& job) {
   std::vector<store::HeldPeriod> replaced;
   auto old = earlier.begin();
   uint64_t position = 0;
-  const auto pass = [&](int64_t store::HeldPeriod::*edge, int64_t below,
+  const auto pass = [&](int64_t store::HeldPeriod::* edge, int64_t below,
                         std::vector<store::HeldPeriod>& into) {
     for (; old != earlier.end() && (*old).*edge < below; ++old)
       position += static_cast<uint64_t>(into.emplace_back(*old).rows);
@@ -177,8 +180,9 @@ void PeriodRun::Splice(protocol::Accumulation& job) {
 void PeriodRun::RefuseEmptied(const std::vector<store::HeldPeriod>& replaced) {
   for (const store::HeldPeriod& old : replaced) {
     int64_t rows = 0;
-    auto now = rows_.lower_bound({old.end, 0});
-    while (now != rows_.begin() && (--now)->first.end > old.start) rows += now->second.rows;
+    for (auto now = std::make_reverse_iterator(rows_.lower_bound({old.end, 0}));
+         now != rows_.rend() && now->first.end > old.start; ++now)
+      rows += now->second.rows;
     if (old.rows == 0 || rows > 0) continue;
     has_ended_ = true;
     backfills_.clear();  // Or one that reaches back too far would fail every later run.

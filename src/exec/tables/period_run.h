@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <map>
+
 #include "exec/attempt.h"
 #include "exec/progress.h"
 #include "exec/tables/due_periods.h"

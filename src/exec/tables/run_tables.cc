@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "base/enum_names.h"
 #include "base/hash.h"
 #include "plan/recipe.h"

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <optional>
+
 #include "base/clock.h"
 #include "plan/run_plan.h"
 #include "store/tables/accumulated_tables.h"

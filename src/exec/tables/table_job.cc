@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "exec/incremental_loads.h"
 #include "exec/tables/batch_origin.h"

@@ -19,6 +19,11 @@
 
 #include <unordered_set>
 
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
 #include "base/hash.h"
 #include "store/data_folder.h"
 

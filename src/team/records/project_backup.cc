@@ -18,6 +18,10 @@
 #include <filesystem>
 #include <set>
 
+#include <map>
+#include <optional>
+#include <utility>
+
 #include "base/diagnostic.h"
 #include "base/hash.h"
 #include "load/load_flow.h"

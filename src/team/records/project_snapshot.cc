@@ -18,6 +18,9 @@
 #include <array>
 #include <filesystem>
 
+#include <optional>
+#include <utility>
+
 #include "base/cancellation.h"
 #include "base/diagnostic.h"
 #include "store/outbox.h"

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "protocol/schema.h"
 #include "worker/accumulate/modes.h"
 #include "worker/accumulate/table_columns.h"

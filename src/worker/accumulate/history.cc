@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "lang/literal.h"

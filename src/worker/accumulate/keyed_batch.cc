@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+#include <set>
+
 #include "base/text.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"
@@ -31,6 +34,7 @@ KeyedBatch::KeyedBatch(const Intake& intake)
   for (const protocol::StoredPart& part : intake.batch.parts) left_ = count_ += part.rows;
   for (const std::string& name : job_.key) key_.push_back(Require(name, "key"));
   if (!job_.changed_at.empty()) changed_at_ = Require(job_.changed_at, "changed_at");
+  if (table_.CountEarlier() > 0) CheckCollations(intake.batch.schema);
   if (!LeaveOutTakenParts(intake.batch)) CheckKeys();
   if (job_.is_new_key) CheckEarlierKeys();
   for (const protocol::StoredPart& part : intake.batch.parts) {
@@ -105,6 +109,16 @@ std::optional<std::string> KeyedBatch::FindRepeatedKey(const std::string& rows,
   for (size_t i = 0; i < key_.size(); ++i)
     texts[i] = fmt::format("{} = {}", job_.key[i], Head(found[0][i].value_or("NULL"), 200));
   return Join(texts, ", ");
+}
+
+// Under another, two keys of the table might be one, or one key of it might come twice.
+void KeyedBatch::CheckCollations(const std::string& schema) const {
+  for (const std::string& name : job_.key) {
+    if (CollatedConstantIn(job_.schema, name) == CollatedConstantIn(schema, name)) continue;
+    throw JobError(fmt::format("the key '{}' has another collation than in the table", name),
+                   fmt::format("put it back as it was, or start the table afresh with --rebuild {}",
+                               job_.node));
+  }
 }
 
 void KeyedBatch::CheckKeys() {

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <optional>
+
 #include "worker/accumulate/modes.h"
 
 namespace weir::worker {
@@ -39,6 +41,7 @@ class KeyedBatch {
  private:
   std::string Require(const std::string& name, std::string_view role) const;
   bool LeaveOutTakenParts(const protocol::Relation& stored);
+  void CheckCollations(const std::string& schema) const;
   void CheckKeys();
   void CheckEarlierKeys() const;
   std::optional<std::string> FindRepeatedKey(const std::string& rows,

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/hex.h"

@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
 #include "base/text.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "base/text.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"

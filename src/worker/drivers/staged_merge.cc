@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/hex.h"
 #include "base/text.h"
 #include "sql/dialect_traits.h"

@@ -26,6 +26,9 @@ constexpr std::string_view kCastBack = "timestamp_s timestamp_ms array union tup
 constexpr std::string_view kAsText =
     "hugeint uhugeint bignum bit enum interval time_with_time_zone geometry";
 
+// A column is read as a CASE whose first branch, never taken, lends it its collations.
+constexpr std::string_view kWithCollation = "CASE WHEN false THEN ";
+
 bool IsHuge(const lang::Type& type) {
   return IsOneOf(type.name, "hugeint uhugeint");
 }
@@ -178,7 +181,7 @@ ParquetFormat::ParquetFormat(std::vector<Column> columns, const std::vector<std:
       if (stored == "VARCHAR" && type.name != "enum") written_as_text_.push_back(columns_[i]);
     }
     if (!constants.empty() && !constants[i].empty())
-      read = fmt::format("CASE WHEN false THEN {} ELSE {} END", constants[i], read);
+      read = fmt::format("{}{} ELSE {} END", kWithCollation, constants[i], read);
     schema.push_back({{"name", columns_[i].name}, {"type", columns_[i].type}});
     if (read != name) schema.back()["read"] = read;
     if (lang::FindType(type, IsUnproven) != nullptr) unproven_.push_back(columns_[i]);
@@ -260,6 +263,15 @@ std::string ReadParquetWithFileNumbers(std::span<const protocol::StoredPart> par
   for (size_t i = 0; i < parts.size(); ++i)
     scans.push_back(ScanOfFiles(parts.subspan(i, 1), schema, fmt::format(", {} AS {}", i, column)));
   return Join(scans, " UNION ALL ");
+}
+
+std::string CollatedConstantIn(const std::string& schema, const std::string& column) {
+  for (const nlohmann::json& entry : nlohmann::json::parse(schema)) {
+    const std::string read = entry.value("read", "");
+    if (SameWord(entry["name"].get<std::string>(), column) && read.starts_with(kWithCollation))
+      return read.substr(0, read.find(" ELSE ")).substr(kWithCollation.size());
+  }
+  return {};
 }
 
 bool HasHugeAsText(const std::string& schema) {

@@ -64,6 +64,8 @@ std::string ReadParquetRange(const protocol::StoredPart& part, const std::string
 // With a further column of this quoted name, that has each row's index into `parts`.
 std::string ReadParquetWithFileNumbers(std::span<const protocol::StoredPart> parts,
                                        const std::string& schema, const std::string& column);
+// A constant that has the column's collations; empty when it has none.
+std::string CollatedConstantIn(const std::string& schema, const std::string& column);
 // Whether files of this schema were written with `huge_as_text`.
 bool HasHugeAsText(const std::string& schema);
 

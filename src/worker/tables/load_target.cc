@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "lang/literal.h"
 #include "worker/formats/exact_parquet.h"

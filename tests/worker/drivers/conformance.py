@@ -338,13 +338,14 @@ class Conformance:
 
     def test_each_period_takes_the_rows_of_its_local_day(self):
         times = "range(TIMESTAMP '2024-03-08', TIMESTAMP '2024-03-13', INTERVAL 6 HOURS) t(seen)"
-        self.exported(f"SELECT seen, seen::DATE AS on_day FROM {times}", "visits")
-        query = "SELECT seen FROM visits WHERE {0} >= {{{{ period.start }}}} AND {0} < {{{{ period.end }}}}"
+        self.exported(f"SELECT seen, seen::DATE AS on_day, day(seen) AS n FROM {times}", "visits")
+        query = "SELECT n FROM visits WHERE @ >= {{ period.start }} AND @ < {{ period.end }}"
         load = {"template": "load_query"}
         load["periods"] = {"every": "day", "from": "2024-03-09", "to": "2024-03-11"}
         self.project.write_flow(
             [
-                load | {"id": name, "params": {"connection": "db", "query": query.format(name)}}
+                load
+                | {"id": name, "params": {"connection": "db", "query": query.replace("@", name)}}
                 for name in ["seen", "on_day"]
             ],
             timezone="America/New_York",
@@ -352,8 +353,7 @@ class Conformance:
         self.project.run()
         for name in ["seen", "on_day"]:
             self.assertEqual(
-                self.project.rows(f"SELECT count(*), min(seen)::TIMESTAMP FROM {name}"),
-                ["12,2024-03-09 00:00:00"],
+                self.project.rows(f"SELECT count(*), min(n), max(n) FROM {name}"), ["12,9,11"]
             )
 
     def test_an_incremental_load_sees_deletes_and_changes_below_its_watermark(self):

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "base/text.h"
 #include "worker/drivers/trino/trino_types.h"
 
