@@ -155,7 +155,7 @@ void PeriodRun::Splice(protocol::Accumulation& job) {
   std::vector<store::HeldPeriod> replaced;
   auto old = earlier.begin();
   uint64_t position = 0;
-  const auto pass = [&](int64_t store::HeldPeriod::* edge, int64_t below,
+  const auto pass = [&](int64_t store::HeldPeriod::*edge, int64_t below,
                         std::vector<store::HeldPeriod>& into) {
     for (; old != earlier.end() && (*old).*edge < below; ++old)
       position += static_cast<uint64_t>(into.emplace_back(*old).rows);
