@@ -599,7 +599,7 @@ paths:
             schema:
               type: object
               properties:
-                against: {type: string, description: An environment. Empty for the previous result}
+                against: {type: string, description: 'An environment, or outside a team server `git:REF`. Empty for the previous result'}
                 key: {type: array, items: {type: string}}
       responses:
         "200":
@@ -630,6 +630,17 @@ paths:
                 properties:
                   columns: {$ref: "#/components/schemas/Table/properties/columns"}
                   unknown: {type: string, description: 'Why there are none, if so'}
+                  notes:
+                    type: array
+                    description: For each column that has a description or a rule
+                    items:
+                      type: object
+                      required: [name, description, rules]
+                      properties:
+                        name: {type: string}
+                        description: {type: string}
+                        inherited_from: {type: string, description: 'As in "orders.id", if the description is not its own'}
+                        rules: {type: array, items: {type: string}}
         default: *error
   /api/node/lineage:
     get:
@@ -2129,6 +2140,8 @@ components:
           description: The flow's variables, or the component's parameters
           items: {$ref: "#/components/schemas/Variable"}
         extensions: *strings
+        discovers: {type: boolean, description: 'Each file in nodes/ and models/ is a node. A folder without a flow file does'}
+        macro_files: {type: array, items: {type: string}}
         inputs: {type: array, items: {type: string}, description: Of the component}
         outputs:
           type: array
@@ -2161,7 +2174,10 @@ components:
     Port:
       type: object
       required: [name]
-      properties: {name: {type: string}, from: &source {$ref: "#/components/schemas/Source"}}
+      properties:
+        name: {type: string}
+        from: &source {$ref: "#/components/schemas/Source"}
+        inferred: {type: boolean, description: 'The code names that node, and no `in` does. Another node can be connected in its place, but it cannot be disconnected'}
     Node:
       type: object
       required: [id, label, kind, role, inputs, outputs, state, reason, problems]
@@ -2186,6 +2202,13 @@ components:
           enum: [valid, stale, new, broken, failed, invalid]
           description: '`broken` when a dry run finds an error in its SQL; `failed` in its last run, with the code that it has now; `invalid` when it has an error'
         withheld: {type: boolean, description: 'It has a result that this user may not see'}
+        members:
+          type: array
+          items: {type: string}
+          description: With `for_each`, the ids of its nodes. It has the worst of their states, and only they have results and logs
+        refers_to: {type: array, items: {type: string}, description: The nodes that its rules read}
+        tags: *strings
+        unlisted: {type: boolean, description: It is found by its file and has no entry in the flow's}
         table: &tableMode {$ref: "#/components/schemas/TableMode"}
         blocked_by: {type: string, description: The failed node that keeps this stale or new one from running}
         computed: &computed {type: string, description: 'How much its last run computed, as in "1 of 101 parts" or "all rows, because of LIMIT". Absent when its input is too small for parts'}
@@ -2199,7 +2222,9 @@ components:
       properties:
         id: {type: string}
         label: {type: string, description: The node's own}
-        description: {type: string, description: Its definition's}
+        description: {type: string, description: Its own or else its definition's}
+        tags: *strings
+        for_each: {type: object, additionalProperties: *value, description: 'Each name with a list, or with a reference to a list variable'}
         keep: {type: boolean}
         cache: {type: boolean}
         partition_by: {type: string, description: Empty for none}
@@ -2227,7 +2252,7 @@ components:
         name: {type: string}
         type:
           enum: [text, number, boolean, date, timestamp, choice, keyword, file, destination, connection, secret,
-                 identifier, column, schema_name, table_name, expression, expressions, ordering, schema, query, datasource, unknown]
+                 identifier, column, schema_name, table_name, expression, expressions, ordering, schema, formats, query, datasource, unknown]
           description: '`unknown` is a value that the code does not declare; it can only be removed'
         is_list: {type: boolean}
         arguments:
@@ -2293,7 +2318,8 @@ components:
           type: object
           required: [op, node]
           properties: {op: {const: remove_node}, node: {type: string}}
-        - type: object
+        - description: With its file, and in the SQL, the rules and the unit tests that name it
+          type: object
           required: [op, node, name]
           properties: {op: {const: rename_node}, node: {type: string}, name: {type: string}}
         - type: object
@@ -2309,7 +2335,17 @@ components:
           properties: {op: {const: set_param}, node: {type: string}, name: {type: string}, value: *value}
         - type: object
           required: [op, node, name, value]
-          properties: {op: {const: set_node}, node: {type: string}, name: {enum: [label, keep, cache, partition_by, out, timeout]}, value: *value}
+          properties: {op: {const: set_node}, node: {type: string}, name: {enum: [label, description, tags, keep, cache, partition_by, for_each, out, timeout]}, value: *value}
+        - description: >-
+            Replaces a column's own description and its rules, such as `unique` or `range(0..10): warning`.
+            They go into the node's own SQL, unless its entry has that column or the code is not its own
+          type: object
+          required: [op, node, name, description, rules]
+          properties: {op: {const: set_column}, node: {type: string}, output: {type: string}, name: {type: string}, description: {type: string}, rules: *strings}
+        - description: Sets `discover`. When it is switched off, each node that was found gets an entry
+          type: object
+          required: [op, value]
+          properties: {op: {const: set_discovery}, value: {type: boolean}}
         - description: >-
             One of the node's TableSettings; null removes it. A new `mode` keeps the settings that it
             shares with the old one, and without a mode the node no longer accumulates
@@ -2430,7 +2466,13 @@ components:
     Hover:
       type: [object, "null"]
       required: [contents, range]
-      properties: {contents: *markup, range: *range}
+      properties:
+        contents: *markup
+        range: *range
+        definition:
+          type: object
+          description: For the name of a node, its id. For a macro, its file and line
+          properties: {node: {type: string}, path: {type: string}, line: {type: integer}}
     SignatureHelp:
       type: [object, "null"]
       required: [signatures, activeSignature, activeParameter]
@@ -2816,6 +2858,7 @@ components:
         name: {type: string}
         sql: {type: string, description: 'As a query writes it'}
         type: {type: string, description: 'Of a column'}
+        description: {type: string, description: 'Of a column of a datasource that comes from a flow'}
     Origin:
       type: object
       description: '`item` is the connection, flow, extract or script'

@@ -11,7 +11,8 @@ weir_module(lang USES sql)
 weir_module(graph USES lang LIBRARIES ${CCTZ})
 weir_module(load/yaml USES graph)
 weir_module(load/extract USES graph)
-weir_module(load USES load/yaml load/extract)
+weir_module(load/folder USES graph)
+weir_module(load USES load/yaml load/extract load/folder)
 weir_module(store USES base)
 weir_module(plan USES graph store)
 weir_module(protocol USES sql LIBRARIES cereal::cereal ${json})
@@ -26,7 +27,7 @@ weir_module(team USES editor LIBRARIES cereal::cereal CURL::libcurl PkgConfig::a
   PkgConfig::sodium ${CCTZ} ${json} utf8cpp)
 weir_module(http USES team LIBRARIES PkgConfig::httplib OpenSSL::SSL ${json} Threads::Threads)
 weir_module(cli USES commands LIBRARIES CLI11::CLI11 ${json})
-weir_module(lsp USES commands LIBRARIES ${json} utf8cpp)
+weir_module(lsp USES editor LIBRARIES ${json} utf8cpp)
 
 # These mostly wait for a worker, a disk or a person, and -O1 compiles them a third sooner.
 foreach(module ide commands editor team lsp cli http)

@@ -6,6 +6,8 @@
 #include <system_error>
 #include <tuple>
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 
 namespace weir {
@@ -37,6 +39,11 @@ Diagnostic Diagnose(std::string code, const Location& where, std::string message
       static_cast<int>(CountCharacters(text.substr(offset, std::min(where.length, end - offset))));
   if (end - start <= kLongestShownLine) diagnostic.source_line = text.substr(start, end - start);
   return diagnostic;
+}
+
+std::string PlaceOf(const Diagnostic& problem) {
+  if (problem.file.empty()) return {};
+  return problem.file + (problem.line > 0 ? fmt::format(":{}: ", problem.line) : ": ");
 }
 
 void Problems::Add(Diagnostic diagnostic) {

@@ -48,6 +48,9 @@ struct Diagnostic {
 Diagnostic Diagnose(std::string code, const Location& where, std::string message,
                     std::string hint = {});
 
+// As "flow.yaml:12: ". Empty for a problem without a file.
+std::string PlaceOf(const Diagnostic& problem);
+
 // Collects every problem of a project, so that all are reported at once.
 class Problems {
  public:

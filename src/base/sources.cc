@@ -2,6 +2,8 @@
 
 #include <utf8cpp/utf8.h>
 
+#include <set>
+
 #include "base/files.h"
 #include "base/text.h"
 
@@ -13,7 +15,31 @@ const SourceFile* Sources::Add(std::string name, std::string text) {
 
 bool Sources::Has(const std::string& folder, const std::string& name) const {
   if (is_enclosed_ && !IsPlainPath(name)) return false;
-  return unsaved_.contains(name) || StatFile(JoinPath(folder, name));
+  const auto unsaved = unsaved_.find(name);
+  return unsaved != unsaved_.end() ? unsaved->second.has_value()
+                                   : StatFile(JoinPath(folder, name)).has_value();
+}
+
+std::vector<std::string> Sources::List(const std::string& folder, const std::string& subfolder,
+                                       bool (*is_wanted)(const std::string& name)) const {
+  std::set<std::string> found;
+  std::set<uint64_t> seen;  // A link may lead back up.
+  for (std::vector<std::string> open = {subfolder}; !open.empty();) {
+    const std::string path = std::move(open.back());
+    open.pop_back();
+    const std::optional<FileStatus> status = StatFile(JoinPath(folder, path));
+    if (!status || !status->is_folder || !seen.insert(status->inode).second) continue;
+    for (const std::string& name : ListFolder(JoinPath(folder, path))) {
+      if (name[0] == '.' || name == "node_modules") continue;
+      is_wanted(name) ? void(found.insert(JoinPath(path, name)))
+                      : open.push_back(JoinPath(path, name));
+    }
+  }
+  for (const auto& [name, text] : unsaved_) {
+    if (!text) found.erase(name);
+    if (text && name.starts_with(subfolder + "/") && is_wanted(NameOf(name))) found.insert(name);
+  }
+  return {found.begin(), found.end()};
 }
 
 std::vector<std::string> Sources::Names() const {
@@ -31,7 +57,8 @@ const SourceFile* Sources::Read(const std::string& folder, const std::string& na
   const auto unsaved = unsaved_.find(name);
   std::string text;
   try {
-    text = unsaved != unsaved_.end() ? unsaved->second
+    if (unsaved != unsaved_.end() && !unsaved->second) throw Error::Failed(name + " is removed");
+    text = unsaved != unsaved_.end() ? unsaved->second.value()
                                      : ReadFile(JoinPath(folder, name), kLargestSource);
   } catch (const Error& error) {
     unread_.push_back(name);

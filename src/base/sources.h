@@ -2,14 +2,15 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "base/diagnostic.h"
 
 namespace weir {
 
-// Texts that stand in for files, by name.
-using Unsaved = std::map<std::string, std::string>;
+// Texts that stand in for files, by name. A file without one counts as removed.
+using Unsaved = std::map<std::string, std::optional<std::string>>;
 
 constexpr size_t kLargestSource = 16U << 20U;
 
@@ -28,6 +29,11 @@ class Sources {
   // to blame) and returns null.
   const SourceFile* Read(const std::string& folder, const std::string& name,
                          const Location& wanted_at, Problems& problems);
+
+  // The files in a subfolder, at any depth, that `is_wanted` takes by their names. They are sorted,
+  // and named from `folder`. Hidden ones are left out.
+  std::vector<std::string> List(const std::string& folder, const std::string& subfolder,
+                                bool (*is_wanted)(const std::string& name)) const;
 
   // What was read, and what could not be.
   std::vector<std::string> Names() const;

@@ -2,6 +2,7 @@
 
 #include "commands/flow_session.h"
 #include "exec/column_inference.h"
+#include "exec/rules/node_rules.h"
 
 namespace weir::commands {
 
@@ -36,6 +37,8 @@ FlowCheck CheckFlow(const graph::FlowOptions& options) {
       session.services, session.preparer, std::vector(session.flow.nodes.size(), true));
   for (const size_t node : session.flow.order) {
     for (const Diagnostic& error : bound[node].errors) problems.Add(error);
+    for (Diagnostic& flaw : exec::JudgeColumnNotes(session.flow, node, bound))
+      problems.Add(std::move(flaw));
     if (bound[node].is_origin && !graph::HasError(bound[node].errors))
       checked.gaps.push_back({session.flow.nodes[node].id, bound[node].unknown});
   }

@@ -2,15 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
+
 #include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "commands/column_descriptions.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "commands/last_results.h"
 #include "exec/column_inference.h"
+#include "exec/rules/node_rules.h"
 #include "exec/worker_settings.h"
+#include "graph/flow_macros.h"
+#include "ide/markdown.h"
 #include "ide/missing_column.h"
+#include "ide/outline.h"
 #include "ide/problems.h"
 #include "load/load_flow.h"
 #include "protocol/bytes.h"
@@ -105,6 +112,62 @@ std::vector<ide::GivenValue> GivenValues(const graph::Node& node) {
   return values;
 }
 
+std::vector<ide::SqlFunction> FunctionsOf(const graph::Flow& flow) {
+  std::vector<ide::SqlFunction> functions;
+  for (const lang::Macro& macro : flow.macros) {
+    for (const lang::Macro::Form& form : macro.forms) {
+      functions.push_back({.name = Lower(macro.name),
+                           .kind = form.is_table ? "table_macro" : "macro",
+                           .parameters = form.parameters,
+                           .parameter_types = std::vector<std::string>(form.parameters.size()),
+                           .description = ide::Prose(macro.description) +
+                                          (macro.description.empty() ? "" : "\n\n") +
+                                          "A macro of " + ide::CodeSpan(macro.location.file->name) +
+                                          ".",
+                           .is_of_project = true});
+    }
+  }
+  return functions;
+}
+
+std::vector<ide::KnownTable> OtherNodes(const graph::Flow& flow, const graph::Node& owner) {
+  std::map<std::string, std::string> descriptions;
+  for (const graph::Node& node : flow.nodes) {
+    if (node.definition != nullptr && !node.outputs().empty() && node.scope == owner.scope)
+      descriptions.emplace(node.arguments.name, node.description);
+  }
+  if (flow.found && owner.scope.empty()) {
+    for (const auto& [id, paths] : flow.found->data)
+      descriptions.emplace(graph::IdOfFile(paths[0]), paths[0]);
+  }
+  descriptions.erase(owner.arguments.name);
+  for (const std::string& slot : owner.arguments.inputs) descriptions.erase(slot);
+  std::vector<ide::KnownTable> others;
+  for (auto& [name, text] : descriptions)
+    others.push_back({.name = name, .description = std::move(text)});
+  return others;
+}
+
+void AddDescriptions(FlowSession& session, size_t index, ide::NodeContext& context) {
+  const graph::Node& node = session.flow.nodes[index];
+  std::vector<graph::OutputRef> outputs;
+  std::vector<ide::KnownTable*> tables;
+  for (size_t i = 0; i < node.inputs.size() + node.outputs().size(); ++i) {
+    const bool is_input = i < node.inputs.size();
+    ide::KnownTable& table = is_input ? context.inputs[i] : context.outputs[i - node.inputs.size()];
+    if (table.columns.empty()) continue;
+    tables.push_back(&table);
+    outputs.push_back(is_input ? node.inputs[i] : graph::OutputRef{index, i - node.inputs.size()});
+  }
+  const std::vector<ColumnDescriptions> all = DescribeColumns(session, outputs);
+  for (size_t i = 0; i < tables.size(); ++i) {
+    for (ide::KnownColumn& column : tables[i]->columns) {
+      if (const ColumnDescription* found = FindDescription(all[i], column.name))
+        column.description = found->text;
+    }
+  }
+}
+
 ide::CodeProblems Part(std::vector<Diagnostic> problems, const std::string& file) {
   ide::CodeProblems parted;
   for (Diagnostic& problem : problems) {
@@ -155,10 +218,16 @@ std::optional<std::string> NodeOfFile(const graph::FlowOptions& flow, const std:
 }
 
 ide::NodeContext ContextOf(exec::WorkerPool& pool, const graph::FlowOptions& flow,
-                           const std::string& node) {
-  LastResults last({.flow = flow, .pool = &pool});
+                           const std::string& node, const ContextWishes& wishes) {
+  SessionOptions options{.flow = flow, .pool = &pool};
+  // The tables of plain SQL are those that it names now.
+  if (wishes.text != nullptr && ide::Outline(*wishes.text).definition().plain) {
+    if (const std::optional<std::string> file = FileOfNode(flow, node))
+      options.flow.unsaved[*file] = *wishes.text;
+  }
+  LastResults last(options);
   const graph::Flow& loaded = last.session().flow;
-  ide::NodeContext context;
+  ide::NodeContext context{.macros = FunctionsOf(loaded)};
   const graph::Connections connections(loaded.file.folder, loaded.environment, loaded.host);
   for (auto& [name, type] : connections.Types()) context.connections.push_back({name, type});
   const auto owner = std::ranges::find(loaded.nodes, node, &graph::Node::id);
@@ -172,15 +241,27 @@ ide::NodeContext ContextOf(exec::WorkerPool& pool, const graph::FlowOptions& flo
     const graph::OutputRef& from = owner->inputs[i];
     if (Contains(owner->unconnected, i) || loaded.nodes[from.node].outputs().empty()) continue;
     input.from = loaded.nodes[from.node].id + "." + loaded.nodes[from.node].outputs()[from.output];
+    input.description = loaded.nodes[from.node].description;
     describer.Describe(from, true, input);
   }
   for (size_t i = 0; i < owner->outputs().size(); ++i) {
     describer.Describe({static_cast<size_t>(owner - loaded.nodes.begin()), i}, false,
-                       context.outputs.emplace_back(ide::KnownTable{owner->outputs()[i]}));
+                       context.outputs.emplace_back(ide::KnownTable{
+                           owner->definition->plain && owner->definition->language == nullptr
+                               ? owner->arguments.name
+                               : owner->outputs()[i]}));
   }
+  if (wishes.descriptions)
+    AddDescriptions(last.session(), static_cast<size_t>(owner - loaded.nodes.begin()), context);
+  context.others = OtherNodes(loaded, *owner);
   context.values = GivenValues(*owner);
   context.has_periods = owner->HasTable(TableMode::kPeriods);
   return context;
+}
+
+std::vector<ide::SqlFunction> MacrosOf(const graph::FlowOptions& flow) {
+  Problems unused;
+  return FunctionsOf(load::LoadFlow(flow, unused));
 }
 
 const ide::Vocabulary& VocabularyOf(exec::WorkerPool& pool) {
@@ -207,10 +288,13 @@ ide::CodeProblems ProblemsOfNode(exec::WorkerPool& pool, const graph::FlowOption
   if (const auto owner = std::ranges::find(nodes, node, &graph::Node::id); owner != nodes.end()) {
     const auto index = static_cast<size_t>(owner - nodes.begin());
     std::vector<Diagnostic> errors = StandingErrors(session, index);
-    if (errors.empty())
-      errors = exec::InferColumns(session.services, session.preparer,
-                                  graph::Only(session.flow, index))[index]
-                   .errors;
+    if (errors.empty()) {
+      const std::vector<exec::BoundNode> bound =
+          exec::InferColumns(session.services, session.preparer, graph::Only(session.flow, index));
+      errors = bound[index].errors;
+      std::ranges::move(exec::JudgeColumnNotes(session.flow, index, bound),
+                        std::back_inserter(errors));
+    }
     for (Diagnostic& error : errors) {
       if (error.hint.empty() && !ide::MissingColumn(error).empty())
         error.hint = ide::SuggestColumn(error, ContextOf(pool, flow, node), VocabularyOf(pool));
@@ -222,7 +306,8 @@ ide::CodeProblems ProblemsOfNode(exec::WorkerPool& pool, const graph::FlowOption
 
 ide::CodeProblems ProblemsOfFile(exec::WorkerPool& pool, const graph::FlowOptions& flow,
                                  const std::string& file, const std::string& text) {
-  if (ExtensionOf(file) == "sql") return {ide::ProblemsOfText(text)};
+  if (ExtensionOf(file) == "sql" && !file.starts_with(graph::kMacroFolder + std::string("/")))
+    return {ide::ProblemsOfText(text)};
   SessionOptions options{.flow = flow, .pool = &pool};
   options.flow.unsaved[file] = text;
   return {Part(FlowSession(options).checked.problems().Sorted(), file).in_text};

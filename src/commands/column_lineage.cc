@@ -19,25 +19,6 @@ using Kind = FlowSteps::Place::Kind;
 using sql::lineage::Link;
 using sql::lineage::TableColumn;
 
-// Gives the steps what the binder knows. A node that reads no other is where lineage ends.
-void Complete(const graph::Flow& flow, const std::vector<exec::BoundNode>& bound, FlowSteps& plan) {
-  for (size_t i = 0; i < plan.steps.size(); ++i) {
-    const auto [node, kind, index] = plan.places[i];
-    sql::lineage::Step& step = plan.steps[i];
-    if (plan.places[i].IsOutside()) continue;
-    step.is_source = std::ranges::all_of(
-        step.tables, [&](const auto& table) { return plan.places[table.second].IsOutside(); });
-    if (graph::HasError(bound[node].errors)) {
-      step.sql.clear();
-      step.untraced = fmt::format("'{}' has an error", flow.nodes[node].id);
-    }
-    if (index >= bound[node].outputs.size() || bound[node].outputs[index].empty()) continue;
-    step.columns.emplace();
-    for (const Column& column : bound[node].outputs[index])
-      step.columns->push_back({column.name, column.type});
-  }
-}
-
 // With the name as its table spells it.
 TableColumn RequireColumn(const sql::lineage::ColumnGraph& graph, size_t table,
                           const std::string& owner, const std::string& name) {
@@ -159,7 +140,7 @@ Json ColumnLineage(FlowSession& session, const std::string& node, const std::str
       throw Error(Error::Kind::kRefused, bound[each].errors);
   }
   FlowSteps plan(flow, session.preparer.nodes(), session.checked.faults(), involved);
-  Complete(flow, bound, plan);
+  plan.TakeColumns(bound);
   const sql::lineage::ColumnGraph graph =
       TraceSteps(std::move(plan.steps), session.services.worker());
 

@@ -40,6 +40,8 @@ std::string CompiledSql(const graph::Node& node) {
       continue;
     bindings += Comment(binding.name + " = " + binding.sql.text());
   }
+  for (const graph::NodeRule& rule : node.rules)
+    bindings += Comment("rule " + rule.name + ": " + rule.text);
   std::vector<std::string> parts;
   if (!bindings.empty()) parts.push_back(std::move(bindings));
   const graph::KindTraits kind = node.kind_traits();

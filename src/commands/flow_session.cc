@@ -2,35 +2,63 @@
 
 #include <fmt/core.h>
 
-#include "exec/sql_facts_cache.h"
+#include "exec/macro_check.h"
 #include "graph/graph.h"
 #include "load/load_flow.h"
 
 namespace weir::commands {
 namespace {
 
-exec::ServiceOptions ServicesFor(const SessionOptions& options, const Problems& problems) {
-  // A run that is going to be refused neither waits nor leaves a trace.
-  const bool is_refused = options.access == store::Store::Access::kWrite && problems.HasErrors() &&
-                          !options.despite_errors;
-  return {options.access, !is_refused, options.memory_limit, options.on_wait, options.pool};
+// A run that is going to be refused neither waits nor leaves a trace.
+exec::Backend& WithStore(exec::Backend& backend, const graph::Flow& flow, const Problems& problems,
+                         bool despite_errors) {
+  const bool is_refused = backend.options().access == store::Store::Access::kWrite &&
+                          problems.HasErrors() && !despite_errors;
+  backend.OpenStore(flow, !is_refused);
+  return backend;
 }
 
-plan::FactsLookup FactsFrom(exec::RunServices& services) {
-  return [&services](const std::vector<std::string>& sql) {
-    const auto parse = [&](const protocol::ParseJob& job) {
-      return services.worker().Call(job).body;
-    };
-    return exec::LookUpFacts(sql, &services.store(), services.pool(), parse);
-  };
+std::vector<sql::Facts> FactsForLoading(exec::Backend& backend, const graph::Flow& flow,
+                                        const std::vector<std::string>& sql) {
+  return backend.FactsOf(
+      sql, [&]() -> exec::Worker& { return backend.WorkerFor(backend.SettingsFor(flow)); });
+}
+
+graph::Flow LoadWired(const graph::FlowOptions& options, exec::Backend& backend, Problems& problems,
+                      bool despite_errors) {
+  return load::LoadFlow(
+      options, problems, [&](const graph::Flow& flow, const std::vector<std::string>& sql) {
+        return FactsForLoading(WithStore(backend, flow, problems, despite_errors), flow, sql);
+      });
 }
 
 }  // namespace
 
 FlowSession::FlowSession(const SessionOptions& options, Problems&& problems)
-    : flow(load::LoadFlow(options.flow, problems)),
-      services(flow, ServicesFor(options, problems)),
-      checked(flow, std::move(problems), FactsFrom(services)) {}
+    : backend({options.access, options.memory_limit, options.on_wait, options.pool, options.store}),
+      flow(LoadWired(options.flow, backend, problems, options.despite_errors)),
+      services(flow, WithStore(backend, flow, problems, options.despite_errors)),
+      checked(
+          flow, std::move(problems),
+          [this](const std::vector<std::string>& sql) {
+            return backend.FactsOf(sql, [this]() -> exec::Worker& { return services.worker(); });
+          },
+          [this](Problems& found) { exec::CheckMacros(services, found); }) {}
+
+graph::Flow WiredFlows::Load(const graph::FlowOptions& options, Problems& problems) {
+  return LoadWired(options, backend_, problems, true);
+}
+
+graph::Flow WiredFlows::Load(const graph::FlowOptions& options) {
+  Problems unused;
+  return Load(options, unused);
+}
+
+std::vector<sql::Facts> WiredFlows::FactsOf(const graph::Flow& flow,
+                                            const std::vector<std::string>& sql) {
+  backend_.OpenStore(flow, true);
+  return FactsForLoading(backend_, flow, sql);
+}
 
 void RequireFlow(const graph::Flow& flow) {
   if (!flow.extract) return;

@@ -38,6 +38,24 @@ std::optional<size_t> FlowSteps::StepOf(const graph::OutputRef& output) const {
   return output.output < known.size() ? std::optional(known[output.output]) : std::nullopt;
 }
 
+void FlowSteps::TakeColumns(const std::vector<exec::BoundNode>& bound) {
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const auto [node, kind, index] = places[i];
+    sql::lineage::Step& step = steps[i];
+    if (places[i].IsOutside()) continue;
+    step.is_source = std::ranges::all_of(
+        step.tables, [&](const auto& table) { return places[table.second].IsOutside(); });
+    if (graph::HasError(bound[node].errors)) {
+      step.sql.clear();
+      step.untraced = fmt::format("'{}' has an error", flow_.nodes[node].id);
+    }
+    if (index >= bound[node].outputs.size() || bound[node].outputs[index].empty()) continue;
+    step.columns.emplace();
+    for (const Column& column : bound[node].outputs[index])
+      step.columns->push_back({column.name, column.type});
+  }
+}
+
 size_t FlowSteps::Add(const Place& place, sql::lineage::Step step) {
   places.push_back(place);
   steps.push_back(std::move(step));

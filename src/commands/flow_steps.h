@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "exec/column_inference.h"
 #include "exec/worker_process.h"
 #include "graph/faults.h"
 #include "graph/flow.h"
@@ -29,6 +30,8 @@ class FlowSteps {
   FlowSteps(const graph::Flow& flow, const std::vector<graph::Node>& nodes,
             const graph::Faults& faults, const std::vector<bool>& wanted);
 
+  // Gives the steps what the binder knows. A node that reads no other is where lineage ends.
+  void TakeColumns(const std::vector<exec::BoundNode>& bound);
   std::optional<size_t> StepOf(const graph::OutputRef& output) const;
 
   std::vector<sql::lineage::Step> steps;

@@ -31,7 +31,8 @@ std::string KeyOfIdleRun(const RunOptions& options, const graph::FlowFile& file)
        fmt::format("{} {}", choices.keep ? static_cast<int>(*choices.keep) : -1,
                    choices.despite_other_errors)},
       options.flow.parameters,
-      choices.select}));
+      choices.select,
+      choices.exclude}));
 }
 
 // A server decides more than files do, such as who may read what.

@@ -99,7 +99,12 @@ std::optional<store::Result> LastResults::AsItIsNow(size_t node) {
 
 void LastResults::ReportStale(const std::function<void(const std::string&)>& on_stale) {
   if (session_.checked.problems().HasErrors()) {
-    return on_stale("the flow has errors now, so this result may be stale");
+    const std::vector<Diagnostic> all = session_.checked.problems().Sorted();
+    const Diagnostic& first = *std::ranges::find(all, Severity::kError, &Diagnostic::severity);
+    const size_t more = session_.checked.problems().error_count() - 1;
+    return on_stale(fmt::format("this result may be stale, since the flow has {} now: {}{}{}",
+                                more > 0 ? "errors" : "an error", PlaceOf(first), first.message,
+                                first.hint.empty() ? "" : "; " + first.hint));
   }
   const std::vector<Freshness> known = Assess(session_, added_);
   for (size_t node = 0; node < known.size(); ++node) {

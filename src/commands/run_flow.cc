@@ -1,6 +1,7 @@
 #include "commands/run_flow.h"
 
 #include "base/text.h"
+#include "commands/column_descriptions.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "commands/idle_run.h"
@@ -13,11 +14,33 @@
 #include "exec/scheduler.h"
 #include "exec/work_saver.h"
 #include "plan/gate.h"
+#include "protocol/schema.h"
 #include "store/collect.h"
 #include "store/last_reads.h"
 
 namespace weir::commands {
 namespace {
+
+// For each published table.
+std::vector<protocol::Comments> CommentsOf(FlowSession& session, const store::Results& results) {
+  std::vector<graph::OutputRef> outputs;
+  for (const graph::PublishedTable& table : session.flow.publication.value().tables)
+    outputs.push_back(table.from);
+  std::vector<protocol::Comments> all;
+  for (const ColumnDescriptions& descriptions : DescribeColumns(session, outputs, &results)) {
+    const graph::OutputRef& output = outputs[all.size()];
+    protocol::Comments& comments = all.emplace_back();
+    const std::string& description = session.flow.nodes[output.node].description;
+    if (!description.empty()) comments.push_back({"", description});
+    if (descriptions.empty()) continue;
+    for (const Column& column :
+         protocol::StoredColumns(results[output.node].value().outputs[output.output].schema)) {
+      if (const ColumnDescription* found = FindDescription(descriptions, column.name))
+        comments.push_back({column.name, found->text});
+    }
+  }
+  return all;
+}
 
 void StagePublished(FlowSession& session, const exec::Execution& execution, bool is_forced,
                     const exec::DeliverySender& sender, store::Changes& changes,
@@ -33,7 +56,8 @@ void StagePublished(FlowSession& session, const exec::Execution& execution, bool
   if (!flow.publication.value().connection.empty())
     return changes.outgoing.push_back(sender.PrepareViews());
   try {
-    if (exec::StagePublication(session.services, execution.results, is_forced, changes))
+    if (exec::StagePublication(session.services, execution.results,
+                               CommentsOf(session, execution.results), is_forced, changes))
       report.published = flow.publication.value().path;
   } catch (const Error& error) {
     report.Add(error);
@@ -50,7 +74,8 @@ void GatherChanges(const FlowSession& session, const std::vector<size_t>& nodes,
       changes.nodes.push_back({session.flow.nodes[i].id, last ? &*last : nullptr, &*result,
                                exec::IsDatabaseRead(session.preparer.traits()[i])});
     }
-    if (std::optional<exec::StagedExport>& staged = execution.exports[i])
+    if (std::optional<exec::StagedExport>& staged = execution.exports[i];
+        staged && !session.flow.nodes[i].IsEarlierSheet(i))
       changes.outgoing.push_back(sender.Prepare(i, std::move(*staged)));
   }
   if (session.checked.problems().HasErrors())
@@ -138,6 +163,7 @@ exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recor
   if (is_whole) report.problems = session.checked.problems().Sorted();
   if (is_whole)
     std::ranges::move(services.tables().WarnOfOrphans(), std::back_inserter(report.problems));
+  report.problems.insert(report.problems.end(), plan.warnings.begin(), plan.warnings.end());
   if (!options.choices.start_from.empty())
     report.copied = StartTablesFrom(session, plan, options.choices.start_from);
   if (plan.force) NoteValidTables(session, plan);

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/hash.h"
 #include "commands/flow_session.h"
 #include "commands/housekeeping.h"
+#include "load/folder/found_nodes.h"
 
 namespace weir::commands {
 
@@ -28,10 +31,19 @@ void Watch::FindPatterns() {
     const FlowSession session({.flow = options_, .pool = &pool_});
     const std::string& folder = session.flow.file.folder;
     files_ = session.flow.sources.Names();
-    files_.insert(files_.end(), {graph::kLayoutFile, graph::kConnectionsFile});
+    files_.insert(files_.end(),
+                  {session.flow.file.name, graph::kLayoutFile, graph::kConnectionsFile});
     for (std::string& file : files_) file = JoinPath(folder, file);
-    patterns_ = {EscapeGlob(folder) + "/templates/*.sql",
-                 EscapeGlob(folder) + "/components/*.yaml"};
+    patterns_ = {EscapeGlob(folder) + "/templates/*.sql", EscapeGlob(folder) + "/components/*.yaml",
+                 EscapeGlob(folder) + "/macros/**/*.sql"};
+    if (session.flow.found) {
+      for (const char* name : load::kDataFolders)
+        patterns_.push_back(fmt::format("{}/{}/**", EscapeGlob(session.flow.resources), name));
+      for (const char* name : load::kCodeFolders) {
+        for (const char* extension : {"sql", "py", "[rR]", "js"})
+          patterns_.push_back(fmt::format("{}/{}/**/*.{}", EscapeGlob(folder), name, extension));
+      }
+    }
     for (const plan::SqlTraits& traits : session.checked.traits()) {
       for (const plan::FileRead& file : traits.files) {
         if (!IsUrl(file.pattern))

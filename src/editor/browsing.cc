@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "commands/flow_session.h"
 #include "exec/attempt.h"
+#include "exec/rules/rule_evaluation.h"
 #include "lang/literal.h"
 #include "protocol/bytes.h"
 #include "protocol/schema.h"
@@ -28,15 +29,6 @@ bool NamesWholeDay(std::string_view text) {
 }  // namespace
 
 // As text, the value would be rounded to an exact type; a float's is meant as it is shown.
-std::string ComparedValue(const Column& column, const std::string& text) {
-  if (column.type == "DATE") return lang::QuoteText(text) + "::TIMESTAMP";
-  if (!protocol::IsNumeric(column) || IsOneOf(column.type, "FLOAT DOUBLE"))
-    return lang::QuoteText(text);
-  const std::optional<Value> number = lang::Coerce(Value::Text(text), Value::Kind::kNumber);
-  if (!number) throw Error::Refused(fmt::format("'{}' is not a number", text));
-  return lang::Literal(*number);
-}
-
 std::shared_ptr<const ViewFiles::View> ViewFiles::Find(const std::string& key) {
   const std::lock_guard lock(mutex_);
   const auto found = std::ranges::find(views_, key, &decltype(views_)::value_type::first);
@@ -145,7 +137,7 @@ std::string Browser::Condition(const RowFilter& filter) const {
   const bool is_nested = !protocol::IsNumeric(column) && !column.type.starts_with("ENUM") &&
                          column.type.find_first_of("([") != std::string::npos;
   return fmt::format("{} {} {}", is_nested ? name + "::VARCHAR" : name, op,
-                     ComparedValue(column, filter.value));
+                     exec::ComparedValue(column, filter.value));
 }
 
 Rows Browser::Ask(const std::string& sql) {

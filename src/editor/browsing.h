@@ -94,7 +94,4 @@ class Browser {
   std::string where_;
 };
 
-// What a user typed, as the constant to compare the column with.
-std::string ComparedValue(const Column& column, const std::string& text);
-
 }  // namespace weir::editor

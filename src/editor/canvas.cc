@@ -11,6 +11,7 @@
 #include "editor/edits/canvas_file.h"
 #include "editor/edits/table_settings.h"
 #include "exec/column_inference.h"
+#include "graph/flow_macros.h"
 #include "graph/variable_declarations.h"
 #include "load/load_flow.h"
 #include "plan/gate.h"
@@ -63,40 +64,32 @@ class Painter {
 
   CanvasNode Paint(const Value& entry, Draft& draft) {
     CanvasNode node{.id = canvas_file_.prefix + entry["id"].text, .label = entry["label"].text};
-    node.kind =
-        entry.Find("component") != nullptr  ? "component"
-        : entry.Find("template") != nullptr ? "template"
-        : entry["kind"].text == "source" || lang::FindLanguage(entry["kind"].text) != nullptr
-            ? entry["kind"].text
-            : "sql";
+    node.kind = entry.Find("component") != nullptr  ? "component"
+                : entry.Find("template") != nullptr ? "template"
+                                                    : canvas_file_.KindOf(entry);
+    node.is_listed = !canvas_file_.IsUnlisted(entry["id"].text);
     if (node.kind == "component" || node.kind == "template") node.uses = entry[node.kind].text;
     if (node.kind == "component") node.role = NodeRole::kComponent;
     node.table = TableModeOf(entry);
     node.problems = session_.checked.faults().Of(node.id);
-    std::vector<std::string> ports;
-    if (index_.FindInstance(node.id) != nullptr) {
+    const std::string first = FirstOf(node.id);
+    if (index_.FindInstance(first) != nullptr && node.kind == "component") {
       const YamlEditor inside("", draft.Text(ComponentFile(node.uses)).value_or(""));
       if (node.label.empty()) node.label = inside.root()["label"].text;
-      for (const Value& input : inside.root()["inputs"].items) ports.push_back(input.text);
-      JudgeInstance(node);
-    } else if (const auto found = by_id_.find(node.id);
+      for (const Value& input : inside.root()["inputs"].items)
+        node.inputs.push_back({input.text, SourceOf(input.text), true});
+    } else if (const auto found = by_id_.find(first);
                found != by_id_.end() && Defined(found->second)) {
-      const graph::Node& own = flow_.nodes[found->second];
-      if (node.label.empty()) node.label = own.definition->label;
-      ports = own.arguments.inputs;
-      node.role = RoleOf(*own.definition, !ports.empty());
-      node.takes_any_input = own.definition->plain;
-      Judge(found->second).ApplyTo(node);
-      node.computed = LastEffort(found->second).Text();
+      PaintDefined(found->second, node);
     }
-    for (const Value& slot : entry["in"].keys) {
-      const bool is_value = entry["in"][slot.text].text.starts_with("params.");
-      if (!is_value && !Contains(ports, slot.text)) ports.push_back(slot.text);
+    if (const graph::Instance* use = index_.FindInstance(node.id)) {
+      JudgeInstance(node);
+      for (const auto& [id, values] : use->members.value_or(graph::Members()))
+        node.members.push_back(id);
     }
-    for (const std::string& port : ports)
-      node.inputs.push_back({port, SourceOf(entry["in"][port].text)});
-    for (const std::string& name : index_.OutputNames(node.id))
-      node.outputs.push_back(PaintOutput(node.id, name));
+    PaintWrittenWires(SlotsOf(entry), node);
+    for (const std::string& name : index_.OutputNames(first))
+      node.outputs.push_back(first == node.id ? PaintOutput(node.id, name) : CanvasOutput{name});
     // What this user may not read or connect to is no fault of the node.
     const auto error = std::ranges::find_if(node.problems, [&](const Diagnostic& problem) {
       return problem.severity == Severity::kError &&
@@ -110,9 +103,11 @@ class Painter {
   std::optional<Source> SourceOf(const std::string& wire) const {
     if (canvas_file_.IsInput(wire)) return Source{"", wire};
     const std::string id = canvas_file_.prefix + NodeOf(wire);
-    const std::vector<std::string> outputs = index_.OutputNames(id);
+    const std::vector<std::string> outputs = index_.OutputNames(FirstOf(id));
     if (outputs.empty()) return std::nullopt;
-    const std::string name = wire == NodeOf(wire) ? outputs[0] : wire.substr(wire.find('.') + 1);
+    const std::string name = Contains(wire, '.') || (wire != NodeOf(wire) && FirstOf(id) == id)
+                                 ? wire.substr(wire.find('.') + 1)
+                                 : outputs[0];
     return Contains(outputs, name) ? std::optional(Source{id, name}) : std::nullopt;
   }
 
@@ -128,6 +123,56 @@ class Painter {
           std::tie(badge, reason, blocked_by, is_withheld);
     }
   };
+
+  // The first node of an entry with for_each stands for it.
+  std::string FirstOf(const std::string& id) const {
+    const graph::Instance* use = index_.FindInstance(id);
+    return use != nullptr && use->members && !use->members->empty() ? use->members->front().first
+                                                                    : id;
+  }
+
+  // As a wire of this canvas would name the node, if it is on it.
+  std::string LocalWire(const Value& wire, const std::string& slot) const {
+    return canvas_file_.IsInput(slot) || !wire.text.starts_with(canvas_file_.prefix)
+               ? slot
+               : wire.text.substr(canvas_file_.prefix.size());
+  }
+
+  void PaintDefined(size_t index, CanvasNode& node) {
+    const graph::Node& own = flow_.nodes[index];
+    if (node.label.empty()) node.label = own.definition->label;
+    for (size_t i = 0; i < own.arguments.inputs.size(); ++i) {
+      const std::string& slot = own.arguments.inputs[i];
+      const bool is_inferred = Contains(own.inferred, i);
+      node.inputs.push_back({slot,
+                             is_inferred ? SourceOf(LocalWire(own.wires[i], slot)) : std::nullopt,
+                             is_inferred});
+    }
+    for (const graph::NodeRule& rule : own.rules) {
+      const std::optional<Source> other =
+          rule.target ? SourceOf(rule.rule.other_table) : std::nullopt;
+      if (other && !other->node.empty() && other->node != node.id &&
+          !Contains(node.refers_to, other->node))
+        node.refers_to.push_back(other->node);
+    }
+    node.tags = own.tags;
+    node.role = RoleOf(*own.definition, !node.inputs.empty());
+    node.takes_any_input = own.definition->plain;
+    if (own.id != node.id) return;
+    Judge(index).ApplyTo(node);
+    node.computed = LastEffort(index).Text();
+  }
+
+  void PaintWrittenWires(const Value& slots, CanvasNode& node) const {
+    for (const Value& slot : slots.keys) {
+      const std::string& wire = slots[slot.text].text;
+      if (wire.starts_with("params.")) continue;
+      const auto port = std::ranges::find(node.inputs, slot.text, &CanvasPort::name);
+      (port != node.inputs.end() ? *port : node.inputs.emplace_back()) = {slot.text,
+                                                                          SourceOf(wire)};
+    }
+    for (CanvasPort& port : node.inputs) port.is_inferred &= port.from.has_value();
+  }
 
   bool Defined(size_t node) const { return flow_.nodes[node].definition != nullptr; }
 
@@ -231,7 +276,7 @@ void PaintCanvasFile(commands::LastResults& last, Draft& draft, const CanvasFile
   const std::map<std::string, Point> positions =
       ReadLayout(draft.Text(graph::kLayoutFile))[canvas.file];
   std::set<std::string> seen;
-  for (const Value& entry : root["nodes"].items) {
+  for (const Value& entry : canvas_file.Entries()) {
     const std::string& id = entry["id"].text;
     if (!graph::IsId(id) || !seen.insert(Lower(id)).second) {
       // It cannot be drawn, so its problem is the canvas's.
@@ -283,9 +328,13 @@ Canvas DrawCanvas(exec::WorkerPool& pool, const graph::FlowOptions& options,
   commands::LastResults last({.flow = options, .pool = &pool});
   canvas.environments = Environments(last.session(), draft);
   canvas.extensions = last.session().flow.extensions;
+  canvas.discovers = last.session().flow.found.has_value();
+  canvas.macro_files = Glob(file.folder, graph::kMacroFolder + std::string("/**/*.sql"));
   canvas.problems = last.session().checked.faults().of_flow();
   try {
-    PaintCanvasFile(last, draft, CanvasFile(draft, file.name, parent), canvas);
+    CanvasFile canvas_file(draft, file.name, parent);
+    canvas_file.Discover(last.session().flow);
+    PaintCanvasFile(last, draft, canvas_file, canvas);
   } catch (const Error& error) {
     if (error.diagnostics().empty() || error.Is(kNotFound)) throw;
     if (!graph::HasError(canvas.problems)) canvas.problems = error.diagnostics();

@@ -20,6 +20,7 @@ struct Source {
 struct CanvasPort {
   std::string name;
   std::optional<Source> from;
+  bool is_inferred = false;  // The code names that node, and no `in` does.
 };
 
 struct CanvasOutput {
@@ -50,6 +51,10 @@ struct CanvasNode {
   std::string blocked_by;    // The failed node that keeps it from running.
   bool is_withheld = false;  // It has a result that this user may not see.
   std::optional<TableMode> table;
+  std::vector<std::string> members;    // The ids of its nodes, if it has for_each.
+  std::vector<std::string> refers_to;  // The nodes that its rules read.
+  std::vector<std::string> tags;
+  bool is_listed = true;  // It has an entry in the flow's file.
   std::vector<Diagnostic> problems;
   std::optional<Point> position;
 };
@@ -68,6 +73,8 @@ struct Canvas {
   std::vector<std::string> environments;
   std::vector<CanvasVariable> variables;
   std::vector<std::string> extensions;
+  bool discovers = false;
+  std::vector<std::string> macro_files;
   std::vector<std::string> inputs;
   std::vector<CanvasPort> outputs;
   std::vector<CanvasNode> nodes;

@@ -4,14 +4,18 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "commands/column_descriptions.h"
 #include "commands/compiled_sql.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
+#include "commands/node_mentions.h"
 #include "editor/edits/canvas_file.h"
+#include "editor/edits/flow_editor.h"
 #include "editor/edits/table_settings.h"
 #include "graph/graph.h"
 #include "graph/library.h"
 #include "graph/variable_declarations.h"
+#include "lang/literal.h"
 #include "load/load_flow.h"
 
 namespace weir::editor {
@@ -79,10 +83,7 @@ void AddValues(const Value& entry, bool takes_any, const std::vector<Diagnostic>
 NodeCode CodeOf(const graph::Flow& flow, const graph::Node& node, const Value& entry,
                 Draft& draft) {
   const SourceFile& file = *node.definition->file;
-  NodeCode code{.owner = "built_in",
-                .text = file.text,
-                .users = static_cast<size_t>(
-                    std::ranges::count(flow.nodes, node.definition, &graph::Node::definition))};
+  NodeCode code{.owner = "built_in", .text = file.text, .users = CountUsers(flow, node.definition)};
   if (node.built_in) return code;
   code.owner = entry.Find("template") != nullptr ? "template" : "node";
   code.path = file.name;
@@ -100,33 +101,43 @@ NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& option
   commands::FlowSession session({.flow = options, .pool = &pool});
   const graph::Flow& flow = session.flow;
   Draft draft(flow.file.folder);
-  const CanvasFile canvas_file(draft, flow.file.name, ParentOf(id));
-  const Value& entry = canvas_file.yaml.At(canvas_file.Entry(LocalId(id)));
+  const std::string entry_id = commands::EntryIdOf(flow, id);
+  CanvasFile canvas_file(draft, flow.file.name, ParentOf(entry_id));
+  canvas_file.Discover(flow);
+  Value entry = canvas_file.EntryOf(LocalId(entry_id));
+  const std::string kind = canvas_file.KindOf(entry);
+  if (kind == "source") entry.Put("path") = canvas_file.PathOf(entry);
   NodeDetails details{id, entry["label"].text, entry["description"].text,
                       SameWord(entry["keep"].text, "true")};
-  const auto node = std::ranges::find(flow.nodes, id, &graph::Node::id);
+  details.for_each = entry["for_each"];
+  const auto node = std::ranges::find_if(flow.nodes, [&](const graph::Node& it) {
+    return it.id == id || (ParentOf(it.id) == id && entry.Find("for_each") != nullptr);
+  });
+  for (const Value& tag : lang::ListItems(entry["tags"])) details.tags.push_back(tag.text);
   const lang::Definition* definition = node != flow.nodes.end() ? node->definition : nullptr;
   if (definition != nullptr) {
     if (details.description.empty()) details.description = definition->description;
     details.settings = SettingsOf(*definition);
+    details.tags.insert(details.tags.end(), definition->tags.begin(), definition->tags.end());
     details.code = CodeOf(flow, *node, entry, draft);
     const auto index = static_cast<size_t>(node - flow.nodes.begin());
     // Gives it the computed variables that are known.
     if (!node->computed_variables.empty()) commands::Assess(session, graph::Only(flow, index));
     if (session.checked.faults().IsUsable(index))
       details.compiled = commands::CompiledSql(session.preparer.nodes()[index]);
-  } else if (std::ranges::count(flow.instances, id, &graph::Instance::id) > 0) {
+  } else if (entry.Find("component") != nullptr &&
+             std::ranges::count(flow.instances, id, &graph::Instance::id) > 0) {
     const CanvasFile inside(draft, flow.file.name, id);
     if (details.description.empty()) details.description = inside.yaml.root()["description"].text;
     details.settings = SettingsOf(inside);
-  } else if (entry["kind"].text == "source") {
+  } else if (kind == "source") {
     details.settings.push_back({.name = "path", .type = "file", .required = true});
   } else if (const std::string path = canvas_file.CodeOf(entry);
              !path.empty() && !StatFile(JoinPath(draft.folder(), path))) {
     details.code = {.owner = "node", .path = path, .users = 1};  // It is yet to be written.
   }
   details.cache = entry["cache"].IsScalar() ? entry["cache"].text != "false"
-                                            : lang::FindLanguage(entry["kind"].text) == nullptr;
+                                            : lang::FindLanguage(kind) == nullptr;
   details.partition_by = entry["partition_by"].text;
   details.table = TableModeOf(entry);
   details.table_settings = TableSettingsOf(entry);
@@ -135,6 +146,24 @@ NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& option
   AddValues(entry, definition != nullptr && definition->plain, session.checked.faults().Of(id),
             details.settings);
   return details;
+}
+
+std::vector<ColumnNotes> NotesOfColumns(commands::FlowSession& session,
+                                        const graph::OutputRef& output) {
+  std::vector<ColumnNotes> all;
+  const std::vector<commands::ColumnDescriptions> described =
+      commands::DescribeColumns(session, {output});
+  for (const auto& [column, text, from] : described.at(0)) all.push_back({column, text, from});
+  const graph::Node& node = session.flow.nodes[output.node];
+  for (const lang::ColumnNote& note : node.columns) {
+    if (node.OutputNamed(note.output) != output.output) continue;
+    const auto known = std::ranges::find_if(
+        all, [&](const ColumnNotes& it) { return SameWord(it.name, note.name); });
+    ColumnNotes& column =
+        known != all.end() ? *known : all.emplace_back(ColumnNotes{note.name, note.description});
+    for (const lang::WrittenRule& rule : note.rules) column.rules.push_back(rule.text);
+  }
+  return all;
 }
 
 graph::PeriodLength PeriodLengthOf(const graph::FlowOptions& options, const std::string& id) {

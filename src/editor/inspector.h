@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/flow_session.h"
 #include "editor/canvas.h"
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
@@ -44,11 +45,24 @@ struct NodeDetails {
   Value table_settings;
   std::vector<Setting> settings;
   std::optional<NodeCode> code;
+  std::vector<std::string> tags;
+  Value for_each;  // As it is written.
   std::optional<std::string> compiled;
 };
 
 NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
                         const std::string& id);
+
+struct ColumnNotes {
+  std::string name;
+  std::string description;
+  std::string inherited_from;      // As in "orders.id", if the description is not its own.
+  std::vector<std::string> rules;  // As they are written.
+};
+
+// For each column of the output that has a description or a rule.
+std::vector<ColumnNotes> NotesOfColumns(commands::FlowSession& session,
+                                        const graph::OutputRef& output);
 
 // Refuses a node that has no periods.
 graph::PeriodLength PeriodLengthOf(const graph::FlowOptions& options, const std::string& id);

@@ -3,7 +3,7 @@
 #include "base/cancellation.h"
 #include "base/enum_names.h"
 #include "base/text.h"
-#include "load/load_flow.h"
+#include "commands/flow_session.h"
 #include "plan/selection.h"
 
 namespace weir::editor {
@@ -11,9 +11,8 @@ namespace {
 
 // What a node, or a component's use, reads from outside itself.
 std::vector<std::string> ParentsOf(const graph::FlowOptions& options, const std::string& id) {
-  Problems unused;
-  const graph::Flow flow = load::LoadFlow(options, unused);
-  const std::vector<bool> own = plan::Select(flow, {id}).named;
+  const graph::Flow flow = commands::WiredFlows().Load(options);
+  const std::vector<bool> own = plan::MatchNodes(flow, {id});
   std::vector<std::string> parents;
   for (size_t node = 0; node < own.size(); ++node) {
     for (const size_t parent : flow.nodes[node].parents) {

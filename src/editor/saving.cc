@@ -14,6 +14,7 @@
 #include "commands/flow_session.h"
 #include "editor/edits/flow_editor.h"
 #include "exec/deliver/published_file.h"
+#include "load/folder/found_nodes.h"
 #include "load/load_flow.h"
 
 namespace weir::editor {
@@ -66,7 +67,7 @@ std::vector<FileText> SaveWithResults(Draft& draft, const store::FlowId& flow_id
 void CheckRenamesFit(graph::FlowOptions options, const Draft& draft,
                      const std::vector<store::NodeRename>& renamed) {
   options.unsaved = draft.Changed();
-  const std::vector<std::string> ids = IdsOf(LoadAnyway(options));
+  const std::vector<std::string> ids = IdsOf(commands::WiredFlows().Load(options));
   std::map<std::string, bool> is_left;
   for (const store::NodeRename& rename : renamed) {
     is_left[rename.from] = true;
@@ -98,7 +99,8 @@ void FindData(const std::string& root, const std::string& folder, size_t& budget
             std::filesystem::symlink_status(JoinPath(root, path), unreadable))) {
       if (access(JoinPath(root, path).c_str(), R_OK | X_OK) == 0)
         FindData(root, path, budget, found);
-    } else if (IsOneOf(ExtensionOf(name), "csv tsv txt json ndjson jsonl parquet xlsx gz zst")) {
+    } else if (IsOneOf(ExtensionOf(name),
+                       "csv tsv txt json ndjson jsonl parquet xlsx xlsm xls ods gz zst")) {
       found.push_back(path);
     }
   }
@@ -106,8 +108,8 @@ void FindData(const std::string& root, const std::string& folder, size_t& budget
 
 }  // namespace
 
-Saved EditFlow(const graph::FlowOptions& options, const std::optional<std::string>& version,
-               const std::vector<Value>& edits) {
+Saved EditFlow(exec::WorkerPool& pool, const graph::FlowOptions& options,
+               const std::optional<std::string>& version, const std::vector<Value>& edits) {
   const std::lock_guard lock(saving);
   const graph::FlowFile flow = load::FindFlowFile(options.path);
   Draft draft(flow.folder);
@@ -118,7 +120,7 @@ Saved EditFlow(const graph::FlowOptions& options, const std::optional<std::strin
       throw Error::Conflict("the flow was changed by something else, so this edit was not saved");
     }
   }
-  FlowEditor editor(draft, options);
+  FlowEditor editor(draft, options, pool);
   for (const Value& edit : edits) editor.Apply(edit);
   Saved saved{.added = editor.Finish(), .renamed = editor.renamed()};
   saved.undo = SaveWithResults(draft, {flow.name, options.environment}, saved.renamed);
@@ -126,10 +128,10 @@ Saved EditFlow(const graph::FlowOptions& options, const std::optional<std::strin
   return saved;
 }
 
-std::vector<CopiedNode> CopyNodes(const graph::FlowOptions& options,
+std::vector<CopiedNode> CopyNodes(exec::WorkerPool& pool, const graph::FlowOptions& options,
                                   const std::vector<std::string>& ids) {
   Draft draft(load::FindFlowFile(options.path).folder);
-  return FlowEditor(draft, options).Copy(ids);
+  return FlowEditor(draft, options, pool).Copy(ids);
 }
 
 void ChangeProjectFiles(const graph::FlowOptions& options,
@@ -153,7 +155,12 @@ Saved SaveProjectFiles(const graph::FlowOptions& options, const std::vector<File
   Draft draft(flow.folder);
   for (const FileText& file : files) {
     const std::string path = Editable(flow, file.path);
-    if (path == flow.name && !file.text)
+    // A folder can do without one that discovers its nodes, so making that can be undone.
+    const auto is_implied = [&] {
+      return flow.name == graph::kDefaultFlow && !options.host->KeepsFlowInFolder() &&
+             LoadAnyway(options).found && load::HasCodeFolder(flow.folder);
+    };
+    if (path == flow.name && !file.text && !is_implied())
       throw Error::Refused("the flow's own file cannot be removed");
     draft.Expect(path, file.version);
     draft.Put(path, file.text);
@@ -184,7 +191,8 @@ ProjectFiles ListProjectFiles(exec::WorkerPool& pool, const graph::FlowOptions& 
 }
 
 std::optional<std::string> StartFlow(const std::string& path) {
-  if (!StatFile(path).value_or(FileStatus()).is_folder) return std::nullopt;
+  if (!StatFile(path).value_or(FileStatus()).is_folder || load::HasCodeFolder(path))
+    return std::nullopt;
   for (const char* name : {"flow.yaml", "pipeline.dag.yaml"}) {
     if (StatFile(JoinPath(path, name))) return std::nullopt;
   }

@@ -24,10 +24,10 @@ struct Saved {
 };
 
 // Only moves need no `version`.
-Saved EditFlow(const graph::FlowOptions& options, const std::optional<std::string>& version,
-               const std::vector<Value>& edits);
+Saved EditFlow(exec::WorkerPool& pool, const graph::FlowOptions& options,
+               const std::optional<std::string>& version, const std::vector<Value>& edits);
 
-std::vector<CopiedNode> CopyNodes(const graph::FlowOptions& options,
+std::vector<CopiedNode> CopyNodes(exec::WorkerPool& pool, const graph::FlowOptions& options,
                                   const std::vector<std::string>& ids);
 // Saves what `change` puts into a draft of the flow's folder.
 void ChangeProjectFiles(const graph::FlowOptions& options,
@@ -48,7 +48,7 @@ struct ProjectFiles {
 
 ProjectFiles ListProjectFiles(exec::WorkerPool& pool, const graph::FlowOptions& options);
 
-// Writes an empty flow, and returns its path, if `path` is a folder without one.
+// Writes an empty flow, and returns its path, if `path` is a folder with neither one nor code.
 std::optional<std::string> StartFlow(const std::string& path);
 
 struct DataUpload {

@@ -51,10 +51,12 @@ Branches ServedProject::ListBranches() const {
 
 void ServedProject::CreateBranch(const std::string& name, const std::string& from) const {
   const std::string start = from.empty() || from == "HEAD" ? "HEAD" : "refs/heads/" + from;
+  const bool has_file = StatFile(JoinPath(file_.folder, file_.name)).has_value();
   try {
-    Git({"cat-file", "-e", fmt::format("{}:./{}", start, file_.name)});
+    Git({"cat-file", "-e", fmt::format("{}:./{}", start, has_file ? file_.name : "")});
   } catch (const Error&) {
-    throw Error::Refused(file_.name + " is not committed, so a new branch would not have it",
+    throw Error::Refused((has_file ? file_.name : "the project") +
+                             " is not committed, so a new branch would not have it",
                          "commit the project first");
   }
   Git({"branch", "--", name, start});
@@ -91,9 +93,9 @@ Worktree& ServedProject::Open(const std::string& branch) {
     // Git is asked again only when that worktree may have moved to another branch.
     auto place = places_.find(branch);
     if (place == places_.end() || FileIdentity(place->second.head) != place->second.identity ||
-        !StatFile(place->second.flow_path)) {
+        !load::HasFlow(place->second.flow_path)) {
       const std::string folder = CheckOut(branch);
-      if (!StatFile(JoinPath(folder, file_.name))) {
+      if (!load::HasFlow(JoinPath(folder, file_.name))) {
         throw Error::NotFound(fmt::format("the branch '{}' has no {}", branch, file_.name));
       }
       const std::string head = Git({"-C", folder, "rev-parse", "--absolute-git-dir"}) + "/HEAD";

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "exec/deliver/staged_exports.h"
 #include "exec/node_preparer.h"
 #include "exec/run_services.h"
 #include "store/node_report.h"
@@ -19,7 +21,8 @@ struct NodeWork {
   size_t index;
   const store::Results& results;  // Of its ancestors. If it has one itself, that is fused.
   bool is_forced = false;
-  Generation* generation = nullptr;  // In a refresh.
+  Generation* generation = nullptr;                      // In a refresh.
+  std::span<const std::optional<StagedExport>> exports;  // In a run, by node.
 
   const graph::Node& node() const { return preparer.nodes()[index]; }
   const plan::SqlTraits& traits() const { return preparer.traits()[index]; }

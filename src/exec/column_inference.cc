@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "exec/freshness_evidence.h"
+#include "exec/macro_check.h"
 #include "graph/graph.h"
 #include "protocol/bytes.h"
 #include "protocol/schema.h"
@@ -96,11 +97,16 @@ class ColumnBinder {
   ColumnBinder(RunServices& services, NodePreparer& preparer)
       : services_(services), preparer_(preparer), nodes_(preparer.nodes()), binder_(services) {}
 
-  std::vector<BoundNode> Run(const std::vector<bool>& wanted) && {
+  std::vector<BoundNode> Run(const std::vector<bool>& wanted, const store::Results* results) && {
     ProjectEvidence evidence(services_, preparer_);
-    verdicts_ =
-        plan::FreshnessWalk(preparer_.checked(), evidence, plan::FreshnessWalk::Purpose::kBinding)
-            .JudgeAll(wanted, valid_);
+    if (results != nullptr) {
+      valid_ = *results;
+      verdicts_.resize(valid_.size());
+    } else {
+      verdicts_ =
+          plan::FreshnessWalk(preparer_.checked(), evidence, plan::FreshnessWalk::Purpose::kBinding)
+              .JudgeAll(wanted, valid_);
+    }
     for (const std::vector<size_t>& wave : Waves(wanted)) {
       std::vector<size_t> asked;
       std::vector<Binder::Question> questions;
@@ -154,7 +160,8 @@ class ColumnBinder {
       return GiveUp(node, std::move(why));
     if (!nodes_[node].computed_variables.empty() && !verdicts_[node].recipe)
       return GiveUp(node, "it uses a variable that a run computes");
-    std::string key = services_.flow().resources + Join(services_.flow().extensions, "+");
+    std::string key = services_.flow().resources + Join(services_.flow().extensions, "+") +
+                      DigestOfMacros(services_.flow(), nodes_[node]);
     for (const plan::FileRead& file : traits.files) {
       try {
         key += services_.IdentityOf(file);
@@ -283,11 +290,11 @@ class ColumnBinder {
 }  // namespace
 
 std::vector<BoundNode> InferColumns(RunServices& services, NodePreparer& preparer,
-                                    std::vector<bool> wanted) {
+                                    std::vector<bool> wanted, const store::Results* results) {
   if (services.flow().extract || graph::HasError(preparer.checked().faults().of_flow()))
     return std::vector<BoundNode>(wanted.size(), {.unknown = "the flow cannot run as it is"});
   graph::MarkAncestors(services.flow(), wanted);
-  return ColumnBinder(services, preparer).Run(wanted);
+  return ColumnBinder(services, preparer).Run(wanted, results);
 }
 
 }  // namespace weir::exec

@@ -17,7 +17,9 @@ struct BoundNode {
 
 // By node index, for the `wanted` nodes and their ancestors. It runs no node and connects to
 // nothing. With a pool, answers are remembered, and files that take long to read are given up.
+// A run gives its `results`, in place of the last ones.
 std::vector<BoundNode> InferColumns(RunServices& services, NodePreparer& preparer,
-                                    std::vector<bool> wanted);
+                                    std::vector<bool> wanted,
+                                    const store::Results* results = nullptr);
 
 }  // namespace weir::exec

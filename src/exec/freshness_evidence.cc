@@ -1,5 +1,6 @@
 #include "exec/freshness_evidence.h"
 
+#include "exec/rules/node_rules.h"
 #include "exec/tables/due_periods.h"
 #include "store/last_reads.h"
 
@@ -49,6 +50,14 @@ std::optional<store::Result> ProjectEvidence::FindLastRead(size_t node, const st
   if (read && owner.table && (!last || last->outputs.at(0).version != read->outputs.at(0).version))
     read.reset();
   return read;
+}
+
+std::string ProjectEvidence::WhyUnchecked(size_t node, const store::Result& result,
+                                          const store::Results& inputs) {
+  store::NodeReport report;
+  if (!RecallNodeRules(services_, node, result, inputs, report))
+    return "its rules, or the rows that they read, changed";
+  return report.errors.empty() ? "" : report.errors[0].message;
 }
 
 bool ProjectEvidence::IsFitForRun(size_t node, const store::Result& result) {

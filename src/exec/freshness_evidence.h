@@ -20,6 +20,8 @@ class ProjectEvidence : public plan::FreshnessEvidence {
   bool IsIntact(const store::Result& result) override;
   std::optional<store::Result> FindResult(const std::string& key) override;
   std::optional<store::Result> FindLastRead(size_t node, const std::string& key) override;
+  std::string WhyUnchecked(size_t node, const store::Result& result,
+                           const store::Results& inputs) override;
   bool IsFitForRun(size_t node, const store::Result& result) override;
 
  private:

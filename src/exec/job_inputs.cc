@@ -1,5 +1,7 @@
 #include "exec/job_inputs.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace weir::exec {
@@ -29,6 +31,9 @@ uint32_t JobInputs::AddQuery(size_t node, size_t query) {
   const lang::Query& compiled = owner.code.queries.at(query);
   protocol::Relation relation{.sql = compiled.sql.text(),
                               .dynamic_pivot = traits.dynamic_pivots.at(query)};
+  relation.may_collate = std::ranges::any_of(owner.macros, [&](size_t macro) {
+    return Lower(services_.flow().macros[macro].statement).find("collate") != std::string::npos;
+  });
   for (const plan::FileRead& file : traits.files) {
     const std::string downloads = services_.store().objects().staging_folder() + "/downloads";
     relation.files.push_back(

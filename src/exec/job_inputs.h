@@ -18,6 +18,7 @@ class JobInputs {
             std::span<const protocol::LoadJob> loads = {})
       : services_(services), preparer_(preparer), results_(results), loads_(loads) {}
 
+  uint32_t Add(protocol::Relation relation);
   uint32_t AddOutput(const graph::OutputRef& output);
   // One of the node's queries, with the node's earlier outputs that it reads.
   uint32_t AddQuery(size_t node, size_t query);
@@ -30,8 +31,6 @@ class JobInputs {
   const std::vector<size_t>& inlined() const { return inlined_; }
 
  private:
-  uint32_t Add(protocol::Relation relation);
-
   RunServices& services_;
   const NodePreparer& preparer_;
   const store::Results& results_;

@@ -7,6 +7,7 @@
 #include "exec/database_loads.h"
 #include "exec/deliver/staged_exports.h"
 #include "exec/job_inputs.h"
+#include "exec/macro_check.h"
 #include "sql/functions.h"
 
 namespace weir::exec {
@@ -24,11 +25,27 @@ protocol::Task MakeTask(const NodeWork& work, const lang::Block& block, Attempt&
     case lang::Block::Kind::kWrite:
       break;
   }
+  if (work.node().IsEarlierSheet(work.index)) {
+    const StagedFile& rows =
+        attempt.staged_file.emplace(work.services.store().objects().NewStagingPath());
+    return {.kind = protocol::Task::Kind::kStageTable, .path = rows.staged()};
+  }
   const lang::Export& exported = work.node().code.exported.value();
   const std::string& path =
       attempt.staged_file.emplace(StageExport(work.services, exported)).staged();
   if (exported.table) return {.kind = protocol::Task::Kind::kStageTable, .path = path};
   return {.kind = protocol::Task::Kind::kExport, .path = path, .options = exported.options.text()};
+}
+
+std::vector<protocol::EarlierSheet> EarlierSheets(const NodeWork& work, JobInputs& relations) {
+  std::vector<protocol::EarlierSheet> sheets;
+  for (const size_t node : work.node().sheets) {
+    if (node == work.index || work.exports.empty()) break;
+    const StagedExport& rows = work.exports[node].value();
+    sheets.push_back({relations.Add({rows.file.staged(), rows.schema}),
+                      work.preparer.nodes()[node].code.exported.value().options.text()});
+  }
+  return sheets;
 }
 
 protocol::Partitioning PartitioningOf(const graph::Node& node, const plan::Recipe& recipe,
@@ -80,16 +97,23 @@ std::string VersionOfFile(const NodeWork& work, const Attempt& attempt, size_t p
 std::string WhyNoParts(const NodeWork& work, const protocol::NodeJob& job) {
   if (!work.traits().volatility.empty()) return "since " + work.traits().volatility;
   if (job.partitioning) return {};
+  if (const std::string& macro = work.traits().opaque_macro; !macro.empty())
+    return "since the macro " + macro + "() is more than an expression of one row";
   if (job.program) return "since it is not SQL, and has no partition_by";
   if (std::ranges::all_of(work.services.flow().extensions, sql::IsProvidedExtension)) return {};
   return "since the flow has extensions, whose functions Weir does not know";
 }
 
 // The worker sees the rest: the SQL and the inputs of each part.
-std::string SaltOf(const plan::Recipe& recipe) {
+std::string SaltOf(const NodeWork& work, const Attempt& attempt) {
   using enum plan::Ingredient::Kind;
+  const plan::Recipe& recipe = attempt.recipe;
+  std::string macros = DigestOfMacros(work.services.flow(), work.node());
+  for (const size_t node : attempt.inlined)
+    macros += DigestOfMacros(work.services.flow(), work.preparer.nodes()[node]);
   return Digest(
-      Join({recipe.StateOf(kEngine), recipe.StateOf(kTimezone), recipe.StateOf(kSources)}, "\n"));
+      Join({recipe.StateOf(kEngine), recipe.StateOf(kTimezone), recipe.StateOf(kSources), macros},
+           "\n"));
 }
 
 store::StoredParts StageParts(const NodeWork& work, const protocol::TaskResult& task,
@@ -130,11 +154,13 @@ protocol::NodeJob& PlanLocalJob(const NodeWork& work, Attempt& attempt) {
   for (size_t query = attempt.first_query; query < queries; ++query) {
     protocol::Task task = MakeTask(work, *node.code.queries[query].block, attempt);
     task.relation = relations.AddQuery(work.index, query);
+    if (task.kind == protocol::Task::Kind::kExport) task.sheets = EarlierSheets(work, relations);
     job.tasks.push_back(std::move(task));
   }
   if (node.partitioned && !attempt.is_last_of_periods)
     job.partitioning = PartitioningOf(node, attempt.recipe, relations);
   attempt.inlined = relations.inlined();
+  if (job.partitioning) job.partitioning->is_opaque = !work.traits().opaque_macro.empty();
   job.relations = relations.TakeRelations();
   DropUnreadLoads(job, attempt);
 
@@ -156,7 +182,7 @@ void OfferParts(const NodeWork& work, Attempt& attempt) {
       attempt.effort.why_whole = why;
     return;
   }
-  job->reuse = OpenParts(work, attempt.recipe).Offer(SaltOf(attempt.recipe));
+  job->reuse = OpenParts(work, attempt.recipe).Offer(SaltOf(work, attempt));
 }
 
 NodeParts& OpenParts(const NodeWork& work, const plan::Recipe& recipe) {

@@ -63,7 +63,8 @@ plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
   if (!owner.computed_variables.empty()) ApplyComputedVariables(node, inputs);
   // A period's values and files do not count, since a period that is done stays as it is.
   const bool has_periods = owner.HasTable(TableMode::kPeriods);
-  plan::Recipe recipe = plan::RecipeOfCode(has_periods ? checked_.flow().nodes[node] : owner);
+  plan::Recipe recipe =
+      plan::RecipeOfCode(checked_.flow(), has_periods ? checked_.flow().nodes[node] : owner);
   const std::string cluster = owner.kind_traits().connection;
   recipe.Add(kEngine, {},
              cluster.empty() ? engine_ : engine_ + services_.clusters().IdentityOf(cluster));
@@ -87,7 +88,7 @@ plan::Recipe NodePreparer::Prepare(size_t node, const store::Results& inputs) {
 plan::Recipe NodePreparer::PreparePeriod(size_t node, const graph::Period& period,
                                          Queries queries) {
   graph::Node& owner = copy_.value().nodes[node];
-  owner.arguments.period = owner.table.value().calendar.value().ValuesOf(period);
+  owner.arguments.own.period = owner.table.value().calendar.value().ValuesOf(period);
   Recompile(node, nullptr);
   std::vector<plan::FileRead>& files = copy_.value().traits[node].files;
   std::erase_if(files, [&](const plan::FileRead& file) {

@@ -64,12 +64,31 @@ bool RunGate::HoldTables(const RunTables& tables) {
   return std::ranges::count(is_unfounded, true) > 0;
 }
 
+// A workbook is written whole or not at all.
+void RunGate::HoldSheets() {
+  for (size_t node = 0; node < flow_.nodes.size(); ++node) {
+    const std::vector<size_t>& sheets = flow_.nodes[node].sheets;
+    const auto has_passed = [&](size_t sheet) { return HasPassed(run_.reports[sheet]); };
+    if (std::ranges::all_of(sheets, has_passed)) continue;
+    const store::NodeReport& report = run_.reports[node];
+    const auto has_failed = [&](size_t sheet) {
+      return run_.reports[sheet].status == store::NodeStatus::kFailed;
+    };
+    if (!has_passed(node) && (has_failed(node) || std::ranges::none_of(sheets, has_failed)))
+      continue;
+    Block(node, {.id = report.id,
+                 .messages = {{MessageLevel::kInfo,
+                               "held back, since another sheet of its workbook has not passed"}}});
+  }
+}
+
 // A guard can lose its footing after it has passed: when a fused node above it fails, or a table
 // that it has read is held back.
 void RunGate::Close(const RunTables& tables) {
   do {
     FindFailedGuards();
   } while (HoldTables(tables));
+  HoldSheets();
 }
 
 }  // namespace weir::exec

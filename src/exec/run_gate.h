@@ -27,6 +27,7 @@ class RunGate {
   void FindFailedGuards();
   std::optional<store::NodeReport> HeldReport(size_t node) const;
   bool HoldTables(const RunTables& tables);
+  void HoldSheets();
   void Block(size_t node, store::NodeReport report);
 
   const NodePreparer& preparer_;

@@ -4,40 +4,23 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "exec/worker_settings.h"
 
 namespace weir::exec {
-namespace {
 
-// Its worker can load its libraries while the store is being made.
-bool IsFirstRun(const graph::Flow& flow, const ServiceOptions& options) {
-  return options.opens_store && options.access == store::Store::Access::kWrite &&
-         options.pool == nullptr && flow.host == graph::HostPolicy::OwnMachine() &&
-         !StatFile(flow.file.folder + "/.weir");
-}
-
-}  // namespace
-
-RunServices::RunServices(const graph::Flow& flow, const ServiceOptions& options)
+RunServices::RunServices(const graph::Flow& flow, Backend& backend)
     : flow_(flow),
-      started_worker_(IsFirstRun(flow, options) ? Worker::StartProgram() : nullptr),
-      store_(flow.file.folder, options.opens_store ? options.access : store::Store::Access::kNone,
-             options.on_wait, flow.host->TemporaryFolder(), flow.host->MakeSourceCheck()),
-      settings_(FlowSettings(flow, store_, options.access, options.memory_limit)),
-      pool_(options.pool),
+      backend_(backend),
       last_(flow.nodes.size()),
       departed_(store_.CurrentResults(flow_id())) {
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     auto found = departed_.extract(flow.nodes[i].id);
     if (!found.empty()) last_[i] = std::move(found.mapped());
   }
-  tables_.ShowIn(last_, options.access != store::Store::Access::kWrite);
+  tables_.ShowIn(last_, backend.options().access != store::Store::Access::kWrite);
 }
 
 Worker& RunServices::worker() {
-  if (!worker_)
-    worker_ = pool_ != nullptr ? pool_->Lease(settings_)
-                               : std::make_shared<Worker>(settings_, std::move(started_worker_));
+  if (worker_ == nullptr) worker_ = &backend_.WorkerFor(settings_);
   return *worker_;
 }
 
@@ -52,6 +35,16 @@ protocol::Relation RunServices::RowsOf(const store::Output& output) {
   if (const auto* table = std::get_if<store::GenerationTable>(&output.place))
     return {.path = table->path, .table = table->name};
   return RelationOf(output, store_.objects());
+}
+
+std::optional<std::string> RunServices::Recall(const std::string& key) {
+  const std::optional<std::string> known = pool() != nullptr ? pool()->Recall(key) : std::nullopt;
+  return known ? known : store_.Recall(key);
+}
+
+void RunServices::Remember(const std::string& key, const std::string& value) {
+  if (pool() != nullptr) pool()->Remember(key, value);
+  store_.Remember(key, value);
 }
 
 std::string RunServices::IdentityOf(const plan::FileRead& file) {

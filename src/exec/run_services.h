@@ -1,36 +1,28 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "exec/backend.h"
 #include "exec/cluster_tables.h"
 #include "exec/interpreters.h"
 #include "exec/node_parts.h"
 #include "exec/remote_files.h"
 #include "exec/side_jobs.h"
 #include "exec/tables/run_tables.h"
-#include "exec/worker_pool.h"
 #include "graph/flow.h"
 #include "store/store.h"
 
 namespace weir::exec {
 
-struct ServiceOptions {
-  store::Store::Access access = store::Store::Access::kRead;
-  bool opens_store = true;   // Otherwise it leaves no trace there, whatever the access.
-  std::string memory_limit;  // Beats the flow's.
-  store::Store::WaitNotice on_wait;
-  WorkerPool* pool = nullptr;  // Where a reader gets its worker.
-};
-
 // What a flow's nodes are computed with, or their results read: the project's store, a worker that
 // starts when it is first needed, and the ways to files, interpreters and clusters.
 class RunServices {
  public:
-  RunServices(const graph::Flow& flow, const ServiceOptions& options);
+  // The backend's store is open.
+  RunServices(const graph::Flow& flow, Backend& backend);
   RunServices(const RunServices&) = delete;
   RunServices& operator=(const RunServices&) = delete;
 
@@ -40,7 +32,7 @@ class RunServices {
   Worker& worker();
   const protocol::Settings& worker_settings() const { return settings_; }
   bool is_confined() const { return settings_.confinement.has_value(); }
-  WorkerPool* pool() const { return pool_; }  // May be null.
+  WorkerPool* pool() const { return backend_.options().pool; }  // May be null.
   RunParts& parts() { return parts_; }
   RunTables& tables() { return tables_; }
   SideJobs& side_jobs() { return side_jobs_; }
@@ -58,23 +50,25 @@ class RunServices {
 
   // Of an output that is not fused. One in a cluster is fetched first.
   protocol::Relation RowsOf(const store::Output& output);
+  // Small answers of the worker, in the pool and in the store.
+  std::optional<std::string> Recall(const std::string& key);
+  void Remember(const std::string& key, const std::string& value);
   // Changes with the files that it names. Throws when one is missing.
   std::string IdentityOf(const plan::FileRead& file);
 
  private:
   const graph::Flow& flow_;
-  std::unique_ptr<ChildProcess> started_worker_;  // Until there are settings for it.
-  store::Store store_;
-  protocol::Settings settings_;
+  Backend& backend_;
+  store::Store& store_ = backend_.store();
+  protocol::Settings settings_ = backend_.SettingsFor(flow_);
   RunParts parts_{store_, flow_id(), is_confined()};
   RunTables tables_{flow_, store_};
-  WorkerPool* pool_;
-  std::shared_ptr<Worker> worker_;
+  Worker* worker_ = nullptr;
   WorkerSource worker_source_ = [this]() -> Worker& { return worker(); };
   SideJobs side_jobs_{worker_source_};
   RemoteFileAccess remote_files_{flow_, side_jobs_};
   Interpreters interpreters_{flow_};
-  ClusterTables clusters_{flow_, store_, worker_source_, side_jobs_, pool_ != nullptr};
+  ClusterTables clusters_{flow_, store_, worker_source_, side_jobs_, pool() != nullptr};
   store::Results last_;
   std::unordered_map<std::string, store::Result> departed_;
   std::optional<std::vector<std::string>> withheld_;

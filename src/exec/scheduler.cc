@@ -12,6 +12,7 @@
 #include "exec/kinds/kinds.h"
 #include "exec/last_published_types.h"
 #include "exec/local_job.h"
+#include "exec/rules/node_rules.h"
 #include "exec/run_gate.h"
 #include "exec/tables/period_run.h"
 #include "exec/tables/table_job.h"
@@ -49,6 +50,11 @@ class Scheduler {
       slots_.push_back(
           {.state = plan.included[i] ? State::kWaiting : State::kOutside, .fused = plan.Fuses(i)});
     }
+    for (size_t i = 0; i < plan.given.size(); ++i) {
+      if (!(run_.results[i] = plan.given[i])) continue;
+      run_.reports[i].status = store::NodeStatus::kCached;
+      slots_[i].state = State::kDone;
+    }
     total_ = static_cast<size_t>(std::ranges::count(plan.included, true));
     side_jobs_.SetWaits(false);
   }
@@ -81,12 +87,13 @@ class Scheduler {
     bool fused = false;
     bool uncomputed = false;     // It has a new fused result, and no reader has run its SQL yet.
     std::vector<Message> notes;  // From the visits after which it was parked.
+    std::optional<store::NodeReport> unchecked;  // It has its result, and its rules are due.
   };
 
   bool Succeeded(size_t node) const { return HasPassed(run_.reports[node]); }
 
   NodeWork WorkOn(size_t node) const {
-    return {services_, preparer_, node, run_.results, plan_.force, generation_};
+    return {services_, preparer_, node, run_.results, plan_.force, generation_, run_.exports};
   }
 
   bool IsOneRunningAlone() const { return !running_.empty() && running_.begin()->second.alone; }
@@ -158,11 +165,31 @@ class Scheduler {
     for (const size_t child : nodes_[node].children) Wake(child);
   }
 
+  // For a node that has its result.
+  void FinishOrCheck(size_t node, store::NodeReport report) {
+    if (nodes_[node].rules.empty()) return Finish(node, std::move(report));
+    slots_[node].unchecked = std::move(report);
+    ready_.push_back(node);
+  }
+
+  void CheckRules(size_t node) {
+    store::NodeReport report = slots_[node].unchecked.value();
+    CheckNodeRules(services_, node, run_.results, report);
+    std::ranges::move(slots_[node].notes, std::back_inserter(report.messages));
+    Finish(node, std::move(report));
+  }
+
   void Announce(size_t node) {
     if (gate_.IsInDoubt(node, services_.tables())) return unannounced_.push_back(node);
     const store::NodeReport& report = run_.reports[node];
     const std::optional<lang::Export>& exported = nodes_[node].code.exported;
     const bool is_still_to_send = exported && exported->IsRemote();
+    const std::vector<size_t>& sheets = nodes_[node].sheets;
+    if (report.status == store::NodeStatus::kRan && !sheets.empty()) {
+      if (node != sheets.back()) return;
+      for (const size_t sheet : std::span(sheets).first(sheets.size() - 1))
+        progress_.NodeEnded(run_.reports[sheet]);
+    }
     if ((report.status == store::NodeStatus::kRan && !is_still_to_send) ||
         report.status == store::NodeStatus::kFailed) {
       progress_.NodeEnded(report);
@@ -177,7 +204,9 @@ class Scheduler {
     if (std::optional<store::NodeReport> held = gate_.HoldBack(node))
       return Finish(node, std::move(*held));
     try {
-      periods_.contains(node) ? QueuePeriods(node) : ReuseOrQueue(node);
+      slots_[node].unchecked    ? CheckRules(node)
+      : periods_.contains(node) ? QueuePeriods(node)
+                                : ReuseOrQueue(node);
     } catch (const NotReady& waiting) {
       parked_.emplace(waiting.key, node);
     } catch (const Error& error) {
@@ -236,7 +265,7 @@ class Scheduler {
     if (is_resumed)
       report.messages.push_back(
           {MessageLevel::kInfo, "resumed with the rows that the last run read"});
-    Finish(node, std::move(report));
+    FinishOrCheck(node, std::move(report));
   }
 
   void RequireKeptTypes(size_t node, size_t output, protocol::NodeJob& job) {
@@ -321,7 +350,7 @@ class Scheduler {
       published_types_.Note(node, nodes_[node].outputs().size(), staged.schema);
       run_.exports[node] = {std::move(*attempt.staged_file), staged.schema, staged.digest};
     }
-    Finish(node, std::move(report));
+    FinishOrCheck(node, std::move(report));
   }
 
   store::Output ProposeTable(const Attempt& attempt, const protocol::Reply& reply,

@@ -24,6 +24,10 @@ protocol::Settings FlowSettings(const graph::Flow& flow, store::Store& store,
     settings.scratch = store.objects().staging_folder() + "/spill";
   }
   settings.timezone = flow.timezone;
+  for (size_t i = 0; i < flow.macros.size(); ++i) {
+    if (flow.uses_macro[i])
+      settings.macros.push_back({flow.macros[i].name, flow.macros[i].statement});
+  }
   // A large query uses every core by itself; parallel jobs are for the small ones.
   settings.parallel_jobs = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
   if (flow.extract) settings.parallel_jobs = static_cast<uint32_t>(flow.extract->parallel);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/engines.h"
+#include "graph/flow_macros.h"
 
 namespace weir::graph {
 namespace {
@@ -33,8 +34,7 @@ void CompileNode(const Flow& flow, const lang::Variables& values, Node& node, Pr
     if (table->read) node.code.reads = {*table->read};
     return;
   }
-  lang::VariableResolver variables(values, problems, node.ComponentPrefix(),
-                                   &node.arguments.period);
+  lang::VariableResolver variables(values, problems, node.scope, &node.arguments.own);
   const auto find_root = [&](const Value& name, bool to_write) {
     const ConnectionEntry* connection = flow.connections.Use(name, to_write, problems);
     if (connection == nullptr) return std::optional<lang::Root>();
@@ -45,6 +45,7 @@ void CompileNode(const Flow& flow, const lang::Variables& values, Node& node, Pr
   ChooseEngine(flow, node, variables, problems);
   node.code = lang::Compile(*node.definition, node.arguments, find_root, variables, problems);
   FindDatasources(flow, node, problems);
+  node.macros = MacrosCalledBy(flow, node);
   // An export's connection may be allowed only to write.
   for (const lang::DatabaseRead& read : node.code.reads) {
     flow.connections.Use(Value::Text(read.connection, node.Blame(read.location)), false, problems);

@@ -2,9 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
 #include "base/text.h"
 
 namespace weir::graph {
+
+std::string IdOfFile(const std::string& path) {
+  std::string name = NameOf(path);
+  if (ExtensionOf(name) == "gz") name.resize(name.rfind('.'));
+  return name.substr(0, name.rfind('.'));
+}
 
 bool IsId(std::string_view text) {
   constexpr size_t kLongest = 200;

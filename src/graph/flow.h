@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "base/sources.h"
 #include "graph/connections.h"
 #include "graph/node.h"
+#include "lang/macros.h"
 
 namespace weir::graph {
 
@@ -27,11 +29,25 @@ struct ComputedVariable {
   OutputRef from;
 };
 
-// One use of a component. Its nodes are in the flow, with ids such as `report/total`.
+// The nodes of an entry with `for_each`: each id, with the values that it stands for.
+using Members = std::vector<std::pair<std::string, lang::Variables>>;
+
+// One use of a component, or an entry with `for_each`. Its nodes are in the flow, with ids such as
+// `report/total` or `report/North`.
 struct Instance {
   std::string id;
   Value outputs;  // Each name with the output of one of those nodes.
   bool keep = false;
+  std::optional<Members> members;  // With these it has no outputs.
+};
+
+// The files that a flow discovers, by the id that each would have in lower case. An id with several
+// files is an error once it is used.
+struct FoundFiles {
+  using ById = std::map<std::string, std::vector<std::string>>;
+
+  ById code;  // From the flow's folder.
+  ById data;  // From its resources.
 };
 
 struct PublishedTable {
@@ -56,6 +72,7 @@ struct ExtractSettings {
   int64_t parallel = 4;
 };
 
+constexpr const char* kDefaultFlow = "flow.yaml";
 constexpr const char* kDefaultExtract = "extract.toml";
 // Where the editor keeps the positions of nodes.
 constexpr const char* kLayoutFile = "layout.json";
@@ -63,7 +80,7 @@ constexpr const char* kLayoutFile = "layout.json";
 // Where a flow is.
 struct FlowFile {
   std::string folder;  // Absolute.
-  std::string name;
+  std::string name;  // A folder without one goes by kDefaultFlow, so it keeps all when it gets one.
 };
 
 // A flow as it stands in one environment. If loading found errors, any part may be missing.
@@ -73,6 +90,7 @@ struct Flow {
   Flow(Flow&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's allocates.
 
   FlowFile file;
+  std::string home;  // The folder with its results and connections.
   std::string environment;
   std::string resources;  // Absolute; relative file names start here.
   Keep keep = Keep::kAuto;
@@ -85,6 +103,11 @@ struct Flow {
   InterpreterPaths interpreters;
   Connections connections;
   std::vector<Instance> instances;
+  std::optional<FoundFiles> found;  // If it discovers its nodes.
+  std::vector<lang::Macro> macros;  // Each comes after those that it calls.
+  // For each: whether it is checked, and known to the worker. A flow that lists its nodes uses only
+  // those that they call, since its macros/ may be there for something else.
+  std::vector<bool> uses_macro;
   std::vector<Node> nodes;
   std::vector<size_t> order;  // Parents first, and otherwise as written.
   std::optional<Publication> publication;
@@ -100,8 +123,13 @@ struct FlowOptions {
   std::string environment = "dev";
   std::vector<std::string> parameters;  // NAME=VALUE
   Unsaved unsaved;
+  std::string
+      home;  // For a copy of a project: the original, whose results and connections it uses.
   std::shared_ptr<const HostPolicy> host = HostPolicy::OwnMachine();
 };
+
+// Its name without the extension, as "orders" for data/orders.csv.gz.
+std::string IdOfFile(const std::string& path);
 
 // Whether `text` can name a node or an environment, and so a folder.
 bool IsId(std::string_view text);

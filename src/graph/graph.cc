@@ -7,6 +7,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "graph/compile_node.h"
+#include "graph/destinations.h"
+#include "graph/node_columns.h"
 
 namespace weir::graph {
 namespace {
@@ -14,12 +16,20 @@ namespace {
 void ReportCycle(const Flow& flow, std::span<const std::pair<size_t, size_t>> path, size_t first,
                  Problems& problems) {
   std::string cycle = flow.nodes[first].id;
+  bool has_reference = false;
   for (auto step = path.rbegin(); step != path.rend(); ++step) {
     cycle += " -> " + flow.nodes[step->first].id;
+    const Node& node = flow.nodes[step->first];
+    has_reference |= std::ranges::any_of(node.rules, [&](const NodeRule& rule) {
+      return rule.target && rule.target->node == node.parents[step->second - 1];
+    });
     if (step->first == first) break;
   }
   problems.AddError("cycle", flow.nodes[first].arguments.location,
-                    "these nodes form a cycle: " + cycle);
+                    "these nodes form a cycle: " + cycle,
+                    has_reference ? "a node waits for each that its rules refer to; check that "
+                                    "reference in a node that has only a -- @test"
+                                  : "");
 }
 
 // Depth first, on a stack of its own: a chain may be longer than the call stack allows.
@@ -46,6 +56,40 @@ void Order(Flow& flow, Problems& problems) {
   }
 }
 
+void ConnectInputs(const NodeIndex& index, Node& node, Problems& problems) {
+  for (const Value& wire : node.wires) {
+    const auto from = wire.IsScalar() ? index.FindOutput(wire, node, problems) : std::nullopt;
+    if (!from) node.unconnected.push_back(node.inputs.size());
+    node.inputs.push_back(from.value_or(OutputRef()));
+    if (from) node.parents.push_back(from->node);
+  }
+}
+
+void FindPartitionedInput(Node& node, Problems& problems) {
+  const PartitionKey key = std::exchange(node.partitioned, std::nullopt).value();
+  const std::vector<std::string>& inputs = node.arguments.inputs;
+  const size_t dot = key.column.find('.');
+  if (node.outputs().empty()) {
+    problems.AddError("invalid-value", key.location, "only a node with outputs can be partitioned");
+  } else if (dot != std::string::npos && Contains(inputs, key.column.substr(0, dot))) {
+    node.partitioned = {key.column.substr(0, dot), key.column.substr(dot + 1), key.location};
+  } else if (inputs.size() == 1) {
+    node.partitioned = {inputs[0], key.column, key.location};
+  } else {
+    problems.AddError("invalid-value", key.location,
+                      "'partition_by' names a column of an input, as INPUT.COLUMN");
+  }
+}
+
+// A rule may refer to its own node, which is then no parent.
+void ConnectRules(const NodeIndex& index, size_t own, Node& node, Problems& problems) {
+  for (NodeRule& rule : node.rules) {
+    if (!rule.reference.IsScalar()) continue;
+    rule.target = index.FindOutput(rule.reference, node, problems);
+    if (rule.target && rule.target->node != own) node.parents.push_back(rule.target->node);
+  }
+}
+
 // One source's tables follow each other, so that its snapshot is held no longer than they take.
 void GroupTablesBySource(Flow& flow) {
   const auto is_table = [&](size_t node) {
@@ -56,32 +100,6 @@ void GroupTablesBySource(Flow& flow) {
     const std::vector<lang::DatabaseRead>& reads = flow.nodes[table].code.reads;
     return reads.empty() ? "" : reads[0].connection;
   });
-}
-
-void CheckDestinations(const Flow& flow, Problems& problems) {
-  std::map<std::string, const Node*> writers;
-  for (const Node& node : flow.nodes) {
-    if (!node.code.exported) continue;
-    // Any number of nodes may add to a table or merge into it.
-    const std::optional<lang::TableExport>& table = node.code.exported->table;
-    if (table && table->mode != sql::WriteMode::kReplace) continue;
-    // With the slash, a file inside another node's folder sorts right after that folder.
-    const std::string path = node.code.exported->destination + "/";
-    const auto after = writers.lower_bound(path);
-    const Node* other = nullptr;
-    if (after != writers.end() && after->first.starts_with(path)) other = after->second;
-    if (after != writers.begin() && path.starts_with(std::prev(after)->first)) {
-      other = std::prev(after)->second;
-    }
-    if (other == nullptr) {
-      writers.emplace(path, &node);
-      continue;
-    }
-    problems.Blame(node.id);
-    problems.AddError("duplicate-destination", node.arguments.location,
-                      fmt::format("'{}' and '{}' write to the same destination, {}", other->id,
-                                  node.id, node.code.exported->destination));
-  }
 }
 
 }  // namespace
@@ -110,6 +128,18 @@ std::vector<std::string> NodeIndex::OutputNames(std::string_view id) const {
 std::optional<Value> NodeIndex::Unalias(Value reference, Problems& problems) const {
   while (const Instance* instance =
              FindInstance(reference.text.substr(0, reference.text.find('.')))) {
+    if (instance->members) {
+      std::vector<std::string> ids;
+      for (const auto& [id, values] : *instance->members) ids.push_back(id);
+      problems.AddError("unknown-output", reference.location,
+                        fmt::format("'{}' is {}, by its for_each, so name one", instance->id,
+                                    Counted(ids.size(), "node")),
+                        ids.empty() ? ""
+                                    : fmt::format("such as {}; a node with the same for_each "
+                                                  "reads the one with its own values",
+                                                  ids[0]));
+      return std::nullopt;
+    }
     const std::vector<std::string> names = OutputNames(instance->id);
     const std::string name = reference.text == instance->id
                                  ? (names.empty() ? "" : names[0])
@@ -132,12 +162,29 @@ std::optional<size_t> NodeIndex::FindNode(const Value& id, Problems& problems) c
   constexpr size_t kMostSuggestions = 100;  // Each one compares every id.
   std::vector<std::string> ids;
   if (problems.error_count() < kMostSuggestions) {
-    for (const Node& node : flow_.nodes) ids.push_back(node.id);
-    for (const Instance& instance : flow_.instances) ids.push_back(instance.id);
+    ids = NamesIn(flow_);
   }
   problems.AddError("unknown-node", id.location, fmt::format("no node is named '{}'", id.text),
                     Suggest(id.text, ids));
   return std::nullopt;
+}
+
+std::optional<OutputRef> NodeIndex::FindOutput(Value written, const Node& reader,
+                                               Problems& problems) const {
+  const size_t dot = std::min(written.text.find('.'), written.text.size());
+  const Instance* instance = FindInstance(std::string_view(written.text).substr(0, dot));
+  if (instance == nullptr || !instance->members) return FindOutput(written, problems);
+  const lang::Variables& own = reader.arguments.own.each;
+  const auto is_shared = [&](const auto& value) {
+    const auto found = own.find(value.first);
+    return found != own.end() && found->second.text == value.second.text;
+  };
+  for (const auto& [id, values] : *instance->members) {
+    if (!std::ranges::all_of(values, is_shared)) continue;
+    written.text.replace(0, dot, id);
+    break;
+  }
+  return FindOutput(written, problems);
 }
 
 std::optional<OutputRef> NodeIndex::FindOutput(const Value& written, Problems& problems) const {
@@ -168,31 +215,44 @@ std::optional<OutputRef> NodeIndex::FindOutput(const Value& written, Problems& p
   return std::nullopt;
 }
 
-void BuildGraph(std::vector<NodeSpec> specs, Flow& flow, Problems& problems) {
-  flow.nodes.reserve(specs.size());
-  for (NodeSpec& spec : specs) flow.nodes.push_back({std::move(spec)});
+void AddNode(NodeSpec spec, Flow& flow, Problems& problems) {
+  Node& node = flow.nodes.emplace_back(Node{std::move(spec)});
+  if (node.definition == nullptr) return;
+  const std::string outer = problems.Blame(node.id);
+  if (const lang::Language* language = node.definition->language) {
+    if (const std::optional<Denial> denial = flow.host->DenyLanguage(*language))
+      problems.AddError("invalid-node", node.arguments.location, denial->message, denial->hint);
+  }
+  TakeNotes(node, problems);
+  CompileNode(flow, flow.variables, node, problems);
+  for (const size_t macro : node.macros) flow.uses_macro[macro] = true;
+  problems.Blame(outer);
+}
+
+void ConnectNodes(Flow& flow, Problems& problems) {
   const NodeIndex index(flow);
-  std::erase_if(flow.computed_variables, [&](ComputedVariable& variable) {
+  std::vector<bool> has_source;
+  for (ComputedVariable& variable : flow.computed_variables) {
     const std::optional<OutputRef> from = index.FindOutput(variable.node, problems);
     variable.from = from.value_or(OutputRef());
-    return !from;
-  });
+    has_source.push_back(from.has_value());
+  }
   for (size_t i = 0; i < flow.nodes.size(); ++i) {
     Node& node = flow.nodes[i];
     problems.Blame(node.id);
-    for (const Value& wire : node.wires) {
-      const auto from = wire.IsScalar() ? index.FindOutput(wire, problems) : std::nullopt;
-      if (!from) node.unconnected.push_back(node.inputs.size());
-      node.inputs.push_back(from.value_or(OutputRef()));
-      if (from) node.parents.push_back(from->node);
-    }
-    if (node.definition != nullptr) CompileNode(flow, flow.variables, node, problems);
+    ConnectInputs(index, node, problems);
+    ConnectRules(index, i, node, problems);
+    if (node.partitioned) FindPartitionedInput(node, problems);
     for (const size_t variable : node.computed_variables) {
-      node.parents.push_back(flow.computed_variables[variable].from.node);
+      if (has_source[variable]) node.parents.push_back(flow.computed_variables[variable].from.node);
     }
-    std::ranges::sort(node.parents);
-    node.parents.erase(std::unique(node.parents.begin(), node.parents.end()), node.parents.end());
-    for (const size_t parent : node.parents) flow.nodes[parent].children.push_back(i);
+  }
+  CheckDestinations(flow, problems);
+  for (size_t i = 0; i < flow.nodes.size(); ++i) {
+    std::vector<size_t>& parents = flow.nodes[i].parents;
+    std::ranges::sort(parents);
+    parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
+    for (const size_t parent : parents) flow.nodes[parent].children.push_back(i);
   }
   for (const Instance& instance : flow.instances) {
     problems.Blame(instance.id);
@@ -209,8 +269,17 @@ void BuildGraph(std::vector<NodeSpec> specs, Flow& flow, Problems& problems) {
   }
   Order(flow, problems);
   if (flow.extract) GroupTablesBySource(flow);
-  CheckDestinations(flow, problems);
-  problems.Blame({});
+}
+
+std::vector<std::string> NamesIn(const Flow& flow) {
+  std::vector<std::string> names;
+  for (const Node& node : flow.nodes) names.push_back(node.id);
+  for (const Instance& instance : flow.instances) names.push_back(instance.id);
+  if (!flow.found) return names;
+  for (const auto& [id, paths] : flow.found->data) {
+    if (!Contains(names, IdOfFile(paths[0]))) names.push_back(IdOfFile(paths[0]));
+  }
+  return names;
 }
 
 std::vector<OutputRef> DatasourceOutputs(const Flow& flow) {

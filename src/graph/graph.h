@@ -17,6 +17,8 @@ class NodeIndex {
   std::optional<size_t> FindNode(const Value& id, Problems& problems) const;
   std::optional<OutputRef> FindOutput(const Value& written, Problems& problems) const;
 
+  // For a wire of `reader`, to which an entry with for_each is the node that has its own values.
+  std::optional<OutputRef> FindOutput(Value written, const Node& reader, Problems& problems) const;
   // `instance` and `instance.output` as the `node.output` that they stand for; any other as it is.
   std::optional<Value> Unalias(Value reference, Problems& problems) const;
   // Of a node or a component's use. None for an unknown id, or for code that could not be read.
@@ -29,8 +31,13 @@ class NodeIndex {
   std::unordered_map<std::string_view, const Instance*> instances_;
 };
 
-// Makes them the flow's nodes: connects, compiles and orders them, and reports cycles.
-void BuildGraph(std::vector<NodeSpec> specs, Flow& flow, Problems& problems);
+// Makes it one of the flow's nodes, and compiles it.
+void AddNode(NodeSpec spec, Flow& flow, Problems& problems);
+// Once all are there: follows their wires, orders them, and reports cycles.
+void ConnectNodes(Flow& flow, Problems& problems);
+
+// All that a wire could name, for a hint.
+std::vector<std::string> NamesIn(const Flow& flow);
 
 // The outputs that the host writes datasources from.
 std::vector<OutputRef> DatasourceOutputs(const Flow& flow);

@@ -8,8 +8,38 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "sql/functions.h"
 
 namespace weir::graph {
+
+std::string LoaderOf(const std::string& path) {
+  std::string name = PublicUrl(path);
+  if (ExtensionOf(name) == "gz") name.resize(name.rfind('.'));
+  const std::string extension = ExtensionOf(name);
+  if (IsOneOf(extension, "csv tsv")) return "load_csv";
+  if (IsOneOf(extension, "json ndjson jsonl")) return "load_json";
+  if (IsOneOf(extension, sql::kWorkbookExtensions)) return "load_xlsx";
+  return extension == "parquet" ? "load_parquet" : "";
+}
+
+std::optional<std::string> OnlyFile(const FoundFiles::ById& files, const std::string& id,
+                                    const Location& wanted_at, Problems& problems) {
+  const auto found = files.find(Lower(id));
+  if (found == files.end()) return std::nullopt;
+  if (found->second.size() > 1) {
+    problems.AddError("duplicate-id", wanted_at,
+                      fmt::format("duplicate id: {} would each be the node '{}'",
+                                  Join(found->second, " and "), id),
+                      "rename one of the files");
+  }
+  return found->second[0];
+}
+
+std::string FileOfEntry(const FoundFiles& found, const std::string& id, const std::string& kind,
+                        const Location& wanted_at, Problems& problems) {
+  const bool is_data = kind.empty() ? !found.code.contains(Lower(id)) : kind == "source";
+  return OnlyFile(is_data ? found.data : found.code, id, wanted_at, problems).value_or("");
+}
 
 const lang::Definition* Library::FromFile(const std::string& path, const Location& wanted_at) {
   const auto [entry, is_new] = files_.try_emplace(path, nullptr);
@@ -68,17 +98,12 @@ const lang::Definition* Library::FromTemplate(const Value& name) {
 }
 
 const lang::Definition* Library::ForSource(const Value& path) {
-  std::string name = PublicUrl(path.text);
-  if (ExtensionOf(name) == "gz") name.resize(name.rfind('.'));
-  const std::string extension = ExtensionOf(name);
-  if (IsOneOf(extension, "csv tsv")) return BuiltIn("load_csv", true);
-  if (IsOneOf(extension, "json ndjson jsonl")) return BuiltIn("load_json", true);
-  if (IsOneOf(extension, "parquet xlsx")) return BuiltIn("load_" + extension, true);
-  problems_.AddError(
-      "unknown-format", path.location,
-      fmt::format("cannot tell the format of '{}' from its name", path.text),
-      "a source ends in .csv, .tsv, .json, .ndjson, .parquet or .xlsx; for another name "
-      "use a template such as load_csv");
+  if (const std::string loader = LoaderOf(path.text); !loader.empty()) return BuiltIn(loader, true);
+  problems_.AddError("unknown-format", path.location,
+                     fmt::format("cannot tell the format of '{}' from its name", path.text),
+                     "a source ends in .csv, .tsv, .json, .ndjson, .parquet, .xlsx, .xls or .ods; "
+                     "for another name "
+                     "use a template such as load_csv");
   return nullptr;
 }
 

@@ -7,6 +7,18 @@
 
 namespace weir::graph {
 
+// The built-in template for the path's extension; empty when there is none.
+std::string LoaderOf(const std::string& path);
+
+// The file for this id, if there is one. Reports when there are several.
+std::optional<std::string> OnlyFile(const FoundFiles::ById& files, const std::string& id,
+                                    const Location& wanted_at, Problems& problems);
+
+// The same for an entry that does not say what it runs: its code, or else its data. `kind` is as
+// written. Empty when there is no such file.
+std::string FileOfEntry(const FoundFiles& found, const std::string& id, const std::string& kind,
+                        const Location& wanted_at, Problems& problems);
+
 // Finds the definitions that nodes name, and reads each once. Every method reports why it cannot,
 // and returns null.
 class Library {

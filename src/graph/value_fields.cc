@@ -84,4 +84,13 @@ std::vector<std::string> Fields::Names(std::string_view key) const {
   return names;
 }
 
+Value SlotsOfList(const Value& list) {
+  Value slots = Value::Map();
+  for (const Value& item : list.items) {
+    slots.keys.push_back(Value::Text(item.text.substr(item.text.rfind('.') + 1), item.location));
+    slots.items.push_back(item);
+  }
+  return slots;
+}
+
 }  // namespace weir::graph

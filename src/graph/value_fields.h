@@ -34,4 +34,8 @@ class Fields {
   Problems& problems_;
 };
 
+// `in: [a, b.rest, params.c]` as the mapping `{a: a, rest: b.rest, c: params.c}` that it is short
+// for.
+Value SlotsOfList(const Value& list);
+
 }  // namespace weir::graph

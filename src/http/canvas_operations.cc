@@ -15,6 +15,7 @@ Json EncodePort(const editor::CanvasPort& port) {
   Json json = {{"name", port.name}};
   if (port.from) json["from"] = {{"output", port.from->output}};
   if (port.from && !port.from->node.empty()) json["from"]["node"] = port.from->node;
+  if (port.is_inferred) json["inferred"] = true;
   return json;
 }
 
@@ -41,6 +42,10 @@ Json EncodeNode(const editor::CanvasNode& node) {
   if (!node.computed.empty()) json["computed"] = node.computed;
   if (!node.blocked_by.empty()) json["blocked_by"] = node.blocked_by;
   if (node.table) json["table"] = NameIn(kTableModes, *node.table);
+  if (!node.members.empty()) json["members"] = node.members;
+  if (!node.refers_to.empty()) json["refers_to"] = node.refers_to;
+  if (!node.tags.empty()) json["tags"] = node.tags;
+  if (!node.is_listed) json["unlisted"] = true;
   if (node.is_withheld) json["withheld"] = true;
   if (node.position) json["position"] = {{"x", node.position->x}, {"y", node.position->y}};
   return json;
@@ -69,6 +74,8 @@ Answer GetFlow(Editor& editor, const Call& call) {
               {"environments", canvas.environments},
               {"variables", EncodeEach(canvas.variables, EncodeVariable)},
               {"extensions", canvas.extensions},
+              {"discovers", canvas.discovers},
+              {"macro_files", canvas.macro_files},
               {"inputs", canvas.inputs},
               {"outputs", EncodeEach(canvas.outputs, EncodePort)},
               {"nodes", EncodeEach(canvas.nodes, EncodeNode)},
@@ -98,6 +105,7 @@ Answer GetNode(Editor& editor, const Call& call) {
                {"partition_by", node.partition_by},
                {"timeout", node.timeout},
                {"out", node.out},
+               {"tags", node.tags},
                {"params", EncodeEach(node.settings, EncodeSetting)}};
   if (const std::optional<editor::NodeCode>& code = node.code) {
     json["code"] = {{"owner", code->owner}, {"text", code->text}, {"users", code->users}};
@@ -108,6 +116,7 @@ Answer GetNode(Editor& editor, const Call& call) {
     json["table"] = {{"mode", NameIn(kTableModes, *node.table)},
                      {"values", Encode(node.table_settings)}};
   }
+  if (node.for_each.IsMap()) json["for_each"] = Encode(node.for_each);
   if (node.compiled) json["compiled"] = *node.compiled;
   return json;
 }
@@ -157,15 +166,16 @@ Answer CopyTheNodes(Editor& editor, const Call& call) {
     return json;
   };
   const auto ids = call.body.at("nodes").get<std::vector<std::string>>();
-  return Json{{"nodes", EncodeEach(editor::CopyNodes(editor.FlowOf(call), ids), encode)}};
+  return Json{
+      {"nodes", EncodeEach(editor::CopyNodes(editor.pool, editor.FlowOf(call), ids), encode)}};
 }
 
 Answer EditTheFlow(Editor& editor, const Call& call) {
   const std::optional<std::string> version =
       call.body.contains("version") ? std::optional(call.body["version"].get<std::string>())
                                     : std::nullopt;
-  return EncodeSaved(
-      editor::EditFlow(editor.FlowOf(call), version, DecodeValue(call.body.at("edits")).items));
+  return EncodeSaved(editor::EditFlow(editor.pool, editor.FlowOf(call), version,
+                                      DecodeValue(call.body.at("edits")).items));
 }
 
 AskedChange ChangeOfEdits(const Call& call) {

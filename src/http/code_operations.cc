@@ -1,14 +1,16 @@
 #include <array>
 
 #include "commands/code_help.h"
+#include "commands/node_mentions.h"
 #include "http/editor.h"
 #include "ide/answers.h"
 
 namespace weir::http {
 namespace {
 
-ide::NodeContext Context(Editor& editor, const Call& call) {
-  return commands::ContextOf(editor.pool, editor.FlowOf(call), call["node"]);
+ide::NodeContext Context(Editor& editor, const Call& call,
+                         const commands::ContextWishes& wishes = {}) {
+  return commands::ContextOf(editor.pool, editor.FlowOf(call), call["node"], wishes);
 }
 
 Answer GetInputs(Editor& editor, const Call& call) {
@@ -29,17 +31,30 @@ Answer GetInputs(Editor& editor, const Call& call) {
 }
 
 Answer CompleteCode(Editor& editor, const Call& call) {
-  return ide::AnswerCompletion(call.body.at("text"), call.body.at("position"),
-                               Context(editor, call), commands::VocabularyOf(editor.pool));
+  const std::string text = call.body.at("text");
+  return ide::AnswerCompletion(text, call.body.at("position"), Context(editor, call, {&text}),
+                               commands::VocabularyOf(editor.pool));
 }
 
 Answer HoverOverCode(Editor& editor, const Call& call) {
-  return ide::AnswerHover(call.body.at("text"), call.body.at("position"), Context(editor, call),
-                          commands::VocabularyOf(editor.pool));
+  const std::string text = call.body.at("text");
+  const Json& position = call.body.at("position");
+  Json hover = ide::AnswerHover(text, position, Context(editor, call, {&text, true}),
+                                commands::VocabularyOf(editor.pool));
+  if (hover.is_null()) return hover;
+  const graph::FlowOptions flow = editor.FlowOf(call);
+  if (const auto target = commands::FindNameTarget(editor.pool, flow, call["node"], text,
+                                                   ide::OffsetIn(text, position))) {
+    hover["definition"] = target->node.empty()
+                              ? Json{{"path", target->name}, {"line", target->line}}
+                              : Json{{"node", target->node}};
+  }
+  return hover;
 }
 
 Answer ShowSignature(Editor& editor, const Call& call) {
   return ide::AnswerSignature(call.body.at("text"), call.body.at("position"),
+                              commands::MacrosOf(editor.FlowOf(call)),
                               commands::VocabularyOf(editor.pool));
 }
 

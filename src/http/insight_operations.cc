@@ -1,6 +1,7 @@
 #include "commands/column_lineage.h"
 #include "commands/diff.h"
 #include "commands/flow_session.h"
+#include "editor/inspector.h"
 #include "exec/column_inference.h"
 #include "graph/graph.h"
 #include "http/editor.h"
@@ -18,14 +19,22 @@ Answer OfFlow(Editor& editor, const Call& call) {
   });
 }
 
+Json EncodeNote(const editor::ColumnNotes& note) {
+  Json json = {{"name", note.name}, {"description", note.description}, {"rules", note.rules}};
+  if (!note.inherited_from.empty()) json["inherited_from"] = note.inherited_from;
+  return json;
+}
+
 Json GetColumns(commands::FlowSession& session, const Call& call) {
   const auto [node, output] =
       commands::RequireOutput(session.checked, call["node"], call["output"]);
   const exec::BoundNode bound =
       exec::InferColumns(session.services, session.preparer, graph::Only(session.flow, node))[node];
+  const Json notes = EncodeEach(editor::NotesOfColumns(session, {node, output}), EncodeNote);
   if (output < bound.outputs.size() && !bound.outputs[output].empty())
-    return {{"columns", EncodeColumns(bound.outputs[output])}};
+    return {{"columns", EncodeColumns(bound.outputs[output])}, {"notes", notes}};
   return {{"columns", Json::array()},
+          {"notes", notes},
           {"unknown", bound.unknown.empty() ? "it has an error" : bound.unknown}};
 }
 

@@ -78,19 +78,23 @@ Json FixesJson(const std::vector<QuickFix>& fixes, const Lines& lines) {
   return list;
 }
 
-// As "flow.yaml:12: ".
-std::string PlaceOf(const Diagnostic& problem) {
-  if (problem.file.empty()) return {};
-  return problem.file + (problem.line > 0 ? fmt::format(":{}: ", problem.line) : ": ");
+}  // namespace
+
+size_t OffsetIn(const std::string& text, const Json& position) {
+  return OffsetOf(position, Lines(text));
 }
 
-}  // namespace
+Json WholeRange(const std::string& text) {
+  return RangeJson({0, text.size()}, Lines(text));
+}
 
 Json AnswerCompletion(const std::string& text, const Json& position, const NodeContext& context,
                       const Vocabulary& vocabulary,
                       const std::function<void(Completions&)>& adjust) {
   const Lines lines(text);
-  Completions completions = Complete(text, OffsetOf(position, lines), context, vocabulary);
+  Completions completions = WithMacros(vocabulary, context.macros, [&](const Vocabulary& all) {
+    return Complete(text, OffsetOf(position, lines), context, all);
+  });
   if (adjust) adjust(completions);
   const Json range = RangeJson(completions.range, lines);
   Json items = Json::array();
@@ -115,14 +119,19 @@ Json AnswerHover(const std::string& text, const Json& position, const NodeContex
                  const Vocabulary& vocabulary) {
   const Lines lines(text);
   const std::optional<Hover> hover =
-      FindHover(text, OffsetOf(position, lines), context, vocabulary);
+      WithMacros(vocabulary, context.macros, [&](const Vocabulary& all) {
+        return FindHover(text, OffsetOf(position, lines), context, all);
+      });
   if (!hover) return nullptr;
   return {{"contents", Markup(hover->markdown)}, {"range", RangeJson(hover->range, lines)}};
 }
 
-Json AnswerSignature(const std::string& text, const Json& position, const Vocabulary& vocabulary) {
+Json AnswerSignature(const std::string& text, const Json& position,
+                     const std::vector<SqlFunction>& macros, const Vocabulary& vocabulary) {
   const std::optional<SignatureHelp> help =
-      FindSignature(text, OffsetOf(position, Lines(text)), vocabulary);
+      WithMacros(vocabulary, macros, [&](const Vocabulary& all) {
+        return FindSignature(text, OffsetOf(position, Lines(text)), all);
+      });
   if (!help) return nullptr;
   Json signatures = Json::array();
   for (const auto& [label, documentation] : help->signatures) {

@@ -14,13 +14,16 @@ namespace weir::ide {
 
 using EditorJson = nlohmann::ordered_json;
 
+size_t OffsetIn(const std::string& text, const EditorJson& position);
+EditorJson WholeRange(const std::string& text);
+
 EditorJson AnswerCompletion(const std::string& text, const EditorJson& position,
                             const NodeContext& context, const Vocabulary& vocabulary,
                             const std::function<void(Completions&)>& adjust = {});
 EditorJson AnswerHover(const std::string& text, const EditorJson& position,
                        const NodeContext& context, const Vocabulary& vocabulary);
 EditorJson AnswerSignature(const std::string& text, const EditorJson& position,
-                           const Vocabulary& vocabulary);
+                           const std::vector<SqlFunction>& macros, const Vocabulary& vocabulary);
 // An array of diagnostics, each with its quick fixes under `data`.
 EditorJson AnswerProblems(const std::string& text, const CodeProblems& problems);
 

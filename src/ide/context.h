@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ struct KnownColumn {
   std::string name;
   std::string type;
   std::string sql;  // How it is written, if not as DuckDB would have it.
+  std::string description;
 };
 
 // An input as it is connected, or an output of the node's last result.
@@ -21,6 +23,7 @@ struct KnownTable {
   std::string from;  // `node.output`; empty for an output, and for an input that is not connected.
   Origin origin = Origin::kUnknown;
   std::vector<KnownColumn> columns;
+  std::string description;
 };
 
 // What the node gives a parameter, or a `params.x` slot of plain SQL.
@@ -44,17 +47,6 @@ struct CatalogTable {
   std::vector<KnownColumn> columns;
 };
 
-// The node as it is saved. The text that is analysed may declare other names by now. All of it is
-// empty for a file that no node runs.
-struct NodeContext {
-  std::vector<KnownTable> inputs;
-  std::vector<KnownTable> outputs;
-  std::vector<GivenValue> values;
-  bool has_periods = false;
-  std::vector<KnownConnection> connections;
-  std::vector<CatalogTable> catalog;  // A script has only this.
-};
-
 // One overload, as duckdb_functions() lists it.
 struct SqlFunction {
   std::string name;
@@ -65,6 +57,21 @@ struct SqlFunction {
   std::string return_type;
   std::string description;
   std::string example;
+  bool is_of_project = false;
+};
+
+// The node as it is saved. The text that is analysed may declare other names by now. All of it is
+// empty for a file that no node runs.
+struct NodeContext {
+  std::vector<KnownTable> inputs;
+  std::vector<KnownTable> outputs;
+  std::vector<GivenValue> values;
+  bool has_periods = false;
+  std::vector<KnownTable>
+      others;  // The nodes that plain SQL could name too, without their columns.
+  std::vector<SqlFunction> macros;
+  std::vector<KnownConnection> connections;
+  std::vector<CatalogTable> catalog;  // A script has only this.
 };
 
 struct SqlKeyword {
@@ -78,6 +85,17 @@ struct Vocabulary {
   std::vector<SqlKeyword> keywords;
   std::vector<std::string> types;
 };
+
+// Calls `use` with the vocabulary, and the project's macros in it.
+template <class Use>
+auto WithMacros(const Vocabulary& vocabulary, const std::vector<SqlFunction>& macros,
+                const Use& use) {
+  if (macros.empty()) return use(vocabulary);
+  Vocabulary both = vocabulary;
+  both.functions.insert(both.functions.end(), macros.begin(), macros.end());
+  std::ranges::stable_sort(both.functions, {}, &SqlFunction::name);
+  return use(both);
+}
 
 // A column's name as SQL needs it: quoted only if it must be.
 std::string NameInSql(const std::string& name, const Vocabulary& vocabulary);

@@ -22,6 +22,8 @@ std::string ListColumns(const std::vector<KnownColumn>& columns) {
                         ? column.name
                         : fmt::format("{:{}}  {}", column.name,
                                       std::clamp<size_t>(width, 1, kWidestName), column.type));
+    if (!column.description.empty())
+      lines.back() += "  -- " + ReplaceAll(Head(column.description, kLongestValue), "\n", " ");
   }
   if (columns.size() > shown.size()) {
     lines.push_back("… " + Counted(columns.size() - shown.size(), "more column"));
@@ -60,7 +62,8 @@ std::string DescribeInput(const std::string& name, const NodeContext& context) {
   const std::string title = "**Input** " + CodeSpan(name);
   const KnownTable* input = FindNamed(context.inputs, name);
   if (input == nullptr || input->from.empty()) return title + "\n\nIt is not connected.";
-  const std::string text = title + " from " + CodeSpan(input->from) + "\n\n";
+  const std::string text = title + " from " + CodeSpan(input->from) + "\n\n" +
+                           (input->description.empty() ? "" : Prose(input->description) + "\n\n");
   if (input->columns.empty()) return text + "Its columns are not known yet.";
   return text + ListColumns(input->columns) +
          (input->origin == KnownTable::Origin::kDescribed

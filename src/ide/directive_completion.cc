@@ -4,6 +4,7 @@
 
 #include "ide/shortlist.h"
 #include "lang/declaration.h"
+#include "lang/literal.h"
 
 namespace weir::ide {
 namespace {
@@ -26,7 +27,10 @@ class DirectiveCompleter {
     if (offset_ <= name_end) return Names(name_end);
     const std::string_view name = text_.substr(start_, name_end - start_);
     const size_t colon = text_.find(':', name_end);
+    if (name == "column" && colon >= offset_)
+      return ColumnNames(name_end, std::min(colon, text_.size()));
     if (colon >= offset_) return {};
+    if (name == "column") return Rules(colon);
     if (name == "test") return Severities(colon);
     if (name != "param") return {};
 
@@ -64,6 +68,32 @@ class DirectiveCompleter {
                 name + (needs_space ? " " : "")});
     }
     return std::move(list).Finish();
+  }
+
+  Completions ColumnNames(size_t start, size_t end) const {
+    std::vector<Completion> columns;
+    for (const KnownTable& output : context_.outputs) {
+      for (const KnownColumn& column : output.columns)
+        columns.push_back({Completion::Kind::kColumn, column.name, column.type,
+                           IsIdentifier(column.name) ? column.name : lang::QuoteName(column.name)});
+    }
+    return After(start - 1, end, std::move(columns));
+  }
+
+  // Not among a rule's arguments, nor in the description.
+  Completions Rules(size_t colon) const {
+    const std::string_view before = text_.substr(colon, offset_ - colon);
+    if (std::ranges::count(before, '(') != std::ranges::count(before, ')') || Contains(before, '"'))
+      return {};
+    const size_t mark = colon + before.find_last_of(":,");
+    if (mark > colon && text_[mark] == ':')
+      return After(mark, WordEnd(text_, offset_),
+                   {{Completion::Kind::kValue, "warning", "Wrong rows are only reported"}});
+    std::vector<Completion> rules;
+    for (const lang::RuleForm& form : lang::RuleForms())
+      rules.push_back({Completion::Kind::kValue, std::string(form.word), std::string(form.summary),
+                       std::string(form.example)});
+    return After(mark, WordEnd(text_, offset_), std::move(rules));
   }
 
   Completions Severities(size_t colon) const {

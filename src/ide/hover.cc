@@ -28,7 +28,8 @@ std::string DescribeFunction(const std::vector<FunctionForm>& forms) {
 std::string DescribeColumn(const KnownColumn& column, const NamedTable& table) {
   const std::string& owner = table.source.empty() ? table.name : table.source;
   return "**Column** " + CodeSpan(column.name) + (owner.empty() ? "" : " of " + CodeSpan(owner)) +
-         (column.type.empty() ? "" : "\n\n" + CodeSpan(column.type));
+         (column.type.empty() ? "" : "\n\n" + CodeSpan(column.type)) +
+         (column.description.empty() ? "" : "\n\n" + Prose(column.description));
 }
 
 // A table, an alias or a column.
@@ -85,6 +86,12 @@ Hover HoverInDirective(const Outline& outline, const sql::Token& token, size_t o
       const std::string usage = fmt::format("-- @{} {}", rule.name, rule.argument);
       return {fmt::format("{}\n\n{}.", CodeSpan(Trim(usage)), rule.summary), word};
     }
+  }
+  for (const lang::RuleForm& form : lang::RuleForms()) {
+    const bool is_rule = directive.name == "column" && weir::Contains(before, ':') &&
+                         std::ranges::count(before, '"') % 2 == 0;
+    if (is_rule && form.word == name)
+      return {fmt::format("{}\n\n{}.", CodeSpan(form.example), form.summary), word};
   }
   if (!IsOneOf(directive.name, "input param output") || weir::Contains(before, '=')) return {};
   if (!weir::Contains(before, ':') || before.ends_with('(')) {

@@ -28,6 +28,15 @@ std::string CodeSpan(std::string_view text) {
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line);
 }
 
+std::string Prose(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (std::string_view(R"(\`*_[]<>#|~&)").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
 std::string CodeBlock(std::string_view text, std::string_view language) {
   return fmt::format("{0}{1}\n{2}\n{0}", Fence(text, 3), language, text);
 }

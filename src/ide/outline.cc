@@ -61,6 +61,14 @@ std::vector<std::string> Outline::Inputs(const NodeContext& context) const {
   return names;
 }
 
+bool Outline::IsInPlainCheck(size_t offset) const {
+  bool is_check = false;
+  for (const lang::Block& block : definition_.blocks) {
+    if (block.location.offset <= offset) is_check = block.kind != lang::Block::Kind::kOutput;
+  }
+  return is_check && definition_.plain;
+}
+
 std::vector<std::string> Outline::OutputsBefore(size_t offset) const {
   if (definition_.plain) return {};
   const lang::Block* current = nullptr;

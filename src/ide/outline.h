@@ -32,6 +32,8 @@ class Outline {
   std::vector<std::string> Inputs(const NodeContext& context) const;
   // The outputs that the block at this offset can read.
   std::vector<std::string> OutputsBefore(size_t offset) const;
+  // Whether this offset is in a check of plain SQL, which can read the node's own result.
+  bool IsInPlainCheck(size_t offset) const;
   // Whether an input, a parameter or an output has this name, in any letter case.
   bool Declares(std::string_view name) const;
 

@@ -15,11 +15,14 @@ std::vector<Diagnostic> ProblemsOfText(const std::string& text) {
   for (const lang::Port& input : definition.inputs) inputs.push_back(input.name);
   const std::vector<lang::Binding> no_values;
   std::vector<lang::DatabaseRead> reads;
-  lang::Variables any_period;  // The node that uses the file may have periods.
-  for (const char* bound : {"start", "end", "start_utc", "end_utc"}) any_period[bound];
+  lang::OwnValues any;  // The node that uses the file may have periods, or for_each.
+  for (const char* bound : {"start", "end", "start_utc", "end_utc"}) any.period[bound];
   for (const lang::Block& block : definition.blocks) {
-    lang::Render(block, block.tokens, {definition, inputs, no_values, reads, {}, any_period},
-                 problems);
+    for (const sql::Token& token : block.tokens) {
+      if (token.kind == sql::Token::Kind::kReference && token.Name().starts_with("each."))
+        any.each[token.Name().substr(std::string_view("each.").size())];
+    }
+    lang::Render(block, block.tokens, {definition, inputs, no_values, reads, {}, any}, problems);
   }
   return problems.Sorted();
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ide/descriptions.h"
 #include "ide/functions.h"
+#include "ide/markdown.h"
 #include "ide/period_bounds.h"
 #include "ide/shortlist.h"
 #include "ide/tables.h"
@@ -28,7 +29,7 @@ bool IsOffered(const SqlFunction& function, bool as_table) {
   if (IsTableFunction(function) != as_table) return false;
   if (!as_table) return IsIdentifier(function.name) && !function.name.starts_with("__");
   const sql::TableFunctionKind kind = sql::ClassifyTableFunction(function.name);
-  return function.name == "read_database" ||
+  return function.name == "read_database" || function.is_of_project ||
          (kind != sql::TableFunctionKind::kEngine && kind != sql::TableFunctionKind::kUnknown);
 }
 
@@ -158,6 +159,12 @@ class SqlCompleter {
     }
     for (const NamedTable& table : tables_.inputs) add(table.name, "input");
     for (const NamedTable& table : tables_.outputs) add(table.name, "output");
+    for (const KnownTable& node :
+         outline_.definition().plain ? context_.others : std::vector<KnownTable>()) {
+      if (list_.Wants(node.name))
+        list_.Add({Completion::Kind::kTable, node.name, "node", Spell(node.name),
+                   Prose(node.description)});
+    }
     AddCatalog({});
   }
 
@@ -199,8 +206,9 @@ class SqlCompleter {
     }
     std::ranges::sort(names);
     names.erase(std::unique(names.begin(), names.end()), names.end());
-    std::stable_partition(names.begin(), names.end(),
-                          [](std::string_view name) { return IsOneOf(name, kUsualFunctions); });
+    std::stable_partition(names.begin(), names.end(), [&](std::string_view name) {
+      return IsOneOf(name, kUsualFunctions) || FindNamed(context_.macros, name) != nullptr;
+    });
     for (const std::string_view name : names) {
       list_.Add({as_table ? Completion::Kind::kTableFunction : Completion::Kind::kFunction,
                  std::string(name)});

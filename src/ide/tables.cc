@@ -218,6 +218,8 @@ TablesInReach FindTables(const Outline& outline, const sql::Token& token,
   TablesInReach tables;
   tables.inputs = WithColumns(outline.Inputs(context), context.inputs);
   tables.outputs = WithColumns(outline.OutputsBefore(token.offset), context.outputs);
+  if (outline.IsInPlainCheck(token.offset) && !context.outputs.empty())
+    tables.outputs = WithColumns({context.outputs[0].name}, context.outputs);
   TableFinder(outline, token, context, tables).ReadQuery(outline.StatementOf(token), 0);
   return tables;
 }

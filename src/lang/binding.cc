@@ -127,7 +127,9 @@ class Binder {
       case ParameterType::kSecret:
         return QuoteText(root_.connection.empty() ? "" : SecretName(root_.connection));
       case ParameterType::kSchema:
-        return Schema(value);
+        return ByColumn(value, "types", R"({"zip": "VARCHAR"})");
+      case ParameterType::kFormats:
+        return ByColumn(value, "number formats", R"({"amount": "#,##0.00"})");
       case ParameterType::kDatasource:
         return QuoteName(DatasourceTable(Named(value)));
       case ParameterType::kConnection:
@@ -147,16 +149,16 @@ class Binder {
     Refuse(fmt::format("takes one of {}, not '{}'", Join(parameter_.arguments, ", "), text));
   }
 
-  std::string Schema(Value value) {
+  std::string ByColumn(Value value, const std::string& what, const std::string& example) {
     if (value.kind == Value::Kind::kText) {
       const SourceFile json{"", value.pending || Trim(value.text).empty() ? "{}" : value.text};
       Problems unused;
       value = ParseYaml(json, unused).value_or(value);
     }
     if (!value.IsMap()) {
-      Refuse("takes a mapping of column names to types", "for example {\"zip\": \"VARCHAR\"}");
+      Refuse("takes a mapping of column names to " + what, "for example " + example);
     }
-    for (Value& type : value.items) type = Value::Text(Named(type));
+    for (Value& item : value.items) item = Value::Text(Named(item));
     return value.items.empty() ? "NULL" : Literal(value);
   }
 

@@ -122,8 +122,8 @@ CompiledNode Compile(const Definition& definition, const Arguments& arguments,
                      const RootFinder& find_root, VariableResolver& variables, Problems& problems) {
   CompiledNode node;
   node.bindings = BindAll(definition, arguments, find_root, variables, problems);
-  const Scope scope{definition, arguments.inputs, node.bindings,
-                    node.reads, arguments.engine, arguments.period};
+  const Scope scope{definition,       arguments.inputs, node.bindings, node.reads,
+                    arguments.engine, arguments.own,    arguments.name};
   for (const Block& block : definition.blocks) {
     if (definition.language != nullptr) node.queries.push_back(WholeFile(block, arguments));
     if (block.tokens.empty()) continue;

@@ -76,7 +76,8 @@ struct Arguments {
   // A mapping of parameter names to values. For plain SQL, its order is the order of `?`.
   Value values;
   std::optional<sql::Dialect> engine;  // Whose dialect the SQL is in, if not DuckDB's.
-  Variables period;                    // Of a node with periods: `start`, `end` and their like.
+  OwnValues own;
+  std::string name;  // The node's id as it is written, which in plain SQL's checks is its result.
 };
 
 // Reports why a node may not use a connection, and returns nothing.

@@ -91,13 +91,13 @@ std::optional<DatabaseRead> ReadQueryCall(sql::Tokens tokens, size_t& at, const 
     const Binding* binding = BindingOf(query, scope);
     sql.Write(*text, binding != nullptr ? binding->location : where);
   }
-  if (read && query.kind == sql::Token::Kind::kString && !scope.period.empty() &&
+  if (read && query.kind == sql::Token::Kind::kString &&
+      (!scope.own.period.empty() || !scope.own.each.empty()) &&
       sql.text().find("{{") != std::string::npos) {
     const Variables none;
-    VariableResolver period(none, problems, {}, &scope.period);
-    const std::optional<std::string> bound =
-        BindDatabaseQuery(BindingOf(call[2], scope)->dialect.value(),
-                          Value::Text(sql.text(), where), period, problems);
+    VariableResolver own(none, problems, {}, &scope.own);
+    const std::optional<std::string> bound = BindDatabaseQuery(
+        BindingOf(call[2], scope)->dialect.value(), Value::Text(sql.text(), where), own, problems);
     if (!bound) return std::nullopt;
     (sql = {}).Write(*bound, where);
   }

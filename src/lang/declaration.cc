@@ -15,6 +15,8 @@ using Argument = TypeRule::Argument;
 constexpr auto kDirectives = std::to_array<DirectiveRule>({
     {"label", "Text", "The name that people see"},
     {"description", "Text", "What the node does, for people"},
+    {"column", R"(name: unique, not_null "Text")", "The rules of a column, and what it means"},
+    {"tags", "one, another", "Names to select the node by"},
     {"input", "name", "A table that the flow connects"},
     {"param", "name: type = default", "A value that the flow gives"},
     {"output", "name", "The query below is a result"},
@@ -43,6 +45,7 @@ constexpr auto kTypes = std::to_array<TypeRule>({
     {"expressions", ParameterType::kExpressions, "A select list", Argument::kInput},
     {"ordering", ParameterType::kOrdering, "The list after ORDER BY", Argument::kInput},
     {"schema", ParameterType::kSchema, "Types by column name"},
+    {"formats", ParameterType::kFormats, "A spreadsheet's number formats by column name"},
     {"query", ParameterType::kQuery, "A query in a database's dialect", Argument::kConnection},
     {"datasource", ParameterType::kDatasource, "A datasource of the team server, as a table"},
 });

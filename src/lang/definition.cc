@@ -44,16 +44,22 @@ std::string Fingerprint(const Definition& definition) {
   for (const Block& block : definition.blocks) {
     text += fmt::format("\n{} {} {}\n", static_cast<int>(block.kind), block.name,
                         static_cast<int>(block.severity));
-    const sql::Token* previous = nullptr;
-    for (const sql::Token& token : block.tokens) {
-      if (previous != nullptr) text += MeaningfulGap(*previous, token, definition.file->text);
-      text += token.kind == sql::Token::Kind::kReference ? "{{" + token.Name()
-                                                         : std::string(token.text);
-      text += '\0';
-      previous = &token;
-    }
+    text += EssentialText(block.tokens, *definition.file);
   }
   return Digest(text);
+}
+
+// Beside a reference, an unknown directive is likely to be a misspelt declaration.
+bool IsPlain(sql::Tokens tokens, const SourceFile& file) {
+  bool has_unknown = false;
+  for (const sql::Token& token : tokens) {
+    if (token.kind != sql::Token::Kind::kDirective || !StartsLine(token, file.text)) continue;
+    const std::string_view name = SplitDirective(token, file).name;
+    if (IsOneOf(name, "input param output")) return false;
+    has_unknown |= !Contains(DirectiveNames(), name);
+  }
+  return !has_unknown ||
+         std::ranges::count(tokens, sql::Token::Kind::kReference, &sql::Token::kind) == 0;
 }
 
 class DefinitionParser {
@@ -64,9 +70,7 @@ class DefinitionParser {
 
   Definition Parse() && {
     const std::vector<sql::Token> tokens = sql::Lex(file_.text);
-    definition_.plain = std::ranges::none_of(tokens, [&](const sql::Token& token) {
-      return token.kind == sql::Token::Kind::kDirective && StartsLine(token, file_.text);
-    });
+    definition_.plain = IsPlain(tokens, file_);
     const size_t errors_before = problems_.error_count();
     for (const sql::Token& token : tokens) Read(token);
     EndBlock();
@@ -106,6 +110,10 @@ class DefinitionParser {
     } else if (directive.name == "description") {
       if (!definition_.description.empty()) definition_.description += ' ';
       definition_.description += directive.argument;
+    } else if (directive.name == "column") {
+      ReadColumn(directive);
+    } else if (directive.name == "tags") {
+      ReadTags(directive);
     } else if (directive.name == "input") {
       if (Declare(directive.argument, directive.argument_location)) {
         definition_.inputs.push_back(
@@ -124,6 +132,21 @@ class DefinitionParser {
                          fmt::format("unknown directive @{}", directive.name),
                          Suggest(directive.name, DirectiveNames()));
       after_unknown_ = true;
+    }
+  }
+
+  // It is of the output that was declared last, or else of the first.
+  void ReadColumn(const Directive& directive) {
+    std::optional<ColumnNote> note = ParseColumnNote(directive.argument_location, problems_);
+    if (!note) return;
+    if (!definition_.outputs.empty()) note->output = definition_.outputs.back();
+    if (open_ && open_->kind == Block::Kind::kOutput) note->output = open_->name;
+    definition_.columns.push_back(std::move(*note));
+  }
+
+  void ReadTags(const Directive& directive) {
+    for (const std::string& tag : Split(ReplaceAll(directive.argument, ",", " "), ' ')) {
+      if (!tag.empty()) definition_.tags.push_back(tag);
     }
   }
 
@@ -202,11 +225,11 @@ class DefinitionParser {
       problems_.AddError("not-a-query", definition_.Locate(tokens[upsert->token]),
                          fmt::format("a node cannot use {}", upsert->name), kUpsertHint);
       if (open_) Add(*std::exchange(open_, std::nullopt));
-    } else if (definition_.plain) {
-      EndPlainStatement(std::move(tokens));
     } else if (open_) {
       open_->tokens = std::move(tokens);
       Add(*std::exchange(open_, std::nullopt));
+    } else if (definition_.plain) {
+      if (!after_unknown || definition_.outputs.empty()) EndPlainStatement(std::move(tokens));
     } else if (tokens[0].Is("copy insert")) {
       Add({.kind = Block::Kind::kWrite, .location = start, .tokens = std::move(tokens)});
     } else if (after_unknown) {
@@ -222,9 +245,10 @@ class DefinitionParser {
 
   void EndPlainStatement(std::vector<sql::Token> tokens) {
     const Location start = definition_.Locate(tokens[0]);
-    if (!definition_.blocks.empty()) {
+    if (!definition_.outputs.empty()) {
       problems_.AddError("several-statements", start, "more than one statement",
-                         "only INSTALL and LOAD may come before the query; use WITH for steps");
+                         "only INSTALL and LOAD may come before the query; use WITH for steps, "
+                         "and write -- @test NAME above a check");
     } else if (!tokens[0].Is("install load")) {
       Add({.name = "default", .location = start, .tokens = std::move(tokens)});
     } else {
@@ -280,6 +304,19 @@ class DefinitionParser {
 const Parameter* Definition::FindParameter(std::string_view name) const {
   const auto found = std::ranges::find(parameters, name, &Parameter::name);
   return found == parameters.end() ? nullptr : &*found;
+}
+
+std::string EssentialText(sql::Tokens tokens, const SourceFile& file) {
+  std::string text;
+  const sql::Token* previous = nullptr;
+  for (const sql::Token& token : tokens) {
+    if (previous != nullptr) text += MeaningfulGap(*previous, token, file.text);
+    text +=
+        token.kind == sql::Token::Kind::kReference ? "{{" + token.Name() : std::string(token.text);
+    text += '\0';
+    previous = &token;
+  }
+  return text;
 }
 
 Definition ParseDefinition(const SourceFile& file, Problems& problems) {

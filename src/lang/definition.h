@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.h"
 #include "base/value.h"
+#include "lang/column_notes.h"
 #include "lang/languages.h"
 #include "sql/tokens.h"
 
@@ -32,6 +33,7 @@ enum class ParameterType {
   kExpressions,
   kOrdering,
   kSchema,
+  kFormats,
   kQuery,
   kDatasource,
   kInvalid,  // Reported already; the name stays declared so that its uses are not.
@@ -80,11 +82,14 @@ struct Extension {
 // What one SQL file says, before any node gives it inputs and values.
 struct Definition {
   const SourceFile* file = nullptr;
-  // It has no directives: its tables and parameters are the slots of the node that uses it.
+  // It declares no input, parameter or output: its tables and parameters are the slots of the node
+  // that uses it.
   bool plain = false;
   const Language* language = nullptr;  // Null for SQL. Each output then has a block without tokens.
   std::string label;
   std::string description;
+  std::vector<ColumnNote> columns;
+  std::vector<std::string> tags;
   std::vector<Port> inputs;
   std::vector<Parameter> parameters;
   std::vector<Block> blocks;
@@ -97,6 +102,9 @@ struct Definition {
   Location Locate(const sql::Token& token) const { return {file, token.offset, token.text.size()}; }
   bool Exports() const { return std::ranges::count(blocks, Block::Kind::kWrite, &Block::kind) > 0; }
 };
+
+// For a fingerprint: the tokens, without the comments and the layout between them.
+std::string EssentialText(sql::Tokens tokens, const SourceFile& file);
 
 // Returns as much of a broken file as can be understood.
 Definition ParseDefinition(const SourceFile& file, Problems& problems);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "lang/database_query.h"
 #include "lang/literal.h"
 #include "sql/dialect_traits.h"
 
@@ -34,13 +35,11 @@ class Renderer {
     copied_ = tokens_[0].offset;
     if (definition_.plain) {
       positions_ = sql::TablePositions(tokens_);
-      for (size_t i = 0; i < scope_.inputs.size(); ++i) {
-        query_.tables.push_back({scope_.inputs[i], TableName::Kind::kInput, i});
-      }
+      NamePlainTables();
     }
     for (at_ = 0; at_ < tokens_.size(); ++at_) {
-      if (const std::optional<std::string> reference = PeriodReference(tokens_[at_])) {
-        RenderPeriod(*reference);
+      if (const std::optional<std::string> reference = OwnReference(tokens_[at_])) {
+        RenderOwnValue(*reference);
       } else if (definition_.plain) {
         RenderPlain(tokens_[at_]);
       } else {
@@ -53,6 +52,17 @@ class Renderer {
 
  private:
   Location Here() const { return definition_.Locate(tokens_[at_]); }
+
+  // In a check, the node's own name is its result, whatever a slot is called.
+  void NamePlainTables() {
+    const bool reads_result =
+        query_.block->kind != Block::Kind::kOutput && !definition_.outputs.empty();
+    if (reads_result) query_.tables.push_back({std::string(scope_.name), TableName::Kind::kOutput});
+    for (size_t i = 0; i < scope_.inputs.size(); ++i) {
+      if (!reads_result || !SameWord(scope_.inputs[i], scope_.name))
+        query_.tables.push_back({scope_.inputs[i], TableName::Kind::kInput, i});
+    }
+  }
 
   void Report(std::string code, std::string message, std::string hint = {}) {
     problems_.AddError(std::move(code), Here(), std::move(message), std::move(hint));
@@ -86,9 +96,10 @@ class Renderer {
     Substitute(sql);
   }
 
-  // Of `{{ period.start }}`, or of `$period_start` unless a slot has that name.
-  std::optional<std::string> PeriodReference(const sql::Token& token) const {
-    if (token.kind == sql::Token::Kind::kReference && NamesPeriod(token.Name()))
+  // Of `{{ each.firm }}` or `{{ period.start }}`, or of `$period_start` unless a slot has that
+  // name.
+  std::optional<std::string> OwnReference(const sql::Token& token) const {
+    if (token.kind == sql::Token::Kind::kReference && NamesOwnValue(token.Name()))
       return token.Name();
     if (token.kind != sql::Token::Kind::kPlaceholder) return std::nullopt;
     const std::string name = Lower(token.Name());
@@ -99,11 +110,12 @@ class Renderer {
     return "period." + name.substr(name.find('_') + 1);
   }
 
-  void RenderPeriod(const std::string& reference) {
-    const Value* value =
-        VariableResolver({}, problems_, {}, &scope_.period).Find(reference, Here());
+  void RenderOwnValue(const std::string& reference) {
+    const Value* value = VariableResolver({}, problems_, {}, &scope_.own).Find(reference, Here());
     complete_ &= value != nullptr;
-    if (value != nullptr) Substitute(LiteralAt(tokens_, at_, *value));
+    if (value == nullptr) return;
+    Substitute(scope_.engine ? ConstantOf(*scope_.engine, *value)
+                             : LiteralAt(tokens_, at_, *value));
   }
 
   void RenderPlain(const sql::Token& token) {
@@ -120,8 +132,9 @@ class Renderer {
   bool IsSlotAsTable(const sql::Token& token) const {
     const sql::Token& next = sql::At(tokens_, at_ + 1);
     return (next.Is('.') || (positions_[at_] && !next.Is('('))) &&
-           std::ranges::any_of(scope_.inputs,
-                               [&](const std::string& slot) { return SameWord(slot, token.text); });
+           std::ranges::any_of(query_.tables, [&](const TableName& table) {
+             return SameWord(table.name, token.text);
+           });
   }
 
   void RenderPlaceholder(const std::string& name) {

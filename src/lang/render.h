@@ -13,7 +13,8 @@ struct Scope {
   const std::vector<Binding>& bindings;
   std::vector<DatabaseRead>& reads;  // Rendering adds to them.
   std::optional<sql::Dialect> engine;
-  const Variables& period;
+  const OwnValues& own;
+  std::string_view name;  // What the checks of plain SQL call its result.
 
   // Whether the token refers to a parameter of the type connection or secret.
   bool NamesConnection(const sql::Token& token) const;

@@ -30,7 +30,7 @@ std::optional<Reference> FindReference(std::string_view text, size_t from) {
 std::vector<std::string> VariablesIn(std::string_view text) {
   std::vector<std::string> names;
   for (auto found = FindReference(text, 0); found; found = FindReference(text, found->end)) {
-    if (!NamesPeriod(found->name))
+    if (!NamesOwnValue(found->name))
       names.emplace_back(found->name.substr(found->name.find('.') + 1));
   }
   return names;
@@ -38,30 +38,37 @@ std::vector<std::string> VariablesIn(std::string_view text) {
 
 bool NamesVariable(std::string_view reference) {
   return reference.starts_with("var.") || reference.starts_with("params.") ||
-         NamesPeriod(reference);
+         NamesOwnValue(reference);
 }
 
-bool NamesPeriod(std::string_view reference) {
-  return reference.starts_with("period.");
+bool NamesOwnValue(std::string_view reference) {
+  return reference.starts_with("period.") || reference.starts_with("each.");
 }
 
-const Value* VariableResolver::FindOfPeriod(std::string_view name, const Location& where) {
-  if (period_ == nullptr || period_->empty()) {
-    problems_.AddError("unknown-variable", where, "only a node with 'periods' has a period",
-                       "add periods: {every: day, from: 2024-01-01} to the node");
+const Value* VariableResolver::FindOwn(std::string_view reference, const Location& where) {
+  const bool is_period = reference.starts_with("period.");
+  const std::string_view name = reference.substr(reference.find('.') + 1);
+  const Variables* values = own_ == nullptr ? nullptr : is_period ? &own_->period : &own_->each;
+  if (values == nullptr || values->empty()) {
+    problems_.AddError("unknown-variable", where,
+                       is_period ? "only a node with 'periods' has a period"
+                                 : fmt::format("only a node with 'for_each' has {}", reference),
+                       is_period ? "add periods: {every: day, from: 2024-01-01} to the node"
+                                 : fmt::format("add for_each: {{{}: [a, b]}} to the node", name));
     return nullptr;
   }
-  if (const auto found = period_->find(name); found != period_->end()) return &found->second;
+  if (const auto found = values->find(name); found != values->end()) return &found->second;
   std::vector<std::string> names;
-  for (const auto& [known, value] : *period_) names.push_back(known);
-  problems_.AddError("unknown-variable", where, fmt::format("a period has no '{}'", name),
+  for (const auto& [known, value] : *values) names.push_back(known);
+  problems_.AddError("unknown-variable", where,
+                     fmt::format("{} has no '{}'", is_period ? "a period" : "for_each", name),
                      Suggest(name, names));
   return nullptr;
 }
 
 const Value* VariableResolver::Find(std::string_view reference, const Location& where) {
   const std::string_view name = reference.substr(reference.find('.') + 1);
-  if (NamesPeriod(reference)) return FindOfPeriod(name, where);
+  if (NamesOwnValue(reference)) return FindOwn(reference, where);
   if (const auto found = variables_.find(scope_ + std::string(name)); found != variables_.end()) {
     used_.insert(found->first);
     // A variable without a value was reported where it is declared.

@@ -5,7 +5,9 @@
 #include "base/files.h"
 #include "base/percent.h"
 #include "base/text.h"
+#include "graph/flow_macros.h"
 #include "ide/problems.h"
+#include "load/folder/found_nodes.h"
 
 namespace weir::lsp {
 namespace {
@@ -30,16 +32,36 @@ bool Document::IsSql() const {
   return !IsOneOf(extension_, "yaml yml toml");
 }
 
-ide::NodeContext Document::FindContext(exec::WorkerPool& pool) const {
+ide::NodeContext Document::FindContext(exec::WorkerPool& pool,
+                                       const commands::ContextWishes& wishes) const {
   const std::optional<Place> place = FindPlace();
   if (!place) return {};
   try {
     const std::optional<std::string> node = commands::NodeOfFile(place->flow, place->file);
-    return node ? commands::ContextOf(pool, place->flow, *node) : ide::NodeContext();
+    return node ? commands::ContextOf(pool, place->flow, *node, wishes)
+                : ide::NodeContext{.macros = commands::MacrosOf(place->flow)};
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
     return {};  // FindProblems says why.
   }
+}
+
+std::vector<ide::SqlFunction> Document::FindMacros() const try {
+  const std::optional<Place> place = FindPlace();
+  return place ? commands::MacrosOf(place->flow) : std::vector<ide::SqlFunction>();
+} catch (const Error& error) {
+  if (error.kind() == Error::Kind::kInterrupted) throw;
+  return {};
+}
+
+std::optional<commands::NameTarget> Document::FindTarget(exec::WorkerPool& pool,
+                                                         const std::string& text,
+                                                         size_t offset) const {
+  const std::optional<Place> place = FindPlace();
+  const std::optional<std::string> node =
+      place && IsSql() ? commands::NodeOfFile(place->flow, place->file) : std::nullopt;
+  return node ? commands::FindNameTarget(pool, place.value().flow, *node, text, offset)
+              : std::nullopt;
 }
 
 ide::CodeProblems Document::FindProblems(exec::WorkerPool& pool, const std::string& text) const {
@@ -61,8 +83,13 @@ ide::CodeProblems Document::FindProblems(exec::WorkerPool& pool, const std::stri
 
 std::optional<Document::Place> Document::FindPlace() const {
   const std::filesystem::path path = path_;
+  std::optional<Place> in_folder;  // A flow's file beats it, however far up that is.
   for (std::filesystem::path folder = path; folder.has_relative_path();) {
+    const std::string inside = folder.filename();
     folder = folder.parent_path();
+    if (!in_folder && (Contains(load::kCodeFolders, inside) || inside == graph::kMacroFolder) &&
+        load::HasCodeFolder(folder))
+      in_folder = {{.path = folder, .environment = environment_}, path.lexically_relative(folder)};
     for (const char* name : {"flow.yaml", "pipeline.dag.yaml"}) {
       std::error_code unreadable;
       if (!std::filesystem::is_regular_file(folder / name, unreadable)) continue;
@@ -70,7 +97,11 @@ std::optional<Document::Place> Document::FindPlace() const {
                    path.lexically_relative(folder)};
     }
   }
-  return std::nullopt;
+  return in_folder;
+}
+
+std::string UriOfPath(const std::string& path) {
+  return "file://" + ReplaceAll(PercentEncode(path), "%2F", "/");
 }
 
 }  // namespace weir::lsp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "lsp/renaming.h"
+
 namespace weir::lsp {
 namespace {
 
@@ -64,20 +66,50 @@ Json Editing::Complete(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
   return ide::AnswerCompletion(open.text, parameters.at("position"),
-                               open.document.FindContext(pool_), commands::VocabularyOf(pool_));
+                               open.document.FindContext(pool_, {&open.text}),
+                               commands::VocabularyOf(pool_));
 }
 
 Json Editing::Hover(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return ide::AnswerHover(open.text, parameters.at("position"), open.document.FindContext(pool_),
+  return ide::AnswerHover(open.text, parameters.at("position"),
+                          open.document.FindContext(pool_, {&open.text, true}),
                           commands::VocabularyOf(pool_));
 }
 
 Json Editing::Signature(const Json& parameters) {
   const OpenText& open = Find(parameters);
   if (!open.document.IsSql()) return nullptr;
-  return ide::AnswerSignature(open.text, parameters.at("position"), commands::VocabularyOf(pool_));
+  return ide::AnswerSignature(open.text, parameters.at("position"), open.document.FindMacros(),
+                              commands::VocabularyOf(pool_));
+}
+
+std::optional<commands::NameTarget> Editing::TargetOf(const Json& parameters) {
+  const OpenText& open = Find(parameters);
+  return open.document.FindTarget(pool_, open.text,
+                                  ide::OffsetIn(open.text, parameters.at("position")));
+}
+
+Json Editing::Definition(const Json& parameters) {
+  const std::optional<commands::NameTarget> target = TargetOf(parameters);
+  if (!target) return nullptr;
+  const Json start = {{"line", target->line - 1}, {"character", 0}};
+  return {{"uri", UriOfPath(target->path)}, {"range", {{"start", start}, {"end", start}}}};
+}
+
+Json Editing::Rename(const Json& parameters) {
+  const std::optional<commands::NameTarget> target = TargetOf(parameters);
+  if (!target || target->node.empty())
+    throw Error::Refused("only the name of a node can be renamed");
+  const graph::FlowOptions flow = Find(parameters).document.FindPlace().value().flow;
+  Unsaved unsaved;
+  for (const auto& [uri, open] : texts_) {
+    const std::optional<Document::Place> place = open.document.FindPlace();
+    if (place && place->flow.path == flow.path) unsaved[place->file] = open.text;
+  }
+  return RenameNode(pool_, flow, unsaved, target->node,
+                    parameters.at("newName").get<std::string>());
 }
 
 Json Editing::CodeActions(const Json& parameters) {

@@ -26,6 +26,8 @@ class Editing {
   ide::EditorJson Complete(const ide::EditorJson& parameters);
   ide::EditorJson Hover(const ide::EditorJson& parameters);
   ide::EditorJson Signature(const ide::EditorJson& parameters);
+  ide::EditorJson Definition(const ide::EditorJson& parameters);
+  ide::EditorJson Rename(const ide::EditorJson& parameters);
   ide::EditorJson CodeActions(const ide::EditorJson& parameters);
 
   bool HasUnpublished() const;
@@ -41,6 +43,7 @@ class Editing {
     bool is_published = false;
   };
 
+  std::optional<commands::NameTarget> TargetOf(const ide::EditorJson& parameters);
   OpenText& Find(const ide::EditorJson& parameters);
   const ide::EditorJson& DiagnosticsOf(OpenText& open);
 

@@ -39,6 +39,8 @@ Json Capabilities() {
       "textDocumentSync": {"openClose": true, "change": 1, "save": true},
       "completionProvider": {"triggerCharacters": ["@", ".", ":", "{", "$"]},
       "hoverProvider": true,
+      "definitionProvider": true,
+      "renameProvider": true,
       "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
       "codeActionProvider": {"codeActionKinds": ["quickfix"]}
     },
@@ -141,6 +143,8 @@ class LanguageServer {
     if (method == "textDocument/completion") return editing_.Complete(parameters);
     if (method == "textDocument/hover") return editing_.Hover(parameters);
     if (method == "textDocument/signatureHelp") return editing_.Signature(parameters);
+    if (method == "textDocument/definition") return editing_.Definition(parameters);
+    if (method == "textDocument/rename") return editing_.Rename(parameters);
     if (method == "textDocument/codeAction") return editing_.CodeActions(parameters);
     throw ProtocolError(Code::kMethodNotFound, "unknown method " + method);
   }

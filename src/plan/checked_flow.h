@@ -8,12 +8,16 @@
 
 namespace weir::plan {
 
+// Reports the macros that DuckDB cannot create.
+using MacroCheck = std::function<void(Problems&)>;
+
 // A loaded flow that has been through the guard, with all that is wrong with it. It does not
 // change.
 class CheckedFlow {
  public:
   // `problems` are those of loading it.
-  CheckedFlow(const graph::Flow& flow, Problems problems, const FactsLookup& lookup);
+  CheckedFlow(const graph::Flow& flow, Problems problems, const FactsLookup& lookup,
+              const MacroCheck& check_macros);
 
   // Throws every problem, if any is an error.
   void RequireValid() const;

@@ -15,6 +15,9 @@ FreshnessVerdict FreshnessWalk::Judge(size_t node, const store::Results& inputs,
     verdict.why_always =
         is_forced_ ? "the run is forced" : evidence_.WhyAlways(node, verdict.recipe);
     if (verdict.recipe) verdict.staleness = Match(node, may_fuse, verdict);
+    if (verdict.found && (purpose_ == Purpose::kStatus || purpose_ == Purpose::kDisplay))
+      verdict.why_unchecked = evidence_.WhyUnchecked(node, *verdict.found, inputs);
+    if (!verdict.why_unchecked.empty()) verdict.staleness = Staleness::kUnchecked;
   } catch (const Error& error) {
     const bool is_fatal = purpose_ == Purpose::kRun ? error.kind() != Error::Kind::kFailed
                                                     : error.kind() == Error::Kind::kInterrupted;
@@ -102,6 +105,7 @@ Staleness FreshnessWalk::Match(size_t node, bool may_fuse, FreshnessVerdict& ver
 std::string ExplainStaleness(const FreshnessVerdict& verdict, const store::Result* last) {
   if (verdict.staleness == Staleness::kWasFused) return "it was fused, so its rows are not stored";
   if (last == nullptr) return "it has no result yet";
+  if (verdict.staleness == Staleness::kUnchecked) return verdict.why_unchecked;
   if (verdict.staleness == Staleness::kUnusable) return "it cannot run as it is";
   if (verdict.staleness == Staleness::kDamaged)
     return "its stored result is missing or was altered";

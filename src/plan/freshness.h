@@ -34,6 +34,9 @@ class FreshnessEvidence {
   virtual std::optional<store::Result> FindResult(const std::string& key) = 0;
   // What the flow's last run read from a database for this node, if it has that key and is intact.
   virtual std::optional<store::Result> FindLastRead(size_t node, const std::string& key) = 0;
+  // Why the node's rules are not known to hold of this result now; empty if they are.
+  virtual std::string WhyUnchecked(size_t node, const store::Result& result,
+                                   const store::Results& inputs) = 0;
   // Whether a run may build on this intact result. It may connect to find out.
   virtual bool IsFitForRun(size_t node, const store::Result& result) = 0;
 };
@@ -48,12 +51,14 @@ enum class Staleness {
   kCannotTell,    // A file, a variable or a cluster is out of reach.
   kRecipeChanged,
   kDamaged,
-  kWasFused,  // And now its rows have to be stored.
+  kWasFused,   // And now its rows have to be stored.
+  kUnchecked,  // Its result holds, but its rules may not. A run checks those by itself.
 };
 
 struct FreshnessVerdict {
   Staleness staleness = Staleness::kNone;
   std::string why_always;        // Why a run computes it though nothing has changed, if it does.
+  std::string why_unchecked;     // For kUnchecked.
   size_t parent = 0;             // For kUpstream.
   std::optional<Error> error;    // For kCannotTell.
   std::optional<Recipe> recipe;  // If it was prepared.

@@ -42,12 +42,14 @@ std::vector<std::vector<size_t>> CountReads(const graph::Flow& flow,
 std::string_view OwnReason(const graph::Node& node, const SqlTraits& traits) {
   if (node.table) return "it is an accumulated table";
   if (node.keep) return "it is marked keep";
-  if (node.children.empty()) return "no node reads it";
+  if (node.children.empty() || node.outputs().empty()) return "no node reads it";
   if (!node.IsOneQuery()) return "it is not one DuckDB query";
   if (!node.computed_variables.empty()) return "it uses a computed variable";
   if (!traits.volatility.empty()) return kStoredAsVolatile;
   if (traits.ordered) return "the order of its rows is kept";
   if (traits.loads) return "it loads a file";
+  // Inside a reader, it would keep that from being computed in parts.
+  if (!traits.opaque_macro.empty()) return "it calls a macro that is more than an expression";
   return Contains(traits.dynamic_pivots, true) ? "its columns come from the data" : "";
 }
 
@@ -61,6 +63,13 @@ std::vector<std::string_view> StoredForOthers(const graph::Flow& flow,
     for (size_t input = 0; input < flow.nodes[i].inputs.size(); ++input) {
       if (!IsPartitionedQuery(flow.nodes[i], input))
         stored[flow.nodes[i].inputs[input].node] = "a reader is not one DuckDB query";
+    }
+  }
+  for (size_t i = 0; i < flow.nodes.size(); ++i) {
+    for (const graph::NodeRule& rule : flow.nodes[i].rules) {
+      stored[i] = "it has rules";
+      if (rule.target && stored[rule.target->node].empty())
+        stored[rule.target->node] = "a rule refers to it";
     }
   }
   for (const graph::ComputedVariable& variable : flow.computed_variables)

@@ -6,7 +6,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "graph/flow_macros.h"
+#include "graph/graph.h"
 #include "plan/cluster_guard.h"
+#include "plan/macro_guard.h"
 #include "sql/functions.h"
 #include "sql/pivot.h"
 
@@ -92,7 +95,7 @@ class QueryGuard {
       auto& reads =
           table->kind == lang::TableName::Kind::kInput ? traits_.input_reads : traits_.output_reads;
       reads[table->index] += read.repeated || &sql_ != &query_.sql ? 2 : 1;
-    } else if (is_ingress_ && name.find_first_of("./") != std::string::npos) {
+    } else if (is_ingress_ && name.find_first_of("./") != std::string::npos && !NamesOutput(read)) {
       ReadFile({name, read.offset}, ExtensionOf(name) != "parquet", false);
     } else {
       RefuseTable(read, name);
@@ -111,15 +114,50 @@ class QueryGuard {
     std::vector<std::string> declared = node_.arguments.inputs;
     std::string hint;
     if (name.find_first_of("./") != std::string::npos) {
-      hint = FileHint();
+      hint = NamesOutput(read) ? OutputHint(read) : FileHint();
     } else if (node_.definition->plain) {
-      hint = declared.empty() ? "connect it in the flow, under in:" : Suggest(name, declared);
+      hint = PlainTableHint(name);
     } else {
       declared.insert(declared.end(), node_.outputs().begin(), node_.outputs().end());
       hint = Contains(declared, name) ? "write {{ " + name + " }}"
                                       : "declare an -- @input, and write its name in {{ }}";
     }
     Refuse("undeclared-table", read.offset, fmt::format("undeclared table '{}'", name), hint);
+  }
+
+  // As `paid.rejected` does, which would otherwise be taken for a file.
+  bool NamesOutput(const sql::TableRead& read) const {
+    return read.name.size() == 2 && node_.definition->plain &&
+           !IsOneOf(read.name[1], "csv json parquet xlsx") &&
+           Contains(graph::NodeIndex(flow_).OutputNames(read.name[0]), read.name[1]);
+  }
+
+  static std::string OutputHint(const sql::TableRead& read) {
+    return fmt::format("give the node in: [{}.{}], and write FROM {}", read.name[0], read.name[1],
+                       read.name[1]);
+  }
+
+  std::string PlainTableHint(const std::string& name) const {
+    constexpr size_t kMostSuggestions = 100;  // Each one compares every id.
+    if (SameWord(name, node_.arguments.name)) {
+      const bool has_file = flow_.found && flow_.found->data.contains(Lower(name));
+      return has_file ? fmt::format("{} has this node's own name; rename one of the two files",
+                                    flow_.found->data.at(Lower(name))[0])
+                      : "only its checks can read a node's own result";
+    }
+    std::vector<std::string> names = node_.arguments.inputs;
+    for (const std::string& id : problems_.error_count() < kMostSuggestions
+                                     ? graph::NamesIn(flow_)
+                                     : std::vector<std::string>()) {
+      const bool is_near =
+          id.starts_with(node_.scope) && id.find('/', node_.scope.size()) == std::string::npos;
+      const std::string local = is_near ? id.substr(node_.scope.size()) : "";
+      if (is_near && local != node_.arguments.name && !Contains(names, local))
+        names.push_back(local);
+    }
+    if (const std::string hint = Suggest(name, names); !hint.empty()) return hint;
+    return flow_.found ? "no file in nodes/, models/, data/ or seeds/ has that name"
+                       : "connect it in the flow, under in:";
   }
 
   std::string FileHint() const {
@@ -129,6 +167,7 @@ class QueryGuard {
   }
 
   void JudgeCall(const sql::TableFunctionCall& call) {
+    if (graph::FindMacro(flow_, call.name) != nullptr) return;
     const sql::TableFunctionKind kind = sql::ClassifyTableFunction(call.name);
     const bool is_unknown = kind == sql::TableFunctionKind::kUnknown;
     if (kind == sql::TableFunctionKind::kFileReader) {
@@ -175,7 +214,7 @@ class QueryGuard {
         connection.empty() ? nullptr : &flow_.connections.Get(connection);
     if (const std::optional<graph::Denial> denial = flow_.host->DenyFile(path.text, through))
       return problems_.AddError("outside-flow", where, denial->message, denial->hint);
-    traits_.loads |= IsUrl(path.text) || ExtensionOf(path.text) == "xlsx";
+    traits_.loads |= IsUrl(path.text) || IsOneOf(ExtensionOf(path.text), sql::kWorkbookExtensions);
     traits_.files.push_back({path.text, where, may_be_absent, connection, is_output_});
     traits_.parses_text |= parses_text && is_output_;
   }
@@ -246,6 +285,7 @@ bool SqlTraits::ReadsUrl() const {
 
 std::vector<SqlTraits> Guard(const graph::Flow& flow, std::span<const graph::Node> nodes,
                              const FactsLookup& lookup, Problems& problems) {
+  const std::vector<MacroTraits> macros = GuardMacros(flow, lookup, problems);
   std::vector<SqlTraits> traits(nodes.size());
   std::vector<Probe> probes;
   std::deque<sql::MappedSql> rewritten;
@@ -297,6 +337,7 @@ std::vector<SqlTraits> Guard(const graph::Flow& flow, std::span<const graph::Nod
       QueryGuard(flow, nodes[probe.node], probe, traits[probe.node], problems).Judge(facts[i]);
     }
   }
+  for (size_t i = 0; i < nodes.size(); ++i) AddMacroTraits(flow, nodes[i], macros, traits[i]);
   problems.Blame({});
   return traits;
 }

@@ -37,6 +37,8 @@ struct SqlTraits {
   std::vector<bool> dynamic_pivots;
   // It uses one of Weir's readers or a remote file, so its read is logged, and worth keeping.
   bool loads = false;
+  // A macro that it calls, which aggregates or has a query, so that its own SQL does not show all.
+  std::string opaque_macro;
   // These four are of its outputs alone.
   bool passes_table = false;
   sql::Shape shape = sql::Shape::kRowwise;

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "lang/literal.h"
 
 namespace weir::plan {
 namespace {
@@ -19,9 +20,10 @@ struct IngredientWords {
 };
 
 // By Ingredient::Kind. Published files hold the last three keys.
-constexpr std::array<IngredientWords, 15> kIngredients = {{
+constexpr std::array<IngredientWords, 16> kIngredients = {{
     {"sql", "its SQL"},
     {"code", "its code"},
+    {"macro", "the macro"},
     {"interpreter", "its interpreter, packages or modules"},
     {"setting", ""},
     {"parameter", "parameter"},
@@ -122,11 +124,15 @@ std::string TableSettingsIn(const Recipe& recipe) {
   return recipe.StateOf(Ingredient::Kind::kSetting, kTableSetting);
 }
 
-Recipe RecipeOfCode(const graph::Node& node) {
+Recipe RecipeOfCode(const graph::Flow& flow, const graph::Node& node) {
   using enum Ingredient::Kind;
   Recipe recipe;
   const bool is_sql = node.kind_traits().code != graph::KindTraits::Code::kOpaque;
   recipe.Add(is_sql ? kSql : kCode, {}, node.definition->fingerprint);
+  for (const size_t macro : node.macros)
+    recipe.Add(kMacro, flow.macros[macro].name, flow.macros[macro].fingerprint);
+  for (const auto& [name, value] : node.arguments.own.each)
+    recipe.Add(kSetting, "each." + name, Digest(lang::Literal(value)));
   if (node.partitioned)
     recipe.Add(kSetting, "partition_by",
                Digest(node.partitioned->slot + "." + node.partitioned->column));

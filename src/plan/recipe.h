@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/node.h"
+#include "graph/flow.h"
 #include "store/result.h"
 
 namespace weir::plan {
@@ -15,6 +15,7 @@ struct Ingredient {
   enum class Kind {
     kSql,
     kCode,
+    kMacro,
     kInterpreter,
     kSetting,  // Of the node or its kind, under the name that users know it by.
     kParameter,
@@ -63,8 +64,8 @@ class Recipe {
 // Empty unless it is the recipe of an accumulated table.
 std::string TableSettingsIn(const Recipe& recipe);
 
-// What the node itself decides: its code, its settings, its parameters and its datasources.
-Recipe RecipeOfCode(const graph::Node& node);
+// What the node itself decides: its code and macros, its settings, parameters and datasources.
+Recipe RecipeOfCode(const graph::Flow& flow, const graph::Node& node);
 
 // A new result of this recipe, as yet without outputs.
 store::Result ResultOf(const Recipe& recipe);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include "base/clock.h"
+#include "base/text.h"
 #include "graph/graph.h"
 #include "plan/fusion.h"
 #include "plan/gate.h"
@@ -26,6 +27,22 @@ std::vector<bool> RebuiltNodes(const graph::Flow& flow, const std::vector<std::s
     rebuilt[*node] = true;
   }
   return rebuilt;
+}
+
+std::vector<Diagnostic> WarnOfStranded(const graph::Flow& flow, const Selection& selection) {
+  constexpr size_t kMostListed = 10;
+  std::vector<std::string> ids;
+  for (const size_t node : flow.order) {
+    if (selection.stranded[node]) ids.push_back(flow.nodes[node].id);
+  }
+  if (ids.empty()) return {};
+  const std::string count = Counted(ids.size(), "more node");
+  if (ids.size() > kMostListed) ids[kMostListed] = "…";
+  ids.resize(std::min(ids.size(), kMostListed + 1));
+  return {{.code = "left-out",
+           .severity = Severity::kWarning,
+           .message = fmt::format("--exclude leaves out {} that cannot do without the excluded: {}",
+                                  count, Join(ids, ", "))}};
 }
 
 graph::Period ReadBackfill(const graph::Flow& flow, const std::string& written,
@@ -55,9 +72,8 @@ graph::Period ReadBackfill(const graph::Flow& flow, const std::string& written,
 RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices) {
   const graph::Flow& flow = checked.flow();
   choices.despite_other_errors ? checked.RequireUsable({}) : checked.RequireValid();
-  Selection selection = Select(flow, choices.select);
-  selection.included = WithGuards(flow, std::move(selection.included),
-                                  [&](size_t node) { return checked.faults().IsUsable(node); });
+  const Selection selection = Select(flow, choices.select, choices.exclude,
+                                     [&](size_t node) { return checked.faults().IsUsable(node); });
   checked.RequireUsable(selection.included);
   const bool keeps_all =
       choices.keep.value_or(flow.keep) == graph::Keep::kAll || checked.problems().HasErrors();
@@ -70,7 +86,8 @@ RunPlan PlanRun(const CheckedFlow& checked, const RunChoices& choices) {
           choices.backfill.empty()
               ? std::nullopt
               : std::optional(ReadBackfill(flow, choices.backfill, selection.included)),
-          choices.accept_drift};
+          choices.accept_drift,
+          WarnOfStranded(flow, selection)};
 }
 
 }  // namespace weir::plan

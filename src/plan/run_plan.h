@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "plan/checked_flow.h"
+#include "store/result.h"
 
 namespace weir::plan {
 
 // What a user asks of a run.
 struct RunChoices {
   std::vector<std::string> select;
+  std::vector<std::string> exclude;
   std::optional<graph::Keep> keep;  // Beats the flow's.
   bool force = false;
   bool resume = false;  // What the last run read from databases is not read again.
@@ -34,6 +36,9 @@ struct RunPlan {
   std::vector<bool> rebuilt;
   std::optional<graph::Period> backfill;
   bool accept_drift = false;
+  std::vector<Diagnostic> warnings;
+  // Results that stand for some of the nodes, which are then not included. Empty for none.
+  store::Results given;
 
   bool Fuses(size_t node) const { return why_stored[node].empty(); }
 };

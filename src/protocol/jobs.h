@@ -45,6 +45,12 @@ struct Confinement {
               programs, listable, stamp, memory_hint, death_hint)
 };
 
+struct MacroStep {
+  std::string name;
+  std::string statement;
+  WEIR_FIELDS(name, statement)
+};
+
 // The first request to a worker.
 struct Settings {
   std::string resources;  // Relative file names start here.
@@ -55,9 +61,10 @@ struct Settings {
   std::vector<ExtensionStep> extensions;
   std::string temporary;  // For files that outlive the worker; empty for the system's folder.
   std::optional<Confinement> confinement;
-  bool is_publisher = false;  // Its one job is a PublishJob.
+  bool is_publisher = false;      // Its one job is a PublishJob.
+  std::vector<MacroStep> macros;  // Created before the first job that runs or binds a query.
   WEIR_FIELDS(resources, scratch, timezone, memory_limit, parallel_jobs, extensions, temporary,
-              confinement, is_publisher)
+              confinement, is_publisher, macros)
 };
 
 constexpr const char* kRowNumber = "file_row_number";
@@ -67,6 +74,13 @@ struct View {
   std::string name;
   uint32_t relation = 0;
   WEIR_FIELDS(schema, name, relation)
+};
+
+// The staged rows of another node, for a sheet that comes before a task's own.
+struct EarlierSheet {
+  uint32_t relation = 0;
+  std::string options;  // Of that node's COPY.
+  WEIR_FIELDS(relation, options)
 };
 
 struct Task {
@@ -79,7 +93,8 @@ struct Task {
   std::string options;             // Of COPY.
   bool for_spreadsheet = false;    // A CSV file's text is kept from being taken for a formula.
   std::vector<Column> kept_types;  // Columns of numbers and dates that must not have become text.
-  WEIR_FIELDS(kind, relation, blocking, path, options, for_spreadsheet, kept_types)
+  std::vector<EarlierSheet> sheets;
+  WEIR_FIELDS(kind, relation, blocking, path, options, for_spreadsheet, kept_types, sheets)
 };
 
 // A login that an extension finds by name.
@@ -115,9 +130,10 @@ struct Partitioning {
   std::string slot;
   std::string column;
   uint32_t relation = 0;
-  std::string version;  // Of that input.
-  std::string rest;     // The digest of all else that decides the outputs.
-  WEIR_FIELDS(slot, column, relation, version, rest)
+  std::string version;     // Of that input.
+  std::string rest;        // The digest of all else that decides the outputs.
+  bool is_opaque = false;  // A macro may do what the parse trees of the outputs do not show.
+  WEIR_FIELDS(slot, column, relation, version, rest, is_opaque)
 };
 
 // Tasks run in order. A failed store ends the job; a failed check only holds back the export, which
@@ -144,6 +160,12 @@ struct ParseJob {
   WEIR_FIELDS(sql)
 };
 
+// Answers with a row for each of the settings' macros that cannot be used: its name, and why not.
+struct MacroJob {
+  template <class Archive>
+  void serialize(Archive& /*archive*/) {}
+};
+
 // Streams the rows of the last relation.
 struct QueryJob {
   std::vector<Relation> relations;
@@ -165,6 +187,14 @@ struct RowRange {
   WEIR_FIELDS(begin, end)
 };
 
+struct Comment {
+  std::string column;  // Empty for the table's own.
+  std::string text;
+  WEIR_FIELDS(column, text)
+};
+
+using Comments = std::vector<Comment>;
+
 struct TableToPublish {
   std::string name;
   std::optional<uint32_t> added;  // The relation with its new rows.
@@ -172,7 +202,8 @@ struct TableToPublish {
   bool is_kept = false;
   std::vector<RowRange> removed;  // In order.
   uint64_t rows = 0;              // That it must have in the end.
-  WEIR_FIELDS(name, added, is_kept, removed, rows)
+  Comments comments;
+  WEIR_FIELDS(name, added, is_kept, removed, rows, comments)
 };
 
 // Writes a new DuckDB file, or changes the copy of a published one that is at `path`.
@@ -289,9 +320,10 @@ struct BindJob {
   WEIR_FIELDS(relations)
 };
 
-using Job = std::variant<Settings, ParseJob, NodeJob, QueryJob, PublishJob, ListJob, FetchJob,
-                         UploadJob, LoadJob, ReadManifestJob, SealJob, WriteTableJob, CatalogJob,
-                         ClusterNodeJob, ClusterTablesJob, BindJob, EndSnapshotJob, CarryOverJob>;
+using Job =
+    std::variant<Settings, ParseJob, NodeJob, QueryJob, PublishJob, ListJob, FetchJob, UploadJob,
+                 LoadJob, ReadManifestJob, SealJob, WriteTableJob, CatalogJob, ClusterNodeJob,
+                 ClusterTablesJob, BindJob, EndSnapshotJob, CarryOverJob, MacroJob>;
 
 struct Request {
   uint64_t id = 0;

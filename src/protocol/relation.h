@@ -44,7 +44,7 @@ struct Relation {
   std::optional<uint64_t> limit;
   bool numbered = false;      // A stored result also has each row's position, as kRowNumber.
   bool is_read_only = false;  // Of a DuckDB file.
-  bool may_collate = false;   // Its `sql` reads a temporary table, and so does not show that.
+  bool may_collate = false;   // Its `sql` does not show that: it has a macro, or a temporary table.
   std::vector<StoredPart> parts;
   WEIR_FIELDS(path, schema, table, sql, tables, dynamic_pivot, files, limit, numbered, is_read_only,
               may_collate, parts)

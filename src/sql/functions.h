@@ -27,6 +27,8 @@ enum class TableFunctionKind {
 
 TableFunctionKind ClassifyTableFunction(std::string_view name);
 
+// Of the files that read_xlsx takes.
+constexpr std::string_view kWorkbookExtensions = "xlsx xlsm xls ods";
 // A file reader that Weir provides, which logs what it decides.
 bool IsOwnReader(std::string_view name);
 

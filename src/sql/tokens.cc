@@ -185,6 +185,15 @@ std::string_view TextOf(Tokens tokens) {
   return {tokens.front().text.data(), tokens.back().end() - tokens.front().offset};
 }
 
+bool IsFollowedByAlias(Tokens tokens, size_t last) {
+  const Token& next = At(tokens, last + 1);
+  return next.IsName() &&
+         !next.Is(
+             "select where group having qualify window order limit offset fetch union except "
+             "intersect join inner left right full cross natural asof positional semi anti on "
+             "using tablesample pivot unpivot");
+}
+
 std::vector<bool> TablePositions(Tokens tokens) {
   std::vector<bool> positions(tokens.size());
   std::vector<bool> in_from = {false};

@@ -50,6 +50,8 @@ std::vector<Tokens> SplitAtCommas(Tokens tokens);
 // The text from the first token to the last, comments included.
 std::string_view TextOf(Tokens tokens);
 
+// Whether an alias follows the table that ends at `last`.
+bool IsFollowedByAlias(Tokens tokens, size_t last);
 // Which tokens stand where a table can: after FROM, JOIN, or a comma of a FROM clause.
 std::vector<bool> TablePositions(Tokens tokens);
 

@@ -59,11 +59,15 @@ protocol::TaskResult ResultOfFile(const std::string& path, const WrittenParquet&
   return {.rows = written.rows, .digest = DigestFile(path), .schema = written.schema};
 }
 
-protocol::TaskResult Export(Connection& connection, const Statement& query,
+protocol::TaskResult Export(Connection& connection, Relations& relations,
                             const protocol::Task& task) {
+  const Statement query = relations.Query(task.relation);
   const std::vector<Column> columns = connection.Describe(query);
   CheckTypesKept(connection, query, columns, task.kept_types);
-  protocol::TaskResult result = WriteExport(connection, query, task);
+  std::vector<SheetQuery> sheets;
+  for (const protocol::EarlierSheet& sheet : task.sheets)
+    sheets.push_back({relations.Query(sheet.relation), lang::ReadSheetOptions(sheet.options)});
+  protocol::TaskResult result = WriteExport(connection, query, task, std::move(sheets));
   result.schema = protocol::SchemaOf(columns);
   return result;
 }
@@ -190,7 +194,7 @@ class TaskRunner {
       case protocol::Task::Kind::kMessage:
         return CollectMessages(connection_, relations_.Query(task.relation));
       case protocol::Task::Kind::kExport:
-        return Export(connection_, relations_.Query(task.relation), task);
+        return Export(connection_, relations_, task);
     }
     return {};
   }

@@ -12,6 +12,7 @@
 #include "protocol/channel.h"
 #include "worker/formats/published_file.h"
 #include "worker/jobs.h"
+#include "worker/macros.h"
 #include "worker/remote/transfers.h"
 #include "worker/sandbox/sandbox.h"
 #include "worker/tables/driver_thread.h"
@@ -20,11 +21,17 @@
 namespace weir::worker {
 namespace {
 
+bool RunsUsersSql(const protocol::Job& job) {
+  return std::holds_alternative<protocol::NodeJob>(job) ||
+         std::holds_alternative<protocol::BindJob>(job) ||
+         std::holds_alternative<protocol::QueryJob>(job);
+}
+
 // One thread only reads requests, so the other end can always send; the rest run them.
 class Server {
  public:
   Server(const File& socket, const protocol::Settings& settings)
-      : socket_(socket), engine_(settings) {
+      : socket_(socket), engine_(settings), macros_(settings.macros) {
     for (uint32_t i = 0; i < settings.parallel_jobs; ++i) {
       threads_.emplace_back([this] {
         while (true) Answer(Take());
@@ -70,6 +77,9 @@ class Server {
     Connection connection(engine_);
     if (const auto* parse = std::get_if<protocol::ParseJob>(&job))
       return RunParseJob(connection, *parse);
+    if (std::holds_alternative<protocol::MacroJob>(job))
+      Tell({request.id, macros_.Check(connection)});
+    if (RunsUsersSql(job)) macros_.Create(connection);
     if (const auto* node = std::get_if<protocol::NodeJob>(&job))
       return RunNodeJob(connection, *node, [&](protocol::FinishedPart part) {
         Tell({request.id, std::move(part)});
@@ -118,6 +128,7 @@ class Server {
 
   const File& socket_;
   Engine engine_;
+  Macros macros_;
   std::mutex socket_mutex_;
   std::mutex queue_mutex_;
   std::condition_variable queued_;

@@ -5,10 +5,12 @@
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/yaml.h"
+#include "commands/column_descriptions.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "commands/kept_results.h"
 #include "commands/last_results.h"
+#include "exec/rules/node_rules.h"
 
 namespace weir::commands {
 namespace {
@@ -29,15 +31,22 @@ class Gatherer {
         freshness_(Assess(session, std::vector(flow_.nodes.size(), true), Volatile::kValid)),
         positions_(flow_.nodes.size()) {
     for (size_t i = 0; i < flow_.order.size(); ++i) positions_[flow_.order[i]] = i;
+    std::vector<graph::OutputRef> outputs;
+    for (size_t node = 0; node < flow_.nodes.size(); ++node) {
+      for (size_t i = 0; i < flow_.nodes[node].outputs().size(); ++i) outputs.push_back({node, i});
+    }
+    std::vector<ColumnDescriptions> all = DescribeColumns(session, outputs);
+    for (size_t i = 0; i < outputs.size(); ++i)
+      descriptions_[{outputs[i].node, flow_.nodes[outputs[i].node].outputs()[outputs[i].output]}] =
+          std::move(all[i]);
   }
 
   // `entry` is the node's in the flow's file.
   ReportedNode Gather(size_t index, const Value& entry) {
     const graph::Node& node = flow_.nodes[index];
-    ReportedNode reported{
-        .id = node.id,
-        .label = FirstOf(entry["label"].text, node.definition->label),
-        .description = FirstOf(entry["description"].text, node.definition->description)};
+    ReportedNode reported{.id = node.id,
+                          .label = FirstOf(entry["label"].text, node.definition->label),
+                          .description = FirstOf(node.description, node.definition->description)};
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const graph::OutputRef& from = node.inputs[i];
       const std::vector<std::string>& outputs = flow_.nodes[from.node].outputs();
@@ -78,11 +87,16 @@ class Gatherer {
     store::Findings checked = last != nullptr ? store::FindingsOf(*last) : store::Findings();
     node.outcome.tests = std::move(checked.tests);
     node.outcome.messages = std::move(checked.messages);
+    store::NodeReport rules;
+    if (last != nullptr && !last->IsFused())
+      exec::RecallNodeRules(session_.services, index, *last, session_.services.last(), rules);
+    std::ranges::move(rules.tests, std::back_inserter(node.outcome.tests));
   }
 
   ReportedOutput Read(size_t node, const store::Result& result, size_t position) {
     const store::Output& output = result.outputs[position];
-    ReportedOutput reported{output.name};
+    ReportedOutput reported{.name = output.name,
+                            .descriptions = descriptions_[{node, output.name}]};
     if (!result.IsFused()) reported.count = output.rows;
     try {
       std::vector<protocol::Relation> relations = kept_.RowsOf(node, result, position);
@@ -107,6 +121,8 @@ class Gatherer {
   KeptResults kept_;
   std::vector<Freshness> freshness_;
   std::vector<size_t> positions_;
+  std::map<std::pair<size_t, std::string>, ColumnDescriptions>
+      descriptions_;  // By node and output.
 };
 
 std::optional<store::RunRecord> LastRun(FlowSession& session) {
@@ -148,7 +164,8 @@ FlowReport GatherReport(const graph::FlowOptions& options, uint64_t rows) {
       .last_run = LastRun(session)};
   Gatherer gatherer(session, rows);
   for (const size_t node : flow.order)
-    report.nodes.push_back(gatherer.Gather(node, entries[flow.nodes[node].id]));
+    report.nodes.push_back(
+        gatherer.Gather(node, entries[flow.nodes[node].scope + flow.nodes[node].arguments.name]));
   return report;
 }
 

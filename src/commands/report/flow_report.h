@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/column_descriptions.h"
 #include "exec/run_report.h"
 #include "graph/flow.h"
 #include "store/history.h"
@@ -17,6 +18,7 @@ struct ReportedOutput {
   std::optional<int64_t> count;  // Of its rows. Unknown for a fused one.
   Rows first;
   std::string unread;  // Why there are neither columns nor rows, if so.
+  ColumnDescriptions descriptions;
 };
 
 struct ReportedInput {

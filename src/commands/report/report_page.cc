@@ -72,6 +72,16 @@ std::string Table(const Rows& table) {
   return html + "</tbody></table></div>\n";
 }
 
+std::string DescriptionsPart(const ColumnDescriptions& descriptions) {
+  std::string items;
+  for (const auto& [column, text, from] : descriptions) {
+    items += fmt::format("<li><code>{}</code><p>{} <span class=\"muted\">{}</span></p></li>\n",
+                         EscapeMarkup(column), EscapeMarkup(text),
+                         EscapeMarkup(from.empty() ? "" : "from " + from));
+  }
+  return Listed("Columns", items);
+}
+
 std::string OutputPart(const ReportedOutput& output, bool is_outdated) {
   const size_t shown = output.first.rows.size();
   std::string size = "fused, so its rows were not counted";
@@ -81,11 +91,12 @@ std::string OutputPart(const ReportedOutput& output, bool is_outdated) {
            Counted(count, "row");
   }
   if (is_outdated) size += ", from its last good run";
-  return fmt::format("<h3>Output{} <span>{}</span></h3>\n{}",
+  return fmt::format("<h3>Output{} <span>{}</span></h3>\n{}{}",
                      output.name == "default" ? "" : " " + EscapeMarkup(output.name), size,
                      output.unread.empty()
                          ? Table(output.first)
-                         : Paragraph("muted", "Its rows cannot be shown: " + output.unread));
+                         : Paragraph("muted", "Its rows cannot be shown: " + output.unread),
+                     DescriptionsPart(output.descriptions));
 }
 
 std::string ErrorItems(const std::vector<Diagnostic>& errors) {

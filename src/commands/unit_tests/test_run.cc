@@ -22,18 +22,6 @@
 namespace weir::commands {
 namespace {
 
-// Unlike a run, a selection brings no ancestors.
-std::vector<bool> SelectedNodes(const graph::Flow& flow,
-                                const std::vector<std::string>& selectors) {
-  std::vector<bool> selected(flow.nodes.size(), selectors.empty());
-  for (const std::string& selector : selectors) {
-    std::vector<bool> named = plan::Select(flow, {selector}).named;
-    if (Trim(selector).ends_with('+')) graph::MarkDescendants(flow, named);
-    for (size_t i = 0; i < named.size(); ++i) selected[i] = selected[i] || named[i];
-  }
-  return selected;
-}
-
 // As --param takes them.
 std::vector<std::string> ParametersOf(const Value& variables) {
   std::vector<std::string> parameters;
@@ -237,11 +225,13 @@ std::vector<UnitTestResult> RunUnitTests(
   const FlowSession& plain = variants.With({}).session;
   RequireFlow(plain.flow);
   plain.checked.RequireValid();
-  const std::vector<bool> selected = SelectedNodes(plain.flow, select);
+  // Unlike a run's, this selection brings no ancestors by itself.
+  const std::vector<bool> selected = plan::MatchNodes(plain.flow, select);
   Sources sources;
   Problems problems;
   std::vector<UnitTest> tests = ReadUnitTests(plain.flow, sources, problems);
-  std::erase_if(tests, [&](const UnitTest& test) { return !selected[test.node]; });
+  std::erase_if(tests,
+                [&](const UnitTest& test) { return !select.empty() && !selected[test.node]; });
   const std::vector<std::vector<std::string>> inputs = Prepare(variants, tests, problems);
   if (problems.HasErrors()) throw Error(Error::Kind::kRefused, problems.Sorted());
 

@@ -45,7 +45,7 @@ void FlowEditor::MakeComponent(const Value& edit) {
   if (edit["nodes"].items.empty()) throw Error::Refused("a component needs nodes");
   CanvasFile canvas_file = Open(ParentOf(edit["nodes"].items[0].text));
   std::vector<std::string> ids;
-  for (const Value& entry : canvas_file.yaml.root()["nodes"].items) {
+  for (const Value& entry : canvas_file.Entries()) {
     if (std::ranges::count(edit["nodes"].items, canvas_file.prefix + entry["id"].text,
                            &Value::text) > 0)
       ids.push_back(entry["id"].text);
@@ -53,6 +53,13 @@ void FlowEditor::MakeComponent(const Value& edit) {
   if (ids.size() != edit["nodes"].items.size())
     throw Error::Refused("the nodes must be on one canvas");
   const std::string id = FreeName(canvas_file, name);
+  // A name means something else inside the component, so each wire that crosses is written down.
+  const graph::Flow before = Load();
+  for (const graph::Node& node : before.nodes) {
+    if (node.scope == canvas_file.prefix)
+      WriteWires(canvas_file, node, Contains(ids, node.arguments.name) ? nullptr : &ids);
+  }
+  SpellOutSlotsFrom(canvas_file, ids);
   std::vector<store::NodeRename> renames;
   for (const std::string& moved : ids) renames.push_back({moved, id + "/" + moved});
   FollowRenames(canvas_file, renames);
@@ -67,7 +74,6 @@ void FlowEditor::MakeComponent(const Value& edit) {
     if (Contains(ids, NodeOf(wire)))
       canvas_file.yaml.Set(place, Value::Text(id + "." + PortFor(wire, outputs, {})));
   }
-  const graph::Flow before = Load();
   for (const graph::Node& node : before.nodes) {
     const bool is_end =
         node.children.empty() && node.definition != nullptr && !node.outputs().empty();
@@ -95,15 +101,21 @@ void FlowEditor::MakeComponent(const Value& edit) {
 YamlEditor FlowEditor::MoveInto(CanvasFile& canvas_file, const std::vector<std::string>& ids,
                                 const std::string& file, Value& use) {
   std::string text = "nodes:\n";
-  for (const std::string& id : ids) text += canvas_file.yaml.Cut(canvas_file.Entry(id));
+  for (const std::string& id : ids) {
+    const YamlPath entry = canvas_file.Entry(id);
+    const std::string code = canvas_file.CodeOf(canvas_file.yaml.At(entry));
+    canvas_file.Pin(entry);
+    canvas_file.SpellOutSlots(entry);
+    if (!code.empty()) canvas_file.yaml.Set(entry / "source", Value::Text(code));
+    text += canvas_file.yaml.Cut(entry);
+  }
   YamlEditor inside(file, text);
   Value inputs;
   std::set<std::string> variables;
   for (size_t i = 0; i < ids.size(); ++i) {
     const YamlPath path = {"nodes", std::to_string(i)};
     const Value entry = inside.At(path);
-    if (!canvas_file.CodeOf(entry).empty())
-      inside.Set(path / "source", Value::Text(canvas_file.CodeOf(entry)));
+
     for (const Value& slot : entry["in"].keys) {
       const std::string& wire = entry["in"][slot.text].text;
       if (wire.empty() || wire.starts_with("params.") || Contains(ids, NodeOf(wire))) continue;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "editor/edits/flow_editor.h"
 #include "editor/edits/yaml_text.h"
+#include "graph/compile_node.h"
 #include "graph/flow.h"
 
 namespace weir::editor {
@@ -33,7 +34,7 @@ Value SlotsOfCopy(const Value& slots, const std::map<std::string, std::string>& 
     if (copy != names.end()) {
       kept.Put(slot.text) = Value::Text(copy->second + wire.substr(copy->first.size()));
     } else if (wire.starts_with("params.") || canvas_file.IsInput(wire) ||
-               !canvas_file.Find(NodeOf(wire)).empty()) {
+               canvas_file.IsTaken(NodeOf(wire))) {
       kept.Put(slot.text) = Value::Text(wire);
     }
   }
@@ -44,17 +45,23 @@ Value SlotsOfCopy(const Value& slots, const std::map<std::string, std::string>& 
 
 std::vector<CopiedNode> FlowEditor::Copy(const std::vector<std::string>& ids) {
   if (ids.empty()) return {};
-  const CanvasFile canvas_file = Open(ParentOf(ids[0]));
+  CanvasFile canvas_file = Open(ParentOf(ids[0]));  // It is changed, but not kept.
+  std::vector<std::string> names;
+  for (const std::string& id : ids) names.push_back(LocalId(id));
   const graph::Flow flow = Load();
   std::vector<CopiedNode> copies;
   for (const std::string& id : ids) {
     if (id != canvas_file.prefix + LocalId(id))
       throw Error::Refused("the nodes must be on one canvas");
-    const Value& entry = canvas_file.yaml.At(canvas_file.Entry(LocalId(id)));
+    const YamlPath path = canvas_file.Entry(LocalId(id));
+    const graph::Node* node = FindCoded(flow, id);
+    canvas_file.Pin(path);
+    canvas_file.SpellOutSlots(path);
+    if (node != nullptr)
+      WriteWires(canvas_file, *node, node->definition->language != nullptr ? nullptr : &names);
+    const Value& entry = canvas_file.yaml.At(path);
     CopiedNode& copy = copies.emplace_back(CopiedNode{InlineYaml(entry)});
-    const auto node = std::ranges::find(flow.nodes, id, &graph::Node::id);
-    if (!canvas_file.CodeOf(entry).empty() && node != flow.nodes.end() &&
-        node->definition != nullptr)
+    if (!canvas_file.CodeOf(entry).empty() && node != nullptr)
       copy.code = node->definition->file->text;
   }
   return copies;
@@ -88,7 +95,23 @@ void FlowEditor::Paste(const Value& edit) {
                          SlotsOfCopy(entry["in"], names, before));
   }
   canvas_file.Keep();
+  for (const auto& [id, name] : names) RenameResultOfCopy(canvas_file.prefix + name, id);
   CheckAdded(copies.size());
+}
+
+// Its checks would otherwise read the node that it was copied from.
+void FlowEditor::RenameResultOfCopy(const std::string& id, const std::string& original) {
+  const graph::Flow flow = Load();
+  const graph::Node* copy = FindCoded(flow, id);
+  if (copy == nullptr || copy->built_in || !copy->definition->plain || LocalId(id) == original)
+    return;
+  graph::Node as_it_was = *copy;
+  as_it_was.arguments.name = original;
+  Problems unused;
+  graph::CompileNode(flow, flow.variables, as_it_was, unused);
+  CodeRenamer renamer(flows_, flow, original, LocalId(id));
+  renamer.RenameOwnResult(as_it_was);
+  renamer.PutInto(draft_);
 }
 
 }  // namespace weir::editor

@@ -68,7 +68,7 @@ void Draft::Expect(const std::string& path, const std::string& version) {
 Unsaved Draft::Changed() const {
   Unsaved texts;
   for (const auto& [path, entry] : entries_) {
-    if (entry.now && entry.now != entry.before) texts[path] = entry.now.value_or("");
+    if (entry.now != entry.before) texts[path] = entry.now;
   }
   return texts;
 }

@@ -80,7 +80,14 @@ void FlowEditor::CheckAdded(size_t count) {
 void FlowEditor::RemoveNode(const Value& edit) {
   const std::string id = LocalId(edit["node"].text);
   CanvasFile canvas_file = Open(ParentOf(edit["node"].text));
-  const std::string code = canvas_file.CodeOf(canvas_file.yaml.At(canvas_file.Entry(id)));
+  const Value entry = canvas_file.EntryOf(id);
+  const std::string code = canvas_file.CodeOf(entry);
+  if (canvas_file.IsUnlisted(id) && code.empty()) {
+    throw Error::Refused(fmt::format("'{}' is a node because another one names its file, {}", id,
+                                     canvas_file.PathOf(entry).text),
+                         "it goes when no node names it");
+  }
+  SpellOutSlotsFrom(canvas_file, {id});
   for (const YamlPath& place : canvas_file.References()) {
     if (NodeOf(canvas_file.yaml.At(place).text) != id) continue;
     if (place[0] == "publish") {
@@ -100,37 +107,6 @@ void FlowEditor::RemoveNode(const Value& edit) {
   DropIfUnused(code);
 }
 
-void FlowEditor::RenameNode(const Value& edit) {
-  const std::string id = LocalId(edit["node"].text);
-  const std::string name = RequireName(edit, "name");
-  CanvasFile canvas_file = Open(ParentOf(edit["node"].text));
-  const YamlPath entry = canvas_file.Entry(id);
-  if (name == id) return;
-  if (name == "params" || (!SameWord(name, id) && canvas_file.IsTaken(name))) {
-    throw Error::Refused(fmt::format("the name '{}' is taken", name));
-  }
-  const std::string code = canvas_file.CodeOf(canvas_file.yaml.At(entry));
-  const std::string renamed =
-      canvas_file.DefaultCode(name, canvas_file.yaml.At(entry / "kind").text);
-  const bool follows_id = !code.empty() && canvas_file.yaml.At(entry / "source").IsNull();
-  FollowRenames(canvas_file, {{id, name}});
-  canvas_file.yaml.Set(entry / "id", Value::Text(name));
-  for (const YamlPath& place : canvas_file.References()) {
-    const std::string wire = canvas_file.yaml.At(place).text;
-    if (NodeOf(wire) == id) canvas_file.yaml.Set(place, Value::Text(name + wire.substr(id.size())));
-  }
-  canvas_file.Keep();
-  if (follows_id && (draft_.Text(renamed) || Contains(Load().sources.Names(), code))) {
-    canvas_file.yaml.Set(entry / "source", Value::Text(code));
-    canvas_file.Keep();
-  } else if (follows_id) {
-    draft_.Put(renamed, draft_.Text(code));
-    DropIfUnused(code);
-  }
-  if (auto position = PositionsOn(canvas_file).extract(id))
-    PositionsOn(canvas_file)[name] = position.mapped();
-}
-
 void FlowEditor::Move(const Value& edit) {
   const std::string& id = edit["node"].text;
   if (!layout_) layout_ = ReadLayout(draft_.Text(graph::kLayoutFile));
@@ -144,9 +120,18 @@ void FlowEditor::Move(const Value& edit) {
 void FlowEditor::Connect(const Value& edit) {
   CanvasFile canvas_file = Open(ParentOf(edit["node"].text));
   Problems before;
-  Load(before);
-  SetInMap(canvas_file.yaml, canvas_file.Entry(LocalId(edit["node"].text)) / "in",
-           RequireName(edit, "input"), WireFrom(canvas_file, edit["from"]));
+  const graph::Flow flow = Load(before);
+  const YamlPath entry = canvas_file.Entry(LocalId(edit["node"].text));
+  const std::string input = RequireName(edit, "input");
+  canvas_file.SpellOutSlots(entry);
+  const graph::Node* node = FindCoded(flow, edit["node"].text);
+  const auto is_it = [&](size_t slot) { return node->arguments.inputs[slot] == input; };
+  if (edit["from"].IsNull() && node != nullptr && std::ranges::any_of(node->inferred, is_it)) {
+    throw Error::Refused(fmt::format("'{}' reads '{}' because its code names that node",
+                                     node->arguments.name, input),
+                         "change the code, or connect another node in its place");
+  }
+  SetInMap(canvas_file.yaml, entry / "in", input, WireFrom(canvas_file, edit["from"]));
   canvas_file.Keep();
   Problems after;
   Load(after);

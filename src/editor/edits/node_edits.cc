@@ -33,11 +33,6 @@ void CheckVariableValues(const std::string& name, const Value& declaration, bool
   if (problems.HasErrors()) throw Error::Refused(problems.all()[0].message, problems.all()[0].hint);
 }
 
-const graph::Node* FindCoded(const graph::Flow& flow, const std::string& id) {
-  const auto node = std::ranges::find(flow.nodes, id, &graph::Node::id);
-  return node != flow.nodes.end() && node->definition != nullptr ? &*node : nullptr;
-}
-
 std::string CodeText(const graph::Flow& flow, const std::string& id) {
   const graph::Node* node = FindCoded(flow, id);
   if (node == nullptr) throw Error::Refused(fmt::format("'{}' has no code", id));
@@ -45,7 +40,9 @@ std::string CodeText(const graph::Flow& flow, const std::string& id) {
 }
 
 // The keys that say what a node runs are removed. A source's path becomes the parameter that it is.
-void Unlink(YamlEditor& yaml, const YamlPath& entry) {
+void Unlink(CanvasFile& canvas_file, const YamlPath& entry) {
+  canvas_file.Pin(entry);
+  YamlEditor& yaml = canvas_file.yaml;
   const Value path = yaml.At(entry / "path");
   if (!path.IsNull()) yaml.Set(entry / "params" / "path", path);
   for (const char* key : {"kind", "path", "source", "template"}) yaml.Set(entry / key, {});
@@ -86,7 +83,8 @@ void FlowEditor::SetParameter(const Value& edit) {
     value =
         AsDeclared(value, graph::FullDeclaration(inside.yaml.At({inside.VariablesKey(), name})));
   }
-  if (name == "path" && canvas_file.yaml.At(entry / "kind").text == "source") {
+  if (name == "path" && canvas_file.KindOf(canvas_file.yaml.At(entry)) == "source") {
+    canvas_file.Pin(entry);
     canvas_file.yaml.Set(entry / "path", value.IsNull() ? Value::Text("") : value);
   } else {
     SetInMap(canvas_file.yaml, entry / "params", name, value);
@@ -97,12 +95,12 @@ void FlowEditor::SetParameter(const Value& edit) {
 void FlowEditor::SetNode(const Value& edit) {
   const std::string& name = edit["name"].text;
   const std::string& text = edit["value"].text;
+  if (IsOneOf(name, "description tags")) return SetNote(edit);
   CanvasFile canvas_file = Open(ParentOf(edit["node"].text));
   Value value;  // The key goes when it has its default.
   if (name == "keep" || name == "cache") {
     const bool is_sql =
-        lang::FindLanguage(
-            canvas_file.yaml.At(canvas_file.Entry(LocalId(edit["node"].text)))["kind"].text) ==
+        lang::FindLanguage(canvas_file.KindOf(canvas_file.EntryOf(LocalId(edit["node"].text)))) ==
         nullptr;
     if (text == (name == "cache" && is_sql ? "false" : "true"))
       value = AsWritten(edit["value"], Kind::kBoolean, false);
@@ -113,8 +111,12 @@ void FlowEditor::SetNode(const Value& edit) {
       value = AsWritten(edit["value"], Kind::kText, true);
   } else if (name == "label" || name == "partition_by") {
     if (!text.empty()) value = Value::Text(text);
+  } else if (name == "for_each") {
+    if (!edit["value"].keys.empty()) value = edit["value"];
   } else {
-    throw Error::Refused("set_node sets label, keep, cache, partition_by, out or timeout");
+    throw Error::Refused(
+        "set_node sets label, description, tags, keep, cache, partition_by, for_each, out or "
+        "timeout");
   }
   canvas_file.yaml.Set(canvas_file.Entry(LocalId(edit["node"].text)) / name, value);
   canvas_file.Keep();
@@ -128,12 +130,12 @@ void FlowEditor::OwnCode(const Value& edit) {
   const std::string text = CodeText(flow, id);
   const lang::Definition* definition = FindCoded(flow, id)->definition;
   if (!canvas_file.CodeOf(canvas_file.yaml.At(entry)).empty() &&
-      std::ranges::count(flow.nodes, definition, &graph::Node::definition) == 1) {
+      CountUsers(flow, definition) == 1) {
     return;
   }
   const std::string kind(definition->language != nullptr ? definition->language->kind : "");
   std::string path = canvas_file.DefaultCode(LocalId(id), kind);
-  kind.empty() ? Unlink(canvas_file.yaml, entry) : canvas_file.yaml.Set(entry / "source", {});
+  kind.empty() ? Unlink(canvas_file, entry) : canvas_file.yaml.Set(entry / "source", {});
   if (draft_.Text(path)) {
     path = canvas_file.DefaultCode(FreeName(canvas_file, LocalId(id), kind), kind);
     canvas_file.yaml.Set(entry / "source", Value::Text(path));
@@ -149,7 +151,7 @@ void FlowEditor::LinkTemplate(const Value& edit) {
   const YamlPath entry = canvas_file.Entry(LocalId(id));
   if (!canvas_file.yaml.At(entry / "component").IsNull())
     throw Error::Refused("a component's use has no code");
-  if (lang::FindLanguage(canvas_file.yaml.At(entry / "kind").text) != nullptr)
+  if (lang::FindLanguage(canvas_file.KindOf(canvas_file.yaml.At(entry))) != nullptr)
     throw Error::Refused("a template is SQL, and this node is not");
   graph::Flow flow = Load();
   Problems unused;
@@ -157,7 +159,7 @@ void FlowEditor::LinkTemplate(const Value& edit) {
     draft_.Put("templates/" + name + ".sql", CodeText(flow, id));
   }
   const std::string code = canvas_file.CodeOf(canvas_file.yaml.At(entry));
-  if (canvas_file.yaml.At(entry / "template").IsNull()) Unlink(canvas_file.yaml, entry);
+  if (canvas_file.yaml.At(entry / "template").IsNull()) Unlink(canvas_file, entry);
   canvas_file.yaml.Set(entry / "template", Value::Text(name));
   canvas_file.Keep();
   DropIfUnused(code);
@@ -183,6 +185,31 @@ void FlowEditor::SetVariable(const Value& edit) {
     CheckVariableValues(name, declaration, !canvas_file.prefix.empty());
   }
   SetInMap(canvas_file.yaml, {canvas_file.VariablesKey()}, name, declaration);
+  canvas_file.Keep();
+}
+
+void FlowEditor::SetDiscovery(const Value& edit) {
+  const bool discovers = edit["value"].text == "true";
+  CanvasFile canvas_file = Open("");
+  if (!discovers && canvas_file.Discovers()) {
+    // What it has found stays.
+    for (const Value& entry : canvas_file.Entries()) {
+      const YamlPath path = canvas_file.Entry(entry["id"].text);
+      const std::string code = canvas_file.CodeOf(entry);
+      canvas_file.Pin(path);
+      if (!code.empty() && FolderOf(code) != "nodes")
+        canvas_file.yaml.Set(path / "source", Value::Text(code));
+    }
+    const graph::Flow flow = Load();
+    for (const graph::Node& node : flow.nodes) {
+      if (node.scope.empty() && node.definition != nullptr && node.definition->language != nullptr)
+        WriteWires(canvas_file, node);
+    }
+    if (canvas_file.yaml.root().Find("nodes") == nullptr)
+      canvas_file.yaml.Set({"nodes"}, Value::List());
+  }
+  canvas_file.yaml.Set({"discover"},
+                       discovers ? AsWritten(edit["value"], Kind::kBoolean, false) : Value());
   canvas_file.Keep();
 }
 

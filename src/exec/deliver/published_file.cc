@@ -140,7 +140,8 @@ void CheckPublishedFile(RunServices& services) {
   }
 }
 
-bool StagePublication(RunServices& services, const store::Results& results, bool is_forced,
+bool StagePublication(RunServices& services, const store::Results& results,
+                      const std::vector<protocol::Comments>& comments, bool is_forced,
                       store::Changes& changes) {
   const graph::Publication& publication = services.flow().publication.value();
   protocol::PublishJob job{.environment = services.flow().environment,
@@ -150,9 +151,11 @@ bool StagePublication(RunServices& services, const store::Results& results, bool
   std::string contents = job.flow;
   for (const graph::PublishedTable& table : publication.tables) {
     const store::Output& output = results[table.from.node].value().outputs[table.from.output];
+    const protocol::Comments& own = comments.at(tables.size());
     tables.push_back(
-        {table.name, &output, services.flow().nodes[table.from.node].partitioned.has_value()});
+        {table.name, &output, services.flow().nodes[table.from.node].partitioned.has_value(), own});
     contents += '\0' + table.name + '\0' + output.version;
+    for (const auto& [column, text] : own) contents += '\0' + column + '\0' + text;
   }
   // A file keeps the storage version that it was made with.
   const std::string format = Digest(publication.storage_version);

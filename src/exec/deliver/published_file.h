@@ -22,7 +22,8 @@ void CheckPublishedFile(RunServices& services);
 
 // Adds the new file to `changes`, unless the one that is there already holds these results. Returns
 // whether it did. Unless the run is forced, it may start as a copy of that one.
-bool StagePublication(RunServices& services, const store::Results& results, bool is_forced,
+bool StagePublication(RunServices& services, const store::Results& results,
+                      const std::vector<protocol::Comments>& comments, bool is_forced,
                       store::Changes& changes);
 
 }  // namespace weir::exec

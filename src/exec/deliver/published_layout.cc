@@ -157,11 +157,12 @@ void PublicationPlan::Fill(protocol::PublishJob& job, RunServices& services) con
   job.erases = rows_ >= LeastRowsForParts();  // A smaller file is no copy, and is never copied.
   for (const TableChange& change : changes_) {
     store::Output added = *change.wanted.output;
-    protocol::TableToPublish& table = job.tables.emplace_back(
-        protocol::TableToPublish{.name = change.wanted.name,
-                                 .is_kept = change.is_kept,
-                                 .removed = change.removed,
-                                 .rows = static_cast<uint64_t>(added.rows)});
+    protocol::TableToPublish& table =
+        job.tables.emplace_back(protocol::TableToPublish{.name = change.wanted.name,
+                                                         .is_kept = change.is_kept,
+                                                         .removed = change.removed,
+                                                         .rows = static_cast<uint64_t>(added.rows),
+                                                         .comments = change.wanted.comments});
     if (change.is_kept && change.added.empty()) continue;
     if (change.is_kept) added.place = store::StoredParts{change.added};
     table.added = job.relations.size();

@@ -25,6 +25,7 @@ struct WantedTable {
   std::string name;
   const store::Output* output = nullptr;
   bool keeps_order = false;  // Otherwise new parts may follow all the old ones.
+  protocol::Comments comments;
 };
 
 // What turns a copy of a file of the `earlier` layout into one of the wanted tables. It keeps no

@@ -23,7 +23,8 @@ std::string OriginOfBatch(const NodeWork& work, const plan::Recipe& recipe) {
   for (const auto& [name, table] : node.datasources) text += recipe.StateOf(kDatasource, name);
 
   Problems unused;
-  lang::VariableResolver variables(work.preparer.variables(), unused, node.ComponentPrefix());
+  lang::VariableResolver variables(work.preparer.variables(), unused, node.scope,
+                                   &node.arguments.own);
   variables.Resolve(node.arguments.values);
   for (const std::string& name : variables.used())
     text += work.preparer.variables().at(name).Texts();

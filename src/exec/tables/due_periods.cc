@@ -35,11 +35,13 @@ std::string CodeOf(const graph::Flow& flow, const graph::Node& node) {
         words.push_back(parameter.name + parameter.default_value->Texts());
     }
   }
-  lang::Variables any_period;
-  for (const auto& [name, value] : node.arguments.period)
-    any_period[name] = Value::Text("period." + name);
+  for (const size_t macro : node.macros) words.push_back(flow.macros[macro].fingerprint);
+  lang::OwnValues any_period = node.arguments.own;
+  for (const auto& [name, value] : any_period.each) words.push_back(value.Texts());
+  for (const auto& [name, value] : node.arguments.own.period)
+    any_period.period[name] = Value::Text("period." + name);
   Problems unused;
-  lang::VariableResolver variables(flow.variables, unused, node.ComponentPrefix(), &any_period);
+  lang::VariableResolver variables(flow.variables, unused, node.scope, &any_period);
   const Value values = variables.Resolve(node.arguments.values).value_or(Value());
   std::set<std::string> given;
   for (size_t i = 0; i < values.keys.size(); ++i)

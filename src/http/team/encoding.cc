@@ -44,6 +44,7 @@ Json Encode(const team::ShownItem& shown) {
 Json Encode(const team::SqlName& name) {
   Json json = {{"name", name.name}, {"sql", name.sql}};
   PutText(json, "type", name.type);
+  PutText(json, "description", name.description);
   return json;
 }
 

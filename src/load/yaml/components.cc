@@ -45,8 +45,9 @@ std::optional<Component> Components::Read(const Value& name) {
   return component;
 }
 
-void Components::Bind(const Component& component, const Value& given, const Location& where,
+void Components::Bind(const Component& component, const lang::Arguments& use,
                       const std::string& outer_scope, const std::string& scope) {
+  const Value& given = use.values;
   std::vector<std::string> names;
   for (size_t i = 0; i < component.parameters.keys.size(); ++i) {
     const std::string& name = names.emplace_back(component.parameters.keys[i].text);
@@ -58,12 +59,12 @@ void Components::Bind(const Component& component, const Value& given, const Loca
     Value& variable = flow_.variables[scope + name];
     const Value* written = given.Find(name) != nullptr ? given.Find(name) : fields.Any("default");
     if (written == nullptr) {
-      problems_.AddError("missing-parameter", where,
+      problems_.AddError("missing-parameter", use.location,
                          fmt::format("parameter '{}' needs a value", name));
       continue;
     }
     lang::VariableResolver resolver(flow_.variables, problems_,
-                                    given.Find(name) != nullptr ? outer_scope : scope);
+                                    given.Find(name) != nullptr ? outer_scope : scope, &use.own);
     const std::optional<Value> value = resolver.Resolve(*written);
     if (!value) continue;
     variable = graph::AsVariable(name, type, *value, problems_);

@@ -26,9 +26,9 @@ class Components {
   const Component* Find(const Value& name);
 
   // Makes the parameters of one use of `component` into variables that only its own nodes see.
-  // `given` is read in `outer_scope`; the new variables are in `scope`.
-  void Bind(const Component& component, const Value& given, const Location& where,
-            const std::string& outer_scope, const std::string& scope);
+  // Its values are read in `outer_scope`; the new variables are in `scope`.
+  void Bind(const Component& component, const lang::Arguments& use, const std::string& outer_scope,
+            const std::string& scope);
 
  private:
   std::optional<Component> Read(const Value& name);

@@ -7,14 +7,15 @@
 #include "base/yaml.h"
 #include "graph/value_fields.h"
 #include "graph/variable_declarations.h"
-#include "load/yaml/node_entries.h"
+
 #include "load/yaml/publish_entry.h"
 
 namespace weir::load {
 namespace {
 
 constexpr std::string_view kFlowKeys =
-    "nodes variables params keep publish resources environments timezone memory_limit name label "
+    "nodes discover variables params keep publish resources environments timezone memory_limit "
+    "name label "
     "description extensions interpreters engine specification_version";
 
 void CheckEnvironment(const Value& declared, const graph::Flow& flow, Problems& problems) {
@@ -74,9 +75,9 @@ void ReadInterpreters(const Value& given, bool is_pipeline, graph::Flow& flow, P
 
 }  // namespace
 
-std::vector<graph::NodeSpec> ReadFlowFile(const SourceFile& file, const graph::FlowOptions& options,
-                                          graph::Flow& flow, Problems& problems) {
-  const std::optional<Value> parsed = ParseYaml(file, problems);
+std::optional<FlowDocument> ReadFlowFile(const SourceFile& file, const graph::FlowOptions& options,
+                                         graph::Flow& flow, Problems& problems) {
+  std::optional<Value> parsed = ParseYaml(file, problems);
   if (!parsed) return {};
   const Value& document = *parsed;
   const bool is_pipeline = document.Find("specification_version") != nullptr;
@@ -92,10 +93,14 @@ std::vector<graph::NodeSpec> ReadFlowFile(const SourceFile& file, const graph::F
   if (const Value* publish = fields.Any("publish")) {
     flow.publication = ReadPublication(*publish, flow, problems);
   }
-  if (document.IsMap() && fields.Any("nodes") == nullptr) {
-    problems.AddError("missing-key", document.location, "a flow needs 'nodes'");
+  const bool discovers = fields.Boolean("discover").value_or(false);
+  if (document.IsMap() && fields.Any("nodes") == nullptr && !discovers) {
+    problems.AddError("missing-key", document.location, "a flow needs 'nodes'",
+                      "or 'discover: true', which makes a node of each file in nodes/ and models/");
   }
-  return ReadNodes(fields.List("nodes"), is_pipeline, flow, problems);
+  const bool has_entries = !fields.List("nodes").items.empty();
+  return FlowDocument{has_entries ? std::move(parsed->Put("nodes")) : Value(), is_pipeline,
+                      discovers};
 }
 
 }  // namespace weir::load

@@ -8,8 +8,11 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "graph/library.h"
+#include "graph/node_columns.h"
 #include "graph/value_fields.h"
 #include "load/yaml/components.h"
+#include "load/yaml/for_each.h"
+#include "load/yaml/node_notes.h"
 
 namespace weir::load {
 namespace {
@@ -17,15 +20,16 @@ namespace {
 constexpr size_t kMostNodes = 100'000;
 constexpr std::string_view kNodeKeys =
     "id kind source template component path in params keep label description out timeout cache "
-    "partition_by accumulate periods incremental earlier_states engine metadata";
+    "partition_by accumulate periods incremental earlier_states engine for_each tags columns "
+    "metadata";
 
 class NodeReader {
  public:
-  NodeReader(bool is_pipeline, graph::Flow& flow, Problems& problems)
+  NodeReader(bool is_pipeline, graph::Flow& flow, graph::Library& library, Problems& problems)
       : keys_(is_pipeline ? kNodeKeys : kNodeKeys.substr(0, kNodeKeys.rfind(' '))),
         flow_(flow),
         problems_(problems),
-        library_(flow, problems),
+        library_(library),
         components_(flow, problems) {}
 
   std::vector<graph::NodeSpec> Read(const Value& entries) && {
@@ -39,49 +43,91 @@ class NodeReader {
   struct Scope {
     std::string prefix;                   // Of the ids in it.
     std::vector<std::string> components;  // Those that it is inside, outermost first.
-    std::vector<std::string> inputs;
-    std::vector<Value> wires;  // What feeds each input.
+    graph::OuterInputs inputs;
+    std::vector<std::string> tags;
   };
 
   void ReadList(const Value& entries, const Scope& scope) {
     for (const Value& entry : entries.items) {
-      if (++entries_read_ > kMostNodes) {
-        if (entries_read_ > kMostNodes + 1) return;
-        return problems_.AddError(
-            "limit", entry.location,
-            "a flow has at most 100,000 nodes, those of its components included");
-      }
       const std::string outer = problems_.Blame(scope.prefix + entry["id"].text);
-      ReadNode(entry, scope);
+      ReadEntry(entry, scope);
       problems_.Blame(outer);
     }
   }
 
-  void ReadNode(const Value& entry, const Scope& scope) {
+  bool HasRoomFor(const Value& entry) {
+    if (++nodes_read_ == kMostNodes + 1) {
+      problems_.Blame({});
+      problems_.AddError("limit", entry.location,
+                         "a flow has at most 100,000 nodes, those of its components included");
+    }
+    return nodes_read_ <= kMostNodes;
+  }
+
+  void ReadEntry(const Value& entry, const Scope& scope) {
+    if (!HasRoomFor(entry)) return;
     const graph::Fields fields(entry, "a node", keys_, problems_);
     const Value* id = fields.RequiredScalar("id");
     if (id == nullptr || !CheckId(*id, scope)) return;
-    graph::NodeSpec node;
-    node.id = scope.prefix + id->text;
-    node.keep = fields.Boolean("keep").value_or(false);
+    graph::NodeSpec node{.id = scope.prefix + id->text,
+                         .keep = fields.Boolean("keep").value_or(false),
+                         .scope = scope.prefix,
+                         .outer_inputs = scope.inputs,
+                         .tags = scope.tags};
     node.arguments.location = id->location;
-    std::vector<Value> wires = ReadSlots(fields.Map("in"), node);
-    for (Value& wire : wires) wire = InScope(wire, scope);
+    node.arguments.name = id->text;
+    if (fields.Any("for_each") == nullptr) return ReadNode(fields, std::move(node), scope);
+    lang::VariableResolver variables(flow_.variables, problems_, scope.prefix);
+    const auto members = ExpandForEach(*fields.Any("for_each"), node.id, variables, problems_);
+    flow_.instances.push_back({.id = node.id, .members = members});
+    for (const auto& [member, values] : members) {
+      node.id = member;
+      node.arguments.own.each = values;
+      if (HasRoomFor(entry)) ReadNode(fields, node, scope);
+    }
+  }
+
+  void ReadNode(const graph::Fields& fields, graph::NodeSpec node, const Scope& scope) {
+    lang::VariableResolver variables(flow_.variables, problems_, scope.prefix, &node.arguments.own);
+    ReadNodeNotes(fields, variables, node, problems_);
+    const Value slots = SlotsOf(fields);
+    std::vector<Value> wires = ReadSlots(slots, node);
+    for (Value& wire : wires) wire = graph::InScope(wire, scope.prefix, scope.inputs);
     const Value& params = fields.Map("params");
     for (size_t i = 0; i < params.keys.size(); ++i) Give(node, params.keys[i], params.items[i]);
-    if (fields.Any("component") != nullptr && ReadInstance(fields, node, wires, scope)) return;
+    if (fields.Any("component") != nullptr && ReadInstance(fields, slots, node, wires, scope))
+      return;
     ReadTable(fields, node, scope);
     if (fields.Any("component") == nullptr) node.definition = FindDefinition(fields, node, scope);
     node.built_in = library_.IsBuiltIn(node.definition);
+    if (node.built_in && node.data_file.empty()) node.data_file = params["path"].text;
     if (node.definition != nullptr && !node.definition->plain) {
       std::vector<std::string> ports;
       for (const lang::Port& port : node.definition->inputs) ports.push_back(port.name);
-      wires = MatchPorts(fields.Map("in"), wires, ports, node.definition->file->name, node);
+      wires = MatchPorts(slots, wires, ports, node.definition->file->name, node);
     }
+    if (node.definition != nullptr) GiveEachValue(node);
     ReadRunning(fields, node);
     if (node.table && node.definition != nullptr) CheckTable(fields, node);
     node.wires = std::move(wires);
     specs_.push_back(std::move(node));
+  }
+
+  static Value SlotsOf(const graph::Fields& fields) {
+    const Value* written = fields.Any("in");
+    return written != nullptr && written->IsList() ? graph::SlotsOfList(*written)
+                                                   : fields.Map("in");
+  }
+
+  // Plain SQL has each value of for_each as a slot, and a parameter of its name takes it.
+  void GiveEachValue(graph::NodeSpec& node) {
+    const lang::Definition& definition = *node.definition;
+    for (const auto& [name, value] : node.arguments.own.each) {
+      const bool takes_it = definition.plain ? definition.language == nullptr
+                                             : definition.FindParameter(name) != nullptr;
+      if (takes_it && node.arguments.values.Find(name) == nullptr)
+        Give(node, Value::Text(name), Value::Text("{{ each." + name + " }}", value.location));
+    }
   }
 
   // Until a run gives it another, a node with periods is compiled for its first.
@@ -91,7 +137,7 @@ class NodeReader {
     if (fields.Any("periods") == nullptr) return;
     const graph::Calendar stand_in(graph::PeriodLength::kDay, cctz::utc_time_zone(), {});
     const graph::Calendar& calendar = node.table ? node.table->calendar.value() : stand_in;
-    node.arguments.period = calendar.ValuesOf(calendar.first());
+    node.arguments.own.period = calendar.ValuesOf(calendar.first());
   }
 
   void CheckTable(const graph::Fields& fields, graph::NodeSpec& node) {
@@ -125,35 +171,21 @@ class NodeReader {
       problems_.AddError("unknown-key", fields.Any(key)->location,
                          fmt::format("only a Python, R or JavaScript node has '{}'", key));
     }
-    const Value* key = fields.Scalar("partition_by");
-    if (key == nullptr) return;
-    const std::vector<std::string>& inputs = node.arguments.inputs;
-    const size_t dot = key->text.find('.');
-    if (dot != std::string::npos && Contains(inputs, key->text.substr(0, dot))) {
-      node.partitioned = {key->text.substr(0, dot), key->text.substr(dot + 1)};
-    } else if (inputs.size() == 1) {
-      node.partitioned = {inputs[0], key->text};
-    }
-    if (node.partitioned && !node.outputs().empty()) return;
-    node.partitioned.reset();
-    problems_.AddError("invalid-value", key->location,
-                       node.outputs().empty()
-                           ? "only a node with outputs can be partitioned"
-                           : "'partition_by' names a column of an input, as INPUT.COLUMN");
+    if (const Value* key = fields.Scalar("partition_by"))
+      node.partitioned = {.column = key->text, .location = key->location};
   }
 
   const lang::Definition* FindProgram(const graph::Fields& fields, const lang::Language& language,
-                                      const graph::NodeSpec& node, const std::string& folder) {
+                                      const graph::NodeSpec& node, const std::string& path) {
     const auto refuse = [&](const Location& where, std::string message, std::string hint = {}) {
       problems_.AddError("invalid-node", where, std::move(message), std::move(hint));
     };
     if (fields.Any("template") != nullptr || fields.Any("path") != nullptr)
       refuse(node.arguments.location,
              fmt::format("a {} node has a source, and no template or path", language.label));
-    if (const std::optional<graph::Denial> denial = flow_.host->DenyLanguage(language))
-      refuse(node.arguments.location, denial->message, denial->hint);
-    for (const Value* slots : {&fields.Map("in"), &fields.Map("params")}) {
-      for (const Value& slot : slots->keys) {
+
+    for (const Value& slots : {SlotsOf(fields), fields.Map("params")}) {
+      for (const Value& slot : slots.keys) {
         if (!IsIdentifier(slot.text))
           refuse(slot.location, fmt::format("'{}' cannot name an argument", slot.text));
       }
@@ -167,23 +199,13 @@ class NodeReader {
       outputs.push_back(name.text);
     }
     const Value* source = fields.Scalar("source");
-    return library_.FromProgram(
-        source != nullptr ? NormalPath(source->text)
-                          : fmt::format("{}/{}.{}", folder, NameOf(node.id), language.extension),
-        language, outputs, source != nullptr ? source->location : node.arguments.location);
-  }
-
-  // A name inside a component means one of its inputs, or else one of its nodes.
-  static Value InScope(Value wire, const Scope& scope) {
-    const auto input = std::ranges::find(scope.inputs, wire.text);
-    if (input != scope.inputs.end())
-      return scope.wires[static_cast<size_t>(input - scope.inputs.begin())];
-    wire.text.insert(0, scope.prefix);
-    return wire;
+    return library_.FromProgram(source != nullptr ? NormalPath(source->text) : path, language,
+                                outputs,
+                                source != nullptr ? source->location : node.arguments.location);
   }
 
   // False when the component cannot be used, which leaves a node without a definition.
-  bool ReadInstance(const graph::Fields& fields, graph::NodeSpec& node,
+  bool ReadInstance(const graph::Fields& fields, const Value& slots, graph::NodeSpec& node,
                     const std::vector<Value>& wires, const Scope& outer) {
     constexpr size_t kDeepest = 32;
     const Value* name = fields.Scalar("component");
@@ -195,7 +217,7 @@ class NodeReader {
                          "a node with a component has no source, template or path");
     }
     for (const char* key : {"out", "timeout", "cache", "partition_by", "accumulate", "periods",
-                            "incremental", "earlier_states", "engine"}) {
+                            "incremental", "earlier_states", "engine", "columns"}) {
       if (fields.Any(key) == nullptr) continue;
       problems_.AddError("unknown-key", fields.Any(key)->location,
                          fmt::format("'{}' belongs on a node inside the component", key));
@@ -206,11 +228,19 @@ class NodeReader {
                              Join(outer.components, " -> ") + " -> " + name->text);
       return false;
     }
-    Scope scope{node.id + "/", outer.components, component->inputs,
-                MatchPorts(fields.Map("in"), wires, component->inputs, component->name, node)};
+    Scope scope{.prefix = node.id + "/", .components = outer.components, .tags = node.tags};
+    const std::vector<Value> given =
+        MatchPorts(slots, wires, component->inputs, component->name, node);
+    for (size_t i = 0; i < given.size(); ++i) {
+      const std::string& input = component->inputs[i];
+      // One that is not wired is the node of its name.
+      const Value unwired = Value::Text(input, node.arguments.location);
+      scope.inputs.emplace_back(input, given[i].IsNull()
+                                           ? graph::InScope(unwired, outer.prefix, outer.inputs)
+                                           : given[i]);
+    }
     scope.components.push_back(name->text);
-    components_.Bind(*component, node.arguments.values, node.arguments.location, outer.prefix,
-                     scope.prefix);
+    components_.Bind(*component, node.arguments, outer.prefix, scope.prefix);
     graph::Instance instance{node.id, component->outputs, node.keep};
     for (Value& output : instance.outputs.items) output.text.insert(0, scope.prefix);
     flow_.instances.push_back(std::move(instance));
@@ -225,7 +255,8 @@ class NodeReader {
                          "use letters, digits, underscores and hyphens");
       return false;
     }
-    if (ids_.insert(Lower(scope.prefix + id.text)).second && !Contains(scope.inputs, id.text))
+    if (ids_.insert(Lower(scope.prefix + id.text)).second &&
+        std::ranges::count(scope.inputs, id.text, &graph::OuterInputs::value_type::first) == 0)
       return true;
     problems_.AddError("duplicate-id", id.location,
                        fmt::format("duplicate id: another node or input is named '{}'", id.text));
@@ -260,10 +291,21 @@ class NodeReader {
                              fmt::format("'{}' takes the id of one node", slot.text));
         }
         node.arguments.inputs.push_back(slot.text);
-        wires.push_back(from);
+        wires.push_back(from.IsScalar() ? from : Value{.location = slot.location});
       }
     }
     return wires;
+  }
+
+  // The file that the flow has found for an entry that does not say what it runs; or else empty.
+  std::string FindFile(const graph::Fields& fields, const graph::NodeSpec& node,
+                       const Scope& scope) {
+    const auto has = [&](const char* key) { return fields.Any(key) != nullptr; };
+    if (!flow_.found || !scope.prefix.empty() || has("source") || has("template") || has("path"))
+      return {};
+    const Value* kind = fields.Any("kind");
+    return graph::FileOfEntry(*flow_.found, node.arguments.name, kind != nullptr ? kind->text : "",
+                              node.arguments.location, problems_);
   }
 
   const lang::Definition* FindDefinition(const graph::Fields& fields, graph::NodeSpec& node,
@@ -271,8 +313,18 @@ class NodeReader {
     const Value* kind = fields.Scalar("kind");
     const std::string folder =
         scope.prefix.empty() ? "nodes" : "components/" + scope.components.back();
-    if (const lang::Language* language = kind != nullptr ? lang::FindLanguage(kind->text) : nullptr)
-      return FindProgram(fields, *language, node, folder);
+    const std::string found = FindFile(fields, node, scope);
+    const auto code_file = [&](std::string_view extension) {
+      return SameWord(ExtensionOf(found), extension)
+                 ? found
+                 : fmt::format("{}/{}.{}", folder, node.arguments.name, extension);
+    };
+    if (!graph::LoaderOf(found).empty())
+      return ReadSource(Value::Text(found, node.arguments.location), node, scope);
+    if (const lang::Language* language = kind != nullptr
+                                             ? lang::FindLanguage(kind->text)
+                                             : lang::LanguageOfExtension(ExtensionOf(found)))
+      return FindProgram(fields, *language, node, code_file(language->extension));
     const bool is_source = kind != nullptr && kind->text == "source";
     if (kind != nullptr && !is_source && kind->text != "sql") {
       problems_.AddError("unknown-kind", kind->location,
@@ -292,21 +344,22 @@ class NodeReader {
     if (is_source) return path == nullptr ? nullptr : ReadSource(*path, node, scope);
     if (name != nullptr) return library_.FromTemplate(*name);
     if (source != nullptr) return library_.FromFile(NormalPath(source->text), source->location);
-    return library_.FromFile(folder + "/" + NameOf(node.id) + ".sql", node.arguments.location);
+    return library_.FromFile(code_file("sql"), node.arguments.location);
   }
 
   const lang::Definition* ReadSource(const Value& path, graph::NodeSpec& node, const Scope& scope) {
     Give(node, Value::Text("path", path.location), path);
     const std::optional<Value> resolved =
-        lang::VariableResolver(flow_.variables, problems_, scope.prefix, &node.arguments.period)
+        lang::VariableResolver(flow_.variables, problems_, scope.prefix, &node.arguments.own)
             .Resolve(path);
     if (!resolved) return nullptr;
     Value first = resolved->items.empty() ? *resolved : resolved->items[0];
     first.location = path.location;
+    node.data_file = first.text;
     return library_.ForSource(first);
   }
 
-  // Puts the wires in the order of the declared inputs.
+  // Puts the wires in the order of the declared inputs, with a null value for one that has none.
   std::vector<Value> MatchPorts(const Value& slots, const std::vector<Value>& wires,
                                 const std::vector<std::string>& ports, const std::string& owner,
                                 graph::NodeSpec& node) {
@@ -316,10 +369,6 @@ class NodeReader {
       const auto position = static_cast<size_t>(std::ranges::find(given, port) - given.begin());
       node.arguments.inputs.push_back(port);
       matched.push_back(position < given.size() ? wires[position] : Value());
-      if (position < given.size()) continue;
-      problems_.AddError("missing-input", node.arguments.location,
-                         fmt::format("input '{}' of '{}' is not connected", port, node.id),
-                         fmt::format("add in: {{{}: NODE}}", port));
     }
     for (const Value& slot : slots.keys) {
       if (!Contains(given, slot.text) || Contains(node.arguments.inputs, slot.text)) continue;
@@ -333,9 +382,9 @@ class NodeReader {
   std::string_view keys_;
   graph::Flow& flow_;
   Problems& problems_;
-  graph::Library library_;
+  graph::Library& library_;
   Components components_;
-  size_t entries_read_ = 0;
+  size_t nodes_read_ = 0;
   std::vector<graph::NodeSpec> specs_;
   std::unordered_set<std::string> ids_;
 };
@@ -343,8 +392,8 @@ class NodeReader {
 }  // namespace
 
 std::vector<graph::NodeSpec> ReadNodes(const Value& entries, bool is_pipeline, graph::Flow& flow,
-                                       Problems& problems) {
-  return NodeReader(is_pipeline, flow, problems).Read(entries);
+                                       graph::Library& library, Problems& problems) {
+  return NodeReader(is_pipeline, flow, library, problems).Read(entries);
 }
 
 }  // namespace weir::load

@@ -27,8 +27,8 @@ std::vector<std::pair<TableColumn, Link>> LinksOf(const Causes& causes) {
 Columns ByName(const Columns& traced, const std::vector<TypedName>& wanted) {
   Columns columns;
   for (const TypedName& column : wanted) {
-    const Causes causes = FindPossible(traced, column.name).value_or(TracedColumn()).causes;
-    columns.push_back({.name = column.name, .causes = causes});
+    const TracedColumn found = FindPossible(traced, column.name).value_or(TracedColumn());
+    columns.push_back({.name = column.name, .causes = found.causes, .copies = found.copies});
   }
   return columns;
 }
@@ -143,6 +143,10 @@ std::vector<std::string> ColumnGraph::NamesOf(size_t table) const {
 
 bool ColumnGraph::MayHave(const TableColumn& column) const {
   return FindPossible(tables_[column.table].columns, column.name).has_value();
+}
+
+std::set<TableColumn> ColumnGraph::CopiedFrom(const TableColumn& column) const {
+  return FindPossible(tables_[column.table].columns, column.name).value_or(TracedColumn()).copies;
 }
 
 ColumnReach ColumnGraph::Upstream(const TableColumn& column) const {

@@ -59,6 +59,8 @@ class ColumnGraph {
   // The names that are known. The last is kUnnamed if the table may have more.
   std::vector<std::string> NamesOf(size_t table) const;
   bool MayHave(const TableColumn& column) const;
+  // The columns that its query passes on unchanged as this one. None when it computes it.
+  std::set<TableColumn> CopiedFrom(const TableColumn& column) const;
   ColumnReach Upstream(const TableColumn& column) const;
   ColumnReach Downstream(const TableColumn& column) const;
 

@@ -49,7 +49,8 @@ TracedColumn Named(TracedColumn column, const std::string& name) {
   column.name = name;
   const std::optional<size_t> table = column.rest.value_or(Rest()).table;
   column.rest.reset();
-  for (std::set<TableColumn>* set : {&column.causes.computed_from, &column.causes.filtered_by}) {
+  for (std::set<TableColumn>* set :
+       {&column.causes.computed_from, &column.causes.filtered_by, &column.copies}) {
     if (table && set->erase({*table, kUnnamed}) > 0) set->insert({*table, name});
   }
   return column;
@@ -69,11 +70,16 @@ bool Fits(const TracedColumn& traced, const TypedName& bound) {
 }  // namespace
 
 TracedColumn ColumnOfTable(size_t table, const TypedName& column) {
-  return OfType(column.name, Lex(column.type), {.computed_from = {{table, column.name}}});
+  TracedColumn read =
+      OfType(column.name, Lex(column.type), {.computed_from = {{table, column.name}}});
+  read.copies = read.causes.computed_from;
+  return read;
 }
 
 TracedColumn RestOfTable(size_t table) {
-  return {.causes = {.computed_from = {{table, kUnnamed}}}, .rest = Rest{table}};
+  return {.causes = {.computed_from = {{table, kUnnamed}}},
+          .rest = Rest{table},
+          .copies = {{table, kUnnamed}}};
 }
 
 TracedColumn UnknownColumn(const std::string& why) {
@@ -142,6 +148,8 @@ void Exclude(Columns& columns, const std::string& name) {
 
 void Merge(TracedColumn& column, const TracedColumn& other) {
   column.causes.Add(other.causes);
+  if (other.copies.empty()) column.copies.clear();
+  if (!column.copies.empty()) column.copies.insert(other.copies.begin(), other.copies.end());
   if (column.form != other.form || !std::ranges::equal(column.members, other.members, {},
                                                        &TracedColumn::name, &TracedColumn::name)) {
     column.form = Form::kUnknown;

@@ -30,6 +30,8 @@ struct TracedColumn {
   // Only inside FROM: the name of its table, and another name that it answers to.
   std::string table;
   std::string synonym;
+  // The columns whose values it has as they are. Empty when it computes any.
+  std::set<TableColumn> copies;
 
   bool operator==(const TracedColumn& other) const = default;
 };

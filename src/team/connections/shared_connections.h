@@ -20,7 +20,8 @@ struct SqlName {
   std::string name;
   std::string sql;
   std::string type;
-  WEIR_FIELDS(name, sql, type)
+  std::string description;
+  WEIR_FIELDS(name, sql, type, description)
 };
 
 // Those that only an administrator may make reach the server's own files or libraries.

@@ -24,7 +24,7 @@ struct RuleShape {
   std::string_view takes;  // Besides.
 };
 
-// In the order of Rule::Kind.
+// In the order of Rule::Kind. A contract sees no other table, so it has no references.
 constexpr std::array<RuleShape, 9> kRuleShapes = {{
     {"columns", "schema", "allow_others"},
     {"not_null", "column"},
@@ -64,17 +64,20 @@ void CheckKeys(const Json& json, const RuleShape& shape) {
 }
 
 void CheckValues(const Rule& rule) {
-  constexpr int64_t kMostHours = 1'000'000;
   if ((rule.kind == Rule::Kind::kRange || rule.kind == Rule::Kind::kRowCount) && rule.min.empty() &&
       rule.max.empty())
     throw Error::Refused(fmt::format("{} needs 'min', 'max' or both", ShapeOf(rule.kind).name));
-  if (rule.kind == Rule::Kind::kFreshness && (rule.hours < 1 || rule.hours > kMostHours))
-    throw Error::Refused("'hours' is from 1 to 1,000,000");
   for (const std::string& count : {rule.min, rule.max}) {
     if (rule.kind == Rule::Kind::kRowCount &&
         (count.size() > 18 || count.find_first_not_of("0123456789") != std::string::npos))
       throw Error::Refused(fmt::format("'{}' is not a number of rows", count));
   }
+}
+
+int64_t ReadHours(int64_t hours) {
+  constexpr int64_t kMostHours = 1'000'000;
+  if (hours < 1 || hours > kMostHours) throw Error::Refused("'hours' is from 1 to 1,000,000");
+  return hours;
 }
 
 Rule ReadRule(const Json& json) {
@@ -91,13 +94,14 @@ Rule ReadRule(const Json& json) {
             .min = json.value("min", ""),
             .max = json.value("max", ""),
             .pattern = json.value("pattern", ""),
-            .hours = json.value("hours", int64_t{0}),
+
             .sql = json.value("sql", "")};
   for (const Json& column : json.value("schema", Json::array()))
     rule.schema.push_back({column.at("name"), column.value("type", "")});
   rule.kind = RuleKindNamed(kind);
   CheckKeys(json, ShapeOf(rule.kind));
   CheckValues(rule);
+  if (rule.kind == Rule::Kind::kFreshness) rule.minutes = ReadHours(json.at("hours")) * 60;
   return rule;
 }
 
@@ -107,11 +111,16 @@ Json WriteRule(const Rule& rule) {
     schema.push_back({{"name", column.name}});
     if (!column.type.empty()) schema.back()["type"] = column.type;
   }
-  const Json all = {{"schema", schema},      {"allow_others", rule.allow_others},
-                    {"column", rule.column}, {"columns", rule.columns},
-                    {"values", rule.values}, {"min", rule.min},
-                    {"max", rule.max},       {"pattern", rule.pattern},
-                    {"hours", rule.hours},   {"sql", rule.sql}};
+  const Json all = {{"schema", schema},
+                    {"allow_others", rule.allow_others},
+                    {"column", rule.column},
+                    {"columns", rule.columns},
+                    {"values", rule.values},
+                    {"min", rule.min},
+                    {"max", rule.max},
+                    {"pattern", rule.pattern},
+                    {"hours", rule.minutes / 60},
+                    {"sql", rule.sql}};
   const RuleShape& shape = ShapeOf(rule.kind);
   Json json = {{"kind", shape.name}, {"severity", rule.is_error ? "error" : "warning"}};
   for (const auto& [key, value] : all.items()) {
@@ -121,29 +130,7 @@ Json WriteRule(const Rule& rule) {
   return json;
 }
 
-std::string Bounds(const Rule& rule) {
-  if (rule.min.empty()) return "at most " + rule.max;
-  return rule.max.empty() ? "at least " + rule.min : "from " + rule.min + " to " + rule.max;
-}
-
 }  // namespace
-
-std::string Rule::Title() const {
-  constexpr size_t kLongest = 120;
-  const auto cut = [&](const std::string& text) {
-    return std::string(Head(text, kLongest)) + (CountCharacters(text) > kLongest ? "…" : "");
-  };
-  if (kind == Kind::kColumns) return "the columns and their types";
-  if (kind == Kind::kNotNull) return column + " is never NULL";
-  if (kind == Kind::kUnique) return cut(Join(columns, ", ")) + " is unique";
-  if (kind == Kind::kAcceptedValues) return column + " is one of " + cut(Join(values, ", "));
-  if (kind == Kind::kRange) return column + " is " + Bounds(*this);
-  if (kind == Kind::kPattern) return column + " matches " + cut(pattern);
-  if (kind == Kind::kRowCount) return "the number of rows is " + Bounds(*this);
-  if (kind == Kind::kSql) return cut(sql);
-  return fmt::format("the newest {} is at most {} old", column,
-                     Counted(static_cast<uint64_t>(hours), "hour"));
-}
 
 std::vector<Rule> ReadContract(const std::string& json) {
   constexpr size_t kMostRules = 500;

@@ -54,7 +54,7 @@ void ProposeFor(ConfinedTable& data, const Column& column, int64_t now, std::vec
     likely.min = "0";
   } else if (protocol::IsTemporal(column)) {
     likely.kind = Rule::Kind::kFreshness;
-    likely.hours = 48;
+    likely.minutes = int64_t{48} * 60;
   } else {
     return;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ class AuthorizedQuery {
   std::shared_ptr<const ColumnTrace> Columns() const;
   // What was decided or changed on the way.
   const std::vector<std::string>& notes() const { return notes_; }
+  // Of its columns, by name, where its origin gives any.
+  std::map<std::string, std::string>& descriptions() { return descriptions_; }
   // Of its worker.
   const protocol::Settings& settings() const { return settings_; }
 
@@ -70,6 +73,7 @@ class AuthorizedQuery {
   std::string engine_query_;
   std::vector<EngineTable> engine_tables_;
   std::vector<std::string> notes_;
+  std::map<std::string, std::string> descriptions_;
 };
 
 // For the audit log: the SQL, and what `query`, which may be null, reads.

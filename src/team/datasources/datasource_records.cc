@@ -34,6 +34,25 @@ std::vector<std::pair<std::string, std::string>> DatasourceRecord::Columns() con
   return columns;
 }
 
+std::map<std::string, std::string> DatasourceRecord::Descriptions() const {
+  std::map<std::string, std::string> descriptions;
+  for (const nlohmann::json& column : nlohmann::json::parse(schema.empty() ? "[]" : schema)) {
+    if (column.contains("description")) descriptions[column.at("name")] = column["description"];
+  }
+  return descriptions;
+}
+
+std::string WithDescriptions(const std::string& schema,
+                             const std::map<std::string, std::string>& descriptions) {
+  if (descriptions.empty()) return schema;
+  nlohmann::json columns = nlohmann::json::parse(schema);
+  for (nlohmann::json& column : columns) {
+    if (const auto found = descriptions.find(column.at("name")); found != descriptions.end())
+      column["description"] = found->second;
+  }
+  return columns.dump();
+}
+
 std::optional<DatasourceRecord> FindDatasource(SqliteDatabase& records, const std::string& item) {
   return records.Query("SELECT * FROM datasources WHERE item = ?", item)
       .First([](const Cursor& row) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,14 +39,18 @@ std::optional<Origin::Kind> FindOriginKind(std::string_view name);
 
 struct DatasourceRecord {
   std::string file;    // Empty until a write has succeeded.
-  std::string schema;  // As that of a stored result.
+  std::string schema;  // As that of a stored result, and a column may have a description.
   int64_t rows = 0;
   int64_t written = 0;
   Origin origin;
 
   // Each name with its type.
   std::vector<std::pair<std::string, std::string>> Columns() const;
+  std::map<std::string, std::string> Descriptions() const;
 };
+
+std::string WithDescriptions(const std::string& schema,
+                             const std::map<std::string, std::string>& descriptions);
 
 std::optional<DatasourceRecord> FindDatasource(SqliteDatabase& records, const std::string& item);
 void PutDatasource(SqliteDatabase& records, const std::string& item,

@@ -139,7 +139,7 @@ void CheckContract(const Caller& caller, const std::string& path, const Written&
 Written StoreRows(AuthorizedQuery& query, const std::string& folder) {
   const std::string path = folder + "/rows.parquet";
   const protocol::TaskResult result = query.Write({.path = path});
-  return {path, result.schema, result.rows, query.notes()};
+  return {path, WithDescriptions(result.schema, query.descriptions()), result.rows, query.notes()};
 }
 
 void Publish(const Caller& caller, const Written& written, const Origin& origin, ActiveRun& run,

@@ -103,8 +103,9 @@ Datasource GetDatasource(const Caller& caller, const std::string& id) {
   // The run first: one that has ended then comes with its rows.
   datasource.last_run = session.LastRun(id);
   datasource.record = FindDatasource(session.records(), id).value_or(DatasourceRecord());
+  std::map<std::string, std::string> descriptions = datasource.record.Descriptions();
   for (const auto& [name, type] : datasource.record.Columns())
-    datasource.columns.push_back({name, NameInScript(name, vocabulary), type});
+    datasource.columns.push_back({name, NameInScript(name, vocabulary), type, descriptions[name]});
   Origin& origin = datasource.record.origin;
   const std::optional<Item> source = session.FindVisible(origin.item);
   if (source) datasource.origin_name = source->name;

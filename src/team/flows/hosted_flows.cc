@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "commands/column_descriptions.h"
 #include "commands/flow_session.h"
 #include "commands/flow_status.h"
 #include "commands/last_results.h"
@@ -29,7 +30,7 @@ table = "first"
 void RequireChecked(commands::LastResults& last, const std::string& output) {
   commands::FlowSession& opened = last.session();
   const std::vector<bool> gates = plan::WithGuards(
-      opened.flow, plan::Select(opened.flow, {output.substr(0, output.find('.'))}).named);
+      opened.flow, plan::MatchNodes(opened.flow, {output.substr(0, output.find('.'))}));
   opened.checked.RequireUsable(gates);
   const std::vector<commands::Freshness> known =
       commands::Assess(opened, gates, commands::Volatile::kValid);
@@ -136,7 +137,13 @@ std::unique_ptr<AuthorizedQuery> ReadHostedOutput(const Caller& caller, const Ho
         std::make_shared<commands::LastResults>(commands::SessionOptions{.flow = options});
     RequireChecked(*last, origin.subject);
     last->Add(origin.subject);
-    return std::make_unique<AuthorizedQuery>(caller, last->TakeRelations(), folder, last);
+    auto query = std::make_unique<AuthorizedQuery>(caller, last->TakeRelations(), folder, last);
+    commands::FlowSession& session = last->session();
+    const std::vector<commands::ColumnDescriptions> described = commands::DescribeColumns(
+        session, {commands::RequireOutput(session.checked, origin.subject, "")});
+    for (const commands::ColumnDescription& it : described.at(0))
+      query->descriptions()[it.column] = it.text;
+    return query;
   }
   Problems problems;
   const graph::Flow extract = load::LoadFlow(options, problems);

@@ -14,33 +14,6 @@
 namespace weir::worker {
 namespace {
 
-// Empty when the options name none.
-std::string FormatOption(const std::string& options) {
-  const std::vector<sql::Token> tokens = sql::Lex(options);
-  for (const sql::Tokens option : sql::SplitAtCommas(tokens)) {
-    if (SameWord(sql::At(option, 0).Name(), "format")) return Lower(sql::At(option, 1).Name());
-  }
-  return {};
-}
-
-SheetOptions ReadSheetOptions(const std::string& options) {
-  SheetOptions sheet;
-  const std::vector<sql::Token> tokens = sql::Lex(options);
-  for (const sql::Tokens option : sql::SplitAtCommas(tokens)) {
-    const std::string name = Lower(sql::At(option, 0).Name());
-    const std::string value = option.size() > 1 ? option[1].Name() : "true";
-    if (name == "sheet") {
-      sheet.name = value;
-    } else if (name == "header" && IsOneOf(value, "true false 1 0")) {
-      sheet.header = IsOneOf(value, "true 1");
-    } else if (name != "format") {
-      throw JobError(fmt::format("XLSX does not take '{}'", sql::TextOf(option)),
-                     "its options are SHEET 'name' and HEADER true or false");
-    }
-  }
-  return sheet;
-}
-
 // A spreadsheet takes text that starts so for a formula, unless a quote comes first.
 Statement WithoutFormulas(Connection& connection, const Statement& query) {
   std::vector<std::string> values;
@@ -76,13 +49,13 @@ Statement WithoutBareNaN(Connection& connection, const Statement& query) {
 }  // namespace
 
 protocol::TaskResult WriteExport(Connection& connection, const Statement& query,
-                                 const protocol::Task& task) {
+                                 const protocol::Task& task, std::vector<SheetQuery> sheets) {
   MakeFolders(FolderOf(task.path));
-  std::string format = FormatOption(task.options);
-  if (format.empty()) format = ExtensionOf(task.path);
-  if (IsOneOf(format, "gz zst")) format = ExtensionOf(task.path.substr(0, task.path.rfind('.')));
-  if (format == "xlsx")
-    return WriteXlsx(connection, query, task.path, ReadSheetOptions(task.options));
+  const std::string format = lang::FormatOfCopy(task.options, task.path);
+  if (format == "xlsx") {
+    sheets.push_back({query, lang::ReadSheetOptions(task.options)});
+    return WriteXlsx(connection, sheets, task.path);
+  }
   protocol::TaskResult result;
   if (format == "parquet") {
     const WrittenParquet written =

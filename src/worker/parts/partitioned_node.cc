@@ -58,7 +58,8 @@ class Partitioner {
     trees_ = TreesOf(connection_, job_);
     const PartitionKeys::Sight sight{
         ColumnsRead(trees_, job_.partitioning.value().slot),
-        std::ranges::any_of(trees_, sql::increments::DependsOnRowOrder)};
+        job_.partitioning.value().is_opaque ||
+            std::ranges::any_of(trees_, sql::increments::DependsOnRowOrder)};
     const PartitionKeys& keys = keys_.emplace(connection_, job_, cache_, sight);
     const Relations relations(connection_, job_.relations);
     for (size_t i = 0; i < CountOutputs(job_); ++i)
@@ -102,7 +103,7 @@ class Partitioner {
 
   // Its columns do not depend on its rows.
   bool IsOnePlainQuery() const {
-    return !job_.program && outputs_.size() == 1 &&
+    return !job_.program && !job_.partitioning.value().is_opaque && outputs_.size() == 1 &&
            !job_.relations[job_.tasks[0].relation].dynamic_pivot;
   }
 

@@ -1,10 +1,13 @@
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/files.h"
 #include "lang/literal.h"
 #include "protocol/schema.h"
+#include "sql/tokens.h"
 #include "worker/formats/published_file.h"
 #include "worker/jobs.h"
 #include "worker/publish/eraser.h"
@@ -27,6 +30,28 @@ void DropWhatIsNotKept(Connection& connection, const std::string& file,
       return table.is_kept && NameIn(file, table) == name;
     };
     if (std::ranges::none_of(tables, keeps_it)) connection.Execute("DROP TABLE " + name);
+  }
+}
+
+// Gives the table and its columns these comments, and takes away any other that a copy has.
+void WriteComments(Connection& connection, const std::string& file,
+                   const protocol::TableToPublish& table) {
+  std::map<std::string, std::string> changes;
+  for (const auto& [column, text] : table.comments) changes[column] = text;
+  const std::string commented = fmt::format(
+      "SELECT name, comment FROM (SELECT database_name, table_name, '' AS name, comment FROM "
+      "duckdb_tables() UNION ALL SELECT database_name, table_name, column_name, comment FROM "
+      "duckdb_columns()) WHERE comment <> '' AND table_name = {} AND database_name = {}",
+      lang::QuoteText(table.name), lang::QuoteText(sql::Lex(file).at(0).Name()));
+  for (const Row& row : table.is_kept ? connection.Fetch(commented) : std::vector<Row>()) {
+    const std::string name = row[0].value_or("");
+    if (changes[name] == row[1]) changes.erase(name);
+  }
+  for (const auto& [column, text] : changes) {
+    connection.Execute(fmt::format("COMMENT ON {} {}{} IS {}", column.empty() ? "TABLE" : "COLUMN",
+                                   NameIn(file, table),
+                                   column.empty() ? "" : "." + lang::QuoteName(column),
+                                   text.empty() ? "NULL" : lang::QuoteText(text)));
   }
 }
 
@@ -74,6 +99,10 @@ protocol::Published RunPublishJob(Connection& connection, const protocol::Publis
     }
   }
   WriteManifest(connection, job.path, {.environment = job.environment, .flow = job.flow});
+  connection.Execute("COMMIT");
+  // DuckDB does not alter a table in the transaction that has changed its rows.
+  connection.Execute("BEGIN");
+  for (const protocol::TableToPublish& table : job.tables) WriteComments(connection, file, table);
   connection.Execute("COMMIT");
 
   if (eraser) {

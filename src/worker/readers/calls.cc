@@ -120,14 +120,7 @@ class ReadPreparer {
     if (extension == "xlsx") table = "(" + ReadXlsx({.files = Expand({file})}, reading_) + ")";
     // DuckDB names such a table after its file, and a query may rely on that.
     const std::string name = NameOf(file);
-    const sql::Token& next = sql::At(tokens_, last + 1);
-    const bool has_alias =
-        next.IsName() && !next.Is(
-                             "select where group having qualify window order limit offset fetch "
-                             "union except intersect "
-                             "join inner left right full cross natural asof positional semi anti "
-                             "on using tablesample pivot unpivot");
-    if (!has_alias) {
+    if (!sql::IsFollowedByAlias(tokens_, last)) {
       table += " AS " + lang::QuoteName(name.substr(0, name.find('.', 1)));
     }
     if (sql::At(tokens_, first - 1).Is("summarize describe")) table.insert(0, "FROM ");
