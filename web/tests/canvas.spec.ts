@@ -154,7 +154,7 @@ test("a run can be cancelled, and a preview waits for it", async ({ app, page, p
 });
 
 test("each environment and branch has its own state", async ({ app, page, project }) => {
-  project.weir("init");
+  project.writeShop();
   project.git("init", "-b", "main");
   project.git("add", ".");
   project.git("commit", "-m", "Start");

@@ -74,7 +74,7 @@ test("unsaved text holds a branch until it is discarded or its node is deleted",
   page,
   project,
 }) => {
-  project.weir("init");
+  project.writeShop();
   project.git("init", "-b", "main");
   project.git("add", ".");
   project.git("commit", "-m", "Start");

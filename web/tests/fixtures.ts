@@ -67,9 +67,9 @@ export class App {
     await expect(this.palette.getByRole("button", { name: "Load CSV" })).toBeEnabled();
   }
 
-  /** Opens the project of `weir init`. */
+  /** Opens the project in tests/shop. */
   async openExample({ run = false, files = {} } = {}) {
-    this.project.weir("init");
+    this.project.writeShop();
     this.project.write(files);
     if (run) this.project.weir("run", "--keep", "all");
     await this.open();

@@ -1,6 +1,7 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -37,6 +38,11 @@ export class Project {
       writeFileSync(join(this.root, "next"), text);
       renameSync(join(this.root, "next"), join(this.folder, path));
     }
+  }
+
+  /** A small flow with a flow file, written wires, a variable and a unit test. */
+  writeShop() {
+    cpSync(join(import.meta.dirname, "shop"), this.folder, { recursive: true });
   }
 
   read = (path: string) => readFileSync(join(this.folder, path), "utf8");

@@ -28,7 +28,7 @@ test("a report opens from disk, asks for nothing and shows markup as text", asyn
   page,
   project,
 }) => {
-  project.weir("init");
+  project.writeShop();
   const text = JSON.stringify(markup);
   project.write({
     "flow.yaml": `label: ${text}\n${project.read("flow.yaml")}
