@@ -2224,6 +2224,7 @@ components:
         label: {type: string, description: The node's own}
         description: {type: string, description: Its own or else its definition's}
         tags: *strings
+        member: {$ref: "#/components/schemas/Node", description: 'For one node of a `for_each`: its own state and outputs'}
         for_each: {type: object, additionalProperties: *value, description: 'Each name with a list, or with a reference to a list variable'}
         keep: {type: boolean}
         cache: {type: boolean}

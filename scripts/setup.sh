@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   libexpat1-dev libfmt-dev libsqlite3-dev libutfcpp-dev libxlsxwriter-dev libxxhash-dev libyaml-dev
   libzip-dev nlohmann-json3-dev zlib1g-dev libmariadb-dev libpg-query-dev libpq-dev
   libtomlplusplus-dev unixodbc-dev tdsodbc libjemalloc-dev libcpp-httplib-dev libssl-dev libbrotli-dev
-  libarchive-dev libseccomp-dev libsodium-dev libcctz-dev tzdata
+  libarchive-dev libseccomp-dev libsodium-dev libcctz-dev libolecf-dev libbfio-dev tzdata
 )
 TEST_PACKAGES=(libgtest-dev libgmock-dev python3 jq sqlite3)
 LINT_PACKAGES=(clang-format mypy shellcheck)

@@ -18,7 +18,7 @@ weir_module(plan USES graph store)
 weir_module(protocol USES sql LIBRARIES cereal::cereal ${json})
 weir_module(exec USES plan protocol LIBRARIES cereal::cereal ${json})
 weir_module(worker USES lang protocol LIBRARIES duckdb cereal::cereal PkgConfig::xxhash ${json} Threads::Threads utf8cpp
-  CURL::libcurl OpenSSL::Crypto EXPAT::EXPAT PkgConfig::xlsxwriter PkgConfig::zip ZLIB::ZLIB
+  CURL::libcurl OpenSSL::Crypto EXPAT::EXPAT PkgConfig::xlsxwriter PkgConfig::zip PkgConfig::olecf ZLIB::ZLIB
   PkgConfig::pq PkgConfig::mariadb PkgConfig::odbc SQLite::SQLite3 PkgConfig::seccomp)
 weir_module(ide USES lang LIBRARIES ${json})
 weir_module(commands USES load exec ide LIBRARIES cereal::cereal ${json})

@@ -19,6 +19,7 @@
 -- @param trim: boolean = false
 -- @param null_padding: boolean = false
 -- @param all_varchar: boolean = false
+-- @param file_column: text = null
 -- @output result
 SELECT * FROM load_csv({{ path }},
   header = {{ header }}, header_rows = {{ header_rows }}, skip = {{ skip }},
@@ -26,4 +27,5 @@ SELECT * FROM load_csv({{ path }},
   all_rows = {{ all_rows }}, delimiter = {{ delimiter }}, encoding = {{ encoding }},
   decimal_separator = {{ decimal_separator }}, date_format = {{ date_format }},
   schema = {{ schema }}, null_values = [{{ null_values }}], quote = {{ quote }}, trim = {{ trim }},
-  null_padding = {{ null_padding }}, all_varchar = {{ all_varchar }});
+  null_padding = {{ null_padding }}, all_varchar = {{ all_varchar }},
+  file_column = {{ file_column }});

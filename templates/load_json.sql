@@ -9,8 +9,10 @@
 -- @param null_values: list<text> = []
 -- @param trim: boolean = false
 -- @param all_varchar: boolean = false
+-- @param file_column: text = null
 -- @output result
 SELECT * FROM load_json({{ path }},
   encoding = {{ encoding }}, decimal_separator = {{ decimal_separator }},
   date_format = {{ date_format }}, schema = {{ schema }},
-  null_values = [{{ null_values }}], trim = {{ trim }}, all_varchar = {{ all_varchar }});
+  null_values = [{{ null_values }}], trim = {{ trim }}, all_varchar = {{ all_varchar }},
+  file_column = {{ file_column }});

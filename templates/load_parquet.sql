@@ -3,6 +3,8 @@
 -- @param connection: connection = ""
 -- @param path: file(connection)
 -- @param hive_partitioning: boolean = false
+-- @param file_column: text = null
 -- @output result
 SELECT * FROM read_parquet({{ path }},
-  union_by_name = true, hive_partitioning = {{ hive_partitioning }});
+  union_by_name = true, hive_partitioning = {{ hive_partitioning }},
+  file_column = {{ file_column }});

@@ -1,5 +1,5 @@
 -- @label Load Excel
--- @description Read a sheet, or a range of one, from Excel workbooks.
+-- @description Read a sheet, or all that match a pattern, from .xlsx, .xls or .ods workbooks.
 -- @param connection: connection = ""
 -- @param path: file(connection)
 -- @param sheet: text = null
@@ -19,6 +19,8 @@
 -- @param all_varchar: boolean = false
 -- @param trust_formulas: boolean = false
 -- @param fill_merged: boolean = true
+-- @param file_column: text = null
+-- @param sheet_column: text = null
 -- @output result
 SELECT * FROM read_xlsx({{ path }},
   sheet = {{ sheet }}, range = {{ range }},
@@ -27,4 +29,5 @@ SELECT * FROM read_xlsx({{ path }},
   all_rows = {{ all_rows }}, decimal_separator = {{ decimal_separator }},
   date_format = {{ date_format }}, schema = {{ schema }}, null_values = [{{ null_values }}],
   trim = {{ trim }}, all_varchar = {{ all_varchar }}, trust_formulas = {{ trust_formulas }},
-  fill_merged = {{ fill_merged }});
+  fill_merged = {{ fill_merged }},
+  file_column = {{ file_column }}, sheet_column = {{ sheet_column }});

@@ -1,25 +1,10 @@
-# Revenue by region. Try:
-#   weir run                       compute what is stale
-#   weir show revenue              look at a result
-#   weir run --param minimum=100   run with another value
-variables:
-  minimum: {type: number, default: 10, environments: {prod: 50}}
+# Each file in models/ is a node, and the tables that it names are its wires. This file is only here
+# to say what is published. Try:
+#   weir run            compute what is stale
+#   weir show revenue   look at a result
+discover: true
 
-nodes:
-  - id: orders
-    kind: source
-    path: data/orders.csv
-
-  - id: customers
-    kind: source
-    path: data/customers.csv
-
-  - id: paid # its SQL is nodes/paid.sql
-    in: {source: orders}
-    params: {minimum: "{{ var.minimum }}"}
-
-  - id: revenue
-    in: {orders: paid, customers: customers}
-
-  - id: report
-    in: {source: revenue}
+publish:
+  path: published/dev.duckdb
+  environments: {prod: {path: published/prod.duckdb}}
+  tables: {revenue: revenue}

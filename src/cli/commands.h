@@ -9,6 +9,7 @@
   each(AddRunCommand) \
   each(AddCheckCommand) \
   each(AddStatusCommand) \
+  each(AddListCommand) \
   each(AddServeCommand) \
   each(AddBackupCommand) \
   each(AddRestoreCommand) \

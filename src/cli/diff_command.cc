@@ -5,10 +5,13 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/row_printer.h"
+#include "cli/run_printer.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "commands/diff.h"
+#include "commands/diff_markdown.h"
 #include "commands/flow_session.h"
+#include "commands/review/review.h"
 
 namespace weir::cli {
 namespace {
@@ -18,20 +21,13 @@ struct DiffArguments {
   bool json = false;
   std::string output;
   std::vector<std::string> key;
-  std::string against;  // An environment.
+  std::string against;
+  std::string format = "text";
+  bool fail_on_change = false;
   std::optional<uint64_t> limit;
 };
 
 constexpr std::string_view kIndent = "  ";
-
-std::string Number(uint64_t count) {
-  const std::string counted = Counted(count, "");
-  return counted.substr(0, counted.find(' '));
-}
-
-std::string OutputName(const std::string& node, const std::string& output) {
-  return output == "default" ? node : node + "." + output;
-}
 
 void Warn(const std::string& message) {
   PrintDiagnostics({{.severity = Severity::kWarning, .message = message}});
@@ -40,7 +36,7 @@ void Warn(const std::string& message) {
 void PrintHeading(const std::string& heading, size_t shown, uint64_t count) {
   const Terminal& out = Terminal::Out();
   const std::string part =
-      shown < count ? fmt::format(" (the first {} of {})", shown, Number(count)) : "";
+      shown < count ? fmt::format(" (the first {} of {})", shown, WithSeparators(count)) : "";
   out.Write("\n" + out.Paint(Style::kBold, heading) + out.Paint(Style::kDim, part) + "\n");
 }
 
@@ -87,23 +83,25 @@ void PrintChanged(const commands::DataDiff& diff) {
   if (!changed.empty()) Terminal::Out().Write(FormatTable(table, Terminal::Out(), kIndent));
 }
 
-void PrintDiff(const commands::DataDiff& diff, bool has_key) {
+void PrintDiff(const commands::DataDiff& diff) {
+  const bool has_key = diff.HasKey();
   const Terminal& out = Terminal::Out();
   const commands::RowChanges& rows = diff.rows;
   if (!diff.stale.empty()) Warn(fmt::format("'{}' is stale: {}", diff.node, diff.stale));
   if (rows.duplicate_keys_before + rows.duplicate_keys_after > 0) {
     Warn(fmt::format("the key is not unique ({} before, {} now); such rows are paired in order",
                      Counted(rows.duplicate_keys_before, "repeated value"),
-                     Number(rows.duplicate_keys_after)));
+                     WithSeparators(rows.duplicate_keys_after)));
   }
   out.Write(fmt::format(
-      "{} against {}: {}\n", out.Paint(Style::kBold, Printable(OutputName(diff.node, diff.output))),
+      "{} against {}: {}\n",
+      out.Paint(Style::kBold, Printable(commands::OutputName(diff.node, diff.output))),
       diff.against.empty() ? "its previous result" : Printable(diff.against),
-      diff.IsEmpty()
-          ? "no differences in " + Counted(diff.after.rows, "row")
-          : fmt::format("{} added, {} removed, {}{} unchanged", Number(rows.added),
-                        Number(rows.removed), has_key ? Number(rows.changed) + " changed, " : "",
-                        Number(diff.unchanged()))));
+      diff.IsEmpty() ? "no differences in " + Counted(diff.after.rows, "row")
+                     : fmt::format("{} added, {} removed, {}{} unchanged",
+                                   WithSeparators(rows.added), WithSeparators(rows.removed),
+                                   has_key ? WithSeparators(rows.changed) + " changed, " : "",
+                                   WithSeparators(diff.unchanged()))));
   PrintSchema(diff.schema);
   PrintRows("added", {diff.after.columns, rows.added_rows}, rows.added);
   PrintRows("removed", {diff.before.columns, rows.removed_rows}, rows.removed);
@@ -125,20 +123,69 @@ void PrintSummary(const commands::FlowDiff& all) {
                          {"added", "BIGINT"},
                          {"removed", "BIGINT"},
                          {"columns"}}};
+  const bool has_keys = std::ranges::any_of(all.changed, &commands::DataDiff::HasKey);
+  if (has_keys) table.columns.insert(table.columns.end() - 1, {"changed", "BIGINT"});
   for (const commands::DataDiff& diff : all.changed) {
     std::vector<std::string> columns;
     for (const commands::ColumnChange& change : diff.schema)
       columns.push_back(fmt::format("{} {}", change.column, NameOf(change.kind)));
-    table.rows.push_back({OutputName(diff.node, diff.output), Number(diff.before.rows),
-                          Number(diff.after.rows), Number(diff.rows.added),
-                          Number(diff.rows.removed), Join(columns, ", ")});
+    table.rows.push_back({commands::OutputName(diff.node, diff.output),
+                          WithSeparators(diff.before.rows), WithSeparators(diff.after.rows),
+                          WithSeparators(diff.rows.added), WithSeparators(diff.rows.removed),
+                          Join(columns, ", ")});
+    Row& row = table.rows.back();
+    if (has_keys) row.insert(row.end() - 1, diff.HasKey() ? WithSeparators(diff.rows.changed) : "");
   }
   if (!table.rows.empty()) out.Write(FormatTable(table, out));
+  for (const commands::LoneOutput& lone : all.lone) {
+    out.Write(
+        out.Paint(lone.is_new ? Style::kGreen : Style::kRed, lone.is_new ? "new: " : "gone: ") +
+        Printable(commands::OutputName(lone.node, lone.output)) + ", " + Counted(lone.rows, "row") +
+        "\n");
+  }
   for (const commands::Uncompared& other : all.uncompared) {
     out.Write(out.Paint(Style::kYellow, "not compared: ") +
-              Printable(OutputName(other.node, other.output) + ": " + other.reason) + "\n");
+              Printable(commands::OutputName(other.node, other.output) + ": " + other.reason) +
+              "\n");
   }
-  if (table.rows.empty() && all.uncompared.empty()) out.Write("no differences\n");
+  if (all.IsEmpty()) out.Write("no differences\n");
+}
+
+// Only the line that is redrawn, since what went wrong is in the diff.
+class ReviewProgress : public RunPrinter {
+ public:
+  void NodeEnded(const store::NodeReport& /*node*/) override {}
+};
+
+// These two return whether anything differs.
+bool DiffAll(commands::FlowSession& session, commands::DiffRequest request,
+             const std::string& format) {
+  if (format == "text") request.samples = 0;
+  const commands::FlowDiff all = [&] {
+    ReviewProgress progress;
+    return commands::IsReview(request.against)
+               ? commands::ReviewFlow(session, request, progress)
+               : commands::DiffFlow(session, request.against, request.samples);
+  }();
+  if (format == "json") PrintLine(Dump(commands::ToJson(all)));
+  if (format == "markdown") Terminal::Out().Write(commands::ToMarkdown(all, request.against));
+  if (format == "text") PrintSummary(all);
+  return !all.IsEmpty();
+}
+
+bool DiffOne(commands::FlowSession& session, const commands::DiffRequest& request,
+             const std::string& format) {
+  const commands::DataDiff diff = [&] {
+    ReviewProgress progress;
+    return commands::IsReview(request.against) ? commands::ReviewOutput(session, request, progress)
+                                               : commands::DiffOutput(session, request);
+  }();
+  commands::FlowDiff all;
+  if (!diff.IsEmpty()) all.changed = {diff};
+  if (format == "json") PrintLine(Dump(commands::ToJson(diff)));
+  if (format == "markdown") Terminal::Out().Write(commands::ToMarkdown(all, request.against));
+  if (format == "text") PrintDiff(diff);
+  return !diff.IsEmpty();
 }
 
 int DiffCommand(const DiffArguments& arguments) {
@@ -150,16 +197,11 @@ int DiffCommand(const DiffArguments& arguments) {
                                 subject.substr(std::min(dot + 1, subject.size())), arguments.key,
                                 arguments.against};
   request.samples = arguments.limit.value_or(request.samples);
-  if (subject.empty()) {
-    const commands::FlowDiff all =
-        commands::DiffFlow(session, request.against, arguments.json ? request.samples : 0);
-    arguments.json ? Terminal::Out().Write(Dump(commands::ToJson(all)) + "\n") : PrintSummary(all);
-  } else if (arguments.json) {
-    Terminal::Out().Write(Dump(commands::ToJson(commands::DiffOutput(session, request))) + "\n");
-  } else {
-    PrintDiff(commands::DiffOutput(session, request), !request.key.empty());
-  }
-  return 0;
+  request.parameters = arguments.flow.parameters;
+  const std::string format = arguments.json ? "json" : arguments.format;
+  const bool differs =
+      subject.empty() ? DiffAll(session, request, format) : DiffOne(session, request, format);
+  return differs && arguments.fail_on_change ? static_cast<int>(Error::Kind::kFailed) : 0;
 }
 
 }  // namespace
@@ -175,8 +217,15 @@ void AddDiffCommand(ArgumentParser& parser) {
       .CommaSeparated()
       .Needs(node)
       .ValueName("COLUMNS");
-  command.Option("--against", arguments.against, "Compare with this environment instead")
-      .ValueName("ENV");
+  command
+      .Option("--against", arguments.against,
+              "Compare with this environment, git:REF or published file instead")
+      .ValueName("WHAT");
+  command.Option("--format", arguments.format, "How to print it (default: text)")
+      .OneOf({"text", "markdown", "json"})
+      .Excludes(command.Find("--json"));
+  command.Flag("--fail-on-change", arguments.fail_on_change,
+               "Exit with 1 if anything differs, or could not be compared");
   AddLimit(command, arguments.limit, "Sample rows of each kind (default: 5)");
   command.CompleteWithNodes();
 }

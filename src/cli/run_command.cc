@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/cancellation.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/row_printer.h"
@@ -10,6 +11,7 @@
 #include "cli/shared_options.h"
 #include "commands/explain.h"
 #include "commands/run_flow.h"
+#include "commands/run_junit.h"
 #include "commands/watch.h"
 #include "load/load_flow.h"
 
@@ -25,6 +27,7 @@ struct RunArguments {
   bool explain = false;
   std::string memory_limit;
   bool no_wait = false;
+  std::string junit_file;
 };
 
 void PrintPlan(const std::vector<commands::Intent>& plan, bool as_json) {
@@ -52,9 +55,22 @@ void PrintPlan(const std::vector<commands::Intent>& plan, bool as_json) {
   if (as_json) out.Write(R"({"nodes":[)" + Join(objects, ",") + "]}\n");
 }
 
-int RunOnce(const commands::RunOptions& options, bool as_json) {
-  return ReportRun(as_json, false,
-                   [&](exec::Progress& progress) { return commands::RunFlow(options, progress); });
+int RunOnce(const commands::RunOptions& options, const RunArguments& arguments) {
+  const auto write_junit = [&](const exec::RunReport& run) {
+    if (!arguments.junit_file.empty()) WriteFile(arguments.junit_file, commands::ToJUnit(run));
+  };
+  return ReportRun(arguments.json, false, [&](exec::Progress& progress) {
+    exec::RunReport run;
+    try {
+      run = commands::RunFlow(options, progress);
+    } catch (const Error& error) {
+      run.Add(error);
+      write_junit(run);
+      throw;
+    }
+    write_junit(run);
+    return run;
+  });
 }
 
 // An editor's save, or a copy, is several changes: it waits for the last.
@@ -67,7 +83,7 @@ void AwaitChange(commands::Watch& watch) {
 }
 
 // Only an interrupt ends it.
-int RunOnEachChange(commands::RunOptions options, bool as_json) {
+int RunOnEachChange(commands::RunOptions options, const RunArguments& arguments) {
   constexpr int kInterrupted = static_cast<int>(Error::Kind::kInterrupted);
   load::FindFlowFile(options.flow.path);
   CatchInterrupts();
@@ -76,12 +92,14 @@ int RunOnEachChange(commands::RunOptions options, bool as_json) {
   watch.HasChanged();
   while (true) {
     try {
-      if (RunOnce(options, as_json) == kInterrupted) return kInterrupted;
+      if (RunOnce(options, arguments) == kInterrupted) return kInterrupted;
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::kInterrupted) throw;
       PrintDiagnostics(error.diagnostics());
     }
-    options.choices = {.select = options.choices.select, .keep = options.choices.keep};
+    options.choices = {.select = options.choices.select,
+                       .exclude = options.choices.exclude,
+                       .keep = options.choices.keep};
     Terminal::Out().Flush();
     Terminal::Err().Write("watching for changes; Ctrl+C ends it\n");
     AwaitChange(watch);
@@ -95,8 +113,8 @@ int RunCommand(const RunArguments& arguments) {
                                .on_wait = WaitNoticeFor(arguments.no_wait)};
   if (!arguments.keep.empty())
     options.choices.keep = arguments.keep == "all" ? graph::Keep::kAll : graph::Keep::kAuto;
-  if (arguments.watch) return RunOnEachChange(options, arguments.json);
-  if (!arguments.explain) return RunOnce(options, arguments.json);
+  if (arguments.watch) return RunOnEachChange(options, arguments);
+  if (!arguments.explain) return RunOnce(options, arguments);
   PrintPlan(commands::ExplainRun(options), arguments.json);
   return 0;
 }
@@ -122,11 +140,7 @@ void AddRunCommand(ArgumentParser& parser) {
   auto& arguments = command.Runs<RunArguments>(RunCommand);
   AddFlowArgument(command, arguments.flow);
   AddJson(command, arguments.json);
-  command
-      .Option("--select", arguments.choices.select,
-              "Only these nodes and their ancestors; b+ adds the descendants of b")
-      .CommaSeparated()
-      .ValueName("a,b+");
+  AddSelection(command, arguments.choices.select, arguments.choices.exclude);
   command
       .Option("--keep", arguments.keep,
               "auto fuses what nobody needs stored; all stores every output")
@@ -144,6 +158,9 @@ void AddRunCommand(ArgumentParser& parser) {
       .Excludes(watch);
   command.Option("--memory-limit", arguments.memory_limit, "Spill to disk past this, as in 4GB")
       .ValueName("SIZE");
+  command
+      .Option("--junit", arguments.junit_file, "Also write the nodes and their tests as JUnit XML")
+      .ValueName("FILE");
   AddNoWait(command, arguments.no_wait);
 }
 

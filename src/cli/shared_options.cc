@@ -6,7 +6,7 @@ namespace weir::cli {
 namespace {
 
 void AddFlowNamed(const char* names, Subcommand& command, graph::FlowOptions& flow) {
-  command.Option(names, flow.path, "A flow file, or a folder that holds flow.yaml (default: here)")
+  command.Option(names, flow.path, "A flow file, or a project's folder (default: here)")
       .ValueName("FLOW");
   AddEnvironment(command, flow.environment);
   command.Repeated("--param", flow.parameters, "Set a variable; may be repeated")
@@ -25,6 +25,19 @@ void AddFlowArgument(Subcommand& command, graph::FlowOptions& flow) {
 
 void AddEnvironment(Subcommand& command, std::string& environment) {
   command.Option("--env", environment, "The environment (default: dev)").ValueName("NAME");
+}
+
+void AddSelection(Subcommand& command, std::vector<std::string>& select,
+                  std::vector<std::string>& exclude) {
+  command
+      .Option(
+          "--select", select,
+          "Only these and their ancestors: ids, tag:NAME or paths; b+ adds the descendants of b")
+      .CommaSeparated()
+      .ValueName("a,b+");
+  command.Option("--exclude", exclude, "Not these, nor what needs them; +b adds the ancestors of b")
+      .CommaSeparated()
+      .ValueName("a,+b");
 }
 
 void AddJson(Subcommand& command, bool& json) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/argument_parser.h"
 #include "graph/flow.h"
@@ -17,6 +18,9 @@ void AddFlowOptions(Subcommand& command, graph::FlowOptions& flow);
 // The same, and the flow may also be given without --flow.
 void AddFlowArgument(Subcommand& command, graph::FlowOptions& flow);
 void AddEnvironment(Subcommand& command, std::string& environment);
+// --select and --exclude.
+void AddSelection(Subcommand& command, std::vector<std::string>& select,
+                  std::vector<std::string>& exclude);
 void AddJson(Subcommand& command, bool& json);
 void AddLimit(Subcommand& command, std::optional<uint64_t>& limit, const char* help);
 void AddNoWait(Subcommand& command, bool& no_wait);

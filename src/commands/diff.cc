@@ -77,7 +77,7 @@ class Differ {
       : session_(session),
         flow_(session.flow),
         against_(std::move(against)),
-        samples_(std::min(samples, kMostSamples)),
+        samples_(samples),
         kept_(session) {
     RequireFlow(flow_);
     if (against_.empty()) return;
@@ -198,10 +198,7 @@ class Differ {
     diff.before = Stored(EarlierRows(node, *earlier, *other), *earlier, *other, EarlierName(node));
     diff.after = Stored(kept_.RowsOf(node, last, output), last, output,
                         fmt::format("the last result of '{}'", id));
-    MatchColumns(diff);
-    for (const std::string& column : key) MarkKey(column, diff);
-    diff.rows =
-        CompareRows(session_.services.worker(), diff.before, diff.after, diff.shared, samples_);
+    CompareTables(session_.services.worker(), key, samples_, diff);
     return diff;
   }
 
@@ -238,15 +235,7 @@ class Differ {
       return {rows.back(), protocol::StoredColumns(rows.back().schema),
               static_cast<uint64_t>(result.outputs[output].rows)};
     }
-    MakeFolders(session_.services.store().objects().staging_folder());
-    const protocol::Task task{.relation = static_cast<uint32_t>(rows.size() - 1),
-                              .path = session_.services.store().objects().NewStagingPath()};
-    const protocol::Reply reply = session_.services.worker().Call(
-        protocol::NodeJob{.relations = std::move(rows), .tasks = {task}});
-    if (const protocol::Failure* failure = exec::FindFailure(reply))
-      throw Error::Failed(fmt::format("cannot compute {}: {}", what, failure->message));
-    const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks.at(0);
-    return {{task.path, stored.schema}, protocol::StoredColumns(stored.schema), stored.rows};
+    return StoreRows(session_.services, std::move(rows), what);
   }
 
   FlowSession& session_;
@@ -264,6 +253,31 @@ class Differ {
 std::string_view NameOf(ColumnChange::Kind kind) {
   constexpr std::array<std::string_view, 4> kKinds = {"added", "removed", "retyped", "renamed"};
   return NameIn(kKinds, kind);
+}
+
+std::string OutputName(const std::string& node, const std::string& output) {
+  return output == "default" ? node : node + "." + output;
+}
+
+ComparedTable StoreRows(exec::RunServices& services, std::vector<protocol::Relation> rows,
+                        const std::string& what) {
+  MakeFolders(services.store().objects().staging_folder());
+  const protocol::Task task{.relation = static_cast<uint32_t>(rows.size() - 1),
+                            .path = services.store().objects().NewStagingPath()};
+  const protocol::Reply reply =
+      services.worker().Call(protocol::NodeJob{.relations = std::move(rows), .tasks = {task}});
+  if (const protocol::Failure* failure = exec::FindFailure(reply))
+    throw Error::Failed(fmt::format("cannot compute {}: {}", what, failure->message));
+  const protocol::TaskResult& stored = std::get<protocol::NodeResult>(reply.body).tasks.at(0);
+  return {{task.path, stored.schema}, protocol::StoredColumns(stored.schema), stored.rows};
+}
+
+void CompareTables(exec::Worker& worker, const std::vector<std::string>& key, uint64_t samples,
+                   DataDiff& diff) {
+  MatchColumns(diff);
+  for (const std::string& column : key) MarkKey(column, diff);
+  diff.rows =
+      CompareRows(worker, diff.before, diff.after, diff.shared, std::min(samples, kMostSamples));
 }
 
 DataDiff DiffOutput(FlowSession& session, const DiffRequest& request) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -16,8 +17,9 @@ struct DiffRequest {
   std::string node;    // Or a component's use.
   std::string output;  // Empty for the first.
   std::vector<std::string> key;
-  std::string against;   // An environment; empty for the previous result.
+  std::string against;   // An environment, or what a review takes. Empty for the previous result.
   uint64_t samples = 5;  // Rows of each kind.
+  std::vector<std::string> parameters;  // Those of the flow, for a commit's too.
 };
 
 struct ColumnChange {
@@ -45,12 +47,23 @@ struct DataDiff {
   RowChanges rows;
 
   uint64_t unchanged() const { return after.rows - rows.added - rows.changed; }
+  bool HasKey() const { return std::ranges::any_of(shared, &SharedColumn::is_key); }
   bool IsEmpty() const { return schema.empty() && rows.added + rows.removed + rows.changed == 0; }
 };
+
+// Computes the last relation into a temporary file. `what` names it in an error.
+ComparedTable StoreRows(exec::RunServices& services, std::vector<protocol::Relation> rows,
+                        const std::string& what);
+// Fills in the rest of a diff that has its two tables.
+void CompareTables(exec::Worker& worker, const std::vector<std::string>& key, uint64_t samples,
+                   DataDiff& diff);
 
 // The error has the code kNotFound when the node, the output or either result does not exist.
 DataDiff DiffOutput(FlowSession& session, const DiffRequest& request);
 nlohmann::ordered_json ToJson(const DataDiff& diff);
+
+// As `node` or `node.output`.
+std::string OutputName(const std::string& node, const std::string& output);
 
 // An output that may have changed, and whose rows cannot be compared.
 struct Uncompared {
@@ -59,10 +72,22 @@ struct Uncompared {
   std::string reason;
 };
 
+// An output that only one side has.
+struct LoneOutput {
+  std::string node;
+  std::string output;
+  bool is_new = false;  // Otherwise it is gone.
+  uint64_t rows = 0;
+};
+
 struct FlowDiff {
   std::vector<DataDiff> changed;  // Parents first.
   std::vector<Uncompared> uncompared;
   std::vector<std::string> stale;  // Nodes.
+  std::vector<LoneOutput> lone;
+
+  // Nothing differs, and nothing was left uncompared.
+  bool IsEmpty() const { return changed.empty() && uncompared.empty() && lone.empty(); }
 };
 
 // Of every output, without a key.

@@ -83,6 +83,10 @@ Json ToJson(const DataDiff& diff) {
 Json ToJson(const FlowDiff& diff) {
   Json json = {{"nodes", Json::array()}, {"uncompared", Json::array()}, {"stale", diff.stale}};
   for (const DataDiff& changed : diff.changed) json["nodes"].push_back(ToJson(changed));
+  json["added_outputs"] = json["removed_outputs"] = Json::array();
+  for (const LoneOutput& lone : diff.lone)
+    json[lone.is_new ? "added_outputs" : "removed_outputs"].push_back(
+        {{"node", lone.node}, {"output", lone.output}, {"rows", lone.rows}});
   for (const Uncompared& other : diff.uncompared) {
     json["uncompared"].push_back(
         {{"node", other.node}, {"output", other.output}, {"reason", other.reason}});

@@ -62,8 +62,9 @@ class Painter {
     FindFailures();
   }
 
-  CanvasNode Paint(const Value& entry, Draft& draft) {
-    CanvasNode node{.id = canvas_file_.prefix + entry["id"].text, .label = entry["label"].text};
+  CanvasNode Paint(const Value& entry, Draft& draft, const std::string& member = {}) {
+    CanvasNode node{.id = member.empty() ? canvas_file_.prefix + entry["id"].text : member,
+                    .label = entry["label"].text};
     node.kind = entry.Find("component") != nullptr  ? "component"
                 : entry.Find("template") != nullptr ? "template"
                                                     : canvas_file_.KindOf(entry);
@@ -317,6 +318,11 @@ NodeRole RoleOf(const lang::Definition& definition, bool has_inputs) {
   if (definition.Exports()) return NodeRole::kExport;
   if (definition.outputs.empty() && !definition.blocks.empty()) return NodeRole::kCheck;
   return has_inputs ? NodeRole::kTransform : NodeRole::kLoad;
+}
+
+CanvasNode DrawMember(commands::LastResults& last, Draft& draft, const CanvasFile& canvas_file,
+                      const Value& entry, const std::string& id) {
+  return Painter(last, canvas_file).Paint(entry, draft, id);
 }
 
 Canvas DrawCanvas(exec::WorkerPool& pool, const graph::FlowOptions& options,

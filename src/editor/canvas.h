@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "base/table_mode.h"
+#include "commands/last_results.h"
+#include "editor/edits/canvas_file.h"
 #include "editor/edits/layout.h"
 #include "exec/worker_pool.h"
 #include "graph/flow.h"
@@ -85,6 +87,10 @@ struct Canvas {
 // flow.
 Canvas DrawCanvas(exec::WorkerPool& pool, const graph::FlowOptions& options,
                   const std::string& parent);
+
+// One node of an entry with for_each, as the canvas would draw it by itself.
+CanvasNode DrawMember(commands::LastResults& last, Draft& draft, const CanvasFile& canvas_file,
+                      const Value& entry, const std::string& id);
 
 NodeRole RoleOf(const lang::Definition& definition, bool has_inputs);
 

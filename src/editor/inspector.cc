@@ -14,8 +14,8 @@
 #include "editor/edits/table_settings.h"
 #include "graph/graph.h"
 #include "graph/library.h"
+#include "graph/value_fields.h"
 #include "graph/variable_declarations.h"
-#include "lang/literal.h"
 #include "load/load_flow.h"
 
 namespace weir::editor {
@@ -98,7 +98,8 @@ NodeCode CodeOf(const graph::Flow& flow, const graph::Node& node, const Value& e
 
 NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& options,
                         const std::string& id) {
-  commands::FlowSession session({.flow = options, .pool = &pool});
+  commands::LastResults last({.flow = options, .pool = &pool});
+  commands::FlowSession& session = last.session();
   const graph::Flow& flow = session.flow;
   Draft draft(flow.file.folder);
   const std::string entry_id = commands::EntryIdOf(flow, id);
@@ -110,15 +111,18 @@ NodeDetails InspectNode(exec::WorkerPool& pool, const graph::FlowOptions& option
   NodeDetails details{id, entry["label"].text, entry["description"].text,
                       SameWord(entry["keep"].text, "true")};
   details.for_each = entry["for_each"];
+  if (entry_id != id) details.member = DrawMember(last, draft, canvas_file, entry, id);
   const auto node = std::ranges::find_if(flow.nodes, [&](const graph::Node& it) {
     return it.id == id || (ParentOf(it.id) == id && entry.Find("for_each") != nullptr);
   });
-  for (const Value& tag : lang::ListItems(entry["tags"])) details.tags.push_back(tag.text);
+  Problems unused;
+  details.tags = graph::Fields(entry, "", "tags", unused).Names("tags");
   const lang::Definition* definition = node != flow.nodes.end() ? node->definition : nullptr;
   if (definition != nullptr) {
     if (details.description.empty()) details.description = definition->description;
     details.settings = SettingsOf(*definition);
-    details.tags.insert(details.tags.end(), definition->tags.begin(), definition->tags.end());
+    if (entry.Find("template") == nullptr)
+      details.tags.insert(details.tags.end(), definition->tags.begin(), definition->tags.end());
     details.code = CodeOf(flow, *node, entry, draft);
     const auto index = static_cast<size_t>(node - flow.nodes.begin());
     // Gives it the computed variables that are known.

@@ -46,7 +46,8 @@ struct NodeDetails {
   std::vector<Setting> settings;
   std::optional<NodeCode> code;
   std::vector<std::string> tags;
-  Value for_each;  // As it is written.
+  Value for_each;                    // As it is written.
+  std::optional<CanvasNode> member;  // If it is one node of a for_each.
   std::optional<std::string> compiled;
 };
 

@@ -107,7 +107,7 @@ class Scheduler {
       for (const auto& [id, attempt] : running_) ids.push_back(nodes_[attempt.node].id);
       for (const auto& [key, node] : parked_) ids.push_back(nodes_[node].id);
       progress_.Working(done_, total_, ids);
-      if (generation_ == nullptr) saver_.SaveIfDue(run_.results);
+      if (generation_ == nullptr && !plan_.is_trial) saver_.SaveIfDue(run_.results);
       std::optional<protocol::Reply> reply =
           services_.worker().Receive(std::chrono::milliseconds(80));
       if (!reply) continue;

@@ -116,6 +116,7 @@ Answer GetNode(Editor& editor, const Call& call) {
     json["table"] = {{"mode", NameIn(kTableModes, *node.table)},
                      {"values", Encode(node.table_settings)}};
   }
+  if (node.member) json["member"] = EncodeNode(*node.member);
   if (node.for_each.IsMap()) json["for_each"] = Encode(node.for_each);
   if (node.compiled) json["compiled"] = *node.compiled;
   return json;

@@ -1,6 +1,7 @@
 #include "commands/column_lineage.h"
 #include "commands/diff.h"
 #include "commands/flow_session.h"
+#include "commands/review/review.h"
 #include "editor/inspector.h"
 #include "exec/column_inference.h"
 #include "graph/graph.h"
@@ -50,7 +51,11 @@ Json GetDiff(commands::FlowSession& session, const Call& call) {
                                       .against = call.body.value("against", ""),
                                       .samples = kSampleRows};
   try {
-    return {{"diff", commands::ToJson(commands::DiffOutput(session, request))}};
+    exec::Progress silent;
+    // A page names no file of this machine.
+    return {{"diff", commands::ToJson(request.against.starts_with("git:")
+                                          ? commands::ReviewOutput(session, request, silent)
+                                          : commands::DiffOutput(session, request))}};
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kInterrupted) throw;
     const Diagnostic& cause = error.diagnostics().at(0);

@@ -94,7 +94,7 @@ std::span<const SqlFunction> UnlistedFunctions() {
     return "path," + options +
            ",decimal_separator VARCHAR,date_format VARCHAR,schema STRUCT,null_values "
            "VARCHAR[],trim BOOLEAN,"
-           "all_varchar BOOLEAN";
+           "all_varchar BOOLEAN,file_column VARCHAR";
   };
   static const std::string layout =
       ",header BOOLEAN,header_rows BIGINT,skip BIGINT,skip_footer BIGINT,totals VARCHAR,"
@@ -115,10 +115,12 @@ std::span<const SqlFunction> UnlistedFunctions() {
       Unlisted("read_database", "table", "connection,query VARCHAR",
                "The result of one query, in the dialect of a connection's database.",
                "FROM read_database({{ connection }}, 'SELECT id FROM orders')"),
-      Unlisted(
-          "read_xlsx", "table",
-          reader("sheet VARCHAR,range VARCHAR,trust_formulas BOOLEAN,fill_merged BOOLEAN" + layout),
-          "Reads a sheet of an Excel workbook.", "FROM read_xlsx({{ path }}, sheet = 'Orders')"),
+      Unlisted("read_xlsx", "table",
+               reader("sheet VARCHAR,sheet_column VARCHAR,range VARCHAR,trust_formulas "
+                      "BOOLEAN,fill_merged BOOLEAN" +
+                      layout),
+               "Reads sheets of .xlsx, .xls or .ods workbooks.",
+               "FROM read_xlsx({{ path }}, sheet = 'Orders')"),
       Unlisted("unnest", "scalar", "list",
                "A row for each item of a list, or a column for each field of a struct.",
                "unnest([1, 2, 3])"),

@@ -91,7 +91,10 @@ class NoteScanner {
     note.location = Part();
     if (note.name.empty()) throw Misread{"a column's name is missing", kUsage};
     if (Take(':') && Peek() != '"' && Peek() != '\0') ReadRules(note);
-    if (Peek() == '"') note.description = Quoted();
+    if (Peek() == '"') {
+      start_ = at_;
+      note.description = Quoted();
+    }
     RequireEnd();
   }
 

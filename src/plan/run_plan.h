@@ -39,6 +39,7 @@ struct RunPlan {
   std::vector<Diagnostic> warnings;
   // Results that stand for some of the nodes, which are then not included. Empty for none.
   store::Results given;
+  bool is_trial = false;  // Nothing of it will be committed, so nothing is saved on the way.
 
   bool Fuses(size_t node) const { return why_stored[node].empty(); }
 };

@@ -14,7 +14,7 @@
 #include "sql/boundary/boundary.h"
 #include "team/schedules/cron.h"
 #include "worker/duck/connection.h"
-#include "worker/readers/workbook.h"
+#include "worker/readers/workbooks/workbook.h"
 
 namespace weir::fuzz {
 namespace {
@@ -81,9 +81,11 @@ void PackWorkbook(const std::string& bytes, const std::string& path) {
 
 void FeedWorkbook(const std::string& bytes) {
   const std::string path = NewTemporaryPath();
-  bytes.starts_with("PK") ? WriteFile(path, bytes) : PackWorkbook(bytes, path);
+  bytes.starts_with("PK") || bytes.starts_with("\xD0\xCF") ? WriteFile(path, bytes)
+                                                           : PackWorkbook(bytes, path);
   try {
-    worker::Workbook workbook(path);
+    const std::unique_ptr<worker::Workbook> opened = worker::OpenWorkbook(path);
+    worker::Workbook& workbook = *opened;
     for (const worker::Workbook::Sheet& sheet : workbook.sheets())
       workbook.ReadSheet(
           sheet, [](uint32_t /*row*/, std::vector<worker::FileCell>& /*cells*/) { return true; });

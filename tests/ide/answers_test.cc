@@ -27,7 +27,7 @@ TEST(Answers, PositionsCountUtf16AndEveryLineBreak) {
 }
 
 TEST(Answers, AParameterIsARangeOfItsSignature) {
-  const EditorJson help = AnswerSignature("concat(1, ", Position(9, 9), SmallVocabulary());
+  const EditorJson help = AnswerSignature("concat(1, ", Position(9, 9), {}, SmallVocabulary());
   EXPECT_EQ(help["signatures"][0]["parameters"].dump(), R"([{"label":[7,16]},{"label":[18,19]}])");
 }
 
@@ -70,7 +70,7 @@ TEST(Answers, AnyTextAndPositionHasAnAnswer) {
     }
     // Dumping checks that no character was cut.
     ASSERT_NO_THROW(EditorJson({list, AnswerHover(text, position, context, SmallVocabulary()),
-                                AnswerSignature(text, position, SmallVocabulary()),
+                                AnswerSignature(text, position, {}, SmallVocabulary()),
                                 AnswerProblems(text, {ProblemsOfText(text)})})
                         .dump());
   }

@@ -201,8 +201,8 @@ TEST_F(Contracts, FreshnessGoesByTheServersClock) {
       "n", "SELECT TIMESTAMP '2025-12-31 23:00:00' AS at_time, DATE '2025-12-31' AS on_day");
   RunNow(script);
   const std::vector<Rule> rules = {
-      {.kind = Rule::Kind::kFreshness, .column = "at_time", .hours = 24},
-      {.kind = Rule::Kind::kFreshness, .column = "on_day", .hours = 24}};
+      {.kind = Rule::Kind::kFreshness, .column = "at_time", .minutes = 1440},
+      {.kind = Rule::Kind::kFreshness, .column = "on_day", .minutes = 1440}};
   SetContract(Ada(), DatasourceNamed("n"), rules);
   Plan(script, "0 23 * * *");
   Pass(23 * kHour);

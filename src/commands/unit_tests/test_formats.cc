@@ -7,7 +7,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
-#include "commands/markup.h"
+#include "commands/junit.h"
 #include "commands/report_json.h"
 
 namespace weir::commands {
@@ -57,41 +57,6 @@ const char* StatusOf(const UnitTestResult& result) {
   return result.Passed() ? "passed" : result.errors.empty() ? "failed" : "error";
 }
 
-std::string Seconds(int64_t milliseconds) {
-  return fmt::format("{:.3f}", static_cast<double>(milliseconds) / 1000);
-}
-
-std::string TestCase(const UnitTestResult& result) {
-  const std::string start =
-      fmt::format(R"(    <testcase name="{}" classname="{}" file="{}" line="{}" time="{}")",
-                  EscapeMarkup(result.name), EscapeMarkup(result.node), EscapeMarkup(result.file),
-                  result.line, Seconds(result.milliseconds));
-  if (result.Passed()) return start + "/>\n";
-  std::vector<std::string> lines;
-  for (const Diagnostic& error : result.errors) {
-    const std::string where =
-        error.line == 0 ? "" : fmt::format("{}:{}:{}: ", error.file, error.line, error.column);
-    lines.push_back(where + error.message);
-    if (!error.hint.empty()) lines.push_back("hint: " + error.hint);
-  }
-  for (const Mismatch& mismatch : result.mismatches)
-    std::ranges::move(DescribeMismatch(mismatch), std::back_inserter(lines));
-  return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start,
-                     result.errors.empty() ? "failure" : "error", EscapeMarkup(lines[0]),
-                     EscapeMarkup(Join(lines, "\n")));
-}
-
-std::string Totals(const std::vector<UnitTestResult>& results) {
-  std::map<std::string, size_t> counts;
-  int64_t milliseconds = 0;
-  for (const UnitTestResult& result : results) {
-    ++counts[StatusOf(result)];
-    milliseconds += result.milliseconds;
-  }
-  return fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{}")", results.size(),
-                     counts["failed"], counts["error"], Seconds(milliseconds));
-}
-
 }  // namespace
 
 std::vector<std::string> DescribeMismatch(const Mismatch& mismatch) {
@@ -136,16 +101,19 @@ std::string ToJUnit(const std::vector<UnitTestResult>& results,
     all.push_back({"the flow and its tests are valid", "weir", problems[0].file, problems[0].line});
     all.back().errors = problems;
   }
-  std::map<std::string, std::vector<UnitTestResult>> suites;
-  for (const UnitTestResult& result : all) suites[result.file].push_back(result);
-  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-  xml += fmt::format("<testsuites name=\"weir test\" {}>\n", Totals(all));
-  for (const auto& [file, tests] : suites) {
-    xml += fmt::format("  <testsuite name=\"{}\" {}>\n", EscapeMarkup(file), Totals(tests));
-    for (const UnitTestResult& test : tests) xml += TestCase(test);
-    xml += "  </testsuite>\n";
+  std::vector<JUnitCase> cases;
+  for (const UnitTestResult& result : all) {
+    using enum JUnitCase::Outcome;
+    JUnitCase& added = cases.emplace_back(JUnitCase{result.file, result.name, result.node,
+                                                    result.file, result.line, result.milliseconds,
+                                                    result.Passed()         ? kPassed
+                                                    : result.errors.empty() ? kFailed
+                                                                            : kError});
+    added.AddLines(result.errors);
+    for (const Mismatch& mismatch : result.mismatches)
+      std::ranges::move(DescribeMismatch(mismatch), std::back_inserter(added.lines));
   }
-  return xml + "</testsuites>\n";
+  return WriteJUnit("weir test", cases);
 }
 
 }  // namespace weir::commands

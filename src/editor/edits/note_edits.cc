@@ -141,7 +141,7 @@ void FlowEditor::SetNote(const Value& edit) {
   Value value = Value::Text(std::string(Trim(edit["value"].text)));
   std::string text = value.text;
   if (key == "tags") {
-    value = Value::List(lang::ListItems(edit["value"]));
+    value = edit["value"].IsNull() ? Value::List() : Value::List(lang::ListItems(edit["value"]));
     std::vector<std::string> tags;
     for (const Value& tag : value.items) tags.push_back(RequireName(tag.text));
     text = Join(tags, ", ");

@@ -12,7 +12,7 @@
 #include "lang/types.h"
 #include "worker/readers/values/dates.h"
 #include "worker/readers/values/numbers.h"
-#include "worker/readers/xlsx_cells.h"
+#include "worker/readers/workbooks/xlsx_cells.h"
 
 namespace weir::worker {
 namespace {

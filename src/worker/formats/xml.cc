@@ -44,6 +44,7 @@ void Guarded(void* data, const Step& step) {
 
 void OnOpen(void* data, const char* name, const char** attributes) {
   Guarded(data, [&](XmlParseState& parse) {
+    if (parse.handlers.on_text_before) parse.handlers.on_text_before(parse.text);
     parse.text.clear();
     if (parse.handlers.on_open) parse.handlers.on_open(XmlElement(name, attributes));
   });

@@ -25,6 +25,8 @@ struct XmlHandlers {
   std::function<void(const XmlElement&)> on_open;
   // `text` is what stood since the last tag.
   std::function<void(std::string_view name, std::string_view text)> on_close;
+  // For text with elements in it: what stood between the last tag and one that opens.
+  std::function<void(std::string_view text)> on_text_before;
 };
 
 // Streams a document from `read`, which returns 0 at its end. Throws JobError, naming `what`, when

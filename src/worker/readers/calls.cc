@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -10,6 +11,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "lang/literal.h"
+#include "sql/functions.h"
 #include "sql/tokens.h"
 #include "worker/readers/duckdb_readers.h"
 #include "worker/readers/file_table.h"
@@ -117,7 +119,8 @@ class ReadPreparer {
       table = Replacement(call, false)
                   .value_or(fmt::format("{}({}{})", function, table, OptionsToAdd(call)));
     }
-    if (extension == "xlsx") table = "(" + ReadXlsx({.files = Expand({file})}, reading_) + ")";
+    if (IsOneOf(extension, sql::kWorkbookExtensions))
+      table = "(" + ReadXlsx({.files = Expand({file})}, reading_) + ")";
     // DuckDB names such a table after its file, and a query may rely on that.
     const std::string name = NameOf(file);
     if (!sql::IsFollowedByAlias(tokens_, last)) {
@@ -186,10 +189,17 @@ class ReadPreparer {
     ReaderCall call{name};
     if (is_known) call.files = MatchedFiles(WrittenPaths(arguments[0]));
     call.paths = call.files.empty() ? WithLocalPaths(arguments[0]) : FileListSql(call.files);
+    const auto file_column = std::ranges::find_if(arguments, [&](sql::Tokens argument) {
+      return name == "read_parquet" && ValueStart(argument) > 0 && argument[0].Is("file_column");
+    });
     for (const sql::Tokens argument : std::span(arguments).subspan(1)) {
+      if (file_column != arguments.end() && argument.data() == file_column->data()) continue;
       call.others.append(", ").append(sql::TextOf(argument));
       if (ValueStart(argument) > 0) call.given.push_back(Lower(argument[0].Name()));
     }
+    if (file_column != arguments.end())
+      return edits_.push_back(
+          {tokens_[at].offset, call_end, WithFileColumn(call, arguments, *file_column)});
     if (const std::optional<std::string> replacement =
             is_known ? Replacement(call, IsSetTrue(arguments, "union_by_name")) : std::nullopt)
       return edits_.push_back({tokens_[at].offset, call_end, *replacement});
@@ -197,6 +207,27 @@ class ReadPreparer {
       edits_.push_back({arguments[0][0].offset, arguments[0].back().end(), call.paths});
     const size_t end = arguments.back().back().end();
     if (is_known) edits_.push_back({end, end, OptionsToAdd(call)});
+  }
+
+  // read_parquet takes Weir's `file_column` too, which is worked out from DuckDB's `filename`.
+  std::string WithFileColumn(ReaderCall call, const std::vector<sql::Tokens>& arguments,
+                             sql::Tokens option) {
+    const sql::Token& value = sql::At(option, ValueStart(option));
+    const std::string column = value.kind == sql::Token::Kind::kString ? value.Name() : "";
+    if (!column.empty()) {
+      call.others += ", filename = 'weir file'";
+      call.given.emplace_back("filename");
+    }
+    const std::string rows = Replacement(call, IsSetTrue(arguments, "union_by_name"))
+                                 .value_or("read_parquet(" + call.paths + call.others + ")");
+    if (column.empty()) return rows;
+    std::string cases;
+    for (const std::string& folder : FixedFolders(WrittenPaths(arguments[0])))
+      cases += fmt::format(R"(WHEN starts_with("weir file", {}) THEN substr("weir file", {}) )",
+                           lang::QuoteText(folder), CountCharacters(folder) + 1);
+    return fmt::format(
+        R"((SELECT * EXCLUDE ("weir file"), CASE WHEN false THEN '' {}ELSE parse_filename("weir file") END AS {} FROM {}))",
+        cases, lang::QuoteName(column), rows);
   }
 
   // None unless the argument is a string or a list of strings.
@@ -239,7 +270,12 @@ class ReadPreparer {
       }
       try {
         const OrderedJson value = OrderedJson::parse(row[i].value_or("null"));
-        if (i == 0) options.files = Expand(value.is_array() ? value : OrderedJson::array({value}));
+        if (i == 0) {
+          const std::vector<std::string> patterns =
+              value.is_array() ? value : OrderedJson::array({value});
+          options.files = Expand(patterns);
+          options.folders = FixedFolders(patterns);
+        }
         if (!value.is_null()) SetOption(options, name, value);
         if (i > 0) options.as_written += fmt::format("\n{} {}", name, value.dump());
       } catch (const OrderedJson::exception&) {
@@ -247,6 +283,28 @@ class ReadPreparer {
       }
     }
     return options;
+  }
+
+  // What the files of each pattern start with. Local patterns share one, so that no two files have
+  // the same name below it.
+  std::vector<std::string> FixedFolders(const std::vector<std::string>& patterns) const {
+    std::vector<std::string> folders;
+    std::optional<std::string> shared;
+    for (const std::string& pattern : patterns) {
+      std::string folder = Local(pattern);
+      if (StatFile(folder).value_or(FileStatus()).is_folder && !folder.ends_with('/'))
+        folder += '/';
+      folder.resize(folder.rfind('/', folder.find_first_of("*?[")) + 1);
+      if (Local(pattern) != pattern) {
+        folders.push_back(folder);
+        continue;
+      }
+      const auto end = std::ranges::mismatch(folder, shared ? *shared : folder).in1;
+      folder.erase(end, folder.end());
+      shared = folder.substr(0, folder.rfind('/') + 1);
+    }
+    if (shared) folders.push_back(*shared);
+    return folders;
   }
 
   // Each file once, however many patterns match it.

@@ -121,7 +121,7 @@ std::string QueryOfCsvFiles(FileSet files, FileReading& reading) {
 std::string ReadCsv(const ReadOptions& options, FileReading& reading) {
   const auto read = [](const std::string& name, const ReadOptions& own, FileReading& in) {
     std::string guess;
-    return ReadCsvFile(name, own, in, {}, guess);
+    return AsTables(ReadCsvFile(name, own, in, {}, guess));
   };
   return QueryOfCsvFiles(ReadEachFile(options, reading, read), reading);
 }
@@ -132,7 +132,7 @@ void ConsumeCsv(const ReadOptions& options, FileReading& reading, const QueryCon
     return consume(ReadCsv(options, reading));
   std::string guess;
   const auto read = [&](const std::string& name, const ReadOptions& own, FileReading& in) {
-    return ReadCsvFile(name, own, in, consume, guess);
+    return AsTables(ReadCsvFile(name, own, in, consume, guess));
   };
   const std::string query = QueryOfCsvFiles(ReadEachFile(options, reading, read), reading);
   if (query != guess) consume(query);

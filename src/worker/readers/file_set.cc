@@ -11,24 +11,28 @@ namespace weir::worker {
 namespace {
 
 struct FileProfile {
-  std::optional<FileTable> table;
+  std::vector<FileTable> tables;
   std::vector<Message> notes;
-  WEIR_FIELDS(table, notes)
+  WEIR_FIELDS(tables, notes)
 };
 
-// Has a table that an earlier run profiled read its file again, should anyone need that.
-void ReopenOnDemand(FileTable& table, const FileSet& files, FileReading& reading,
-                    const FileReader& read) {
-  const auto reopened = [name = table.name, options = files.options, &reading, read,
-                         again = std::make_shared<std::optional<FileTable>>()]() -> FileTable& {
-    if (!*again) reading.Divert([&] { *again = read(name, *options, reading); });
-    if (!*again) throw JobError(name + " changed during the run");
-    return **again;
-  };
-  table.locate = [reopened](size_t field, std::string_view value) {
-    return reopened().locate(field, value);
-  };
-  if (table.scan.path != table.name) table.make_copy = [reopened] { return reopened().scan.path; };
+// Has the tables that an earlier run profiled read their file again, should anyone need that.
+void ReopenOnDemand(std::vector<FileTable>& tables, const std::string& name, const FileSet& files,
+                    FileReading& reading, const FileReader& read) {
+  const auto again = std::make_shared<std::vector<FileTable>>();
+  for (size_t i = 0; i < tables.size(); ++i) {
+    const auto reopened = [name, options = files.options, &reading, read, again,
+                           i]() -> FileTable& {
+      if (again->empty()) reading.Divert([&] { *again = read(name, *options, reading); });
+      if (i >= again->size()) throw JobError(name + " changed during the run");
+      return (*again)[i];
+    };
+    FileTable& table = tables[i];
+    table.locate = [reopened](size_t field, std::string_view value) {
+      return reopened().locate(field, value);
+    };
+    if (table.scan.path != name) table.make_copy = [reopened] { return reopened().scan.path; };
+  }
 }
 
 // For a plan, a new file is taken to be like one that is known.
@@ -37,12 +41,18 @@ FileTable LikelyTable(FileTable like, const std::string& name) {
     return static_cast<double>(StatFile(path).value_or(FileStatus()).size + 1);
   };
   like.rows =
-      static_cast<uint64_t>(static_cast<double>(like.rows) * size_of(name) / size_of(like.name));
-  like.name = name;
+      static_cast<uint64_t>(static_cast<double>(like.rows) * size_of(name) / size_of(like.path));
+  like.name = like.path = name;
   return like;
 }
 
 }  // namespace
+
+std::vector<FileTable> AsTables(std::optional<FileTable> table) {
+  std::vector<FileTable> tables;
+  if (table) tables.push_back(std::move(*table));
+  return tables;
+}
 
 FileSet ReadEachFile(const ReadOptions& options, FileReading& reading, const FileReader& read) {
   FileSet files{std::make_shared<ReadOptions>(options)};
@@ -54,18 +64,22 @@ FileSet ReadEachFile(const ReadOptions& options, FileReading& reading, const Fil
     FileProfile profile;
     if (const protocol::KeptPart* known = cache == nullptr ? nullptr : cache->Find(key)) {
       profile = FromBytes<FileProfile>(known->note);
-      if (profile.table) ReopenOnDemand(*profile.table, files, reading, read);
+      ReopenOnDemand(profile.tables, name, files, reading, read);
     } else if (cache != nullptr && cache->reuse().only_plans && !files.tables.empty()) {
-      profile.table = LikelyTable(files.tables.back(), name);
+      profile.tables = {LikelyTable(files.tables.back(), name)};
     } else {
-      profile.notes = reading.Divert([&] { profile.table = read(name, *files.options, reading); });
+      profile.notes = reading.Divert([&] { profile.tables = read(name, *files.options, reading); });
       if (cache != nullptr) cache->KeepNote(key, ToBytes(profile));
     }
     for (Message& note : profile.notes) {
       files.last_note = note.text;
       reading.Note(std::move(note));
     }
-    if (profile.table) files.tables.emplace_back(std::move(*profile.table)).version = key;
+    for (FileTable& table : profile.tables) {
+      table.path = name;
+      table.version = key + table.sheet;
+      files.tables.push_back(std::move(table));
+    }
   }
   return files;
 }

@@ -16,9 +16,13 @@ struct FileSet {
   std::string last_note;
 };
 
-// Gives nothing for an empty file. It may be called for as long as the job lasts.
-using FileReader = std::function<std::optional<FileTable>(const std::string& name,
-                                                          const ReadOptions&, FileReading&)>;
+// Gives the tables of a file: none if it is empty, and of a workbook perhaps several. It may be
+// called for as long as the job lasts.
+using FileReader = std::function<std::vector<FileTable>(const std::string& name, const ReadOptions&,
+                                                        FileReading&)>;
+
+// For a format whose file has at most one.
+std::vector<FileTable> AsTables(std::optional<FileTable> table);
 
 FileSet ReadEachFile(const ReadOptions& options, FileReading& reading, const FileReader& read);
 

@@ -38,7 +38,9 @@ FileScan DelimitedScan(std::string path, size_t fields, const std::string& optio
 
 FileTable::FileTable(std::string file, const std::vector<std::string>& names,
                      const ReadOptions& options)
-    : name(std::move(file)), locate([file = name](size_t, std::string_view) { return file; }) {
+    : name(file),
+      path(std::move(file)),
+      locate([file = name](size_t, std::string_view) { return file; }) {
   for (const std::string& field_name : names) AddField(field_name, options);
 }
 

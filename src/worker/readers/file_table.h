@@ -59,7 +59,9 @@ struct FileTable {
   std::string ScanPath() const { return make_copy ? make_copy() : scan.path; }
   std::string ScanSql() const { return scan.Sql({ScanPath()}); }
 
-  std::string name;
+  std::string name;  // As messages give it.
+  std::string path;
+  std::string sheet;
   std::string version;  // Changes with the file and the options. Empty in a job without parts.
   std::vector<FileField> fields;
   FileScan scan;
@@ -72,8 +74,8 @@ struct FileTable {
   // Where a value first stands, as messages give it: "orders.csv:12". It reads the file again.
   std::function<std::string(size_t field, std::string_view value)> locate;
   std::function<std::string()> make_copy;
-  WEIR_FIELDS(name, fields, scan, rows, empty_rows, scans_empty_rows, has_header, delimiter,
-              records)
+  WEIR_FIELDS(name, path, sheet, fields, scan, rows, empty_rows, scans_empty_rows, has_header,
+              delimiter, records)
 
   // As where the comma is the decimal separator.
   bool HasSemicolons() const { return delimiter == ";"; }

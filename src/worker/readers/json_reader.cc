@@ -132,7 +132,11 @@ class JsonReader {
       : options_(options), reading_(reading) {}
 
   std::string Read() {
-    FileSet files = ReadEachFile(options_, reading_, ProfileJson);
+    FileSet files =
+        ReadEachFile(options_, reading_,
+                     [](const std::string& name, const ReadOptions& options, FileReading& reading) {
+                       return AsTables(ProfileJson(name, options, reading));
+                     });
     std::vector<JsonRecords> own;
     for (const FileTable& table : files.tables)
       records_.Add(own.emplace_back(FromBytes<JsonRecords>(table.records)).shape);

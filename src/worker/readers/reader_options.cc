@@ -25,12 +25,13 @@ void CheckOptions(const ReadOptions& options) {
 
 const OwnReader* FindOwnReader(std::string_view name) {
   static const std::string values =
-      "decimal_separator date_format schema null_values trim all_varchar";
+      "decimal_separator date_format schema null_values trim all_varchar file_column";
   static const std::string layout = "header header_rows skip skip_footer totals comment all_rows ";
   static const std::array<OwnReader, 3> readers = {{
       {"load_csv", ReadCsv, "delimiter encoding quote null_padding " + layout + values},
       {"load_json", ReadJson, "encoding " + values},
-      {"read_xlsx", ReadXlsx, "sheet range trust_formulas fill_merged " + layout + values},
+      {"read_xlsx", ReadXlsx,
+       "sheet sheet_column range trust_formulas fill_merged " + layout + values},
   }};
   const auto* found = std::ranges::find(readers, name, &OwnReader::name);
   return found == readers.end() ? nullptr : found;
@@ -53,6 +54,8 @@ void SetOption(ReadOptions& options, const std::string& name, const nlohmann::or
   if (name == "decimal_separator") options.decimal_separator = value;
   if (name == "date_format") options.date_format = value;
   if (name == "sheet") options.sheet = value;
+  if (name == "file_column") options.file_column = value;
+  if (name == "sheet_column") options.sheet_column = value;
   if (name == "range") options.range = value;
   if (name == "skip") options.skip = RowCount(name, value, kMostSkipped);
   if (name == "skip_footer") options.skip_footer = RowCount(name, value, kMostSkipped);

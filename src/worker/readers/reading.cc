@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/files.h"
 #include "base/text.h"
 
 namespace weir::worker {
@@ -11,6 +12,12 @@ namespace weir::worker {
 bool ReadOptions::IsComment(const FileRow& row) const {
   return comment && !comment->empty() && row.At(0).starts_with(*comment) &&
          !row.cells[0].IsQuoted();
+}
+
+std::string ReadOptions::ShortName(const std::string& path) const {
+  const auto folder =
+      std::ranges::find_if(folders, [&](const std::string& it) { return path.starts_with(it); });
+  return folder != folders.end() ? path.substr(folder->size()) : NameOf(path);
 }
 
 bool ReadOptions::IsNullValue(std::string_view text) const {

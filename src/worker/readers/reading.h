@@ -27,6 +27,10 @@ struct ReadOptions {
   std::string decimal_separator;
   std::string date_format;
   std::string sheet;
+  std::string file_column;
+  std::string sheet_column;
+  // What file_column leaves out of a path: the first of these that it starts with.
+  std::vector<std::string> folders;
   std::string range;
   std::vector<Column> schema;
   std::vector<std::string> null_values;
@@ -38,6 +42,8 @@ struct ReadOptions {
   bool fill_merged = true;
   std::string as_written;  // All of the above but the files.
 
+  // As file_column gives it.
+  std::string ShortName(const std::string& path) const;
   // By the option `comment`.
   bool IsComment(const FileRow& row) const;
   bool IsNullValue(std::string_view text) const;

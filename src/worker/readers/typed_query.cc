@@ -61,6 +61,10 @@ class QueryWriter {
     }
     std::vector<std::string> decided;
     for (const UnitedColumn& column : columns_) decided.push_back(AddColumn(column));
+    AddOrigin("file_column", options_.file_column,
+              [&](const FileTable& file) { return options_.ShortName(file.path); });
+    AddOrigin("sheet_column", options_.sheet_column,
+              [](const FileTable& file) { return file.sheet; });
     notes_.push_back({MessageLevel::kInfo, "columns: " + Join(decided, ", ")});
     for (size_t file = 0; file < files_.size(); ++file)
       query_.files.push_back({Join(selected_[file], ", "), Filter(files_[file], watch_.condition)});
@@ -69,6 +73,20 @@ class QueryWriter {
   }
 
  private:
+  // A column that says where each row is from, if the option names one.
+  void AddOrigin(const char* option, const std::string& name,
+                 const std::function<std::string(const FileTable&)>& value_of) {
+    if (name.empty()) return;
+    if (std::ranges::any_of(query_.columns,
+                            [&](const Column& it) { return SameWord(it.name, name); }))
+      throw JobError(fmt::format("{}: there is a column '{}' already", option, name),
+                     "give it another name");
+    query_.columns.push_back({name, "VARCHAR"});
+    for (size_t file = 0; file < files_.size(); ++file)
+      selected_[file].push_back(lang::QuoteText(value_of(files_[file])) + " AS " +
+                                lang::QuoteName(name));
+  }
+
   // Their columns could not be matched by name.
   void RefuseMixedHeaders() const {
     const auto with = std::ranges::find(files_, true, &FileTable::has_header);

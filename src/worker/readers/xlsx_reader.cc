@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include "base/text.h"
 #include "worker/readers/file_set.h"
@@ -6,7 +7,7 @@
 #include "worker/readers/table_copy.h"
 #include "worker/readers/typed_query.h"
 #include "worker/readers/vocabulary.h"
-#include "worker/readers/xlsx_sheet.h"
+#include "worker/readers/workbooks/xlsx_sheet.h"
 
 namespace weir::worker {
 namespace {
@@ -101,11 +102,38 @@ RowSource WithCalculatedFormulas(const RowSource& source, const std::vector<bool
   return checked;
 }
 
-std::optional<FileTable> ReadWorkbook(const std::string& name, const ReadOptions& options,
-                                      FileReading& reading) {
-  Workbook workbook(name);
-  const Workbook::Sheet& sheet = ChooseSheet(workbook, options.sheet, reading);
-  const SheetRows rows = ReadSheetRows(workbook, sheet, options, reading);
+// No sheet can have these characters in its name.
+bool IsSheetPattern(const std::string& sheet) {
+  return sheet.find_first_of("*?") != std::string::npos;
+}
+
+// A hidden sheet is left out, and from all sheets one that holds no table.
+std::vector<const Workbook::Sheet*> MatchSheets(Workbook& workbook, const std::string& pattern,
+                                                FileReading& reading) {
+  std::vector<const Workbook::Sheet*> matched;
+  std::vector<std::string> names;
+  for (const Workbook::Sheet& sheet : workbook.sheets()) {
+    names.push_back(sheet.name);
+    if (fnmatch(Lower(pattern).c_str(), Lower(sheet.name).c_str(), FNM_NOESCAPE) != 0) continue;
+    if (sheet.hidden ||
+        (pattern == "*" && workbook.sheets().size() > 1 && IsCover(workbook, sheet))) {
+      reading.Warn(fmt::format("{}: left out the sheet '{}', which {}", workbook.path(), sheet.name,
+                               sheet.hidden ? "is hidden" : "holds no table"));
+    } else {
+      matched.push_back(&sheet);
+    }
+  }
+  if (!matched.empty()) return matched;
+  throw JobError(fmt::format("{} has no sheet to read that matches '{}'", workbook.path(), pattern),
+                 "its sheets are: " + Join(names, ", "));
+}
+
+std::optional<FileTable> ReadTableOfSheet(Workbook& workbook, const Workbook::Sheet& sheet,
+                                          const ReadOptions& options, FileReading& reading) {
+  const std::string& name = workbook.path();
+  SheetRows rows = ReadSheetRows(workbook, sheet, options, reading);
+  if (IsSheetPattern(options.sheet))
+    rows.source.name = rows.unfilled.name = fmt::format("{}[{}]", name, sheet.name);
   std::optional<TableHead> head = FindHead(rows.source, options, reading);
   if (!head) {
     reading.Warn(fmt::format("{}: the sheet '{}' is empty", name, sheet.name));
@@ -118,7 +146,23 @@ std::optional<FileTable> ReadWorkbook(const std::string& name, const ReadOptions
   RowSource source = options.fill_merged ? rows.source : rows.unfilled;
   if (!options.trust_formulas)
     source = WithCalculatedFormulas(source, rows.has_results, *head, left_out);
-  return CopyTable(source, *head, left_out, options, reading);
+  FileTable table = CopyTable(source, *head, left_out, options, reading);
+  table.sheet = sheet.name;
+  return table;
+}
+
+std::vector<FileTable> ReadWorkbook(const std::string& name, const ReadOptions& options,
+                                    FileReading& reading) {
+  const std::unique_ptr<Workbook> workbook = OpenWorkbook(name);
+  std::vector<FileTable> tables;
+  for (const Workbook::Sheet* sheet :
+       IsSheetPattern(options.sheet)
+           ? MatchSheets(*workbook, options.sheet, reading)
+           : std::vector{&ChooseSheet(*workbook, options.sheet, reading)}) {
+    if (std::optional<FileTable> table = ReadTableOfSheet(*workbook, *sheet, options, reading))
+      tables.push_back(std::move(*table));
+  }
+  return tables;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "worker/readers/reading.h"
-#include "worker/readers/workbook.h"
+#include "worker/readers/workbooks/workbook.h"
 
 namespace weir::worker {
 

@@ -1,4 +1,4 @@
-#include "worker/readers/xlsx_cells.h"
+#include "worker/readers/workbooks/xlsx_cells.h"
 
 #include <fmt/compile.h>
 #include <utf8cpp/utf8.h>

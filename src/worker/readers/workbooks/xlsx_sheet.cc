@@ -1,4 +1,4 @@
-#include "worker/readers/xlsx_sheet.h"
+#include "worker/readers/workbooks/xlsx_sheet.h"
 
 #include <fmt/core.h>
 

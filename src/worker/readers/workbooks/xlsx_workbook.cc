@@ -1,7 +1,4 @@
-#include "worker/readers/workbook.h"
-
 #include <fmt/core.h>
-#include <zip.h>
 
 #include <charconv>
 #include <map>
@@ -10,13 +7,11 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "worker/duck/connection.h"
+#include "worker/readers/workbooks/formats.h"
 
 namespace weir::worker {
 namespace {
 
-// Real sheets pack about tenfold.
-constexpr uint64_t kHighestRatio = 200;
-constexpr uint64_t kAnyRatioBelow = 64U << 20U;
 const NumberFormat kGeneralFormat;
 
 // SIZE_MAX when `text` is no index.
@@ -38,88 +33,87 @@ struct RichText {
   bool in_reading = false;
 };
 
-}  // namespace
+// Only its shared strings are held in memory; a sheet is streamed.
+class XlsxWorkbook : public Workbook {
+ public:
+  explicit XlsxWorkbook(ZipPackage package);
 
-Workbook::Workbook(const std::string& path) : path_(path), archive_(nullptr, zip_discard) {
-  int code = 0;
-  archive_.reset(zip_open(path.c_str(), ZIP_RDONLY, &code));
-  if (!archive_) {
-    throw JobError(path + " is not an .xlsx workbook, or is damaged",
-                   "save an .xls file as .xlsx, and remove any password");
-  }
+  std::vector<CellRange> ReadSheet(const Sheet& sheet, const CellsVisitor& visit) override;
+
+ private:
+  struct Relationship {
+    std::string id;
+    std::string type;
+    std::string part;
+  };
+
+  std::vector<Relationship> RelationshipsOf(const std::string& part);
+  void ReadStrings(const std::string& part);
+  void ReadStyles(const std::string& part);
+  FileCell ReadValue(std::string_view type, size_t style, std::string_view value) const;
+  void MarkFormula(FileCell& cell, std::string_view type, std::string_view saved) const;
+
+  ZipPackage package_;
+  std::vector<std::string> parts_;  // Of each sheet.
+  bool since_1904_ = false;
+  bool awaits_calculation_ = false;  // Its writer left the formulas to whoever opens it.
+  std::string strings_;              // All of them, end to end.
+  std::vector<uint32_t> string_starts_ = {0};
+  std::vector<NumberFormat> styles_;
+};
+
+XlsxWorkbook::XlsxWorkbook(ZipPackage package)
+    : Workbook(package.path()), package_(std::move(package)) {
   std::string main;
   for (const Relationship& link : RelationshipsOf("")) {
     if (link.type == "officeDocument") main = link.part;
   }
   const std::vector<Relationship> links = RelationshipsOf(main);
-  ParsePart(main, {.on_open = [&](const XmlElement& element) {
-              if (element.name() == "workbookPr")
-                since_1904_ = IsOneOf(element.Attribute("date1904"), "1 true");
-              if (element.name() == "calcPr")
-                awaits_calculation_ = IsOneOf(element.Attribute("fullCalcOnLoad"), "1 true");
-              if (element.name() != "sheet") return;
-              const auto link =
-                  std::ranges::find(links, element.Attribute("id"), &Relationship::id);
-              if (link == links.end() || link->type != "worksheet") return;
-              sheets_.push_back({std::string(element.Attribute("name")), link->part,
-                                 IsOneOf(element.Attribute("state"), "hidden veryHidden")});
-            }});
-  if (sheets_.empty()) throw JobError(path + " has no sheet");
+  package_.Parse(main, {.on_open = [&](const XmlElement& element) {
+                   if (element.name() == "workbookPr")
+                     since_1904_ = IsOneOf(element.Attribute("date1904"), "1 true");
+                   if (element.name() == "calcPr")
+                     awaits_calculation_ = IsOneOf(element.Attribute("fullCalcOnLoad"), "1 true");
+                   if (element.name() != "sheet") return;
+                   const auto link =
+                       std::ranges::find(links, element.Attribute("id"), &Relationship::id);
+                   if (link == links.end() || link->type != "worksheet") return;
+                   parts_.push_back(link->part);
+                   AddSheet({std::string(element.Attribute("name")),
+                             IsOneOf(element.Attribute("state"), "hidden veryHidden")});
+                 }});
+
   for (const Relationship& link : links) {
     if (link.type == "sharedStrings") ReadStrings(link.part);
     if (link.type == "styles") ReadStyles(link.part);
   }
 }
 
-void Workbook::ParsePart(const std::string& part, const XmlHandlers& handlers) {
-  zip_stat_t entry{};
-  const bool found = zip_stat(archive_.get(), part.c_str(), ZIP_FL_NOCASE, &entry) == 0;
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-      found ? zip_fopen_index(archive_.get(), entry.index, 0) : nullptr, zip_fclose);
-  if (!file)
-    throw JobError(fmt::format("{} is not an .xlsx workbook: it has no readable {}", path_, part));
-  if (entry.size > kLargestUnpacked ||
-      (entry.size > kAnyRatioBelow && entry.size / kHighestRatio > entry.comp_size)) {
-    throw JobError(
-        fmt::format("{} unpacks to {} MB, past the limit of 2 GB or 200 times its packed size",
-                    path_, entry.size >> 20U));
-  }
-  uint64_t unpacked = 0;
-  const auto read = [&](std::span<char> buffer) {
-    const zip_int64_t size = zip_fread(file.get(), buffer.data(), buffer.size());
-    unpacked += static_cast<uint64_t>(size);
-    if (size >= 0 && unpacked <= entry.size) return static_cast<size_t>(size);
-    throw JobError(fmt::format(
-        "{} is damaged: {}", path_,
-        size < 0 ? zip_file_strerror(file.get()) : "it unpacks past the limit that it declares"));
-  };
-  ParseXml(fmt::format("{} ({})", path_, part), read, handlers);
-}
-
-std::vector<Workbook::Relationship> Workbook::RelationshipsOf(const std::string& part) {
+std::vector<XlsxWorkbook::Relationship> XlsxWorkbook::RelationshipsOf(const std::string& part) {
   const std::string folder = part.substr(0, part.rfind('/') + 1);
   std::vector<Relationship> links;
-  ParsePart(folder + "_rels/" + NameOf(part) + ".rels", {.on_open = [&](const XmlElement& element) {
-              if (element.name() != "Relationship") return;
-              links.push_back(
-                  {std::string(element.Attribute("Id")), NameOf(element.Attribute("Type")),
-                   NormalPath(JoinPath("/" + folder, element.Attribute("Target"))).substr(1)});
-            }});
+  package_.Parse(folder + "_rels/" + NameOf(part) + ".rels",
+                 {.on_open = [&](const XmlElement& element) {
+                   if (element.name() != "Relationship") return;
+                   links.push_back(
+                       {std::string(element.Attribute("Id")), NameOf(element.Attribute("Type")),
+                        NormalPath(JoinPath("/" + folder, element.Attribute("Target"))).substr(1)});
+                 }});
   return links;
 }
 
-void Workbook::ReadStrings(const std::string& part) {
+void XlsxWorkbook::ReadStrings(const std::string& part) {
   RichText rich;
-  ParsePart(part, {[&](const XmlElement& element) { rich.Open(element.name()); },
-                   [&](std::string_view name, std::string_view text) {
-                     rich.Close(name, text);
-                     if (name != "si") return;
-                     strings_ += std::exchange(rich.text, {});
-                     string_starts_.push_back(static_cast<uint32_t>(strings_.size()));
-                   }});
+  package_.Parse(part, {[&](const XmlElement& element) { rich.Open(element.name()); },
+                        [&](std::string_view name, std::string_view text) {
+                          rich.Close(name, text);
+                          if (name != "si") return;
+                          strings_ += std::exchange(rich.text, {});
+                          string_starts_.push_back(static_cast<uint32_t>(strings_.size()));
+                        }});
 }
 
-void Workbook::ReadStyles(const std::string& part) {
+void XlsxWorkbook::ReadStyles(const std::string& part) {
   std::map<size_t, NumberFormat> custom;
   bool in_cell_styles = false;
   const auto on_open = [&](const XmlElement& element) {
@@ -130,17 +124,18 @@ void Workbook::ReadStyles(const std::string& part) {
     if (element.name() != "xf" || !in_cell_styles) return;
     styles_.push_back(custom.contains(id) ? custom[id] : BuiltInFormat(static_cast<int>(id)));
   };
-  ParsePart(part, {on_open, [&](std::string_view name, std::string_view) {
-                     in_cell_styles &= name != "cellXfs";
-                   }});
+  package_.Parse(part, {on_open, [&](std::string_view name, std::string_view) {
+                          in_cell_styles &= name != "cellXfs";
+                        }});
 }
 
-FileCell Workbook::ReadValue(std::string_view type, size_t style, std::string_view value) const {
+FileCell XlsxWorkbook::ReadValue(std::string_view type, size_t style,
+                                 std::string_view value) const {
   if (value.empty()) return {};
   if (type == "s") {
     const size_t index = Index(Trim(value));
     if (index >= string_starts_.size() - 1)
-      throw JobError(path_ + " is damaged: a cell names a missing string");
+      throw JobError(path() + " is damaged: a cell names a missing string");
     return {
         strings_.substr(string_starts_[index], string_starts_[index + 1] - string_starts_[index])};
   }
@@ -152,7 +147,8 @@ FileCell Workbook::ReadValue(std::string_view type, size_t style, std::string_vi
 }
 
 // A program that writes formulas without computing them saves 0 or nothing as their results.
-void Workbook::MarkFormula(FileCell& cell, std::string_view type, std::string_view saved) const {
+void XlsxWorkbook::MarkFormula(FileCell& cell, std::string_view type,
+                               std::string_view saved) const {
   if (saved.empty() ? type != "str" && cell.text.empty() : awaits_calculation_ && saved == "0") {
     cell.mark = FileCell::Mark::kUncalculated;
   } else if (cell.mark == FileCell::Mark::kNumber) {
@@ -160,7 +156,7 @@ void Workbook::MarkFormula(FileCell& cell, std::string_view type, std::string_vi
   }
 }
 
-std::vector<CellRange> Workbook::ReadSheet(const Sheet& sheet, const CellsVisitor& visit) {
+std::vector<CellRange> XlsxWorkbook::ReadSheet(const Sheet& sheet, const CellsVisitor& visit) {
   struct Enough {};
   CellPosition at;
   std::vector<FileCell> cells;
@@ -176,7 +172,7 @@ std::vector<CellRange> Workbook::ReadSheet(const Sheet& sheet, const CellsVisito
     const std::optional<CellPosition> given = ReadCellPosition(element.Attribute("r"));
     at.*part = given && (*given).*part != 0 ? (*given).*part : at.*part + 1;
     if (!given || at.*part > most)
-      throw JobError(path_ + " is damaged: a cell is outside the sheet");
+      throw JobError(path() + " is damaged: a cell is outside the sheet");
   };
   const auto on_open = [&](const XmlElement& element) {
     rich.Open(element.name());
@@ -212,11 +208,17 @@ std::vector<CellRange> Workbook::ReadSheet(const Sheet& sheet, const CellsVisito
     cells[at.column - 1] = std::exchange(cell, {});
   };
   try {
-    ParsePart(sheet.part, {on_open, on_close});
+    package_.Parse(parts_[IndexOf(sheet)], {on_open, on_close});
   } catch (const Enough&) {
     // The visitor has seen what it needs.
   }
   return merges;
+}
+
+}  // namespace
+
+std::unique_ptr<Workbook> OpenXlsx(ZipPackage package) {
+  return std::make_unique<XlsxWorkbook>(std::move(package));
 }
 
 }  // namespace weir::worker
