@@ -11,7 +11,9 @@ const namesCommandLine = /(^|[ '(])--[a-z]|'weir [a-z]|\b(in|params|cache|keep):
 /** What only the command line, or the start of a server, can say. */
 const neverOnPage = [
   /^--param|for --param/,
+  /^--exclude|^--against/,
   /'weir init'/,
+  /filename = 'weir file'/,
   /^run a flow with 'weir run'/,
   /--trust-users|--engine bigquery|^--openlineage-url|^--reset-admin|^--allow-urls/,
 ];

@@ -60,6 +60,10 @@ const phrases: [RegExp, string][] = [
   ],
   [/add write to its capabilities/g, "tick “Flows may write to it” in the connection’s settings"],
   [/add in: \{(\S+): NODE\}/g, "choose a node for $1 under Inputs"],
+  [
+    /give the node in: \[(\S+)\], and write FROM \S+/g,
+    "connect $1 under Inputs, and write the name of that input after FROM",
+  ],
   [/connect it in the flow, under in:/g, "connect a node to it under Inputs"],
   [/add params: \{(\S+): …\} to this node/g, "give $1 a value under Parameters"],
   [

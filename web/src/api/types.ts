@@ -1,4 +1,4 @@
-import type { components } from "./schema";
+import type { components, operations } from "./schema";
 
 type Schemas = components["schemas"];
 
@@ -23,6 +23,7 @@ export type PaletteItem = Schemas["PaletteItem"];
 export type Parameter = Schemas["Parameter"];
 export type Period = Schemas["Period"];
 export type Point = Schemas["Point"];
+export type Port = Schemas["Port"];
 export type Position = Schemas["Position"];
 export type Preview = Schemas["Preview"];
 export type Problem = Schemas["Problem"];
@@ -82,4 +83,8 @@ export type WorkspaceRun = Schemas["WorkspaceRun"];
 
 export type Grant = Schemas["Grants"]["grants"][number];
 export type Column = Table["columns"][number];
+export type Definition = NonNullable<NonNullable<Hover>["definition"]>;
+export type ColumnNote = NonNullable<
+  operations["getColumns"]["responses"][200]["content"]["application/json"]["notes"]
+>[number];
 export type Code = NonNullable<NodeDetails["code"]>;

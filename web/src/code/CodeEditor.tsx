@@ -2,8 +2,8 @@ import "./code.css";
 
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
 
-import type { Diagnostic, Language, Position } from "../api/types";
-import { type LanguageService, services, underlineProblems } from "./language";
+import type { Definition, Diagnostic, Language, Position } from "../api/types";
+import { findDefinition, type LanguageService, services, underlineProblems } from "./language";
 import { fontFamily, monaco } from "./monaco";
 
 /** A part of the text, and where it starts. */
@@ -45,6 +45,8 @@ interface CodeEditorProps {
   /** Escape, when it has nothing to close. */
   onLeave?: () => void;
   onSelection?: (hasSelection: boolean) => void;
+  /** F12 or Ctrl+click on a name that is defined elsewhere. */
+  onDefinition?: (definition: Definition) => void;
 }
 
 const options: monaco.editor.IStandaloneEditorConstructionOptions = {
@@ -94,6 +96,8 @@ export default function CodeEditor(props: CodeEditorProps) {
   const onSubmit = useEffectEvent(() => props.onSubmit?.());
   const onLeave = useEffectEvent(() => props.onLeave?.());
   const onSelection = useEffectEvent((has: boolean) => props.onSelection?.(has));
+  const onDefinition = useEffectEvent((found: Definition) => props.onDefinition?.(found));
+  const hasDefinitions = props.onDefinition !== undefined;
 
   useImperativeHandle(props.ref, () => ({
     insert(text) {
@@ -141,6 +145,7 @@ export default function CodeEditor(props: CodeEditorProps) {
         keybindingContext: nothingToClose,
         run: () => onLeave(),
       }),
+      ...(hasDefinitions ? followDefinitions(created, (found) => onDefinition(found)) : []),
     ];
     onSelection(false);
     created.onDidChangeCursorSelection(({ selection }) =>
@@ -153,7 +158,7 @@ export default function CodeEditor(props: CodeEditorProps) {
       created.dispose();
       model.dispose();
     };
-  }, [source, language, submitLabel]);
+  }, [source, language, submitLabel, hasDefinitions]);
 
   useEffect(() => {
     editor.current?.updateOptions({ readOnly, ariaLabel: label });
@@ -176,6 +181,31 @@ export default function CodeEditor(props: CodeEditorProps) {
   }, [source, service, context]);
 
   return <div ref={host} className="code-editor" />;
+}
+
+function followDefinitions(
+  editor: monaco.editor.IStandaloneCodeEditor,
+  onFound: (definition: Definition) => void,
+) {
+  async function follow(position: monaco.Position | null) {
+    const model = editor.getModel();
+    const definition = model && position && (await findDefinition(model, position));
+    if (definition) onFound(definition);
+  }
+  return [
+    editor.addAction({
+      id: "weir.definition",
+      label: "Go to Definition",
+      keybindings: [monaco.KeyCode.F12],
+      contextMenuGroupId: "navigation",
+      run: () => follow(editor.getPosition()),
+    }),
+    editor.onMouseUp(({ event, target }) => {
+      const isOnText = target.type === monaco.editor.MouseTargetType.CONTENT_TEXT;
+      const isClick = event.leftButton && editor.getSelection()?.isEmpty();
+      if (isOnText && isClick && (event.ctrlKey || event.metaKey)) void follow(target.position);
+    }),
+  ];
 }
 
 /** Keeps the two equal. Only typing writes to the source, so opening a file never changes it. */

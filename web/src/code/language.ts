@@ -109,6 +109,12 @@ monaco.languages.registerHoverProvider("sql", {
   },
 });
 
+/** Where the name at that position is defined. The hover's answer carries it. */
+export async function findDefinition(model: Model, position: monaco.Position) {
+  const hover = await ask(model, (service) => service.hover?.(cursorAt(model, position)));
+  return model.isDisposed() ? undefined : hover?.definition;
+}
+
 monaco.languages.registerSignatureHelpProvider("sql", {
   signatureHelpTriggerCharacters: ["(", ","],
   async provideSignatureHelp(model, position) {

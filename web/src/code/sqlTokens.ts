@@ -1,6 +1,6 @@
 const keywords = `all and anti as asc asof between by case cast copy create cross desc distinct else
   end except exclude exists false filter first following from full group having ilike in inner
-  insert intersect into is join last lateral left like limit not null nulls offset on or order outer
+  insert intersect into is join last lateral left like limit macro not null nulls offset on or order outer
   over partition pivot preceding qualify recursive replace right rows select semi table then to true
   unbounded union unpivot using values when where window with`;
 

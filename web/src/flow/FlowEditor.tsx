@@ -27,9 +27,9 @@ import { useCanvas, useSelectedNode } from "./state/queries";
 import { useEvents } from "./state/useEvents";
 import {
   type Access,
+  canvasAround,
   createWorkspace,
   openCanvas,
-  parentOf,
   unsavedFiles,
   useWorkspace,
   useWorkspaceState,
@@ -98,7 +98,7 @@ function Screen({ onScopeChange }: Pick<FlowEditorProps, "onScopeChange">) {
 
   const componentIsGone = parent !== undefined && error instanceof ApiError && error.status >= 400;
   useEffect(() => {
-    if (componentIsGone) openCanvas(workspace, parentOf(parent));
+    if (componentIsGone) openCanvas(workspace, canvasAround(workspace, parent));
   }, [workspace, componentIsGone, parent]);
 
   if (error && !canvas && parent === undefined) {

@@ -18,10 +18,13 @@ interface ColumnHeaderProps {
 export function ColumnHeader(props: ColumnHeaderProps) {
   const { id, column, index, active, order, style, onSort, onFilter, onResize } = props;
   const leftEdge = useRef(0);
+  const title = [`${column.name} (${column.type})`, column.description].filter(Boolean).join("\n");
   const heading = (
     <>
-      <span className="grid-heading-text" title={`${column.name} (${column.type})`}>
-        <span className="truncate">{column.name}</span>
+      <span className="grid-heading-text" title={title}>
+        <span className={column.description ? "grid-described truncate" : "truncate"}>
+          {column.name}
+        </span>
         <span className="grid-type truncate">{column.type}</span>
       </span>
       {order && (order === "ascending" ? <ArrowUp /> : <ArrowDown />)}
@@ -34,6 +37,7 @@ export function ColumnHeader(props: ColumnHeaderProps) {
       role="columnheader"
       aria-colindex={index + 2}
       aria-sort={order}
+      aria-description={column.description || undefined}
       data-active={active || undefined}
       style={style}
     >

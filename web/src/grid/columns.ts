@@ -1,6 +1,7 @@
 export interface GridColumn {
   name: string;
   type: string;
+  description?: string;
 }
 
 export type GridRow = (string | null)[];

@@ -23,15 +23,18 @@ const rowsAhead = 40;
 
 const pick = (row: GridRow, places: number[]) => places.map((place) => row[place] ?? null);
 
-function useShownColumns(plain: Table, hidden: string[]) {
+function useShownColumns(plain: Table, hidden: string[], notes: RowSource["notes"]) {
   return useMemo(() => {
+    const descriptions = new Map(notes?.map((note) => [note.name.toLowerCase(), note.description]));
     const places = plain.columns.flatMap(({ name }, place) => (hidden.includes(name) ? [] : place));
     return {
       places,
-      columns: plain.columns.filter(({ name }) => !hidden.includes(name)),
+      columns: plain.columns
+        .filter(({ name }) => !hidden.includes(name))
+        .map((column) => ({ ...column, description: descriptions.get(column.name.toLowerCase()) })),
       sample: plain.rows.map((row) => pick(row, places)),
     };
-  }, [plain, hidden]);
+  }, [plain, hidden, notes]);
 }
 
 export function ResultGrid({ source, view, plain, total, ...rest }: ResultGridProps) {
@@ -56,7 +59,7 @@ export function ResultGrid({ source, view, plain, total, ...rest }: ResultGridPr
       enabled: page >= resting.from && page <= resting.to && page * pageSize < (total ?? 0),
     })),
   });
-  const { places, columns, sample } = useShownColumns(plain, view.hidden);
+  const { places, columns, sample } = useShownColumns(plain, view.hidden, source.notes);
 
   function getRow(row: number) {
     const values = pages[Math.floor(row / pageSize) - from]?.data?.rows[row % pageSize];

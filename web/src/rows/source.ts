@@ -12,6 +12,8 @@ export interface RowSource {
   /** For the query cache. The rows under one key never change. */
   key: unknown[];
   name: string;
+  /** What the columns mean. It can change while the rows do not. */
+  notes?: { name: string; description?: string }[];
   rows: (request: Request<"getRows">) => Promise<Table>;
   profile: (request: Request<"getProfile">) => Promise<Profile>;
   chart: (request: Request<"getChart">) => Promise<Table>;

@@ -18,6 +18,11 @@ function findOpener() {
   return trigger ? document.getElementById(trigger) : focused;
 }
 
+/** A code editor closes its own widgets with Escape, and then gives up the focus. */
+function leaveEscapeToEditor(event: KeyboardEvent) {
+  if ((event.target as Element).closest(".code-editor")) event.preventDefault();
+}
+
 export function Dialog({ title, size, onClose, children }: DialogProps) {
   const [opener] = useState(findOpener);
   return (
@@ -27,6 +32,7 @@ export function Dialog({ title, size, onClose, children }: DialogProps) {
         <Radix.Content
           className={`dialog ${size ?? ""}`}
           aria-describedby={undefined}
+          onEscapeKeyDown={leaveEscapeToEditor}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
           <header className="row">

@@ -13,7 +13,13 @@ import { Pending } from "../../ui/Pending";
 import { placeOf, ProblemNotice } from "../../ui/ProblemNotice";
 import { toast, toastError } from "../../ui/Toasts";
 import { currentCanvas, useCanvas, useRunState } from "../state/queries";
-import { openCanvas, useWorkspace, useWorkspaceState } from "../state/workspace";
+import {
+  canvasAround,
+  openCanvas,
+  showMacro,
+  useWorkspace,
+  useWorkspaceState,
+} from "../state/workspace";
 import { useUpload } from "../useUpload";
 import { addNode, type NewNode } from "./actions";
 import { FlowCanvas } from "./FlowCanvas";
@@ -89,22 +95,26 @@ export function CanvasPanel() {
 
 function Breadcrumb({ parent, file }: { parent: string; file?: string }) {
   const workspace = useWorkspace();
-  const names = parent.split("/");
+  const uses = [];
+  for (let use: string | undefined = parent; use; use = canvasAround(workspace, use)) {
+    uses.unshift(use);
+  }
+  const steps = uses.map((use, index, all) => ({
+    use,
+    name: index === 0 ? use : use.slice(`${all[index - 1]}/`.length),
+  }));
   return (
     <nav className="toolbar breadcrumb" aria-label="Breadcrumb">
       <button className="link" onClick={() => openCanvas(workspace, undefined)}>
         Flow
       </button>
-      {names.map((name, index) => (
-        <Fragment key={index}>
+      {steps.map(({ use, name }) => (
+        <Fragment key={use}>
           <ChevronRight className="muted" />
-          {index === names.length - 1 ? (
+          {use === parent ? (
             <strong aria-current="page">{name}</strong>
           ) : (
-            <button
-              className="link"
-              onClick={() => openCanvas(workspace, names.slice(0, index + 1).join("/"))}
-            >
+            <button className="link" onClick={() => openCanvas(workspace, use)}>
               {name}
             </button>
           )}
@@ -118,7 +128,12 @@ function Breadcrumb({ parent, file }: { parent: string; file?: string }) {
 
 /** What is wrong with the flow as a whole, and what the last run said of it. */
 function FlowProblems() {
-  const problems = useCanvas().data?.problems ?? [];
+  const workspace = useWorkspace();
+  const { problems = [], macro_files: macroFiles = [] } = useCanvas().data ?? {};
+  const opener = ({ file: path }: Problem) =>
+    macroFiles.includes(path)
+      ? (line: number, column: number) => showMacro(workspace, { path, line, column })
+      : undefined;
   const run = useRunState();
   const ofRun = (run?.problems ?? []).filter(
     ({ severity, message }) => severity === "error" && !problems.some((p) => p.message === message),
@@ -127,7 +142,7 @@ function FlowProblems() {
   return (
     <div className="canvas-problems" role="alert" tabIndex={problems.length > 0 ? 0 : undefined}>
       {problems.map((problem, index) => (
-        <ProblemNotice key={index} problem={problem} banner />
+        <ProblemNotice key={index} problem={problem} banner onGoTo={opener(problem)} />
       ))}
       {ofRun.length > 0 && <RunProblems key={run?.number} problems={ofRun} />}
     </div>

@@ -21,18 +21,21 @@ import type { Canvas, FlowNode, Point } from "../../api/types";
 import { fitOptions } from "../../ui/ZoomPanel";
 import { hasCode } from "../labels";
 import { edit } from "../state/edits";
+import { openComponent } from "../state/navigation";
 import { currentCanvas, selectedNode, useLineage } from "../state/queries";
-import {
-  editCode,
-  openCanvas,
-  useWorkspace,
-  useWorkspaceState,
-  type Workspace,
-} from "../state/workspace";
+import { editCode, useWorkspace, useWorkspaceState, type Workspace } from "../state/workspace";
 import { runShortcut } from "../useShortcuts";
-import { moveNodes, removal, wiring } from "./actions";
+import { moveNodes, removals, wiring } from "./actions";
 import { CanvasMenu } from "./CanvasMenu";
-import { componentOutputs, type Element, toElements, toSource, toWires } from "./elements";
+import {
+  componentOutputs,
+  type Element,
+  toElements,
+  toRuleLinks,
+  toSource,
+  toWires,
+} from "./elements";
+import { ImpliedLine } from "./ImpliedLine";
 import { type Positions, positionsOf, selfAndDescendants } from "./layout";
 import { BoundaryCard, NodeCard } from "./NodeCard";
 import { lightElement, lightWire, pathOf } from "./path";
@@ -40,6 +43,7 @@ import { useReveal } from "./useReveal";
 import { ViewControls } from "./ViewControls";
 
 const nodeTypes = { card: NodeCard, boundary: BoundaryCard };
+const edgeTypes = { implied: ImpliedLine };
 const multiSelectionKeys = ["Control", "Meta", "Shift"];
 const proOptions = { hideAttribution: true };
 
@@ -63,7 +67,7 @@ function toggled(ids: string[], changes: { id: string; selected: boolean }[]) {
 }
 
 function open(workspace: Workspace, node: FlowNode) {
-  if (node.kind === "component") openCanvas(workspace, node.id);
+  if (node.kind === "component") openComponent(workspace, node);
   else if (hasCode(node)) editCode(workspace);
 }
 
@@ -116,9 +120,13 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
     () => toWires(canvas).map((wire) => (path ? lightWire(wire, path) : wire)),
     [canvas, path],
   );
+  const ruleLinks = useMemo(() => (path ? [] : toRuleLinks(canvas)), [canvas, path]);
   const wires = useMemo(
-    () => allWires.map((w) => (selectedWires.includes(w.id) ? { ...w, selected: true } : w)),
-    [allWires, selectedWires],
+    () => [
+      ...ruleLinks,
+      ...allWires.map((w) => (selectedWires.includes(w.id) ? { ...w, selected: true } : w)),
+    ],
+    [ruleLinks, allWires, selectedWires],
   );
   useReveal(frame, positions);
 
@@ -169,16 +177,17 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
   );
 
   function deleteSelection() {
-    const nodes = canvas.nodes.map(({ id }) => id).filter((id) => selected.includes(id));
+    const nodes = canvas.nodes.filter(({ id }) => selected.includes(id));
+    const ids = nodes.map(({ id }) => id);
     const cuts = allWires
-      .filter(({ id }) => selectedWires.includes(id))
-      .filter(({ source, target }) => !nodes.includes(source) && !nodes.includes(target))
+      .filter(({ id, selectable }) => selectable !== false && selectedWires.includes(id))
+      .filter(({ source, target }) => !ids.includes(source) && !ids.includes(target))
       .map(({ target, targetHandle }) => wiring(workspace, target, targetHandle ?? ""));
     if (!workspace.canEdit || nodes.length + cuts.length === 0) return;
     workspace.store.setState({ selected: [] });
     setSelectedWires([]);
     frame.current?.focus();
-    void edit(workspace, [...cuts, ...nodes.map(removal)]);
+    void edit(workspace, [...cuts, ...removals(nodes)]);
   }
 
   function onContextMenu(event: MouseEvent) {
@@ -225,6 +234,7 @@ export function FlowCanvas({ canvas, inComponent }: { canvas: Canvas; inComponen
         nodes={elements}
         edges={wires}
         nodeTypes={nodeTypes}
+        edgeTypes={edgeTypes}
         onNodesChange={onNodesChange}
         onEdgesChange={onEdgesChange}
         onConnect={onConnect}

@@ -3,14 +3,14 @@ import { Handle, type NodeProps, Position, useViewportStore } from "@xyflow/reac
 import { memo } from "react";
 
 import type { FlowNode, RunState } from "../../api/types";
-import { plural } from "../../ui/format";
+import { formatCount, plural } from "../../ui/format";
 import { computedOf, type Status, StatusBadge, statusOf, titleOf } from "../labels";
 import { definitionOf } from "../languages";
 import { NodeIcon } from "../NodeIcon";
 import { runQuery } from "../state/queries";
 import { localName, useApi, useWorkspace } from "../state/workspace";
 import { TableMark } from "../tables/TableMark";
-import { type BoundaryElement, type CardElement, newPort, type Ports } from "./elements";
+import { type BoundaryElement, type CardElement, newPort, type Ports, rulesPort } from "./elements";
 import { card } from "./layout";
 
 function PortList({ names, type }: { names: string[]; type: "source" | "target" }) {
@@ -43,6 +43,19 @@ function CardPorts({ inputs, outputs }: Ports) {
   );
 }
 
+const RulesHandle = () => (
+  <Handle
+    id={rulesPort}
+    className="rules-handle"
+    type="target"
+    position={Position.Left}
+    isConnectable={false}
+    isConnectableStart={false}
+    isConnectableEnd={false}
+    style={{ top: card.header / 2 }}
+  />
+);
+
 function statusInRun(run: RunState, id: string): Status | null {
   if (run.status !== "running") return null;
   if (run.running.some((each) => each === id || each.startsWith(`${id}/`))) return "running";
@@ -72,6 +85,7 @@ export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>)
   if (tooSmallToRead) {
     return (
       <div className="card distant" data-status={status} style={{ paddingTop: card.header }}>
+        {node.refers_to && <RulesHandle />}
         <CardPorts {...data} />
       </div>
     );
@@ -98,7 +112,16 @@ export const NodeCard = memo(function NodeCard({ data }: NodeProps<CardElement>)
           <div className="truncate muted">{subtitle}</div>
         </div>
         {node.table && <TableMark mode={node.table} />}
+        {node.members && (
+          <span
+            className="card-members"
+            title={`For each: ${plural(node.members.length, "member")}`}
+          >
+            ×{formatCount(node.members.length)}
+          </span>
+        )}
       </div>
+      {node.refers_to && <RulesHandle />}
       <CardPorts {...data} />
       <div className="card-footer" style={{ height: card.footer }} title={node.reason || undefined}>
         <StatusBadge status={status} />

@@ -1,8 +1,9 @@
-import type { Canvas, Edit, Point, Source } from "../../api/types";
+import type { Canvas, Edit, FlowNode, Point, Source } from "../../api/types";
 import { languageOf } from "../languages";
 import { edit } from "../state/edits";
+import { showNode } from "../state/navigation";
 import { currentCanvas } from "../state/queries";
-import { localName, showNode, type Workspace } from "../state/workspace";
+import { localName, type Workspace } from "../state/workspace";
 import { componentOutputs, newPort } from "./elements";
 import { arrange, type Positions, positionsOf, rounded } from "./layout";
 
@@ -33,6 +34,12 @@ export async function addNode(workspace: Workspace, node: NewNode, position: Poi
 }
 
 export const removal = (node: string): Edit => ({ op: "remove_node", node });
+
+/** Among others, a discovered data file is left out: it goes with the last node that names it. */
+export function removals(nodes: FlowNode[]) {
+  const removable = nodes.filter(({ kind, unlisted }) => kind !== "source" || !unlisted);
+  return (removable.length > 0 ? removable : nodes).map(({ id }) => removal(id));
+}
 
 /** A name for a new port, after what is connected to it. */
 function portName(canvas: Canvas | undefined, target: string, from: Source) {

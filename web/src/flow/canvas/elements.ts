@@ -1,13 +1,17 @@
 import { type Edge, type Node, Position } from "@xyflow/react";
 
 import type { Canvas, FlowNode, Point, Source } from "../../api/types";
+import { plural } from "../../ui/format";
 import { computedOf, statusOf, statusText, titleOf } from "../labels";
+import { localName } from "../state/workspace";
 import { card, gap, heightOf, heightWithPorts, type Positions } from "./layout";
 
 // No name of the user's can have a colon or be a plus sign.
 export const componentInputs = ":inputs";
 export const componentOutputs = ":outputs";
 export const newPort = "+";
+/** Where the links from the nodes that a card's rules read arrive. */
+export const rulesPort = ":rules";
 
 export type Ports = {
   inputs: string[];
@@ -18,10 +22,12 @@ export type Ports = {
 export type CardElement = Node<{ node: FlowNode; columns?: string[] } & Ports, "card">;
 export type BoundaryElement = Node<{ title: string } & Ports, "boundary">;
 export type Element = CardElement | BoundaryElement;
+/** A line that follows from the code, so it cannot be selected or deleted. */
+export type ImpliedEdge = Edge<{ title: string }, "implied">;
 
 const handleSize = 10;
 
-function geometry({ inputs, outputs }: Ports, position: Point, height: number) {
+function geometry({ inputs, outputs }: Ports, position: Point, height: number, refers = false) {
   const handle = (type: "source" | "target") => (id: string, index: number) => ({
     id,
     type,
@@ -33,12 +39,16 @@ function geometry({ inputs, outputs }: Ports, position: Point, height: number) {
   });
   const size = { width: card.width, height };
   const handles = [...inputs.map(handle("target")), ...outputs.map(handle("source"))];
+  if (refers) {
+    handles.push({ ...handle("target")(rulesPort, 0), y: (card.header - handleSize) / 2 });
+  }
   return { position, ...size, measured: size, handles };
 }
 
 function spokenName(node: FlowNode) {
   const table = node.table ? `, accumulates (${node.table})` : "";
-  const name = `${titleOf(node)} (${node.id})${table}, ${statusText(statusOf(node))}`;
+  const members = node.members ? `, ${plural(node.members.length, "member")}` : "";
+  const name = `${titleOf(node)} (${node.id})${members}${table}, ${statusText(statusOf(node))}`;
   const computed = computedOf(node);
   return computed ? `${name}, last computed ${computed}` : name;
 }
@@ -58,7 +68,7 @@ function toCard(node: FlowNode, position: Point): CardElement {
     type: "card",
     data: { node, ...ports },
     ariaLabel: spokenName(node),
-    ...geometry(ports, position, heightOf(node)),
+    ...geometry(ports, position, heightOf(node), node.refers_to !== undefined),
   };
   cards.set(node, element);
   return element;
@@ -100,13 +110,41 @@ export function toElements(canvas: Canvas, positions: Positions, inComponent: bo
   ];
 }
 
+const implied = (className: string, title: string) =>
+  ({ type: "implied", selectable: false, className, data: { title } }) as const;
+
+function whyInferred(target: string, name: string) {
+  return `${localName(target)} reads ${name} because its code names it. Change the code to remove this wire, or connect another node in its place.`;
+}
+
+/** From each node that a rule reads to the node that has the rule. No rows pass along them. */
+export function toRuleLinks({ nodes }: Canvas): Edge[] {
+  const firstOutputs = new Map(nodes.map(({ id, outputs }) => [id, outputs[0]?.name]));
+  return nodes.flatMap(({ id, refers_to = [] }) =>
+    refers_to.flatMap((source) => {
+      const sourceHandle = firstOutputs.get(source);
+      if (sourceHandle === undefined) return [];
+      const title = `A rule of ${localName(id)} refers to ${localName(source)}`;
+      return {
+        id: `${id} ${rulesPort} ${source}`,
+        source,
+        sourceHandle,
+        target: id,
+        targetHandle: rulesPort,
+        ariaLabel: title,
+        ...implied("rule-link", title),
+      };
+    }),
+  );
+}
+
 /** A wire from a port that does not exist is left out; its node has a problem that says so. */
 export function toWires(canvas: Canvas): Edge[] {
   const outputs = new Map(canvas.nodes.map((node) => [node.id, node.outputs.map((o) => o.name)]));
   outputs.set(componentInputs, canvas.inputs);
   const targets = [...canvas.nodes, { id: componentOutputs, inputs: canvas.outputs }];
   return targets.flatMap(({ id, inputs }) =>
-    inputs.flatMap(({ name, from }) => {
+    inputs.flatMap(({ name, from, inferred }) => {
       const source = from?.node ?? componentInputs;
       if (!from || !outputs.get(source)?.includes(from.output)) return [];
       return {
@@ -115,7 +153,8 @@ export function toWires(canvas: Canvas): Edge[] {
         sourceHandle: from.output,
         target: id,
         targetHandle: name,
-        ariaLabel: `From ${source}.${from.output} to ${id}.${name}`,
+        ariaLabel: `From ${source}.${from.output} to ${id}.${name}${inferred ? ", inferred" : ""}`,
+        ...(inferred && implied("inferred", whyInferred(id, name))),
       };
     }),
   );

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import type { FlowNode } from "../../api/types";
-import { arrange, card, heightOf, positionsOf } from "./layout";
+import { arrange, card, gap, heightOf, positionsOf } from "./layout";
 
 function node(id: string, upstream: string[]): FlowNode {
   const inputs = upstream.map((from) => ({ name: from, from: { node: from, output: "result" } }));
@@ -51,4 +51,22 @@ test("a node without a position goes below those that have one", () => {
   const positions = positionsOf([placed, node("b", ["a"])]);
   expect(positions.get("a")).toEqual(placed.position);
   expect(positions.get("b")?.y).toBeGreaterThan(500 + heightOf(placed));
+});
+
+test("a discovered node goes beside the placed node that it is wired to, and covers none", () => {
+  const found = (id: string, upstream: string[]) => ({ ...node(id, upstream), unlisted: true });
+  const model = { ...found("model", ["old", "data"]), position: { x: 224, y: 0 } };
+  const old = { ...found("old", []), position: { x: 0, y: 0 } };
+  const positions = positionsOf([model, old, found("data", []), found("report", ["model"])]);
+  expect(positions.get("report")).toEqual({ x: 448, y: 0 });
+  expect(positions.get("data")?.x).toBe(0);
+  expect(positions.get("data")?.y).toBeGreaterThan(heightOf(old));
+});
+
+test("a node goes right of what its rules read, unless that would turn a wire around", () => {
+  const paid = { ...node("paid", ["orders"]), refers_to: ["customers", "report"] };
+  const report = node("report", ["paid", "customers"]);
+  const positions = arrange([paid, report, node("orders", []), node("customers", [])]);
+  const columnOf = (id: string) => (positions.get(id)?.x ?? NaN) / (card.width + gap.x);
+  expect(["orders", "customers", "paid", "report"].map(columnOf)).toEqual([0, 0, 1, 2]);
 });

@@ -33,12 +33,30 @@ let lastArranged = { shape: "", positions: new Map() as Positions };
 
 /** Left to right, by the wires among these nodes. A change of state alone costs nothing. */
 export function arrange(nodes: FlowNode[]): Positions {
-  const shape = JSON.stringify(nodes.map((node) => [node.id, heightOf(node), node.inputs]));
+  const shape = JSON.stringify(
+    nodes.map((node) => [node.id, heightOf(node), node.inputs, node.refers_to]),
+  );
   if (shape !== lastArranged.shape) {
     const positions = nodes.length > mostForDagre ? packInColumns(nodes) : arrangeWithDagre(nodes);
     lastArranged = { shape, positions };
   }
   return lastArranged.positions;
+}
+
+/** The links of rules that can go left to right as wires do. A rule may also read a descendant. */
+function forwardRuleLinks(nodes: FlowNode[]) {
+  const before = new Map(nodes.map((node) => [node.id, upstreamOf(node)]));
+  const links: [string, string][] = [];
+  for (const { id, refers_to = [] } of nodes) {
+    for (const other of refers_to) {
+      const ancestors = new Set([other]);
+      for (const each of ancestors) before.get(each)?.forEach((next) => ancestors.add(next));
+      if (ancestors.has(id)) continue;
+      before.get(id)?.push(other);
+      links.push([other, id]);
+    }
+  }
+  return links;
 }
 
 function arrangeWithDagre(nodes: FlowNode[]) {
@@ -62,6 +80,10 @@ function arrangeWithDagre(nodes: FlowNode[]) {
         .setEdge("inputs", `n${index}`, { width: 1, height: card.header * 2, labelpos: "c" });
     }
   });
+  for (const [from, to] of forwardRuleLinks(nodes)) {
+    const [source, target] = [keys.get(from), keys.get(to)];
+    if (source && target) graph.setEdge(source, target, {});
+  }
   if (nodes.length > 0) layout(graph);
 
   const centreOf = (id?: string) =>
@@ -107,34 +129,64 @@ function packInColumns(nodes: FlowNode[]) {
 
 export const rounded = ({ x, y }: Point) => ({ x: Math.round(x), y: Math.round(y) });
 
-/** A node's own position, or else a computed one below the nodes that have their own. */
+/** Right of the placed nodes that it reads, or else left of those that read it. */
+function besideNeighbours(node: FlowNode, nodes: FlowNode[], positions: Positions) {
+  const placed = (ids: string[]) =>
+    ids.flatMap((id) => positions.get(id) ?? []).sort((a, b) => a.x - b.x);
+  const step = card.width + gap.x;
+  const input = placed(upstreamOf(node)).at(-1);
+  if (input) return { x: input.x + step, y: input.y };
+  const readers = nodes.filter((other) => upstreamOf(other).includes(node.id));
+  const [reader] = placed(readers.map(({ id }) => id));
+  return reader && { x: reader.x - step, y: reader.y };
+}
+
+// More than these are a flow of their own, which is better arranged as a whole.
+const mostNewcomers = 8;
+
+/**
+ * A node's own position, or else a computed one. A few newly discovered nodes go beside the nodes
+ * that they are wired to. Any others go below all that have a place.
+ */
 export function positionsOf(nodes: FlowNode[]): Positions {
   const positions: Positions = new Map();
+  for (const { id, position } of nodes) if (position) positions.set(id, position);
+  const newcomers = nodes.filter(({ position, unlisted }) => unlisted && !position);
+  for (const node of newcomers.length <= mostNewcomers ? newcomers : []) {
+    const wanted = besideNeighbours(node, nodes, positions);
+    if (wanted) positions.set(node.id, spotAmong(nodes, positions, wanted, heightOf(node)));
+  }
+
   let left = Infinity;
   let bottom = -Infinity;
   for (const node of nodes) {
-    if (!node.position) continue;
-    positions.set(node.id, node.position);
-    left = Math.min(left, node.position.x);
-    bottom = Math.max(bottom, node.position.y + heightOf(node));
+    const point = positions.get(node.id);
+    if (!point) continue;
+    left = Math.min(left, point.x);
+    bottom = Math.max(bottom, point.y + heightOf(node));
   }
   const origin = positions.size > 0 ? { x: left, y: bottom + 2 * gap.y } : { x: 0, y: 0 };
-  for (const [id, { x, y }] of arrange(nodes.filter((node) => !node.position))) {
+  for (const [id, { x, y }] of arrange(nodes.filter(({ id }) => !positions.has(id)))) {
     positions.set(id, { x: origin.x + x, y: origin.y + y });
   }
   return positions;
 }
 
 /** The first place at or below `wanted` where a new card covers no other. */
-export function freeSpot(nodes: FlowNode[], wanted: Point) {
-  const positions = positionsOf(nodes);
+export const freeSpot = (nodes: FlowNode[], wanted: Point) =>
+  spotAmong(nodes, positionsOf(nodes), wanted, heightWithPorts(2));
+
+function spotAmong(nodes: FlowNode[], positions: Positions, wanted: Point, ownHeight: number) {
   const spot = rounded(wanted);
   const inColumn = nodes
-    .map((node) => ({ ...(positions.get(node.id) ?? wanted), height: heightOf(node) }))
+    .flatMap((node) => {
+      const point = positions.get(node.id);
+      return point ? { ...point, height: heightOf(node) } : [];
+    })
     .filter(({ x }) => Math.abs(x - spot.x) < card.width + gap.y)
     .sort((a, b) => a.y - b.y);
   for (const { y, height } of inColumn) {
-    const overlaps = y < spot.y + heightWithPorts(2) && spot.y < y + height + gap.y;
+    const overlaps = y < spot.y + ownHeight && spot.y < y + height + gap.y;
     if (overlaps) spot.y = y + height + gap.y;
   }
   return spot;

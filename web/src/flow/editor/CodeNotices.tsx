@@ -34,7 +34,7 @@ export function CodeNotices({ node, code, draft }: CodeNoticesProps) {
           You are editing a template that is used by {plural(code.users, "node")}.
         </Notice>
       )}
-      {code.owner === "node" && code.users > 1 && (
+      {code.owner === "node" && code.users > (node.members?.length ?? 1) && (
         <Notice tone="info" banner>
           {plural(code.users, "node")} run this file, and edits change them all.
         </Notice>

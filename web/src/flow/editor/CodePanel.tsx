@@ -14,12 +14,14 @@ import { Pending } from "../../ui/Pending";
 import { editCodeId } from "../inspector/NodeInspector";
 import { titleOf } from "../labels";
 import { languageOf } from "../languages";
+import { MemberBar } from "../MemberSelect";
 import { NodeIcon } from "../NodeIcon";
 import { PreviewRowsSelector } from "../results/PreviewTab";
 import { Draft } from "../state/Draft";
 import { openDraft } from "../state/edits";
+import { showDefinition } from "../state/navigation";
 import { startPreview } from "../state/previews";
-import { forNode, useNodeDetails } from "../state/queries";
+import { forNode, useMemberId, useNodeDetails } from "../state/queries";
 import { useApi, useWorkspace, useWorkspaceState, type Workspace } from "../state/workspace";
 import { CodeNotices } from "./CodeNotices";
 import { saveStates } from "./DraftNotice";
@@ -31,9 +33,12 @@ const closeId = "close-editor";
 export default function CodePanel({ node }: { node: FlowNode }) {
   const workspace = useWorkspace();
   const { data: details, error } = useNodeDetails(node.id);
+  // A description or a rule that is on its way rewrites the file, so the editor opens after it.
+  const isSettled = useWorkspaceState((state) => state.editsUnderWay === 0);
   // A file that is removed while it is being edited stays on the screen.
-  const [code, setCode] = useState(details?.code);
-  if (details?.code && details.code !== code) setCode(details.code);
+  const [code, setCode] = useState<Code>();
+  if (details?.code && details.code !== code && (code || isSettled)) setCode(details.code);
+  const isKnown = details !== undefined && isSettled;
 
   function close() {
     workspace.store.setState({ editing: false });
@@ -52,9 +57,10 @@ export default function CodePanel({ node }: { node: FlowNode }) {
         <PreviewButton node={node.id} />
         <IconButton id={closeId} icon={X} label="Close editor" onClick={close} />
       </header>
+      <MemberBar node={node} />
       {code && <OpenCode key={`${code.owner} ${code.path}`} node={node} code={code} />}
-      {!code && !details && <Pending error={error} />}
-      {!code && details && (
+      {!code && !isKnown && <Pending error={error} />}
+      {!code && isKnown && (
         <EmptyState icon={FileX} title="Its code cannot be read">
           {node.reason}
         </EmptyState>
@@ -131,9 +137,10 @@ function OpenCode({ node, code }: { node: FlowNode; code: Code }) {
         source={draft}
         readOnly={readOnly}
         language={language}
-        service={useLanguageService(node.id, !language)}
+        service={useLanguageService(useMemberId(node.id), !language)}
         context={node}
         onProblems={setProblems}
+        onDefinition={language ? undefined : (found) => showDefinition(workspace, found)}
         submitLabel="Preview"
         onSubmit={() => startPreview(workspace, node.id)}
         onLeave={() => document.getElementById(closeId)?.focus()}

@@ -7,13 +7,14 @@ import type { Canvas, FlowNode } from "../../api/types";
 import { Button, IconButton } from "../../ui/Button";
 import { plural, withCtrl } from "../../ui/format";
 import { Section } from "../../ui/Section";
-import { removal } from "../canvas/actions";
+import { removals } from "../canvas/actions";
 import { duplicateNodes } from "../canvas/clipboard";
 import { componentOutputs } from "../canvas/elements";
 import { StatusBadge, statusOf } from "../labels";
 import { edit } from "../state/edits";
+import { showNode } from "../state/navigation";
 import { useCanvas } from "../state/queries";
-import { localName, showNode, useWorkspace, useWorkspaceState } from "../state/workspace";
+import { localName, useWorkspace, useWorkspaceState } from "../state/workspace";
 import { OrphanTables } from "../tables/OrphanTables";
 import { MakeComponentDialog } from "./NodeMenu";
 import { NodeInspector } from "./NodeInspector";
@@ -73,7 +74,7 @@ function Selection({ nodes }: { nodes: FlowNode[] }) {
           keys={withCtrl("D")}
           onClick={() => duplicateNodes(workspace, nodes)}
         />
-        <Button icon={Trash2} variant="danger" onClick={() => edit(workspace, ids.map(removal))}>
+        <Button icon={Trash2} variant="danger" onClick={() => edit(workspace, removals(nodes))}>
           Delete
         </Button>
       </fieldset>
@@ -104,11 +105,13 @@ function Overview({ canvas }: { canvas: Canvas }) {
   );
   const valid = canvas.nodes.filter(({ state }) => state === "valid").length;
   const count = canvas.nodes.length;
+  // Such a folder may have no flow file to name.
+  const isAllFound = count > 0 && canvas.nodes.every(({ unlisted }) => unlisted);
   return (
     <>
       <header className="panel-header">
         <div className="grow">
-          <h2 className="truncate">{canvas.file}</h2>
+          <h2 className="truncate">{isAllFound ? "Discovered nodes" : canvas.file}</h2>
           <p className="muted small">
             {count > 0 ? `${plural(count, "node")}, ${valid} valid` : "No nodes yet"}
           </p>

@@ -1,43 +1,51 @@
 import { Boxes, CodeXml, Play } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 
-import type { Canvas, Code, FlowNode, NodeDetails, Parameter } from "../../api/types";
+import type { Canvas, FlowNode, NodeDetails, Parameter } from "../../api/types";
 import { SqlText } from "../../code/SqlText";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
-import { Field } from "../../ui/Field";
-import { capitalize, plural } from "../../ui/format";
+import { capitalize } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
 import { ProblemNotice } from "../../ui/ProblemNotice";
 import { Section } from "../../ui/Section";
 import { Tabs } from "../../ui/Tabs";
 import { useNodeStatus } from "../canvas/NodeCard";
+import { ColumnNotes } from "../columns/ColumnNotes";
 import { computedOf, hasCode, StatusBadge, statusOf, titleOf } from "../labels";
 import { definitionOf, languageOf } from "../languages";
+import { MemberBar } from "../MemberSelect";
 import { NodeIcon } from "../NodeIcon";
-import { edit } from "../state/edits";
 import { PreviewButton } from "../editor/PreviewButton";
-import { useCannotRun, useNodeDetails } from "../state/queries";
+import { openComponent, showNode } from "../state/navigation";
+import { useCannotRun, useMemberId, useNodeDetails } from "../state/queries";
 import { startRun } from "../state/runs";
-import { editCode, openCanvas, showNode, showResults, useWorkspace } from "../state/workspace";
+import { editCode, showResults, useWorkspace } from "../state/workspace";
 import { LastChange } from "../tables/LastChange";
 import { TableSettings } from "../tables/TableSettings";
+import { ForEach } from "./ForEach";
 import { NodeMenu } from "./NodeMenu";
+import { NodeNotes } from "./NodeNotes";
 import { ParameterField } from "./ParameterField";
 import { PortSelectors } from "./PortSelectors";
 import { RunSettings } from "./RunSettings";
-import { SavedInput } from "./SavedInput";
 
 export const editCodeId = "edit-code";
 
+type Tab = "Settings" | "Columns and rules" | "SQL";
+
+function tabsOf(node: FlowNode): Tab[] {
+  if (!hasCode(node)) return ["Settings"];
+  const columns: Tab[] = node.outputs.length > 0 ? ["Columns and rules"] : [];
+  return languageOf(node) ? ["Settings", ...columns] : ["Settings", ...columns, "SQL"];
+}
+
 export function NodeInspector({ canvas, node }: { canvas: Canvas; node: FlowNode }) {
   const { data: details, error } = useNodeDetails(node.id);
-  const [tab, setTab] = useState<"Settings" | "SQL">("Settings");
-  const names =
-    node.kind === "component" || languageOf(node)
-      ? (["Settings"] as const)
-      : (["Settings", "SQL"] as const);
+  const [wanted, setTab] = useState<Tab>("Settings");
+  const names = tabsOf(node);
+  const tab = names.includes(wanted) ? wanted : "Settings";
   return (
     <>
       <header className="panel-header">
@@ -50,10 +58,12 @@ export function NodeInspector({ canvas, node }: { canvas: Canvas; node: FlowNode
         <NodeMenu node={node} code={details?.code} />
       </header>
       <NodeActions node={node} />
+      <MemberBar node={node} />
       <Tabs label="Inspector" names={names} value={tab} onChange={setTab}>
         {!details && <Pending error={error} />}
         {details && tab === "Settings" && <NodeSettings {...{ canvas, node, details }} />}
-        {details && tab === "SQL" && <CompiledSql details={details} />}
+        {details && tab === "Columns and rules" && <ColumnNotes node={node} code={details.code} />}
+        {details && tab === "SQL" && <CompiledSql node={node.id} />}
       </Tabs>
     </>
   );
@@ -65,7 +75,7 @@ function NodeActions({ node }: { node: FlowNode }) {
   return (
     <div className="inspector-actions row">
       {node.kind === "component" ? (
-        <Button icon={Boxes} onClick={() => openCanvas(workspace, node.id)}>
+        <Button icon={Boxes} onClick={() => openComponent(workspace, node)}>
           Open component
         </Button>
       ) : (
@@ -96,9 +106,7 @@ interface NodeSettingsProps {
 
 function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
   const workspace = useWorkspace();
-  const labelId = useId();
-  const set = (name: "label" | "keep", value: string | boolean | null) =>
-    edit(workspace, [{ op: "set_node", node: node.id, name, value }]);
+  const member = useMemberId(node.id);
   // A parameter's problem stands at its field.
   const problems = node.problems.filter(
     ({ message }) => !details.params.some(({ problem }) => problem === message),
@@ -106,7 +114,7 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
   const hasReason = node.reason && !["valid", "new", "invalid"].includes(statusOf(node));
   const computed = computedOf(node);
   return (
-    <div className="scroll">
+    <div className="scroll" tabIndex={workspace.canEdit ? undefined : 0}>
       {(details.description || hasReason || computed || problems.length > 0) && (
         <div className="panel-section stack tight">
           {details.description && <p className="muted">{details.description}</p>}
@@ -121,7 +129,7 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
           ))}
         </div>
       )}
-      {node.table && <LastChange node={node.id} />}
+      {node.table && <LastChange node={member} />}
       <fieldset className="node-settings" disabled={!workspace.canEdit}>
         {(node.inputs.length > 0 || node.takes_any_input) && (
           <Section title="Inputs">
@@ -136,27 +144,8 @@ function NodeSettings({ canvas, node, details }: NodeSettingsProps) {
         {details.params.length > 0 && <Parameters node={node} params={details.params} />}
         {hasCode(node) && <TableSettings node={node} details={details} />}
         {hasCode(node) && <RunSettings node={node} details={details} />}
-        <Section title="Node">
-          <Field id={labelId} label="Label">
-            <SavedInput
-              id={labelId}
-              value={details.label}
-              placeholder={titleOf(node)}
-              onSave={(text) => set("label", text.trim() || null)}
-            />
-          </Field>
-          {node.outputs.length > 0 && (
-            <label className="row">
-              <input
-                type="checkbox"
-                checked={details.keep}
-                onChange={(event) => set("keep", event.target.checked || null)}
-              />
-              Store its result in command-line runs too
-            </label>
-          )}
-          {details.code && <p className="muted small">{ownership(node, details.code)}</p>}
-        </Section>
+        <ForEach node={node.id} lists={details.for_each ?? {}} />
+        <NodeNotes node={node} details={details} />
       </fieldset>
     </div>
   );
@@ -187,13 +176,6 @@ function StateReason({ node }: { node: FlowNode }) {
   );
 }
 
-function ownership(node: FlowNode, { owner, path, users }: Code) {
-  if (owner === "built_in")
-    return node.uses ? `Linked to the built-in template ${node.uses}.` : "Its code is built in.";
-  if (owner === "template") return `Linked to ${path}, used by ${plural(users, "node")}.`;
-  return `Its code is ${path}.`;
-}
-
 /** A long list shows what is needed at first, and folds the rest away until an error names one. */
 function Parameters({ node, params }: { node: FlowNode; params: Parameter[] }) {
   const isMain = ({ required, type }: Parameter) =>
@@ -220,7 +202,9 @@ function Parameters({ node, params }: { node: FlowNode; params: Parameter[] }) {
   );
 }
 
-function CompiledSql({ details }: { details: NodeDetails }) {
+function CompiledSql({ node }: { node: string }) {
+  const { data: details, error } = useNodeDetails(useMemberId(node));
+  if (!details) return <Pending error={error} />;
   if (details.compiled === undefined) {
     return (
       <EmptyState icon={CodeXml} title="It does not compile yet">

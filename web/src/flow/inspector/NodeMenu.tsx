@@ -25,9 +25,10 @@ import { duplicateNodes } from "../canvas/clipboard";
 import { useHost } from "../host";
 import { languageOf } from "../languages";
 import { applyEdits, edit } from "../state/edits";
-import { useCannotRun } from "../state/queries";
+import { showNode } from "../state/navigation";
+import { memberIdOf, useCannotRun } from "../state/queries";
 import { startRun } from "../state/runs";
-import { localName, showNode, useWorkspace, type Workspace } from "../state/workspace";
+import { localName, useWorkspace, type Workspace } from "../state/workspace";
 
 export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
   const workspace = useWorkspace();
@@ -83,7 +84,7 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
           <MenuItem
             icon={Table2}
             disabled={node.outputs.length === 0}
-            onSelect={() => keepOutput(node)}
+            onSelect={() => keepOutput({ ...node, members: [memberIdOf(workspace, id)] })}
           >
             Keep as a datasource…
           </MenuItem>
@@ -127,7 +128,7 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
       {dialog === "rename" && (
         <NameDialog
           title="Rename the node"
-          hint="Letters, digits, _ and -. Its wires, results and unit tests follow."
+          hint="Letters, digits, _ and -. Its wires, results and unit tests follow, and so does the SQL that names it."
           action="Rename"
           initial={localName(id)}
           onSubmit={rename}

@@ -10,6 +10,7 @@ import { edit } from "../state/edits";
 import { useConnections } from "../state/queries";
 import { useWorkspace } from "../state/workspace";
 import { useUpload } from "../useUpload";
+import { FormatsControl } from "./FormatsControl";
 import { SavedInput } from "./SavedInput";
 import { expressionTypes, useSuggestions } from "./useSuggestions";
 import { referenceTo, textToValue, valueToText, variableIn } from "./values";
@@ -77,7 +78,7 @@ export function ParameterField(props: ParameterFieldProps) {
         ) : (
           <Control {...props} id={id} save={save} />
         )}
-        {type !== "unknown" && type !== "secret" && (
+        {!["unknown", "secret", "formats"].includes(type) && (
           <VariableButton label={label} onChoose={takeVariable} />
         )}
       </div>
@@ -90,6 +91,7 @@ function controlFor({ type, is_list }: Parameter) {
   if (type === "secret") return SecretControl;
   if (type === "connection") return LocationControl;
   if (type === "file") return FileControl;
+  if (type === "formats") return FormatsControl;
   if (type === "datasource" && !is_list) return DatasourceControl;
   const isChoice = type === "boolean" || type === "choice" || type === "keyword";
   return isChoice && !is_list ? ChoiceControl : TextControl;

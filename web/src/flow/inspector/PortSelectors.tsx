@@ -1,4 +1,4 @@
-import type { Canvas, Source } from "../../api/types";
+import type { Canvas, Port, Source } from "../../api/types";
 import { SelectField } from "../../ui/Field";
 import { wiring } from "../canvas/actions";
 import { newPort } from "../canvas/elements";
@@ -10,7 +10,7 @@ interface PortSelectorsProps {
   canvas: Canvas;
   /** A node, or the component's outputs. */
   target: string;
-  ports: Canvas["outputs"];
+  ports: Port[];
   /** The label of a selector that makes a new port, if the target takes any. */
   addLabel?: string;
 }
@@ -27,7 +27,7 @@ export function PortSelectors({ canvas, target, ports, addLabel }: PortSelectors
       .filter(({ id }) => !downstream.has(id))
       .flatMap(({ id, outputs }) => outputs.map(({ name }) => ({ node: id, output: name }))),
   ];
-  const rows = addLabel ? [...ports, { name: newPort, from: undefined }] : ports;
+  const rows: Port[] = addLabel ? [...ports, { name: newPort }] : ports;
 
   function connect(port: string, chosen: string) {
     const from = sources.find((source) => nameOf(source) === chosen);
@@ -36,14 +36,15 @@ export function PortSelectors({ canvas, target, ports, addLabel }: PortSelectors
 
   return (
     <div className="port-selectors stack tight">
-      {rows.map(({ name, from }) => (
+      {rows.map(({ name, from, inferred }) => (
         <SelectField
           key={name}
           label={name === newPort ? (addLabel ?? "") : name}
+          hint={inferred && "Wired by its name in the code"}
           value={from ? nameOf(from) : ""}
           onChange={(chosen) => connect(name, chosen)}
         >
-          <option value="">{name === newPort ? "Choose…" : "Not connected"}</option>
+          {!inferred && <option value="">{name === newPort ? "Choose…" : "Not connected"}</option>}
           {[...new Set([...sources, ...(from ? [from] : [])].map(nameOf))].map((source) => (
             <option key={source}>{source}</option>
           ))}

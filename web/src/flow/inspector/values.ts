@@ -39,3 +39,14 @@ export function variableIn(value: Value | undefined) {
 }
 
 export const referenceTo = (variable: string) => `{{ var.${variable} }}`;
+
+export type ValueMap = Record<string, Value>;
+
+/** The map with one name set or, for null, removed. The names keep their order. */
+export function withEntry(map: ValueMap, name: string, value: Value): ValueMap {
+  const entries = Object.entries({ ...map, [name]: value });
+  return Object.fromEntries(entries.filter(([, each]) => each !== null));
+}
+
+/** An empty map is saved as no value. */
+export const mapToValue = (map: ValueMap): Value => (Object.keys(map).length > 0 ? map : null);

@@ -11,8 +11,9 @@ import { card, freeSpot, gap, positionsOf } from "../canvas/layout";
 import { titleOf } from "../labels";
 import { languages } from "../languages";
 import { NodeIcon, type NodeLook } from "../NodeIcon";
+import { showNode } from "../state/navigation";
 import { currentCanvas, selectedNode, useCanvas, usePalette } from "../state/queries";
-import { showNode, useWorkspace } from "../state/workspace";
+import { useWorkspace } from "../state/workspace";
 import { paletteSearchId } from "../useShortcuts";
 
 interface Entry extends NodeLook {

@@ -2,14 +2,14 @@ import "./insights.css";
 
 import { CircleHelp, FileOutput, Route } from "lucide-react";
 
-import { body } from "../../api/client";
 import type { FlowNode } from "../../api/types";
 import { EmptyState } from "../../ui/EmptyState";
 import { capitalize } from "../../ui/format";
 import { Pending } from "../../ui/Pending";
 import { parseColumn } from "../canvas/path";
-import { useLineage, useNodeQuery } from "../state/queries";
-import { showNode, useTraced, useWorkspace } from "../state/workspace";
+import { showNode } from "../state/navigation";
+import { entryIdOf, useLineage, useOutputColumns } from "../state/queries";
+import { chooseMember, useTraced, useWorkspace } from "../state/workspace";
 import { useOutputChoice } from "./useOutputChoice";
 
 export function ColumnsTab({ node }: { node: FlowNode }) {
@@ -24,11 +24,9 @@ export function ColumnsTab({ node }: { node: FlowNode }) {
 }
 
 function Columns({ node, output }: { node: string; output: string }) {
-  const { store } = useWorkspace();
+  const workspace = useWorkspace();
   const traced = useTraced();
-  const { data, error } = useNodeQuery(node, `columns ${output}`, (api) =>
-    body(api.GET("/api/node/columns", { params: { query: { node, output } } })),
-  );
+  const { data, error } = useOutputColumns(node, output);
   if (!data) return <Pending error={error} />;
   if (data.columns.length === 0) {
     return (
@@ -38,20 +36,16 @@ function Columns({ node, output }: { node: string; output: string }) {
     );
   }
   const chosen = traced?.output === output ? traced.column : undefined;
+  function trace(column: string) {
+    chooseMember(workspace, entryIdOf(workspace, node), node);
+    workspace.store.setState({ traced: column === chosen ? undefined : { node, output, column } });
+  }
   return (
     <div className="history">
       <ul className="history-runs" aria-label="Columns">
         {data.columns.map(({ name, type }) => (
           <li key={name}>
-            <button
-              className="list-row"
-              aria-current={name === chosen}
-              onClick={() =>
-                store.setState({
-                  traced: name === chosen ? undefined : { node, output, column: name },
-                })
-              }
-            >
+            <button className="list-row" aria-current={name === chosen} onClick={() => trace(name)}>
               <span className="code grow truncate">{name}</span>
               <span className="muted small truncate">{type}</span>
             </button>

@@ -1,5 +1,6 @@
 import "./insights.css";
 
+import { useQuery } from "@tanstack/react-query";
 import { FileOutput, GitCompareArrows, X } from "lucide-react";
 import { useState } from "react";
 
@@ -13,14 +14,18 @@ import { CompactSelect, Options } from "../../ui/Field";
 import { capitalize, plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Pending } from "../../ui/Pending";
-import { useCanvas, useNodeQuery, useProject } from "../state/queries";
+import { useHost } from "../host";
+import { useCanvas, useProject } from "../state/queries";
 import { useApi } from "../state/workspace";
 import { useOutputChoice } from "./useOutputChoice";
 
+const gitPrefix = "git:";
+
 export function DiffTab({ node }: { node: FlowNode }) {
   const { output, selector } = useOutputChoice(node);
-  const first = useProject().data?.environment;
-  const env = useApi().scope.env ?? first;
+  const project = useProject().data;
+  const env = useApi().scope.env ?? project?.environment;
+  const branches = useHost() ? [] : (project?.branches ?? []);
   const others = useCanvas().data?.environments.filter((name) => name !== env) ?? [];
   const [against, setAgainst] = useState("");
   return (
@@ -34,13 +39,19 @@ export function DiffTab({ node }: { node: FlowNode }) {
               Against {name}
             </option>
           ))}
+          {branches.length > 0 && (
+            <optgroup label="The last commit of a branch">
+              {branches.map((name) => (
+                <option key={name} value={gitPrefix + name}>
+                  Against {gitPrefix + name}
+                </option>
+              ))}
+            </optgroup>
+          )}
         </CompactSelect>
       </div>
       {output ? (
-        <Comparison
-          key={output.name + against}
-          {...{ node: node.id, output: output.name, against }}
-        />
+        <Comparison key={output.name + against} {...{ node, output, against }} />
       ) : (
         <EmptyState icon={FileOutput} title="This node has no output" />
       )}
@@ -48,14 +59,37 @@ export function DiffTab({ node }: { node: FlowNode }) {
   );
 }
 
-function Comparison({ against, ...query }: { node: string; output: string; against: string }) {
+interface ComparisonProps {
+  node: FlowNode;
+  output: FlowNode["outputs"][number];
+  against: string;
+}
+
+/** A branch has to be computed, so it is compared again only when this node has changed. */
+function useDiff({ node, output, against }: ComparisonProps, key: string[]) {
+  const api = useApi();
+  const query = { node: node.id, output: output.name };
+  const group = against.startsWith(gitPrefix)
+    ? ["result", node.id, output.version, node.state]
+    : ["node", node.id];
+  return useQuery({
+    queryKey: [api.scope, ...group, "diff", output.name, against, key],
+    queryFn: () =>
+      body(api.POST("/api/results/diff", { params: { query }, body: { against, key } })),
+    gcTime: 0,
+  });
+}
+
+function Comparison(props: ComparisonProps) {
+  const { against } = props;
   const [key, setKey] = useState<string[]>([]);
-  const { data, error } = useNodeQuery(
-    query.node,
-    JSON.stringify(["diff", query.output, against, key]),
-    (api) => body(api.POST("/api/results/diff", { params: { query }, body: { against, key } })),
-  );
-  if (!data) return <Pending error={error} />;
+  const { data, error } = useDiff(props, key);
+  if (!data) {
+    const label = against.startsWith(gitPrefix)
+      ? `Computing what differs in ${against}…`
+      : undefined;
+    return <Pending error={error} label={label} />;
+  }
   if (!data.diff) {
     return (
       <EmptyState

@@ -9,7 +9,7 @@ import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
 import { whyWithheld } from "../labels";
-import { useCannotRun } from "../state/queries";
+import { entryIdOf, useCannotRun, useOutputColumns } from "../state/queries";
 import { startRun } from "../state/runs";
 import { showResults, useApi, useWorkspace } from "../state/workspace";
 import { AsOfField, validAt } from "../tables/AsOfField";
@@ -21,7 +21,11 @@ export function RunNodeButton({ node }: { node: FlowNode }) {
   const workspace = useWorkspace();
   const cannotRun = useCannotRun();
   return (
-    <Button icon={Play} disabled={cannotRun} onClick={() => startRun(workspace, { node: node.id })}>
+    <Button
+      icon={Play}
+      disabled={cannotRun}
+      onClick={() => startRun(workspace, { node: entryIdOf(workspace, node.id) })}
+    >
       Run this node
     </Button>
   );
@@ -94,10 +98,12 @@ function ResultViews({ result, tab, isHistory, lead, children }: ResultViewsProp
   const api = useApi();
   const [view, setView] = useState(plainView);
   const [asOf, setAsOf] = useState("");
+  const notes = useOutputColumns(result.node, result.output, tab === "Results").data?.notes;
   const params = { query: { node: result.node, output: result.output } };
   const source: RowSource = {
     key: [api.scope, "result", result],
     name: result.node,
+    notes,
     rows: (request) => body(api.POST("/api/results/rows", { params, body: request })),
     profile: (request) => body(api.POST("/api/results/profile", { params, body: request })),
     chart: (request) => body(api.POST("/api/results/chart", { params, body: request })),

@@ -2,10 +2,13 @@ import "./results.css";
 
 import { ChevronDown, ChevronUp, MousePointerClick } from "lucide-react";
 
+import type { FlowNode } from "../../api/types";
 import { IconButton } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
+import { Pending } from "../../ui/Pending";
 import { Tabs } from "../../ui/Tabs";
-import { useSelectedNode } from "../state/queries";
+import { MemberSelect } from "../MemberSelect";
+import { useMemberId, useNodeDetails, useSelectedNode } from "../state/queries";
 import { resultTabs, showResults, useWorkspace, useWorkspaceState } from "../state/workspace";
 import { PeriodsTab } from "../tables/PeriodsTab";
 import { StatesTab } from "../tables/StatesTab";
@@ -46,6 +49,7 @@ export function ResultsPanel({ height }: { height: number }) {
         aside={
           <>
             {tab !== "History" && <span className="muted small truncate">{node?.id}</span>}
+            {tab !== "History" && node && <MemberSelect node={node} />}
             <IconButton
               icon={hidden ? ChevronUp : ChevronDown}
               label={hidden ? "Show the results" : "Hide the results"}
@@ -71,6 +75,18 @@ function TabContent() {
       </EmptyState>
     );
   }
+  return node.members ? <MemberTab entry={node} tab={tab} /> : <NodeTab node={node} tab={tab} />;
+}
+
+type Tab = Exclude<(typeof resultTabs)[number], "History">;
+
+/** An entry with `for_each` has no results of its own, so the chosen member stands in. */
+function MemberTab({ entry, tab }: { entry: FlowNode; tab: Tab }) {
+  const { data, error } = useNodeDetails(useMemberId(entry.id));
+  return data?.member ? <NodeTab node={data.member} tab={tab} /> : <Pending error={error} />;
+}
+
+function NodeTab({ node, tab }: { node: FlowNode; tab: Tab }) {
   if (tab === "States") return <StatesTab key={node.id} node={node} />;
   if (tab === "Periods") return <PeriodsTab key={node.id} node={node} />;
   if (tab === "Preview") return <PreviewTab key={node.id} node={node} />;

@@ -7,7 +7,9 @@ import { useHost } from "../host";
 import { useCanvas } from "../state/queries";
 import { settingsTabs, useWorkspace, useWorkspaceState } from "../state/workspace";
 import { Connections } from "./Connections";
+import { Discovery } from "./Discovery";
 import { Extensions } from "./Extensions";
+import { Macros } from "./Macros";
 import { Variables } from "./Variables";
 
 export function SettingsDialog() {
@@ -18,12 +20,16 @@ export function SettingsDialog() {
   const title = host ? "Flow settings" : "Project settings";
   if (!tab) return null;
   return (
-    <Dialog size="large" title={title} onClose={() => store.setState({ settingsTab: undefined })}>
+    <Dialog
+      size="large"
+      title={title}
+      onClose={() => store.setState({ settingsTab: undefined, macro: undefined })}
+    >
       <Tabs
         label={title}
         names={settingsTabs}
         value={tab}
-        onChange={(settingsTab) => store.setState({ settingsTab })}
+        onChange={(settingsTab) => store.setState({ settingsTab, macro: undefined })}
       >
         {!canvas && <Pending error={error} />}
         {canvas && tab === "Variables" && <Variables canvas={canvas} />}
@@ -31,6 +37,8 @@ export function SettingsDialog() {
           tab === "Connections" &&
           (host?.connections ?? <Connections environments={canvas.environments} />)}
         {canvas && tab === "Extensions" && <Extensions names={canvas.extensions} />}
+        {canvas && tab === "Macros" && <Macros canvas={canvas} />}
+        {canvas && tab === "Discovery" && <Discovery isOn={canvas.discovers ?? false} />}
       </Tabs>
     </Dialog>
   );

@@ -28,7 +28,9 @@ function followIds({ preview, selected }: WorkspaceState, { added, renamed }: Sa
 }
 
 /** Answers that were on their way describe the files as they were, so they are dropped. */
-async function adopt({ queries, store }: Workspace, api: Api, saved: Saved) {
+async function adopt({ queries, store, drafts }: Workspace, api: Api, saved: Saved) {
+  // What was typed into a file goes with the file, since no editor could reach it again.
+  for (const file of saved.undo) if (file.version === "") drafts.delete(file.path);
   store.setState((state) => followIds(state, saved));
   await queries.cancelQueries({ queryKey: [api.scope, "canvas"] });
   await queries.cancelQueries({ queryKey: [api.scope, "node"] });
@@ -74,15 +76,16 @@ export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: 
   const { parent } = workspace.store.getState();
   const seen = currentCanvas(workspace)?.version;
   const onlyMoves = edits.every(({ op }) => op === "move");
+  const count = (step: number) =>
+    workspace.store.setState(({ editsUnderWay }) => ({ editsUnderWay: editsUnderWay + step }));
   saveDrafts(workspace);
+  count(1);
   try {
     const answer = enqueue(workspace, async (api) => {
       const version = onlyMoves ? undefined : (currentCanvas(workspace)?.version ?? seen);
       const request = { body: { version, edits }, keepalive: workspace.isClosing };
       const saved = await body(api.POST("/api/flow/edits", request));
       await adopt(workspace, api, saved);
-      // What was typed into a file goes with the file, since no editor could reach it again.
-      for (const file of saved.undo) if (file.version === "") workspace.drafts.delete(file.path);
       remember(workspace, { files: saved.undo, parent });
       onSaved?.(saved);
     });
@@ -93,16 +96,20 @@ export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: 
     const message = "The flow was changed elsewhere, so this edit was not saved. It is reloaded.";
     throw new ApiError(message, 409);
   } finally {
-    await refresh(workspace);
+    await refresh(workspace).finally(() => count(-1));
   }
 }
 
 type OnSaved = (saved: Saved) => void;
 
 /** As applyEdits, but a refusal is shown as a toast. Says whether the edits were made. */
-export async function edit(workspace: Workspace, edits: Edit[], onSaved?: OnSaved) {
+export const edit = (workspace: Workspace, edits: Edit[], onSaved?: OnSaved) =>
+  succeeds(applyEdits(workspace, edits, onSaved));
+
+/** Says whether a change was made, and shows its refusal as a toast. */
+export async function succeeds(change: Promise<unknown>) {
   try {
-    await applyEdits(workspace, edits, onSaved);
+    await change;
     return true;
   } catch (error) {
     toastError(error);
@@ -133,6 +140,27 @@ async function saveCode(workspace: Workspace, file: ProjectFile & { text: string
     void refresh(workspace);
   }
 }
+
+/** As one step of Undo. Ends when the page shows the outcome, and throws if refused. */
+async function changeFile(workspace: Workspace, change: (api: Api) => Promise<ProjectFile>) {
+  const { parent } = workspace.store.getState();
+  await settle(workspace);
+  await enqueue(workspace, async (api) => {
+    const saved = await body(api.PUT("/api/files", { body: { files: [await change(api)] } }));
+    await adopt(workspace, api, saved);
+    remember(workspace, { files: saved.undo, parent });
+  });
+  await refresh(workspace);
+}
+
+export const addFile = (workspace: Workspace, path: string, text: string) =>
+  changeFile(workspace, async () => ({ path, text, version: "" }));
+
+export const removeFile = (workspace: Workspace, path: string) =>
+  changeFile(workspace, async (api) => {
+    const { version } = await body(api.GET("/api/files", { params: { query: { path } } }));
+    return { path, text: null, version };
+  });
 
 /** The draft of a file: the one that still has unsaved text, or else a new one. */
 export function openDraft(workspace: Workspace, path: string, disk: Revision) {

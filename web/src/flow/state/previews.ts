@@ -1,6 +1,6 @@
 import { body } from "../../api/client";
 import { saveFields } from "./edits";
-import { forNode } from "./queries";
+import { entryIdOf, forNode, memberIdOf } from "./queries";
 import { endOfRun, startRun } from "./runs";
 import { type PreviewState, showResults, type Workspace } from "./workspace";
 
@@ -17,13 +17,14 @@ function begin(workspace: Workspace, node: string) {
 }
 
 /** The code in the editor, if that is open on this node. */
-function typedCode({ store }: Workspace, node: string) {
-  const { openCode } = store.getState();
-  return openCode?.node === node ? openCode.getText() : undefined;
+function typedCode(workspace: Workspace, node: string) {
+  const { openCode } = workspace.store.getState();
+  return openCode?.node === entryIdOf(workspace, node) ? openCode.getText() : undefined;
 }
 
-export async function startPreview(workspace: Workspace, node: string) {
+export async function startPreview(workspace: Workspace, id: string) {
   if (!workspace.canEdit) return;
+  const node = memberIdOf(workspace, id);
   const { api } = workspace.store.getState();
   const { signal, rows, report } = begin(workspace, node);
   const text = typedCode(workspace, node);
@@ -46,7 +47,8 @@ export async function runAncestorsAndPreview(workspace: Workspace, node: string)
   const before = workspace.store.getState().preview;
   const { signal, report } = begin(workspace, node);
   report({ status: "ancestors" });
-  const number = await startRun(workspace, { node, only_ancestors: true });
+  const entry = entryIdOf(workspace, node);
+  const number = await startRun(workspace, { node: entry, only_ancestors: true });
   const run = number === undefined ? undefined : await endOfRun(workspace, number);
   if (signal.aborted) return;
   if (run && run.status !== "interrupted") await startPreview(workspace, node);

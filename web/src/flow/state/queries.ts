@@ -51,6 +51,26 @@ function onlySelected(nodes: FlowNode[] | undefined, selected: string[]) {
   return found?.length === 1 ? found[0] : undefined;
 }
 
+function chosenMember(nodes: FlowNode[] | undefined, id: string, chosen?: string) {
+  const members = nodes?.find((node) => node.id === id)?.members;
+  return (chosen !== undefined && members?.includes(chosen) ? chosen : members?.[0]) ?? id;
+}
+
+/** The id that has the results: of the chosen member for an entry with `for_each`, or else `id`. */
+export function memberIdOf(workspace: Workspace, id: string) {
+  const chosen = workspace.store.getState().members.get(id);
+  return chosenMember(currentCanvas(workspace)?.nodes, id, chosen);
+}
+
+export function useMemberId(id: string) {
+  const chosen = useWorkspaceState((state) => state.members.get(id));
+  return chosenMember(useCanvas().data?.nodes, id, chosen);
+}
+
+/** The id that edits and runs take: of the entry for a member, or else `id`. */
+export const entryIdOf = (workspace: Workspace, id: string) =>
+  currentCanvas(workspace)?.nodes.find(({ members }) => members?.includes(id))?.id ?? id;
+
 export const useRunState = () => useQuery(runQuery(useApi())).data;
 
 export const isActive = (run: RunState | undefined) =>
@@ -91,8 +111,19 @@ export function useNodeQuery<T>(
 export const useNodeDetails = (node: string) =>
   useNodeQuery(node, "details", (api) => body(api.GET("/api/node", forNode(node))));
 
-export const useInputColumns = (node: string, enabled = true) =>
-  useNodeQuery(node, "inputs", (api) => body(api.GET("/api/node/inputs", forNode(node))), enabled);
+export function useInputColumns(id: string, enabled = true) {
+  const node = useMemberId(id);
+  const get = (api: Api) => body(api.GET("/api/node/inputs", forNode(node)));
+  return useNodeQuery(node, "inputs", get, enabled);
+}
+
+/** An output's columns and their notes. Without a name, those of the first output. */
+export function useOutputColumns(id: string, output?: string, enabled = true) {
+  const node = useMemberId(id);
+  const get = (api: Api) =>
+    body(api.GET("/api/node/columns", { params: { query: { node, output } } }));
+  return useNodeQuery(node, `columns ${output ?? ""}`, get, enabled);
+}
 
 export const useNodeLog = (node: string) =>
   useNodeQuery(node, "log", (api) => body(api.GET("/api/node/log", forNode(node))));
@@ -115,7 +146,8 @@ export async function refresh(workspace: Workspace) {
   const { queries, store } = workspace;
   const { scope } = store.getState().api;
   await queries.invalidateQueries({ queryKey: [scope, "canvas"] });
-  const exists = new Set<unknown>(currentCanvas(workspace)?.nodes.map(({ id }) => id));
+  const nodes = currentCanvas(workspace)?.nodes ?? [];
+  const exists = new Set<unknown>(nodes.flatMap(({ id, members = [] }) => [id, ...members]));
   void queries.invalidateQueries({ queryKey: [scope, "project"] });
   await queries.invalidateQueries({
     queryKey: [scope, "node"],

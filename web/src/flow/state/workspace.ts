@@ -19,7 +19,13 @@ export const resultTabs = [
   "Log",
   "History",
 ] as const;
-export const settingsTabs = ["Variables", "Connections", "Extensions"] as const;
+export const settingsTabs = [
+  "Variables",
+  "Connections",
+  "Macros",
+  "Extensions",
+  "Discovery",
+] as const;
 
 /** Saving the files takes one change back, or makes it again. */
 export interface Step {
@@ -28,6 +34,13 @@ export interface Step {
   parent?: string;
   /** Typing in one file makes one step, however often it was saved. */
   typedIn?: string;
+}
+
+/** A file, and perhaps a position in it. Both numbers count from 1. */
+export interface Place {
+  path: string;
+  line?: number;
+  column?: number;
 }
 
 export interface PreviewState {
@@ -45,6 +58,8 @@ export interface WorkspaceState {
   /** The use of a component whose inside the canvas shows. */
   parent?: string;
   selected: string[];
+  /** For an entry with `for_each`, the member that was last chosen or opened. */
+  members: Map<string, string>;
   /** A node that the canvas should bring into view. */
   reveal?: { node: string };
   editing: boolean;
@@ -57,8 +72,12 @@ export interface WorkspaceState {
   /** The column whose path the canvas shows. */
   traced?: { node: string; output: string; column: string };
   settingsTab?: (typeof settingsTabs)[number];
+  /** What the settings show under Macros. */
+  macro?: Place;
   previewRows: number | null;
   preview?: PreviewState;
+  /** Edits of the flow whose outcome the page does not show yet. */
+  editsUnderWay: number;
   undo: Step[];
   redo: Step[];
   offline: boolean;
@@ -103,10 +122,12 @@ export function createWorkspace(
   const store = createStore<WorkspaceState>(() => ({
     api: createApi(scope),
     selected: [],
+    members: new Map(),
     editing: false,
     resultTab: "Results",
     resultsHidden: false,
     previewRows: 1000,
+    editsUnderWay: 0,
     undo: [],
     redo: [],
     offline: false,
@@ -141,8 +162,8 @@ export const useApi = () => useWorkspaceState((state) => state.api);
 
 /** A path is shown only beside its explanation. */
 export const useTraced = () =>
-  useWorkspaceState(({ traced, resultTab, selected }) =>
-    resultTab === "Columns" && selected[0] === traced?.node ? traced : undefined,
+  useWorkspaceState(({ traced, resultTab, selected: [id], members }) =>
+    resultTab === "Columns" && id && (members.get(id) ?? id) === traced?.node ? traced : undefined,
   );
 
 export function parentOf(node: string) {
@@ -155,8 +176,22 @@ export function openCanvas({ store }: Workspace, parent: string | undefined) {
   if (store.getState().parent !== parent) store.setState({ parent, selected: [] });
 }
 
-export function showNode({ store }: Workspace, node: string) {
-  store.setState({ parent: parentOf(node), selected: [node], reveal: { node } });
+/** The canvas that holds the use of a component. An entry with `for_each` has no canvas. */
+export function canvasAround({ store }: Workspace, use: string) {
+  const outer = parentOf(use);
+  return outer !== undefined && store.getState().members.has(outer) ? parentOf(outer) : outer;
+}
+
+/** A node that is given as its own member has no `for_each`, or has it no longer. */
+export function chooseMember({ store }: Workspace, entry: string, member: string) {
+  const members = new Map(store.getState().members);
+  if (member === entry) members.delete(entry);
+  else members.set(entry, member);
+  store.setState({ members });
+}
+
+export function showMacro({ store }: Workspace, macro: Place) {
+  store.setState({ settingsTab: "Macros", macro });
 }
 
 export function editCode({ store }: Workspace, line?: number, column?: number) {

@@ -1,13 +1,12 @@
 import { useId, useState } from "react";
 
-import { body } from "../../api/client";
 import type { Edit, FlowNode, NodeDetails, TableMode, Value } from "../../api/types";
 import { Field, SelectField } from "../../ui/Field";
 import { Section } from "../../ui/Section";
 import { SavedInput } from "../inspector/SavedInput";
 import { textToValue, valueToText } from "../inspector/values";
 import { edit } from "../state/edits";
-import { forNode, useInputColumns, useNodeQuery } from "../state/queries";
+import { useInputColumns, useOutputColumns } from "../state/queries";
 import { useWorkspace } from "../state/workspace";
 import { modes, modesFor } from "./modes";
 
@@ -148,12 +147,7 @@ function ChosenSetting({ setting, text: written, onSave }: SettingProps) {
 
 /** A node that still lacks its key has an error and so no columns. Its inputs' then stand in. */
 function useColumnSuggestions(node: string, enabled: boolean) {
-  const own = useNodeQuery(
-    node,
-    "columns",
-    (api) => body(api.GET("/api/node/columns", forNode(node))),
-    enabled,
-  ).data?.columns;
+  const own = useOutputColumns(node, undefined, enabled).data?.columns;
   const inputs = useInputColumns(node, enabled).data?.inputs ?? [];
   const columns = own?.length ? own : inputs.flatMap((input) => input.columns);
   const types = new Map(columns.map(({ name, type }) => [name, type]));

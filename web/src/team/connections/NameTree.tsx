@@ -58,7 +58,7 @@ export function ColumnList({ columns, error, onInsert }: ColumnListProps) {
   return (
     <ul className="column-names">
       {columns.map((column) => (
-        <li key={column.name} className="tree-row">
+        <li key={column.name} className="tree-row" title={column.description}>
           <Name entry={column} onInsert={onInsert} />
           <span className="name-aside truncate">{column.type}</span>
         </li>

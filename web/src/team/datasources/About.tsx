@@ -65,11 +65,12 @@ export function About({ datasource, saved }: { datasource: Datasource; saved?: S
       </Section>
       {columns.length > 0 && (
         <Section title="Columns">
-          <dl className="pairs">
-            {columns.map(({ name, type }) => (
+          <dl className="pairs described">
+            {columns.map(({ name, type, description }) => (
               <div key={name}>
                 <dt className="code truncate">{name}</dt>
                 <dd className="muted small truncate">{type}</dd>
+                {description && <dd className="description muted small">{description}</dd>}
               </div>
             ))}
           </dl>

@@ -19,8 +19,10 @@ export const originLabels: Record<Origin["kind"], string> = {
 };
 
 /** How an origin names each output of a node. */
-export const outputsOf = ({ id, outputs }: FlowNode) =>
-  outputs.map(({ name }) => (outputs.length > 1 ? `${id}.${name}` : id));
+export const outputsOf = ({ id, members = [id], outputs }: FlowNode) =>
+  members.flatMap((node) =>
+    outputs.map(({ name }) => (outputs.length > 1 ? `${node}.${name}` : node)),
+  );
 
 interface OriginProps {
   origin: Origin;

@@ -29,12 +29,13 @@ import { isRefreshable } from "./writes";
 
 const tabs = ["Rows", "Profile", "Chart", "Contract"] as const;
 
-function rowsOf({ item, written, rows, last_run }: Datasource): RowSource {
+function rowsOf({ item, written, rows, columns, last_run }: Datasource): RowSource {
   const about = <Body,>(request: Body) => ({ ...byId(item.id), body: request });
   return {
     // The time of a write does not tell apart two of the same second.
     key: ["rows", item.id, written, rows, last_run?.status === "ok" && last_run.id],
     name: item.name,
+    notes: columns,
     rows: (request) => body(server.POST("/api/workspace/datasource/rows", about(request))),
     profile: (request) => body(server.POST("/api/workspace/datasource/profile", about(request))),
     chart: (request) => body(server.POST("/api/workspace/datasource/chart", about(request))),

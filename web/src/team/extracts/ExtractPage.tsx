@@ -7,10 +7,13 @@ import { useParams } from "react-router";
 
 import { body } from "../../api/client";
 import type { Item } from "../../api/types";
+import FileEditor from "../../flow/editor/FileEditor";
 import { refresh, useProjectQuery } from "../../flow/state/queries";
+import { startRun } from "../../flow/state/runs";
 import { useEvents } from "../../flow/state/useEvents";
 import {
   createWorkspace,
+  type Place,
   useApi,
   useWorkspace,
   WorkspaceContext,
@@ -27,7 +30,6 @@ import { itemQuery } from "../queries";
 import { accessTo } from "../rights";
 import { ScheduleBanner } from "../schedules/notices";
 import { ScheduleButton } from "../schedules/ScheduleButton";
-import { FileEditor, type Place } from "./FileEditor";
 import { FileList, manifest } from "./FileList";
 import { RefreshControls } from "./RefreshControls";
 import { Reports } from "./Reports";
@@ -60,6 +62,10 @@ function Screen({ item }: { item: Item }) {
   const [place, setPlace] = useState<Place>({ path: manifest });
   const [height, setHeight] = usePanelSize("extract-reports", 280);
   useEvents();
+  const removal = {
+    warning: "Its text cannot be brought back.",
+    onDone: () => setPlace({ path: manifest }),
+  };
   if (!data) return <Pending error={error} />;
 
   const { files, problems, tables, is_published } = data;
@@ -83,7 +89,9 @@ function Screen({ item }: { item: Item }) {
             key={place.path}
             place={place}
             problems={problems}
-            onRemoved={() => setPlace({ path: manifest })}
+            language={place.path === manifest ? "toml" : "sql"}
+            submit={{ label: "Refresh", run: () => startRun(workspace) }}
+            removal={place.path === manifest ? undefined : removal}
           />
           <Splitter
             label="Height of the reports"

@@ -4,11 +4,11 @@ import { useState } from "react";
 import type { Problem } from "../../api/types";
 import { HistoryTab } from "../../flow/results/HistoryTab";
 import { isActive, useRunState } from "../../flow/state/queries";
+import type { Place } from "../../flow/state/workspace";
 import { Badge } from "../../ui/Badge";
 import { EmptyState } from "../../ui/EmptyState";
 import { ProblemNotice } from "../../ui/ProblemNotice";
 import { Tabs } from "../../ui/Tabs";
-import type { Place } from "./FileEditor";
 
 const tabs = ["Problems", "History"] as const;
 type Tab = (typeof tabs)[number];

@@ -1,3 +1,5 @@
+import "./editor.css";
+
 import { Trash2 } from "lucide-react";
 import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
 
@@ -6,31 +8,28 @@ import type { Problem } from "../../api/types";
 import CodeEditor, { type CodeEditorHandle } from "../../code/CodeEditor";
 import { toDiagnostic } from "../../code/diagnostics";
 import type { LanguageService } from "../../code/language";
-import { DraftNotice, saveStates } from "../../flow/editor/DraftNotice";
-import type { Revision } from "../../flow/state/Draft";
-import { openDraft, settle } from "../../flow/state/edits";
-import { refresh, useProjectQuery } from "../../flow/state/queries";
-import { startRun } from "../../flow/state/runs";
-import { useApi, useWorkspace } from "../../flow/state/workspace";
 import { IconButton } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Pending } from "../../ui/Pending";
 import { useSaveKey } from "../../ui/useSaveKey";
-import { manifest } from "./FileList";
-
-export interface Place {
-  path: string;
-  line?: number;
-  column?: number;
-}
+import type { Revision } from "../state/Draft";
+import { openDraft, removeFile } from "../state/edits";
+import { useProjectQuery } from "../state/queries";
+import { type Place, useWorkspace } from "../state/workspace";
+import { DraftNotice, saveStates } from "./DraftNotice";
 
 interface FileEditorProps {
   place: Place;
   problems: Problem[];
-  onRemoved: () => void;
+  language?: "sql" | "toml";
+  /** What Ctrl+Enter does in place of saving. */
+  submit?: { label: string; run: () => void };
+  /** Absent if the file cannot be removed. The warning says what removing it means. */
+  removal?: { warning: string; onDone?: () => void };
 }
 
-export function FileEditor(props: FileEditorProps) {
+/** A file of the flow that is no node's code. It is saved as it is typed. */
+export default function FileEditor(props: FileEditorProps) {
   const { path } = props.place;
   const { data, error } = useProjectQuery(["file", path], async (api) => {
     const { text, version } = await body(api.GET("/api/files", { params: { query: { path } } }));
@@ -43,10 +42,10 @@ export function FileEditor(props: FileEditorProps) {
   );
 }
 
-function OpenFile({ place, problems, disk, onRemoved }: FileEditorProps & { disk: Revision }) {
+function OpenFile(props: FileEditorProps & { disk: Revision }) {
+  const { place, problems, language, submit, removal, disk } = props;
   const { path } = place;
   const workspace = useWorkspace();
-  const api = useApi();
   const editor = useRef<CodeEditorHandle>(null);
   const bar = useRef<HTMLDivElement>(null);
   const [draft] = useState(() => openDraft(workspace, path, disk));
@@ -65,12 +64,8 @@ function OpenFile({ place, problems, disk, onRemoved }: FileEditorProps & { disk
   useSaveKey(() => draft.save());
 
   async function remove() {
-    await settle(workspace);
-    const { version } = await body(api.GET("/api/files", { params: { query: { path } } }));
-    await body(api.PUT("/api/files", { body: { files: [{ path, text: null, version }] } }));
-    workspace.drafts.delete(path);
-    onRemoved();
-    await refresh(workspace);
+    await removeFile(workspace, path);
+    removal?.onDone?.();
   }
 
   return (
@@ -80,7 +75,7 @@ function OpenFile({ place, problems, disk, onRemoved }: FileEditorProps & { disk
         <span className="muted" role="status" aria-label="Save state">
           {workspace.canEdit ? saveStates[status] : "Read-only"}
         </span>
-        {workspace.canEdit && path !== manifest && (
+        {workspace.canEdit && removal && (
           <IconButton icon={Trash2} label="Remove this file" onClick={() => setRemoving(true)} />
         )}
       </div>
@@ -90,12 +85,12 @@ function OpenFile({ place, problems, disk, onRemoved }: FileEditorProps & { disk
       <CodeEditor
         ref={editor}
         label={`Text of ${path}`}
-        language={path === manifest ? "toml" : "sql"}
+        language={language}
         source={draft}
         readOnly={!workspace.canEdit}
         service={service}
-        submitLabel="Refresh"
-        onSubmit={() => startRun(workspace)}
+        submitLabel={submit?.label ?? "Save"}
+        onSubmit={submit?.run ?? (() => draft.save())}
         onLeave={() => bar.current?.focus()}
       />
       {removing && (
@@ -106,7 +101,7 @@ function OpenFile({ place, problems, disk, onRemoved }: FileEditorProps & { disk
           onSubmit={remove}
           onClose={() => setRemoving(false)}
         >
-          <p>Its text cannot be brought back.</p>
+          <p>{removal?.warning}</p>
         </FormDialog>
       )}
     </>
