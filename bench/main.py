@@ -31,6 +31,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "warehouse": warehouse.benchmark,
     "chain": chain.benchmark,
     "wide": wide.benchmark,
+    "wide-folder": wide.folder_benchmark,
     "check": wide.check_benchmark,
     "diff": diff.benchmark,
     "diff-wide": diff.wide_benchmark,

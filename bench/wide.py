@@ -27,6 +27,12 @@ def write_tree(folder: Path, size: int) -> Work:
     return Work([WEIR, "run", "--keep", "all"], folder, FRESH)
 
 
+def write_folder(folder: Path, size: int) -> Work:
+    """The same tree with no flow file: each query names its parent."""
+    write(folder, {f"nodes/n{i}.sql": query(i, f"n{(i - 1) // 2}") for i in range(size)})
+    return Work([WEIR, "run", "--keep", "all"], folder, FRESH)
+
+
 def without_worker(first_run: Work) -> Work:
     """A no-op run by a copy of weir that has no worker beside it, and so fails if it wants one."""
     programs = first_run.folder / "bin"
@@ -39,22 +45,31 @@ def without_worker(first_run: Work) -> Work:
     return work
 
 
-def benchmark(folder: Path) -> list[Ratio]:
-    small, large = write_tree(folder / "small", 1000), write_tree(folder / "large", 10000)
-    bare = Work([BARE, "bare.sql"], small.folder, FRESH)
+def measure(name: str, small: Work, large: Work, baselines: Path) -> list[Ratio]:
+    bare = Work([BARE, "bare.sql"], baselines, FRESH)
     first, copies = compare([small, bare], 9)
     first_small, first_large = compare([small, large], 3)
-    ninja = Work(["ninja"], small.folder)
+    ninja = Work(["ninja"], baselines)
     run_once(ninja)
     idle, idle_ninja, idle_large = compare(
         [without_worker(small), ninja, without_worker(large)], 21
     )
     return [
-        Ratio("Wide, first run, --keep all / 1,000 bare COPY", first, copies, "s", 1),
-        Ratio("Wide, nothing changed, no worker / Ninja's no-op", idle, idle_ninja, "s", 2.5),
-        Ratio("Wide, first run, 10,000 nodes / 1,000", first_large, first_small, "s", 12),
-        Ratio("Wide, nothing changed, 10,000 nodes / 1,000", idle_large, idle, "s", 12),
+        Ratio(f"{name}, first run, --keep all / 1,000 bare COPY", first, copies, "s", 1),
+        Ratio(f"{name}, nothing changed, no worker / Ninja's no-op", idle, idle_ninja, "s", 2.5),
+        Ratio(f"{name}, first run, 10,000 nodes / 1,000", first_large, first_small, "s", 12),
+        Ratio(f"{name}, nothing changed, 10,000 nodes / 1,000", idle_large, idle, "s", 12),
     ]
+
+
+def benchmark(folder: Path) -> list[Ratio]:
+    small, large = write_tree(folder / "small", 1000), write_tree(folder / "large", 10000)
+    return measure("Wide", small, large, small.folder)
+
+
+def folder_benchmark(folder: Path) -> list[Ratio]:
+    small, large = write_folder(folder / "small", 1000), write_folder(folder / "large", 10000)
+    return measure("Wide as a folder", small, large, write_tree(folder / "listed", 1000).folder)
 
 
 def check_benchmark(folder: Path) -> list[Ratio]:

@@ -38,9 +38,11 @@ std::vector<std::string> Candidates(const CompletedCommands& commands,
   const std::string& before = words[words.size() - 2];
   if (words.back().starts_with('-')) return command->second.options;
   if (before == "--keep") return {"auto", "all"};
+  if (before == "--format" && words[0] == "diff") return {"text", "markdown", "json"};
   if (before == "--format") return {"table", "csv", "json"};
   const bool takes_node = command->second.takes_node;
-  if (before == "--select" || (takes_node && (!before.starts_with('-') || before == "--json")))
+  if (before == "--select" || before == "--exclude" ||
+      (takes_node && (!before.starts_with('-') || before == "--json")))
     return NodeIds(words);
   return {};
 }

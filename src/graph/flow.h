@@ -38,7 +38,10 @@ struct Instance {
   std::string id;
   Value outputs;  // Each name with the output of one of those nodes.
   bool keep = false;
-  std::optional<Members> members;  // With these it has no outputs.
+  std::optional<Members> members;    // With these it has no outputs.
+  std::vector<std::string> unwired;  // The inputs that `in` leaves to the node of their name.
+  std::string scope;                 // What the ids beside it start with.
+  Location location;
 };
 
 // The files that a flow discovers, by the id that each would have in lower case. An id with several

@@ -236,7 +236,10 @@ class DefinitionParser {
       // The misspelt directive was probably meant to introduce it.
     } else if (definition_.blocks.empty()) {
       problems_.AddError("no-block", start, "this statement belongs to no output, test or message",
-                         "write -- @output NAME on the line above a query");
+                         definition_.parameters.empty()
+                             ? "write -- @output NAME on the line above a query"
+                             : "with @param a file is not plain SQL: write -- @output NAME above "
+                               "the query, and give each table an -- @input and {{ }}");
     } else {
       problems_.AddError("several-statements", start, "more than one statement in a block",
                          "give each query its own -- @output");

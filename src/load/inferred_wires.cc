@@ -51,6 +51,7 @@ class WireFinder {
   }
 
   void Run(const FactsSource& facts) && {
+    for (const graph::Instance& use : flow_.instances) CheckUnwiredInputs(use);
     for (graph::Node& node : flow_.nodes) {
       if (node.definition == nullptr) continue;
       problems_.Blame(node.id);
@@ -88,6 +89,24 @@ class WireFinder {
         FindId(Value::Text(node.scope + name.text, name.location));
     if (!id) return std::nullopt;
     return std::pair(id->substr(node.scope.size()), Value::Text(*id, name.location));
+  }
+
+  void CheckUnwiredInputs(const graph::Instance& use) {
+    problems_.Blame(use.id);
+    for (const std::string& input : use.unwired) {
+      if (FindId(Value::Text(use.scope + input, use.location))) continue;
+      problems_.AddError("missing-input", use.location,
+                         fmt::format("input '{}' of '{}' is not connected", input, use.id),
+                         fmt::format("add in: {{{}: NODE}}", input));
+      const auto cut = [&](Value& wire) {
+        if (wire.text == use.scope + input) wire = {.location = use.location};
+      };
+      for (graph::Node& node : flow_.nodes) {
+        if (!node.id.starts_with(use.id + "/")) continue;
+        std::ranges::for_each(node.wires, cut);
+        std::ranges::for_each(node.outer_inputs, cut, &graph::OuterInputs::value_type::second);
+      }
+    }
   }
 
   void WireDeclaredInputs(graph::Node& node) {

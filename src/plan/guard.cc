@@ -53,7 +53,12 @@ class QueryGuard {
         problems_(problems) {}
 
   void Judge(const sql::Facts& facts) {
-    if (facts.syntax_error) Refuse("syntax", facts.syntax_error->offset, facts.syntax_error->text);
+    if (const auto& error = facts.syntax_error) {
+      const bool is_jinja =
+          Contains(error->text, '{') && query_.sql.text().find("ref(") != std::string::npos;
+      Refuse("syntax", error->offset, error->text,
+             is_jinja ? "name a node as a table, without ref(): FROM orders" : "");
+    }
     for (const sql::Mention& refusal : facts.refusals) {
       Refuse("not-a-query", refusal.offset, refusal.text,
              "only a node without outputs writes, with COPY or INSERT");
@@ -95,7 +100,8 @@ class QueryGuard {
       auto& reads =
           table->kind == lang::TableName::Kind::kInput ? traits_.input_reads : traits_.output_reads;
       reads[table->index] += read.repeated || &sql_ != &query_.sql ? 2 : 1;
-    } else if (is_ingress_ && name.find_first_of("./") != std::string::npos && !NamesOutput(read)) {
+    } else if (is_ingress_ && name.find_first_of("./") != std::string::npos && !NamesOutput(read) &&
+               !NamesNodeInSchema(read)) {
       ReadFile({name, read.offset}, ExtensionOf(name) != "parquet", false);
     } else {
       RefuseTable(read, name);
@@ -114,7 +120,9 @@ class QueryGuard {
     std::vector<std::string> declared = node_.arguments.inputs;
     std::string hint;
     if (name.find_first_of("./") != std::string::npos) {
-      hint = NamesOutput(read) ? OutputHint(read) : FileHint();
+      hint = NamesOutput(read)         ? OutputHint(read)
+             : NamesNodeInSchema(read) ? "write FROM " + read.name[1]
+                                       : FileHint();
     } else if (node_.definition->plain) {
       hint = PlainTableHint(name);
     } else {
@@ -132,7 +140,16 @@ class QueryGuard {
            Contains(graph::NodeIndex(flow_).OutputNames(read.name[0]), read.name[1]);
   }
 
-  static std::string OutputHint(const sql::TableRead& read) {
+  // As `staging.orders` does.
+  bool NamesNodeInSchema(const sql::TableRead& read) const {
+    return flow_.found && read.name.size() == 2 &&
+           flow_.found->code.contains(Lower(read.name[1])) &&
+           !IsOneOf(read.name[1], "csv tsv json parquet");
+  }
+
+  std::string OutputHint(const sql::TableRead& read) const {
+    if (graph::NodeIndex(flow_).OutputNames(read.name[0]).front() == read.name[1])
+      return "write FROM " + read.name[0];
     return fmt::format("give the node in: [{}.{}], and write FROM {}", read.name[0], read.name[1],
                        read.name[1]);
   }

@@ -67,6 +67,8 @@ std::vector<bool> NodesNamed(const graph::Flow& flow, const std::string& name, P
   if (is_path ||
       (Contains(name, '/') && StatFile(JoinPath(flow.file.folder, Split(name, '/')[0])))) {
     problems.AddError("unknown-node", {}, fmt::format("no node has its file in '{}'", path));
+  } else if (Contains(name, '*')) {
+    problems.AddError("unknown-node", {}, fmt::format("no node matches '{}'", name));
   } else {
     graph::NodeIndex(flow).FindNode(Value::Text(name), problems);
   }

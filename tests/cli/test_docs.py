@@ -113,6 +113,7 @@ class Docs(Reader, ProjectTest):
             for page in sorted(
                 set(PAGES)
                 - {"tutorial", "from-dbt", "incremental", "tables", "warehouse", "language-server"}
+                - {"folders", "rules", "macros", "workbooks", "ci"}
             )
             for number, (language, _) in enumerate(blocks(page), 1)
             if language in ("sh", "console", "sql", "yaml", "toml")
@@ -141,6 +142,21 @@ class Docs(Reader, ProjectTest):
     def test_tables_that_remember(self):
         self.follow("tables")
 
+    def test_a_folder_of_sql(self):
+        self.follow("folders")
+
+    def test_column_rules(self):
+        self.follow("rules")
+
+    def test_macros(self):
+        self.follow("macros")
+
+    def test_workbooks(self):
+        self.follow("workbooks")
+
+    def test_reviewing_a_change(self):
+        self.follow("ci")
+
     def test_the_dbt_guide(self):
         self.project.write("seeds/orders.csv", example("from-dbt", 1))
         self.follow("from-dbt")
@@ -148,7 +164,7 @@ class Docs(Reader, ProjectTest):
     def test_the_readme(self):
         commands, _, _ = example("README", 2).rpartition("weir serve")
         self.assertIn("North", self.succeed(commands))
-        self.project.write("shop/nodes/paid.sql", example("README", 3))
+        self.project.write("shop/models/paid.sql", example("README", 3))
         self.succeed("cd shop; weir run; weir test")
 
     def test_flows_and_publishing(self):
@@ -159,7 +175,7 @@ class Docs(Reader, ProjectTest):
                 "data/orders-05.csv": "status,amount,customer_id\npaid,20,1\npaid,5,1\n",
                 "make.yaml": "nodes: [{id: period, keep: true}]",
                 "nodes/period.sql": "SELECT '05' AS month",
-                "nodes/paid.sql": example("README", 3),
+                "nodes/paid.sql": example("sql-nodes", 1),
                 "queries/enrich.sql": "SELECT amount AS revenue FROM o, c WHERE amount > $floor",
             }
         )
@@ -170,7 +186,8 @@ class Docs(Reader, ProjectTest):
         more = f"""\
 - {{id: report, in: {{source: enriched}}}}
 - {{id: summary, in: {{source: enriched}}}}
-{example("sql-nodes", 1)}"""
+- {{id: small}}
+{example("sql-nodes", 2)}"""
         self.write(
             {
                 "flow.yaml": flow.partition("publish:")[0]
@@ -178,7 +195,8 @@ class Docs(Reader, ProjectTest):
                 + example("publishing", 2),
                 "nodes/report.sql": example("publishing", 1),
                 "nodes/summary.sql": "-- @input source\n-- @output by_region\nFROM {{ source }};",
-                "nodes/large.sql": example("sql-nodes", 2),
+                "nodes/large.sql": example("sql-nodes", 3),
+                "nodes/small.sql": example("sql-nodes", 4),
             }
         )
         self.succeed("weir run; weir query --db warehouse.duckdb 'FROM regions'")

@@ -39,8 +39,8 @@ const auto kOrderColumns = ElementsAre("id", "amount", "Order Date");
 const auto kCustomerColumns = ElementsAre("id", "name", "group");
 
 TEST(Completion, Directives) {
-  EXPECT_THAT(Labels("-- @‸"),
-              ElementsAre("label", "description", "input", "param", "output", "test", "message"));
+  EXPECT_THAT(Labels("-- @‸"), ElementsAre("label", "description", "column", "tags", "input",
+                                           "param", "output", "test", "message"));
   EXPECT_EQ(Accept("-- @ou‸\r\nSELECT 1"), "-- @output \r\nSELECT 1");
   EXPECT_EQ(Accept("--@in‸pt source"), "--@input source");
   EXPECT_THAT(Labels("SELECT 1 -- @‸"), IsEmpty());

@@ -220,7 +220,7 @@ class Xlsx(ProjectTest):
 
     def test_what_is_no_workbook_or_unpacks_too_far_is_refused(self):
         self.project.write("t.xlsx", "a,b\n")
-        self.assertIn("not an .xlsx workbook", self.attempt_load()["error"]["message"])
+        self.assertIn("not an .xlsx, .xls or .ods", self.attempt_load()["error"]["message"])
         self.write_workbook({"S": ["<row/>" * 12_000_000]})
         self.assertIn("past the limit", self.attempt_load()["error"]["message"])
 

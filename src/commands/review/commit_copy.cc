@@ -77,8 +77,9 @@ std::string CommitCopy::FindCommit(const std::string& ref) const {
       if (error.kind() != Error::Kind::kRefused) throw;
     }
   }
-  throw Error::NotFound(fmt::format("Git has no commit '{}'", ref),
-                        "a shallow clone may lack it; get it with 'git fetch origin " + ref + "'");
+  throw Error::NotFound(
+      fmt::format("Git has no commit '{}'", ref),
+      "a shallow clone may lack it; get it with 'git fetch origin " + ref + ":" + ref + "'");
 }
 
 }  // namespace weir::commands

@@ -244,7 +244,7 @@ std::string OutOfRange(const Column& column, const Rule& rule) {
 
 void RequireTime(const Column& column) {
   if (!protocol::IsTemporal(column))
-    throw Error::Failed(fmt::format("{} is {}", column.name, column.type));
+    throw Error::Failed(fmt::format("{} is {}, not a time", column.name, column.type));
 }
 
 const Column& RequireColumn(const std::vector<Column>& columns, const std::string& name) {

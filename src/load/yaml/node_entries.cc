@@ -231,9 +231,17 @@ class NodeReader {
     Scope scope{.prefix = node.id + "/", .components = outer.components, .tags = node.tags};
     const std::vector<Value> given =
         MatchPorts(slots, wires, component->inputs, component->name, node);
+    graph::Instance instance{.id = node.id,
+                             .outputs = component->outputs,
+                             .keep = node.keep,
+                             .scope = outer.prefix,
+                             .location = node.arguments.location};
     for (size_t i = 0; i < given.size(); ++i) {
       const std::string& input = component->inputs[i];
-      // One that is not wired is the node of its name.
+      if (given[i].IsNull() &&
+          std::ranges::count(outer.inputs, input, &graph::OuterInputs::value_type::first) == 0)
+        instance.unwired.push_back(input);
+
       const Value unwired = Value::Text(input, node.arguments.location);
       scope.inputs.emplace_back(input, given[i].IsNull()
                                            ? graph::InScope(unwired, outer.prefix, outer.inputs)
@@ -241,7 +249,7 @@ class NodeReader {
     }
     scope.components.push_back(name->text);
     components_.Bind(*component, node.arguments, outer.prefix, scope.prefix);
-    graph::Instance instance{node.id, component->outputs, node.keep};
+
     for (Value& output : instance.outputs.items) output.text.insert(0, scope.prefix);
     flow_.instances.push_back(std::move(instance));
     ReadList(component->nodes, scope);

@@ -37,8 +37,9 @@ const lang::Definition& LoaderFor(const std::string& file_name, graph::Flow& flo
   Problems problems;
   const lang::Definition* loader = graph::Library(flow, problems).ForSource(Value::Text(file_name));
   if (loader != nullptr) return *loader;
-  throw Error::Refused(problems.all().at(0).message,
-                       "it must end in .csv, .tsv, .json, .jsonl, .ndjson, .parquet or .xlsx");
+  throw Error::Refused(
+      problems.all().at(0).message,
+      "it must end in .csv, .tsv, .json, .jsonl, .ndjson, .parquet, .xlsx, .xls or .ods");
 }
 
 // The query of the template that a source node with this file would use, once it is in `folder`.
@@ -53,6 +54,7 @@ protocol::Relation LoadOf(const std::string& folder, const Upload& upload) {
   Problems problems;
   lang::Arguments arguments{.values = upload.options};
   arguments.values.Put("connection") = {};
+  arguments.values.Put("file_column") = {};
   arguments.values.Put("path") = Value::Text(path);
   lang::VariableResolver variables(flow.variables, problems);
   const lang::CompiledNode node =
@@ -163,7 +165,7 @@ std::vector<lang::Parameter> ReadOptionsFor(const std::string& file_name) {
   std::vector<lang::Parameter> options = LoaderFor(file_name, flow).parameters;
   // An upload has no folders of its own, which hive_partitioning would read.
   std::erase_if(options, [](const lang::Parameter& option) {
-    return IsOneOf(option.name, "connection path hive_partitioning");
+    return IsOneOf(option.name, "connection path hive_partitioning file_column");
   });
   return options;
 }

@@ -61,6 +61,10 @@ uint16_t BiffRecords::Next() {
   return type;
 }
 
+bool BiffRecords::AtEnd() const {
+  return data_.empty() && BiffRecords(path_, stream_, next_).ReadHeader() != kContinueRecord;
+}
+
 void BiffRecords::Skip(size_t bytes) {
   while (bytes > 0) {
     if (data_.empty()) Continue();

@@ -24,6 +24,8 @@ class BiffRecords {
   // Moves to the next record, and returns its type.
   uint16_t Next();
   size_t left() const { return data_.size(); }
+  // Whether the record, with those that continue it, has been read to its end.
+  bool AtEnd() const;
 
   template <class Number>
   Number Read() {

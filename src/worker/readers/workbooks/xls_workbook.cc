@@ -115,9 +115,8 @@ class XlsWorkbook : public Workbook {
       starts_.push_back(start);
       AddSheet({records.ReadText(records.Read<uint8_t>()), is_hidden});
     } else if (type == kBiffStrings) {
-      records.Skip(4);
-      for (auto left = records.Read<uint32_t>(); left > 0; --left)
-        strings_.push_back(records.ReadText(records.Read<uint16_t>()));
+      records.Skip(8);  // Two counts, which some programs get wrong.
+      while (!records.AtEnd()) strings_.push_back(records.ReadText(records.Read<uint16_t>()));
     }
   }
 
