@@ -420,6 +420,7 @@ class Scheduler {
   // A fused node can fail after some of its readers succeeded; nothing of theirs is kept.
   void DropUnfounded() {
     for (const size_t node : flow_.order) {
+      if (node < plan_.given.size() && plan_.given[node]) continue;
       const bool founded =
           slots_[node].state == State::kDone && !slots_[node].uncomputed &&
           std::ranges::all_of(nodes_[node].parents, [&](size_t p) { return Succeeded(p); });
