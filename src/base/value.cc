@@ -45,6 +45,11 @@ const Value* Value::Find(std::string_view key) const {
   return nullptr;
 }
 
+bool IsZeroPadded(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 bool IsNumber(std::string_view text) {
   const auto take = [&](std::string_view characters, size_t most) {
     const size_t count = std::min({text.find_first_not_of(characters), text.size(), most});

@@ -53,5 +53,7 @@ struct Value {
 
 // Decimal notation, with an optional sign, fraction and exponent.
 bool IsNumber(std::string_view text);
+// As a code such as 00501 is, which no number would keep.
+bool IsZeroPadded(std::string_view text);
 
 }  // namespace weir

@@ -18,7 +18,7 @@ constexpr size_t kMostAliasedValues = 1'000'000;
 Value::Kind KindOfPlain(std::string_view text) {
   if (text.empty() || IsOneOf(text, "~ null")) return Value::Kind::kNull;
   if (IsOneOf(text, "true false")) return Value::Kind::kBoolean;
-  return IsNumber(text) ? Value::Kind::kNumber : Value::Kind::kText;
+  return IsNumber(text) && !IsZeroPadded(text) ? Value::Kind::kNumber : Value::Kind::kText;
 }
 
 // Long scalars weigh more, so that aliases cannot multiply one either.

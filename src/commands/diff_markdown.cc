@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -119,9 +120,11 @@ std::string ToMarkdown(const FlowDiff& diff, const std::string& against) {
                         : TableLine({name + " (gone)", rows, "", "", rows, "", ""});
   }
   if (!diff.uncompared.empty()) text += "\nNot compared:\n\n";
+  std::map<std::string, std::vector<std::string>> by_reason;
   for (const Uncompared& other : diff.uncompared)
-    text += fmt::format("- {}: {}\n", ide::CodeSpan(OutputName(other.node, other.output)),
-                        ide::CodeSpan(other.reason));
+    by_reason[other.reason].push_back(ide::CodeSpan(OutputName(other.node, other.output)));
+  for (const auto& [reason, names] : by_reason)
+    text += fmt::format("- {}: {}\n", Join(names, ", "), ide::CodeSpan(reason));
   for (const DataDiff& changed : diff.changed) {
     const std::string samples = SamplesOf(changed);
     if (text.size() + samples.size() > kLongestMarkdown)

@@ -17,6 +17,7 @@
 #include "protocol/schema.h"
 #include "store/collect.h"
 #include "store/last_reads.h"
+#include "store/output_links.h"
 
 namespace weir::commands {
 namespace {
@@ -188,6 +189,7 @@ exec::RunReport RunWholeFlow(const RunOptions& options, const RunRecorder& recor
   changes.run = record();
   store::Commit(services.store(), changes);
   report.id = changes.run.id;
+  if (session.flow.found) store::HideOutputsFromGit(session.flow.file.folder);
   FreeRoom(services.store(), changes, report);
 
   const auto is_file = [](const store::Outgoing& it) {

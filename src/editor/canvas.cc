@@ -141,7 +141,9 @@ class Painter {
 
   void PaintDefined(size_t index, CanvasNode& node) {
     const graph::Node& own = flow_.nodes[index];
-    if (node.label.empty()) node.label = own.definition->label;
+    // A data file is known by its name, not by what loads it.
+    const bool is_data = own.built_in && flow_.found && flow_.found->data.contains(Lower(own.id));
+    if (node.label.empty() && !is_data) node.label = own.definition->label;
     for (size_t i = 0; i < own.arguments.inputs.size(); ++i) {
       const std::string& slot = own.arguments.inputs[i];
       const bool is_inferred = Contains(own.inferred, i);

@@ -159,6 +159,14 @@ std::optional<Value> NodeIndex::Unalias(Value reference, Problems& problems) con
 
 std::optional<size_t> NodeIndex::FindNode(const Value& id, Problems& problems) const {
   if (const auto found = nodes_.find(id.text); found != nodes_.end()) return found->second;
+  if (const Instance* use = FindInstance(id.text);
+      use != nullptr && use->members && !use->members->empty()) {
+    problems.AddError("unknown-node", id.location,
+                      fmt::format("'{}' is {}, by its for_each, so name one", id.text,
+                                  Counted(use->members->size(), "node")),
+                      "such as " + use->members->front().first);
+    return std::nullopt;
+  }
   constexpr size_t kMostSuggestions = 100;  // Each one compares every id.
   std::vector<std::string> ids;
   if (problems.error_count() < kMostSuggestions) {

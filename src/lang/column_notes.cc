@@ -180,10 +180,17 @@ class NoteScanner {
     if (form == kRuleForms.end()) {
       std::vector<std::string> words;
       for (const RuleForm& known : kRuleForms) words.emplace_back(known.word);
-      throw Misread{fmt::format("there is no rule '{}'", word), Suggest(word, words)};
+      throw Misread{fmt::format("there is no rule '{}'", word),
+                    Suggest(word == "not" ? "not null" : word, words)};
     }
     Rule rule{.kind = form->kind, .column = column};
-    if (!TakeArguments(*form, Arguments(), rule))
+    const std::vector<std::string> arguments = Arguments();
+    const bool is_quoted =
+        text_.substr(start_, at_ - start_).find_first_of("'\"") != std::string_view::npos;
+    if (word == "accepted" && arguments.size() == 1 && Contains(arguments[0], ',') && !is_quoted)
+      throw Misread{"values are separated by |",
+                    "write accepted(a|b), or quote a value with a comma"};
+    if (!TakeArguments(*form, arguments, rule))
       throw Misread{fmt::format("the rule {} is written as in {}", word, form->example)};
     if (Take(':')) {
       Peek();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/text.h"
 
@@ -17,6 +19,9 @@ struct Language {
   std::string_view to_install;
   std::string_view first_code;
   std::string_view function_head;  // What the line that defines the node's function starts with.
+
+  // Those of the node's function that have no default, where it is written in the usual way.
+  std::vector<std::string> RequiredArguments(const std::string& code) const;
 };
 
 inline constexpr std::array<Language, 3> kLanguages = {{

@@ -120,8 +120,12 @@ class Renderer {
 
   void RenderPlain(const sql::Token& token) {
     if (token.kind == sql::Token::Kind::kReference) {
-      Report("undeclared-reference", fmt::format("'{}' is not declared", token.Name()),
-             "declare it with -- @input or -- @param; plain SQL names its slots without braces");
+      Report(
+          "undeclared-reference", fmt::format("'{}' is not declared", token.Name()),
+          token.Name().starts_with("var.")
+              ? fmt::format("give the node params: {{{0}: \"{{{{ var.{0} }}}}\"}}, and write ${0}",
+                            token.Name().substr(4))
+              : "declare it with -- @input or -- @param; plain SQL names its slots without braces");
     } else if (token.kind == sql::Token::Kind::kPlaceholder) {
       RenderPlaceholder(token.Name());
     } else if (token.kind == sql::Token::Kind::kWord && IsSlotAsTable(token)) {

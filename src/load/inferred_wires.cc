@@ -23,25 +23,6 @@ bool HasSlot(const graph::Node& node, std::string_view name) {
                              [&](const std::string& slot) { return SameWord(slot, name); });
 }
 
-// The arguments of its function that have no default, where that is written in the usual way.
-std::vector<Value> ArgumentsOfProgram(const lang::Definition& definition) {
-  const std::string& text = definition.file->text;
-  const std::string head = "\n" + std::string(definition.language->function_head);
-  size_t start = ("\n" + text).find(head);
-  while (start != std::string::npos && IsIdentifier("x" + text.substr(start + head.size() - 1, 1)))
-    start = ("\n" + text).find(head, start + 1);
-  const size_t open = text.find('(', start);
-  if (open == std::string::npos) return {};
-  std::vector<Value> names;
-  const std::string list = text.substr(open + 1, text.find_first_of(")}", open) - open - 1);
-  for (const std::string& argument : Split(ReplaceAll(list, "{", ""), ',')) {
-    const std::string name(Trim(std::string_view(argument).substr(0, argument.find(':'))));
-    if (IsIdentifier(name) && !Contains(argument, '='))
-      names.push_back(Value::Text(name, {definition.file, open, 1}));
-  }
-  return names;
-}
-
 class WireFinder {
  public:
   WireFinder(graph::Flow& flow, graph::Library& library, Problems& problems)
@@ -132,9 +113,18 @@ class WireFinder {
   // A program that lists no inputs takes the nodes that its arguments are named after.
   void WireProgram(graph::Node& node) {
     if (!flow_.found || !node.arguments.inputs.empty()) return;
-    for (const Value& name : ArgumentsOfProgram(*node.definition)) {
-      if (node.arguments.values.Find(name.text) != nullptr) continue;
-      for (lang::Query& query : node.code.queries) WireTable(node, &query, name, true);
+    const lang::Definition& program = *node.definition;
+    const std::string& code = program.file->text;
+    for (const std::string& name : program.language->RequiredArguments(code)) {
+      if (node.arguments.values.Find(name) != nullptr) continue;
+      const size_t offset = code.find(name, code.find(program.language->function_head));
+      const Location where{program.file, offset, name.size()};
+      for (lang::Query& query : node.code.queries)
+        WireTable(node, &query, Value::Text(name, where), true);
+      if (HasSlot(node, name)) continue;
+      problems_.AddWarning("missing-input", where,
+                           fmt::format("the argument '{}' names no node or parameter", name),
+                           Suggest(name, graph::NamesIn(flow_)));
     }
   }
 

@@ -63,4 +63,10 @@ void OutputLinks::Update(const NodeChange& change) {
   }
 }
 
+void HideOutputsFromGit(const std::string& project_folder) {
+  const std::string folder = project_folder + "/outputs";
+  if (StatFile(folder) && !StatFile(folder + "/.gitignore"))
+    WriteFile(folder + "/.gitignore", "*\n");
+}
+
 }  // namespace weir::store

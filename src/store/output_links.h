@@ -27,4 +27,7 @@ class OutputLinks {
   bool has_aside_;
 };
 
+// The links hold the rows of every stored result, which are not for a repository.
+void HideOutputsFromGit(const std::string& project_folder);
+
 }  // namespace weir::store

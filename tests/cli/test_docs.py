@@ -133,6 +133,11 @@ class Docs(Reader, ProjectTest):
                 if anchor:
                     self.assertIn(anchor, anchors(target), f"{path}: {name}")
 
+    def test_the_rule_and_the_macro_of_the_editor(self):
+        self.project.write("macros/money.sql", example("editor", 4))
+        self.project.write("nodes/t.sql", example("editor", 3) + "\nSELECT euros(-150) AS amount")
+        self.assertIn("amount_range", self.project.attempt("run").stderr)
+
     def test_the_tutorial(self):
         self.follow("tutorial")
 

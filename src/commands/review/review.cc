@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -42,7 +43,8 @@ std::vector<std::string> UniqueColumns(const graph::Node& node, size_t output) {
     if (rule.output == output && rule.rule.kind == lang::Rule::Kind::kUnique)
       return rule.rule.columns;
   }
-  return {};
+  const bool is_merged = node.HasTable(TableMode::kMerge);
+  return is_merged ? node.table->key : std::vector<std::string>();
 }
 
 // Says which side a failure is on.
@@ -90,10 +92,18 @@ class CommitReview {
         if (pairs_.is_same[node]) same_as[*earlier] = node;
       }
     }
-    TrialRun before(before_, wanted_before);
+    std::vector<bool> computed = wanted;
+    std::vector<bool> computed_before = wanted_before;
+    const MovedTables moved = only ? MovedTables() : FindMovedTables();
+    for (const auto& [name, table] : moved) {
+      if (table.now) computed[table.now->node] = true;
+      if (table.before) computed_before[table.before->node] = true;
+      if (table.before && same_as[table.before->node])
+        computed[same_as[table.before->node].value()] = true;
+    }
+    TrialRun before(before_, computed_before);
     const std::vector<size_t> shared =
         before.LeaveOut([&](size_t node) { return same_as[node].has_value(); });
-    std::vector<bool> computed = wanted;
     for (const size_t node : shared) computed[same_as[node].value()] = true;
     TrialRun now(now_, computed);
     now.Run(progress);
@@ -107,9 +117,43 @@ class CommitReview {
     for (const size_t node : before_.flow.order) {
       if (wanted_before[node]) TakeLostOutputs(before, node, {}, take);
     }
+    for (const auto& [name, table] : moved) {
+      Comparison comparison{"publish", name};
+      if (table.now) comparison.now = RowsAt(now, table.now->node, table.now->output);
+      if (table.before) {
+        const auto [node, output] = *table.before;
+        comparison.before = same_as[node] ? RowsAt(now, same_as[node].value(), output)
+                                          : RowsAt(before, node, output, against_);
+      }
+      take(comparison);
+    }
   }
 
  private:
+  struct MovedTable {
+    std::optional<graph::OutputRef> before;
+    std::optional<graph::OutputRef> now;
+  };
+  using MovedTables = std::map<std::string, MovedTable>;
+
+  // The published tables that are new or gone, or come from another output than they did.
+  MovedTables FindMovedTables() const {
+    MovedTables tables;
+    const auto published = [](const graph::Flow& flow) {
+      return flow.publication.value_or(graph::Publication()).tables;
+    };
+    for (const graph::PublishedTable& table : published(before_.flow))
+      tables[table.name].before = table.from;
+    for (const graph::PublishedTable& table : published(now_.flow))
+      tables[table.name].now = table.from;
+    std::erase_if(tables, [&](const auto& entry) {
+      const auto& [before, now] = entry.second;
+      return before && now && pairs_.earlier[now->node] == before->node &&
+             now->output == before->output;
+    });
+    return tables;
+  }
+
   SessionOptions OptionsOfCopy(std::vector<std::string> parameters) {
     const graph::Flow& flow = now_.flow;
     graph::FlowOptions options{.path = copy_.PathOf(JoinPath(flow.file.folder, flow.file.name)),

@@ -8,6 +8,7 @@
 
 #include "base/enum_names.h"
 #include "base/hash.h"
+#include "graph/graph.h"
 #include "plan/recipe.h"
 #include "plan/sources.h"
 #include "store/history.h"
@@ -61,6 +62,9 @@ std::vector<Diagnostic> RunTables::WarnOfOrphans() {
   std::vector<Diagnostic> warnings;
   for (const Orphan& orphan : ListOrphans(flow_, store_)) {
     const std::string name = orphan.NameIn(flow_);
+    // A run may give for_each only some of its values.
+    const graph::Instance* entry = graph::NodeIndex(flow_).FindInstance(FolderOf(name));
+    if (entry != nullptr && entry->members) continue;
     warnings.push_back(
         {.code = "orphan-table",
          .severity = Severity::kWarning,

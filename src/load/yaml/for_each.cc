@@ -29,8 +29,12 @@ std::optional<Value> ReadEachList(const Value& key, Value written,
   std::optional<Value> list = variables.Resolve(written);
   if (!list) return std::nullopt;
   const auto is_fit = [](const Value& item) { return item.IsScalar() && !item.pending; };
-  if (IsIdentifier(key.text) && list->IsList() && std::ranges::all_of(list->items, is_fit))
+  if (IsIdentifier(key.text) && list->IsList() && std::ranges::all_of(list->items, is_fit)) {
+    // Beside 00501, 12345 is a code too.
+    if (std::ranges::count(list->items, Value::Kind::kText, &Value::kind) > 0)
+      for (Value& item : list->items) item.kind = Value::Kind::kText;
     return list;
+  }
   problems.AddError("invalid-value", key.location,
                     "'for_each' gives a name a list of values that are known before the run",
                     R"(write for_each: {firm: [North, South]}, or {firm: "{{ var.firms }}"})");

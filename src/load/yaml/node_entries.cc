@@ -119,12 +119,16 @@ class NodeReader {
                                                    : fields.Map("in");
   }
 
-  // Plain SQL has each value of for_each as a slot, and a parameter of its name takes it.
+  // Plain SQL has each value of for_each as a slot, and a parameter or argument of its name takes
+  // it.
   void GiveEachValue(graph::NodeSpec& node) {
     const lang::Definition& definition = *node.definition;
     for (const auto& [name, value] : node.arguments.own.each) {
-      const bool takes_it = definition.plain ? definition.language == nullptr
-                                             : definition.FindParameter(name) != nullptr;
+      const bool takes_it =
+          definition.language != nullptr
+              ? Contains(definition.language->RequiredArguments(definition.file->text), name) &&
+                    !Contains(node.arguments.inputs, name)
+              : definition.plain || definition.FindParameter(name) != nullptr;
       if (takes_it && node.arguments.values.Find(name) == nullptr)
         Give(node, Value::Text(name), Value::Text("{{ each." + name + " }}", value.location));
     }

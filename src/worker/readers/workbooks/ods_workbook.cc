@@ -45,6 +45,7 @@ struct OpenCell {
     if (type == "boolean") return {IsOneOf(value, "true 1") ? "true" : "false"};
     if (!IsOneOf(type, "float percentage currency")) return {value.empty() ? shown : value};
     if (is_formula && shown.starts_with('#') && Contains(shown, '!')) return {shown};
+    if (IsOneOf(value + shown, "1TRUE 0FALSE")) return {Lower(shown)};
     if (IsCode()) return {shown, FileCell::Mark::kText};
     FileCell cell = ShowNumber(value, {}, false);
     if (is_formula && cell.mark == FileCell::Mark::kNumber) cell.mark = FileCell::Mark::kFormula;
