@@ -199,6 +199,11 @@ int DiffCommand(const DiffArguments& arguments) {
   request.samples = arguments.limit.value_or(request.samples);
   request.parameters = arguments.flow.parameters;
   const std::string format = arguments.json ? "json" : arguments.format;
+  const auto has_result = [](const std::optional<store::Result>& it) { return it.has_value(); };
+  if (arguments.fail_on_change && !commands::IsReview(request.against) &&
+      std::ranges::none_of(session.services.last(), has_result))
+    throw Error::Failed("nothing has run yet, so there is nothing to compare",
+                        "run it first, or compare with --against git:REF");
   const bool differs =
       subject.empty() ? DiffAll(session, request, format) : DiffOne(session, request, format);
   return differs && arguments.fail_on_change ? static_cast<int>(Error::Kind::kFailed) : 0;

@@ -54,17 +54,20 @@ class MacroSorter {
 std::map<std::string, lang::Macro> ReadMacroFiles(Flow& flow, Problems& problems) {
   const auto is_sql = [](const std::string& name) { return ExtensionOf(name) == "sql"; };
   std::map<std::string, lang::Macro> macros;
+  std::set<std::string> ambiguous;
   for (const std::string& path : flow.sources.List(flow.file.folder, kMacroFolder, is_sql)) {
     const SourceFile* file = flow.sources.Read(flow.file.folder, path, {}, problems);
     if (file == nullptr) continue;
     for (const lang::Macro& macro : lang::ParseMacros(*file, problems)) {
       const auto [first, is_new] = macros.try_emplace(Lower(macro.name), macro);
       if (is_new) continue;
+      ambiguous.insert(first->first);
       problems.AddError("duplicate-name", macro.location,
                         fmt::format("{} has a macro '{}' already",
                                     first->second.location.file->name, macro.name));
     }
   }
+  for (const std::string& name : ambiguous) macros.erase(name);
   return macros;
 }
 
@@ -75,8 +78,7 @@ void ReadMacros(Flow& flow, Problems& problems) {
   flow.macros = MacroSorter(ReadMacroFiles(flow, own), own).Sort();
   flow.uses_macro.assign(flow.macros.size(), flow.found.has_value());
   for (Diagnostic problem : own.all()) {
-    // Only two of one name could make a call mean something else than its author thinks.
-    if (!flow.found && problem.code != "duplicate-name") problem.severity = Severity::kWarning;
+    if (!flow.found) problem.severity = Severity::kWarning;
     problems.Add(std::move(problem));
   }
 }

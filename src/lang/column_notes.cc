@@ -143,7 +143,8 @@ class NoteScanner {
       ++at_;
       text += Until({&quote, 1});
       if (at_ == text_.size()) throw Misread{"this quote is never closed"};
-      if (++at_ == text_.size() || text_[at_] != quote) return text;
+      ++at_;
+      if (at_ == text_.size() || text_[at_] != quote) return text;
       text += quote;
     }
   }

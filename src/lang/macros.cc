@@ -20,7 +20,7 @@ constexpr const char* kMacroUsage = "write CREATE MACRO name(a, b) AS expression
 std::string CommentAbove(std::string_view text, size_t offset) {
   std::vector<std::string> lines = Split(text.substr(0, offset), '\n');
   std::string comment;
-  for (size_t i = lines.size(); i-- > 1 && Trim(lines[i - 1]).starts_with("--");) {
+  for (size_t i = lines.size() - 1; i > 0 && Trim(lines[i - 1]).starts_with("--"); --i) {
     std::string_view line = Trim(Trim(lines[i - 1]).substr(2));
     if (line.starts_with("@description")) line = Trim(line.substr(line.find('n') + 1));
     comment.insert(0, std::string(line) + " ");

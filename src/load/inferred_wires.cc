@@ -45,6 +45,7 @@ class WireFinder {
     }
     if (!asked_.empty()) WireAsked(facts(flow_, texts_));
     problems_.Blame({});
+    FindReferredNodes();
     FindNamedData();
     for (graph::NodeSpec& node : data_nodes_) graph::AddNode(std::move(node), flow_, problems_);
   }
@@ -214,6 +215,18 @@ class WireFinder {
       query->tables.push_back({slots[slot], lang::TableName::Kind::kInput, slot});
   }
 
+  // A rule names a node as SQL does, in any letter case.
+  void FindReferredNodes() {
+    for (graph::Node& node : flow_.nodes) {
+      for (graph::NodeRule& rule : node.rules) {
+        Value& name = rule.reference;
+        if (!name.IsScalar()) continue;
+        const std::string id = name.text.substr(0, name.text.find('.'));
+        name.text.replace(0, id.size(), FindId(Value::Text(id, name.location)).value_or(id));
+      }
+    }
+  }
+
   void FindNamedData() {
     if (!flow_.found) return;
     const auto find = [&](const Value& wire) {
@@ -222,7 +235,6 @@ class WireFinder {
     };
     for (const graph::Node& node : flow_.nodes) {
       std::ranges::for_each(node.wires, find);
-      std::ranges::for_each(node.rules, find, &graph::NodeRule::reference);
     }
     std::ranges::for_each(flow_.computed_variables, find, &graph::ComputedVariable::node);
     if (flow_.publication)

@@ -162,6 +162,8 @@ class QueryGuard {
                                     flow_.found->data.at(Lower(name))[0])
                       : "only its checks can read a node's own result";
     }
+    if (flow_.found && !graph::IsId(name))
+      return "a file is a node only if its name has just letters, digits, underscores and hyphens";
     std::vector<std::string> names = node_.arguments.inputs;
     for (const std::string& id : problems_.error_count() < kMostSuggestions
                                      ? graph::NamesIn(flow_)

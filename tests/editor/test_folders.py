@@ -29,7 +29,9 @@ class Folders(ServerTest):
     def files(self):
         paths = (path for path in self.project.folder.rglob("*") if path.is_file())
         names = (str(path.relative_to(self.project.folder)) for path in paths)
-        kept = (name for name in names if not name.startswith((".", "weir-data", "layout", "outputs")))
+        kept = (
+            name for name in names if not name.startswith((".", "weir-data", "layout", "outputs"))
+        )
         return {name: self.text(name) for name in kept}
 
     def undo(self, saved):

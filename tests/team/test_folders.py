@@ -22,11 +22,11 @@ class TeamFolders(TeamTest):
         flow = admin.flow(folder, "f", FILES)
         self.assertEqual(admin.run_flow(flow)["status"], "ok")
         source = admin.datasource(folder, "total", kind="flow", item=flow, output="total")
-        self.assertEqual(admin.rows('FROM total'), [["1", "3000"]])
+        self.assertEqual(admin.rows("FROM total"), [["1", "3000"]])
         self.assertIn("The invoice", json.dumps(admin.get("workspace/datasource", id=source)))
         admin.save(flow, {"models/orders.sql": "SELECT 1 AS id, 70 AS amount"})
         self.assertEqual(admin.run_flow(flow)["status"], "failed")
-        self.assertEqual(admin.rows('FROM total'), [["1", "3000"]])
+        self.assertEqual(admin.rows("FROM total"), [["1", "3000"]])
 
     def test_a_macro_reads_no_file_of_the_server(self):
         self.serve()

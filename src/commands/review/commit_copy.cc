@@ -11,20 +11,22 @@
 
 namespace weir::commands {
 
-CommitCopy::CommitCopy(std::string project_folder, const std::string& ref)
-    : project_folder_(std::move(project_folder)), root_(NewTemporaryPath()) {
+CommitCopy::CommitCopy(const std::string& project_folder, const std::string& ref)
+    : top_(project_folder), root_(NewTemporaryPath()) {
+  // Git lists and checks out only the folder that it runs in, and a project may read beside its
+  // own.
+  top_ = NormalPath(JoinPath(top_, std::string(Trim(Git({"rev-parse", "--show-cdup"}))) + "."));
   const std::string commit = FindCommit(ref);
   for (const std::string& path : Split(Git({"ls-files", "-z"}), '\0'))
-    tracked_.insert(JoinPath(project_folder_, path));
-  const std::string inside(Trim(Git({"rev-parse", "--show-prefix"})));
-  const std::string top = project_folder_.substr(0, project_folder_.size() - inside.size());
+    tracked_.insert(JoinPath(top_, path));
+
   try {
     MakeFolders(root_);
     std::filesystem::permissions(root_, std::filesystem::perms::owner_all);
-    MakeFolders(PathOf(project_folder_));
+    MakeFolders(PathOf(project_folder));
     // Through an index of its own, so that line ends and large files come as in a checkout.
     Git({"read-tree", commit});
-    Git({"checkout-index", "--all", "--prefix=" + PathOf(top) + "/"});
+    Git({"checkout-index", "--all", "--prefix=" + PathOf(top_) + "/"});
   } catch (const Error&) {
     RemoveTree(root_);
     throw;
@@ -57,8 +59,7 @@ void CommitCopy::ShareUntracked(const std::string& folder, const std::string& pa
 
 std::string CommitCopy::Git(std::vector<std::string> arguments) const {
   const bool has_own_index = IsOneOf(arguments[0], "read-tree checkout-index");
-  arguments.insert(arguments.begin(),
-                   {"git", "-C", project_folder_, "-c", "core.sparseCheckout=false"});
+  arguments.insert(arguments.begin(), {"git", "-C", top_, "-c", "core.sparseCheckout=false"});
   if (has_own_index)
     arguments.insert(arguments.begin(), {"env", "GIT_INDEX_FILE=" + root_ + "/index"});
   ProgramOutput output = RunProgram(arguments);
@@ -68,7 +69,6 @@ std::string CommitCopy::Git(std::vector<std::string> arguments) const {
 }
 
 std::string CommitCopy::FindCommit(const std::string& ref) const {
-  Git({"rev-parse", "--git-dir"});
   for (const std::string& name : {ref, "origin/" + ref}) {
     try {
       return std::string(

@@ -8,12 +8,12 @@
 
 namespace weir::commands {
 
-// A project's folder as a Git commit has it, in a temporary folder that goes with this object. It
-// changes nothing in the repository.
+// A project's repository as a Git commit has it, in a temporary folder that goes with this object.
+// It changes nothing in the repository.
 class CommitCopy {
  public:
   // A `ref` that only the remote `origin` has is found there, as in a fresh clone.
-  CommitCopy(std::string project_folder, const std::string& ref);
+  CommitCopy(const std::string& project_folder, const std::string& ref);
   CommitCopy(const CommitCopy&) = delete;
   CommitCopy& operator=(const CommitCopy&) = delete;
   ~CommitCopy();
@@ -28,7 +28,7 @@ class CommitCopy {
   std::string Git(std::vector<std::string> arguments) const;
   std::string FindCommit(const std::string& ref) const;
 
-  std::string project_folder_;
+  std::string top_;  // Of the repository.
   std::string root_;
   std::set<std::string> tracked_;  // Now, by absolute path.
 };

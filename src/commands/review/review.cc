@@ -161,13 +161,14 @@ class CommitReview {
                                .home = flow.file.folder};
     if (!load::HasFlow(options.path)) WriteFile(options.path, "nodes: []\n");
     MakeFolders(copy_.PathOf(flow.resources));
+    Problems unused;
+    const graph::Flow committed = load::LoadFlow(options, unused);
     for (const auto& [id, paths] : flow.found.value_or(graph::FoundFiles()).data) {
+      if (committed.found && committed.found->data.contains(id)) continue;
       for (const std::string& path : paths) copy_.ShareUntracked(flow.resources, EscapeGlob(path));
     }
-    Problems unused;
-    const lang::Variables declared = load::LoadFlow(options, unused).variables;
     std::erase_if(parameters, [&](const std::string& it) {
-      return !declared.contains(it.substr(0, it.find('=')));
+      return !committed.variables.contains(it.substr(0, it.find('=')));
     });
     options.parameters = std::move(parameters);
     return {.flow = options, .store = &now_.services.store()};

@@ -5,10 +5,14 @@
 
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
+#include <utility>
 
 #include "base/files.h"
 #include "base/text.h"
+#include "lang/literal.h"
 #include "lang/types.h"
 #include "worker/readers/values/dates.h"
 #include "worker/readers/values/numbers.h"
@@ -116,6 +120,9 @@ class SheetWriter {
     }
     sheet_ = workbook_add_worksheet(workbook, options.name.c_str());
     if (sheet_ == nullptr) throw JobError("cannot make a temporary file for a sheet");
+    // The filter refers to the sheet by name. The library leaves such as Q1 or 2024 unquoted, which
+    // Excel takes for a cell or a number.
+    std::free(std::exchange(sheet_->quoted_name, strdup(lang::QuoteText(options.name).c_str())));
   }
 
   void Start(const std::vector<Column>& columns) {

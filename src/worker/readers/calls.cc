@@ -218,8 +218,8 @@ class ReadPreparer {
       call.others += ", filename = 'weir file'";
       call.given.emplace_back("filename");
     }
-    const std::string rows = Replacement(call, IsSetTrue(arguments, "union_by_name"))
-                                 .value_or("read_parquet(" + call.paths + call.others + ")");
+    std::string rows = Replacement(call, IsSetTrue(arguments, "union_by_name"))
+                           .value_or("read_parquet(" + call.paths + call.others + ")");
     if (column.empty()) return rows;
     std::string cases;
     for (const std::string& folder : FixedFolders(WrittenPaths(arguments[0])))
