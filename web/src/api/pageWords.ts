@@ -60,6 +60,7 @@ const phrases: [RegExp, string][] = [
   ],
   [/add write to its capabilities/g, "tick “Flows may write to it” in the connection’s settings"],
   [/add in: \{(\S+): NODE\}/g, "choose a node for $1 under Inputs"],
+  [/give the node params: .*?var\.(\w+).*?, and/g, "add a parameter $1 with that variable, and"],
   [
     /give the node in: \[(\S+)\], and write FROM \S+/g,
     "connect $1 under Inputs, and write the name of that input after FROM",
