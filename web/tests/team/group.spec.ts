@@ -144,6 +144,7 @@ test("cells and steps are moved by pointer and by keyboard", async ({ team }) =>
   await expectSteps(app, ["B", "F"], ["C"], ["A"]);
   await app.button("Move or remove C").click();
   await app.menuItem("Remove from the group");
+  await expectSteps(app, ["B", "F"], ["A"]);
   await cell(app, "B").getByLabel("Retries").selectOption("2 retries");
   await cell(app, "F").getByLabel("Environment").fill("prod");
   await app.input("Seconds before the first retry").fill("5");
