@@ -5,7 +5,7 @@ source scripts/cluster_servers.sh
 
 PEER_PACKAGES=(
   libreoffice-calc-nogui curl openssl postgresql mariadb-server odbc-postgresql
-  chromium-headless-shell git
+  chromium-headless-shell git unzip
 )
 TEDIOUS_VERSION=18.6.1
 
