@@ -32,6 +32,16 @@ void ReportCycle(const Flow& flow, std::span<const std::pair<size_t, size_t>> pa
                                   : "");
 }
 
+// For a name of an entry with for_each, where one node is needed.
+void ReportWholeEntry(const char* code, const Instance& entry, const Location& where,
+                      Problems& problems, const std::string& advice = {}) {
+  const Members& members = entry.members.value();
+  problems.AddError(code, where,
+                    fmt::format("'{}' is {}, by its for_each, so name one", entry.id,
+                                Counted(members.size(), "node")),
+                    members.empty() ? "" : "such as " + members[0].first + advice);
+}
+
 // Depth first, on a stack of its own: a chain may be longer than the call stack allows.
 void Order(Flow& flow, Problems& problems) {
   enum class Mark { kNew, kOnPath, kDone };
@@ -129,15 +139,8 @@ std::optional<Value> NodeIndex::Unalias(Value reference, Problems& problems) con
   while (const Instance* instance =
              FindInstance(reference.text.substr(0, reference.text.find('.')))) {
     if (instance->members) {
-      std::vector<std::string> ids;
-      for (const auto& [id, values] : *instance->members) ids.push_back(id);
-      problems.AddError("unknown-output", reference.location,
-                        fmt::format("'{}' is {}, by its for_each, so name one", instance->id,
-                                    Counted(ids.size(), "node")),
-                        ids.empty() ? ""
-                                    : fmt::format("such as {}; a node with the same for_each "
-                                                  "reads the one with its own values",
-                                                  ids[0]));
+      ReportWholeEntry("unknown-output", *instance, reference.location, problems,
+                       "; a node with the same for_each reads the one with its own values");
       return std::nullopt;
     }
     const std::vector<std::string> names = OutputNames(instance->id);
@@ -161,10 +164,7 @@ std::optional<size_t> NodeIndex::FindNode(const Value& id, Problems& problems) c
   if (const auto found = nodes_.find(id.text); found != nodes_.end()) return found->second;
   if (const Instance* use = FindInstance(id.text);
       use != nullptr && use->members && !use->members->empty()) {
-    problems.AddError("unknown-node", id.location,
-                      fmt::format("'{}' is {}, by its for_each, so name one", id.text,
-                                  Counted(use->members->size(), "node")),
-                      "such as " + use->members->front().first);
+    ReportWholeEntry("unknown-node", *use, id.location, problems);
     return std::nullopt;
   }
   constexpr size_t kMostSuggestions = 100;  // Each one compares every id.

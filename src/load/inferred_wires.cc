@@ -73,13 +73,18 @@ class WireFinder {
     return std::pair(id->substr(node.scope.size()), Value::Text(*id, name.location));
   }
 
+  void ReportUnwired(const std::string& id, const std::string& input, const Location& where,
+                     const std::string& hint = {}) {
+    problems_.AddError("missing-input", where,
+                       fmt::format("input '{}' of '{}' is not connected", input, id),
+                       hint.empty() ? fmt::format("add in: {{{}: NODE}}", input) : hint);
+  }
+
   void CheckUnwiredInputs(const graph::Instance& use) {
     problems_.Blame(use.id);
     for (const std::string& input : use.unwired) {
       if (FindId(Value::Text(use.scope + input, use.location))) continue;
-      problems_.AddError("missing-input", use.location,
-                         fmt::format("input '{}' of '{}' is not connected", input, use.id),
-                         fmt::format("add in: {{{}: NODE}}", input));
+      ReportUnwired(use.id, input, use.location);
       const auto cut = [&](Value& wire) {
         if (wire.text == use.scope + input) wire = {.location = use.location};
       };
@@ -103,11 +108,8 @@ class WireFinder {
       }
       const std::string near = Suggest(name.text, graph::NamesIn(flow_));
       const bool is_listed = node.arguments.location.file != node.definition->file;
-      problems_.AddError("missing-input", is_listed ? node.arguments.location : name.location,
-                         fmt::format("input '{}' of '{}' is not connected", name.text, node.id),
-                         near.starts_with("did") && flow_.found
-                             ? near
-                             : fmt::format("add in: {{{}: NODE}}", name.text));
+      ReportUnwired(node.id, name.text, is_listed ? node.arguments.location : name.location,
+                    near.starts_with("did") && flow_.found ? near : "");
     }
   }
 
@@ -233,9 +235,7 @@ class WireFinder {
       if (wire.IsScalar())
         FindId(Value::Text(wire.text.substr(0, wire.text.find('.')), wire.location));
     };
-    for (const graph::Node& node : flow_.nodes) {
-      std::ranges::for_each(node.wires, find);
-    }
+    for (const graph::Node& node : flow_.nodes) std::ranges::for_each(node.wires, find);
     std::ranges::for_each(flow_.computed_variables, find, &graph::ComputedVariable::node);
     if (flow_.publication)
       std::ranges::for_each(flow_.publication->tables, find, &graph::PublishedTable::node);

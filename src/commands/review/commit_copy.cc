@@ -40,7 +40,8 @@ CommitCopy::~CommitCopy() {
 
 void CommitCopy::ShareUntracked(const std::string& folder, const std::string& pattern) const {
   if (IsUrl(pattern) || pattern.starts_with('/') || pattern.starts_with('~')) return;
-  for (const std::string& path : FindFiles(folder, pattern)) {
+  const std::vector<std::string> paths = FindFiles(folder, pattern);
+  for (const std::string& path : paths) {
     const std::string original = NormalPath(JoinPath(folder, path));
     if (tracked_.contains(original) || StatFile(PathOf(original))) continue;
     MakeFolders(FolderOf(PathOf(original)));
@@ -48,7 +49,7 @@ void CommitCopy::ShareUntracked(const std::string& folder, const std::string& pa
   }
   // The search of a whole folder passes over links.
   const std::vector<std::string> found = FindFiles(PathOf(folder), pattern);
-  for (const std::string& path : FindFiles(folder, pattern)) {
+  for (const std::string& path : paths) {
     const std::string original = NormalPath(JoinPath(folder, path));
     if (std::ranges::binary_search(found, path) || !std::filesystem::is_symlink(PathOf(original)))
       continue;

@@ -59,11 +59,14 @@ void RunTables::ShowIn(store::Results& last, bool hides_unreadable) {
 }
 
 std::vector<Diagnostic> RunTables::WarnOfOrphans() {
+  const std::vector<Orphan> orphans = ListOrphans(flow_, store_);
+  if (orphans.empty()) return {};
+  const graph::NodeIndex index(flow_);
   std::vector<Diagnostic> warnings;
-  for (const Orphan& orphan : ListOrphans(flow_, store_)) {
+  for (const Orphan& orphan : orphans) {
     const std::string name = orphan.NameIn(flow_);
     // A run may give for_each only some of its values.
-    const graph::Instance* entry = graph::NodeIndex(flow_).FindInstance(FolderOf(name));
+    const graph::Instance* entry = index.FindInstance(FolderOf(name));
     if (entry != nullptr && entry->members) continue;
     warnings.push_back(
         {.code = "orphan-table",
