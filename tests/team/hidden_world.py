@@ -9,9 +9,11 @@ from types import SimpleNamespace
 
 from tests.support.project import run_sqlite
 
-MARKER = "zqx"
+# No id has an "o" or an "l", and the word is too long to turn up in other random text. A name that
+# lacks its last letter is a near miss, for which a hint must not offer the hidden name.
+MARKER = "zolqxvw"
 YEARLY = "@yearly"
-ROWS = "n,zqx_column\n1,zqx_one\n2,zqx_two\n"
+ROWS = "n,zolqxvw_column\n1,zolqxvw_one\n2,zolqxvw_two\n"
 TEXT = "COLUMNS('^z.*')"
 CHECKED = f"""-- @input t
 -- @output result
@@ -29,7 +31,7 @@ CODE = {
     "nodes/total.sql": "SELECT count(*) AS n FROM t",
     "nodes/tested.sql": CHECKED.replace("SEVERITY", "error"),
     "nodes/cast.sql": f"SELECT {TEXT}::INTEGER FROM t",
-    "nodes/misspelt.sql": "SELECT zq_column FROM t",
+    "nodes/misspelt.sql": "SELECT zolqxv_column FROM t",
     "nodes/days.sql": "FROM t",
     "nodes/gone.sql": "FROM t",
     "nodes/own.sql": "SELECT 1 AS n",
@@ -71,7 +73,7 @@ class HiddenWorld:
     def __init__(self, test):
         self.test, self.admin = test, test.admin
         self.open = self.admin.folder("Open")
-        self.hidden = self.admin.folder("zqx_folder")
+        self.hidden = self.admin.folder("zolqxvw_folder")
         self.owner = test.user("owner", self.open, "manage", connect=True)
         self.admin.grant(self.hidden, self.owner, "manage", connect=True)
         self.flows, self.outcomes = {}, {}
@@ -80,23 +82,24 @@ class HiddenWorld:
         self.add_others()
 
     def plant(self):
-        admin, hidden, files = self.admin, self.hidden, self.test.folder / "zqx_files"
-        table = "CREATE TABLE t (n INTEGER, zqx_column TEXT); INSERT INTO t VALUES (1, 'zqx_row')"
-        run_sqlite(files / "zqx.db", table + "; CREATE TABLE zqx_table (n INTEGER)")
+        admin, hidden, files = self.admin, self.hidden, self.test.folder / "zolqxvw_files"
+        table = "CREATE TABLE t (n INTEGER, zolqxvw_column TEXT);"
+        table += " INSERT INTO t VALUES (1, 'zolqxvw_row')"
+        run_sqlite(files / "zolqxvw.db", table + "; CREATE TABLE zolqxvw_table (n INTEGER)")
         (files / "rows.csv").write_text(ROWS)
         # The port is held, and nothing listens on it.
         closed = self.test.enterContext(socket.socket())
         closed.bind(("127.0.0.1", 0))
         self.port = closed.getsockname()[1]
-        url = f"postgres://zqx_user@127.0.0.1:{self.port}/zqx_database"
+        url = f"postgres://zolqxvw_user@127.0.0.1:{self.port}/zolqxvw_database"
         self.connections = SimpleNamespace(
-            db=admin.connection(hidden, "db", type="sqlite", path=f"{files}/zqx.db"),
+            db=admin.connection(hidden, "db", type="sqlite", path=f"{files}/zolqxvw.db"),
             dead=admin.connection(hidden, "dead", type="postgres", url=url),
             files=admin.connection(hidden, "files", type="folder", path=str(files)),
         )
-        admin.connection(hidden, "zqx_connection", type="postgres", url=url)
-        self.salaries = admin.upload(hidden, "bonus_2027_zqx", ROWS, "zqx.csv")
-        for name in ["zqx_left", "zqx_right"]:
+        admin.connection(hidden, "zolqxvw_connection", type="postgres", url=url)
+        self.salaries = admin.upload(hidden, "bonus_2027_zolqxvw", ROWS, "zolqxvw.csv")
+        for name in ["zolqxvw_left", "zolqxvw_right"]:
             admin.upload(admin.folder(name, hidden), "twin", ROWS)
 
     def run(self, name, item):
@@ -119,11 +122,13 @@ class HiddenWorld:
 
         c = self.connections
         working = self.flow("working", WORKING, datasource(self.salaries))
-        self.admin.upload(self.hidden, "bonus_2027_zqx", ROWS + "3,zqx_new\n", replace="true")
+        self.admin.upload(
+            self.hidden, "bonus_2027_zolqxvw", ROWS + "3,zolqxvw_new\n", replace="true"
+        )
         self.owner.post("run", {}, flow=working, env="prod")
         self.owner.write(working)
         self.flow("failing", FAILING, datasource(self.salaries))
-        self.flow("near", FAILING, datasource("bonus_2027_zq"))
+        self.flow("near", FAILING, datasource("bonus_2027_zolqxv"))
         self.flow("ambiguous", FAILING, datasource("twin"))
         self.flow("database", WORKING, table("db"), c.db)
         self.flow("unreachable", FAILING, table("dead"), c.dead)
@@ -136,7 +141,7 @@ class HiddenWorld:
         self.owner.save(tables, {"flow.yaml": TABLES.replace("LOAD", datasource(self.salaries))})
 
         # Its code has since lost all trace of where the rows came from.
-        gone = self.admin.upload(self.hidden, "zqx_gone", ROWS)
+        gone = self.admin.upload(self.hidden, "zolqxvw_gone", ROWS)
         edited = self.flow("edited", WORKING, datasource(gone))
         self.admin.call("DELETE", "workspace/item", id=gone)
         text = WORKING.replace("template: LOAD", "source: nodes/own.sql")
@@ -159,44 +164,47 @@ class HiddenWorld:
         for name, folder, sql, target, more in [
             ("counts", here, "SELECT count(*) AS n FROM only_here", here, {}),
             ("casts", here, cast, here, {}),
-            ("guesses", here, "FROM bonus_2027_zq", here, {}),
+            ("guesses", here, "FROM bonus_2027_zolqxv", here, {}),
             ("calls", here, "SELECT 1", here, {"connection": c.dead}),
             ("breaks", here, "SELECT 'a' AS word", hidden, {}),
-            ("zqx_writer", hidden, "SELECT 1 AS n", here, {}),
+            ("zolqxvw_writer", hidden, "SELECT 1 AS n", here, {}),
         ]:
             script = owner.script(folder, name, sql, **more)
-            owner.change(script, target={"folder": target, "name": name.removeprefix("zqx_")})
+            owner.change(script, target={"folder": target, "name": name.removeprefix("zolqxvw_")})
             cells.append(self.run(name, script))
-        rule = {"kind": "accepted_values", "column": "word", "values": ["zqx_allowed"]}
+        rule = {"kind": "accepted_values", "column": "word", "values": ["zolqxvw_allowed"]}
         written = owner.get("workspace/script", id=cells[4])["last_run"]["datasource"]
         owner.put("workspace/contract", {"rules": [rule]}, id=written)
         self.run("breach", cells[4])
-        owner.change(cells[5], sql="SELECT zqx_nothing")
+        owner.change(cells[5], sql="SELECT zolqxvw_nothing")
         self.run("hidden failure", cells[5])
 
-        files = {"flow.yaml": "nodes: [{id: zqx_node}]", "nodes/zqx_node.sql": "SELECT 1 AS n"}
-        flow = self.run("hidden flow", owner.flow(hidden, "zqx_flow", files))
-        shared = owner.datasource(here, "of hidden", kind="flow", item=flow, output="zqx_node")
+        files = {
+            "flow.yaml": "nodes: [{id: zolqxvw_node}]",
+            "nodes/zolqxvw_node.sql": "SELECT 1 AS n",
+        }
+        flow = self.run("hidden flow", owner.flow(hidden, "zolqxvw_flow", files))
+        shared = owner.datasource(here, "of hidden", kind="flow", item=flow, output="zolqxvw_node")
         owner.schedule(shared, YEARLY)
-        owner.save(flow, {"nodes/zqx_node.sql": "SELECT zqx_nothing"})
+        owner.save(flow, {"nodes/zolqxvw_node.sql": "SELECT zolqxvw_nothing"})
         self.run("hidden origin", shared)
-        owner.datasource(here, "table", kind="table", item=c.db, table="zqx_table")
-        owner.datasource(here, "dead table", kind="query", item=c.dead, sql="SELECT zqx")
+        owner.datasource(here, "table", kind="table", item=c.db, table="zolqxvw_table")
+        owner.datasource(here, "dead table", kind="query", item=c.dead, sql="SELECT zolqxvw")
         owner.datasource(here, "total", kind="flow", item=self.flows["working"], output="total")
         kept = owner.datasource(
-            hidden, "zqx_kept", kind="flow", item=self.flows["database"], output="total"
+            hidden, "zolqxvw_kept", kind="flow", item=self.flows["database"], output="total"
         )
-        rule = {"kind": "sql", "sql": "n::VARCHAR = 'zqx'"}
+        rule = {"kind": "sql", "sql": "n::VARCHAR = 'zolqxvw'"}
         owner.put("workspace/contract", {"rules": [rule]}, id=kept)
         self.run("flow's breach", self.flows["database"])
         view = {"name": "view", "folder": here, "datasource": self.salaries, "view": {}}
         owner.post("workspace/views", view)
 
         mixed = self.run("group", owner.group(here, "group", [*cells, flow]))
-        ours = self.run("hidden group", owner.group(hidden, "zqx_group", [cells[0]]))
+        ours = self.run("hidden group", owner.group(hidden, "zolqxvw_group", [cells[0]]))
         for item in [mixed, ours, cells[0], cells[4], self.flows["working"]]:
             owner.schedule(item, YEARLY)
-        self.admin.save(flow, {"nodes/zqx_node.sql": "SELECT 2 AS n"})  # It switches some off.
+        self.admin.save(flow, {"nodes/zolqxvw_node.sql": "SELECT 2 AS n"})  # It switches some off.
 
     def items(self):
         return [item["id"] for item in self.admin.get("workspace/search", text="")["items"]]

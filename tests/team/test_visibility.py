@@ -2,19 +2,20 @@
 
 import itertools
 import json
+import re
 
 from tests.support.hosting import Refused, TeamTest
 from tests.team.hidden_world import CODE, MARKER, WORKING, HiddenWorld
 
 CURSOR = {"text": "SELECT  FROM t", "position": {"line": 0, "character": 7}}
-GUESS = {"sql": "FROM bonus_2027_zq"}
+GUESS = {"sql": "FROM bonus_2027_zolqxv"}
 # For the routes that do not take an empty object.
 BODIES = {
     "complete": CURSOR,
     "hover": CURSOR | {"position": {"line": 0, "character": 13}},
     "signature": CURSOR,
     "copyNodes": {"nodes": ["load"]},
-    "findProblems": {"text": "SELECT zq_column FROM t"},
+    "findProblems": {"text": "SELECT zolqxv_column FROM t"},
     "getProfile": {"column": "n"},
     "getChart": {"x": "n", "aggregate": "count"},
     "getDatasourceProfile": {"column": "n"},
@@ -41,6 +42,8 @@ class Visitor:
         self.world, self.client, self.leaks = world, client, {}
         self.description = world.admin.get("openapi.json")
         self.ids = world.items() + world.runs()
+        # The port counts after its name or a host. A size in JSON may have the same digits.
+        self.hidden_text = re.compile(rf'{MARKER}|(port\W+|[^"]:){world.port}\b', re.IGNORECASE)
 
     def routes(self, reads):
         for path, methods in self.description["paths"].items():
@@ -87,9 +90,8 @@ class Visitor:
             else:
                 content = response.read()
             text = (str(response.headers).encode() + content).decode(errors="replace")
-        for marker in [MARKER, f"port {self.world.port}", f":{self.world.port}"]:
-            if (at := text.lower().find(marker)) >= 0:
-                self.leaks.setdefault(operation, text[max(0, at - 150) : at + 50])
+        if leak := self.hidden_text.search(text):
+            self.leaks.setdefault(operation, text[max(0, leak.start() - 150) : leak.end() + 50])
 
     def visit(self, reads=True, without=()):
         # What deletes comes last.
@@ -122,7 +124,7 @@ class Markers(TeamTest):
         succeeded = {name for name, status in world.outcomes.items() if status == "ok"}
         self.assertEqual(
             succeeded,
-            {"working", "database", "edited", "extract", "counts", "breaks", "zqx_writer"}
+            {"working", "database", "edited", "extract", "counts", "breaks", "zolqxvw_writer"}
             | {"hidden flow", "hidden group", "tables"},
         )
         found = Visitor(world, world.owner).visit()
