@@ -61,6 +61,7 @@ test("the canvas follows a folder's SQL, and its edits can be undone", async ({ 
   await app.select("large");
   await app.page.keyboard.press("Control+d");
   await expect(app.page.locator('[aria-label^="From paid.default"]')).toHaveCount(2);
+  await expect(app.node("large")).not.toHaveClass(/selected/);
   await app.select("large");
   await app.page.keyboard.press("Control+a");
   await app.page.keyboard.press("Delete");

@@ -52,6 +52,30 @@ test("the second click of a double click does not cancel the run", async ({
   expect(cancels).toHaveLength(1);
 });
 
+test("a node that is chosen while a rename loads stays selected", async ({
+  app,
+  page,
+  project,
+}) => {
+  project.write(files);
+  await app.open();
+  await app.select("chosen");
+  await app.button("Node actions").click();
+  await app.menuItem("Rename…");
+  await app.dialog.getByLabel("Name").fill("few");
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  await page.route(/\/api\/flow(\?|$)/, (route) => held.then(() => route.continue()));
+  await page.keyboard.press("Enter");
+  await app.select("numbers");
+  release();
+  await expect(app.node("few")).toBeVisible();
+  await expect(app.button("Undo")).toBeEnabled();
+  await app.editCode();
+  await expect(app.code).toContainText("range(5)");
+  await expect(app.node("numbers")).toHaveClass(/selected/);
+});
+
 test("comments, SQL and variables are not lost to an edit", async ({ app, page, project }) => {
   project.write(files);
   await app.open();

@@ -28,9 +28,9 @@ export const arrangeNodes = (workspace: Workspace) =>
 export async function addNode(workspace: Workspace, node: NewNode, position: Point) {
   const { parent } = workspace.store.getState();
   const add: Edit = { op: "add_node", ...node, parent, position: rounded(position) };
-  let added: string | undefined;
-  await edit(workspace, [...pinned(workspace), add], (saved) => (added = saved.added[0]));
-  if (added) showNode(workspace, added);
+  await edit(workspace, [...pinned(workspace), add], ({ added: [id] }) => {
+    if (id) showNode(workspace, id);
+  });
 }
 
 export const removal = (node: string): Edit => ({ op: "remove_node", node });

@@ -68,13 +68,9 @@ async function addCopies(workspace: Workspace, copies: Copy[], at?: Point) {
     position: rounded({ x: box.x + x, y: box.y + y }),
   }));
   const { parent } = store.getState();
-  let added: string[] = [];
-  await edit(
-    workspace,
-    [...pinned(workspace), { op: "paste", parent, nodes }],
-    (saved) => (added = saved.added),
-  );
-  if (added[0]) store.setState({ selected: added, reveal: { node: added[0] } });
+  await edit(workspace, [...pinned(workspace), { op: "paste", parent, nodes }], ({ added }) => {
+    if (added[0]) store.setState({ selected: added, reveal: { node: added[0] } });
+  });
 }
 
 export function copyNodes(workspace: Workspace, nodes: FlowNode[]) {

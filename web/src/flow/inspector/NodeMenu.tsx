@@ -41,8 +41,9 @@ export function NodeMenu({ node, code }: { node: FlowNode; code?: Code }) {
 
   async function rename(name: string) {
     if (name === localName(id)) return;
-    await applyEdits(workspace, [{ op: "rename_node", node: id, name }]);
-    showNode(workspace, id.slice(0, -localName(id).length) + name);
+    await applyEdits(workspace, [{ op: "rename_node", node: id, name }], () =>
+      showNode(workspace, id.slice(0, -localName(id).length) + name),
+    );
   }
 
   return (
@@ -206,9 +207,9 @@ export function MakeComponentDialog({ nodes, onClose }: { nodes: string[]; onClo
 
   async function make(name: string) {
     const change: Edit = { op: "make_component", nodes, name };
-    let added: string | undefined;
-    await applyEdits(workspace, [change], (saved) => (added = saved.added[0]));
-    if (added) showNode(workspace, added);
+    await applyEdits(workspace, [change], ({ added: [id] }) => {
+      if (id) showNode(workspace, id);
+    });
   }
 
   return (

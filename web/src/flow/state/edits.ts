@@ -71,8 +71,11 @@ export async function settle(workspace: Workspace) {
   await workspace.queue;
 }
 
-/** Makes all of the edits or none, and ends when the page shows the outcome. Throws if refused. */
-export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: OnSaved) {
+/**
+ * Makes all of the edits or none, and ends when the page shows the outcome. Throws if refused.
+ * Then `select` chooses what the edits made, unless the user has chosen something since the save.
+ */
+export async function applyEdits(workspace: Workspace, edits: Edit[], select?: Select) {
   const { parent } = workspace.store.getState();
   const seen = currentCanvas(workspace)?.version;
   const onlyMoves = edits.every(({ op }) => op === "move");
@@ -80,6 +83,7 @@ export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: 
     workspace.store.setState(({ editsUnderWay }) => ({ editsUnderWay: editsUnderWay + step }));
   saveDrafts(workspace);
   count(1);
+  let outcome: { saved: Saved; selected: string[] };
   try {
     const answer = enqueue(workspace, async (api) => {
       const version = onlyMoves ? undefined : (currentCanvas(workspace)?.version ?? seen);
@@ -87,10 +91,10 @@ export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: 
       const saved = await body(api.POST("/api/flow/edits", request));
       await adopt(workspace, api, saved);
       remember(workspace, { files: saved.undo, parent });
-      onSaved?.(saved);
+      return { saved, selected: workspace.store.getState().selected };
     });
     workspace.flowEdits = workspace.queue;
-    await answer;
+    outcome = await answer;
   } catch (error) {
     if (!isConflict(error)) throw error;
     const message = "The flow was changed elsewhere, so this edit was not saved. It is reloaded.";
@@ -98,13 +102,14 @@ export async function applyEdits(workspace: Workspace, edits: Edit[], onSaved?: 
   } finally {
     await refresh(workspace).finally(() => count(-1));
   }
+  if (workspace.store.getState().selected === outcome.selected) select?.(outcome.saved);
 }
 
-type OnSaved = (saved: Saved) => void;
+type Select = (saved: Saved) => void;
 
 /** As applyEdits, but a refusal is shown as a toast. Says whether the edits were made. */
-export const edit = (workspace: Workspace, edits: Edit[], onSaved?: OnSaved) =>
-  succeeds(applyEdits(workspace, edits, onSaved));
+export const edit = (workspace: Workspace, edits: Edit[], select?: Select) =>
+  succeeds(applyEdits(workspace, edits, select));
 
 /** Says whether a change was made, and shows its refusal as a toast. */
 export async function succeeds(change: Promise<unknown>) {
