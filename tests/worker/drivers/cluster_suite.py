@@ -88,6 +88,23 @@ class ClusterSuite:
         self.assertEqual(other.returncode, 2)
         self.assertIn("belongs to the environment 'dev'", other.stderr)
 
+    def test_checks_rules(self):
+        self.write_flow()
+        rules = "-- @column id: unique, range(1..{})\nSELECT id FROM shop.sales WHERE id <= {}"
+        self.project.write("nodes/sales.sql", rules.format(1000, 1000))
+        self.project.run()
+        self.assertEqual(self.published_count(), 1000)
+
+        self.project.write("nodes/sales.sql", rules.format(1000, 1002))
+        failed = self.project.attempt("run")
+        self.assertEqual(failed.returncode, 1)
+        self.assertIn("test 'id_range' failed: 2 rows break it", failed.stderr)
+        self.assertEqual(self.published_count(), 1000)
+
+        self.project.write("nodes/sales.sql", rules.format(1002, 1002))
+        self.project.run()
+        self.assertEqual(self.published_count(), 1002)
+
     def test_runs_other_nodes_during_a_copy(self):
         """The copy's INSERT is held until a chain of local nodes has ended."""
         chain_has_run, released_in_time = threading.Event(), []
